@@ -1,0 +1,28 @@
+cmake_minimum_required(VERSION 3.20)
+project(AnyDSL_runtime VERSION 0.1.0 LANGUAGES C)
+
+string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" is_top_level)
+option(RUNTIME_BUILD_TESTS "Build the tests, where Check is installed" ${is_top_level})
+option(RUNTIME_BUILD_BENCH "Build the benchmarks" ${is_top_level})
+option(RUNTIME_BUILD_EXAMPLES "Build the examples" ${is_top_level})
+option(RUNTIME_WERROR "Treat compiler warnings as errors" OFF)
+set(RUNTIME_SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefined or thread")
+
+if(is_top_level AND NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+endif()
+
+include(cmake/compiler.cmake)
+include(cmake/dependencies.cmake)
+
+add_subdirectory(src)
+if(RUNTIME_BUILD_EXAMPLES)
+    add_subdirectory(examples)
+endif()
+if(RUNTIME_BUILD_BENCH)
+    add_subdirectory(bench)
+endif()
+if(RUNTIME_BUILD_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

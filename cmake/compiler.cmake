@@ -1,0 +1,16 @@
+# The language, warnings and sanitizers of everything built here.
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+add_compile_definitions(_GNU_SOURCE)
+add_compile_options(-Wall -Wextra)
+if(RUNTIME_WERROR)
+    add_compile_options(-Werror)
+endif()
+if(RUNTIME_SANITIZE)
+    add_compile_options(
+        -fsanitize=${RUNTIME_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    add_link_options(-fsanitize=${RUNTIME_SANITIZE})
+endif()

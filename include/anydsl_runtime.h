@@ -1,0 +1,366 @@
+/// A portable device runtime: memory, kernels, streams, events and threads on the CPU, CUDA, OpenCL
+/// and HSA, binary compatible with the AnyDSL runtime.
+///
+/// Every call is thread-safe and works from `atexit` handlers. A parameter named `dev` takes a
+/// device id or a stream. Calls that return `anydsl_status_t` report failure that way; all others
+/// go through the error handler (see `anydsl_set_error_handler`).
+#ifndef ANYDSL_RUNTIME_H
+#define ANYDSL_RUNTIME_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#pragma GCC visibility push(default)
+
+// ---- Errors -------------------------------------------------------------------------------------
+
+typedef enum {
+    ANYDSL_OK = 0,
+    ANYDSL_INVALID_ARGUMENT, ///< A size, range, pointer, grid or kernel argument is wrong.
+    ANYDSL_INVALID_HANDLE,   ///< An event, stream, thread, graph or buffer is unknown or gone.
+    ANYDSL_NO_DEVICE,        ///< The id names no usable device.
+    ANYDSL_OUT_OF_MEMORY,    ///< Memory, threads or handles ran out.
+    ANYDSL_NOT_FOUND,        ///< A file, kernel or compiler is missing.
+    ANYDSL_COMPILE_FAILED,   ///< The message carries the compiler's log.
+    ANYDSL_INVALID_ARTIFACT, ///< A binary is damaged or made for another target.
+    ANYDSL_KERNEL_FAILED,    ///< Queued work reported failure.
+    ANYDSL_DEVICE_LOST,      ///< The device is unusable until the process restarts.
+    ANYDSL_TIMEOUT,          ///< The time limit passed first.
+    ANYDSL_CANCELLED,        ///< The work will never run.
+    ANYDSL_UNSUPPORTED,      ///< The device cannot do this.
+    ANYDSL_DRIVER_ERROR,     ///< The vendor's driver refused a call.
+    ANYDSL_IO_ERROR          ///< A file could not be read or written.
+} anydsl_status_t;
+
+/// The message of this thread's latest failed call, or "". Valid until its next failed call.
+const char *anydsl_last_error(void);
+
+/// Sets the function that calls without a status report to, for all threads. NULL restores the
+/// default, which prints the message and aborts (but lets a host allocation that ran out of memory
+/// return NULL). Once `handler` returns, the failed call returns NULL, 0, false, -1 or
+/// `UINT64_MAX`, and has changed nothing.
+void anydsl_set_error_handler(void (*handler)(anydsl_status_t status, const char *message,
+                                              void *user),
+                              void *user);
+
+// ---- Devices ------------------------------------------------------------------------------------
+
+/// Platforms. PAL and Level Zero have no devices.
+enum {
+    ANYDSL_HOST = 0,
+    ANYDSL_CUDA = 1,
+    ANYDSL_OPENCL = 2,
+    ANYDSL_HSA = 3,
+    ANYDSL_PAL = 4,
+    ANYDSL_LEVELZERO = 5
+};
+
+/// The id of a platform's device number `index`. The host is 0.
+#define ANYDSL_DEVICE(platform, index) ((platform) | ((index) << 4))
+
+/// Prints every platform's devices, or why it has none, to standard output. Loads every driver.
+void anydsl_info(void);
+
+/// The number of devices of `platform`, whose driver this loads. 0 where it has none.
+int32_t anydsl_device_count(int32_t platform);
+
+/// The device's name, valid until the process ends.
+const char *anydsl_device_name(int32_t dev);
+
+/// Whether the device has "event", "stream", "unified", "fp64" or "ITS" (independent thread
+/// scheduling). An unknown feature or an absent device gives false and no error.
+bool anydsl_device_check_feature_support(int32_t dev, const char *feature);
+
+// ---- Memory -------------------------------------------------------------------------------------
+
+/// Allocates device memory. On the host it is aligned to 64 bytes. Size 0 gives NULL and no error.
+void *anydsl_alloc(int32_t dev, int64_t size);
+
+/// Allocates host memory that the device copies quickly and that its kernels can use. On the host
+/// it is aligned to 4096 bytes.
+void *anydsl_alloc_host(int32_t dev, int64_t size);
+
+/// Allocates memory that the host and the device use through one pointer. On the host it is
+/// aligned to 4096 bytes.
+void *anydsl_alloc_unified(int32_t dev, int64_t size);
+
+/// The pointer by which the device's kernels reach memory from `anydsl_alloc_host`.
+void *anydsl_get_device_ptr(int32_t dev, void *host_ptr);
+
+/// Releases an allocation of this device, or nothing for NULL. Does not wait: memory that queued
+/// work on any stream may still use is kept until that work is done.
+void anydsl_release(int32_t dev, void *ptr);
+
+/// Releases memory from `anydsl_alloc_host`, as `anydsl_release` does.
+void anydsl_release_host(int32_t dev, void *ptr);
+
+/// Allocates host memory aligned to `align`, a power of two. Size 0 gives NULL and no error.
+void *anydsl_aligned_malloc(size_t size, size_t align);
+
+/// The same as `anydsl_release(0, ptr)`.
+void anydsl_aligned_free(void *ptr);
+
+/// Copies `size` bytes between any two devices; the ranges may overlap. Starts after the work
+/// queued on both ids and returns when done.
+void anydsl_copy(int32_t src_dev, const void *src, int64_t src_offset, int32_t dst_dev, void *dst,
+                 int64_t dst_offset, int64_t size);
+
+/// As `anydsl_copy`, but only queues the copy: on `dst_dev`, or on `src_dev` where `dst_dev` is 0.
+/// Leave both ranges alone until that stream has passed it.
+void anydsl_copy_async(int32_t src_dev, const void *src, int64_t src_offset, int32_t dst_dev,
+                       void *dst, int64_t dst_offset, int64_t size);
+
+/// The state of a device's pool, which keeps released blocks for later allocations.
+typedef struct {
+    uint64_t live_bytes;    ///< Allocated and not released.
+    uint64_t peak_bytes;    ///< The most that `live_bytes` has been.
+    uint64_t pending_bytes; ///< Released, but queued work may still use them.
+    uint64_t cached_bytes;  ///< Ready for reuse.
+    uint64_t limit_bytes;   ///< The cap on `cached_bytes`.
+    uint64_t hits;          ///< Allocations served from the pool.
+    uint64_t misses;        ///< Allocations served by the driver.
+} anydsl_pool_stats_t;
+
+/// Reads the statistics of the device's pool.
+anydsl_status_t anydsl_get_pool_stats(int32_t dev, anydsl_pool_stats_t *stats);
+
+/// Caps the bytes that the device's pool keeps, and trims it to that. 0 turns pooling off.
+anydsl_status_t anydsl_set_pool_limit(int32_t dev, uint64_t bytes);
+
+/// Gives cached blocks back to the driver, oldest first, until at most `keep_bytes` remain.
+anydsl_status_t anydsl_trim_pool(int32_t dev, uint64_t keep_bytes);
+
+// ---- Kernels ------------------------------------------------------------------------------------
+
+/// Kinds of kernel argument. For each, the argument array holds the address of the value.
+enum { ANYDSL_ARG_VALUE = 0, ANYDSL_ARG_POINTER = 1, ANYDSL_ARG_STRUCT = 2 };
+
+/// Kernel arguments, as parallel arrays of `count` entries. `sizes[i]` bytes are read from
+/// `data[i]`, and the kernel gets them padded to `alloc_sizes[i]`. `alloc_sizes` may be NULL for
+/// no padding, and `aligns` for natural alignment.
+typedef struct {
+    void **data;
+    const uint32_t *sizes, *aligns, *alloc_sizes;
+    const uint8_t *kinds;
+    uint32_t count;
+} anydsl_args_t;
+
+/// One launch of kernel `name` from `file`.
+typedef struct {
+    const char *file, *name;
+    uint32_t grid[3];      ///< Work items, a multiple of `block`. A zero grid does nothing.
+    uint32_t block[3];     ///< Work items per block.
+    uint32_t shared_bytes; ///< Dynamic shared memory per block.
+    anydsl_args_t args;
+    const void *next; ///< NULL; kept for later options.
+} anydsl_launch_t;
+
+/// Queues a kernel, building its file on first use. Every argument is copied before this returns.
+///
+/// The file's extension gives its format: .c or .so on the host; .cl or .spv on OpenCL; .cu, .ptx,
+/// .cubin or .nvvm on CUDA; .amdgpu, .hsaco or .gcn on HSA. A relative name is looked for among
+/// registered files, in the current directory, among files already loaded, and then beside the
+/// executable.
+anydsl_status_t anydsl_enqueue_launch(int32_t dev, const anydsl_launch_t *launch);
+
+/// `anydsl_enqueue_launch` as the AnyDSL compiler calls it. `grid` and `block` have three entries.
+void anydsl_launch_kernel(int32_t dev, const char *file, const char *name, const uint32_t *grid,
+                          const uint32_t *block, void **args, const uint32_t *sizes,
+                          const uint32_t *aligns, const uint32_t *alloc_sizes, const uint8_t *kinds,
+                          uint32_t count);
+
+/// Makes later launches use a copy of `data` in place of the file `name`, on every device.
+anydsl_status_t anydsl_register_file(const char *name, const void *data, size_t size);
+
+/// What a CPU kernel knows about the block it runs.
+typedef struct {
+    uint32_t id[3];    ///< This block's index.
+    uint32_t size[3];  ///< Work items per block.
+    uint32_t count[3]; ///< Blocks in the grid.
+    void *shared;      ///< `shared_bytes` of scratch, aligned to 64 bytes.
+    void *context;     ///< NULL; kept for a device context.
+} anydsl_block_t;
+
+/// A CPU kernel: called once per block, in parallel. `args[i]` points at argument i. A result
+/// other than 0 fails the launch.
+typedef int32_t (*anydsl_kernel_t)(void *const *args, const anydsl_block_t *block);
+
+/// Makes `kernel` what later launches of `name` from `file` run on the host. No such file need
+/// exist.
+anydsl_status_t anydsl_register_kernel(const char *file, const char *name, anydsl_kernel_t kernel);
+
+/// Sets the folder of the kernel cache. NULL or "" restores the default.
+void anydsl_set_cache_directory(const char *directory);
+
+/// The folder of the kernel cache, or "" where there is none. Valid until the process ends.
+const char *anydsl_get_cache_directory(void);
+
+// ---- Events -------------------------------------------------------------------------------------
+
+/// A point in a stream, with the time at which the device reached it. Never 0.
+typedef uint64_t anydsl_event_t;
+
+/// Creates an event of the device. Until its first record it has no time, and counts as incomplete
+/// on the host and as complete elsewhere.
+anydsl_event_t anydsl_create_event(int32_t dev);
+
+/// Destroys an event, also one in flight. A thread that waits for it wakes with an error.
+void anydsl_destroy_event(int32_t dev, anydsl_event_t event);
+
+/// Moves the event to the end of the work queued on `dev`, its device or one of that one's streams.
+void anydsl_record_event(int32_t dev, anydsl_event_t event);
+
+/// Whether the work before the event's latest record is over, be it by failing. Never waits.
+bool anydsl_check_event(int32_t dev, anydsl_event_t event);
+
+/// Waits for the event, and reports a failure of the work before it. For a host event that was
+/// never recorded, waits for another thread to record it.
+void anydsl_sync_event(int32_t dev, anydsl_event_t event);
+
+/// As `anydsl_sync_event`, but gives `ANYDSL_TIMEOUT` after `timeout_ns`. 0 polls, and `UINT64_MAX`
+/// waits without limit.
+anydsl_status_t anydsl_wait_event(anydsl_event_t event, uint64_t timeout_ns);
+
+/// Microseconds from `start`, an event of `dev`, to `end`, an event of any device. `UINT64_MAX`
+/// unless both completed without failure and `end` is not before `start`.
+uint64_t anydsl_query_us_event(int32_t dev, anydsl_event_t start, anydsl_event_t end);
+
+/// As `anydsl_query_us_event`, in nanoseconds.
+uint64_t anydsl_query_ns_event(int32_t dev, anydsl_event_t start, anydsl_event_t end);
+
+/// When the event completed, on the clock of `anydsl_get_nano_time`. `error_ns`, if not NULL, gets
+/// the measured uncertainty of that mapping. Gives `ANYDSL_TIMEOUT` while the event is in flight.
+anydsl_status_t anydsl_get_event_time(anydsl_event_t event, uint64_t *time_ns, uint64_t *error_ns);
+
+// ---- Streams ------------------------------------------------------------------------------------
+
+/// Creates an in-order queue on the device. A stream works wherever a device id does; a plain
+/// device id is that device's default stream. Queueing on a stream that is full waits for room.
+anydsl_status_t anydsl_create_stream(int32_t dev, int32_t *stream);
+
+/// Destroys a stream. Its work still finishes, and synchronizing the device waits for it. Memory
+/// and events can still be released through its id.
+anydsl_status_t anydsl_destroy_stream(int32_t stream);
+
+/// Waits for a stream's work, or for that of all its streams when given a plain device id, and
+/// reports a failure of that work.
+void anydsl_synchronize(int32_t dev);
+
+/// Orders the stream's later work after the latest record of `event`, which may belong to any
+/// device. Does not wait. The event may be destroyed or recorded again once this returns.
+anydsl_status_t anydsl_enqueue_wait(int32_t stream, anydsl_event_t event);
+
+/// Runs `fn(user)` on a thread of the runtime once the stream's earlier work is over, and holds
+/// back later work until it returns. `fn` may call the runtime, except to wait for its own stream.
+anydsl_status_t anydsl_enqueue_callback(int32_t stream, void (*fn)(void *user), void *user);
+
+/// The driver's objects behind a stream. They remain the runtime's.
+typedef struct {
+    void *queue;   ///< `cl_command_queue`, `CUstream` or `hsa_queue_t *`.
+    void *context; ///< `cl_context` or `CUcontext`; NULL on HSA.
+    void *device;  ///< `cl_device_id`, or the value of a `CUdevice` or of an agent's handle.
+} anydsl_native_t;
+
+/// Gets the driver's objects behind a stream. First waits until all the stream's work has been
+/// handed to the driver, so that what the caller puts on the queue next runs after it.
+anydsl_status_t anydsl_get_native_handles(int32_t stream, anydsl_native_t *native);
+
+/// Makes a stream of an in-order queue that the caller made in the device's context. The queue
+/// remains the caller's, and destroying this stream waits for its work.
+anydsl_status_t anydsl_wrap_stream(int32_t dev, void *native_queue, int32_t *stream);
+
+// ---- Threads ------------------------------------------------------------------------------------
+
+/// Calls `void fn(void *args, int32_t lo, int32_t hi)` on pieces that cover [lower, upper) once,
+/// on at most `threads` threads (0 or less: every CPU allowed), and returns when all are done.
+/// Loops may nest. Workers take the caller's floating-point mode.
+void anydsl_parallel_for(int32_t threads, int32_t lower, int32_t upper, void *args, void *fn);
+
+/// Calls `void fn(void *args, int32_t block, int32_t warp)` once for each pair, in parallel.
+void anydsl_fibers_spawn(int32_t threads, int32_t blocks, int32_t warps, void *args, void *fn);
+
+/// Starts `fn(args)` on a thread of its own, so spawned functions may block on each other, and
+/// returns an id for `anydsl_sync_thread`.
+int32_t anydsl_spawn_thread(void *args, void *fn);
+
+/// Waits for a spawned function and frees its id.
+void anydsl_sync_thread(int32_t id);
+
+/// A task's body: `fn(payload)`.
+typedef struct Closure {
+    void (*fn)(uint64_t);
+    uint64_t payload;
+} Closure;
+
+/// Creates an empty task graph and returns its id.
+int32_t anydsl_create_graph(void);
+
+/// Adds a task to a graph and returns its id, which is unique over all graphs.
+int32_t anydsl_create_task(int32_t graph, Closure closure);
+
+/// Makes `to_task` run after `from_task`, a task of the same graph.
+void anydsl_create_edge(int32_t from_task, int32_t to_task);
+
+/// Runs the tasks that `root_task` reaches, each after its predecessors, and returns when all are
+/// done. May be repeated. A cycle is an error.
+void anydsl_execute_graph(int32_t graph, int32_t root_task);
+
+/// Frees a graph and its tasks.
+void anydsl_destroy_graph(int32_t graph);
+
+// ---- Time, random numbers, classification and printing ------------------------------------------
+
+/// `CLOCK_MONOTONIC` in microseconds.
+uint64_t anydsl_get_micro_time(void);
+
+/// `CLOCK_MONOTONIC` in nanoseconds.
+uint64_t anydsl_get_nano_time(void);
+
+/// The device time of all finished kernels in microseconds, under `ANYDSL_PROFILE=full`; else 0.
+uint64_t anydsl_get_kernel_time(void);
+
+/// Seeds this thread's MT19937 generator, whose first seed is 5489.
+void anydsl_random_seed(uint32_t seed);
+
+/// This thread's next random value in [0, 1).
+float anydsl_random_val_f32(void);
+
+/// This thread's next 64 random bits.
+uint64_t anydsl_random_val_u64(void);
+
+/// Each gives 1 if the value is infinite, not a number, or neither, as its name says; else 0.
+int32_t anydsl_isinff(float value);
+int32_t anydsl_isnanf(float value);
+int32_t anydsl_isfinitef(float value);
+int32_t anydsl_isinf(double value);
+int32_t anydsl_isnan(double value);
+int32_t anydsl_isfinite(double value);
+
+/// Each writes its value to `stdout` with no newline; floats as `%g` does in the C locale.
+void anydsl_print_i16(int16_t value);
+void anydsl_print_i32(int32_t value);
+void anydsl_print_i64(int64_t value);
+void anydsl_print_u16(uint16_t value);
+void anydsl_print_u32(uint32_t value);
+void anydsl_print_u64(uint64_t value);
+void anydsl_print_f32(float value);
+void anydsl_print_f64(double value);
+void anydsl_print_char(char value);
+void anydsl_print_string(char *text);
+
+/// Flushes `stdout`.
+void anydsl_print_flush(void);
+
+#pragma GCC visibility pop
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,29 @@
+# Unit tests link these objects directly, to reach what the library hides.
+add_library(runtime_objects OBJECT)
+set_target_properties(runtime_objects PROPERTIES
+    POSITION_INDEPENDENT_CODE ON
+    C_VISIBILITY_PRESET hidden)
+target_include_directories(runtime_objects PUBLIC . ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(runtime_objects SYSTEM PUBLIC
+    ${XXHASH_INCLUDE_DIR} ${UTHASH_INCLUDE_DIR})
+# initial-exec makes a thread-local access one load. It needs them to stay small, about 100 bytes
+# in all, so that the library can still be opened with dlopen.
+target_compile_options(runtime_objects PRIVATE
+    -Wshadow -Wconversion -Wmissing-prototypes -fno-plt -ftls-model=initial-exec)
+target_link_libraries(runtime_objects PUBLIC Threads::Threads ${CMAKE_DL_LIBS} m)
+
+add_subdirectory(base)
+add_subdirectory(sched)
+add_subdirectory(platforms)
+add_subdirectory(core)
+add_subdirectory(api)
+
+add_library(runtime SHARED)
+target_link_libraries(runtime PRIVATE runtime_objects)
+target_include_directories(runtime PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+# nodelete: the runtime's threads outlive a dlclose.
+target_link_options(runtime PRIVATE
+    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,nodelete)
+set_target_properties(runtime PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
+    LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

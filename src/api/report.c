@@ -1,0 +1,50 @@
+#include "api/report.h"
+
+#include "base/fork.h"
+
+#include <stdio.h>
+
+struct handler {
+    void (*function)(anydsl_status_t, const char *, void *);
+    void *user;
+};
+
+static struct leaf_lock handler_lock;
+static struct handler handler;
+
+void report_publish(const char *call, int64_t dev)
+{
+    if (dev == NO_DEVICE)
+        error_set("%s: %s", call, error_message());
+    else
+        error_set("%s: device %d: %s", call, (int32_t)dev, error_message());
+    error_publish();
+}
+
+void report_to_handler(const char *call, int64_t dev, anydsl_status_t status, bool fatal)
+{
+    report_publish(call, dev);
+    leaf_lock(&handler_lock);
+    struct handler current = handler;
+    leaf_unlock(&handler_lock);
+    if (current.function) {
+        current.function(status, error_published(), current.user);
+        return;
+    }
+    fflush(stdout);
+    fprintf(stderr, "%s\n", error_published());
+    if (fatal)
+        abort();
+}
+
+const char *anydsl_last_error(void)
+{
+    return error_published();
+}
+
+void anydsl_set_error_handler(void (*function)(anydsl_status_t, const char *, void *), void *user)
+{
+    leaf_lock(&handler_lock);
+    handler = (struct handler){function, user};
+    leaf_unlock(&handler_lock);
+}

@@ -1,0 +1,45 @@
+#include "base/environment.h"
+
+#include "base/error.h"
+#include "base/numbers.h"
+
+#include <errno.h>
+#include <string.h>
+#include <strings.h>
+
+const char *environment_string(const char *name)
+{
+    const char *value = secure_getenv(name);
+    return value && *value ? value : NULL;
+}
+
+bool environment_flag(const char *name, bool fallback)
+{
+    static const char *const words[] = {"0", "1", "off", "on", "false", "true", "no", "yes"};
+    const char *value = environment_string(name);
+    if (!value)
+        return fallback;
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (strcasecmp(value, words[i]) == 0)
+            return i % 2 == 1;
+    warn("ignoring %s='%s': expected 0 or 1", name, value);
+    return fallback;
+}
+
+uint64_t environment_size(const char *name, uint64_t fallback)
+{
+    static const char units[] = "KkMmGg";
+    const char *value = environment_string(name);
+    if (!value)
+        return fallback;
+    char *end = NULL;
+    errno = 0;
+    uint64_t number = strtoull(value, &end, 10);
+    const char *unit = *end ? strchr(units, *end) : NULL;
+    unsigned shift = unit ? 10 * (1 + (unsigned)(unit - units) / 2) : 0;
+    bool is_number = *value >= '0' && *value <= '9' && errno == 0 && end[unit ? 1 : 0] == '\0';
+    if (is_number && number <= UINT64_MAX >> shift)
+        return number << shift;
+    warn("ignoring %s='%s': expected a whole number, optionally with K, M or G", name, value);
+    return fallback;
+}

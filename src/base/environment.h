@@ -1,0 +1,15 @@
+// Settings from environment variables. An empty variable counts as unset, and a malformed one is
+// ignored with a warning.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/// The value, or NULL.
+const char *environment_string(const char *name);
+
+/// 1, on, true or yes against 0, off, false or no, in any letter case.
+bool environment_flag(const char *name, bool fallback);
+
+/// A whole number, optionally followed by K, M or G for powers of 1024.
+uint64_t environment_size(const char *name, uint64_t fallback);

@@ -1,0 +1,25 @@
+// Whole files, paths and scratch folders.
+#pragma once
+
+#include "base/text.h"
+
+/// Appends a regular file of at most `limit` bytes to `contents`. Never blocks on a pipe.
+anydsl_status_t file_read(const char *path, size_t limit, struct text *contents);
+
+/// Creates or overwrites a file.
+anydsl_status_t file_write(const char *path, const void *data, size_t size);
+
+/// Writes all of `data` to an open file. False, with `errno` set, if that fails.
+bool file_write_all(int descriptor, const void *data, size_t size);
+
+/// What follows the last dot of the last component, or "".
+const char *path_extension(const char *path);
+
+/// The folder that holds `path`, for the caller to free. NULL without memory.
+char *path_directory(const char *path);
+
+/// Creates a private, empty folder under `$TMPDIR` or /tmp, for `scratch_remove` to take away.
+anydsl_status_t scratch_create(char **directory);
+
+/// Removes a scratch folder with all it holds, and frees the string. Takes NULL.
+void scratch_remove(char *directory);

@@ -1,0 +1,100 @@
+#include "base/fork.h"
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/wait.h"
+
+uint32_t fork_generation;
+
+static pthread_mutex_t lists_mutex = PTHREAD_MUTEX_INITIALIZER;
+static struct leaf_lock *locks;
+static struct fork_hook *hooks;
+
+static void lock_all(void)
+{
+    pthread_mutex_lock(&lists_mutex);
+    for (struct leaf_lock *lock = locks; lock; lock = lock->next)
+        pthread_mutex_lock(&lock->mutex);
+}
+
+static void unlock_all(void)
+{
+    for (struct leaf_lock *lock = locks; lock; lock = lock->next)
+        pthread_mutex_unlock(&lock->mutex);
+    pthread_mutex_unlock(&lists_mutex);
+}
+
+static void enter_child(void)
+{
+    fork_generation++;
+    unlock_all();
+    for (struct fork_hook *hook = hooks; hook; hook = hook->next)
+        hook->in_child();
+}
+
+static void register_handlers(void)
+{
+    if (pthread_atfork(lock_all, unlock_all, enter_child) != 0)
+        warn("out of memory for fork handlers: a forked child must not call the runtime");
+}
+
+static void watch_forks(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, register_handlers);
+}
+
+void leaf_lock(struct leaf_lock *lock)
+{
+    if (!atomic_load_explicit(&lock->listed, memory_order_acquire)) {
+        watch_forks();
+        pthread_mutex_lock(&lists_mutex);
+        if (!lock->listed) {
+            lock->next = locks;
+            locks = lock;
+            lock->listed = true;
+        }
+        pthread_mutex_unlock(&lists_mutex);
+    }
+    pthread_mutex_lock(&lock->mutex);
+}
+
+void fork_hook_install(struct fork_hook *hook)
+{
+    if (atomic_load_explicit(&hook->listed, memory_order_acquire))
+        return;
+    watch_forks();
+    pthread_mutex_lock(&lists_mutex);
+    if (!hook->listed) {
+        hook->next = hooks;
+        hooks = hook;
+        hook->listed = true;
+    }
+    pthread_mutex_unlock(&lists_mutex);
+}
+
+// A held work lock's word is its holder's generation, above these two bits.
+enum { WORK_HELD = 1, WORK_CONTENDED = 2 };
+
+void work_lock(struct work_lock *lock)
+{
+    watch_forks();
+    const uint32_t held = fork_generation << 2 | WORK_HELD;
+    uint32_t take_as = held;
+    for (;;) {
+        uint32_t word = atomic_load_explicit(&lock->word, memory_order_relaxed);
+        if ((word & ~(uint32_t)WORK_CONTENDED) != held) {
+            if (atomic_compare_exchange_weak(&lock->word, &word, take_as))
+                return;
+        } else if (atomic_compare_exchange_weak(&lock->word, &word, held | WORK_CONTENDED)) {
+            take_as = held | WORK_CONTENDED;
+            futex_wait(&lock->word, take_as, NO_DEADLINE);
+        }
+    }
+}
+
+void work_unlock(struct work_lock *lock)
+{
+    if (atomic_exchange(&lock->word, 0) & WORK_CONTENDED)
+        futex_wake(&lock->word, 1);
+}

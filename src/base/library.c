@@ -1,0 +1,32 @@
+#include "base/library.h"
+
+#include "base/error.h"
+
+#include <dlfcn.h>
+#include <string.h>
+
+anydsl_status_t library_load(const char *const *names, const struct library_symbol *symbols,
+                             size_t symbol_count, void *table)
+{
+    const char *const *name = names;
+    void *library = dlopen(*name, RTLD_NOW | RTLD_LOCAL);
+    if (!library)
+        error_set("cannot load %s: %s", *name, dlerror());
+    while (!library && *++name)
+        library = dlopen(*name, RTLD_NOW | RTLD_LOCAL);
+    if (!library)
+        return ANYDSL_NOT_FOUND;
+
+    for (size_t i = 0; i < symbol_count; i++) {
+        // Where the process already has the symbol, that definition wins, as it would had we been
+        // linked against the library. Tools such as Oclgrind and tracers work by preloading.
+        void *address = dlsym(library, symbols[i].name);
+        void *preloaded = address ? dlsym(RTLD_DEFAULT, symbols[i].name) : NULL;
+        if (preloaded)
+            address = preloaded;
+        if (!address && !symbols[i].optional)
+            return fail(ANYDSL_NOT_FOUND, "%s has no function %s", *name, symbols[i].name);
+        memcpy((char *)table + symbols[i].offset, &address, sizeof address);
+    }
+    return ANYDSL_OK;
+}

@@ -1,0 +1,170 @@
+#include "base/process.h"
+
+#include "base/numbers.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define OUTPUT_LIMIT MIB
+
+void command_line_add(struct command_line *line, const char *format, ...)
+{
+    char *word = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vasprintf(&word, format, arguments);
+    va_end(arguments);
+    if (length < 0) {
+        line->words.failed = true;
+        return;
+    }
+    text_append(&line->words, word, (size_t)length + 1);
+    line->count++;
+    free(word);
+}
+
+void command_line_add_words(struct command_line *line, const char *words)
+{
+    for (const char *at = words; at && *at;) {
+        if (isspace((unsigned char)*at)) {
+            at++;
+            continue;
+        }
+        for (char quote = '\0'; *at && (quote || !isspace((unsigned char)*at)); at++) {
+            if (*at == quote)
+                quote = '\0';
+            else if (!quote && (*at == '"' || *at == '\''))
+                quote = *at;
+            else
+                text_append(&line->words, at, 1);
+        }
+        text_append(&line->words, "", 1);
+        line->count++;
+    }
+}
+
+void command_line_free(struct command_line *line)
+{
+    text_free(&line->words);
+    line->count = 0;
+}
+
+static bool is_executable(const char *path)
+{
+    struct stat info;
+    return stat(path, &info) == 0 && S_ISREG(info.st_mode) && access(path, X_OK) == 0;
+}
+
+char *program_find(const char *name)
+{
+    if (strchr(name, '/'))
+        return is_executable(name) ? strdup(name) : NULL;
+    const char *folders = secure_getenv("PATH");
+    for (const char *at = folders ? folders : "/usr/local/bin:/usr/bin:/bin"; *at;) {
+        size_t length = strcspn(at, ":");
+        char *path = NULL;
+        if (asprintf(&path, "%.*s/%s", (int)length, at, name) < 0)
+            return NULL;
+        if (length > 0 && is_executable(path))
+            return path;
+        free(path);
+        at += length + (at[length] == ':');
+    }
+    return NULL;
+}
+
+void program_identify(const char *path, struct text *identity)
+{
+    struct stat info;
+    if (stat(path, &info) != 0)
+        info = (struct stat){0};
+    text_printf(identity, "%s %lld %lld.%ld;", path, (long long)info.st_size,
+                (long long)info.st_mtim.tv_sec, info.st_mtim.tv_nsec);
+}
+
+/// Returns 0 or an error number.
+static int spawn(char **arguments, int output, pid_t *child)
+{
+    posix_spawn_file_actions_t actions;
+    posix_spawnattr_t attributes;
+    int error = posix_spawn_file_actions_init(&actions);
+    if (error != 0)
+        return error;
+    error = posix_spawnattr_init(&attributes);
+    if (error == 0) {
+        // The child would inherit the mask of a runtime thread, and then ignore Ctrl-C.
+        sigset_t none;
+        sigemptyset(&none);
+        posix_spawnattr_setsigmask(&attributes, &none);
+        posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+        if (posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO) != 0 ||
+            posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO) != 0 ||
+            posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0) != 0)
+            error = ENOMEM;
+        else
+            error = posix_spawnp(child, arguments[0], &actions, &attributes, arguments, environ);
+        posix_spawnattr_destroy(&attributes);
+    }
+    posix_spawn_file_actions_destroy(&actions);
+    return error;
+}
+
+static anydsl_status_t run_with_log(char **arguments, int log, struct text *output)
+{
+    pid_t child = 0;
+    int error = spawn(arguments, log, &child);
+    if (error != 0)
+        return fail(error == ENOMEM || error == EAGAIN ? ANYDSL_OUT_OF_MEMORY : ANYDSL_NOT_FOUND,
+                    "cannot run '%s': %s", arguments[0], strerror(error));
+    int result = 0;
+    while (waitpid(child, &result, 0) < 0 && errno == EINTR)
+        continue;
+
+    char piece[4096];
+    ssize_t size = 0;
+    for (off_t at = 0; at < (off_t)OUTPUT_LIMIT; at += size) {
+        size = pread(log, piece, sizeof piece, at);
+        if (size <= 0)
+            break;
+        text_append(output, piece, (size_t)size);
+    }
+    if (WIFSIGNALED(result))
+        return fail(ANYDSL_COMPILE_FAILED, "'%s' was ended by signal %d:\n%s", arguments[0],
+                    WTERMSIG(result), text_string(output));
+    if (WEXITSTATUS(result) != 0)
+        return fail(ANYDSL_COMPILE_FAILED, "'%s' failed:\n%s", arguments[0], text_string(output));
+    return text_status(output);
+}
+
+anydsl_status_t process_run(const struct command_line *line, struct text *output)
+{
+    TRY(text_status(&line->words));
+    if (line->count == 0)
+        return fail(ANYDSL_NOT_FOUND, "the command is empty");
+    char **arguments = calloc(line->count + 1, sizeof *arguments);
+    if (!arguments)
+        return fail_memory();
+    arguments[0] = line->words.data;
+    for (size_t i = 1; i < line->count; i++)
+        arguments[i] = strchr(arguments[i - 1], '\0') + 1;
+
+    // A pipe would stay open, and its reader waiting, in any child that another thread forks.
+    int log = memfd_create("anydsl-log", MFD_CLOEXEC);
+    anydsl_status_t status =
+        log < 0 ? fail(ANYDSL_IO_ERROR, "cannot run '%s': %s", arguments[0], strerror(errno))
+                : run_with_log(arguments, log, output);
+    if (log >= 0)
+        close(log);
+    free(arguments);
+    return status;
+}

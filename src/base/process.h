@@ -1,0 +1,31 @@
+// Running compilers. No shell is involved.
+#pragma once
+
+#include "base/text.h"
+
+/// A command line under construction. Starts zeroed; remembers a failed allocation as text does.
+struct command_line {
+    struct text words; // Each ends in a NUL.
+    size_t count;
+};
+
+/// Adds one argument, whatever characters it holds.
+PRINTF_LIKE(2) void command_line_add(struct command_line *line, const char *format, ...);
+
+/// Adds the arguments in `words`, split at white space outside quotes. Takes NULL.
+void command_line_add_words(struct command_line *line, const char *words);
+
+void command_line_free(struct command_line *line);
+
+/// The path of the executable `name`, searched on `$PATH` unless it has a slash. The caller frees
+/// it. NULL if there is none.
+char *program_find(const char *name);
+
+/// Appends what changes whenever the program does, without running it.
+void program_identify(const char *path, struct text *identity);
+
+/// Runs a program to its end, and appends its standard output and error, up to 1 MiB, to `output`.
+/// A program that cannot be started gives `ANYDSL_NOT_FOUND`, and one that fails
+/// `ANYDSL_COMPILE_FAILED` with its output as the message. Where the host program ignores or reaps
+/// SIGCHLD the exit status is lost and counts as success, so check for the file it should make.
+anydsl_status_t process_run(const struct command_line *line, struct text *output);

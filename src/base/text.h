@@ -1,0 +1,27 @@
+// A growing buffer of text or bytes.
+#pragma once
+
+#include "base/error.h"
+
+/// Starts zeroed. A failed allocation is remembered, so that a run of appends needs one
+/// `text_status` at its end. `data` is NUL-terminated once anything was appended.
+struct text {
+    char *data;
+    size_t size, capacity;
+    bool failed;
+};
+
+void text_append(struct text *text, const void *data, size_t size);
+void text_append_string(struct text *text, const char *string);
+PRINTF_LIKE(2) void text_printf(struct text *text, const char *format, ...);
+
+/// Appends `string` in quotes, as a C string literal.
+void text_append_c_literal(struct text *text, const char *string);
+
+/// Appends `string` in quotes, as a JSON string. Bytes that are not UTF-8 are taken as Latin-1.
+void text_append_json(struct text *text, const char *string);
+
+/// The contents, or "" while there are none.
+const char *text_string(const struct text *text);
+anydsl_status_t text_status(const struct text *text);
+void text_free(struct text *text);

@@ -1,0 +1,218 @@
+// The whole contract between core and a platform. A platform only translates: core checks devices,
+// ranges, grids and arguments, orders and bounds the work, and keeps handles, caches and failures.
+//
+// A function that fails sets the message with `fail`, and leaves nothing behind. Core adds the
+// public call and the device to it. `ANYDSL_DEVICE_LOST`, from any function, makes core give up on
+// the device and wake all its waiters. Functions are called from any thread, at the same time,
+// unless noted. A `void *` device, queue, module, kernel or mark is the platform's own object.
+#pragma once
+
+#include "base/text.h"
+
+#include <stdatomic.h>
+
+// ---- Devices ------------------------------------------------------------------------------------
+
+enum { PLATFORM_COUNT = ANYDSL_LEVELZERO + 1, MAX_DEVICES_PER_PLATFORM = 128 };
+
+enum feature { FEATURE_UNIFIED = 1, FEATURE_FP64 = 2, FEATURE_ITS = 4 };
+
+struct device_info {
+    char name[128];
+    char target[64];    // What binaries are built for: "sm_90", "gfx90a".
+    char driver[256];   // Changes whenever binaries might have to.
+    char unusable[192]; // If not empty, why this index takes no work.
+    uint32_t features;
+    uint32_t max_block[3], max_block_items;
+    uint32_t max_blocks[3];
+    uint32_t max_shared_bytes;
+    uint64_t memory_bytes;
+};
+
+// ---- Memory -------------------------------------------------------------------------------------
+
+enum memory_kind { MEMORY_DEVICE, MEMORY_PINNED, MEMORY_UNIFIED, MEMORY_KIND_COUNT };
+
+struct memory {
+    // Set by core.
+    enum memory_kind kind;
+    size_t size;      // Not 0.
+    size_t alignment; // A power of two. Binding on the host only.
+    // Set by the platform.
+    void *pointer;     // What the user gets; unique in the process.
+    void *native;      // The platform's own.
+    bool opaque;       // `pointer` is a handle, so there are no interior pointers.
+    bool copy_as_host; // Copies treat it as ordinary host memory.
+};
+
+/// One end of a copy: `offset` bytes past `base`. For opaque memory, `base` is the handle.
+struct region {
+    void *device;                // NULL for host memory.
+    const struct memory *memory; // NULL for memory from another library.
+    void *base;
+    size_t offset;
+};
+
+/// At least one end is on the queue's device, and the other is there too, on the host, or on a
+/// device that it `reaches`. The ranges do not overlap, and `size` is not 0.
+struct copy {
+    struct region from, to;
+    size_t size;
+};
+
+// ---- Kernels ------------------------------------------------------------------------------------
+
+enum format_kind {
+    FORMAT_C_SOURCE, // Text for a C preprocessor. Core prepends a `#line` that names the file.
+    FORMAT_TEXT,     // Any other text.
+    FORMAT_BINARY,
+};
+
+struct format {
+    const char *extension; // Lower case, without the dot.
+    enum format_kind kind;
+    bool needs_compile; // Else `load` takes it as it is.
+};
+
+/// A kernel file or a compiled binary.
+struct code {
+    const struct format *format; // One of the platform's `formats`.
+    const char *path;            // For messages.
+    const char *directory;       // Where `#include` looks.
+    const char *flags;           // Extra compiler flags, or "".
+    const char *data;            // Not empty, followed by a NUL; text has no byte-order mark.
+    size_t size;
+    bool is_file; // `path` holds exactly `data`.
+};
+
+enum parameter_kind {
+    PARAMETER_ANY,     // Takes any argument of the right size.
+    PARAMETER_VALUE,   // Takes a value or a struct.
+    PARAMETER_POINTER, // Takes a pointer, or a struct that the platform puts in device memory.
+    PARAMETER_SHARED,  // Takes no argument, but the launch's `shared_bytes`.
+};
+
+struct parameter {
+    enum parameter_kind kind;
+    uint32_t size; // 0 if unknown.
+};
+
+/// What core checks launches against. It lives as long as the module.
+struct kernel_info {
+    void *kernel;
+    bool knows_parameters;
+    uint32_t parameter_count;
+    const struct parameter *parameters;
+    uint32_t max_block_items;     // 0 for the device's limit.
+    uint32_t required_block[3];   // Zeros if any will do.
+    uint32_t static_shared_bytes; // Counts against the device's limit.
+};
+
+struct argument {
+    uint32_t size; // With its padding.
+    uint16_t alignment;
+    uint8_t kind;                // `ANYDSL_ARG_*`.
+    const struct memory *memory; // What a pointer points into, or NULL.
+};
+
+/// A checked launch with a grid that is not empty. The bytes of struct arguments stay in place
+/// until the launch has completed; everything else is valid during the call only.
+struct launch {
+    void *kernel;
+    const char *name;
+    uint32_t grid[3], block[3]; // In work items.
+    uint32_t shared_bytes;
+    uint32_t count;
+    void **values; // Each points at `size` aligned bytes.
+    struct argument *arguments;
+};
+
+// ---- Queues -------------------------------------------------------------------------------------
+
+/// How far a queue has come, in tickets that rise with each command. What a platform keeps for a
+/// command is free once `passed` reaches its ticket. Core bounds the distance between the two.
+struct progress {
+    uint64_t current; // The command being handed to the platform.
+    _Atomic uint64_t passed;
+};
+
+/// How a driver's completion callback reaches core. Never freed; `deliver` takes no lock.
+struct notice {
+    void (*deliver)(struct notice *notice);
+};
+
+// ---- The table ----------------------------------------------------------------------------------
+
+struct platform {
+    const struct format *formats; // Ends with a NULL extension.
+    bool foreign_pointers;        // Takes pointers that core did not allocate.
+
+    /// Loads the driver and counts devices. Called once; a failure is why there are none.
+    anydsl_status_t (*probe)(uint32_t *count);
+    /// Fills a zeroed `info`, without making a context.
+    anydsl_status_t (*describe)(uint32_t index, struct device_info *info);
+    /// Prepares a device for work. Called until it succeeds once; devices are never closed.
+    anydsl_status_t (*open)(uint32_t index, void **device);
+
+    /// Gives `ANYDSL_OUT_OF_MEMORY` where freeing other blocks could help.
+    anydsl_status_t (*alloc)(void *device, struct memory *memory);
+    /// No queued work uses the memory any more.
+    void (*free)(void *device, const struct memory *memory);
+
+    /// Turns a format that `needs_compile` into one that does not, for `target`. Needs no device.
+    anydsl_status_t (*compile)(const struct code *source, const char *target, struct text *binary,
+                               const struct format **binary_format);
+    /// Appends all but the source, flags and device that decides what building `format` gives: the
+    /// compiler and its settings. Runs no compiler.
+    void (*identify_compiler)(const struct format *format, const char *target,
+                              struct text *identity);
+    anydsl_status_t (*load)(void *device, const struct code *code, void **module);
+    /// Fills a zeroed `info`, or gives `ANYDSL_NOT_FOUND`. One call at a time per module.
+    anydsl_status_t (*lookup)(void *module, const char *name, struct kernel_info *info);
+
+    /// Queues a kernel. On the host, which has no queues or marks, runs it and returns when done.
+    anydsl_status_t (*launch)(void *queue, const struct launch *launch);
+
+    // Queues run in order. Core makes one call at a time on each, except for `queue_finish` and
+    // `queue_native`. No call may wait for anything that the driver has not been given yet.
+
+    /// Makes a queue, or borrows the user's `wrapped` one. `progress` outlives it.
+    anydsl_status_t (*queue_open)(void *device, void *wrapped, const struct progress *progress,
+                                  void **queue);
+    /// The queue is idle, or its device lost. Its marks may outlive it.
+    void (*queue_close)(void *queue);
+    /// Blocks until the work queued so far is done and visible to the host.
+    anydsl_status_t (*queue_finish)(void *queue);
+    void (*queue_native)(void *queue, anydsl_native_t *native);
+    /// Orders later work after a mark of the same device, which may be dropped right after.
+    anydsl_status_t (*queue_wait)(void *queue, void *mark);
+    anydsl_status_t (*copy)(void *queue, const struct copy *copy);
+
+    /// Queues a one-shot fence with a timestamp, and makes sure that the device gets to it.
+    anydsl_status_t (*mark)(void *queue, void **mark);
+    /// Never blocks. Once `done`, the work before the mark is visible to the host.
+    anydsl_status_t (*mark_poll)(void *device, void *mark, bool *done);
+    /// The time between two completed marks of the device; negative if `end` came first.
+    anydsl_status_t (*mark_elapsed)(void *device, void *start, void *end, int64_t *ns);
+    /// The mark may still be in flight.
+    void (*mark_drop)(void *device, void *mark);
+
+    // Optional from here on.
+
+    /// Has the driver call `notice->deliver(notice)` when the mark completes, possibly after it
+    /// was dropped. Where this is missing or returns false, waiters poll.
+    bool (*mark_notify)(void *device, void *mark, struct notice *notice);
+    /// As `launch`, with marks for the kernel's own start and end. Else core brackets it.
+    anydsl_status_t (*launch_timed)(void *queue, const struct launch *launch, void **start,
+                                    void **end);
+    /// Whether `device`'s queues copy to and from the memory of `peer`. Else core stages the copy.
+    bool (*reaches)(void *device, void *peer);
+    /// The device's pointer to host memory that another library pinned.
+    anydsl_status_t (*device_pointer)(void *device, void *host_pointer, void **pointer);
+};
+
+/// The platform with that number, or NULL where this build has none.
+const struct platform *platform_get(uint32_t number);
+
+/// The name of any platform number below `PLATFORM_COUNT`.
+const char *platform_name(uint32_t number);
