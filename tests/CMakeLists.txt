@@ -1,0 +1,49 @@
+find_package(PkgConfig)
+if(PkgConfig_FOUND)
+    pkg_check_modules(CHECK IMPORTED_TARGET check)
+endif()
+if(NOT CHECK_FOUND)
+    message(STATUS "The tests are left out: they need Check and pkg-config")
+    return()
+endif()
+
+add_library(harness OBJECT support/harness.c)
+target_include_directories(harness PUBLIC . ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(harness PUBLIC PkgConfig::CHECK Threads::Threads m)
+
+# add_test_program(NAME [INTERNAL] SOURCES ...)
+# Builds a Check program. An INTERNAL one links the library's objects, and so sees inside it.
+function(add_test_program name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "INTERNAL" "" "SOURCES")
+    add_executable(${name} ${arg_SOURCES})
+    target_link_libraries(${name} PRIVATE harness)
+    if(arg_INTERNAL)
+        target_link_libraries(${name} PRIVATE runtime_objects)
+    else()
+        target_link_libraries(${name} PRIVATE runtime)
+    endif()
+endfunction()
+
+# add_runtime_test(NAME COMMAND ... [LABELS ...] [ENVIRONMENT VAR=value ...] [DIRECTORY dir])
+# Runs a command with two PoCL devices and with caches inside the build folder. Exit status 77
+# means skipped.
+function(add_runtime_test name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "DIRECTORY" "COMMAND;LABELS;ENVIRONMENT")
+    add_test(NAME ${name} COMMAND ${arg_COMMAND} WORKING_DIRECTORY "${arg_DIRECTORY}")
+    set(environment
+        "POCL_DEVICES=pthread pthread"
+        "POCL_CACHE_DIR=${RUNTIME_TEST_CACHE}/pocl"
+        "ANYDSL_CACHE_DIR=${RUNTIME_TEST_CACHE}/anydsl"
+        ${arg_ENVIRONMENT})
+    set_tests_properties(${name} PROPERTIES
+        ENVIRONMENT "${environment}" LABELS "${arg_LABELS}" SKIP_RETURN_CODE 77 TIMEOUT 600)
+endfunction()
+
+set(RUNTIME_TEST_CACHE ${PROJECT_BINARY_DIR}/cache CACHE PATH "Where tests keep compiled kernels")
+
+# Each folder with a CMakeLists.txt is a group of tests.
+file(GLOB groups CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)
+foreach(group IN LISTS groups)
+    cmake_path(GET group PARENT_PATH folder)
+    add_subdirectory(${folder})
+endforeach()
