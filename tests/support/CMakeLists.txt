@@ -1,0 +1,6 @@
+# Work for devices, and scratch files and processes, for the tests that link `test_support`.
+add_library(test_support STATIC scratch.c work.c)
+target_include_directories(test_support PUBLIC .. ${PROJECT_SOURCE_DIR}/include)
+target_compile_definitions(test_support PRIVATE
+    DEFAULT_KERNEL_DIR="${PROJECT_SOURCE_DIR}/tests/conformance/kernels")
+target_link_libraries(test_support PUBLIC PkgConfig::CHECK runtime)

@@ -1,0 +1,88 @@
+#include "support/scratch.h"
+
+#include <ftw.h>
+#include <limits.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { MAX_OPEN_FOLDERS = 8 };
+
+static char scratch_folder[PATH_MAX];
+static pid_t scratch_owner;
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
+{
+    (void)status, (void)type, (void)walk;
+    return remove(path);
+}
+
+static void remove_scratch_folder(void)
+{
+    if (getpid() == scratch_owner)
+        nftw(scratch_folder, remove_entry, MAX_OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+}
+
+const char *enter_scratch_folder(void)
+{
+    const char *parent = getenv("TMPDIR");
+    snprintf(scratch_folder, sizeof scratch_folder, "%s/runtime-test-XXXXXX",
+             parent ? parent : "/tmp");
+    ck_assert_ptr_nonnull(mkdtemp(scratch_folder));
+    scratch_owner = getpid();
+    atexit(remove_scratch_folder);
+    ck_assert_int_eq(chdir(scratch_folder), 0);
+    return scratch_folder;
+}
+
+void write_text_file(const char *path, const char *text)
+{
+    FILE *file = fopen(path, "w");
+    ck_assert_msg(file, "cannot write %s", path);
+    ck_assert_int_ge(fputs(text, file), 0);
+    ck_assert_int_eq(fclose(file), 0);
+}
+
+char *read_whole_file(const char *path, size_t *size)
+{
+    FILE *file = fopen(path, "rb");
+    ck_assert_msg(file, "cannot read %s", path);
+    char *data = NULL;
+    size_t length = 0;
+    FILE *copy = open_memstream(&data, &length);
+    ck_assert_ptr_nonnull(copy);
+    for (int byte = fgetc(file); byte != EOF; byte = fgetc(file))
+        fputc(byte, copy);
+    fclose(file);
+    ck_assert_int_eq(fclose(copy), 0);
+    if (size)
+        *size = length;
+    return data;
+}
+
+void run_in_child(void (*body)(void), struct outcome *outcome)
+{
+    FILE *output = tmpfile();
+    ck_assert_ptr_nonnull(output);
+    fflush(NULL);
+    pid_t child = fork();
+    if (child == 0) {
+        dup2(fileno(output), STDOUT_FILENO);
+        dup2(fileno(output), STDERR_FILENO);
+        body();
+        exit(EXIT_SUCCESS);
+    }
+    // Check reports the latest assertion, so none may come between the child's and its end.
+    if (child < 0 || waitpid(child, &outcome->status, 0) != child)
+        ck_abort_msg("cannot run a child process");
+    rewind(output);
+    outcome->output[fread(outcome->output, 1, sizeof outcome->output - 1, output)] = '\0';
+    fclose(output);
+}
+
+void assert_clean_exit(const struct outcome *outcome)
+{
+    ck_assert_msg(outcome->status == 0, "the child ended with wait status %#x: %.1500s",
+                  outcome->status, outcome->output);
+}

@@ -1,0 +1,27 @@
+// Files and child processes of a test's own.
+#pragma once
+
+#include "support/harness.h"
+
+/// Changes to a new, empty folder, which is removed when the test ends. Returns its path.
+const char *enter_scratch_folder(void);
+
+void write_text_file(const char *path, const char *text);
+
+/// The contents of a file, followed by a NUL. The caller frees them. `size` may be NULL.
+char *read_whole_file(const char *path, size_t *size);
+
+struct outcome {
+    int status;         // As `waitpid` gives it.
+    char output[16384]; // The start of standard output and standard error.
+};
+
+/// Runs `body` and then `exit(0)` in a forked child, and waits for it.
+void run_in_child(void (*body)(void), struct outcome *outcome);
+
+/// Checks that the child ended with status 0.
+void assert_clean_exit(const struct outcome *outcome);
+
+#define assert_output(outcome, words)                                                              \
+    ck_assert_msg(strstr((outcome)->output, words), "'%s' is not in: %.1500s", words,              \
+                  (outcome)->output)
