@@ -1,0 +1,14 @@
+// The host's clock.
+#include <anydsl_runtime.h>
+
+#include "base/clock.h"
+
+uint64_t anydsl_get_micro_time(void)
+{
+    return clock_ns() / NS_PER_US;
+}
+
+uint64_t anydsl_get_nano_time(void)
+{
+    return clock_ns();
+}
