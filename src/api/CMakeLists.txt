@@ -1,2 +1,2 @@
-target_sources(runtime_objects PRIVATE report.c)
+target_sources(runtime_objects PRIVATE report.c threads.c)
 target_sources(runtime_objects PRIVATE classify.c print.c random.c time.c)

@@ -10,3 +10,6 @@ typedef void (*range_function)(void *context, uint64_t begin, uint64_t end);
 /// caller does it all. Loops with the same `cost_key` are expected to cost about the same per item.
 void parallel_run(uint32_t max_threads, uint64_t count, range_function function, void *context,
                   const void *cost_key);
+
+/// The most threads that a loop runs on, the caller included.
+uint32_t parallel_thread_count(void);

@@ -1,0 +1,166 @@
+#include "sched/graph.h"
+
+#include "base/error.h"
+#include "base/fork.h"
+#include "sched/graph_plan.h"
+#include "sched/ids.h"
+
+// In place of a task's index, in the id of the graph itself.
+#define WHOLE_GRAPH UINT32_MAX
+
+enum { FIRST_CAPACITY = 16 };
+
+// Guards the ids and every graph. No task runs under it.
+static struct leaf_lock lock;
+static struct id_table ids;
+
+static anydsl_status_t find_graph(int32_t id, struct graph **graph)
+{
+    const struct id_entry *entry = id_find(&ids, id);
+    if (!entry)
+        return fail(ANYDSL_INVALID_HANDLE, "graph id %d is unknown or destroyed", id);
+    if (entry->index != WHOLE_GRAPH)
+        return fail(ANYDSL_INVALID_HANDLE, "id %d names a task, not a graph", id);
+    *graph = entry->object;
+    return ANYDSL_OK;
+}
+
+static anydsl_status_t find_task(int32_t id, struct id_entry *task)
+{
+    const struct id_entry *entry = id_find(&ids, id);
+    if (!entry)
+        return fail(ANYDSL_INVALID_HANDLE, "task id %d is unknown or its graph is destroyed", id);
+    if (entry->index == WHOLE_GRAPH)
+        return fail(ANYDSL_INVALID_HANDLE, "id %d names a graph, not a task", id);
+    *task = *entry;
+    return ANYDSL_OK;
+}
+
+/// Returns `array`, moved if need be, with room for one more element. NULL if there is none.
+static void *make_room(void *array, uint32_t count, uint32_t *capacity, size_t element_size)
+{
+    if (count < *capacity)
+        return array;
+    if (count > UINT32_MAX / 2)
+        return NULL;
+    uint32_t larger = count ? 2 * count : FIRST_CAPACITY;
+    array = reallocarray(array, larger, element_size);
+    if (array)
+        *capacity = larger;
+    return array;
+}
+
+static anydsl_status_t unlock_with(anydsl_status_t status)
+{
+    leaf_unlock(&lock);
+    return status;
+}
+
+anydsl_status_t graph_create(int32_t *graph_id)
+{
+    struct graph *graph = calloc(1, sizeof *graph);
+    if (!graph)
+        return fail_memory();
+    leaf_lock(&lock);
+    anydsl_status_t status = unlock_with(id_add(&ids, graph, WHOLE_GRAPH, graph_id));
+    if (status != ANYDSL_OK)
+        free(graph);
+    return status;
+}
+
+static anydsl_status_t add_task(int32_t graph_id, Closure closure, int32_t *task_id)
+{
+    struct graph *graph = NULL;
+    TRY(find_graph(graph_id, &graph));
+    struct task *tasks =
+        make_room(graph->tasks, graph->task_count, &graph->task_capacity, sizeof *tasks);
+    if (!tasks)
+        return fail_memory();
+    graph->tasks = tasks;
+    TRY(id_add(&ids, graph, graph->task_count, task_id));
+    tasks[graph->task_count++] = (struct task){closure, *task_id, NO_EDGE};
+    return ANYDSL_OK;
+}
+
+anydsl_status_t graph_add_task(int32_t graph_id, Closure closure, int32_t *task_id)
+{
+    leaf_lock(&lock);
+    return unlock_with(add_task(graph_id, closure, task_id));
+}
+
+static anydsl_status_t add_edge(int32_t from_id, int32_t to_id)
+{
+    struct id_entry from;
+    struct id_entry to;
+    TRY(find_task(from_id, &from));
+    TRY(find_task(to_id, &to));
+    if (from.object != to.object)
+        return fail(ANYDSL_INVALID_ARGUMENT, "tasks %d and %d belong to different graphs", from_id,
+                    to_id);
+    struct graph *graph = from.object;
+    struct edge *edges =
+        make_room(graph->edges, graph->edge_count, &graph->edge_capacity, sizeof *edges);
+    if (!edges)
+        return fail_memory();
+    graph->edges = edges;
+    edges[graph->edge_count] = (struct edge){to.index, graph->tasks[from.index].last_edge};
+    graph->tasks[from.index].last_edge = graph->edge_count++;
+    plan_release(graph->plan);
+    graph->plan = NULL;
+    return ANYDSL_OK;
+}
+
+anydsl_status_t graph_add_edge(int32_t from_id, int32_t to_id)
+{
+    leaf_lock(&lock);
+    return unlock_with(add_edge(from_id, to_id));
+}
+
+static anydsl_status_t acquire_plan(int32_t graph_id, int32_t root_id, struct plan **plan)
+{
+    struct graph *graph = NULL;
+    struct id_entry root;
+    TRY(find_graph(graph_id, &graph));
+    TRY(find_task(root_id, &root));
+    if (root.object != graph)
+        return fail(ANYDSL_INVALID_ARGUMENT, "task %d does not belong to graph %d", root_id,
+                    graph_id);
+    if (!graph->plan || graph->plan->root != root.index) {
+        TRY(plan_create(graph, root.index, plan));
+        plan_release(graph->plan);
+        graph->plan = *plan;
+    }
+    *plan = graph->plan;
+    atomic_fetch_add(&graph->plan->references, 1);
+    return ANYDSL_OK;
+}
+
+anydsl_status_t graph_execute(int32_t graph_id, int32_t root_id)
+{
+    struct plan *plan = NULL;
+    leaf_lock(&lock);
+    TRY(unlock_with(acquire_plan(graph_id, root_id, &plan)));
+    anydsl_status_t status = plan_run(plan);
+    plan_release(plan);
+    return status;
+}
+
+static anydsl_status_t destroy(int32_t graph_id)
+{
+    struct graph *graph = NULL;
+    TRY(find_graph(graph_id, &graph));
+    for (uint32_t i = 0; i < graph->task_count; i++)
+        id_remove(&ids, graph->tasks[i].id);
+    id_remove(&ids, graph_id);
+    plan_release(graph->plan);
+    free(graph->tasks);
+    free(graph->edges);
+    free(graph);
+    return ANYDSL_OK;
+}
+
+anydsl_status_t graph_destroy(int32_t graph_id)
+{
+    leaf_lock(&lock);
+    return unlock_with(destroy(graph_id));
+}

@@ -1,0 +1,379 @@
+#include "sched/job.h"
+
+#include "base/clock.h"
+#include "base/fork.h"
+#include "sched/cpus.h"
+#include "sched/workers.h"
+
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MAX_JOBS = 512,  // Jobs beyond this many at once run on their owners alone.
+    WAKE_FANOUT = 4, // Each worker that joins wakes this many, so 256 are up after four rounds.
+};
+
+// The time between two looks at the jobs. A job is joined at the second look that finds it, and
+// each look costs its owner a cache miss.
+#define LOOK_INTERVAL_NS 500
+// About what sleeping and being woken costs.
+#define SEARCH_LIMIT_NS (50 * NS_PER_US)
+// A worker that has searched this long lets other threads have its CPU between looks.
+#define YIELD_AFTER_NS (5 * NS_PER_US)
+
+// A job's state counts its helpers in the low bits and its slot's uses in the high ones.
+#define HELPERS UINT64_C(0xffff)
+#define CLAIMED (UINT64_C(1) << 16)
+#define OPEN (UINT64_C(1) << 17)
+#define ONE_USE (UINT64_C(1) << 18)
+
+struct pool {
+    uint32_t thread_count;
+    atomic_uint job_count;
+    struct pool *inherited; // From before a fork, which may have happened inside one of its jobs.
+    struct job *jobs[MAX_JOBS];
+};
+
+/// A thread's search for a job to help with.
+struct search {
+    struct pool *pool;
+    const struct job *ancestor; // If set, only jobs nested in this one qualify.
+    uint64_t looked_ns, active_ns;
+    uint8_t seen[MAX_JOBS]; // The low bits of each slot's use count at the last look.
+};
+
+static struct leaf_lock pool_lock;
+static _Atomic(struct pool *) current_pool;
+static struct pool *newest_pool;
+
+static _Thread_local struct {
+    struct job *job;    // The innermost one that this thread works in.
+    uint32_t last_slot; // Likely to be free and in this CPU's cache.
+} self;
+
+// ---- Helping ------------------------------------------------------------------------------------
+
+static bool has_items(struct job *job)
+{
+    uint32_t seats = atomic_load(&job->seats_taken);
+    for (uint32_t i = 0; i < seats; i++) {
+        struct range range = range_unpack(atomic_load(&job->seats[i].range));
+        if (range.begin != range.end)
+            return true;
+    }
+    return false;
+}
+
+/// This thread's seat, or 0 if it has none.
+static uint32_t held_seat(struct job *job)
+{
+    uint32_t seats = atomic_load(&job->seats_taken);
+    for (uint32_t i = 1; i < seats; i++)
+        if (atomic_load_explicit(&job->seats[i].holder, memory_order_relaxed) == &self)
+            return i;
+    return 0;
+}
+
+static uint32_t free_seats(struct job *job)
+{
+    uint32_t limit = atomic_load_explicit(&job->seat_limit, memory_order_relaxed);
+    uint32_t taken = atomic_load(&job->seats_taken);
+    return limit > taken ? limit - taken : 0;
+}
+
+/// 0 if all are taken.
+static uint32_t take_seat(struct job *job)
+{
+    uint32_t seat = held_seat(job);
+    if (seat != 0)
+        return seat;
+    seat = atomic_load(&job->seats_taken);
+    while (seat < atomic_load_explicit(&job->seat_limit, memory_order_relaxed)) {
+        if (atomic_compare_exchange_weak(&job->seats_taken, &seat, seat + 1)) {
+            atomic_store_explicit(&job->seats[seat].holder, &self, memory_order_relaxed);
+            return seat;
+        }
+    }
+    return 0;
+}
+
+static struct job *parent_of(const struct job *job)
+{
+    return atomic_load_explicit(&job->parent, memory_order_relaxed);
+}
+
+/// If `job` ends meanwhile, the links may form a loop and the answer is void, but joining fails.
+static bool is_nested_in(const struct job *job, const struct job *ancestor)
+{
+    for (int depth = 0; job && depth < MAX_JOBS; depth++) {
+        job = parent_of(job);
+        if (job == ancestor)
+            return true;
+    }
+    return false;
+}
+
+static bool can_help(const struct search *search, struct job *job)
+{
+    return (!search->ancestor || is_nested_in(job, search->ancestor)) && has_items(job) &&
+           (free_seats(job) > 0 || held_seat(job) != 0);
+}
+
+static bool can_help_any(const struct search *search)
+{
+    uint32_t count = atomic_load(&search->pool->job_count);
+    for (uint32_t i = 0; i < count; i++) {
+        struct job *job = search->pool->jobs[i];
+        if ((atomic_load(&job->state) & OPEN) && can_help(search, job))
+            return true;
+    }
+    return false;
+}
+
+/// Becomes a helper, which keeps the job alive, unless it has ended since `state` was read.
+static bool join(struct job *job, uint64_t state)
+{
+    const uint64_t use = state & ~HELPERS;
+    while ((state & ~HELPERS) == use)
+        if (atomic_compare_exchange_weak(&job->state, &state, state + 1))
+            return true;
+    return false;
+}
+
+/// Looks at every job once, and joins one that was already there at the last look.
+static struct job *look_and_join(struct search *search)
+{
+    uint32_t count = atomic_load(&search->pool->job_count);
+    for (uint32_t i = 0; i < count; i++) {
+        struct job *job = search->pool->jobs[i];
+        uint64_t state = atomic_load(&job->state);
+        uint8_t use = (uint8_t)(state / ONE_USE);
+        if (search->seen[i] != use) {
+            search->seen[i] = use;
+            if (!search->ancestor)
+                search->active_ns = search->looked_ns;
+        } else if ((state & OPEN) && can_help(search, job) && join(job, state)) {
+            return job;
+        }
+    }
+    return NULL;
+}
+
+static void work_in(struct job *job, uint32_t seat)
+{
+    struct job *outer = self.job;
+    self.job = job;
+    job->function(job, seat);
+    self.job = outer;
+}
+
+/// Works in a job that was joined, and leaves it.
+static void help(struct job *job)
+{
+    uint32_t seat = take_seat(job);
+    // Even with no seat left, other jobs may have counted on this thread's search.
+    workers_summon((uint32_t)max_u64(1, min_u64(free_seats(job), WAKE_FANOUT)));
+    if (seat != 0) {
+        femode_t own_mode;
+        fegetmode(&own_mode);
+        fesetmode(&job->float_mode);
+        work_in(job, seat);
+        fesetmode(&own_mode);
+    }
+    if ((atomic_fetch_sub(&job->state, 1) & HELPERS) == 1)
+        bell_ring(&job->bell);
+}
+
+static void restart_search(struct search *search)
+{
+    search->active_ns = search->looked_ns = clock_ns();
+}
+
+static bool is_time_to_look(struct search *search)
+{
+    cpu_relax();
+    uint64_t now = clock_ns();
+    if (now - search->looked_ns < LOOK_INTERVAL_NS)
+        return false;
+    search->looked_ns = now;
+    return true;
+}
+
+static void *run_worker(void *unused)
+{
+    (void)unused;
+    cpus_widen_affinity();
+    struct search search = {.pool = atomic_load(&current_pool)};
+    restart_search(&search);
+    uint64_t worked_ns = search.looked_ns;
+    for (;;) {
+        if (!is_time_to_look(&search))
+            continue;
+        struct job *job = look_and_join(&search);
+        if (job) {
+            workers_stop_searching();
+            help(job);
+            workers_start_searching();
+        } else if (search.looked_ns - search.active_ns > SEARCH_LIMIT_NS) {
+            workers_prepare_to_sleep();
+            if (can_help_any(&search))
+                workers_summon(1);
+            workers_sleep();
+        } else {
+            if (search.looked_ns - worked_ns > YIELD_AFTER_NS)
+                sched_yield();
+            continue;
+        }
+        restart_search(&search);
+        worked_ns = search.looked_ns;
+    }
+    return NULL;
+}
+
+// ---- The pool -----------------------------------------------------------------------------------
+
+static void forget_pool(void)
+{
+    atomic_store(&current_pool, NULL);
+    self.job = NULL;
+    self.last_slot = 0;
+}
+
+/// NULL without memory.
+__attribute__((cold)) static struct pool *create_pool(void)
+{
+    static struct fork_hook hook = {.in_child = forget_pool};
+    fork_hook_install(&hook);
+    uint32_t thread_count = cpus_count();
+    leaf_lock(&pool_lock);
+    struct pool *pool = atomic_load(&current_pool);
+    if (!pool) {
+        pool = calloc(1, sizeof *pool);
+        if (pool) {
+            pool->thread_count = thread_count;
+            pool->inherited = newest_pool;
+            newest_pool = pool;
+            workers_reset(thread_count - 1, run_worker);
+            atomic_store(&current_pool, pool);
+        }
+    }
+    leaf_unlock(&pool_lock);
+    return pool;
+}
+
+static struct pool *get_pool(void)
+{
+    struct pool *pool = atomic_load_explicit(&current_pool, memory_order_acquire);
+    return pool ? pool : create_pool();
+}
+
+uint32_t job_thread_count(void)
+{
+    struct pool *pool = get_pool();
+    return pool ? pool->thread_count : 1;
+}
+
+/// Adds a slot that is already claimed. NULL if there can be no more.
+__attribute__((cold)) static struct job *add_slot(struct pool *pool)
+{
+    size_t size = sizeof(struct job) + pool->thread_count * sizeof(struct seat);
+    leaf_lock(&pool_lock);
+    uint32_t count = atomic_load(&pool->job_count);
+    struct job *job = count < MAX_JOBS ? aligned_alloc(CACHE_LINE, size) : NULL;
+    if (job) {
+        memset(job, 0, size);
+        atomic_init(&job->state, CLAIMED);
+        pool->jobs[count] = job;
+        atomic_store(&pool->job_count, count + 1);
+        self.last_slot = count;
+    }
+    leaf_unlock(&pool_lock);
+    return job;
+}
+
+static struct job *claim_slot(struct pool *pool)
+{
+    uint32_t count = atomic_load_explicit(&pool->job_count, memory_order_acquire);
+    uint32_t slot = self.last_slot;
+    for (uint32_t tries = 0; tries < count; tries++, slot = slot + 1 < count ? slot + 1 : 0) {
+        struct job *job = pool->jobs[slot];
+        uint64_t state = atomic_load_explicit(&job->state, memory_order_relaxed);
+        if (!(state & CLAIMED) &&
+            atomic_compare_exchange_strong(&job->state, &state, state | CLAIMED)) {
+            self.last_slot = slot;
+            return job;
+        }
+    }
+    return count < MAX_JOBS ? add_slot(pool) : NULL;
+}
+
+// ---- Owning -------------------------------------------------------------------------------------
+
+void job_announce(struct job *job)
+{
+    workers_summon(1);
+    for (; job; job = parent_of(job))
+        bell_ring(&job->bell);
+}
+
+static bool has_helpers(struct job *job)
+{
+    return atomic_load(&job->state) & HELPERS;
+}
+
+/// The owner helps only with jobs nested in its own: that bounds its stack, and it cannot get stuck
+/// in unrelated work. It never yields, which on a busy machine would cost it a whole time slice.
+__attribute__((noinline)) static void await_helpers(struct pool *pool, struct job *job)
+{
+    struct search search = {.pool = pool, .ancestor = job};
+    restart_search(&search);
+    while (has_helpers(job)) {
+        if (!is_time_to_look(&search))
+            continue;
+        struct job *nested = look_and_join(&search);
+        if (nested) {
+            help(nested);
+        } else if (has_items(job)) {
+            work_in(job, 0);
+        } else if (search.looked_ns - search.active_ns > SEARCH_LIMIT_NS) {
+            uint32_t token = bell_listen(&job->bell);
+            if (has_helpers(job) && !has_items(job) && !can_help_any(&search))
+                bell_sleep(&job->bell, token, NO_DEADLINE);
+        } else {
+            continue;
+        }
+        restart_search(&search);
+    }
+}
+
+bool job_run(uint32_t max_threads, uint32_t count, job_function function, void *context)
+{
+    struct pool *pool = max_threads == 1 ? NULL : get_pool();
+    struct job *job = pool && pool->thread_count > 1 ? claim_slot(pool) : NULL;
+    if (!job)
+        return false;
+    if (max_threads == 0 || max_threads > pool->thread_count)
+        max_threads = pool->thread_count;
+
+    job->function = function;
+    job->context = context;
+    fegetmode(&job->float_mode);
+    atomic_store_explicit(&job->parent, self.job, memory_order_relaxed);
+    atomic_store_explicit(&job->seat_limit, max_threads, memory_order_relaxed);
+    atomic_store_explicit(&job->seats_taken, 1, memory_order_relaxed);
+    atomic_store_explicit(&job->seats[0].range, range_pack(0, count), memory_order_relaxed);
+    const uint64_t open = atomic_fetch_add(&job->state, ONE_USE + OPEN) + ONE_USE + OPEN;
+    job_announce(job);
+
+    work_in(job, 0);
+    for (uint64_t state = open; !atomic_compare_exchange_strong(&job->state, &state, open - OPEN);
+         state = open)
+        await_helpers(pool, job);
+
+    uint32_t seats = atomic_load_explicit(&job->seats_taken, memory_order_relaxed);
+    for (uint32_t i = 1; i < seats; i++)
+        atomic_store_explicit(&job->seats[i].holder, NULL, memory_order_relaxed);
+    atomic_store_explicit(&job->state, open - OPEN - CLAIMED, memory_order_release);
+    return true;
+}

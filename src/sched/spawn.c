@@ -1,0 +1,179 @@
+#include "sched/spawn.h"
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/fork.h"
+#include "base/thread.h"
+#include "base/wait.h"
+#include "sched/cpus.h"
+#include "sched/ids.h"
+
+#include <fenv.h>
+#include <utlist.h>
+
+// How long an idle thread is kept. Past this, starting a new one costs next to nothing in
+// comparison.
+#define KEEP_IDLE_NS NS_PER_S
+
+/// The states of a flag that is raised once, for one waiter, who may then free it at once.
+enum { FLAG_DOWN, FLAG_AWAITED, FLAG_RAISED };
+
+/// One call of a function. Its id owns it, and then the thread that syncs it.
+struct spawn {
+    void (*function)(void *);
+    void *argument;
+    femode_t float_mode;
+    uint32_t fork_generation;
+    atomic_uint finished;
+};
+
+/// A thread that runs spawned functions. Lives on that thread's stack.
+struct runner {
+    struct spawn *spawn; // NULL while in the idle list.
+    atomic_uint assigned;
+    struct runner *prev, *next;
+};
+
+static struct leaf_lock lock;
+static struct id_table spawns;
+static struct runner *idle_runners; // The latest first, as it may still be spinning.
+static _Thread_local struct runner *this_runner;
+
+static void flag_raise(atomic_uint *flag)
+{
+    if (atomic_exchange(flag, FLAG_RAISED) == FLAG_AWAITED)
+        futex_wake(flag, 1);
+}
+
+/// False if `timeout_ns` passes first.
+static bool flag_wait(atomic_uint *flag, uint64_t timeout_ns)
+{
+    struct spin spin = {0};
+    do {
+        if (atomic_load(flag) == FLAG_RAISED)
+            return true;
+    } while (spin_again(&spin));
+
+    uint32_t down = FLAG_DOWN;
+    atomic_compare_exchange_strong(flag, &down, FLAG_AWAITED);
+    uint64_t deadline_ns = deadline_after(timeout_ns);
+    while (atomic_load(flag) != FLAG_RAISED) {
+        if (clock_ns() >= deadline_ns)
+            return false;
+        futex_wait(flag, FLAG_AWAITED, deadline_ns);
+    }
+    return true;
+}
+
+static void list_as_idle(struct runner *runner)
+{
+    leaf_lock(&lock);
+    runner->spawn = NULL;
+    atomic_store_explicit(&runner->assigned, FLAG_DOWN, memory_order_relaxed);
+    DL_PREPEND(idle_runners, runner);
+    leaf_unlock(&lock);
+}
+
+static void unlist(struct runner *runner)
+{
+    DL_DELETE(idle_runners, runner);
+}
+
+/// False if no function came, and the runner has left the idle list.
+static bool await_assignment(struct runner *runner)
+{
+    if (flag_wait(&runner->assigned, KEEP_IDLE_NS))
+        return true;
+    leaf_lock(&lock);
+    bool assigned = runner->spawn != NULL;
+    if (!assigned)
+        unlist(runner);
+    leaf_unlock(&lock);
+    return assigned && flag_wait(&runner->assigned, NO_DEADLINE);
+}
+
+static void *run_spawns(void *first)
+{
+    cpus_widen_affinity();
+    struct runner runner = {.spawn = first};
+    this_runner = &runner;
+    do {
+        struct spawn *spawn = runner.spawn;
+        fesetmode(&spawn->float_mode);
+        spawn->function(spawn->argument);
+        // In this order, a spawn that follows the sync finds this thread.
+        list_as_idle(&runner);
+        flag_raise(&spawn->finished);
+    } while (await_assignment(&runner));
+    this_runner = NULL;
+    return NULL;
+}
+
+static void forget_runners(void)
+{
+    idle_runners = NULL;
+}
+
+anydsl_status_t spawn_start(void (*function)(void *), void *argument, int32_t *id)
+{
+    static struct fork_hook hook = {.in_child = forget_runners};
+    fork_hook_install(&hook);
+    struct spawn *spawn = malloc(sizeof *spawn);
+    if (!spawn)
+        return fail_memory();
+    *spawn = (struct spawn){
+        .function = function, .argument = argument, .fork_generation = fork_generation};
+    fegetmode(&spawn->float_mode);
+
+    int32_t new_id = 0;
+    leaf_lock(&lock);
+    anydsl_status_t status = id_add(&spawns, spawn, 0, &new_id);
+    struct runner *runner = status == ANYDSL_OK ? idle_runners : NULL;
+    if (runner) {
+        unlist(runner);
+        runner->spawn = spawn;
+    }
+    leaf_unlock(&lock);
+
+    if (runner)
+        flag_raise(&runner->assigned);
+    else if (status == ANYDSL_OK)
+        status = thread_start("anydsl-spawn", run_spawns, spawn);
+    if (status == ANYDSL_OK) {
+        *id = new_id;
+        return ANYDSL_OK;
+    }
+    leaf_lock(&lock);
+    if (id_find(&spawns, new_id))
+        id_remove(&spawns, new_id);
+    leaf_unlock(&lock);
+    free(spawn);
+    return status;
+}
+
+static anydsl_status_t take_spawn(int32_t id, struct spawn **taken)
+{
+    const struct id_entry *entry = id_find(&spawns, id);
+    if (!entry)
+        return fail(ANYDSL_INVALID_HANDLE, "thread id %d is unknown or already synced", id);
+    struct spawn *spawn = entry->object;
+    if (this_runner && this_runner->spawn == spawn)
+        return fail(ANYDSL_INVALID_ARGUMENT, "thread %d cannot wait for itself", id);
+    if (spawn->fork_generation != fork_generation && atomic_load(&spawn->finished) != FLAG_RAISED)
+        return fail(ANYDSL_INVALID_HANDLE, "thread %d stayed in the parent process at fork", id);
+    id_remove(&spawns, id);
+    *taken = spawn;
+    return ANYDSL_OK;
+}
+
+anydsl_status_t spawn_sync(int32_t id)
+{
+    struct spawn *spawn = NULL;
+    leaf_lock(&lock);
+    anydsl_status_t status = take_spawn(id, &spawn);
+    leaf_unlock(&lock);
+    TRY(status);
+    flag_wait(&spawn->finished, NO_DEADLINE);
+    free(spawn);
+    return ANYDSL_OK;
+}
