@@ -42,6 +42,7 @@ endfunction()
 set(RUNTIME_TEST_CACHE ${PROJECT_BINARY_DIR}/cache CACHE PATH "Where tests keep compiled kernels")
 
 include(${PROJECT_SOURCE_DIR}/cmake/programs.cmake)
+include(${PROJECT_SOURCE_DIR}/cmake/simulators.cmake)
 
 # Each folder with a CMakeLists.txt is a group of tests.
 file(GLOB groups CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)

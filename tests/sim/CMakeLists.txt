@@ -1,0 +1,24 @@
+# The simulated GPU drivers, each a folder here. cmake/simulators.cmake says what they need.
+if(SIM_MISSING)
+    message(STATUS "The simulated GPU drivers are left out: ${SIM_MISSING}")
+    return()
+endif()
+
+# add_simulator_library(NAME SOURCES...)
+# Like a vendor's driver, it is never built with sanitizers, which still see its locks and copies.
+function(add_simulator_library name)
+    add_library(${name} SHARED ${ARGN})
+    set_target_properties(${name} PROPERTIES C_VISIBILITY_PRESET hidden)
+    target_include_directories(${name} PUBLIC
+        ${PROJECT_SOURCE_DIR}/tests ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
+    target_include_directories(${name} SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR} ${UTHASH_INCLUDE_DIR})
+    target_compile_options(${name} PRIVATE -fno-sanitize=all)
+    target_link_options(${name} PRIVATE LINKER:-z,nodelete)
+    target_link_libraries(${name} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+endfunction()
+
+file(GLOB folders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)
+foreach(file IN LISTS folders)
+    cmake_path(GET file PARENT_PATH folder)
+    add_subdirectory(${folder})
+endforeach()
