@@ -73,9 +73,7 @@ void run_in_child(void (*body)(void), struct outcome *outcome)
         body();
         exit(EXIT_SUCCESS);
     }
-    // Check reports the latest assertion, so none may come between the child's and its end.
-    if (child < 0 || waitpid(child, &outcome->status, 0) != child)
-        ck_abort_msg("cannot run a child process");
+    ck_assert(child > 0 && waitpid(child, &outcome->status, 0) == child);
     rewind(output);
     outcome->output[fread(outcome->output, 1, sizeof outcome->output - 1, output)] = '\0';
     fclose(output);

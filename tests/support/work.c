@@ -1,7 +1,6 @@
 #include "support/work.h"
 
 #include <limits.h>
-#include <pthread.h>
 #include <semaphore.h>
 #include <stdio.h>
 
@@ -133,6 +132,17 @@ void launch_churn(int32_t dev, void *data, uint32_t rounds)
     call_launch(dev, &call);
 }
 
+void launch_add_job(int32_t dev, void *slots, uint32_t slot, uint32_t value)
+{
+    uint32_t job[] = {slot, value};
+    struct call call;
+    call_init_single(&call, kernel_file(dev), "add_job");
+    call_add_pointer(&call, slots);
+    call_add_struct(&call, job, sizeof job, sizeof *job);
+    call_launch(dev, &call);
+    explicit_bzero(job, sizeof job);
+}
+
 static int32_t failing(void *const *args, const anydsl_block_t *block)
 {
     (void)args, (void)block;
@@ -259,7 +269,35 @@ static void *open_after_grace(void *gate)
 
 void gate_open_soon(struct gate *gate)
 {
+    pthread_detach(start_thread(open_after_grace, gate));
+}
+
+// ---- Threads ------------------------------------------------------------------------------------
+
+pthread_t start_thread(void *(*function)(void *), void *argument)
+{
     pthread_t thread;
-    ck_assert_int_eq(pthread_create(&thread, NULL, open_after_grace, gate), 0);
-    pthread_detach(thread);
+    ck_assert_int_eq(pthread_create(&thread, NULL, function, argument), 0);
+    return thread;
+}
+
+static void *wait_for_event(void *user)
+{
+    struct waiter *waiter = user;
+    waiter->status = anydsl_wait_event(waiter->event, UINT64_MAX);
+    waiter->returned = true;
+    return NULL;
+}
+
+void waiter_start(struct waiter *waiter, anydsl_event_t event)
+{
+    *waiter = (struct waiter){.event = event};
+    waiter->thread = start_thread(wait_for_event, waiter);
+    sleep_ms(GRACE_MS);
+}
+
+anydsl_status_t waiter_join(struct waiter *waiter)
+{
+    pthread_join(waiter->thread, NULL);
+    return waiter->status;
 }

@@ -3,6 +3,9 @@
 
 #include "support/harness.h"
 
+#include <pthread.h>
+#include <stdatomic.h>
+
 /// The usual launch and its buffer. Drivers compile once per block size, so tests keep to this one.
 enum { ITEMS = 64, BLOCK_ITEMS = 16, BUFFER_BYTES = ITEMS * sizeof(uint32_t) };
 
@@ -48,6 +51,7 @@ void call_launch(int32_t dev, const struct call *call);
 void launch_affine(int32_t dev, void *data, uint32_t factor, uint32_t addend);
 void launch_combine(int32_t dev, void *to, const void *from);
 void launch_churn(int32_t dev, void *data, uint32_t rounds);
+void launch_add_job(int32_t dev, void *slots, uint32_t slot, uint32_t value);
 
 /// Queues a kernel on a host stream that fails with `FAILING_RESULT`.
 void launch_failing(int32_t stream);
@@ -95,4 +99,22 @@ void gate_open(struct gate *gate);
 void gate_open_soon(struct gate *gate);
 
 /// How long tests give something that must not happen. A slow machine can only hide a fault.
-enum { GRACE_MS = 20 };
+enum { GRACE_MS = 20, GRACE_NS = GRACE_MS * 1000000 };
+
+// ---- Threads ------------------------------------------------------------------------------------
+
+pthread_t start_thread(void *(*function)(void *), void *argument);
+
+/// A thread that waits for an event.
+struct waiter {
+    pthread_t thread;
+    anydsl_event_t event;
+    anydsl_status_t status;
+    atomic_bool returned;
+};
+
+/// Starts the thread, and gives it time to block.
+void waiter_start(struct waiter *waiter, anydsl_event_t event);
+
+/// What its wait returned.
+anydsl_status_t waiter_join(struct waiter *waiter);

@@ -1,0 +1,131 @@
+// Finds the devices under test, and lists the topics.
+#include "conformance/conformance.h"
+
+#include <stdio.h>
+#include <strings.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { MAX_DEVICES = 32, EXIT_SKIPPED = 77 };
+
+static const char *const platform_names[] = {[ANYDSL_HOST] = "host",
+                                             [ANYDSL_CUDA] = "cuda",
+                                             [ANYDSL_OPENCL] = "opencl",
+                                             [ANYDSL_HSA] = "hsa"};
+
+static struct device_list {
+    int count;
+    int32_t ids[MAX_DEVICES];
+} devices;
+
+static struct pair pairs[(MAX_DEVICES + 1) * (MAX_DEVICES + 1)];
+static int pair_count;
+
+static bool is_selected(int32_t platform)
+{
+    const char *selection = getenv("TEST_PLATFORMS");
+    return !selection || strcasestr(selection, platform_names[platform]);
+}
+
+static void list_devices(struct device_list *list)
+{
+    for (int32_t platform = 0; platform <= ANYDSL_HSA; platform++) {
+        int32_t count = is_selected(platform) ? anydsl_device_count(platform) : 0;
+        for (int32_t index = 0; index < count && list->count < MAX_DEVICES; index++) {
+            int32_t dev = ANYDSL_DEVICE(platform, index);
+            if (!anydsl_device_check_feature_support(dev, "event"))
+                continue;
+            printf("device %d of the tests: id %d, %s\n", list->count, dev,
+                   anydsl_device_name(dev));
+            list->ids[list->count++] = dev;
+        }
+    }
+    if (list->count == 0)
+        anydsl_info();
+}
+
+// Drivers do not survive the fork that Check makes for each test, so this process loads none.
+static void list_devices_in_child(void)
+{
+    struct device_list *shared =
+        mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    pid_t child = shared == MAP_FAILED ? -1 : fork();
+    if (child == 0) {
+        list_devices(shared);
+        exit(EXIT_SUCCESS);
+    }
+    int status = 0;
+    if (child < 0 || waitpid(child, &status, 0) != child || status != 0) {
+        fprintf(stderr, "listing the devices failed with wait status %#x\n", status);
+        exit(EXIT_FAILURE);
+    }
+    devices = *shared;
+    munmap(shared, sizeof *shared);
+}
+
+static void list_pairs(void)
+{
+    for (int i = 0; i < devices.count; i++) {
+        if (!is_selected(ANYDSL_HOST)) {
+            pairs[pair_count++] = (struct pair){ANYDSL_HOST, devices.ids[i]};
+            pairs[pair_count++] = (struct pair){devices.ids[i], ANYDSL_HOST};
+        }
+        for (int j = 0; j < devices.count; j++)
+            pairs[pair_count++] = (struct pair){devices.ids[i], devices.ids[j]};
+    }
+}
+
+int device_total(void)
+{
+    return devices.count;
+}
+
+int32_t device_at(int index)
+{
+    return devices.ids[index];
+}
+
+struct pair pair_at(int index)
+{
+    return pairs[index];
+}
+
+void add_device_test(TCase *topic, const TTest *test)
+{
+    tcase_add_loop_test(topic, test, 0, devices.count);
+}
+
+void add_pair_test(TCase *topic, const TTest *test)
+{
+    tcase_add_loop_test(topic, test, 0, pair_count);
+}
+
+Suite *test_suite(void)
+{
+    list_devices_in_child();
+    if (devices.count == 0) {
+        print_skip("conformance", "no device of the selected platforms is usable");
+        exit(getenv("TEST_REQUIRE_DEVICES") ? EXIT_FAILURE : EXIT_SKIPPED);
+    }
+    list_pairs();
+
+    Suite *suite = suite_create("conformance");
+    add_device_tests(add_case(suite, "devices"));
+    add_memory_tests(add_case(suite, "memory"));
+    add_pool_tests(add_case(suite, "pool"));
+    add_copy_tests(add_case(suite, "copies"));
+    add_launch_tests(add_case(suite, "launches"));
+    add_file_tests(add_case(suite, "files"));
+    add_event_tests(add_case(suite, "events"));
+    add_timeline_tests(add_case(suite, "timeline"));
+    add_stream_tests(add_case(suite, "streams"));
+    add_wait_tests(add_case(suite, "waits"));
+    add_callback_tests(add_case(suite, "callbacks"));
+    add_pressure_tests(add_case(suite, "pressure"));
+    add_interop_tests(add_case(suite, "interop"));
+    add_error_tests(add_case(suite, "errors"));
+    add_failure_tests(add_case(suite, "failures"));
+    add_program_tests(add_case(suite, "programs"));
+    return suite;
+}
