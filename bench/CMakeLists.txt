@@ -1,0 +1,50 @@
+# Rows appear in the order of their files here.
+add_executable(bench
+    harness/chart.c harness/main.c harness/measure.c harness/report.c harness/run.c
+    peers/missing.c
+    rows/loops.c
+    rows/tasks.c)
+target_include_directories(bench PRIVATE .)
+target_link_libraries(bench PRIVATE runtime Threads::Threads m)
+
+# Peers. ThreadSanitizer cannot see how these libraries synchronize, and would report races.
+if(RUNTIME_SANITIZE MATCHES "thread")
+    set(why_missing "does not work under ThreadSanitizer")
+else()
+    set(why_missing "was not found when the benchmarks were built")
+
+    find_package(OpenMP QUIET COMPONENTS C)
+    if(OpenMP_C_FOUND)
+        include(CheckCCompilerFlag)
+        check_c_compiler_flag(-march=native HAVE_MARCH_NATIVE)
+        add_library(bench_openmp OBJECT peers/openmp.c)
+        target_include_directories(bench_openmp PRIVATE .)
+        target_compile_options(bench_openmp PRIVATE
+            -O3 $<$<BOOL:${HAVE_MARCH_NATIVE}>:-march=native>)
+        target_link_libraries(bench_openmp PRIVATE OpenMP::OpenMP_C)
+        target_link_libraries(bench PRIVATE bench_openmp)
+    endif()
+
+    find_path(PTHREADPOOL_INCLUDE_DIR pthreadpool.h)
+    find_library(PTHREADPOOL_LIBRARY pthreadpool)
+    if(PTHREADPOOL_INCLUDE_DIR AND PTHREADPOOL_LIBRARY)
+        target_sources(bench PRIVATE peers/pthreadpool.c)
+        target_include_directories(bench SYSTEM PRIVATE ${PTHREADPOOL_INCLUDE_DIR})
+        target_link_libraries(bench PRIVATE ${PTHREADPOOL_LIBRARY})
+    endif()
+
+    # Two compilers' sanitizers cannot share a program, so the C++ compiler must match.
+    include(CheckLanguage)
+    check_language(CXX)
+    if(CMAKE_CXX_COMPILER)
+        enable_language(CXX)
+        find_package(TBB QUIET CONFIG)
+    endif()
+    if(TBB_FOUND AND (NOT RUNTIME_SANITIZE OR CMAKE_CXX_COMPILER_ID STREQUAL CMAKE_C_COMPILER_ID))
+        target_sources(bench PRIVATE peers/tbb.cpp)
+        target_link_libraries(bench PRIVATE TBB::tbb stdc++)
+        set_target_properties(bench PROPERTIES LINKER_LANGUAGE C)
+    endif()
+endif()
+set_source_files_properties(peers/missing.c PROPERTIES
+    COMPILE_DEFINITIONS "WHY_MISSING=\"${why_missing}\"")

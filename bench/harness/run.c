@@ -1,0 +1,128 @@
+// Starting contenders' processes, and turning their figures into a result.
+#include "harness/harness.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <math.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/// Keeps the first line of the program's output. Returns its wait status, or -1 with `errno` set.
+static int capture(const char *const *arguments, char *line, int size)
+{
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return -1;
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
+    pid_t child = 0;
+    int error = posix_spawnp(&child, arguments[0], &actions, NULL, (char **)arguments, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    close(ends[1]);
+
+    int length = 0;
+    for (char letter = 0; read(ends[0], &letter, 1) == 1;)
+        if (length < size - 1)
+            line[length++] = letter;
+    line[length] = '\0';
+    line[strcspn(line, "\n")] = '\0';
+    close(ends[0]);
+
+    int status = -1;
+    if (error == 0)
+        waitpid(child, &status, 0);
+    else
+        errno = error;
+    return status;
+}
+
+void run_process(const char *const *arguments, struct series *series)
+{
+    char *reason = series->reason;
+    int status = capture(arguments, reason, sizeof series->reason);
+    char *end = NULL;
+    double value = status == 0 ? strtod(reason, &end) : 0;
+    if (status == 0 && end != reason && isfinite(value) && value >= 0) {
+        series->values[series->count++] = value;
+        return;
+    }
+    series->outcome = WIFEXITED(status) && WEXITSTATUS(status) == EXIT_SKIPPED ? SKIPPED : FAILED;
+    if (status == -1)
+        snprintf(reason, sizeof series->reason, "cannot run %.200s: %s", arguments[0],
+                 strerror(errno));
+    else if (WIFSIGNALED(status))
+        snprintf(reason, sizeof series->reason, "%s", strsignal(WTERMSIG(status)));
+    else if (reason[0] == '\0')
+        snprintf(reason, sizeof series->reason, "no figure, exit status %d", WEXITSTATUS(status));
+}
+
+static void measure(const struct row *row, int contender, struct series *series)
+{
+    char program[PATH_MAX];
+    if (!realpath("/proc/self/exe", program))
+        bench_fail("cannot find this program: %s", strerror(errno));
+    const char *arguments[] = {program,
+                               "--only",
+                               row->contenders[contender].name,
+                               row->name,
+                               bench_smoke ? "--smoke" : NULL,
+                               NULL};
+    run_process(arguments, series);
+}
+
+static void compare(struct result *result)
+{
+    const struct series *ours = &result->series[0];
+    const struct series *peer = result->best_peer ? &result->series[result->best_peer] : NULL;
+    double ratios[MAX_ROUNDS];
+    for (int i = 0; i < ours->count; i++)
+        ratios[i] = ours->values[i] / (peer ? peer->values[i] : 1);
+    result->ratio = ours->median / (peer ? peer->median : 1);
+    double range = quantile(ratios, ours->count, 0.75) - quantile(ratios, ours->count, 0.25);
+    result->spread = result->ratio > 0 ? range / result->ratio : 0;
+}
+
+static enum verdict judge(struct result *result)
+{
+    for (int i = 0; i < result->contender_count; i++) {
+        struct series *series = &result->series[i];
+        if (series->outcome == FAILED)
+            return WRONG;
+        if (series->outcome == SKIPPED || series->count == 0)
+            continue;
+        struct series sorted = *series;
+        series->median = quantile(sorted.values, sorted.count, 0.5);
+        if (i > 0 && series->median > 0 &&
+            (!result->best_peer || series->median < result->series[result->best_peer].median))
+            result->best_peer = i;
+    }
+    if (result->series[0].outcome == SKIPPED || (result->contender_count > 1 && !result->best_peer))
+        return LEFT_OUT;
+    compare(result);
+    if (bench_smoke)
+        return CHECKED;
+    return result->ratio <= result->row->limit ? MET : MISSED;
+}
+
+void run_row(const struct row *row, int rounds, struct result *result)
+{
+    *result = (struct result){.row = row};
+    int count = 0;
+    while (count < MAX_CONTENDERS && row->contenders[count].name)
+        count++;
+    result->contender_count = count;
+    for (int round = 0; round < rounds; round++) {
+        for (int turn = 0; turn < count && result->series[0].outcome == MEASURED; turn++) {
+            // Going back and forth cancels a steady drift of the machine's speed.
+            int contender = round % 2 == 0 ? turn : count - 1 - turn;
+            if (result->series[contender].outcome == MEASURED)
+                measure(row, contender, &result->series[contender]);
+        }
+    }
+    result->verdict = judge(result);
+}
