@@ -28,3 +28,6 @@ static inline bool report(const char *call, int64_t dev, anydsl_status_t status)
         report_to_handler(call, dev, status, true);
     return status == ANYDSL_OK;
 }
+
+/// The failure for a parameter that must not be NULL.
+#define fail_null(parameter) fail(ANYDSL_INVALID_ARGUMENT, "`%s` is NULL", parameter)

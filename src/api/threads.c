@@ -1,5 +1,6 @@
 // Parallel loops, spawned threads and task graphs.
 #include "api/report.h"
+#include "core/trace.h"
 #include "sched/graph.h"
 #include "sched/parallel.h"
 #include "sched/spawn.h"
@@ -42,7 +43,10 @@ void anydsl_parallel_for(int32_t threads, int32_t lower, int32_t upper, void *ar
     if (lower >= upper || !check_function(__func__, fn != NULL))
         return;
     struct loop_call call = {(body_function)fn, args, lower};
-    parallel_run(thread_cap(threads), (uint64_t)((int64_t)upper - lower), run_range, &call, fn);
+    const uint64_t count = (uint64_t)((int64_t)upper - lower);
+    const uint64_t start_ns = trace_begin();
+    parallel_run(thread_cap(threads), count, run_range, &call, fn);
+    trace_end(start_ns, TRACE_LOOP, "parallel_for", count);
 }
 
 static void run_fibers(void *context, uint64_t begin, uint64_t end)
@@ -64,7 +68,10 @@ void anydsl_fibers_spawn(int32_t threads, int32_t blocks, int32_t warps, void *a
     if (blocks <= 0 || warps <= 0 || !check_function(__func__, fn != NULL))
         return;
     struct fibers_call call = {(body_function)fn, args, (uint32_t)warps};
-    parallel_run(thread_cap(threads), (uint64_t)blocks * call.warps, run_fibers, &call, fn);
+    const uint64_t count = (uint64_t)blocks * call.warps;
+    const uint64_t start_ns = trace_begin();
+    parallel_run(thread_cap(threads), count, run_fibers, &call, fn);
+    trace_end(start_ns, TRACE_LOOP, "fibers_spawn", count);
 }
 
 int32_t anydsl_spawn_thread(void *args, void *fn)

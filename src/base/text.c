@@ -120,3 +120,10 @@ void text_free(struct text *text)
     free(text->data);
     *text = (struct text){0};
 }
+
+void text_copy(char *buffer, size_t capacity, const char *string)
+{
+    size_t length = strnlen(string, capacity - 1);
+    memcpy(buffer, string, length);
+    buffer[length] = '\0';
+}

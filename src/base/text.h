@@ -25,3 +25,6 @@ void text_append_json(struct text *text, const char *string);
 const char *text_string(const struct text *text);
 anydsl_status_t text_status(const struct text *text);
 void text_free(struct text *text);
+
+/// Copies as much of `string` as fits into a fixed buffer, and terminates it.
+void text_copy(char *buffer, size_t capacity, const char *string);

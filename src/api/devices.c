@@ -1,0 +1,73 @@
+#include "api/report.h"
+#include "core/device.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static const struct {
+    const char *name;
+    uint32_t bits; // That a device needs.
+} features[] = {
+    {"event", 0},           {"stream", 0},        {"unified", FEATURE_UNIFIED},
+    {"fp64", FEATURE_FP64}, {"ITS", FEATURE_ITS},
+};
+
+static bool has_feature(const struct device_info *info, size_t feature)
+{
+    return !info->unusable[0] &&
+           (info->features & features[feature].bits) == features[feature].bits;
+}
+
+static void print_device(int32_t id)
+{
+    const struct device_info *info = NULL;
+    if (device_describe(id, &info) != ANYDSL_OK)
+        return;
+    printf("  %d: %s (id %d", id >> ID_INDEX_SHIFT, info->name, id);
+    if (info->unusable[0]) {
+        printf("): %s\n", info->unusable);
+        return;
+    }
+    printf(", %llu MiB):", (unsigned long long)(info->memory_bytes / MIB));
+    for (size_t i = 0; i < COUNT_OF(features); i++)
+        if (has_feature(info, i))
+            printf(" %s", features[i].name);
+    printf("\n");
+}
+
+void anydsl_info(void)
+{
+    for (uint32_t platform = 0; platform < PLATFORM_COUNT; platform++) {
+        uint32_t count = 0;
+        if (device_count(platform, &count) == ANYDSL_OK)
+            printf("%s has %u device%s\n", platform_name(platform), count, count == 1 ? "" : "s");
+        else
+            printf("%s\n", error_message());
+        for (uint32_t index = 0; index < count; index++)
+            print_device((int32_t)ANYDSL_DEVICE(platform, index));
+    }
+    fflush(stdout);
+}
+
+int32_t anydsl_device_count(int32_t platform)
+{
+    uint32_t count = 0;
+    // Having no devices is no error, but the reason is there for those who ask.
+    report_status(__func__, NO_DEVICE, device_count((uint32_t)platform, &count));
+    return (int32_t)count;
+}
+
+const char *anydsl_device_name(int32_t dev)
+{
+    const struct device_info *info = NULL;
+    return report(__func__, dev, device_describe(dev, &info)) ? info->name : NULL;
+}
+
+bool anydsl_device_check_feature_support(int32_t dev, const char *feature)
+{
+    const struct device_info *info = NULL;
+    for (size_t i = 0; feature && i < COUNT_OF(features); i++)
+        if (strcmp(feature, features[i].name) == 0)
+            return device_describe(dev, &info) == ANYDSL_OK && has_feature(info, i);
+    return false;
+}

@@ -1,0 +1,91 @@
+#include "api/report.h"
+#include "core/event.h"
+
+static anydsl_status_t create(int32_t dev, anydsl_event_t *event)
+{
+    struct stream *stream = NULL;
+    TRY(stream_get(dev, &stream));
+    return event_create(stream->device, event);
+}
+
+anydsl_event_t anydsl_create_event(int32_t dev)
+{
+    anydsl_event_t event = 0;
+    report(__func__, dev, create(dev, &event));
+    return event;
+}
+
+void anydsl_destroy_event(int32_t dev, anydsl_event_t event)
+{
+    struct device *device = NULL;
+    if (report(__func__, dev, device_get(dev, &device)))
+        report(__func__, dev, event_destroy(device, event));
+}
+
+void anydsl_record_event(int32_t dev, anydsl_event_t event)
+{
+    struct stream *stream = NULL;
+    if (!event_restamp(dev, event) && report(__func__, dev, stream_get(dev, &stream)))
+        report(__func__, dev, event_record(stream, dev, event));
+}
+
+bool anydsl_check_event(int32_t dev, anydsl_event_t event)
+{
+    struct device *device = NULL;
+    bool complete = event_stamped(dev, event) != NULL;
+    if (!complete && report(__func__, dev, device_get(dev, &device)))
+        report(__func__, dev, event_check(device, event, &complete));
+    return complete;
+}
+
+void anydsl_sync_event(int32_t dev, anydsl_event_t event)
+{
+    struct device *device = NULL;
+    if (!event_stamped(dev, event) && report(__func__, dev, device_get(dev, &device)))
+        report(__func__, dev, event_wait(device, event, NO_DEADLINE));
+}
+
+anydsl_status_t anydsl_wait_event(anydsl_event_t event, uint64_t timeout_ns)
+{
+    return report_status(__func__, NO_DEVICE, event_wait(NULL, event, timeout_ns));
+}
+
+static inline uint64_t query_ns(const char *call, int32_t dev, anydsl_event_t start,
+                                anydsl_event_t end)
+{
+    const struct event_slot *first = event_stamped(dev, start);
+    const struct event_slot *second = event_stamped(dev, end);
+    if (first && second) {
+        uint64_t start_ns = first->stamp_ns;
+        uint64_t end_ns = start == end ? start_ns : second->stamp_ns;
+        return end_ns >= start_ns ? end_ns - start_ns : UINT64_MAX;
+    }
+    struct device *device = NULL;
+    uint64_t ns = 0;
+    bool known = report(call, dev, device_get(dev, &device)) &&
+                 report(call, dev, event_elapsed(device, start, end, &ns));
+    return known ? ns : UINT64_MAX;
+}
+
+uint64_t anydsl_query_ns_event(int32_t dev, anydsl_event_t start, anydsl_event_t end)
+{
+    return query_ns(__func__, dev, start, end);
+}
+
+uint64_t anydsl_query_us_event(int32_t dev, anydsl_event_t start, anydsl_event_t end)
+{
+    uint64_t ns = query_ns(__func__, dev, start, end);
+    return ns == UINT64_MAX ? UINT64_MAX : ns / NS_PER_US;
+}
+
+anydsl_status_t anydsl_get_event_time(anydsl_event_t event, uint64_t *time_ns, uint64_t *error_ns)
+{
+    struct host_time time;
+    anydsl_status_t status = time_ns ? event_host_time(event, &time) : fail_null("time_ns");
+    if (status == ANYDSL_OK) {
+        *time_ns = time.ns;
+        if (error_ns)
+            *error_ns = time.error_ns;
+    }
+    return report_status(__func__, NO_DEVICE, status);
+}

@@ -1,0 +1,74 @@
+#include "api/report.h"
+#include "core/cache_directory.h"
+#include "core/launch.h"
+#include "core/registry.h"
+#include "core/source.h"
+#include "core/span.h"
+
+#include "base/clock.h"
+
+anydsl_status_t anydsl_enqueue_launch(int32_t dev, const anydsl_launch_t *launch)
+{
+    return report_status(__func__, dev, launch_enqueue(dev, launch));
+}
+
+void anydsl_launch_kernel(int32_t dev, const char *file, const char *name, const uint32_t *grid,
+                          const uint32_t *block, void **args, const uint32_t *sizes,
+                          const uint32_t *aligns, const uint32_t *alloc_sizes, const uint8_t *kinds,
+                          uint32_t count)
+{
+    if (!grid || !block) {
+        report(__func__, dev, fail_null(grid ? "block" : "grid"));
+        return;
+    }
+    const anydsl_launch_t launch = {
+        .file = file,
+        .name = name,
+        .grid = {grid[0], grid[1], grid[2]},
+        .block = {block[0], block[1], block[2]},
+        .args = {args, sizes, aligns, alloc_sizes, kinds, count},
+    };
+    report(__func__, dev, launch_enqueue(dev, &launch));
+}
+
+static anydsl_status_t register_file(const char *name, const void *data, size_t size)
+{
+    if (!name || (!data && size > 0))
+        return fail_null(name ? "data" : "name");
+    if (size > MAX_FILE_BYTES)
+        return fail(ANYDSL_INVALID_ARGUMENT, "'%s' is too large: the limit is %zu bytes", name,
+                    (size_t)MAX_FILE_BYTES);
+    return registry_add_file(name, data, size);
+}
+
+anydsl_status_t anydsl_register_file(const char *name, const void *data, size_t size)
+{
+    return report_status(__func__, NO_DEVICE, register_file(name, data, size));
+}
+
+static anydsl_status_t register_kernel(const char *file, const char *name, anydsl_kernel_t kernel)
+{
+    if (!file || !name)
+        return fail_null(file ? "name" : "file");
+    return kernel ? registry_add_kernel(file, name, kernel) : fail_null("kernel");
+}
+
+anydsl_status_t anydsl_register_kernel(const char *file, const char *name, anydsl_kernel_t kernel)
+{
+    return report_status(__func__, NO_DEVICE, register_kernel(file, name, kernel));
+}
+
+uint64_t anydsl_get_kernel_time(void)
+{
+    return span_kernel_time_ns() / NS_PER_US;
+}
+
+void anydsl_set_cache_directory(const char *directory)
+{
+    report(__func__, NO_DEVICE, cache_directory_set(directory));
+}
+
+const char *anydsl_get_cache_directory(void)
+{
+    return cache_directory();
+}

@@ -1,0 +1,85 @@
+#include "api/report.h"
+#include "core/event.h"
+#include "core/mark.h"
+
+#include <inttypes.h>
+
+static anydsl_status_t create(int32_t dev, void *wrapped, int32_t *id)
+{
+    struct stream *parent = NULL;
+    TRY(stream_get(dev, &parent));
+    return id ? stream_create(parent->device, wrapped, id) : fail_null("stream");
+}
+
+anydsl_status_t anydsl_create_stream(int32_t dev, int32_t *stream)
+{
+    return report_status(__func__, dev, create(dev, NULL, stream));
+}
+
+anydsl_status_t anydsl_wrap_stream(int32_t dev, void *native_queue, int32_t *stream)
+{
+    return report_status(__func__, dev,
+                         native_queue ? create(dev, native_queue, stream)
+                                      : fail_null("native_queue"));
+}
+
+anydsl_status_t anydsl_destroy_stream(int32_t stream)
+{
+    return report_status(__func__, stream, stream_destroy(stream));
+}
+
+static anydsl_status_t synchronize(int32_t id)
+{
+    struct stream *stream = NULL;
+    TRY(stream_get(id, &stream));
+    TRY(id_is_stream(id) ? stream_synchronize(stream) : stream_synchronize_all(stream->device));
+    memory_reclaim();
+    return ANYDSL_OK;
+}
+
+void anydsl_synchronize(int32_t dev)
+{
+    report(__func__, dev, synchronize(dev));
+}
+
+static anydsl_status_t enqueue_wait(int32_t id, anydsl_event_t event)
+{
+    struct stream *stream = NULL;
+    struct moment moment;
+    TRY(stream_get(id, &stream));
+    TRY(event_read(NULL, event, &moment));
+    if (!moment.recorded)
+        return fail(ANYDSL_INVALID_ARGUMENT, "event %#" PRIx64 " was never recorded", event);
+    anydsl_status_t status = moment.mark ? stream_enqueue_wait(stream, id, moment.mark) : ANYDSL_OK;
+    mark_release(moment.mark);
+    return status;
+}
+
+anydsl_status_t anydsl_enqueue_wait(int32_t stream, anydsl_event_t event)
+{
+    return report_status(__func__, stream, enqueue_wait(stream, event));
+}
+
+static anydsl_status_t enqueue_callback(int32_t id, void (*function)(void *), void *user)
+{
+    struct stream *stream = NULL;
+    TRY(stream_get(id, &stream));
+    return function ? stream_enqueue_callback(stream, id, function, user) : fail_null("fn");
+}
+
+anydsl_status_t anydsl_enqueue_callback(int32_t stream, void (*fn)(void *user), void *user)
+{
+    return report_status(__func__, stream, enqueue_callback(stream, fn, user));
+}
+
+static anydsl_status_t get_native_handles(int32_t id, anydsl_native_t *native)
+{
+    struct stream *stream = NULL;
+    TRY(stream_get(id, &stream));
+    return native ? stream_expose(stream, id, native) : fail_null("native");
+}
+
+anydsl_status_t anydsl_get_native_handles(int32_t stream, anydsl_native_t *native)
+{
+    return report_status(__func__, stream, get_native_handles(stream, native));
+}

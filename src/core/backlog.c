@@ -1,0 +1,78 @@
+// The thread that works through a stream's backlog. Submitters never wait for it, nor it for them.
+#include "base/clock.h"
+#include "base/thread.h"
+#include "core/mark.h"
+#include "core/stream.h"
+
+_Thread_local struct stream *served_stream;
+
+/// Waits for commands and takes them all, oldest first.
+static struct command *take_commands(struct stream *stream)
+{
+    struct spin spin = {0};
+    while (!stream->backlog && spin_again(&spin))
+        continue;
+    while (!stream->backlog) {
+        uint32_t token = bell_listen(&stream->backlog_grew);
+        if (!stream->backlog)
+            bell_sleep(&stream->backlog_grew, token, NO_DEADLINE);
+    }
+    struct command *oldest = NULL;
+    for (struct command *command = atomic_exchange(&stream->backlog, NULL); command;) {
+        struct command *older = command->next;
+        command->next = oldest;
+        oldest = command;
+        command = older;
+    }
+    return oldest;
+}
+
+static void run(struct stream *stream, const struct command *command)
+{
+    const uint64_t ticket = command->ticket;
+    anydsl_status_t status = command_run(stream, command);
+    if (status != ANYDSL_OK) {
+        if (command->kind == COMMAND_LAUNCH)
+            error_set("kernel '%s' on device %d: %s", command->launch.name, stream->device->id,
+                      error_message());
+        stream_fail(stream, ticket, failure_capture(status));
+    }
+    if (device_is_host(stream->device))
+        atomic_store_explicit(&stream->progress.passed, ticket, memory_order_release);
+    else if (command_runs_on_host(command))
+        stream_advance(stream, ticket);
+    mark_release(command_mark(command));
+    // This gives up the command's storage and, if it was the last, the queue.
+    atomic_store_explicit(&stream->left_backlog, ticket, memory_order_release);
+}
+
+static void *serve(void *argument)
+{
+    struct stream *stream = argument;
+    served_stream = stream;
+    for (struct command *next = NULL;;) {
+        struct command *command = next ? next : take_commands(stream);
+        next = command->next;
+        if (command->kind == COMMAND_CLOSE) {
+            stream_close(stream, command->ticket);
+            return NULL;
+        }
+        run(stream, command);
+    }
+}
+
+anydsl_status_t backlog_push(struct stream *stream, struct command *command)
+{
+    if (!stream->has_thread) {
+        TRY(thread_start("anydsl-stream", serve, stream));
+        stream->has_thread = true;
+    }
+    mark_retain(command_mark(command));
+    stream->last_backlogged = command->ticket;
+    struct command *newest = atomic_load_explicit(&stream->backlog, memory_order_relaxed);
+    do
+        command->next = newest;
+    while (!atomic_compare_exchange_weak(&stream->backlog, &newest, command));
+    bell_ring(&stream->backlog_grew);
+    return ANYDSL_OK;
+}

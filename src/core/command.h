@@ -1,0 +1,52 @@
+// Commands: the one form that queued work takes, whether it runs at once or from the backlog.
+#pragma once
+
+#include "core/transfer.h"
+
+struct mark;
+struct stream;
+
+enum command_kind {
+    COMMAND_LAUNCH,
+    COMMAND_COPY,     // By the stream's own queue.
+    COMMAND_TRANSFER, // Any other copy, driven by the host.
+    COMMAND_MARK,
+    COMMAND_WAIT,
+    COMMAND_CALLBACK,
+    COMMAND_CLOSE,
+};
+
+struct command {
+    struct command *next;
+    uint64_t ticket;
+    enum command_kind kind;
+    bool outlives_issue; // The driver reads its storage until it has completed.
+    union {
+        struct launch launch;
+        struct transfer transfer;
+        struct mark *mark;
+        struct {
+            void (*function)(void *);
+            void *user;
+        } callback;
+    };
+};
+
+/// The mark that a command refers to, or NULL.
+static inline struct mark *command_mark(const struct command *command)
+{
+    return command->kind == COMMAND_MARK || command->kind == COMMAND_WAIT ? command->mark : NULL;
+}
+
+/// Whether the host runs the command on whatever stream it is, once the queue has caught up.
+static inline bool command_runs_on_host(const struct command *command)
+{
+    return command->kind == COMMAND_CALLBACK || command->kind == COMMAND_TRANSFER;
+}
+
+/// Whether the stream's driver takes the command without the caller having to wait for anything.
+bool command_is_direct(const struct stream *stream, const struct command *command);
+
+/// Runs a command, or hands it to the driver. One thread at a time does so for each stream: the
+/// submitter while the backlog is empty, else the stream's own.
+anydsl_status_t command_run(struct stream *stream, const struct command *command);

@@ -1,0 +1,138 @@
+#include "core/copy.h"
+
+#include "base/clock.h"
+#include "core/mark.h"
+#include "core/stream.h"
+#include "core/trace.h"
+
+#include <inttypes.h>
+
+struct side {
+    int32_t id;
+    struct stream *stream;
+    struct location location;
+};
+
+struct plan {
+    struct side from, to;
+    struct side *carrier, *other; // The copy goes on the carrier's stream.
+    struct transfer transfer;
+};
+
+static anydsl_status_t check_range(const struct location *location, int64_t offset, int64_t size)
+{
+    if (offset < 0)
+        return fail(ANYDSL_INVALID_ARGUMENT, "offset %" PRId64 " is negative", offset);
+    uint64_t end = (uint64_t)offset + (uint64_t)size;
+    size_t available = location->size - min_u64(location->offset, location->size);
+    if (location->block && end > available)
+        return fail(ANYDSL_INVALID_ARGUMENT,
+                    "the range of %" PRId64 " bytes at offset %" PRId64
+                    " exceeds the size of buffer %p, which has %zu",
+                    size, offset, location->pointer, available);
+    if (end > INT64_MAX || (uintptr_t)location->pointer + end < end)
+        return fail(ANYDSL_INVALID_ARGUMENT,
+                    "the range of %" PRId64 " bytes at offset %" PRId64 " overflows", size, offset);
+    return ANYDSL_OK;
+}
+
+static anydsl_status_t resolve(struct copy_end end, int64_t size, struct side *side,
+                               struct region *region, struct device **device)
+{
+    side->id = end.id;
+    TRY(stream_get(end.id, &side->stream));
+    if (size == 0)
+        return ANYDSL_OK;
+    if (!end.pointer)
+        return fail(ANYDSL_INVALID_ARGUMENT, "the pointer is NULL");
+    const struct location *location = &side->location;
+    TRY(location_find(end.pointer, &side->location));
+    TRY(location_check_use(location, side->stream->device));
+    TRY(check_range(location, end.offset, size));
+
+    *device = location->block ? location->device : side->stream->device;
+    if (device_is_host(side->stream->device) || location->copy_as_host)
+        *device = NULL;
+    *region = (struct region){
+        .device = *device ? (*device)->native : NULL,
+        .memory = location->device == *device ? location->memory : NULL,
+        .base = end.pointer,
+        .offset = (size_t)end.offset,
+    };
+    return ANYDSL_OK;
+}
+
+static anydsl_status_t make_plan(struct copy_end from, struct copy_end to, int64_t size,
+                                 struct plan *plan)
+{
+    if (size < 0)
+        return fail(ANYDSL_INVALID_ARGUMENT, "size %" PRId64 " is negative", size);
+    struct transfer *transfer = &plan->transfer;
+    *transfer = (struct transfer){.copy.size = (size_t)size};
+    anydsl_status_t status =
+        resolve(from, size, &plan->from, &transfer->copy.from, &transfer->from);
+    if (status != ANYDSL_OK)
+        return fail(status, "source: %s", error_message());
+    status = resolve(to, size, &plan->to, &transfer->copy.to, &transfer->to);
+    if (status != ANYDSL_OK)
+        return fail(status, "destination: %s", error_message());
+    plan->carrier = to.id == ANYDSL_HOST ? &plan->from : &plan->to;
+    plan->other = to.id == ANYDSL_HOST ? &plan->to : &plan->from;
+    return ANYDSL_OK;
+}
+
+static bool was_released(const struct side *side)
+{
+    return side->location.block && !location_is_current(&side->location);
+}
+
+static anydsl_status_t submit(const struct plan *plan)
+{
+    struct stream *stream = plan->carrier->stream;
+    bool native = transfer_is_native(&plan->transfer, stream->device);
+    struct command *command = NULL;
+    TRY(stream_begin(stream, plan->carrier->id, native ? COMMAND_COPY : COMMAND_TRANSFER, 0,
+                     &command));
+    if (was_released(&plan->from) || was_released(&plan->to)) {
+        stream_abandon(stream, command);
+        return fail(ANYDSL_INVALID_ARGUMENT, "another thread released a buffer during the call");
+    }
+    command->transfer = plan->transfer;
+    return stream_commit(stream, command);
+}
+
+anydsl_status_t copy_now(struct copy_end from, struct copy_end to, int64_t size)
+{
+    struct plan plan;
+    TRY(make_plan(from, to, size, &plan));
+    struct stream *carrier = plan.carrier->stream;
+    if (plan.other->stream != carrier)
+        TRY(stream_synchronize(plan.other->stream));
+    // A callback's own stream must refuse before the copy is queued on it.
+    if (size > 0 && transfer_is_native(&plan.transfer, carrier->device) &&
+        carrier != served_stream) {
+        TRY(submit(&plan));
+        return stream_synchronize(carrier);
+    }
+    TRY(stream_synchronize(carrier));
+    if (size == 0)
+        return ANYDSL_OK;
+    uint64_t start_ns = trace_begin();
+    TRY(transfer_run(&plan.transfer));
+    trace_end(start_ns, TRACE_COPY, "copy", (uint64_t)size);
+    return ANYDSL_OK;
+}
+
+anydsl_status_t copy_enqueue(struct copy_end from, struct copy_end to, int64_t size)
+{
+    struct plan plan;
+    TRY(make_plan(from, to, size, &plan));
+    if (plan.other->stream != plan.carrier->stream && !stream_is_idle(plan.other->stream)) {
+        struct mark *ready = NULL;
+        TRY(stream_mark(plan.other->stream, plan.other->id, &ready));
+        anydsl_status_t status = stream_enqueue_wait(plan.carrier->stream, plan.carrier->id, ready);
+        mark_release(ready);
+        TRY(status);
+    }
+    return size == 0 ? ANYDSL_OK : submit(&plan);
+}

@@ -1,0 +1,113 @@
+#include "core/kernel.h"
+
+#include "base/hash.h"
+#include "core/device.h"
+#include "core/module.h"
+#include "core/registry.h"
+
+#include <limits.h>
+#include <string.h>
+#include <unistd.h>
+
+/// What a file and a name last meant. Never freed.
+struct kernel_entry {
+    struct kernel_entry *next;
+    const char *name, *directory; // Behind `file`. Only a relative name on disk has a directory.
+    _Atomic uint64_t registry_version;
+    _Atomic(const struct kernel *) kernel;
+    char file[];
+};
+
+static struct leaf_lock entries_lock;
+
+/// The current directory, which costs a system call and so is read only if it matters.
+struct directory {
+    bool known;
+    char path[PATH_MAX];
+};
+
+static const char *current(struct directory *directory)
+{
+    if (!directory->known && !getcwd(directory->path, sizeof directory->path))
+        directory->path[0] = '\0';
+    directory->known = true;
+    return directory->path;
+}
+
+static bool has_names(const struct kernel_entry *entry, const char *file, const char *name)
+{
+    return strcmp(entry->name, name) == 0 && strcmp(entry->file, file) == 0;
+}
+
+static bool has_directory(const struct kernel_entry *entry, const char *directory)
+{
+    return entry->directory && directory ? strcmp(entry->directory, directory) == 0
+                                         : entry->directory == directory;
+}
+
+static struct kernel_entry *create_entry(const char *file, const char *name, const char *directory)
+{
+    size_t size = strlen(file) + strlen(name) + (directory ? strlen(directory) : 0) + 3;
+    struct kernel_entry *entry = calloc(1, sizeof *entry + size);
+    if (entry) {
+        char *name_copy = stpcpy(entry->file, file) + 1;
+        char *directory_copy = stpcpy(name_copy, name) + 1;
+        stpcpy(directory_copy, directory ? directory : "");
+        entry->name = name_copy;
+        entry->directory = directory ? directory_copy : NULL;
+    }
+    return entry;
+}
+
+/// Enters a fresh kernel, or frees it and gives the entry's where that is the same or newer.
+static anydsl_status_t remember(_Atomic(struct kernel_entry *) *bucket, const char *file,
+                                const char *directory, uint64_t version,
+                                const struct kernel **kernel)
+{
+    const struct kernel *fresh = *kernel;
+    leaf_lock(&entries_lock);
+    struct kernel_entry *entry = *bucket;
+    while (entry && !(has_names(entry, file, fresh->name) && has_directory(entry, directory)))
+        entry = entry->next;
+    if (!entry) {
+        entry = create_entry(file, fresh->name, directory);
+        if (entry) {
+            entry->kernel = fresh;
+            entry->registry_version = version;
+            entry->next = *bucket;
+            *bucket = entry;
+        }
+    } else if (version > entry->registry_version) {
+        if (entry->kernel->info.kernel != fresh->info.kernel)
+            entry->kernel = fresh;
+        entry->registry_version = version;
+    }
+    *kernel = entry ? entry->kernel : NULL;
+    leaf_unlock(&entries_lock);
+    if (*kernel != fresh)
+        free((void *)fresh);
+    return entry ? ANYDSL_OK : fail_memory();
+}
+
+anydsl_status_t kernel_find(struct device *device, const char *file, const char *name,
+                            const struct kernel **kernel)
+{
+    uint64_t hash = XXH3_64bits(name, strlen(name)) ^ (XXH3_64bits(file, strlen(file)) >> 1);
+    _Atomic(struct kernel_entry *) *bucket = &device->kernels.buckets[hash % KERNEL_BUCKETS];
+    const uint64_t version = registry_version;
+    struct directory directory;
+    directory.known = false;
+    for (const struct kernel_entry *entry = *bucket; entry; entry = entry->next) {
+        if (entry->registry_version == version && has_names(entry, file, name) &&
+            (!entry->directory || strcmp(entry->directory, current(&directory)) == 0)) {
+            *kernel = entry->kernel;
+            return ANYDSL_OK;
+        }
+    }
+
+    bool anywhere = file[0] == '/' || registry_find_file(file, NULL) != 0 ||
+                    (device_is_host(device) && registry_find_kernel(file, name));
+    const char *depends_on = anywhere ? NULL : current(&directory);
+    TRY(module_find_kernel(device, file, name, kernel));
+    return remember(bucket, file, depends_on, version, kernel);
+}

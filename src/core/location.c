@@ -1,0 +1,77 @@
+// What a user's pointer points into, and who may use it.
+#include "core/block.h"
+#include "core/device.h"
+#include "core/memory.h"
+
+anydsl_status_t location_find(const void *pointer, struct location *location)
+{
+    *location = (struct location){.pointer = pointer};
+    leaf_lock(&memory_lock);
+    struct block *block = block_find(pointer);
+    location->block = block;
+    location->epoch = block ? block->birth : memory_epoch;
+    if (block) {
+        location->device = block->device;
+        location->memory = &block->memory;
+        location->offset = (uintptr_t)pointer - (uintptr_t)block->memory.pointer;
+        location->size = block->size;
+        location->kind = block->memory.kind;
+        location->copy_as_host = block->memory.copy_as_host;
+    }
+    leaf_unlock(&memory_lock);
+    if (block && location->epoch == 0)
+        return fail(ANYDSL_INVALID_ARGUMENT, "pointer %p was released", pointer);
+    if (block && location->device->inherited)
+        return fail(ANYDSL_NO_DEVICE, "pointer %p was allocated on device %d before fork", pointer,
+                    location->device->id);
+    return ANYDSL_OK;
+}
+
+bool location_is_current(const struct location *location)
+{
+    return location->epoch == (location->block ? location->block->birth : memory_epoch);
+}
+
+bool location_is_host_visible(const struct location *location)
+{
+    return !location->block || device_is_host(location->device) || location->kind != MEMORY_DEVICE;
+}
+
+anydsl_status_t location_check_use(const struct location *location, const struct device *device)
+{
+    const struct device *owner = location->device;
+    if (owner == device || (device_is_host(device) && location_is_host_visible(location)))
+        return ANYDSL_OK;
+    if (device->platform->foreign_pointers && (!owner || owner->platform == device->platform))
+        return ANYDSL_OK;
+    if (!owner)
+        return fail(ANYDSL_INVALID_ARGUMENT,
+                    "pointer %p is not a buffer of device %d: it is unknown, released or a host "
+                    "pointer",
+                    location->pointer, device->id);
+    if (device_is_host(owner))
+        return fail(ANYDSL_INVALID_ARGUMENT, "pointer %p is host memory, not a buffer of device %d",
+                    location->pointer, device->id);
+    return fail(ANYDSL_INVALID_ARGUMENT, "pointer %p is a buffer of device %d, not of device %d",
+                location->pointer, owner->id, device->id);
+}
+
+anydsl_status_t location_find_argument(struct memory_cache *cache, const struct device *device,
+                                       const void *pointer, const struct memory **memory)
+{
+    static const uint64_t golden_ratio = 0x9E3779B97F4A7C15U;
+    struct location *set =
+        cache->sets[(uintptr_t)pointer * golden_ratio >> (64 - MEMORY_CACHE_SET_BITS)];
+    struct location *cached = set[0].pointer == pointer ? &set[0] : &set[1];
+    if (cached->pointer != pointer || !location_is_current(cached)) {
+        struct location location;
+        TRY(location_find(pointer, &location));
+        TRY(location_check_use(&location, device));
+        if (set[0].pointer != pointer)
+            set[1] = set[0];
+        cached = &set[0];
+        *cached = location;
+    }
+    *memory = cached->memory;
+    return ANYDSL_OK;
+}

@@ -1,0 +1,59 @@
+// Marks: counted, one-shot points in a stream. Events, waits and back-pressure are built on them.
+#pragma once
+
+#include "base/wait.h"
+#include "platforms/platform.h"
+
+struct stream;
+
+enum mark_state {
+    MARK_QUEUED, // In the stream's backlog.
+    MARK_ISSUED, // The driver has it.
+    MARK_DONE,
+};
+
+struct mark {
+    struct notice notice;
+    struct stream *stream;
+    uint64_t ticket;
+    uint32_t generation; // Of the process that queued it.
+    bool pooled;
+    atomic_uint references;
+    _Atomic enum mark_state state;
+    void *native;                      // Set before it leaves `MARK_QUEUED`; NULL on the host.
+    _Atomic(struct failure *) failure; // Of the work before it.
+    struct bell changed;
+    atomic_bool notice_requested, notice_expected;
+    uint64_t host_ns, error_ns; // On the host, set before `MARK_DONE`. Else the timeline's.
+    struct mark *next_free;
+};
+
+/// A queued mark from the stream's pool, or NULL. Needs the stream's lock. Pooled marks are never
+/// freed, so a driver's late notice does no harm.
+struct mark *mark_create(struct stream *stream, uint64_t ticket);
+
+/// Wraps a driver's mark, to be polled but not waited for. Without memory, drops it and gives NULL.
+struct mark *mark_adopt(struct stream *stream, void *native);
+
+static inline struct mark *mark_retain(struct mark *mark)
+{
+    if (mark)
+        atomic_fetch_add_explicit(&mark->references, 1, memory_order_relaxed);
+    return mark;
+}
+
+/// Takes NULL.
+void mark_release(struct mark *mark);
+
+/// Hands a mark to the driver or, on the host, completes it. For whoever runs the stream's
+/// commands. `failure` is that of the work before it, or NULL.
+void mark_issue(struct mark *mark, struct failure *failure);
+
+/// Whether the mark is done. Never blocks.
+bool mark_poll(struct mark *mark);
+
+/// Whether the mark was done before the deadline.
+bool mark_wait(struct mark *mark, uint64_t deadline_ns);
+
+/// Waits until the mark has left the backlog.
+void mark_wait_issued(struct mark *mark);

@@ -1,0 +1,175 @@
+// Waiting for streams, and what becomes of their failures.
+#include "base/clock.h"
+#include "core/mark.h"
+#include "core/stream.h"
+
+void stream_advance(struct stream *stream, uint64_t ticket)
+{
+    uint64_t passed = stream->progress.passed;
+    while (passed < ticket &&
+           !atomic_compare_exchange_weak(&stream->progress.passed, &passed, ticket))
+        continue;
+}
+
+anydsl_status_t stream_finish_queue(struct stream *stream, uint64_t ticket)
+{
+    struct device *device = stream->device;
+    if (device_is_host(device))
+        return ANYDSL_OK;
+    bool has_work = stream->progress.passed < ticket || stream->exposed;
+    if (has_work && !device->lost && device->platform->queue_finish(stream->queue) != ANYDSL_OK)
+        device_lose(device);
+    stream_advance(stream, ticket);
+    return device_check(device);
+}
+
+void stream_nudge(struct stream *stream, uint64_t ticket)
+{
+    if (device_is_host(stream->device) || pthread_mutex_trylock(&stream->lock) != 0)
+        return;
+    if (stream->release_fence && mark_poll(stream->release_fence)) {
+        mark_release(stream->release_fence);
+        stream->release_fence = NULL;
+    }
+    // If this fails, the next nudge tries again.
+    if (!stream->release_fence && stream->progress.passed < ticket && stream->id != STREAM_CLOSED)
+        stream_mark_locked(stream, &stream->release_fence);
+    pthread_mutex_unlock(&stream->lock);
+}
+
+void stream_fail(struct stream *stream, uint64_t ticket, struct failure *failure)
+{
+    if (stream->failure) {
+        failure_release(failure);
+        return;
+    }
+    stream->failure_ticket = ticket;
+    stream->failure = failure;
+}
+
+static anydsl_status_t fail_self_wait(void)
+{
+    return fail(ANYDSL_INVALID_ARGUMENT,
+                "a callback cannot wait for its own stream: that would deadlock");
+}
+
+anydsl_status_t stream_check_may_wait(const struct mark *mark)
+{
+    return mark->stream == served_stream && mark->state == MARK_QUEUED ? fail_self_wait()
+                                                                       : ANYDSL_OK;
+}
+
+anydsl_status_t stream_report(const struct mark *mark)
+{
+    if (!mark->failure)
+        return ANYDSL_OK;
+    // Work after the mark may have been skipped, which whoever waits for that must still be told.
+    struct stream *stream = mark->stream;
+    pthread_mutex_lock(&stream->lock);
+    if (stream->last_work <= mark->ticket)
+        stream->forgiven = stream->submitted;
+    pthread_mutex_unlock(&stream->lock);
+    struct failure *same = mark->failure;
+    if (atomic_compare_exchange_strong(&stream->device->streams.orphaned_failure, &same, NULL))
+        failure_release(same);
+    return failure_raise(mark->failure);
+}
+
+void stream_wait_closed(struct stream *stream, uint64_t ticket, uint64_t deadline_ns)
+{
+    for (;;) {
+        uint32_t token = bell_listen(&stream->closed);
+        if (stream->progress.passed >= ticket || clock_ns() >= deadline_ns)
+            return;
+        bell_sleep(&stream->closed, token, deadline_ns);
+    }
+}
+
+/// The driver's own wait is the fastest, but another submitter could keep it from ever returning,
+/// and it may hide the failure of work that the user queued.
+static bool can_finish_natively(const struct stream *stream)
+{
+    return !device_is_host(stream->device) && backlog_is_empty(stream) && !stream->failure &&
+           !stream->exposed && !stream->has_many_submitters && stream->submitter == &served_stream;
+}
+
+static anydsl_status_t wait_for_work(struct stream *stream)
+{
+    pthread_mutex_lock(&stream->lock);
+    const uint64_t ticket = stream->submitted;
+    if (stream->id == STREAM_CLOSED) {
+        pthread_mutex_unlock(&stream->lock);
+        stream_wait_closed(stream, ticket, NO_DEADLINE);
+        return ANYDSL_OK;
+    }
+    if (can_finish_natively(stream)) {
+        stream->finishers++;
+        pthread_mutex_unlock(&stream->lock);
+        anydsl_status_t status = stream_finish_queue(stream, ticket);
+        stream->finishers--;
+        return status;
+    }
+    struct mark *mark = NULL;
+    anydsl_status_t status = stream_mark_locked(stream, &mark);
+    pthread_mutex_unlock(&stream->lock);
+    if (status == ANYDSL_OK) {
+        mark_wait(mark, NO_DEADLINE);
+        status = stream_report(mark);
+        mark_release(mark);
+    }
+    return status;
+}
+
+anydsl_status_t stream_synchronize(struct stream *stream)
+{
+    if (stream == served_stream)
+        return fail_self_wait();
+    anydsl_status_t status = stream_is_idle(stream) ? ANYDSL_OK : wait_for_work(stream);
+    if (stream->observed)
+        span_publish(stream);
+    return status == ANYDSL_OK ? device_check(stream->device) : status;
+}
+
+anydsl_status_t stream_synchronize_all(struct device *device)
+{
+    if (served_stream && served_stream->device == device)
+        return fail_self_wait();
+    struct failure *first = NULL;
+    for (struct stream *stream = device->streams.first; stream; stream = stream->sibling) {
+        anydsl_status_t status = stream_synchronize(stream);
+        if (status != ANYDSL_OK && !first)
+            first = failure_capture(status);
+    }
+    if (device->streams.orphaned_failure) {
+        struct failure *orphan = atomic_exchange(&device->streams.orphaned_failure, NULL);
+        if (first)
+            failure_release(orphan);
+        else
+            first = orphan;
+    }
+    if (!first)
+        return ANYDSL_OK;
+    anydsl_status_t status = failure_raise(first);
+    failure_release(first);
+    return status;
+}
+
+anydsl_status_t stream_expose(struct stream *stream, int32_t id, anydsl_native_t *native)
+{
+    if (device_is_host(stream->device))
+        return fail(ANYDSL_UNSUPPORTED, "the host has no native queues");
+    TRY(stream_lock(stream, id));
+    struct mark *mark = NULL;
+    anydsl_status_t status = ANYDSL_OK;
+    if (!backlog_is_empty(stream) && stream != served_stream)
+        status = stream_mark_locked(stream, &mark);
+    if (status == ANYDSL_OK) {
+        stream->exposed = true;
+        stream->device->platform->queue_native(stream->queue, native);
+    }
+    pthread_mutex_unlock(&stream->lock);
+    if (mark)
+        mark_wait_issued(mark);
+    mark_release(mark);
+    return status;
+}

@@ -1,0 +1,18 @@
+// Files and host kernels that the program supplies from memory.
+#pragma once
+
+#include "base/text.h"
+
+#include <stdatomic.h>
+
+/// Rises with each registration, which may change what a file or kernel name means.
+extern _Atomic uint64_t registry_version;
+
+anydsl_status_t registry_add_file(const char *name, const void *data, size_t size);
+anydsl_status_t registry_add_kernel(const char *file, const char *name, anydsl_kernel_t kernel);
+
+/// The version that registered the file, or 0 if none did. Appends it to `contents` unless NULL.
+uint64_t registry_find_file(const char *name, struct text *contents);
+
+/// NULL if no such kernel is registered.
+anydsl_kernel_t registry_find_kernel(const char *file, const char *name);

@@ -1,0 +1,77 @@
+#include "core/shutdown.h"
+
+#include "core/mark.h"
+#include "core/stream.h"
+#include "core/trace.h"
+
+#include <unistd.h>
+
+// Long enough for a driver's thread to finish compiling, which crashes once the compiler's
+// destructors have run, and short enough not to keep a program with an endless kernel alive.
+#define GRACE_NS (3 * NS_PER_S)
+// Each registration costs a little memory, and drivers have made their statics after a few builds.
+enum { MAX_REGISTRATIONS = 16 };
+
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): glibc's names.
+extern int __cxa_thread_atexit_impl(void (*)(void *), void *, void *) __attribute__((weak));
+extern void *__dso_handle;
+// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+
+static void let_finish(struct stream *stream, uint64_t deadline_ns)
+{
+    if (stream_is_idle(stream) || stream == served_stream || stream->device->inherited)
+        return;
+    while (pthread_mutex_trylock(&stream->lock) != 0)
+        if (clock_ns() >= deadline_ns || sched_yield() != 0)
+            return;
+    struct mark *mark = NULL;
+    const uint64_t ticket = stream->submitted;
+    const bool closing = stream->id == STREAM_CLOSED;
+    if (!closing)
+        stream_mark_locked(stream, &mark);
+    pthread_mutex_unlock(&stream->lock);
+    if (closing)
+        stream_wait_closed(stream, ticket, deadline_ns);
+    if (mark)
+        mark_wait(mark, deadline_ns);
+    mark_release(mark);
+}
+
+static void at_exit(void)
+{
+    // This runs several times in one exit, and all of them share the grace.
+    static uint64_t deadline_ns;
+    static uint32_t generation;
+    if (deadline_ns == 0 || generation != fork_generation)
+        deadline_ns = deadline_after(GRACE_NS);
+    generation = fork_generation;
+
+    const bool tracing = trace_state == TRACE_ON;
+    for (struct stream *stream = all_streams; stream; stream = stream->next)
+        if (tracing || !device_is_host(stream->device))
+            let_finish(stream, deadline_ns);
+    if (tracing) {
+        span_collect_all();
+        trace_finish();
+    }
+}
+
+static void at_main_thread_exit(void *unused)
+{
+    (void)unused;
+    at_exit();
+}
+
+void shutdown_watch(void)
+{
+    // Drivers register destructors from their own threads at any time, and the latest runs first.
+    // Only the exiting thread's own destructors run before them all.
+    static atomic_bool watching_main_thread;
+    if (__cxa_thread_atexit_impl && gettid() == getpid() &&
+        !atomic_exchange(&watching_main_thread, true))
+        __cxa_thread_atexit_impl(at_main_thread_exit, NULL, &__dso_handle);
+
+    static atomic_uint registrations;
+    if (registrations < MAX_REGISTRATIONS && atexit(at_exit) == 0)
+        registrations++;
+}

@@ -1,0 +1,178 @@
+#include "core/source.h"
+
+#include "base/file.h"
+#include "base/fork.h"
+#include "base/map.h"
+#include "core/registry.h"
+
+#include <limits.h>
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+/// Where a relative name was last loaded from.
+struct origin {
+    char *path;
+    UT_hash_handle hh;
+    char name[];
+};
+
+static struct leaf_lock origins_lock;
+static struct origin *origins;
+
+void source_remember(const char *file, const char *path)
+{
+    leaf_lock(&origins_lock);
+    struct origin *origin = NULL;
+    HASH_FIND_STR(origins, file, origin);
+    if (!origin)
+        MAP_ADD_NAMED(origins, origin, file);
+    char *copy = origin ? strdup(path) : NULL;
+    if (copy) {
+        free(origin->path);
+        origin->path = copy;
+    }
+    leaf_unlock(&origins_lock);
+}
+
+static bool recall(const char *file, struct text *path)
+{
+    leaf_lock(&origins_lock);
+    struct origin *origin = NULL;
+    HASH_FIND_STR(origins, file, origin);
+    bool found = origin && origin->path;
+    if (found)
+        text_append_string(path, origin->path);
+    leaf_unlock(&origins_lock);
+    return found;
+}
+
+static bool find_in(const char *directory, const char *file, struct text *path)
+{
+    text_printf(path, "%s/%s", strcmp(directory, "/") == 0 ? "" : directory, file);
+    if (path->failed || access(path->data, F_OK) == 0)
+        return true;
+    text_free(path);
+    return false;
+}
+
+static bool find_beside_executable(const char *file, struct text *path)
+{
+    char executable[PATH_MAX] = "";
+    ssize_t length = readlink("/proc/self/exe", executable, sizeof executable - 1);
+    char *slash = length > 0 ? strrchr(executable, '/') : NULL;
+    if (!slash)
+        return false;
+    *slash = '\0';
+    return find_in(executable, file, path);
+}
+
+anydsl_status_t source_locate(const char *file, struct text *path)
+{
+    char directory[PATH_MAX];
+    if (file[0] == '/')
+        text_append_string(path, file);
+    else if (!(getcwd(directory, sizeof directory) && find_in(directory, file, path)) &&
+             !recall(file, path) && !find_beside_executable(file, path))
+        return fail(ANYDSL_NOT_FOUND,
+                    "file '%s' was not found in the current directory or beside the executable",
+                    file);
+    return text_status(path);
+}
+
+static anydsl_status_t find_format(const struct platform *platform, const char *path,
+                                   const struct format **result)
+{
+    for (const struct format *format = platform->formats; format->extension; format++) {
+        if (strcasecmp(path_extension(path), format->extension) == 0) {
+            *result = format;
+            return ANYDSL_OK;
+        }
+    }
+    struct text known = {0};
+    for (const struct format *format = platform->formats; format->extension; format++)
+        text_printf(&known, " .%s", format->extension);
+    error_set("the extension of '%s' is not one that this device takes:%s", path,
+              text_string(&known));
+    text_free(&known);
+    return ANYDSL_UNSUPPORTED;
+}
+
+static bool starts_with(const struct text *text, const char *prefix)
+{
+    return text->size >= strlen(prefix) && memcmp(text->data, prefix, strlen(prefix)) == 0;
+}
+
+/// Makes text the same for every compiler, however an editor saved it.
+static anydsl_status_t normalize_text(const struct code *code, struct text *contents)
+{
+    static const char byte_order_mark[] = "\xEF\xBB\xBF";
+    // Tools that embed a file often count its terminator.
+    while (contents->size > 0 && contents->data[contents->size - 1] == '\0')
+        contents->size--;
+    if (starts_with(contents, "\xFF\xFE") || starts_with(contents, "\xFE\xFF") ||
+        memchr(contents->data, '\0', contents->size))
+        return fail(ANYDSL_INVALID_ARGUMENT, "'%s' is UTF-16 or binary: save it as UTF-8",
+                    code->path);
+    size_t start = starts_with(contents, byte_order_mark) ? strlen(byte_order_mark) : 0;
+    if (start == contents->size)
+        return fail(ANYDSL_INVALID_ARGUMENT, "'%s' is empty", code->path);
+
+    struct text normal = {0};
+    if (code->format->kind == FORMAT_C_SOURCE) {
+        text_append_string(&normal, "#line 1 ");
+        text_append_c_literal(&normal, code->path);
+        text_append_string(&normal, "\n");
+    }
+    for (const char *at = contents->data + start; *at;) {
+        size_t length = strcspn(at, "\r\n");
+        text_append(&normal, at, length);
+        text_append_string(&normal, "\n");
+        at += length;
+        at += *at == '\r';
+        at += *at == '\n';
+    }
+    text_free(contents);
+    *contents = normal;
+    return text_status(contents);
+}
+
+static anydsl_status_t read_source(const struct platform *platform, struct source *source)
+{
+    struct code *code = &source->code;
+    bool registered = registry_find_file(code->path, &source->contents) != 0;
+    if (!registered)
+        TRY(file_read(code->path, MAX_FILE_BYTES, &source->contents));
+    TRY(text_status(&source->contents));
+    TRY(find_format(platform, code->path, &code->format));
+    if (source->contents.size == 0)
+        return fail(ANYDSL_INVALID_ARGUMENT, "'%s' is empty", code->path);
+    if (code->format->kind != FORMAT_BINARY)
+        TRY(normalize_text(code, &source->contents));
+
+    source->directory = path_directory(code->path);
+    if (!source->directory)
+        return fail_memory();
+    code->directory = source->directory;
+    code->data = source->contents.data;
+    code->size = source->contents.size;
+    code->is_file = !registered && code->format->kind == FORMAT_BINARY;
+    return ANYDSL_OK;
+}
+
+anydsl_status_t source_read(const struct platform *platform, const char *path,
+                            struct source *source)
+{
+    *source = (struct source){.code = {.path = path, .flags = ""}};
+    anydsl_status_t status = read_source(platform, source);
+    if (status != ANYDSL_OK)
+        source_free(source);
+    return status;
+}
+
+void source_free(struct source *source)
+{
+    text_free(&source->contents);
+    free(source->directory);
+    source->directory = NULL;
+}

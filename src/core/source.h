@@ -1,0 +1,25 @@
+// Finding a kernel file and reading it into the form that platforms take.
+#pragma once
+
+#include "base/numbers.h"
+#include "platforms/platform.h"
+
+#define MAX_FILE_BYTES (256 * MIB)
+
+struct source {
+    struct code code; // Points into the rest.
+    struct text contents;
+    char *directory;
+};
+
+/// Appends the absolute path that a file name stands for, if it is not a registered one. A name
+/// that was loaded before needs no file.
+anydsl_status_t source_locate(const char *file, struct text *path);
+
+/// Lets later launches of `file` fall back on `path`.
+void source_remember(const char *file, const char *path);
+
+/// Reads the registered file `path`, or else the one on disk. `path` must outlive `source`.
+anydsl_status_t source_read(const struct platform *platform, const char *path,
+                            struct source *source);
+void source_free(struct source *source);

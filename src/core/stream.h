@@ -1,0 +1,183 @@
+// Streams: in-order queues of commands, the same on every platform.
+//
+// Each command gets the next ticket. While the backlog is empty, the submitter hands commands
+// straight to the driver. One that the driver cannot take (a callback, a wait for another device,
+// anything on the host) goes to the backlog, as does all that follows it, and the stream's own
+// thread works through them.
+#pragma once
+
+#include "base/wait.h"
+#include "core/arena.h"
+#include "core/command.h"
+#include "core/device.h"
+#include "core/memory.h"
+#include "core/span.h"
+
+enum {
+    STREAM_CLOSED = -1,
+    // Back-pressure: a mark ends each window of commands, and only so many may be in flight.
+    WINDOW_COUNT = 16,
+    WINDOW_LOAD = 1024, // A command weighs 1, plus 1 for each KiB of arguments.
+};
+
+/// Never freed, but reused for a later stream of the same device, with tickets rising on. So a
+/// pointer to one is always safe, and `id` tells whether it is still the stream that was meant.
+struct stream { // NOLINT(clang-analyzer-optin.performance.Padding): it keeps threads apart.
+    struct device *device;
+    void *queue;
+    _Atomic int32_t id;
+    bool observed;          // Its work is traced or profiled.
+    bool wrapped;           // The queue is the user's.
+    atomic_bool exposed;    // The user may queue work that has no ticket.
+    struct stream *next;    // Among those of all devices.
+    struct stream *sibling; // Among those of its device.
+    struct stream *next_free;
+
+    // Written under `lock`.
+    _Alignas(CACHE_LINE) pthread_mutex_t lock;
+    _Atomic uint64_t submitted;    // The latest ticket.
+    _Atomic uint64_t memory_epoch; // Its commands know of no allocation younger than this.
+    uint64_t last_work;            // The latest command that a failure would cause or skip.
+    uint64_t last_backlogged;
+    const void *submitter; // Identifies a thread.
+    bool has_many_submitters, has_thread;
+    struct arena arena;
+    struct mark *windows[WINDOW_COUNT];
+    uint32_t oldest_window, window_load;
+    struct mark *release_fence;
+    struct memory_cache memory_cache;
+    _Atomic(struct mark *) free_marks;
+
+    _Alignas(CACHE_LINE) _Atomic(struct command *) backlog; // Newest first.
+    struct bell backlog_grew;
+
+    // Written by whoever runs its commands.
+    _Alignas(CACHE_LINE) struct progress progress;
+    _Atomic uint64_t left_backlog; // The latest ticket that its thread is through with.
+    _Atomic(struct failure *) failure;
+    uint64_t failure_ticket;
+
+    _Alignas(
+        CACHE_LINE) _Atomic uint64_t forgiven; // Tickets after this are spared a failure up to it.
+    atomic_uint finishers;                     // Threads inside `queue_finish`.
+    struct bell closed;
+    struct span_list spans;
+    struct hold_list holds;
+};
+
+/// Every stream that users can name, linked by `next`. Only ever grows, at the front.
+extern _Atomic(struct stream *) all_streams;
+
+/// The stream whose thread this is, or NULL.
+extern _Thread_local struct stream *served_stream;
+
+// ---- Lifetime (stream_table.c) ------------------------------------------------------------------
+
+anydsl_status_t stream_find(int32_t id, struct stream **stream);
+
+/// The live stream behind an id, which for a plain device id is the default one.
+static inline anydsl_status_t stream_get(int32_t id, struct stream **stream)
+{
+    struct device *device = (uint32_t)id <= ID_DEVICE_MASK ? open_devices[id] : NULL;
+    if (!device)
+        return stream_find(id, stream);
+    *stream = device->default_stream;
+    return ANYDSL_OK;
+}
+
+anydsl_status_t stream_create_default(struct device *device);
+anydsl_status_t stream_create_service(struct device *device);
+
+/// `wrapped` is the user's queue, or NULL.
+anydsl_status_t stream_create(struct device *device, void *wrapped, int32_t *id);
+anydsl_status_t stream_destroy(int32_t id);
+
+/// Carries out `COMMAND_CLOSE`, as the last act of the stream's thread.
+void stream_close(struct stream *stream, uint64_t ticket);
+
+// ---- Submitting (stream.c) ----------------------------------------------------------------------
+
+/// Locks the stream if it is still `id`.
+anydsl_status_t stream_lock(struct stream *stream, int32_t id);
+
+/// Waits for room, locks the stream, and starts a command that is followed by `extra` bytes. From
+/// here on, memory that is released waits for this command. Commit or abandon it to unlock.
+anydsl_status_t stream_begin(struct stream *stream, int32_t id, enum command_kind kind,
+                             size_t extra, struct command **command);
+anydsl_status_t stream_commit(struct stream *stream, struct command *command);
+void stream_abandon(struct stream *stream, struct command *command);
+
+/// Queues `COMMAND_CLOSE`. Needs the lock, and never waits for room.
+anydsl_status_t stream_submit_close(struct stream *stream);
+
+/// Queues a mark for the caller to release. Needs the lock, and never waits for room.
+anydsl_status_t stream_mark_locked(struct stream *stream, struct mark **mark);
+
+anydsl_status_t stream_mark(struct stream *stream, int32_t id, struct mark **mark);
+anydsl_status_t stream_enqueue_wait(struct stream *stream, int32_t id, struct mark *mark);
+anydsl_status_t stream_enqueue_callback(struct stream *stream, int32_t id, void (*function)(void *),
+                                        void *user);
+
+// ---- The backlog (backlog.c) --------------------------------------------------------------------
+
+/// Passes a command to the stream's thread, which this starts if need be. Needs the lock.
+anydsl_status_t backlog_push(struct stream *stream, struct command *command);
+
+/// Needs the lock.
+static inline bool backlog_is_empty(const struct stream *stream)
+{
+    return stream->left_backlog >= stream->last_backlogged;
+}
+
+// ---- Progress and failure (progress.c) ----------------------------------------------------------
+
+/// Whether waiting for the stream would neither take time nor report anything.
+static inline bool stream_is_idle(const struct stream *stream)
+{
+    return stream->progress.passed >= stream->submitted && !stream->failure && !stream->exposed;
+}
+
+/// Notes that all commands up to `ticket` are done.
+void stream_advance(struct stream *stream, uint64_t ticket);
+
+/// Waits for the driver's queue, which has been given all commands up to `ticket`.
+anydsl_status_t stream_finish_queue(struct stream *stream, uint64_t ticket);
+
+/// Helps `progress.passed` to reach `ticket` with nobody waiting for it. Never blocks.
+void stream_nudge(struct stream *stream, uint64_t ticket);
+
+/// Makes the command with `ticket` the stream's failure, unless it has one. Takes over `failure`.
+/// This and `stream_failure_at` are for whoever runs the stream's commands.
+void stream_fail(struct stream *stream, uint64_t ticket, struct failure *failure);
+
+/// The failure that the command with `ticket` comes under, or NULL.
+static inline struct failure *stream_failure_at(struct stream *stream, uint64_t ticket)
+{
+    struct failure *failure = stream->failure;
+    if (failure) {
+        uint64_t forgiven = stream->forgiven;
+        if (forgiven >= stream->failure_ticket && ticket > forgiven) {
+            stream->failure = NULL;
+            failure_release(failure);
+            return NULL;
+        }
+    }
+    return failure;
+}
+
+/// Fails if this thread would wait for itself by waiting for the mark.
+anydsl_status_t stream_check_may_wait(const struct mark *mark);
+
+/// Reports the failure of a done mark, if any. The stream works again if that covers all its work.
+anydsl_status_t stream_report(const struct mark *mark);
+
+anydsl_status_t stream_synchronize(struct stream *stream);
+
+/// Waits for a destroyed stream, whose `COMMAND_CLOSE` has `ticket`.
+void stream_wait_closed(struct stream *stream, uint64_t ticket, uint64_t deadline_ns);
+
+/// Waits for all the device's streams, destroyed ones too, and reports the first failure.
+anydsl_status_t stream_synchronize_all(struct device *device);
+
+/// Gives out the driver's objects once the driver has all the stream's work.
+anydsl_status_t stream_expose(struct stream *stream, int32_t id, anydsl_native_t *native);

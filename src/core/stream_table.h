@@ -1,0 +1,22 @@
+// The streams of one device, by id.
+#pragma once
+
+#include "base/error.h"
+
+#include <stdatomic.h>
+
+enum { MAX_STREAMS = 4096 };
+
+struct stream;
+
+/// Starts zeroed. Read without a lock.
+struct stream_table {
+    _Atomic(struct stream *) first; // Of all, closed ones too. Only ever grows, at the front.
+    struct stream *first_free;
+    _Atomic uint64_t serials_issued;
+    _Atomic(struct failure *) orphaned_failure;  // Unreported, of a stream that was destroyed.
+    _Atomic(struct stream *) slots[MAX_STREAMS]; // By serial number, modulo their count.
+};
+
+/// Whether a stream's id was ever given out.
+bool stream_table_has_issued(const struct stream_table *table, int32_t id);

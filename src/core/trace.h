@@ -1,0 +1,69 @@
+// The Chrome trace that `ANYDSL_TRACE` asks for: a JSON array of events, which is complete and
+// valid after each write. Events wait in a bounded buffer that is written when it is full, when the
+// program waits for a stream, ten times a second, and at exit.
+#pragma once
+
+#include "base/clock.h"
+
+#include <stdatomic.h>
+#include <stdbool.h>
+
+enum trace_category {
+    TRACE_KERNEL,
+    TRACE_COPY,
+    TRACE_CALLBACK,
+    TRACE_WAIT,
+    TRACE_RECORD,
+    TRACE_COMPILE,
+    TRACE_LOOP,
+    TRACE_TRACK, // Not a slice: it names the stream's track.
+};
+
+struct trace_event {
+    const char *name; // Lives until the process ends.
+    uint64_t start_ns, end_ns;
+    // Bytes of a copy, items of a loop, the id of a track's stream, or the arrow that leads from a
+    // record to a wait.
+    uint64_t detail;
+    uint32_t track;
+    enum trace_category category;
+};
+
+enum trace_state { TRACE_UNDECIDED, TRACE_OFF, TRACE_ON };
+extern _Atomic enum trace_state trace_state;
+
+/// Opens the file if one is asked for and this is the first call. True if tracing is on.
+bool trace_start(void);
+
+static inline bool trace_is_on(void)
+{
+    return atomic_load_explicit(&trace_state, memory_order_relaxed) != TRACE_OFF && trace_start();
+}
+
+void trace_add(const struct trace_event *event);
+
+/// Adds a slice that ends now to this thread's track.
+void trace_add_to_thread(uint64_t start_ns, enum trace_category category, const char *name,
+                         uint64_t detail);
+
+/// The time for `trace_end`, or 0 if tracing is off.
+static inline uint64_t trace_begin(void)
+{
+    return trace_is_on() ? clock_ns() : 0;
+}
+
+static inline void trace_end(uint64_t start_ns, enum trace_category category, const char *name,
+                             uint64_t detail)
+{
+    if (start_ns != 0)
+        trace_add_to_thread(start_ns, category, name, detail);
+}
+
+/// A new track, named after a stream.
+uint32_t trace_add_track(int32_t stream_id);
+
+/// Writes what the buffer holds.
+void trace_flush(void);
+
+/// Flushes, and from now on writes each event at once, for `atexit` handlers that run later.
+void trace_finish(void);

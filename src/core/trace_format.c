@@ -1,0 +1,103 @@
+#include "core/trace_format.h"
+
+#include "core/device.h"
+
+#include <errno.h>
+#include <inttypes.h>
+
+static const struct {
+    const char *name, *detail;
+} categories[] = {
+    [TRACE_KERNEL] = {"kernel", NULL},     [TRACE_COPY] = {"copy", "bytes"},
+    [TRACE_CALLBACK] = {"callback", NULL}, [TRACE_WAIT] = {"wait", NULL},
+    [TRACE_RECORD] = {"record", NULL},     [TRACE_COMPILE] = {"compile", NULL},
+    [TRACE_LOOP] = {"parallel", "items"},
+};
+
+void trace_format_header(struct text *json, uint32_t process)
+{
+    text_printf(json, "[\n{\"ph\":\"M\",\"name\":\"process_name\",\"pid\":%u,\"tid\":%u,", process,
+                process);
+    text_append_string(json, "\"args\":{\"name\":");
+    text_append_json(json, program_invocation_short_name);
+    text_append_string(json, "}}");
+}
+
+/// Appends microseconds with three decimals. printf would take most of the time of tracing.
+static void append_time(struct text *json, uint64_t ns)
+{
+    char digits[24];
+    char *const end = digits + sizeof digits;
+    char *first = end;
+    for (; ns != 0 || end - first < (ptrdiff_t)sizeof "0.000" - 1; ns /= 10) {
+        if (end - first == 3)
+            *--first = '.';
+        *--first = (char)('0' + ns % 10);
+    }
+    text_append(json, first, (size_t)(end - first));
+}
+
+static void append_track_name(struct text *json, uint32_t process, const struct trace_event *event)
+{
+    const int32_t id = (int32_t)event->detail;
+    text_printf(json,
+                ",\n{\"ph\":\"M\",\"name\":\"thread_name\",\"pid\":%u,\"tid\":%u,"
+                "\"args\":{\"name\":\"%s %d, ",
+                process, event->track, platform_name((uint32_t)id & ID_PLATFORM_MASK),
+                (id & ID_DEVICE_MASK) >> ID_INDEX_SHIFT);
+    if (id_is_stream(id))
+        text_printf(json, "stream %d\"}}", ((id & ~ID_STREAM_FLAG) >> ID_SERIAL_SHIFT) + 1);
+    else
+        text_append_string(json, "default stream\"}}");
+}
+
+static void append_arrow_end(struct text *json, uint32_t process, const struct trace_event *event)
+{
+    text_printf(json,
+                ",\n{\"ph\":%s,\"cat\":\"wait\",\"name\":\"wait\",\"id\":%" PRIu64
+                ",\"pid\":%u,\"tid\":%u,\"ts\":",
+                event->category == TRACE_RECORD ? "\"s\"" : "\"f\",\"bp\":\"e\"", event->detail,
+                process, event->track);
+    append_time(json, event->start_ns);
+    text_append_string(json, "}");
+}
+
+/// The part of a slice that the slices of a burst share.
+static void format_prefix(struct text *prefix, uint32_t process, const struct trace_event *event)
+{
+    prefix->size = 0;
+    text_printf(prefix, ",\n{\"ph\":\"X\",\"cat\":\"%s\",\"pid\":%u,\"tid\":%u,\"name\":",
+                categories[event->category].name, process, event->track);
+    text_append_json(prefix, event->name);
+    text_append_string(prefix, ",\"ts\":");
+}
+
+void trace_format_events(struct text *json, uint32_t process, const struct trace_event *events,
+                         size_t count)
+{
+    struct text prefix = {0};
+    const struct trace_event *last = NULL;
+    for (const struct trace_event *event = events; event < events + count; event++) {
+        if (event->category == TRACE_TRACK) {
+            append_track_name(json, process, event);
+            continue;
+        }
+        if (!last || last->name != event->name || last->track != event->track ||
+            last->category != event->category)
+            format_prefix(&prefix, process, event);
+        last = event;
+        text_append(json, prefix.data, prefix.size);
+        append_time(json, event->start_ns);
+        text_append_string(json, ",\"dur\":");
+        append_time(json, event->end_ns - event->start_ns);
+        if (categories[event->category].detail)
+            text_printf(json, ",\"args\":{\"%s\":%" PRIu64 "}", categories[event->category].detail,
+                        event->detail);
+        text_append_string(json, "}");
+        if (event->detail != 0 &&
+            (event->category == TRACE_RECORD || event->category == TRACE_WAIT))
+            append_arrow_end(json, process, event);
+    }
+    json->failed |= prefix.failed;
+    text_free(&prefix);
+}

@@ -1,0 +1,22 @@
+#include "platforms/cpu/cpu.h"
+
+const struct format cpu_formats[] = {
+    [CPU_FORMAT_C] = {"c", FORMAT_C_SOURCE, true},
+    [CPU_FORMAT_SO] = {"so", FORMAT_BINARY, false},
+    {0},
+};
+
+const struct platform cpu_platform = {
+    .formats = cpu_formats,
+    .foreign_pointers = true,
+    .probe = cpu_probe,
+    .describe = cpu_describe,
+    .open = cpu_open,
+    .alloc = cpu_alloc,
+    .free = cpu_free,
+    .compile = cpu_compile,
+    .identify_compiler = cpu_identify_compiler,
+    .load = cpu_load,
+    .lookup = cpu_lookup,
+    .launch = cpu_launch,
+};

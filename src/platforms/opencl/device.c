@@ -1,0 +1,145 @@
+#include "base/numbers.h"
+#include "platforms/opencl/opencl.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    MAX_DRIVERS = 32,
+    MAX_DIMENSIONS = 16,
+    MAX_INFO_LENGTH = 1024,
+    NO_DRIVER_INSTALLED = -1001, // CL_PLATFORM_NOT_FOUND_KHR
+};
+
+static struct opencl_device devices[MAX_DEVICES_PER_PLATFORM];
+
+static bool is_oclgrind(cl_platform_id platform)
+{
+    char name[MAX_INFO_LENGTH] = "";
+    CL(clGetPlatformInfo, platform, CL_PLATFORM_NAME, sizeof name - 1, name, NULL);
+    return strstr(name, "Oclgrind") != NULL;
+}
+
+anydsl_status_t opencl_probe(uint32_t *count)
+{
+    TRY(opencl_load_driver());
+    cl_platform_id platforms[MAX_DRIVERS];
+    cl_uint platform_count = 0;
+    cl_int error = CL(clGetPlatformIDs, MAX_DRIVERS, platforms, &platform_count);
+    if (error == NO_DRIVER_INSTALLED)
+        return fail(ANYDSL_NO_DEVICE, "the ICD loader found no working driver");
+    TRY(opencl_check("clGetPlatformIDs", error));
+
+    // A driver that fails must not hide the devices of the others.
+    anydsl_status_t status = ANYDSL_OK;
+    for (cl_uint i = 0; i < min_u64(platform_count, MAX_DRIVERS) && *count < COUNT_OF(devices);
+         i++) {
+        opencl.one_call_at_a_time |= is_oclgrind(platforms[i]);
+        cl_device_id ids[COUNT_OF(devices)];
+        cl_uint found = 0;
+        status =
+            CL_STATUS(clGetDeviceIDs, platforms[i], CL_DEVICE_TYPE_ALL, COUNT_OF(ids), ids, &found);
+        for (cl_uint j = 0; status == ANYDSL_OK && j < found && *count < COUNT_OF(devices); j++)
+            devices[(*count)++] = (struct opencl_device){.platform = platforms[i], .id = ids[j]};
+    }
+    return *count > 0 ? ANYDSL_OK : status;
+}
+
+#define QUERY(device, name, result)                                                                \
+    CL_STATUS(clGetDeviceInfo, (device)->id, name, sizeof(result), &(result), NULL)
+
+/// Takes "OpenCL 1.2 ..." or "OpenCL C 1.2 ..." to 12.
+static long version_number(const char *text)
+{
+    char *end = NULL;
+    long major = strtol(text + strcspn(text, "0123456789"), &end, 10);
+    long minor = *end == '.' ? strtol(end + 1, NULL, 10) : 0;
+    return major < 100 && minor >= 0 && minor < 10 ? 10 * major + minor : 0;
+}
+
+static anydsl_status_t describe_version(struct opencl_device *device, struct device_info *info)
+{
+    char version[MAX_INFO_LENGTH] = "";
+    char language[MAX_INFO_LENGTH] = "";
+    char driver[MAX_INFO_LENGTH] = "";
+    char platform[MAX_INFO_LENGTH] = "";
+    TRY(QUERY(device, CL_DEVICE_VERSION, version));
+    const long number = version_number(version);
+    if (number < 12)
+        return fail(ANYDSL_UNSUPPORTED, "it has '%s', and OpenCL 1.2 is the least", version);
+    TRY(QUERY(device, CL_DEVICE_OPENCL_C_VERSION, language));
+    TRY(QUERY(device, CL_DRIVER_VERSION, driver));
+    TRY(CL_STATUS(clGetPlatformInfo, device->platform, CL_PLATFORM_VERSION, sizeof platform,
+                  platform, NULL));
+    snprintf(info->driver, sizeof info->driver, "%.60s; %.80s; %.110s", driver, version, platform);
+
+    device->language_option = "-cl-std=CL1.2";
+    if (number >= 30)
+        device->language_option = "-cl-std=CL3.0";
+    else if (version_number(language) >= 20)
+        device->language_option = "-cl-std=CL2.0";
+
+    // What came after 1.2 is optional, so a failed query means no.
+    cl_device_svm_capabilities svm = 0;
+    if (number >= 20 && opencl.clSVMAlloc && opencl.clSVMFree && opencl.clEnqueueSVMMemcpy &&
+        opencl.clSetKernelArgSVMPointer &&
+        QUERY(device, CL_DEVICE_SVM_CAPABILITIES, svm) == ANYDSL_OK) {
+        device->buffers_are_svm = number < 30 && svm != 0;
+        device->has_fine_svm = (svm & CL_DEVICE_SVM_FINE_GRAIN_BUFFER) != 0;
+    }
+    device->takes_spirv = number >= 21 && opencl.clCreateProgramWithIL &&
+                          QUERY(device, CL_DEVICE_IL_VERSION, language) == ANYDSL_OK &&
+                          strstr(language, "SPIR-V");
+    return ANYDSL_OK;
+}
+
+anydsl_status_t opencl_describe(uint32_t index, struct device_info *info)
+{
+    struct opencl_device *device = &devices[index];
+    char name[MAX_INFO_LENGTH] = "";
+    TRY(QUERY(device, CL_DEVICE_NAME, name));
+    text_copy(info->name, sizeof info->name, name);
+    text_copy(info->target, sizeof info->target, name);
+    TRY(describe_version(device, info));
+
+    size_t max_block[MAX_DIMENSIONS] = {1, 1, 1};
+    size_t max_items = 0;
+    cl_ulong shared_bytes = 0;
+    cl_ulong memory_bytes = 0;
+    cl_device_fp_config doubles = 0;
+    TRY(QUERY(device, CL_DEVICE_MAX_WORK_ITEM_SIZES, max_block));
+    TRY(QUERY(device, CL_DEVICE_MAX_WORK_GROUP_SIZE, max_items));
+    TRY(QUERY(device, CL_DEVICE_LOCAL_MEM_SIZE, shared_bytes));
+    TRY(QUERY(device, CL_DEVICE_GLOBAL_MEM_SIZE, memory_bytes));
+    for (int axis = 0; axis < 3; axis++) {
+        info->max_block[axis] = (uint32_t)min_u64(max_block[axis], UINT32_MAX);
+        info->max_blocks[axis] = UINT32_MAX;
+    }
+    info->max_block_items = (uint32_t)min_u64(max_items, UINT32_MAX);
+    info->max_shared_bytes = (uint32_t)min_u64(shared_bytes, UINT32_MAX);
+    info->memory_bytes = memory_bytes;
+    info->features = FEATURE_UNIFIED;
+    if (QUERY(device, CL_DEVICE_DOUBLE_FP_CONFIG, doubles) == ANYDSL_OK && doubles != 0)
+        info->features |= FEATURE_FP64;
+    return ANYDSL_OK;
+}
+
+anydsl_status_t opencl_open(uint32_t index, void **result)
+{
+    struct opencl_device *device = &devices[index];
+    const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
+                                                (cl_context_properties)device->platform, 0};
+    cl_int error = CL_SUCCESS;
+    device->context = CL(clCreateContext, properties, 1, &device->id, NULL, NULL, &error);
+    TRY(opencl_check("clCreateContext", error));
+    anydsl_status_t status = opencl_create_queue(device, &device->utility_queue);
+    if (status == ANYDSL_OK) {
+        status = opencl_choose_stamps(device);
+        if (status != ANYDSL_OK)
+            CL(clReleaseCommandQueue, device->utility_queue);
+    }
+    if (status != ANYDSL_OK)
+        CL(clReleaseContext, device->context);
+    *result = device;
+    return status;
+}

@@ -1,0 +1,53 @@
+#include "platforms/opencl/driver.h"
+
+#include "base/library.h"
+#include "base/numbers.h"
+
+struct opencl_driver opencl = {.call_lock = PTHREAD_MUTEX_INITIALIZER};
+
+anydsl_status_t opencl_load_driver(void)
+{
+    static const char *const names[] = {"libOpenCL.so.1", "libOpenCL.so", NULL};
+    static const struct library_symbol symbols[] = {
+#define REQUIRED(name) {#name, offsetof(struct opencl_driver, name), false},
+#define OPTIONAL(name) {#name, offsetof(struct opencl_driver, name), true},
+        OPENCL_FUNCTIONS(REQUIRED, OPTIONAL)};
+    return library_load(names, symbols, COUNT_OF(symbols), &opencl);
+}
+
+void opencl_set_error(const char *what, cl_int error)
+{
+#define NAME(code) [-(code)] = #code
+    static const char *const names[] = {
+        NAME(CL_DEVICE_NOT_FOUND),
+        NAME(CL_DEVICE_NOT_AVAILABLE),
+        NAME(CL_COMPILER_NOT_AVAILABLE),
+        NAME(CL_MEM_OBJECT_ALLOCATION_FAILURE),
+        NAME(CL_OUT_OF_RESOURCES),
+        NAME(CL_OUT_OF_HOST_MEMORY),
+        NAME(CL_PROFILING_INFO_NOT_AVAILABLE),
+        NAME(CL_BUILD_PROGRAM_FAILURE),
+        NAME(CL_MAP_FAILURE),
+        NAME(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST),
+        NAME(CL_INVALID_VALUE),
+        NAME(CL_INVALID_DEVICE),
+        NAME(CL_INVALID_CONTEXT),
+        NAME(CL_INVALID_COMMAND_QUEUE),
+        NAME(CL_INVALID_MEM_OBJECT),
+        NAME(CL_INVALID_BINARY),
+        NAME(CL_INVALID_BUILD_OPTIONS),
+        NAME(CL_INVALID_PROGRAM_EXECUTABLE),
+        NAME(CL_INVALID_KERNEL_NAME),
+        NAME(CL_INVALID_ARG_VALUE),
+        NAME(CL_INVALID_ARG_SIZE),
+        NAME(CL_INVALID_KERNEL_ARGS),
+        NAME(CL_INVALID_WORK_GROUP_SIZE),
+        NAME(CL_INVALID_WORK_ITEM_SIZE),
+        NAME(CL_INVALID_EVENT),
+        NAME(CL_INVALID_OPERATION),
+        NAME(CL_INVALID_BUFFER_SIZE),
+        NAME(CL_INVALID_GLOBAL_WORK_SIZE),
+    };
+    const char *name = error < 0 && error > -(cl_int)COUNT_OF(names) ? names[-error] : NULL;
+    error_set("%s failed with %s (%d)", what, name ? name : "an OpenCL error", error);
+}

@@ -1,0 +1,97 @@
+// The OpenCL ICD loader, loaded at run time.
+#pragma once
+
+#include "base/error.h"
+
+#include <pthread.h>
+
+#define CL_TARGET_OPENCL_VERSION 300
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
+#include <CL/cl.h>
+
+// Optional functions are past OpenCL 1.2.
+#define OPENCL_FUNCTIONS(REQUIRED, OPTIONAL)                                                       \
+    REQUIRED(clBuildProgram)                                                                       \
+    REQUIRED(clCreateBuffer)                                                                       \
+    REQUIRED(clCreateCommandQueue)                                                                 \
+    REQUIRED(clCreateContext)                                                                      \
+    REQUIRED(clCreateKernel)                                                                       \
+    REQUIRED(clCreateProgramWithBinary)                                                            \
+    OPTIONAL(clCreateProgramWithIL)                                                                \
+    REQUIRED(clCreateProgramWithSource)                                                            \
+    REQUIRED(clEnqueueBarrierWithWaitList)                                                         \
+    REQUIRED(clEnqueueCopyBuffer)                                                                  \
+    REQUIRED(clEnqueueFillBuffer)                                                                  \
+    REQUIRED(clEnqueueMapBuffer)                                                                   \
+    REQUIRED(clEnqueueMarkerWithWaitList)                                                          \
+    REQUIRED(clEnqueueNDRangeKernel)                                                               \
+    REQUIRED(clEnqueueReadBuffer)                                                                  \
+    OPTIONAL(clEnqueueSVMMemcpy)                                                                   \
+    REQUIRED(clEnqueueUnmapMemObject)                                                              \
+    REQUIRED(clEnqueueWriteBuffer)                                                                 \
+    REQUIRED(clFinish)                                                                             \
+    REQUIRED(clFlush)                                                                              \
+    REQUIRED(clGetCommandQueueInfo)                                                                \
+    REQUIRED(clGetDeviceIDs)                                                                       \
+    REQUIRED(clGetDeviceInfo)                                                                      \
+    REQUIRED(clGetEventInfo)                                                                       \
+    REQUIRED(clGetEventProfilingInfo)                                                              \
+    REQUIRED(clGetKernelArgInfo)                                                                   \
+    REQUIRED(clGetKernelInfo)                                                                      \
+    REQUIRED(clGetKernelWorkGroupInfo)                                                             \
+    REQUIRED(clGetPlatformIDs)                                                                     \
+    REQUIRED(clGetPlatformInfo)                                                                    \
+    REQUIRED(clGetProgramBuildInfo)                                                                \
+    REQUIRED(clGetProgramInfo)                                                                     \
+    REQUIRED(clReleaseCommandQueue)                                                                \
+    REQUIRED(clReleaseContext)                                                                     \
+    REQUIRED(clReleaseEvent)                                                                       \
+    REQUIRED(clReleaseKernel)                                                                      \
+    REQUIRED(clReleaseMemObject)                                                                   \
+    REQUIRED(clReleaseProgram)                                                                     \
+    REQUIRED(clRetainCommandQueue)                                                                 \
+    REQUIRED(clRetainEvent)                                                                        \
+    REQUIRED(clSetEventCallback)                                                                   \
+    REQUIRED(clSetKernelArg)                                                                       \
+    OPTIONAL(clSetKernelArgSVMPointer)                                                             \
+    OPTIONAL(clSVMAlloc)                                                                           \
+    OPTIONAL(clSVMFree)                                                                            \
+    REQUIRED(clWaitForEvents)
+
+struct opencl_driver {
+#define POINTER(name) __typeof__(name) *(name);
+    OPENCL_FUNCTIONS(POINTER, POINTER)
+#undef POINTER
+    bool one_call_at_a_time; // Oclgrind is not thread-safe.
+    pthread_mutex_t call_lock;
+};
+
+extern struct opencl_driver opencl;
+
+anydsl_status_t opencl_load_driver(void);
+
+/// Calls the driver.
+#define CL(function, ...)                                                                          \
+    __extension__({                                                                                \
+        const bool serial = opencl.one_call_at_a_time;                                             \
+        if (serial)                                                                                \
+            pthread_mutex_lock(&opencl.call_lock);                                                 \
+        __auto_type cl_result = opencl.function(__VA_ARGS__);                                      \
+        if (serial)                                                                                \
+            pthread_mutex_unlock(&opencl.call_lock);                                               \
+        cl_result;                                                                                 \
+    })
+
+__attribute__((cold)) void opencl_set_error(const char *what, cl_int error);
+
+static inline anydsl_status_t opencl_check(const char *what, cl_int error)
+{
+    if (error == CL_SUCCESS)
+        return ANYDSL_OK;
+    opencl_set_error(what, error);
+    bool no_memory = error == CL_OUT_OF_HOST_MEMORY || error == CL_MEM_OBJECT_ALLOCATION_FAILURE;
+    return no_memory ? ANYDSL_OUT_OF_MEMORY : ANYDSL_DRIVER_ERROR;
+}
+
+/// Calls a function that returns an error code, and gives a status.
+#define CL_STATUS(function, ...) opencl_check(#function, CL(function, __VA_ARGS__))

@@ -1,0 +1,118 @@
+// The OpenCL platform: every device of every installed driver, each in a context of its own.
+#pragma once
+
+#include "platforms/opencl/driver.h"
+#include "platforms/platform.h"
+
+enum { OPENCL_FORMAT_CL, OPENCL_FORMAT_SPV };
+extern const struct format opencl_formats[];
+
+struct opencl_device {
+    cl_platform_id platform;
+    cl_device_id id;
+    const char *language_option;
+    bool takes_spirv;
+    bool buffers_are_svm; // On 2.x, as in AnyDSL.
+    bool has_fine_svm;    // Else pinned and unified memory is lent to each kernel as a buffer.
+    cl_context context;
+    cl_command_queue utility_queue; // For mapping, and for trying out markers.
+    cl_kernel stamp_kernel;         // Takes the place of markers whose times are wrong, or NULL.
+};
+
+struct opencl_kernel {
+    struct opencl_kernel *next;
+    cl_program program;
+    uint32_t index; // Unique in the process.
+    uint32_t parameter_count;
+    struct parameter *parameters;
+    char *name;
+};
+
+struct opencl_buffer {
+    cl_mem handle;
+    size_t size;
+};
+
+struct opencl_queue {
+    struct opencl_device *device;
+    const struct progress *progress;
+    cl_command_queue handle;
+    cl_command_queue stamp_queue; // `handle`, unless that is a user's queue without profiling.
+    // Setting arguments is not thread-safe, so each queue has kernel objects of its own.
+    cl_kernel *kernels;
+    size_t kernel_count;
+    // One for each argument position. The queue runs in order, so all its launches share them.
+    struct opencl_buffer *struct_buffers;
+    size_t struct_buffer_count;
+};
+
+// device.c
+anydsl_status_t opencl_probe(uint32_t *count);
+anydsl_status_t opencl_describe(uint32_t index, struct device_info *info);
+anydsl_status_t opencl_open(uint32_t index, void **device);
+
+// memory.c
+anydsl_status_t opencl_alloc(void *device, struct memory *memory);
+void opencl_free(void *device, const struct memory *memory);
+anydsl_status_t opencl_copy(void *queue, const struct copy *copy);
+
+// module.c
+void opencl_identify_compiler(const struct format *format, const char *target,
+                              struct text *identity);
+anydsl_status_t opencl_load(void *device, const struct code *code, void **module);
+anydsl_status_t opencl_lookup(void *module, const char *name, struct kernel_info *info);
+
+/// Builds OpenCL C as it is, with the directory and flags of `code`.
+anydsl_status_t opencl_build_source(const struct opencl_device *device, const struct code *code,
+                                    const char *source, cl_program *program);
+
+// repair.c
+/// Appends `source` without the two mistakes that the AnyDSL compiler makes.
+void opencl_repair_source(const char *source, struct text *repaired);
+
+// signature.c
+/// Lists a program's kernels. `source` is its OpenCL C, or NULL.
+anydsl_status_t opencl_read_signatures(const struct opencl_device *device, cl_program program,
+                                       const struct code *code, const char *source,
+                                       struct opencl_kernel **kernels);
+
+/// Puts a kernel whose parameters take anything at the front of the list.
+anydsl_status_t opencl_add_kernel(cl_program program, const char *name, uint32_t parameter_count,
+                                  struct opencl_kernel **kernels);
+void opencl_free_signatures(struct opencl_kernel *kernels);
+
+// queue.c
+anydsl_status_t opencl_queue_open(void *device, void *wrapped, const struct progress *progress,
+                                  void **queue);
+void opencl_queue_close(void *queue);
+anydsl_status_t opencl_queue_finish(void *queue);
+void opencl_queue_native(void *queue, anydsl_native_t *native);
+anydsl_status_t opencl_queue_wait(void *queue, void *mark);
+anydsl_status_t opencl_create_queue(const struct opencl_device *device, cl_command_queue *queue);
+
+/// Starts the command just queued if the device has nothing else to do. Later ones are left to the
+/// driver's batching, or to the next mark.
+anydsl_status_t opencl_start_if_idle(const struct opencl_queue *queue);
+
+// launch.c
+anydsl_status_t opencl_launch(void *queue, const struct launch *launch);
+anydsl_status_t opencl_launch_timed(void *queue, const struct launch *launch, void **start,
+                                    void **end);
+
+// mark.c. A mark is an event, and stands for its command's end unless it is tagged.
+anydsl_status_t opencl_choose_stamps(struct opencl_device *device);
+anydsl_status_t opencl_mark(void *queue, void **mark);
+anydsl_status_t opencl_mark_poll(void *device, void *mark, bool *done);
+anydsl_status_t opencl_mark_elapsed(void *device, void *start, void *end, int64_t *ns);
+void opencl_mark_drop(void *device, void *mark);
+bool opencl_mark_notify(void *device, void *mark, struct notice *notice);
+
+static inline void *opencl_mark_of_start(cl_event event)
+{
+    return (char *)event + 1;
+}
+
+static inline cl_event opencl_event_of(void *mark)
+{
+    return (cl_event)((char *)mark - ((uintptr_t)mark & 1));
+}

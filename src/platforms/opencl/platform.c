@@ -1,0 +1,32 @@
+#include "platforms/opencl/opencl.h"
+
+const struct format opencl_formats[] = {
+    [OPENCL_FORMAT_CL] = {"cl", FORMAT_C_SOURCE, false},
+    [OPENCL_FORMAT_SPV] = {"spv", FORMAT_BINARY, false},
+    {0},
+};
+
+const struct platform opencl_platform = {
+    .formats = opencl_formats,
+    .probe = opencl_probe,
+    .describe = opencl_describe,
+    .open = opencl_open,
+    .alloc = opencl_alloc,
+    .free = opencl_free,
+    .identify_compiler = opencl_identify_compiler,
+    .load = opencl_load,
+    .lookup = opencl_lookup,
+    .launch = opencl_launch,
+    .queue_open = opencl_queue_open,
+    .queue_close = opencl_queue_close,
+    .queue_finish = opencl_queue_finish,
+    .queue_native = opencl_queue_native,
+    .queue_wait = opencl_queue_wait,
+    .copy = opencl_copy,
+    .mark = opencl_mark,
+    .mark_poll = opencl_mark_poll,
+    .mark_elapsed = opencl_mark_elapsed,
+    .mark_drop = opencl_mark_drop,
+    .mark_notify = opencl_mark_notify,
+    .launch_timed = opencl_launch_timed,
+};

@@ -1,0 +1,170 @@
+// What each kernel of a program takes. Some drivers check no argument's size, and read past it.
+#include "base/numbers.h"
+#include "platforms/opencl/opencl.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { MAX_TYPE_NAME = 256 };
+
+/// The size of a scalar or vector type of the language, or 0.
+static uint32_t builtin_size(const char *type)
+{
+    static const struct {
+        const char *name;
+        uint32_t size;
+    } scalars[] = {{"char", 1},  {"short", 2}, {"half", 2},  {"int", 4},
+                   {"float", 4}, {"long", 8},  {"double", 8}};
+    static const struct {
+        const char *suffix;
+        uint32_t lanes;
+    } widths[] = {{"", 1}, {"2", 2}, {"3", 4}, {"4", 4}, {"8", 8}, {"16", 16}};
+
+    if (strncmp(type, "unsigned ", strlen("unsigned ")) == 0)
+        type += strlen("unsigned ");
+    else if (type[0] == 'u')
+        type++;
+    for (size_t i = 0; i < COUNT_OF(scalars); i++) {
+        size_t length = strlen(scalars[i].name);
+        for (size_t j = 0; j < COUNT_OF(widths) && strncmp(type, scalars[i].name, length) == 0; j++)
+            if (strcmp(type + length, widths[j].suffix) == 0)
+                return scalars[i].size * widths[j].lanes;
+    }
+    return 0;
+}
+
+static bool is_unsized_value(const struct parameter *parameter)
+{
+    return parameter->kind == PARAMETER_VALUE && parameter->size == 0;
+}
+
+/// For a value of a type of the user's, appends a kernel that tells its size as a block size.
+static void read_parameter(cl_kernel handle, struct opencl_kernel *kernel, cl_uint position,
+                           struct text *probes)
+{
+    struct parameter *parameter = &kernel->parameters[position];
+    cl_kernel_arg_address_qualifier space = 0;
+    if (CL(clGetKernelArgInfo, handle, position, CL_KERNEL_ARG_ADDRESS_QUALIFIER, sizeof space,
+           &space, NULL) != CL_SUCCESS)
+        return;
+    if (space != CL_KERNEL_ARG_ADDRESS_PRIVATE) {
+        parameter->kind =
+            space == CL_KERNEL_ARG_ADDRESS_LOCAL ? PARAMETER_SHARED : PARAMETER_POINTER;
+        return;
+    }
+    char type[MAX_TYPE_NAME] = "";
+    CL(clGetKernelArgInfo, handle, position, CL_KERNEL_ARG_TYPE_NAME, sizeof type - 1, type, NULL);
+    *parameter = (struct parameter){PARAMETER_VALUE, builtin_size(type)};
+    if (is_unsized_value(parameter) && type[0])
+        text_printf(probes,
+                    "\n__attribute__((reqd_work_group_size(sizeof(%s), 1, 1)))"
+                    " __kernel void anydsl_size_%u_%s(void) {}",
+                    type, position, kernel->name);
+}
+
+anydsl_status_t opencl_add_kernel(cl_program program, const char *name, uint32_t parameter_count,
+                                  struct opencl_kernel **kernels)
+{
+    static atomic_uint kernels_made;
+    size_t parameters_size = parameter_count * sizeof(struct parameter);
+    size_t name_size = strlen(name) + 1;
+    struct opencl_kernel *kernel = calloc(1, sizeof *kernel + parameters_size + name_size);
+    if (!kernel)
+        return fail_memory();
+    *kernel = (struct opencl_kernel){
+        .next = *kernels,
+        .program = program,
+        .index = kernels_made++,
+        .parameter_count = parameter_count,
+        .parameters = (struct parameter *)(kernel + 1),
+        .name = memcpy((char *)(kernel + 1) + parameters_size, name, name_size),
+    };
+    *kernels = kernel;
+    return ANYDSL_OK;
+}
+
+static anydsl_status_t read_kernel(cl_program program, const char *name, struct text *probes,
+                                   struct opencl_kernel **kernels)
+{
+    cl_int error = CL_SUCCESS;
+    cl_kernel handle = CL(clCreateKernel, program, name, &error);
+    TRY(opencl_check("clCreateKernel", error));
+    cl_uint count = 0;
+    anydsl_status_t status =
+        CL_STATUS(clGetKernelInfo, handle, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL);
+    if (status == ANYDSL_OK)
+        status = opencl_add_kernel(program, name, count, kernels);
+    for (cl_uint position = 0; status == ANYDSL_OK && position < count; position++)
+        read_parameter(handle, *kernels, position, probes);
+    CL(clReleaseKernel, handle);
+    return status;
+}
+
+static uint32_t probed_size(const struct opencl_device *device, cl_program probes,
+                            const struct opencl_kernel *kernel, uint32_t position)
+{
+    struct text name = {0};
+    text_printf(&name, "anydsl_size_%u_%s", position, kernel->name);
+    cl_kernel handle = CL(clCreateKernel, probes, text_string(&name), NULL);
+    text_free(&name);
+    size_t block[3] = {0};
+    if (handle) {
+        CL(clGetKernelWorkGroupInfo, handle, device->id, CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
+           sizeof block, block, NULL);
+        CL(clReleaseKernel, handle);
+    }
+    return (uint32_t)block[0];
+}
+
+/// Where this fails, the sizes stay unknown and the driver is left to check them.
+static void probe_sizes(const struct opencl_device *device, const struct code *code,
+                        const char *source, struct opencl_kernel *kernels)
+{
+    cl_program probes = NULL;
+    if (opencl_build_source(device, code, source, &probes) != ANYDSL_OK)
+        return;
+    for (struct opencl_kernel *kernel = kernels; kernel; kernel = kernel->next)
+        for (uint32_t position = 0; position < kernel->parameter_count; position++)
+            if (is_unsized_value(&kernel->parameters[position]))
+                kernel->parameters[position].size = probed_size(device, probes, kernel, position);
+    CL(clReleaseProgram, probes);
+}
+
+anydsl_status_t opencl_read_signatures(const struct opencl_device *device, cl_program program,
+                                       const struct code *code, const char *source,
+                                       struct opencl_kernel **kernels)
+{
+    size_t size = 0;
+    TRY(CL_STATUS(clGetProgramInfo, program, CL_PROGRAM_NUM_KERNELS, sizeof size, &size, NULL));
+    if (size == 0)
+        return ANYDSL_OK;
+    TRY(CL_STATUS(clGetProgramInfo, program, CL_PROGRAM_KERNEL_NAMES, 0, NULL, &size));
+    char *names = calloc(size + 1, 1);
+    if (!names)
+        return fail_memory();
+    struct text probes = {0};
+    text_append_string(&probes, source ? source : "");
+    const size_t source_size = probes.size;
+
+    anydsl_status_t status =
+        CL_STATUS(clGetProgramInfo, program, CL_PROGRAM_KERNEL_NAMES, size, names, NULL);
+    char *rest = NULL;
+    for (char *name = strtok_r(names, "; ", &rest); name && status == ANYDSL_OK;
+         name = strtok_r(NULL, "; ", &rest))
+        status = read_kernel(program, name, &probes, kernels);
+    if (status == ANYDSL_OK)
+        status = text_status(&probes);
+    if (status == ANYDSL_OK && source && probes.size > source_size)
+        probe_sizes(device, code, probes.data, *kernels);
+    text_free(&probes);
+    free(names);
+    return status;
+}
+
+void opencl_free_signatures(struct opencl_kernel *kernels)
+{
+    for (struct opencl_kernel *next = NULL; kernels; kernels = next) {
+        next = kernels->next;
+        free(kernels);
+    }
+}
