@@ -92,11 +92,21 @@ static bool await_assignment(struct runner *runner)
     return assigned && flag_wait(&runner->assigned, NO_DEADLINE);
 }
 
+/// Also runs if a function calls `pthread_exit`, which then counts as returning.
+static void end_runner(void *context)
+{
+    const struct runner *runner = context;
+    this_runner = NULL;
+    if (runner->spawn)
+        flag_raise(&runner->spawn->finished);
+}
+
 static void *run_spawns(void *first)
 {
     cpus_widen_affinity();
     struct runner runner = {.spawn = first};
     this_runner = &runner;
+    pthread_cleanup_push(end_runner, &runner);
     do {
         struct spawn *spawn = runner.spawn;
         fesetmode(&spawn->float_mode);
@@ -105,7 +115,7 @@ static void *run_spawns(void *first)
         list_as_idle(&runner);
         flag_raise(&spawn->finished);
     } while (await_assignment(&runner));
-    this_runner = NULL;
+    pthread_cleanup_pop(true);
     return NULL;
 }
 
