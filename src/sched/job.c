@@ -14,9 +14,10 @@ enum {
     WAKE_FANOUT = 4, // Each worker that joins wakes this many, so 256 are up after four rounds.
 };
 
-// The time between two looks at the jobs. A job is joined at the second look that finds it, and
-// each look costs its owner a cache miss.
-#define LOOK_INTERVAL_NS 500
+// The time between two looks at the jobs; a job is joined at the second look that finds it. A look
+// costs the owner a cache miss, so they grow rarer while jobs keep ending before that.
+#define SHORTEST_LOOK_INTERVAL_NS 250
+#define LONGEST_LOOK_INTERVAL_NS 4000
 // About what sleeping and being woken costs.
 #define SEARCH_LIMIT_NS (50 * NS_PER_US)
 // A worker that has searched this long lets other threads have its CPU between looks.
@@ -39,8 +40,8 @@ struct pool {
 struct search {
     struct pool *pool;
     const struct job *ancestor; // If set, only jobs nested in this one qualify.
-    uint64_t looked_ns, active_ns;
-    uint8_t seen[MAX_JOBS]; // The low bits of each slot's use count at the last look.
+    uint64_t looked_ns, active_ns, interval_ns;
+    uint16_t seen[MAX_JOBS]; // The low bits of each slot's use count at the last look.
 };
 
 static struct leaf_lock pool_lock;
@@ -144,18 +145,25 @@ static bool join(struct job *job, uint64_t state)
 /// Looks at every job once, and joins one that was already there at the last look.
 static struct job *look_and_join(struct search *search)
 {
+    bool saw_new_job = false;
     uint32_t count = atomic_load(&search->pool->job_count);
     for (uint32_t i = 0; i < count; i++) {
         struct job *job = search->pool->jobs[i];
         uint64_t state = atomic_load(&job->state);
-        uint8_t use = (uint8_t)(state / ONE_USE);
+        uint16_t use = (uint16_t)(state / ONE_USE);
         if (search->seen[i] != use) {
             search->seen[i] = use;
-            if (!search->ancestor)
-                search->active_ns = search->looked_ns;
+            saw_new_job = true;
         } else if ((state & OPEN) && can_help(search, job) && join(job, state)) {
             return job;
         }
+    }
+    // An owner waits for its helpers, whatever else goes on.
+    if (saw_new_job && !search->ancestor) {
+        search->active_ns = search->looked_ns;
+        search->interval_ns = min_u64(2 * search->interval_ns, LONGEST_LOOK_INTERVAL_NS);
+    } else {
+        search->interval_ns = SHORTEST_LOOK_INTERVAL_NS;
     }
     return NULL;
 }
@@ -188,13 +196,14 @@ static void help(struct job *job)
 static void restart_search(struct search *search)
 {
     search->active_ns = search->looked_ns = clock_ns();
+    search->interval_ns = SHORTEST_LOOK_INTERVAL_NS;
 }
 
 static bool is_time_to_look(struct search *search)
 {
     cpu_relax();
     uint64_t now = clock_ns();
-    if (now - search->looked_ns < LOOK_INTERVAL_NS)
+    if (now - search->looked_ns < search->interval_ns)
         return false;
     search->looked_ns = now;
     return true;

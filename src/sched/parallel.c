@@ -1,6 +1,6 @@
 // Each thread takes chunks from the front of its own range, and when that is empty steals the back
 // half of another's. Chunks start at one item and are sized by the clock, so no assumption about
-// the items' costs is needed. Only a loop that has long been brief does without the clock.
+// the items' costs is needed. Only a loop that has lately been brief does without the clock.
 #include "sched/parallel.h"
 
 #include "base/clock.h"
@@ -9,8 +9,8 @@
 enum {
     CHUNK_GROWTH = 8,       // A chunk is at most this many times the one before,
     CHUNKS_PER_THREAD = 16, // and this fraction of a thread's share, as later items may cost more.
-    UNTIMED_CHUNKS = 8,     // The pieces of a loop that is expected to be brief.
-    BRIEF_STREAK = 32,      // The brief runs in a row that earn this expectation.
+    UNTIMED_CHUNKS = 4,     // The pieces of a loop that is expected to be brief,
+    PROBE_FRACTION = 64,    // after a first one this small, which limits the harm if it is not.
     STEAL_CANDIDATES = 4,   // A thief picks the longest of this many ranges.
     HISTORY_BITS = 8,
 };
@@ -23,6 +23,11 @@ enum { CHUNKS_PER_TIME_SPENT = 8 };
 
 // Below this, balancing a loop gains less than timing it costs.
 #define BRIEF_LOOP_NS (5 * NS_PER_US)
+
+// After a longer run, the next ones are timed: one for each `NS_PER_DOUBT` that it took. Timing a
+// brief run costs about a microsecond, so the caution stays small beside what it guards against.
+#define NS_PER_DOUBT (8 * NS_PER_US)
+enum { MIN_DOUBT = 4, MAX_DOUBT = 1024 };
 
 struct loop {
     range_function function;
@@ -37,8 +42,8 @@ struct loop {
 /// What is known of the loops with one cost key. Keys may collide, which only affects speed.
 struct history {
     _Alignas(uint64_t) uint16_t tag;
-    uint16_t streak; // Brief runs in a row, up to `BRIEF_STREAK`.
-    uint32_t items;  // The most that one of them had.
+    uint16_t doubt; // Brief runs that it takes before the next is expected to be brief.
+    uint32_t items; // The most that a brief run has had since the last longer one.
 };
 
 static _Atomic struct history histories[1 << HISTORY_BITS];
@@ -127,15 +132,28 @@ static void run_loop(struct job *job, uint32_t seat)
     const struct loop *loop = job->context;
     if (loop->expected_brief) {
         // A helper's arrival shows that the loop is taking longer this time.
-        uint64_t size = ((uint64_t)loop->items + UNTIMED_CHUNKS - 1) / UNTIMED_CHUNKS;
-        bool done = false;
-        while (atomic_load(&job->seats_taken) == 1) {
-            if (done)
+        uint64_t size = loop->items / PROBE_FRACTION + 1;
+        for (uint32_t done = 0; atomic_load(&job->seats_taken) == 1;) {
+            done += run_chunk(loop, &job->seats[0], size, false);
+            if (done == loop->items)
                 return;
-            done = run_chunk(loop, &job->seats[0], size, false) == 0;
+            size = loop->items / UNTIMED_CHUNKS + 1;
         }
     }
     run_timed(job, seat);
+}
+
+static struct history learn(struct history history, uint32_t items, uint64_t took_ns)
+{
+    if (took_ns < BRIEF_LOOP_NS) {
+        history.doubt = history.doubt > 0 ? history.doubt - 1 : 0;
+        history.items = (uint32_t)max_u64(history.items, items);
+    } else {
+        uint64_t doubt = min_u64(MIN_DOUBT + took_ns / NS_PER_DOUBT, MAX_DOUBT);
+        history.doubt = (uint16_t)max_u64(history.doubt, doubt);
+        history.items = 0;
+    }
+    return history;
 }
 
 void parallel_run(uint32_t max_threads, uint64_t count, range_function function, void *context,
@@ -153,8 +171,8 @@ void parallel_run(uint32_t max_threads, uint64_t count, range_function function,
     _Atomic struct history *entry = &histories[hash >> (64 - HISTORY_BITS)];
     struct history history = atomic_load_explicit(entry, memory_order_relaxed);
     if (history.tag != (uint16_t)(hash >> 32))
-        history = (struct history){.tag = (uint16_t)(hash >> 32)};
-    loop.expected_brief = history.streak == BRIEF_STREAK && loop.items <= history.items;
+        history = (struct history){.tag = (uint16_t)(hash >> 32), .doubt = MIN_DOUBT};
+    loop.expected_brief = history.doubt == 0 && loop.items <= history.items;
 
     if (count == 1 || !job_run(count < max_threads ? (uint32_t)count : max_threads, loop.items,
                                run_loop, &loop)) {
@@ -163,17 +181,9 @@ void parallel_run(uint32_t max_threads, uint64_t count, range_function function,
     }
 
     uint64_t since_ns = atomic_load_explicit(&loop.timed_since_ns, memory_order_relaxed);
-    if (since_ns == 0)
-        return;
-    if (clock_ns() - since_ns < BRIEF_LOOP_NS) {
-        history.streak = (uint16_t)min_u64(history.streak + 1U, BRIEF_STREAK);
-        history.items = (uint32_t)max_u64(history.items, loop.items);
-    } else if (history.streak != 0) {
-        history = (struct history){.tag = history.tag};
-    } else {
-        return;
-    }
-    atomic_store_explicit(entry, history, memory_order_relaxed);
+    if (since_ns != 0)
+        atomic_store_explicit(entry, learn(history, loop.items, clock_ns() - since_ns),
+                              memory_order_relaxed);
 }
 
 uint32_t parallel_thread_count(void)

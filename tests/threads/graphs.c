@@ -162,7 +162,7 @@ struct shared_graph {
     atomic_int runs;
 };
 
-enum { FAN = 100 };
+enum { FAN = 100, CALLERS = 4 };
 
 static void build_fan(struct shared_graph *fan)
 {
@@ -191,8 +191,8 @@ START_TEST(graphs_nest_and_run_from_many_threads_at_once)
     use_threads(TEAM);
     struct shared_graph fan = {0};
     build_fan(&fan);
-    meet_in_loop(0, TEAM / 2, execute_shared_from_own_graph, &fan);
-    ck_assert_int_eq(fan.runs, TEAM / 2 * FAN);
+    meet_in_loop(0, CALLERS, execute_shared_from_own_graph, &fan);
+    ck_assert_int_eq(fan.runs, (intmax_t)CALLERS * FAN);
 }
 END_TEST
 

@@ -130,7 +130,7 @@ START_TEST(loops_nest)
     use_threads(pool_sizes[_i]);
     atomic_int leaves = 0;
     descend(&(struct level){7, 4, &leaves}, 0, 1);
-    ck_assert_int_eq(leaves, 4 * 4 * 4 * 4 * 4 * 4 * 4);
+    ck_assert_int_eq(leaves, 4L * 4 * 4 * 4 * 4 * 4 * 4);
 }
 END_TEST
 
@@ -211,7 +211,7 @@ START_TEST(every_worker_comes_to_every_loop_that_needs_it)
         meet_in_loop(round % 2 ? 0 : -1, TEAM, count_visit, &visits);
         nanosleep(&(struct timespec){.tv_nsec = round * 1000L}, NULL);
     }
-    ck_assert_int_eq(visits, ROUNDS * TEAM);
+    ck_assert_int_eq(visits, (intmax_t)ROUNDS * TEAM);
 }
 END_TEST
 
