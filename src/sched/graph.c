@@ -14,7 +14,7 @@ enum { FIRST_CAPACITY = 16 };
 static struct leaf_lock lock;
 static struct id_table ids;
 
-static anydsl_status_t find_graph(int32_t id, struct graph **graph)
+static inline anydsl_status_t find_graph(int32_t id, struct graph **graph)
 {
     const struct id_entry *entry = id_find(&ids, id);
     if (!entry)
@@ -25,7 +25,7 @@ static anydsl_status_t find_graph(int32_t id, struct graph **graph)
     return ANYDSL_OK;
 }
 
-static anydsl_status_t find_task(int32_t id, struct id_entry *task)
+static inline anydsl_status_t find_task(int32_t id, struct id_entry *task)
 {
     const struct id_entry *entry = id_find(&ids, id);
     if (!entry)
@@ -37,7 +37,7 @@ static anydsl_status_t find_task(int32_t id, struct id_entry *task)
 }
 
 /// Returns `array`, moved if need be, with room for one more element. NULL if there is none.
-static void *make_room(void *array, uint32_t count, uint32_t *capacity, size_t element_size)
+static inline void *make_room(void *array, uint32_t count, uint32_t *capacity, size_t element_size)
 {
     if (count < *capacity)
         return array;

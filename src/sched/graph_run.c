@@ -115,7 +115,7 @@ anydsl_status_t plan_run(const struct plan *plan)
     if (!counters)
         return fail_memory();
     struct run run = {plan, counters, counters + plan->step_count};
-    if (!job_run(0, 1, run_queue, &run))
+    if (!job_run(0, 1, false, run_queue, &run))
         for (uint32_t i = 0; i < plan->step_count; i++)
             plan->steps[i].closure.fn(plan->steps[i].closure.payload);
     free(counters);

@@ -12,6 +12,7 @@
 enum {
     MAX_JOBS = 512,  // Jobs beyond this many at once run on their owners alone.
     WAKE_FANOUT = 4, // Each worker that joins wakes this many, so 256 are up after four rounds.
+    PAUSES_PER_CLOCK_READ = 4, // Pausing leaves the core to its other hardware thread.
 };
 
 // The time between two looks at the jobs; a job is joined at the second look that finds it. A look
@@ -27,7 +28,8 @@ enum {
 #define HELPERS UINT64_C(0xffff)
 #define CLAIMED (UINT64_C(1) << 16)
 #define OPEN (UINT64_C(1) << 17)
-#define ONE_USE (UINT64_C(1) << 18)
+#define KNOWN_LONG (UINT64_C(1) << 18)
+#define ONE_USE (UINT64_C(1) << 19)
 
 struct pool {
     uint32_t thread_count;
@@ -142,7 +144,7 @@ static bool join(struct job *job, uint64_t state)
     return false;
 }
 
-/// Looks at every job once, and joins one that was already there at the last look.
+/// Looks at every job once, and joins one that is known to be long or was there at the last look.
 static struct job *look_and_join(struct search *search)
 {
     bool saw_new_job = false;
@@ -151,12 +153,11 @@ static struct job *look_and_join(struct search *search)
         struct job *job = search->pool->jobs[i];
         uint64_t state = atomic_load(&job->state);
         uint16_t use = (uint16_t)(state / ONE_USE);
-        if (search->seen[i] != use) {
-            search->seen[i] = use;
-            saw_new_job = true;
-        } else if ((state & OPEN) && can_help(search, job) && join(job, state)) {
+        bool is_new = search->seen[i] != use;
+        search->seen[i] = use;
+        saw_new_job |= is_new;
+        if ((state & (is_new ? KNOWN_LONG : OPEN)) && can_help(search, job) && join(job, state))
             return job;
-        }
     }
     // An owner waits for its helpers, whatever else goes on.
     if (saw_new_job && !search->ancestor) {
@@ -201,7 +202,8 @@ static void restart_search(struct search *search)
 
 static bool is_time_to_look(struct search *search)
 {
-    cpu_relax();
+    for (int i = 0; i < PAUSES_PER_CLOCK_READ; i++)
+        cpu_relax();
     uint64_t now = clock_ns();
     if (now - search->looked_ns < search->interval_ns)
         return false;
@@ -319,11 +321,17 @@ static struct job *claim_slot(struct pool *pool)
 
 // ---- Owning -------------------------------------------------------------------------------------
 
-void job_announce(struct job *job)
+/// Tells of new items in `job` or in one nested in it, to workers and to the owners who may help.
+static inline void announce(struct job *job)
 {
     workers_summon(1);
     for (; job; job = parent_of(job))
         bell_ring(&job->bell);
+}
+
+void job_announce(struct job *job)
+{
+    announce(job);
 }
 
 static bool has_helpers(struct job *job)
@@ -356,9 +364,10 @@ __attribute__((noinline)) static void await_helpers(struct pool *pool, struct jo
     }
 }
 
-bool job_run(uint32_t max_threads, uint32_t count, job_function function, void *context)
+bool job_run(uint32_t max_threads, uint32_t count, bool known_long, job_function function,
+             void *context)
 {
-    struct pool *pool = max_threads == 1 ? NULL : get_pool();
+    struct pool *pool = get_pool();
     struct job *job = pool && pool->thread_count > 1 ? claim_slot(pool) : NULL;
     if (!job)
         return false;
@@ -368,21 +377,23 @@ bool job_run(uint32_t max_threads, uint32_t count, job_function function, void *
     job->function = function;
     job->context = context;
     fegetmode(&job->float_mode);
-    atomic_store_explicit(&job->parent, self.job, memory_order_relaxed);
+    struct job *parent = self.job;
+    atomic_store_explicit(&job->parent, parent, memory_order_relaxed);
     atomic_store_explicit(&job->seat_limit, max_threads, memory_order_relaxed);
     atomic_store_explicit(&job->seats_taken, 1, memory_order_relaxed);
     atomic_store_explicit(&job->seats[0].range, range_pack(0, count), memory_order_relaxed);
-    const uint64_t open = atomic_fetch_add(&job->state, ONE_USE + OPEN) + ONE_USE + OPEN;
-    job_announce(job);
+    const uint64_t flags = known_long ? OPEN | KNOWN_LONG : OPEN;
+    const uint64_t open = atomic_fetch_add(&job->state, ONE_USE + flags) + ONE_USE + flags;
+    announce(parent);
 
     work_in(job, 0);
-    for (uint64_t state = open; !atomic_compare_exchange_strong(&job->state, &state, open - OPEN);
+    for (uint64_t state = open; !atomic_compare_exchange_strong(&job->state, &state, open - flags);
          state = open)
         await_helpers(pool, job);
 
     uint32_t seats = atomic_load_explicit(&job->seats_taken, memory_order_relaxed);
     for (uint32_t i = 1; i < seats; i++)
         atomic_store_explicit(&job->seats[i].holder, NULL, memory_order_relaxed);
-    atomic_store_explicit(&job->state, open - OPEN - CLAIMED, memory_order_release);
+    atomic_store_explicit(&job->state, open - flags - CLAIMED, memory_order_release);
     return true;
 }

@@ -33,8 +33,8 @@ struct seat {
 
 struct job;
 
-/// Takes items from the seats' ranges and runs them. Returns once it finds none, and never while
-/// items that it has put in a range are left there.
+/// Takes items from the seats' ranges and runs them. May return while others hold items, but
+/// not while items that it has put in a range are left there.
 typedef void (*job_function)(struct job *job, uint32_t seat);
 
 struct job {
@@ -53,8 +53,10 @@ struct job {
 uint32_t job_thread_count(void);
 
 /// Runs a job that starts with items [0, count) in seat 0, on at most `max_threads` threads (0 for
-/// no cap). False, with nothing done, where the caller has to do the work alone.
-bool job_run(uint32_t max_threads, uint32_t count, job_function function, void *context);
+/// no cap). One that is `known_long` is joined at first sight. False, with nothing done, where the
+/// caller has to do the work alone.
+bool job_run(uint32_t max_threads, uint32_t count, bool known_long, job_function function,
+             void *context);
 
 /// Calls for help after items were added to a range, with sequential consistency.
 void job_announce(struct job *job);

@@ -7,11 +7,11 @@
 #include "sched/job.h"
 
 enum {
-    CHUNK_GROWTH = 8,       // A chunk is at most this many times the one before,
-    CHUNKS_PER_THREAD = 16, // and this fraction of a thread's share, as later items may cost more.
-    UNTIMED_CHUNKS = 4,     // The pieces of a loop that is expected to be brief,
-    PROBE_FRACTION = 64,    // after a first one this small, which limits the harm if it is not.
-    STEAL_CANDIDATES = 4,   // A thief picks the longest of this many ranges.
+    CHUNK_GROWTH = 8,        // A chunk is at most this many times the one before,
+    CHUNKS_PER_THREAD = 16,  // and this fraction of a thread's share, as later items may cost more.
+    MAX_UNTIMED_CHUNKS = 16, // A loop that is expected to be brief has one chunk per thread,
+    PROBES_PER_THREAD = 32,  // after this fraction of one, which shows early if it is not.
+    STEAL_CANDIDATES = 4,    // A thief picks the longest of this many ranges.
     HISTORY_BITS = 8,
 };
 
@@ -21,8 +21,14 @@ enum {
 #define LONGEST_CHUNK_NS (100 * NS_PER_US)
 enum { CHUNKS_PER_TIME_SPENT = 8 };
 
-// Below this, balancing a loop gains less than timing it costs.
-#define BRIEF_LOOP_NS (5 * NS_PER_US)
+// A theft costs both threads some cache misses, so less work than this is left to its holder. If it
+// takes longer after all, the thief comes back and has no estimate to go by.
+#define WORTH_STEALING_NS NS_PER_US
+
+// Below this, balancing a loop gains less than timing it costs. Even an empty loop takes longer
+// with each thread that joins it.
+#define BRIEF_LOOP_NS (4 * NS_PER_US)
+#define NS_PER_JOIN 500
 
 // After a longer run, the next ones are timed: one for each `NS_PER_DOUBT` that it took. Timing a
 // brief run costs about a microsecond, so the caution stays small beside what it guards against.
@@ -36,17 +42,24 @@ struct loop {
     unsigned shift; // An item of the job is 2^shift of the loop's, so that ranges fit 32 bits.
     uint32_t items;
     bool expected_brief;
+    uint32_t threads;                // That had joined when the owner last finished timed work.
     _Atomic uint64_t timed_since_ns; // 0 until a thread starts timing.
 };
 
-/// What is known of the loops with one cost key. Keys may collide, which only affects speed.
+/// What is known of the loops with one cost key. Keys may collide and updates may be lost, which
+/// only affects speed.
 struct history {
-    _Alignas(uint64_t) uint16_t tag;
-    uint16_t doubt; // Brief runs that it takes before the next is expected to be brief.
-    uint32_t items; // The most that a brief run has had since the last longer one.
+    _Atomic(const void *) key;
+    atomic_uint doubt;       // Brief runs that it takes before the next is expected to be brief.
+    atomic_uint brief_items; // The most that a brief run has had since the last longer one.
 };
 
-static _Atomic struct history histories[1 << HISTORY_BITS];
+static struct history histories[1 << HISTORY_BITS];
+
+static uint32_t peek(const atomic_uint *value)
+{
+    return atomic_load_explicit(value, memory_order_relaxed);
+}
 
 /// Runs up to `size` items from the front of a seat's range, and returns how many. With `halving`
 /// it leaves at least half, so that the last items can be shared one by one.
@@ -69,8 +82,9 @@ static inline uint32_t run_chunk(const struct loop *loop, struct seat *seat, uin
     return (uint32_t)size;
 }
 
-/// Moves the back half of another seat's range to the empty one of `thief`. False if all are empty.
-static bool steal(struct job *job, uint32_t thief)
+/// Moves the back half of another seat's range to the empty one of `thief`. False if none has more
+/// than `too_few` items.
+static bool steal(struct job *job, uint32_t thief, uint64_t too_few)
 {
     for (;;) {
         uint32_t seats = atomic_load(&job->seats_taken);
@@ -85,7 +99,7 @@ static bool steal(struct job *job, uint32_t thief)
                 victim = seat;
             }
         }
-        if (!victim)
+        if (!victim || longest.end - longest.begin <= too_few)
             return false;
         uint32_t middle = longest.begin + (longest.end - longest.begin) / 2;
         uint64_t expected = range_pack(longest.begin, longest.end);
@@ -100,31 +114,41 @@ static bool steal(struct job *job, uint32_t thief)
     }
 }
 
-static uint64_t next_chunk_size(uint64_t size, uint64_t took_ns, uint64_t spent_ns)
+static uint64_t next_chunk_size(struct job *job, uint64_t size, uint64_t took_ns, uint64_t spent_ns)
 {
+    const struct loop *loop = job->context;
+    uint64_t threads = peek(&job->seats_taken);
     uint64_t aim_ns =
         min_u64(max_u64(spent_ns / CHUNKS_PER_TIME_SPENT, SHORTEST_CHUNK_NS), LONGEST_CHUNK_NS);
-    return took_ns * CHUNK_GROWTH <= aim_ns ? size * CHUNK_GROWTH : size * aim_ns / took_ns;
+    uint64_t largest = loop->items / (max_u64(threads, 2) * CHUNKS_PER_THREAD);
+    // While nobody comes to an inner loop, the outer one is keeping the threads busy.
+    if (threads == 1 && atomic_load_explicit(&job->parent, memory_order_relaxed)) {
+        aim_ns *= CHUNK_GROWTH;
+        largest *= CHUNK_GROWTH;
+    }
+    size = took_ns * CHUNK_GROWTH <= aim_ns ? size * CHUNK_GROWTH : size * aim_ns / took_ns;
+    return max_u64(min_u64(size, largest), 1);
 }
 
-static void run_timed(struct job *job, uint32_t seat)
+__attribute__((noinline)) static void run_timed(struct job *job, uint32_t seat)
 {
     struct loop *loop = job->context;
     const uint64_t start_ns = clock_ns();
     if (atomic_load_explicit(&loop->timed_since_ns, memory_order_relaxed) == 0)
         atomic_store_explicit(&loop->timed_since_ns, start_ns, memory_order_relaxed);
-    uint64_t before_ns = start_ns;
+    uint64_t spent_ns = 0;
+    uint64_t done = 0;
     do {
         uint64_t size = 1;
         while ((size = run_chunk(loop, &job->seats[seat], size, true)) != 0) {
-            uint64_t now_ns = clock_ns();
-            uint32_t threads = atomic_load_explicit(&job->seats_taken, memory_order_relaxed);
-            size = min_u64(next_chunk_size(size, now_ns - before_ns, now_ns - start_ns),
-                           loop->items / (max_u64(threads, 2) * CHUNKS_PER_THREAD));
-            size = max_u64(size, 1);
-            before_ns = now_ns;
+            uint64_t took_ns = clock_ns() - start_ns - spent_ns;
+            spent_ns += took_ns;
+            done += size;
+            size = next_chunk_size(job, size, took_ns, spent_ns);
         }
-    } while (steal(job, seat));
+    } while (steal(job, seat, done * WORTH_STEALING_NS / (spent_ns + 1)));
+    if (seat == 0)
+        loop->threads = peek(&job->seats_taken);
 }
 
 static void run_loop(struct job *job, uint32_t seat)
@@ -132,58 +156,77 @@ static void run_loop(struct job *job, uint32_t seat)
     const struct loop *loop = job->context;
     if (loop->expected_brief) {
         // A helper's arrival shows that the loop is taking longer this time.
-        uint64_t size = loop->items / PROBE_FRACTION + 1;
-        for (uint32_t done = 0; atomic_load(&job->seats_taken) == 1;) {
+        uint32_t threads = peek(&job->seat_limit);
+        uint64_t share = loop->items >> floor_log2(threads);
+        uint64_t size = share / PROBES_PER_THREAD + 1;
+        for (uint32_t done = 0; peek(&job->seats_taken) == 1;) {
             done += run_chunk(loop, &job->seats[0], size, false);
             if (done == loop->items)
                 return;
-            size = loop->items / UNTIMED_CHUNKS + 1;
+            size = max_u64(share, loop->items / MAX_UNTIMED_CHUNKS) + 1;
         }
     }
     run_timed(job, seat);
 }
 
-static struct history learn(struct history history, uint32_t items, uint64_t took_ns)
+/// Threads that run the same loop share the cache line, so it is written only for a change.
+static void update(atomic_uint *value, uint64_t wanted)
 {
-    if (took_ns < BRIEF_LOOP_NS) {
-        history.doubt = history.doubt > 0 ? history.doubt - 1 : 0;
-        history.items = (uint32_t)max_u64(history.items, items);
-    } else {
-        uint64_t doubt = min_u64(MIN_DOUBT + took_ns / NS_PER_DOUBT, MAX_DOUBT);
-        history.doubt = (uint16_t)max_u64(history.doubt, doubt);
-        history.items = 0;
+    if (peek(value) != wanted)
+        atomic_store_explicit(value, (uint32_t)wanted, memory_order_relaxed);
+}
+
+static struct history *find_history(const void *key)
+{
+    // Multiplying by 2^64 over the golden ratio spreads the key over the high bits.
+    uint64_t hash = (uintptr_t)key * UINT64_C(0x9e3779b97f4a7c15);
+    struct history *history = &histories[hash >> (64 - HISTORY_BITS)];
+    if (atomic_load_explicit(&history->key, memory_order_relaxed) != key) {
+        atomic_store_explicit(&history->key, key, memory_order_relaxed);
+        update(&history->doubt, MIN_DOUBT);
+        update(&history->brief_items, 0);
     }
     return history;
+}
+
+__attribute__((noinline)) static void learn(struct history *history, const struct loop *loop)
+{
+    uint64_t took_ns = clock_ns() - atomic_load(&loop->timed_since_ns);
+    uint32_t doubt = peek(&history->doubt);
+    if (took_ns < BRIEF_LOOP_NS + (uint64_t)loop->threads * NS_PER_JOIN) {
+        update(&history->doubt, doubt > 0 ? doubt - 1 : 0);
+        update(&history->brief_items, max_u64(peek(&history->brief_items), loop->items));
+    } else {
+        update(&history->doubt,
+               max_u64(doubt, min_u64(MIN_DOUBT + took_ns / NS_PER_DOUBT, MAX_DOUBT)));
+        update(&history->brief_items, 0);
+    }
 }
 
 void parallel_run(uint32_t max_threads, uint64_t count, range_function function, void *context,
                   const void *cost_key)
 {
-    if (count == 0)
-        return;
-    struct loop loop = {.function = function, .context = context, .count = count};
-    while ((count - 1) >> loop.shift >= UINT32_MAX)
-        loop.shift++;
-    loop.items = (uint32_t)((count - 1) >> loop.shift) + 1;
-
-    // Multiplying by 2^64 over the golden ratio spreads the key over the high bits.
-    uint64_t hash = (uintptr_t)cost_key * UINT64_C(0x9e3779b97f4a7c15);
-    _Atomic struct history *entry = &histories[hash >> (64 - HISTORY_BITS)];
-    struct history history = atomic_load_explicit(entry, memory_order_relaxed);
-    if (history.tag != (uint16_t)(hash >> 32))
-        history = (struct history){.tag = (uint16_t)(hash >> 32), .doubt = MIN_DOUBT};
-    loop.expected_brief = history.doubt == 0 && loop.items <= history.items;
-
-    if (count == 1 || !job_run(count < max_threads ? (uint32_t)count : max_threads, loop.items,
-                               run_loop, &loop)) {
-        function(context, 0, count);
+    if (count <= 1 || max_threads == 1) {
+        if (count > 0)
+            function(context, 0, count);
         return;
     }
-
-    uint64_t since_ns = atomic_load_explicit(&loop.timed_since_ns, memory_order_relaxed);
-    if (since_ns != 0)
-        atomic_store_explicit(entry, learn(history, loop.items, clock_ns() - since_ns),
-                              memory_order_relaxed);
+    unsigned shift = count <= UINT32_MAX ? 0 : floor_log2(count) + 2 - 32;
+    uint32_t items = (uint32_t)((count - 1) >> shift) + 1;
+    struct history *history = find_history(cost_key);
+    uint32_t brief_items = peek(&history->brief_items);
+    struct loop loop = {
+        .function = function,
+        .context = context,
+        .count = count,
+        .shift = shift,
+        .items = items,
+        .expected_brief = items <= brief_items && peek(&history->doubt) == 0,
+    };
+    if (!job_run(max_threads, items, brief_items == 0, run_loop, &loop))
+        function(context, 0, count);
+    else if (atomic_load_explicit(&loop.timed_since_ns, memory_order_relaxed) != 0)
+        learn(history, &loop);
 }
 
 uint32_t parallel_thread_count(void)

@@ -40,9 +40,8 @@ static void start_worker(void)
     atomic_fetch_add(&workers.census, UNSTARTED - SEARCHING);
 }
 
-void workers_summon(uint32_t count)
+__attribute__((noinline)) static void rouse(uint32_t count, uint64_t census)
 {
-    uint64_t census = atomic_load(&workers.census);
     // Bounded, because summoned workers may turn busy as fast as they come.
     for (uint32_t left = count; left > 0 && count_of(census, SEARCHING) < count;) {
         uint64_t from = count_of(census, ASLEEP) > 0 ? ASLEEP : UNSTARTED;
@@ -60,6 +59,13 @@ void workers_summon(uint32_t count)
         left--;
         census = atomic_load(&workers.census);
     }
+}
+
+void workers_summon(uint32_t count)
+{
+    uint64_t census = atomic_load(&workers.census);
+    if (count_of(census, SEARCHING) < count && census >= ASLEEP)
+        rouse(count, census);
 }
 
 void workers_stop_searching(void)
