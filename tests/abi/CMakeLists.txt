@@ -1,0 +1,21 @@
+set(strict -fsyntax-only -pedantic-errors -Wall -Wextra -Wconversion -Wundef -Werror
+    -I${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR}/header.c)
+add_runtime_test(abi_header_c11 LABELS abi
+    COMMAND ${CMAKE_C_COMPILER} -std=c11 -Wstrict-prototypes ${strict})
+
+find_program(ABI_CXX_COMPILER NAMES c++ g++ clang++)
+if(ABI_CXX_COMPILER)
+    add_runtime_test(abi_header_cxx11 LABELS abi
+        COMMAND ${ABI_CXX_COMPILER} -x c++ -std=c++11 ${strict})
+else()
+    add_skipped_test(abi_header_cxx11 "there is no C++ compiler" LABELS abi)
+endif()
+
+# A sanitizer adds its own library, symbols and constructors.
+if(NOT RUNTIME_SANITIZE)
+    set(check ${CMAKE_CURRENT_SOURCE_DIR}/check-library)
+    add_runtime_test(abi_exports LABELS abi COMMAND ${check} exports $<TARGET_FILE:runtime>
+        ${CMAKE_C_COMPILER} ${PROJECT_SOURCE_DIR}/include/anydsl_runtime.h)
+    add_runtime_test(abi_needs LABELS abi COMMAND ${check} needs $<TARGET_FILE:runtime>)
+    add_runtime_test(abi_loading LABELS abi COMMAND ${check} loading $<TARGET_FILE:runtime>)
+endif()
