@@ -1,0 +1,7 @@
+if(NOT RUNTIME_BUILD_EXAMPLES)
+    return()
+endif()
+
+# Each example checks its own result.
+add_runtime_test(example_quickstart COMMAND quickstart LABELS examples)
+add_runtime_test(example_pipeline COMMAND pipeline LABELS examples)
