@@ -34,6 +34,8 @@ function(add_runtime_test name)
         "POCL_DEVICES=pthread pthread"
         "POCL_CACHE_DIR=${RUNTIME_TEST_CACHE}/pocl"
         "ANYDSL_CACHE_DIR=${RUNTIME_TEST_CACHE}/anydsl"
+        "LSAN_OPTIONS=suppressions='${PROJECT_SOURCE_DIR}/tests/support/driver_leaks.txt'"
+        "TSAN_OPTIONS=atexit_sleep_ms=0"
         ${arg_ENVIRONMENT})
     set_tests_properties(${name} PROPERTIES
         ENVIRONMENT "${environment}" LABELS "${arg_LABELS}" SKIP_RETURN_CODE 77 TIMEOUT 600)
