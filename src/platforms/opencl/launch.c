@@ -8,6 +8,8 @@ enum { MAX_LOANS = 32, SMALLEST_STRUCT_BUFFER = 1024 };
 /// Host memory that one launch uses through buffers, on a device without fine-grained SVM.
 struct loans {
     uint32_t count;
+    // By rising address. Each reaches to the end of its block, so of two in one block the later
+    // must come back last, or the earlier's stale copy of its bytes would replace the results.
     struct loan {
         void *pointer;
         struct opencl_buffer buffer;
@@ -86,7 +88,10 @@ static anydsl_status_t lend(const struct opencl_queue *queue, const struct memor
     *handle = CL(clCreateBuffer, queue->device->context, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR,
                  size, pointer, &error);
     TRY(opencl_check("clCreateBuffer", error));
-    loans->items[loans->count++] = (struct loan){pointer, {*handle, size}};
+    uint32_t place = loans->count++;
+    for (; place > 0 && (uintptr_t)loans->items[place - 1].pointer > (uintptr_t)pointer; place--)
+        loans->items[place] = loans->items[place - 1];
+    loans->items[place] = (struct loan){pointer, {*handle, size}};
     return CL_STATUS(clEnqueueWriteBuffer, queue->handle, *handle, CL_FALSE, 0, size, pointer, 0,
                      NULL, NULL);
 }
