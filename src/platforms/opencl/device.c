@@ -105,19 +105,18 @@ anydsl_status_t opencl_describe(uint32_t index, struct device_info *info)
     size_t max_block[MAX_DIMENSIONS] = {1, 1, 1};
     size_t max_items = 0;
     cl_ulong shared_bytes = 0;
-    cl_ulong memory_bytes = 0;
     cl_device_fp_config doubles = 0;
     TRY(QUERY(device, CL_DEVICE_MAX_WORK_ITEM_SIZES, max_block));
     TRY(QUERY(device, CL_DEVICE_MAX_WORK_GROUP_SIZE, max_items));
     TRY(QUERY(device, CL_DEVICE_LOCAL_MEM_SIZE, shared_bytes));
-    TRY(QUERY(device, CL_DEVICE_GLOBAL_MEM_SIZE, memory_bytes));
+    TRY(QUERY(device, CL_DEVICE_GLOBAL_MEM_SIZE, device->memory_bytes));
     for (int axis = 0; axis < 3; axis++) {
         info->max_block[axis] = (uint32_t)min_u64(max_block[axis], UINT32_MAX);
         info->max_blocks[axis] = UINT32_MAX;
     }
     info->max_block_items = (uint32_t)min_u64(max_items, UINT32_MAX);
     info->max_shared_bytes = (uint32_t)min_u64(shared_bytes, UINT32_MAX);
-    info->memory_bytes = memory_bytes;
+    info->memory_bytes = device->memory_bytes;
     info->features = FEATURE_UNIFIED;
     if (QUERY(device, CL_DEVICE_DOUBLE_FP_CONFIG, doubles) == ANYDSL_OK && doubles != 0)
         info->features |= FEATURE_FP64;

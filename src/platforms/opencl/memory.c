@@ -29,6 +29,9 @@ anydsl_status_t opencl_alloc(void *opened, struct memory *memory)
 {
     const struct opencl_device *device = opened;
     memory->copy_as_host = memory->kind != MEMORY_DEVICE;
+    // Some drivers accept any size, and then crash or fail at its first use.
+    if (!memory->copy_as_host && memory->size > device->memory_bytes)
+        return fail(ANYDSL_OUT_OF_MEMORY, "the device has %zu bytes", (size_t)device->memory_bytes);
     if (memory->copy_as_host ? device->has_fine_svm : device->buffers_are_svm) {
         cl_svm_mem_flags grain = memory->copy_as_host ? CL_MEM_SVM_FINE_GRAIN_BUFFER : 0;
         memory->pointer =

@@ -11,6 +11,7 @@ struct opencl_device {
     cl_platform_id platform;
     cl_device_id id;
     const char *language_option;
+    cl_ulong memory_bytes;
     bool takes_spirv;
     bool buffers_are_svm; // On 2.x, as in AnyDSL.
     bool has_fine_svm;    // Else pinned and unified memory is lent to each kernel as a buffer.
