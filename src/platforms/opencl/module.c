@@ -116,6 +116,8 @@ static anydsl_status_t build_spirv(const struct opencl_device *device, const str
         return fail(ANYDSL_INVALID_ARTIFACT, "it is not SPIR-V, or is truncated");
     cl_int error = CL_SUCCESS;
     *program = CL(clCreateProgramWithIL, device->context, code->data, code->size, &error);
+    if (error == CL_INVALID_VALUE)
+        return fail(ANYDSL_INVALID_ARTIFACT, "it is damaged, or SPIR-V that the driver lacks");
     TRY(opencl_check("clCreateProgramWithIL", error));
     struct text options = {0};
     text_printf(&options, "%s %s", common_options(), code->flags);
