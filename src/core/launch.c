@@ -38,7 +38,12 @@ static anydsl_status_t check_shape(const struct device_info *limits, const struc
 {
     for (int axis = 0; axis < 3; axis++)
         TRY(check_axis(limits, kernel, launch, axis));
+    const uint32_t *grid = launch->grid;
     const uint32_t *block = launch->block;
+    uint64_t items = 0;
+    if (__builtin_mul_overflow((uint64_t)grid[0] * grid[1], grid[2], &items))
+        return fail(ANYDSL_INVALID_ARGUMENT, "a grid of %u x %u x %u has too many items to count",
+                    grid[0], grid[1], grid[2]);
     uint64_t plane = (uint64_t)block[0] * block[1];
     if (plane > UINT32_MAX || plane * block[2] > kernel->info.max_block_items)
         return fail(ANYDSL_INVALID_ARGUMENT,

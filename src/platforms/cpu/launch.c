@@ -73,8 +73,7 @@ anydsl_status_t cpu_launch(void *queue, const struct launch *launch)
     for (int axis = 0; axis < 3; axis++) {
         run.block.size[axis] = launch->block[axis];
         run.block.count[axis] = launch->grid[axis] / launch->block[axis];
-        if (__builtin_mul_overflow(blocks, run.block.count[axis], &blocks))
-            return fail(ANYDSL_INVALID_ARGUMENT, "the grid has too many blocks");
+        blocks *= run.block.count[axis];
     }
     if (blocks == 1)
         run_blocks(&run, 0, 1);
