@@ -85,7 +85,8 @@ static anydsl_status_t find_in_file(struct device *device, const char *file, con
     if (status == ANYDSL_OK)
         status = find_module(device, version, version != 0 ? file : path.data, &module);
     text_free(&path);
-    TRY(status);
+    if (status != ANYDSL_OK)
+        return fail(status, "kernel '%s': %s", name, error_message());
 
     work_lock(&module->lock);
     status = look_up(device, module, name, info);
