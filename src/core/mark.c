@@ -27,19 +27,22 @@ static void recycle(struct mark *mark)
     while (!atomic_compare_exchange_weak(free_marks, &first, mark));
 }
 
+bool mark_add_batch(struct stream *stream)
+{
+    struct mark *batch = calloc(MARKS_PER_BATCH, sizeof *batch);
+    for (size_t i = 0; batch && i < MARKS_PER_BATCH; i++) {
+        batch[i].notice.deliver = deliver_notice;
+        batch[i].stream = stream;
+        batch[i].pooled = true;
+        recycle(&batch[i]);
+    }
+    return batch != NULL;
+}
+
 struct mark *mark_create(struct stream *stream, uint64_t ticket)
 {
-    if (!stream->free_marks) {
-        struct mark *batch = calloc(MARKS_PER_BATCH, sizeof *batch);
-        if (!batch)
-            return NULL;
-        for (size_t i = 0; i < MARKS_PER_BATCH; i++) {
-            batch[i].notice.deliver = deliver_notice;
-            batch[i].stream = stream;
-            batch[i].pooled = true;
-            recycle(&batch[i]);
-        }
-    }
+    if (!stream->free_marks && !mark_add_batch(stream))
+        return NULL;
     // Only the holder of the stream's lock takes marks, so the first cannot leave and come back.
     struct mark *mark = stream->free_marks;
     while (!atomic_compare_exchange_weak(&stream->free_marks, &mark, mark->next_free))

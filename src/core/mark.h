@@ -28,6 +28,9 @@ struct mark {
     struct mark *next_free;
 };
 
+/// Grows the stream's pool by enough marks for its own use. False without memory.
+bool mark_add_batch(struct stream *stream);
+
 /// A queued mark from the stream's pool, or NULL. Needs the stream's lock. Pooled marks are never
 /// freed, so a driver's late notice does no harm.
 struct mark *mark_create(struct stream *stream, uint64_t ticket);

@@ -109,6 +109,8 @@ static anydsl_status_t prepare(struct device *device, void *wrapped, struct stre
     } else {
         stream = allocate(device);
         if (stream) {
+            // So that no launch has to. If this fails, the first mark tries again.
+            mark_add_batch(stream);
             stream->observed = observed;
             stream->sibling = table->first;
             stream->next = all_streams;
