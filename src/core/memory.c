@@ -9,6 +9,9 @@
 // How long an allocation that does not fit waits for work to let go of released blocks.
 #define RECLAIM_TIMEOUT_NS (30 * NS_PER_S)
 #define RECLAIM_INTERVAL_NS (200 * NS_PER_US)
+// A host overcommits and never refuses, so a loop that allocates, launches and releases could run
+// ahead of its kernels until the process is killed. It waits once this share is pending.
+enum { PENDING_SHARE_OF_MEMORY = 4 };
 
 /// Keeps a released block from reuse until a stream has passed `ticket`.
 struct hold {
@@ -97,12 +100,27 @@ static void empty_all_pools(void)
             memory_trim(open_devices[id], 0, false);
 }
 
+static void wait_while_much_is_pending(struct device *device)
+{
+    const uint64_t deadline_ns = deadline_after(RECLAIM_TIMEOUT_NS);
+    for (;;) {
+        anydsl_pool_stats_t stats;
+        memory_stats(device, &stats);
+        if (stats.pending_bytes <= device->info->memory_bytes / PENDING_SHARE_OF_MEMORY ||
+            clock_ns() > deadline_ns)
+            return;
+        nanosleep(&(struct timespec){.tv_nsec = RECLAIM_INTERVAL_NS}, NULL);
+    }
+}
+
 /// Asks the driver, making room if it has none. May settle for a block of exactly `size` bytes.
 static anydsl_status_t allocate_from_driver(struct device *device, size_t size,
                                             struct memory *memory)
 {
     const struct platform *platform = device->platform;
     const struct memory request = *memory;
+    if (held_blocks > 0 && !served_stream && device->info->memory_bytes > 0)
+        wait_while_much_is_pending(device);
     anydsl_status_t status = platform->alloc(device->native, memory);
     const uint64_t deadline_ns = deadline_after(RECLAIM_TIMEOUT_NS);
     while (status == ANYDSL_OUT_OF_MEMORY) {
