@@ -109,8 +109,7 @@ START_TEST(running_out_of_memory_trims)
     assert_ok(anydsl_set_pool_limit(dev, AMPLE_BYTES));
     allocate_and_release_blocks(dev);
     capture_errors();
-    assert_reports(anydsl_alloc(dev, (int64_t)1 << 60), ANYDSL_OUT_OF_MEMORY,
-                   "1152921504606846976");
+    assert_reports(anydsl_alloc(dev, (int64_t)3 << 46), ANYDSL_OUT_OF_MEMORY, "211106232532992");
     ck_assert_uint_eq(stats_of(dev).cached_bytes, 0);
     assert_device_works(dev);
 }

@@ -2,7 +2,8 @@
 #include "conformance/conformance.h"
 
 // Well past the 16,000 or so commands that a stream holds.
-enum { FLOOD = 20000 };
+// Most are copies, which simulators run faster than kernels.
+enum { FLOOD = 20000, COMMANDS_PER_LAUNCH = 50 };
 
 struct producer {
     int32_t stream;
@@ -14,15 +15,19 @@ static void *flood(void *user)
 {
     struct producer *producer = user;
     for (; producer->queued < FLOOD; producer->queued++)
-        launch_add_job(producer->stream, producer->slots, 0, 1);
+        if (producer->queued % COMMANDS_PER_LAUNCH == 0)
+            launch_add_job(producer->stream, producer->slots, 0, 1);
+        else
+            anydsl_copy_async(producer->stream, producer->slots, 0, producer->stream,
+                              producer->slots, 4, 4);
     return NULL;
 }
 
 static void assert_all_ran(const struct producer *producer)
 {
     uint32_t count = 0;
-    anydsl_copy(producer->stream, producer->slots, 0, ANYDSL_HOST, &count, 0, sizeof count);
-    ck_assert_uint_eq(count, FLOOD);
+    anydsl_copy(producer->stream, producer->slots, 4, ANYDSL_HOST, &count, 0, sizeof count);
+    ck_assert_uint_eq(count, FLOOD / COMMANDS_PER_LAUNCH);
     anydsl_release(producer->stream, producer->slots);
 }
 

@@ -1,5 +1,6 @@
 // Finds the devices under test, and lists the topics.
 #include "conformance/conformance.h"
+#include "support/scratch.h"
 
 #include <stdio.h>
 #include <strings.h>
@@ -7,7 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MAX_DEVICES = 32, EXIT_SKIPPED = 77 };
+enum { MAX_DEVICES = 32 };
 
 static const char *const platform_names[] = {[ANYDSL_HOST] = "host",
                                              [ANYDSL_CUDA] = "cuda",
@@ -104,10 +105,10 @@ void add_pair_test(TCase *topic, const TTest *test)
 Suite *test_suite(void)
 {
     list_devices_in_child();
-    if (devices.count == 0) {
-        print_skip("conformance", "no device of the selected platforms is usable");
-        exit(getenv("TEST_REQUIRE_DEVICES") ? EXIT_FAILURE : EXIT_SKIPPED);
-    }
+    if (devices.count == 0 && getenv("TEST_REQUIRE_DEVICES"))
+        exit(EXIT_FAILURE);
+    if (devices.count == 0)
+        skip_program("conformance", "no device of the selected platforms is usable");
     list_pairs();
 
     Suite *suite = suite_create("conformance");

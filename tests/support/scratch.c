@@ -7,7 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MAX_OPEN_FOLDERS = 8 };
+enum { MAX_OPEN_FOLDERS = 8, EXIT_SKIPPED = 77 };
 
 static char scratch_folder[PATH_MAX];
 static pid_t scratch_owner;
@@ -83,4 +83,22 @@ void assert_clean_exit(const struct outcome *outcome)
 {
     ck_assert_msg(outcome->status == 0, "the child ended with wait status %#x: %.1500s",
                   outcome->status, outcome->output);
+}
+
+bool device_is_usable(int32_t dev)
+{
+    fflush(NULL);
+    pid_t child = fork();
+    if (child == 0)
+        _exit(anydsl_device_check_feature_support(dev, "event") ? EXIT_SUCCESS : EXIT_FAILURE);
+    // A crash counts as usable, so that tests run into it.
+    int status = 0;
+    waitpid(child, &status, 0);
+    return !WIFEXITED(status) || WEXITSTATUS(status) != EXIT_FAILURE;
+}
+
+void skip_program(const char *program, const char *reason)
+{
+    print_skip(program, reason);
+    exit(EXIT_SKIPPED);
 }

@@ -25,3 +25,9 @@ void assert_clean_exit(const struct outcome *outcome);
 #define assert_output(outcome, words)                                                              \
     ck_assert_msg(strstr((outcome)->output, words), "'%s' is not in: %.1500s", words,              \
                   (outcome)->output)
+
+/// Whether the device takes work. Asks in a child, so that this process loads no driver.
+bool device_is_usable(int32_t dev);
+
+/// Ends a program that cannot run here, and prints why.
+_Noreturn void skip_program(const char *program, const char *reason);

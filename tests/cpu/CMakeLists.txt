@@ -1,0 +1,13 @@
+add_library(cpu_kernel_library MODULE library.c)
+target_include_directories(cpu_kernel_library PRIVATE ${PROJECT_SOURCE_DIR}/include)
+
+foreach(program kernel_files registered_kernels)
+    add_test_program(cpu_${program} SOURCES ${program}.c)
+    target_link_libraries(cpu_${program} PRIVATE test_support)
+    add_runtime_test(cpu.${program} COMMAND cpu_${program})
+endforeach()
+
+add_dependencies(cpu_kernel_files cpu_kernel_library)
+target_compile_definitions(cpu_kernel_files PRIVATE
+    KERNEL_LIBRARY="$<TARGET_FILE:cpu_kernel_library>"
+    PUBLIC_HEADER="${PROJECT_SOURCE_DIR}/include/anydsl_runtime.h")

@@ -1,0 +1,203 @@
+// Calls from atexit handlers, and exit with work in flight.
+#include "lifecycle/lifecycle.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+static int32_t dev;
+static void *buffer;
+static anydsl_event_t event;
+
+static void assert_exits_cleanly(int platform, void (*body)(void), const char *last_words)
+{
+    dev = platform_devices[platform];
+    struct outcome outcome;
+    run_in_child(body, &outcome);
+    assert_clean_exit(&outcome);
+    ck_assert_str_eq(outcome.output, last_words);
+}
+
+static void start_work(void)
+{
+    buffer = new_buffer(dev);
+    launch_affine(dev, buffer, 2, 1);
+    event = new_record(dev);
+}
+
+static void finish_work(void)
+{
+    anydsl_sync_event(dev, event);
+    anydsl_destroy_event(dev, event);
+    assert_buffer(dev, buffer, 2, 1);
+    anydsl_release(dev, buffer);
+    int32_t stream = new_stream(dev);
+    gate_open(gate_close(stream));
+    assert_device_works(stream);
+    assert_ok(anydsl_destroy_stream(stream));
+    printf("finished");
+}
+
+// This handler runs after whatever the runtime and the driver registered.
+static void register_then_use(void)
+{
+    atexit(finish_work);
+    start_work();
+}
+
+static void use_then_register(void)
+{
+    start_work();
+    atexit(finish_work);
+}
+
+static void use_only_at_exit(void)
+{
+    atexit(finish_work);
+    atexit(start_work);
+}
+
+START_TEST(handler_registered_before_first_use_works)
+{
+    assert_exits_cleanly(_i, register_then_use, "finished");
+}
+END_TEST
+
+START_TEST(handler_registered_after_first_use_works)
+{
+    assert_exits_cleanly(_i, use_then_register, "finished");
+}
+END_TEST
+
+START_TEST(first_use_may_be_in_a_handler)
+{
+    assert_exits_cleanly(_i, use_only_at_exit, "finished");
+}
+END_TEST
+
+static void launch_new_kernel(void)
+{
+    buffer = new_buffer(dev);
+    launch_combine(dev, buffer, buffer);
+    assert_buffer(dev, buffer, 4, 0);
+    printf("finished");
+}
+
+static void build_at_exit(void)
+{
+    // An earlier handler runs after PoCL's compiler is destroyed, and so crashes any program that
+    // compiles in it, with or without the runtime.
+    if (dev == ANYDSL_HOST)
+        atexit(launch_new_kernel);
+    assert_device_works(dev);
+    if (dev != ANYDSL_HOST)
+        atexit(launch_new_kernel);
+}
+
+// With empty caches, a driver compiles for each kernel and block size at its first launch.
+static void forget_compiled_kernels(void)
+{
+    const char *folder = enter_scratch_folder();
+    setenv("POCL_CACHE_DIR", folder, 1);
+    setenv("ANYDSL_CACHE_DIR", folder, 1);
+}
+
+START_TEST(handler_may_launch_a_kernel_for_the_first_time)
+{
+    forget_compiled_kernels();
+    assert_exits_cleanly(_i, build_at_exit, "finished");
+}
+END_TEST
+
+static void leave_kernels_running(void)
+{
+    buffer = new_buffer(dev);
+    int32_t stream = new_stream(dev);
+    for (int i = 0; i < 100; i++)
+        launch_churn(stream, buffer, 10000);
+    event = new_record(stream);
+}
+
+START_TEST(exit_with_kernels_in_flight_is_clean)
+{
+    forget_compiled_kernels();
+    assert_exits_cleanly(_i, leave_kernels_running, "");
+}
+END_TEST
+
+static void sleep_forever(void *user)
+{
+    (void)user;
+    for (;;)
+        pause();
+}
+
+static void leave_everything_blocked(void)
+{
+    buffer = new_buffer(dev);
+    int32_t stream = new_stream(dev);
+    assert_ok(anydsl_enqueue_callback(stream, sleep_forever, NULL));
+    launch_affine(stream, buffer, 2, 1);
+    static struct waiter waiter;
+    waiter_start(&waiter, new_record(stream));
+    anydsl_spawn_thread(NULL, (void *)sleep_forever);
+}
+
+START_TEST(exit_with_blocked_streams_and_threads_is_clean)
+{
+    assert_exits_cleanly(_i, leave_everything_blocked, "");
+}
+END_TEST
+
+static void launch_forever(void *stream)
+{
+    for (;;) {
+        launch_affine(*(int32_t *)stream, buffer, 2, 1);
+        anydsl_synchronize(*(int32_t *)stream);
+    }
+}
+
+static void leave_a_thread_launching(void)
+{
+    static int32_t stream;
+    stream = new_stream(dev);
+    assert_device_works(stream);
+    buffer = new_buffer(dev);
+    anydsl_spawn_thread(&stream, (void *)launch_forever);
+    sleep_ms(GRACE_MS);
+}
+
+START_TEST(exit_with_a_thread_inside_the_runtime_is_clean)
+{
+    assert_exits_cleanly(_i, leave_a_thread_launching, "");
+}
+END_TEST
+
+static void call_exit(void *user)
+{
+    (void)user;
+    exit(EXIT_SUCCESS);
+}
+
+static void exit_from_a_callback(void)
+{
+    assert_ok(anydsl_enqueue_callback(dev, call_exit, NULL));
+    sleep_forever(NULL);
+}
+
+START_TEST(callback_may_exit)
+{
+    assert_exits_cleanly(_i, exit_from_a_callback, "");
+}
+END_TEST
+
+void add_exit_tests(TCase *topic)
+{
+    add_platform_test(topic, handler_registered_before_first_use_works);
+    add_platform_test(topic, handler_registered_after_first_use_works);
+    add_platform_test(topic, first_use_may_be_in_a_handler);
+    add_platform_test(topic, handler_may_launch_a_kernel_for_the_first_time);
+    add_platform_test(topic, exit_with_kernels_in_flight_is_clean);
+    add_platform_test(topic, exit_with_blocked_streams_and_threads_is_clean);
+    add_platform_test(topic, exit_with_a_thread_inside_the_runtime_is_clean);
+    add_platform_test(topic, callback_may_exit);
+}
