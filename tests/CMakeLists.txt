@@ -35,7 +35,8 @@ function(add_runtime_test name)
         "POCL_CACHE_DIR=${RUNTIME_TEST_CACHE}/pocl"
         "ANYDSL_CACHE_DIR=${RUNTIME_TEST_CACHE}/anydsl"
         "LSAN_OPTIONS=suppressions='${PROJECT_SOURCE_DIR}/tests/support/driver_leaks.txt'"
-        "TSAN_OPTIONS=atexit_sleep_ms=0"
+        "ASAN_OPTIONS=allocator_may_return_null=1"
+        "TSAN_OPTIONS=allocator_may_return_null=1 atexit_sleep_ms=0 die_after_fork=0"
         ${arg_ENVIRONMENT})
     set_tests_properties(${name} PROPERTIES
         ENVIRONMENT "${environment}" LABELS "${arg_LABELS}" SKIP_RETURN_CODE 77 TIMEOUT 600)

@@ -8,10 +8,11 @@ add_executable(reopen reopen.c)
 target_include_directories(reopen PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(reopen PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 
+string(COMPARE NOTEQUAL "${RUNTIME_SANITIZE}" "" is_sanitized)
 add_test_program(lifecycle SOURCES drivers.c exit.c fork.c reports.c suite.c)
 target_link_libraries(lifecycle PRIVATE test_support)
 target_compile_definitions(lifecycle PRIVATE
-    IS_SANITIZED=$<BOOL:${RUNTIME_SANITIZE}>
+    IS_SANITIZED=${is_sanitized}
     LIST_DEVICES_PROGRAM="$<TARGET_FILE:list_devices>"
     REOPEN_PROGRAM="$<TARGET_FILE:reopen>"
     RUNTIME_LIBRARY="$<TARGET_FILE:runtime>")
