@@ -1,11 +1,22 @@
 # Rows appear in the order of their files here.
 add_executable(bench
     harness/chart.c harness/main.c harness/measure.c harness/report.c harness/run.c
-    peers/missing.c
+    peers/missing.c tiny.c
+    rows/host.c
     rows/loops.c
-    rows/tasks.c)
+    rows/tasks.c
+    rows/launches.c
+    rows/scaling.c)
 target_include_directories(bench PRIVATE .)
 target_link_libraries(bench PRIVATE runtime Threads::Threads m)
+
+add_executable(bench_load load.c)
+target_link_libraries(bench_load PRIVATE ${CMAKE_DL_LIBS})
+add_dependencies(bench bench_load)
+target_compile_definitions(bench PRIVATE
+    KERNEL_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/kernels"
+    LOAD_PROGRAM="$<TARGET_FILE:bench_load>"
+    RUNTIME_LIBRARY="$<TARGET_FILE:runtime>")
 
 # Peers. ThreadSanitizer cannot see how these libraries synchronize, and would report races.
 if(RUNTIME_SANITIZE MATCHES "thread")
@@ -23,6 +34,12 @@ else()
             -O3 $<$<BOOL:${HAVE_MARCH_NATIVE}>:-march=native>)
         target_link_libraries(bench_openmp PRIVATE OpenMP::OpenMP_C)
         target_link_libraries(bench PRIVATE bench_openmp)
+    endif()
+
+    find_package(OpenCL QUIET)
+    if(OpenCL_FOUND)
+        target_sources(bench PRIVATE peers/opencl.c)
+        target_link_libraries(bench PRIVATE OpenCL::OpenCL)
     endif()
 
     find_path(PTHREADPOOL_INCLUDE_DIR pthreadpool.h)

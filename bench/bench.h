@@ -9,7 +9,7 @@
 #include <stdint.h>
 #include <time.h>
 
-enum { MAX_CONTENDERS = 10 };
+enum { MAX_CONTENDERS = 10, EXIT_SKIPPED = 77 };
 
 struct contender {
     const char *name;
@@ -37,6 +37,11 @@ void bench_add_rows(const struct row *rows, size_t count);
 
 /// Set when only results are checked. Rows then shrink their work.
 extern bool bench_smoke;
+
+static inline size_t bench_size(size_t full, size_t smoke)
+{
+    return bench_smoke ? smoke : full;
+}
 
 /// Calls `run` with a number of repetitions, first to warm up and then in timed batches, and
 /// returns the median nanoseconds per repetition. Adds all repetitions to `total`, unless that is

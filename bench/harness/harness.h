@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-enum { MAX_ROUNDS = 99, EXIT_SKIPPED = 77 };
+enum { MAX_ROUNDS = 99 };
 
 enum outcome { MEASURED, SKIPPED, FAILED };
 

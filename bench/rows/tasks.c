@@ -148,7 +148,7 @@ static void repeat_graph(void *context, uint64_t repetitions)
 static double measure_graph(const void *work, const void *library)
 {
     const struct graph_work *graph_work = work;
-    const uint32_t count = bench_smoke ? 1000 : 100000;
+    const uint32_t count = (uint32_t)bench_size(100000, 1000);
     struct graph_trial trial = {library, {.task_count = count, .body = run_task}, NULL};
     if (!trial.library->build)
         peer_missing("TBB");
