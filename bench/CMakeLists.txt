@@ -1,14 +1,16 @@
+add_library(bench_harness OBJECT
+    harness/chart.c harness/main.c harness/measure.c harness/report.c harness/run.c)
+target_include_directories(bench_harness PUBLIC .)
+target_link_libraries(bench_harness PUBLIC m)
+
 # Rows appear in the order of their files here.
-add_executable(bench
-    harness/chart.c harness/main.c harness/measure.c harness/report.c harness/run.c
-    peers/missing.c tiny.c
+add_executable(bench peers/missing.c tiny.c
     rows/host.c
     rows/loops.c
     rows/tasks.c
     rows/launches.c
     rows/scaling.c)
-target_include_directories(bench PRIVATE .)
-target_link_libraries(bench PRIVATE runtime Threads::Threads m)
+target_link_libraries(bench PRIVATE bench_harness runtime Threads::Threads)
 
 add_executable(bench_load load.c)
 target_link_libraries(bench_load PRIVATE ${CMAKE_DL_LIBS})
@@ -18,9 +20,9 @@ target_compile_definitions(bench PRIVATE
     LOAD_PROGRAM="$<TARGET_FILE:bench_load>"
     RUNTIME_LIBRARY="$<TARGET_FILE:runtime>")
 
-# Peers. ThreadSanitizer cannot see how these libraries synchronize, and would report races.
-if(RUNTIME_SANITIZE MATCHES "thread")
-    set(why_missing "does not work under ThreadSanitizer")
+# Peers. Sanitizers would report on them, for what they do or for what cannot be seen of it.
+if(RUNTIME_SANITIZE)
+    set(why_missing "is not used in builds with sanitizers")
 else()
     set(why_missing "was not found when the benchmarks were built")
 
@@ -50,17 +52,15 @@ else()
         target_link_libraries(bench PRIVATE ${PTHREADPOOL_LIBRARY})
     endif()
 
-    # Two compilers' sanitizers cannot share a program, so the C++ compiler must match.
     include(CheckLanguage)
     check_language(CXX)
     if(CMAKE_CXX_COMPILER)
         enable_language(CXX)
         find_package(TBB QUIET CONFIG)
     endif()
-    if(TBB_FOUND AND (NOT RUNTIME_SANITIZE OR CMAKE_CXX_COMPILER_ID STREQUAL CMAKE_C_COMPILER_ID))
+    if(TBB_FOUND)
         target_sources(bench PRIVATE peers/tbb.cpp)
-        target_link_libraries(bench PRIVATE TBB::tbb stdc++)
-        set_target_properties(bench PROPERTIES LINKER_LANGUAGE C)
+        target_link_libraries(bench PRIVATE TBB::tbb)
     endif()
 endif()
 set_source_files_properties(peers/missing.c PROPERTIES
