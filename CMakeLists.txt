@@ -14,6 +14,7 @@ endif()
 
 include(cmake/compiler.cmake)
 include(cmake/dependencies.cmake)
+include(cmake/hsa.cmake)
 
 add_subdirectory(src)
 if(RUNTIME_BUILD_EXAMPLES)

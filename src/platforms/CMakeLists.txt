@@ -1,4 +1,5 @@
 add_subdirectory(llvm)
 add_subdirectory(cpu)
 add_subdirectory(opencl)
+add_subdirectory(hsa)
 target_sources(runtime_objects PRIVATE table.c)

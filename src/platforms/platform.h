@@ -176,7 +176,8 @@ struct platform {
     // Queues run in order. Core makes one call at a time on each, except for `queue_finish` and
     // `queue_native`. No call may wait for anything that the driver has not been given yet.
 
-    /// Makes a queue, or borrows the user's `wrapped` one. `progress` outlives it.
+    /// Makes a queue, or borrows the user's `wrapped` one. `progress` outlives it. A device's first
+    /// queue is core's own, for clock readings and staging, and should not wait behind others.
     anydsl_status_t (*queue_open)(void *device, void *wrapped, const struct progress *progress,
                                   void **queue);
     /// The queue is idle, or its device lost. Its marks may outlive it.

@@ -1,0 +1,135 @@
+#include "platforms/hsa/memory.h"
+#include "platforms/hsa/module.h"
+#include "platforms/hsa/queue.h"
+
+#include <hsa/amd_hsa_queue.h>
+#include <inttypes.h>
+#include <string.h>
+
+enum { GRID_DIMENSIONS = 3 };
+
+// The usual sizes are spelled out so that they compile to one move.
+static inline void put(char *block, const struct kernarg *argument, const void *value)
+{
+    char *to = block + argument->offset;
+    if (argument->size == sizeof(uint64_t))
+        memcpy(to, value, sizeof(uint64_t));
+    else if (argument->size == sizeof(uint32_t))
+        memcpy(to, value, sizeof(uint32_t));
+    else if (argument->size == sizeof(uint16_t))
+        memcpy(to, value, sizeof(uint16_t));
+    else
+        memcpy(to, value, argument->size);
+}
+
+static uint64_t hidden_value(enum kernarg_kind kind, const struct launch *launch,
+                             const hsa_queue_t *queue)
+{
+    // All of ROCr's queues are of this larger type.
+    const amd_queue_t *amd_queue = (const amd_queue_t *)queue;
+    switch (kind) {
+    case KERNARG_BLOCK_COUNT_X:
+    case KERNARG_BLOCK_COUNT_Y:
+    case KERNARG_BLOCK_COUNT_Z:
+        return launch->grid[kind - KERNARG_BLOCK_COUNT_X] /
+               launch->block[kind - KERNARG_BLOCK_COUNT_X];
+    case KERNARG_GROUP_SIZE_X:
+    case KERNARG_GROUP_SIZE_Y:
+    case KERNARG_GROUP_SIZE_Z:
+        return launch->block[kind - KERNARG_GROUP_SIZE_X];
+    case KERNARG_GRID_DIMENSIONS:
+        return GRID_DIMENSIONS;
+    case KERNARG_DYNAMIC_LDS_SIZE:
+        return launch->shared_bytes;
+    case KERNARG_PRIVATE_BASE:
+        return amd_queue->private_segment_aperture_base_hi;
+    case KERNARG_SHARED_BASE:
+        return amd_queue->group_segment_aperture_base_hi;
+    case KERNARG_QUEUE:
+        return (uintptr_t)queue;
+    default:
+        return 0;
+    }
+}
+
+// Each shared pointer gets `shared_bytes` of LDS behind the static part. A kernel without one finds
+// them there by itself. Returns how much LDS that makes.
+static uint64_t fill_hidden(char *block, const struct launch *launch, const hsa_queue_t *queue)
+{
+    const struct rocr_kernel *kernel = launch->kernel;
+    uint64_t group_bytes = kernel->group_bytes;
+    for (uint32_t i = 0; i < kernel->filled_count; i++) {
+        const struct kernarg *argument = &kernel->filled[i];
+        uint64_t value = 0;
+        if (argument->kind == KERNARG_SHARED_POINTER) {
+            value = align_up(group_bytes, argument->pointee_alignment);
+            group_bytes = value + launch->shared_bytes;
+        } else {
+            value = hidden_value(argument->kind, launch, queue);
+        }
+        put(block, argument, &value); // Little-endian, so the low bytes.
+    }
+    return max_u64(group_bytes, (uint64_t)kernel->group_bytes + launch->shared_bytes);
+}
+
+static inline anydsl_status_t dispatch(struct rocr_queue *queue, const struct launch *launch,
+                                       struct rocr_signal *completion)
+{
+    const struct rocr_kernel *kernel = launch->kernel;
+    struct rocr_ring *ring = queue->ring;
+    char *block = NULL;
+    TRY(rocr_kernargs_take(&queue->kernargs, kernel->kernarg_size, kernel->kernarg_alignment,
+                           &block));
+    for (uint32_t i = 0; i < kernel->value_count; i++) {
+        const struct memory *memory = launch->arguments[i].memory;
+        if (memory && memory->native != ring->device)
+            TRY(rocr_share(ring->device, memory));
+        put(block, &kernel->values[i], launch->values[i]);
+    }
+    if (kernel->kernarg_size > kernel->value_bytes)
+        memset(block + kernel->value_bytes, 0, kernel->kernarg_size - kernel->value_bytes);
+    uint64_t group_bytes = fill_hidden(block, launch, ring->queue);
+    if (group_bytes > ring->device->pools.group_bytes)
+        return fail(ANYDSL_INVALID_ARGUMENT,
+                    "kernel '%s' needs %" PRIu64 " bytes of shared memory, and the limit is %zu",
+                    launch->name, group_bytes, ring->device->pools.group_bytes);
+
+    union rocr_packet packet = {
+        .dispatch = {
+            .header = rocr_header(HSA_PACKET_TYPE_KERNEL_DISPATCH),
+            .setup = GRID_DIMENSIONS << HSA_KERNEL_DISPATCH_PACKET_SETUP_DIMENSIONS,
+            .workgroup_size_x = (uint16_t)launch->block[0],
+            .workgroup_size_y = (uint16_t)launch->block[1],
+            .workgroup_size_z = (uint16_t)launch->block[2],
+            .grid_size_x = launch->grid[0],
+            .grid_size_y = launch->grid[1],
+            .grid_size_z = launch->grid[2],
+            .private_segment_size = kernel->private_bytes,
+            .group_segment_size = (uint32_t)group_bytes,
+            .kernel_object = kernel->object,
+            .kernarg_address = block,
+            .completion_signal.handle = completion ? completion->handle.handle : 0,
+        }};
+    return rocr_ring_submit(ring, &packet, completion);
+}
+
+anydsl_status_t rocr_launch(void *queue, const struct launch *launch)
+{
+    return dispatch(queue, launch, NULL);
+}
+
+anydsl_status_t rocr_launch_timed(void *handle, const struct launch *launch, void **start,
+                                  void **end)
+{
+    struct rocr_queue *queue = handle;
+    struct rocr_signal *signal = NULL;
+    TRY(rocr_signal_take(queue->ring->device, ROCR_HOST_WAITS, NULL, &signal));
+    anydsl_status_t status = dispatch(queue, launch, signal);
+    if (status != ANYDSL_OK) {
+        rocr_signal_release(signal);
+        return status;
+    }
+    *start = &signal->start;
+    *end = &rocr_signal_retain(signal)->end;
+    return ANYDSL_OK;
+}

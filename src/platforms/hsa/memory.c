@@ -1,0 +1,196 @@
+#include "platforms/hsa/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+// ---- Allocation ---------------------------------------------------------------------------------
+
+anydsl_status_t rocr_alloc_shared(hsa_amd_memory_pool_t pool, size_t size, void **pointer)
+{
+    TRY(ROCR(amd_memory_pool_allocate, pool, size, 0, pointer));
+    anydsl_status_t status =
+        ROCR(amd_agents_allow_access, rocr_system.gpu_count, rocr_system.gpus, NULL, *pointer);
+    if (status != ANYDSL_OK)
+        rocr.amd_memory_pool_free(*pointer);
+    return status;
+}
+
+// Some integrated GPUs have no pool of their own.
+static bool is_on_gpu(const struct rocr_device *device, const struct memory *memory)
+{
+    return memory->kind == MEMORY_DEVICE && device->pools.coarse.handle;
+}
+
+anydsl_status_t rocr_alloc(void *handle, struct memory *memory)
+{
+    struct rocr_device *device = handle;
+    TRY(rocr_device_status(device));
+    memory->native = device;
+    if (is_on_gpu(device, memory))
+        return ROCR(amd_memory_pool_allocate, device->pools.coarse, memory->size, 0,
+                    &memory->pointer);
+    return rocr_alloc_shared(rocr_system.host_pool, memory->size, &memory->pointer);
+}
+
+void rocr_free_unless_lost(struct rocr_device *device, void *pointer)
+{
+    if (!atomic_load(&device->loss))
+        rocr.amd_memory_pool_free(pointer);
+}
+
+void rocr_free(void *device, const struct memory *memory)
+{
+    rocr_free_unless_lost(device, memory->pointer);
+}
+
+// ---- Access -------------------------------------------------------------------------------------
+
+static bool can_access_memory_of(const struct rocr_device *device, const struct rocr_device *owner)
+{
+    return !owner->pools.coarse.handle || rocr_can_access(device->agent, owner->pools.coarse);
+}
+
+// ROCr may give a copy to the engines of either GPU.
+bool rocr_reaches(void *device, void *peer)
+{
+    return can_access_memory_of(device, peer) && can_access_memory_of(peer, device);
+}
+
+/// What ROCr knows of a pointer. The caller frees `agents`.
+struct allocation {
+    hsa_amd_pointer_info_t info;
+    hsa_agent_t *agents; // Those with access.
+    uint32_t agent_count;
+};
+
+static anydsl_status_t inspect(const void *pointer, struct allocation *allocation)
+{
+    *allocation = (struct allocation){.info.size = sizeof allocation->info};
+    return ROCR(amd_pointer_info, pointer, &allocation->info, malloc, &allocation->agent_count,
+                &allocation->agents);
+}
+
+static bool has_access(const struct allocation *allocation, hsa_agent_t agent)
+{
+    for (uint32_t i = 0; i < allocation->agent_count; i++) {
+        if (allocation->agents[i].handle == agent.handle)
+            return true;
+    }
+    return allocation->info.type != HSA_EXT_POINTER_TYPE_LOCKED &&
+           allocation->info.agentOwner.handle == agent.handle;
+}
+
+// ROCr replaces the list of agents with access, so those on it are named again.
+static anydsl_status_t add_agent(struct allocation *allocation, hsa_agent_t agent)
+{
+    hsa_agent_t *agents = realloc(allocation->agents, (allocation->agent_count + 1) * sizeof agent);
+    if (!agents)
+        return fail_memory();
+    allocation->agents = agents;
+    agents[allocation->agent_count++] = agent;
+    return ROCR(amd_agents_allow_access, allocation->agent_count, agents, NULL,
+                allocation->info.agentBaseAddress);
+}
+
+anydsl_status_t rocr_grant(hsa_agent_t agent, const void *pointer)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    struct allocation allocation;
+    anydsl_status_t status = inspect(pointer, &allocation);
+    if (status == ANYDSL_OK && !has_access(&allocation, agent))
+        status = add_agent(&allocation, agent);
+    pthread_mutex_unlock(&lock);
+    free(allocation.agents);
+    return status;
+}
+
+anydsl_status_t rocr_share(struct rocr_device *device, const struct memory *memory)
+{
+    const struct rocr_device *owner = memory->native;
+    if (!is_on_gpu(owner, memory))
+        return ANYDSL_OK;
+    if (!can_access_memory_of(device, owner))
+        return fail(ANYDSL_INVALID_ARGUMENT,
+                    "buffer %p is on the HSA device of index %d, which this one cannot reach",
+                    memory->pointer, (int)(owner - rocr_system.devices));
+    return rocr_grant(device->agent, memory->pointer);
+}
+
+// ---- Finding memory -----------------------------------------------------------------------------
+
+static bool is_gpu(hsa_agent_t agent)
+{
+    hsa_device_type_t type = HSA_DEVICE_TYPE_GPU;
+    rocr.agent_get_info(agent, HSA_AGENT_INFO_DEVICE, &type);
+    return type != HSA_DEVICE_TYPE_CPU;
+}
+
+static char *byte_at(void *base, uintptr_t offset)
+{
+    return (char *)base + offset;
+}
+
+// Memory that another library locked has two addresses, and `pointer` may be either.
+static anydsl_status_t place_known(struct rocr_device *device, const struct allocation *allocation,
+                                   const char *pointer, size_t size, struct rocr_place *place)
+{
+    const hsa_amd_pointer_info_t *info = &allocation->info;
+    bool is_locked = info->type == HSA_EXT_POINTER_TYPE_LOCKED;
+    uintptr_t offset = (uintptr_t)pointer - (uintptr_t)info->agentBaseAddress;
+    bool is_gpu_address = offset < info->sizeInBytes;
+    if (!is_gpu_address)
+        offset = (uintptr_t)pointer - (uintptr_t)info->hostBaseAddress;
+    if (offset >= info->sizeInBytes || size > info->sizeInBytes - offset) {
+        // A lock may cover just a part of some buffer, which is then pageable as a whole.
+        if (is_locked && !is_gpu_address)
+            return ANYDSL_OK;
+        return fail(ANYDSL_INVALID_ARGUMENT, "%zu bytes at %p leave their allocation of %zu bytes",
+                    size, (const void *)pointer, info->sizeInBytes);
+    }
+
+    if (!is_locked && is_gpu(info->agentOwner)) {
+        *place = (struct rocr_place){NULL, byte_at(info->agentBaseAddress, offset),
+                                     info->agentOwner.handle ? info->agentOwner : device->agent};
+        return rocr_grant(device->agent, place->on_gpu);
+    }
+    place->on_host = byte_at(info->hostBaseAddress, offset);
+    if (has_access(allocation, device->agent))
+        place->on_gpu = byte_at(info->agentBaseAddress, offset);
+    return ANYDSL_OK;
+}
+
+anydsl_status_t rocr_locate(struct rocr_device *device, const struct region *region, size_t size,
+                            struct rocr_place *place)
+{
+    char *pointer = byte_at(region->base, region->offset);
+    if (region->device && region->memory) {
+        const struct rocr_device *allocator = region->memory->native;
+        *place = is_on_gpu(allocator, region->memory)
+                     ? (struct rocr_place){NULL, pointer, allocator->agent}
+                     : (struct rocr_place){pointer, pointer, rocr_system.cpu};
+        return ANYDSL_OK;
+    }
+
+    *place = (struct rocr_place){pointer, NULL, rocr_system.cpu};
+    struct allocation allocation;
+    anydsl_status_t status = inspect(pointer, &allocation);
+    if (status == ANYDSL_OK && allocation.info.type != HSA_EXT_POINTER_TYPE_UNKNOWN)
+        status = place_known(device, &allocation, pointer, size, place);
+    else if (status == ANYDSL_OK && region->device)
+        status =
+            fail(ANYDSL_INVALID_ARGUMENT, "%p is not memory of an HSA device", (void *)pointer);
+    free(allocation.agents);
+    return status;
+}
+
+anydsl_status_t rocr_device_pointer(void *device, void *host_pointer, void **pointer)
+{
+    struct rocr_place place;
+    TRY(rocr_locate(device, &(struct region){.base = host_pointer}, 1, &place));
+    if (!place.on_host || !place.on_gpu)
+        return fail(ANYDSL_INVALID_ARGUMENT, "%p is not host memory that is pinned for this GPU",
+                    host_pointer);
+    *pointer = place.on_gpu;
+    return ANYDSL_OK;
+}

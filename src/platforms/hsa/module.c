@@ -1,0 +1,189 @@
+#include "platforms/hsa/module.h"
+
+#include "base/numbers.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+// For recursion and indirect calls, whose depth no compiler knows. LLVM adds as much by itself to
+// code objects before version 5.
+enum { DYNAMIC_STACK_BYTES = 16384, FIRST_VERSION_WITHOUT_STACK = 5 };
+
+const struct format rocr_formats[] = {
+    [ROCR_FORMAT_HSACO] = {"hsaco", FORMAT_BINARY, false},
+    [ROCR_FORMAT_GCN] = {"gcn", FORMAT_BINARY, false},
+    [ROCR_FORMAT_AMDGPU] = {"amdgpu", FORMAT_TEXT, true},
+    {0},
+};
+
+struct rocr_module {
+    struct rocr_device *device;
+    struct code_object object;
+    struct rocr_kernel *kernels; // As in `object`; each is filled by its first lookup.
+    void *image;                 // ROCr needs it, and the reader, as long as the executable.
+    hsa_code_object_reader_t reader;
+    hsa_executable_t executable;
+};
+
+// ---- Loading ------------------------------------------------------------------------------------
+
+// Features such as xnack, and targets that stand for a family, are for ROCr to judge.
+static anydsl_status_t check_target(const struct rocr_module *module, const char *path)
+{
+    const char *target = module->object.target;
+    size_t length = strcspn(target, ":");
+    const char *own = module->device->target;
+    if (strstr(target, "-generic") || (length == strlen(own) && memcmp(target, own, length) == 0))
+        return ANYDSL_OK;
+    return fail(ANYDSL_INVALID_ARTIFACT, "'%s' is for target %s, but the device is a %s", path,
+                target, own);
+}
+
+static anydsl_status_t make_executable(struct rocr_module *module, size_t size)
+{
+    hsa_agent_t agent = module->device->agent;
+    hsa_profile_t profile = HSA_PROFILE_BASE;
+    TRY(ROCR(agent_get_info, agent, HSA_AGENT_INFO_PROFILE, &profile));
+    TRY(ROCR(code_object_reader_create_from_memory, module->image, size, &module->reader));
+    TRY(ROCR(executable_create_alt, profile, HSA_DEFAULT_FLOAT_ROUNDING_MODE_DEFAULT, NULL,
+             &module->executable));
+    TRY(ROCR(executable_load_agent_code_object, module->executable, agent, module->reader, NULL,
+             NULL));
+    return ROCR(executable_freeze, module->executable, NULL);
+}
+
+static anydsl_status_t fill_module(struct rocr_module *module, const struct code *code)
+{
+    TRY(code_object_read(code->path, code->data, code->size, &module->object));
+    TRY(check_target(module, code->path));
+    module->kernels = calloc(module->object.kernel_count + 1, sizeof *module->kernels);
+    module->image = malloc(code->size);
+    if (!module->kernels || !module->image)
+        return fail_memory();
+    memcpy(module->image, code->data, code->size);
+    anydsl_status_t status = make_executable(module, code->size);
+    if (status != ANYDSL_OK)
+        error_set("cannot load '%s' (%s, code object version %u): %s", code->path,
+                  module->object.target, module->object.version, error_message());
+    return status;
+}
+
+anydsl_status_t rocr_load(void *device, const struct code *code, void **out)
+{
+    TRY(rocr_device_status(device));
+    struct rocr_module *module = calloc(1, sizeof *module);
+    if (!module)
+        return fail_memory();
+    module->device = device;
+    anydsl_status_t status = fill_module(module, code);
+    if (status == ANYDSL_OK) {
+        *out = module;
+        return ANYDSL_OK;
+    }
+    if (module->executable.handle)
+        rocr.executable_destroy(module->executable);
+    if (module->reader.handle)
+        rocr.code_object_reader_destroy(module->reader);
+    code_object_free(&module->object);
+    free(module->image);
+    free(module->kernels);
+    free(module);
+    return status;
+}
+
+// ---- Kernels ------------------------------------------------------------------------------------
+
+static anydsl_status_t ask_driver(const struct rocr_module *module, const struct code_kernel *code,
+                                  struct rocr_kernel *kernel)
+{
+    hsa_executable_symbol_t symbol = {0};
+    hsa_symbol_kind_t kind = HSA_SYMBOL_KIND_VARIABLE;
+    TRY(ROCR(executable_get_symbol_by_name, module->executable, code->symbol,
+             &module->device->agent, &symbol));
+    TRY(ROCR(executable_symbol_get_info, symbol, HSA_EXECUTABLE_SYMBOL_INFO_TYPE, &kind));
+    if (kind != HSA_SYMBOL_KIND_KERNEL)
+        return fail(ANYDSL_INVALID_ARTIFACT, "the symbol '%s' is no kernel", code->symbol);
+    TRY(ROCR(executable_symbol_get_info, symbol, HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_OBJECT,
+             &kernel->object));
+    TRY(ROCR(executable_symbol_get_info, symbol,
+             HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_GROUP_SEGMENT_SIZE, &kernel->group_bytes));
+    TRY(ROCR(executable_symbol_get_info, symbol,
+             HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_PRIVATE_SEGMENT_SIZE, &kernel->private_bytes));
+    if (code->uses_dynamic_stack && module->object.version >= FIRST_VERSION_WITHOUT_STACK)
+        kernel->private_bytes =
+            (uint32_t)min_u64((uint64_t)kernel->private_bytes + DYNAMIC_STACK_BYTES, UINT32_MAX);
+    return ANYDSL_OK;
+}
+
+static uint32_t count_of_kind(const struct code_kernel *code, enum kernarg_kind kind)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < code->argument_count; i++)
+        count += code->arguments[i].kind == kind;
+    return count;
+}
+
+static anydsl_status_t sort_arguments(const struct code_kernel *code, struct rocr_kernel *kernel)
+{
+    kernel->values = calloc(code->argument_count + 1, sizeof *kernel->values);
+    kernel->parameters = calloc(code->argument_count + 1, sizeof *kernel->parameters);
+    if (!kernel->values || !kernel->parameters) {
+        free(kernel->values);
+        free(kernel->parameters);
+        return fail_memory();
+    }
+    kernel->filled = kernel->values + count_of_kind(code, KERNARG_VALUE);
+    struct parameter *parameter = kernel->parameters;
+    for (uint32_t i = 0; i < code->argument_count; i++) {
+        struct kernarg argument = code->arguments[i];
+        if (argument.kind == KERNARG_VALUE) {
+            kernel->values[kernel->value_count++] = argument;
+            kernel->value_bytes = argument.offset + argument.size;
+            *parameter++ = (struct parameter){PARAMETER_ANY, argument.size};
+        } else if (argument.kind != KERNARG_ZERO) {
+            kernel->filled[kernel->filled_count++] = argument;
+        }
+        if (argument.kind == KERNARG_SHARED_POINTER)
+            *parameter++ = (struct parameter){PARAMETER_SHARED, 0};
+    }
+    return ANYDSL_OK;
+}
+
+static anydsl_status_t prepare(const struct rocr_module *module, const struct code_kernel *code,
+                               struct rocr_kernel *out)
+{
+    if (count_of_kind(code, KERNARG_UNSUPPORTED) > 0)
+        return fail(ANYDSL_UNSUPPORTED,
+                    "kernel '%s' needs printf, an image, a sampler or a pipe, which HSA devices do "
+                    "not offer here",
+                    code->name);
+    // A line of its own keeps the host from writing to one that the GPU is reading.
+    struct rocr_kernel kernel = {
+        .kernarg_size = code->kernarg_size,
+        .kernarg_alignment = (uint32_t)max_u64(code->kernarg_alignment, CACHE_LINE),
+    };
+    TRY(ask_driver(module, code, &kernel));
+    TRY(sort_arguments(code, &kernel));
+    *out = kernel;
+    return ANYDSL_OK;
+}
+
+anydsl_status_t rocr_lookup(void *handle, const char *name, struct kernel_info *info)
+{
+    struct rocr_module *module = handle;
+    const struct code_kernel *code = code_object_find(&module->object, name);
+    if (!code)
+        return fail(ANYDSL_NOT_FOUND, "the code object has no kernel '%s'", name);
+    struct rocr_kernel *kernel = &module->kernels[code - module->object.kernels];
+    if (!kernel->values)
+        TRY(prepare(module, code, kernel));
+
+    info->kernel = kernel;
+    info->knows_parameters = true;
+    info->parameter_count = kernel->value_count + count_of_kind(code, KERNARG_SHARED_POINTER);
+    info->parameters = kernel->parameters;
+    info->max_block_items = code->max_block_items;
+    memcpy(info->required_block, code->required_block, sizeof info->required_block);
+    info->static_shared_bytes = kernel->group_bytes;
+    return ANYDSL_OK;
+}

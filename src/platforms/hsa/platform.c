@@ -1,0 +1,33 @@
+// AMD GPUs, through ROCr.
+#include "platforms/hsa/memory.h"
+#include "platforms/hsa/module.h"
+#include "platforms/hsa/queue.h"
+
+const struct platform hsa_platform = {
+    .formats = rocr_formats,
+    .foreign_pointers = true,
+    .probe = rocr_probe,
+    .describe = rocr_describe,
+    .open = rocr_open,
+    .alloc = rocr_alloc,
+    .free = rocr_free,
+    .compile = rocr_compile,
+    .identify_compiler = rocr_identify_compiler,
+    .load = rocr_load,
+    .lookup = rocr_lookup,
+    .launch = rocr_launch,
+    .queue_open = rocr_queue_open,
+    .queue_close = rocr_queue_close,
+    .queue_finish = rocr_queue_finish,
+    .queue_native = rocr_queue_native,
+    .queue_wait = rocr_queue_wait,
+    .copy = rocr_copy,
+    .mark = rocr_mark,
+    .mark_poll = rocr_mark_poll,
+    .mark_elapsed = rocr_mark_elapsed,
+    .mark_drop = rocr_mark_drop,
+    .mark_notify = rocr_mark_notify,
+    .launch_timed = rocr_launch_timed,
+    .reaches = rocr_reaches,
+    .device_pointer = rocr_device_pointer,
+};

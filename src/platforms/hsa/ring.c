@@ -1,0 +1,331 @@
+#include "platforms/hsa/ring.h"
+
+#include "base/clock.h"
+#include "base/numbers.h"
+#include "base/wait.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+// As many as HIP uses. Beyond a few, the GPU's scheduler starts to swap queues in and out.
+enum { MAX_SHARED_RINGS = 4 };
+
+// Room for all that core lets one stream hold, at two packets a copy.
+enum { RING_PACKETS = 32768 };
+
+// A lost device completes no signal, so sleepers wake this often to look.
+enum { WAKEUPS_PER_S = 50 };
+
+#define FIRST_NAP_NS (20 * NS_PER_US)
+#define LONGEST_NAP_NS NS_PER_MS
+
+// ---- Failures and finished packets --------------------------------------------------------------
+
+static void on_queue_error(hsa_status_t result, hsa_queue_t *queue, void *device)
+{
+    (void)queue;
+    error_set("the GPU stopped a queue with 0x%x: %s", (unsigned)result, rocr_explain(result));
+    rocr_device_lose(device);
+}
+
+static void lose_to_signal(struct rocr_device *device)
+{
+    error_set("a queued copy or packet failed on the GPU");
+    rocr_device_lose(device);
+}
+
+static bool has_failed_step(const struct rocr_signal *end_of_copy)
+{
+    for (const struct rocr_signal *step = end_of_copy->awaited; step; step = step->awaited) {
+        if (rocr_signal_value(step) < 0)
+            return true;
+    }
+    return false;
+}
+
+// Lets go of the signals of finished packets. ROCr reports a failed copy only in its signal, and
+// the barrier behind it may then never end, so the oldest packet's copy is looked at as well.
+static void retire(struct rocr_ring *ring)
+{
+    pthread_mutex_lock(&ring->signals_lock);
+    while (ring->oldest) {
+        struct rocr_signal *signal = ring->oldest;
+        hsa_signal_value_t value = rocr_signal_value(signal);
+        if (value < 0 || (signal->ends_copy && has_failed_step(signal))) {
+            lose_to_signal(ring->device);
+            break;
+        }
+        if (value > 0)
+            break;
+        ring->oldest = signal->next;
+        if (signal->ends_copy)
+            atomic_fetch_sub(&ring->copies, 1);
+        rocr_signal_release(signal);
+    }
+    pthread_mutex_unlock(&ring->signals_lock);
+}
+
+static anydsl_status_t check_health(struct rocr_device *device)
+{
+    for (struct rocr_ring *ring = atomic_load(&device->rings); ring; ring = ring->next) {
+        if (atomic_load(&ring->copies) != 0)
+            retire(ring);
+    }
+    return rocr_device_status(device);
+}
+
+// ---- Waiting ------------------------------------------------------------------------------------
+
+static void nap(uint64_t *previous_ns)
+{
+    *previous_ns = min_u64(max_u64(2 * *previous_ns, FIRST_NAP_NS), LONGEST_NAP_NS);
+    nanosleep(&(struct timespec){.tv_nsec = (long)*previous_ns}, NULL);
+}
+
+anydsl_status_t rocr_poll(struct rocr_signal *signal, bool *done)
+{
+    hsa_signal_value_t value = rocr_signal_value(signal);
+    if (value < 0)
+        lose_to_signal(signal->device);
+    TRY(check_health(signal->device));
+    *done = value == 0;
+    return ANYDSL_OK;
+}
+
+anydsl_status_t rocr_await(struct rocr_signal *signal)
+{
+    struct spin spin = {0};
+    while (rocr_signal_value(signal) > 0 && spin_again(&spin))
+        continue;
+    for (uint64_t nap_ns = 0;;) {
+        bool done = false;
+        TRY(rocr_poll(signal, &done));
+        if (done)
+            return ANYDSL_OK;
+        if (signal->interrupts)
+            rocr.signal_wait_scacquire(signal->handle, HSA_SIGNAL_CONDITION_LT, 1,
+                                       rocr_system.ticks_per_s / WAKEUPS_PER_S,
+                                       HSA_WAIT_STATE_BLOCKED);
+        else
+            nap(&nap_ns);
+    }
+}
+
+// ---- Submission ---------------------------------------------------------------------------------
+
+// One slot stays spare: the read index may already have passed a kernel that still reads its
+// packet.
+static bool has_room(const hsa_queue_t *queue, uint64_t index)
+{
+    return index - rocr.queue_load_read_index_scacquire(queue) < queue->size - 1;
+}
+
+__attribute__((cold)) static anydsl_status_t await_room(struct rocr_ring *ring, uint64_t index)
+{
+    struct spin spin = {0};
+    for (uint64_t nap_ns = 0; !has_room(ring->queue, index);) {
+        if (spin_again(&spin))
+            continue;
+        TRY(check_health(ring->device));
+        nap(&nap_ns);
+    }
+    return ANYDSL_OK;
+}
+
+static uint64_t reserve_with_signal(struct rocr_ring *ring, struct rocr_signal *signal)
+{
+    signal->ring = ring;
+    pthread_mutex_lock(&ring->signals_lock);
+    uint64_t index = rocr.queue_add_write_index_relaxed(ring->queue, 1);
+    if (ring->oldest)
+        ring->newest->next = signal;
+    else
+        ring->oldest = signal;
+    ring->newest = rocr_signal_retain(signal);
+    if (signal->ends_copy)
+        atomic_fetch_add(&ring->copies, 1);
+    pthread_mutex_unlock(&ring->signals_lock);
+    return index;
+}
+
+static inline anydsl_status_t publish(struct rocr_ring *ring, const union rocr_packet *packet,
+                                      struct rocr_signal *completion)
+{
+    // A reserved slot stalls the queue until it is filled, so only a lost device leaves one empty.
+    hsa_queue_t *queue = ring->queue;
+    uint64_t index = completion ? reserve_with_signal(ring, completion)
+                                : rocr.queue_add_write_index_relaxed(queue, 1);
+    if (!has_room(queue, index))
+        TRY(await_room(ring, index));
+
+    // The GPU may read the slot as soon as its header is valid, so that word goes last.
+    union rocr_packet *slot =
+        (union rocr_packet *)queue->base_address + (index & (queue->size - 1));
+    const size_t body = sizeof packet->first_word;
+    memcpy((char *)slot + body, (const char *)packet + body, sizeof *packet - body);
+    __atomic_store_n(&slot->first_word, packet->first_word, __ATOMIC_RELEASE);
+    rocr.signal_store_screlease(queue->doorbell_signal, (hsa_signal_value_t)index);
+    return ANYDSL_OK;
+}
+
+anydsl_status_t rocr_ring_submit(struct rocr_ring *ring, const union rocr_packet *packet,
+                                 struct rocr_signal *completion)
+{
+    if (completion)
+        retire(ring);
+    TRY(rocr_device_status(ring->device));
+    bool takes_turns = ring->takes_turns;
+    if (takes_turns)
+        pthread_mutex_lock(&ring->producer_lock);
+    anydsl_status_t status = publish(ring, packet, completion);
+    if (takes_turns)
+        pthread_mutex_unlock(&ring->producer_lock);
+    return status;
+}
+
+anydsl_status_t rocr_ring_submit_barrier(struct rocr_ring *ring, struct rocr_signal *completion)
+{
+    union rocr_packet packet = {.barrier = {
+                                    .header = rocr_header(HSA_PACKET_TYPE_BARRIER_AND),
+                                    .completion_signal = completion->handle,
+                                }};
+    if (completion->awaited)
+        packet.barrier.dep_signal[0] = completion->awaited->handle;
+    return rocr_ring_submit(ring, &packet, completion);
+}
+
+anydsl_status_t rocr_ring_fence(struct rocr_ring *ring, enum rocr_waiter waiter,
+                                struct rocr_signal *awaited, struct rocr_signal **fence)
+{
+    struct rocr_signal *signal = NULL;
+    TRY(rocr_signal_take(ring->device, waiter, awaited, &signal));
+    anydsl_status_t status = rocr_ring_submit_barrier(ring, signal);
+    if (status == ANYDSL_OK)
+        *fence = signal;
+    else
+        rocr_signal_release(signal);
+    return status;
+}
+
+// ---- Choosing a ring, under the device's `rings_lock` -------------------------------------------
+
+static anydsl_status_t adopt(struct rocr_device *device, hsa_queue_t *queue, bool is_borrowed,
+                             struct rocr_ring **out)
+{
+    TRY(ROCR(amd_profiling_set_profiler_enabled, queue, 1));
+    struct rocr_ring *ring = atomic_load(&device->rings);
+    while (ring && ring->queue)
+        ring = ring->next;
+    if (!ring) {
+        ring = malloc(sizeof *ring);
+        if (!ring)
+            return fail_memory();
+        *ring = (struct rocr_ring){
+            .device = device,
+            .next = atomic_load(&device->rings),
+            .producer_lock = PTHREAD_MUTEX_INITIALIZER,
+            .signals_lock = PTHREAD_MUTEX_INITIALIZER,
+            .copier_lock = PTHREAD_MUTEX_INITIALIZER,
+        };
+        atomic_store(&device->rings, ring);
+    }
+    ring->queue = queue;
+    ring->is_borrowed = is_borrowed;
+    ring->takes_turns = queue->type == HSA_QUEUE_TYPE_SINGLE;
+    *out = ring;
+    return ANYDSL_OK;
+}
+
+static anydsl_status_t create(struct rocr_device *device, struct rocr_ring **out)
+{
+    uint32_t max_packets = 0;
+    hsa_queue_type32_t type = HSA_QUEUE_TYPE_MULTI;
+    hsa_queue_t *queue = NULL;
+    TRY(ROCR(agent_get_info, device->agent, HSA_AGENT_INFO_QUEUE_MAX_SIZE, &max_packets));
+    TRY(ROCR(agent_get_info, device->agent, HSA_AGENT_INFO_QUEUE_TYPE, &type));
+    TRY(ROCR(queue_create, device->agent, (uint32_t)min_u64(max_packets, RING_PACKETS), type,
+             on_queue_error, device, UINT32_MAX, UINT32_MAX, &queue));
+    anydsl_status_t status = adopt(device, queue, false, out);
+    if (status != ANYDSL_OK)
+        rocr.queue_destroy(queue);
+    return status;
+}
+
+static anydsl_status_t choose(struct rocr_device *device, struct rocr_ring **out)
+{
+    struct rocr_ring *least_used = NULL;
+    struct rocr_ring *ring = atomic_load(&device->rings);
+    uint32_t count = 0;
+    if (!ring)
+        return create(device, out);
+    // The list ends with the ring of core's own queue, which is shared only as a last resort.
+    for (; ring->next; ring = ring->next) {
+        if (ring->is_borrowed)
+            continue;
+        count++;
+        if (!least_used || ring->users < least_used->users)
+            least_used = ring;
+    }
+    bool wants_another = !least_used || (least_used->users > 0 && count < MAX_SHARED_RINGS);
+    if (!wants_another || create(device, out) != ANYDSL_OK)
+        *out = least_used ? least_used : ring;
+    return ANYDSL_OK;
+}
+
+static struct rocr_ring *find(struct rocr_device *device, const hsa_queue_t *queue)
+{
+    struct rocr_ring *ring = atomic_load(&device->rings);
+    while (ring && ring->queue != queue)
+        ring = ring->next;
+    return ring;
+}
+
+static anydsl_status_t borrow(struct rocr_device *device, hsa_queue_t *queue,
+                              struct rocr_ring **out)
+{
+    *out = find(device, queue);
+    if (*out)
+        return ANYDSL_OK;
+    if (!(queue->features & HSA_QUEUE_FEATURE_KERNEL_DISPATCH) || queue->size < 2 ||
+        !is_power_of_two(queue->size))
+        return fail(ANYDSL_INVALID_ARGUMENT, "%p is no HSA queue for kernels", (void *)queue);
+    return adopt(device, queue, true, out);
+}
+
+// ROCr cannot be asked for a queue's agent, but the queues that streams use are known.
+static anydsl_status_t check_not_elsewhere(struct rocr_device *device, const hsa_queue_t *queue)
+{
+    for (uint32_t i = 0; i < rocr_system.device_count; i++) {
+        struct rocr_device *other = &rocr_system.devices[i];
+        pthread_mutex_lock(&other->rings_lock);
+        bool is_there = other != device && find(other, queue);
+        pthread_mutex_unlock(&other->rings_lock);
+        if (is_there)
+            return fail(ANYDSL_INVALID_ARGUMENT, "queue %p belongs to the HSA device of index %u",
+                        (const void *)queue, i);
+    }
+    return ANYDSL_OK;
+}
+
+anydsl_status_t rocr_ring_acquire(struct rocr_device *device, hsa_queue_t *wrapped,
+                                  struct rocr_ring **ring)
+{
+    TRY(rocr_device_status(device));
+    if (wrapped)
+        TRY(check_not_elsewhere(device, wrapped));
+    pthread_mutex_lock(&device->rings_lock);
+    anydsl_status_t status = wrapped ? borrow(device, wrapped, ring) : choose(device, ring);
+    if (status == ANYDSL_OK)
+        (*ring)->users++;
+    pthread_mutex_unlock(&device->rings_lock);
+    return status;
+}
+
+void rocr_ring_release(struct rocr_ring *ring)
+{
+    retire(ring);
+    pthread_mutex_lock(&ring->device->rings_lock);
+    if (--ring->users == 0 && ring->is_borrowed)
+        ring->queue = NULL;
+    pthread_mutex_unlock(&ring->device->rings_lock);
+}

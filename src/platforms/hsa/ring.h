@@ -1,0 +1,65 @@
+// Hardware queues: rings of AQL packets. A GPU has few, so streams share them.
+//
+// Sharing cannot deadlock, because every packet and every step of a copy waits only for work that
+// was submitted before it, and each engine takes its work in the order of submission.
+#pragma once
+
+#include "platforms/hsa/signal.h"
+
+struct rocr_ring {
+    struct rocr_device *device;
+    struct rocr_ring *next;
+
+    // Changed under the device's `rings_lock`, and only the count while there are users.
+    hsa_queue_t *queue; // NULL once a borrowed queue has been given back.
+    bool is_borrowed;
+    bool takes_turns; // The queue allows one producer at a time, who holds `producer_lock`.
+    uint32_t users;
+    pthread_mutex_t producer_lock;
+
+    pthread_mutex_t signals_lock;
+    struct rocr_signal *oldest, *newest; // Of the packets in flight, in ring order; references.
+    atomic_uint copies;                  // How many of those end a copy.
+
+    pthread_mutex_t copier_lock; // Held while a copy that needs the host is being submitted.
+    struct rocr_copier *copier;  // Made by the first such copy.
+};
+
+union rocr_packet {
+    uint32_t first_word; // The header, and a dispatch's setup.
+    hsa_kernel_dispatch_packet_t dispatch;
+    hsa_barrier_and_packet_t barrier;
+};
+
+/// The header of a packet that starts after all before it, sees what the host and the copy engines
+/// wrote, and shows them what it writes.
+static inline uint16_t rocr_header(hsa_packet_type_t type)
+{
+    return (uint16_t)(type << HSA_PACKET_HEADER_TYPE | 1 << HSA_PACKET_HEADER_BARRIER |
+                      HSA_FENCE_SCOPE_SYSTEM << HSA_PACKET_HEADER_SCACQUIRE_FENCE_SCOPE |
+                      HSA_FENCE_SCOPE_SYSTEM << HSA_PACKET_HEADER_SCRELEASE_FENCE_SCOPE);
+}
+
+/// The device's least used ring, or one around the user's `wrapped` queue. Rings are never freed.
+anydsl_status_t rocr_ring_acquire(struct rocr_device *device, hsa_queue_t *wrapped,
+                                  struct rocr_ring **ring);
+void rocr_ring_release(struct rocr_ring *ring);
+
+/// Hands a packet to the GPU, waiting while the ring is full. `completion` is the packet's signal
+/// or NULL; the ring retains it until the packet is done. Fails only if the device is lost.
+anydsl_status_t rocr_ring_submit(struct rocr_ring *ring, const union rocr_packet *packet,
+                                 struct rocr_signal *completion);
+
+/// Submits a barrier that waits for what `completion` awaits, if anything.
+anydsl_status_t rocr_ring_submit_barrier(struct rocr_ring *ring, struct rocr_signal *completion);
+
+/// Submits a barrier after all earlier packets and after `awaited`, which may be NULL. The caller
+/// gets a reference to its signal.
+anydsl_status_t rocr_ring_fence(struct rocr_ring *ring, enum rocr_waiter waiter,
+                                struct rocr_signal *awaited, struct rocr_signal **fence);
+
+/// Whether a signal's work is done. Also looks for failures that would keep it from ever being.
+anydsl_status_t rocr_poll(struct rocr_signal *signal, bool *done);
+
+/// Blocks until a signal's work is done or its device lost.
+anydsl_status_t rocr_await(struct rocr_signal *signal);
