@@ -1,0 +1,52 @@
+if(NOT HSA_MISSING)
+    add_test_program(hsa_real_driver_test SOURCES real_driver.c)
+    target_link_libraries(hsa_real_driver_test PRIVATE test_support ${CMAKE_DL_LIBS})
+    add_runtime_test(hsa_real_driver COMMAND hsa_real_driver_test LABELS hsa)
+endif()
+
+if(HSA_SIM_MISSING)
+    add_skipped_test(hsa_simulator "${HSA_SIM_MISSING}" LABELS hsa)
+    return()
+endif()
+
+set(simulated LD_LIBRARY_PATH=${HSA_SIM_DIR} ANYDSL_CLANG=${HSA_SIM_DIR}/clang)
+
+# add_code_object(NAME CLANG SOURCE OPTIONS...)
+function(add_code_object name clang source)
+    add_custom_command(OUTPUT ${name}.hsaco DEPENDS ${source} VERBATIM
+        COMMAND ${clang} --target=amdgcn-amd-amdhsa -O2 -nogpulib -w ${ARGN} -x ir ${source}
+            -o ${name}.hsaco)
+    target_sources(hsa_code_objects PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${name}.hsaco)
+endfunction()
+
+set(kernels ${CMAKE_CURRENT_SOURCE_DIR}/kernels.amdgpu)
+add_custom_target(hsa_code_objects)
+add_code_object(v4 ${HSA_SIM_DIR}/clang ${kernels} -mcpu=gfx906 -mcode-object-version=4)
+add_code_object(v5 ${HSA_SIM_DIR}/clang ${kernels} -mcpu=gfx906 -mcode-object-version=5)
+add_code_object(xnack ${SIM_CLANG} ${kernels} -mcpu=gfx906:xnack+)
+add_code_object(plain ${SIM_CLANG} ${PROJECT_SOURCE_DIR}/tests/programs/saxpy/saxpy_amdgpu.amdgpu
+    -mcpu=gfx906)
+
+# add_simulated_test(NAME [INTERNAL] SOURCES ...)
+function(add_simulated_test name)
+    add_test_program(${name}_test ${ARGN})
+    add_dependencies(${name}_test hsa_code_objects)
+    target_link_libraries(${name}_test PRIVATE sim_hsa)
+    target_compile_definitions(${name}_test PRIVATE
+        CODE_OBJECT_DIR="${CMAKE_CURRENT_BINARY_DIR}" SOURCE_DIR="${PROJECT_SOURCE_DIR}/tests")
+    add_runtime_test(${name} COMMAND ${name}_test LABELS hsa ENVIRONMENT ${simulated})
+endfunction()
+
+add_simulated_test(hsa_rules SOURCES rules.c packet_rules.c raw.c)
+add_simulated_test(hsa_compile INTERNAL SOURCES compile.c ../support/scratch.c)
+add_simulated_test(hsa_platform SOURCES
+    topics.c agents.c faults.c kernels.c queues.c transfers.c raw.c)
+target_link_libraries(hsa_rules_test PRIVATE test_support)
+target_link_libraries(hsa_platform_test PRIVATE test_support)
+
+# The compiler's programs ask for index 0, which ROCr gives to the CPU.
+foreach(name saxpy stencil_events struct_reuse kernel_bool threaded_launch wavefront
+             dynamic_block kernel_simd)
+    add_compiled_program_test(${name} amdgpu SUFFIX simulated LABELS hsa
+        ENVIRONMENT ${simulated} ANYDSL_HSA_GPUS_ONLY=1)
+endforeach()

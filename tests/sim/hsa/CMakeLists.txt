@@ -1,0 +1,16 @@
+if(HSA_SIM_MISSING)
+    return()
+endif()
+
+set(reader_files base/error.c platforms/hsa/code_object.c platforms/hsa/elf_file.c
+    platforms/hsa/msgpack.c)
+list(TRANSFORM reader_files PREPEND ${PROJECT_SOURCE_DIR}/src/)
+add_simulator_library(sim_hsa
+    copy.c dispatch.c engine.c executable.c memory.c queue.c signal.c system.c ${reader_files})
+target_include_directories(sim_hsa SYSTEM PUBLIC ${HSA_INCLUDE_DIR})
+target_link_libraries(sim_hsa PUBLIC sim_common)
+set_target_properties(sim_hsa PROPERTIES
+    OUTPUT_NAME hsa-runtime64 SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${HSA_SIM_DIR})
+configure_file(clang.in ${HSA_SIM_DIR}/clang @ONLY
+    FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE
+                     WORLD_READ WORLD_EXECUTE)
