@@ -17,6 +17,13 @@ add_compiled_program_test(struct_reuse opencl SUFFIX stream NEEDS_DEVICE LABELS 
     SOURCES on_stream.c
     LINK_OPTIONS LINKER:--wrap=anydsl_launch_kernel,--wrap=anydsl_synchronize)
 
+if(OPENCL_INCLUDE_DIR)
+    add_test_program(test_spirv_repair INTERNAL SOURCES spirv_repair.c)
+    target_include_directories(test_spirv_repair SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
+    add_runtime_test(spirv_repair COMMAND test_spirv_repair LABELS programs
+        DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+endif()
+
 find_program(OCLGRIND oclgrind)
 if(NOT OCLGRIND)
     add_skipped_test(programs_oclgrind "Oclgrind is not installed" LABELS programs)

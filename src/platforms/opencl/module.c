@@ -114,8 +114,12 @@ static anydsl_status_t build_spirv(const struct opencl_device *device, const str
         return fail(ANYDSL_UNSUPPORTED, "this device does not take SPIR-V (.spv): use a .cl file");
     if (code->size % sizeof magic != 0 || memcmp(code->data, &magic, sizeof magic) != 0)
         return fail(ANYDSL_INVALID_ARTIFACT, "it is not SPIR-V, or is truncated");
-    cl_int error = CL_SUCCESS;
-    *program = CL(clCreateProgramWithIL, device->context, code->data, code->size, &error);
+    struct text repaired = {0};
+    opencl_repair_spirv(code->data, code->size, &repaired);
+    cl_int error = CL_OUT_OF_HOST_MEMORY;
+    if (!repaired.failed)
+        *program = CL(clCreateProgramWithIL, device->context, repaired.data, repaired.size, &error);
+    text_free(&repaired);
     if (error == CL_INVALID_VALUE)
         return fail(ANYDSL_INVALID_ARTIFACT, "it is damaged, or SPIR-V that the driver lacks");
     TRY(opencl_check("clCreateProgramWithIL", error));

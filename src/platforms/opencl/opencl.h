@@ -70,6 +70,8 @@ anydsl_status_t opencl_build_source(const struct opencl_device *device, const st
 // repair.c
 /// Appends `source` without the two mistakes that the AnyDSL compiler makes.
 void opencl_repair_source(const char *source, struct text *repaired);
+/// Appends a SPIR-V module without the required block sizes of -1.
+void opencl_repair_spirv(const char *data, size_t size, struct text *repaired);
 
 // signature.c
 /// Lists a program's kernels. `source` is its OpenCL C, or NULL.
