@@ -1,2 +1,2 @@
 target_sources(runtime_objects PRIVATE
-    cgroup.c cpus.c graph.c graph_plan.c graph_run.c ids.c job.c parallel.c spawn.c workers.c)
+    cgroup.c cpus.c graph.c ids.c job.c parallel.c plan.c plan_run.c spawn.c workers.c)

@@ -2,13 +2,15 @@
 
 #include "base/error.h"
 #include "base/fork.h"
-#include "sched/graph_plan.h"
 #include "sched/ids.h"
+#include "sched/plan.h"
 
 // In place of a task's index, in the id of the graph itself.
 #define WHOLE_GRAPH UINT32_MAX
 
-enum { FIRST_CAPACITY = 16 };
+struct graph {
+    struct plan *plan;
+};
 
 // Guards the ids and every graph. No task runs under it.
 static struct leaf_lock lock;
@@ -36,18 +38,17 @@ static inline anydsl_status_t find_task(int32_t id, struct id_entry *task)
     return ANYDSL_OK;
 }
 
-/// Returns `array`, moved if need be, with room for one more element. NULL if there is none.
-static inline void *make_room(void *array, uint32_t count, uint32_t *capacity, size_t element_size)
+/// Makes the graph's plan safe to change. Executions take their references under the lock.
+static inline anydsl_status_t own_plan(struct graph *graph)
 {
-    if (count < *capacity)
-        return array;
-    if (count > UINT32_MAX / 2)
-        return NULL;
-    uint32_t larger = count ? 2 * count : FIRST_CAPACITY;
-    array = reallocarray(array, larger, element_size);
-    if (array)
-        *capacity = larger;
-    return array;
+    if (atomic_load(&graph->plan->references) == 1)
+        return ANYDSL_OK;
+    struct plan *copy = plan_copy(graph->plan);
+    if (!copy)
+        return fail_memory();
+    plan_release(graph->plan);
+    graph->plan = copy;
+    return ANYDSL_OK;
 }
 
 static anydsl_status_t unlock_with(anydsl_status_t status)
@@ -58,28 +59,35 @@ static anydsl_status_t unlock_with(anydsl_status_t status)
 
 anydsl_status_t graph_create(int32_t *graph_id)
 {
-    struct graph *graph = calloc(1, sizeof *graph);
-    if (!graph)
+    struct graph *graph = malloc(sizeof *graph);
+    struct plan *plan = graph ? plan_create() : NULL;
+    if (!plan) {
+        free(graph);
         return fail_memory();
+    }
+    graph->plan = plan;
     leaf_lock(&lock);
     anydsl_status_t status = unlock_with(id_add(&ids, graph, WHOLE_GRAPH, graph_id));
-    if (status != ANYDSL_OK)
+    if (status != ANYDSL_OK) {
+        plan_release(plan);
         free(graph);
+    }
     return status;
 }
 
 static anydsl_status_t add_task(int32_t graph_id, Closure closure, int32_t *task_id)
 {
     struct graph *graph = NULL;
+    int32_t id = 0;
     TRY(find_graph(graph_id, &graph));
-    struct task *tasks =
-        make_room(graph->tasks, graph->task_count, &graph->task_capacity, sizeof *tasks);
-    if (!tasks)
-        return fail_memory();
-    graph->tasks = tasks;
-    TRY(id_add(&ids, graph, graph->task_count, task_id));
-    tasks[graph->task_count++] = (struct task){closure, *task_id, NO_EDGE};
-    return ANYDSL_OK;
+    TRY(own_plan(graph));
+    TRY(id_add(&ids, graph, graph->plan->task_count, &id));
+    anydsl_status_t status = plan_add_task(graph->plan, closure, id);
+    if (status == ANYDSL_OK)
+        *task_id = id;
+    else
+        id_remove(&ids, id);
+    return status;
 }
 
 anydsl_status_t graph_add_task(int32_t graph_id, Closure closure, int32_t *task_id)
@@ -98,16 +106,8 @@ static anydsl_status_t add_edge(int32_t from_id, int32_t to_id)
         return fail(ANYDSL_INVALID_ARGUMENT, "tasks %d and %d belong to different graphs", from_id,
                     to_id);
     struct graph *graph = from.object;
-    struct edge *edges =
-        make_room(graph->edges, graph->edge_count, &graph->edge_capacity, sizeof *edges);
-    if (!edges)
-        return fail_memory();
-    graph->edges = edges;
-    edges[graph->edge_count] = (struct edge){to.index, graph->tasks[from.index].last_edge};
-    graph->tasks[from.index].last_edge = graph->edge_count++;
-    plan_release(graph->plan);
-    graph->plan = NULL;
-    return ANYDSL_OK;
+    TRY(own_plan(graph));
+    return plan_add_edge(graph->plan, from.index, to.index);
 }
 
 anydsl_status_t graph_add_edge(int32_t from_id, int32_t to_id)
@@ -125,10 +125,9 @@ static anydsl_status_t acquire_plan(int32_t graph_id, int32_t root_id, struct pl
     if (root.object != graph)
         return fail(ANYDSL_INVALID_ARGUMENT, "task %d does not belong to graph %d", root_id,
                     graph_id);
-    if (!graph->plan || graph->plan->root != root.index) {
-        TRY(plan_create(graph, root.index, plan));
-        plan_release(graph->plan);
-        graph->plan = *plan;
+    if (graph->plan->root != root.index) {
+        TRY(own_plan(graph));
+        TRY(plan_set_root(graph->plan, root.index));
     }
     *plan = graph->plan;
     atomic_fetch_add(&graph->plan->references, 1);
@@ -149,12 +148,10 @@ static anydsl_status_t destroy(int32_t graph_id)
 {
     struct graph *graph = NULL;
     TRY(find_graph(graph_id, &graph));
-    for (uint32_t i = 0; i < graph->task_count; i++)
-        id_remove(&ids, graph->tasks[i].id);
+    for (uint32_t i = 0; i < graph->plan->task_count; i++)
+        id_remove(&ids, graph->plan->tasks[i].id);
     id_remove(&ids, graph_id);
     plan_release(graph->plan);
-    free(graph->tasks);
-    free(graph->edges);
     free(graph);
     return ANYDSL_OK;
 }

@@ -212,6 +212,27 @@ START_TEST(an_execution_outlives_its_graph)
 }
 END_TEST
 
+static void widen_fan(uint64_t context)
+{
+    struct shared_graph *fan = (void *)(uintptr_t)context;
+    for (int i = 0; i < FAN; i++)
+        anydsl_create_edge(fan->root, add_task(fan->graph, increment_atomically, &fan->runs));
+}
+
+START_TEST(changes_during_an_execution_count_from_the_next)
+{
+    struct shared_graph fan = {0};
+    build_fan(&fan);
+    int32_t root = add_task(fan.graph, widen_fan, &fan);
+    anydsl_create_edge(root, fan.root);
+    anydsl_execute_graph(fan.graph, root);
+    ck_assert_int_eq(fan.runs, FAN);
+    fan.runs = 0;
+    anydsl_execute_graph(fan.graph, fan.root);
+    ck_assert_int_eq(fan.runs, FAN + FAN);
+}
+END_TEST
+
 // ---- Mistakes -----------------------------------------------------------------------------------
 
 START_TEST(a_cycle_is_an_error_and_nothing_runs)
@@ -300,6 +321,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_graph_can_grow_between_executions);
     tcase_add_test(tests, graphs_nest_and_run_from_many_threads_at_once);
     tcase_add_test(tests, an_execution_outlives_its_graph);
+    tcase_add_test(tests, changes_during_an_execution_count_from_the_next);
     tcase_add_loop_test(tests, a_cycle_is_an_error_and_nothing_runs, 0, 3);
     tcase_add_test(tests, task_ids_are_global_and_graphs_stay_apart);
     tcase_add_test(tests, bad_ids_are_errors);

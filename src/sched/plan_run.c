@@ -1,7 +1,7 @@
-// Steps that are ready wait in one queue, whose extent is the range of the job's first seat. A
-// thread goes straight on to one of the steps that it made ready, so a chain never touches the
+// Tasks that are ready wait in one queue, whose extent is the range of the job's first seat. A
+// thread goes straight on to one of the tasks that it made ready, so a chain never touches the
 // queue.
-#include "sched/graph_plan.h"
+#include "sched/plan.h"
 
 #include "base/error.h"
 #include "sched/job.h"
@@ -9,21 +9,20 @@
 #include <sched.h>
 
 enum {
-    MAX_BATCH = 64,         // Steps that enter or leave the queue at once,
+    MAX_BATCH = 64,         // Tasks that enter or leave the queue at once,
     BATCHES_PER_THREAD = 8, // and the fraction of a thread's share that it may take from there.
-    NO_STEP = 0,            // The root follows no step, so its number is free to mean none.
 };
 
 struct run {
     const struct plan *plan;
-    atomic_uint *arrived; // For each step, its predecessors that have finished.
-    atomic_uint *queue;   // Each step enters at most once. The root is at place 0.
+    atomic_uint *arrived; // For each task, its predecessors that have finished.
+    atomic_uint *queue;   // Each task enters at most once, as its index plus 1.
 };
 
-/// One thread's steps on their way into the queue.
+/// One thread's tasks on their way into the queue.
 struct batch {
     uint32_t count;
-    uint32_t steps[MAX_BATCH];
+    uint32_t tasks[MAX_BATCH];
 };
 
 static void enqueue(struct job *job, struct batch *batch)
@@ -32,7 +31,7 @@ static void enqueue(struct job *job, struct batch *batch)
     uint32_t place =
         range_unpack(atomic_fetch_add(&job->seats[0].range, range_pack(0, batch->count))).end;
     for (uint32_t i = 0; i < batch->count; i++)
-        atomic_store_explicit(&run->queue[place + i], batch->steps[i], memory_order_release);
+        atomic_store_explicit(&run->queue[place + i], batch->tasks[i] + 1, memory_order_release);
     batch->count = 0;
     job_announce(job);
 }
@@ -54,38 +53,43 @@ static struct range dequeue(struct job *job)
 }
 
 /// A place is reserved a moment before it is written.
-static uint32_t step_at(const struct run *run, uint32_t place)
+static uint32_t task_at(const struct run *run, uint32_t place)
 {
     for (struct spin spin = {0};;) {
-        uint32_t step = atomic_load_explicit(&run->queue[place], memory_order_acquire);
-        if (step != NO_STEP || place == 0)
-            return step;
+        uint32_t entry = atomic_load_explicit(&run->queue[place], memory_order_acquire);
+        if (entry != 0)
+            return entry - 1;
         if (!spin_again(&spin))
             sched_yield();
     }
 }
 
-/// Runs a step and queues the successors that become ready. With `keep_one`, returns the first of
+static void call(const struct task *task)
+{
+    task->closure.fn(task->closure.payload);
+}
+
+/// Runs a task and queues the successors that become ready. With `keep_one`, returns the first of
 /// them instead.
-static uint32_t run_step(struct job *job, uint32_t index, bool keep_one)
+static uint32_t run_task(struct job *job, uint32_t task, bool keep_one)
 {
     const struct run *run = job->context;
     const struct plan *plan = run->plan;
-    const struct step *step = &plan->steps[index];
-    step->closure.fn(step->closure.payload);
+    call(&plan->tasks[task]);
 
-    uint32_t kept = NO_STEP;
+    uint32_t kept = NO_TASK;
     struct batch ready;
     ready.count = 0;
-    for (uint32_t i = step[0].first_successor; i < step[1].first_successor; i++) {
-        uint32_t next = plan->successors[i];
-        uint32_t needed = plan->steps[next].predecessors;
+    for (uint32_t edge = plan_first_edge(plan, task); edge != NO_EDGE;
+         edge = plan_next_edge(plan, task, edge)) {
+        uint32_t next = plan->edges[edge].to;
+        uint32_t needed = plan->predecessors[next];
         if (needed > 1 && atomic_fetch_add(&run->arrived[next], 1) + 1 < needed)
             continue;
-        if (keep_one && kept == NO_STEP)
+        if (keep_one && kept == NO_TASK)
             kept = next;
         else
-            ready.steps[ready.count++] = next;
+            ready.tasks[ready.count++] = next;
         if (ready.count == MAX_BATCH)
             enqueue(job, &ready);
     }
@@ -101,23 +105,23 @@ static void run_queue(struct job *job, uint32_t seat)
         for (uint32_t place = taken.begin; place < taken.end; place++) {
             // Following a chain earlier would hold up the rest of the batch.
             bool is_last = place + 1 == taken.end;
-            uint32_t step = step_at(job->context, place);
-            do
-                step = run_step(job, step, is_last);
-            while (step != NO_STEP);
+            uint32_t task = task_at(job->context, place);
+            while (task != NO_TASK)
+                task = run_task(job, task, is_last);
         }
     }
 }
 
 anydsl_status_t plan_run(const struct plan *plan)
 {
-    atomic_uint *counters = calloc(plan->step_count, 2 * sizeof *counters);
+    atomic_uint *counters = calloc((size_t)plan->task_count + plan->order_count, sizeof *counters);
     if (!counters)
         return fail_memory();
-    struct run run = {plan, counters, counters + plan->step_count};
+    struct run run = {plan, counters, counters + plan->task_count};
+    atomic_init(&run.queue[0], plan->root + 1);
     if (!job_run(0, 1, false, run_queue, &run))
-        for (uint32_t i = 0; i < plan->step_count; i++)
-            plan->steps[i].closure.fn(plan->steps[i].closure.payload);
+        for (uint32_t i = 0; i < plan->order_count; i++)
+            call(&plan->tasks[plan->order[i]]);
     free(counters);
     return ANYDSL_OK;
 }
