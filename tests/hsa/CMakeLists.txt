@@ -1,11 +1,11 @@
 if(NOT HSA_MISSING)
     add_test_program(hsa_real_driver_test SOURCES real_driver.c)
     target_link_libraries(hsa_real_driver_test PRIVATE test_support ${CMAKE_DL_LIBS})
-    add_runtime_test(hsa_real_driver COMMAND hsa_real_driver_test LABELS hsa)
+    add_runtime_test(hsa.real_driver COMMAND hsa_real_driver_test LABELS hsa)
 endif()
 
 if(HSA_SIM_MISSING)
-    add_skipped_test(hsa_simulator "${HSA_SIM_MISSING}" LABELS hsa)
+    add_skipped_test(hsa.simulated "${HSA_SIM_MISSING}" LABELS hsa)
     return()
 endif()
 
@@ -29,17 +29,17 @@ add_code_object(plain ${SIM_CLANG} ${PROJECT_SOURCE_DIR}/tests/programs/saxpy/sa
 
 # add_simulated_test(NAME [INTERNAL] SOURCES ...)
 function(add_simulated_test name)
-    add_test_program(${name}_test ${ARGN})
-    add_dependencies(${name}_test hsa_code_objects)
-    target_link_libraries(${name}_test PRIVATE sim_hsa)
-    target_compile_definitions(${name}_test PRIVATE
+    add_test_program(hsa_${name}_test ${ARGN})
+    add_dependencies(hsa_${name}_test hsa_code_objects)
+    target_link_libraries(hsa_${name}_test PRIVATE sim_hsa)
+    target_compile_definitions(hsa_${name}_test PRIVATE
         CODE_OBJECT_DIR="${CMAKE_CURRENT_BINARY_DIR}" SOURCE_DIR="${PROJECT_SOURCE_DIR}/tests")
-    add_runtime_test(${name} COMMAND ${name}_test LABELS hsa ENVIRONMENT ${simulated})
+    add_runtime_test(hsa.${name} COMMAND hsa_${name}_test LABELS hsa ENVIRONMENT ${simulated})
 endfunction()
 
-add_simulated_test(hsa_rules SOURCES rules.c packet_rules.c raw.c)
-add_simulated_test(hsa_compile INTERNAL SOURCES compile.c ../support/scratch.c)
-add_simulated_test(hsa_platform SOURCES
+add_simulated_test(rules SOURCES rules.c packet_rules.c raw.c)
+add_simulated_test(compile INTERNAL SOURCES compile.c ../support/scratch.c)
+add_simulated_test(platform SOURCES
     topics.c agents.c faults.c kernels.c queues.c transfers.c raw.c)
 target_link_libraries(hsa_rules_test PRIVATE test_support)
 target_link_libraries(hsa_platform_test PRIVATE test_support)
@@ -47,6 +47,15 @@ target_link_libraries(hsa_platform_test PRIVATE test_support)
 # The compiler's programs ask for index 0, which ROCr gives to the CPU.
 foreach(name saxpy stencil_events struct_reuse kernel_bool threaded_launch wavefront
              dynamic_block kernel_simd)
-    add_compiled_program_test(${name} amdgpu SUFFIX simulated LABELS hsa
+    add_compiled_program_test(${name} amdgpu LABELS hsa
         ENVIRONMENT ${simulated} ANYDSL_HSA_GPUS_ONLY=1)
+endforeach()
+
+# A GPU comes first here, so that no index can be assumed.
+set(conformance ${simulated} TEST_PLATFORMS=hsa TEST_REQUIRE_DEVICES=1
+    SIM_HSA_AGENTS=gfx906,cpu,gfx1030)
+add_runtime_test(hsa.conformance COMMAND conformance LABELS hsa ENVIRONMENT ${conformance})
+foreach(topic waits programs)
+    add_runtime_test(hsa.conformance.lazy.${topic} COMMAND conformance
+        LABELS hsa ENVIRONMENT ${conformance} SIM_SCHEDULE=lazy CK_RUN_CASE=${topic})
 endforeach()
