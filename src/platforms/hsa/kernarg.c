@@ -25,6 +25,8 @@ anydsl_status_t rocr_kernargs_advance(struct rocr_kernargs *kernargs, size_t siz
 {
     struct rocr_chunk *newest = kernargs->newest;
     struct rocr_chunk *oldest = newest ? newest->next : NULL;
+    if (newest)
+        newest->last_ticket = kernargs->progress->current;
     bool reuses = oldest && oldest->last_ticket <= atomic_load(&kernargs->progress->passed);
     struct rocr_chunk *chunk = reuses ? oldest : calloc(1, sizeof *chunk);
     anydsl_status_t status = chunk ? make_room(chunk, size) : fail_memory();
@@ -38,7 +40,8 @@ anydsl_status_t rocr_kernargs_advance(struct rocr_kernargs *kernargs, size_t siz
     if (!reuses && newest)
         newest->next = chunk;
     kernargs->newest = chunk;
-    kernargs->used = 0;
+    kernargs->next = (uintptr_t)chunk->bytes;
+    kernargs->end = kernargs->next + chunk->size;
     return ANYDSL_OK;
 }
 

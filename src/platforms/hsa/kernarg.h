@@ -9,31 +9,31 @@ struct rocr_chunk {
     struct rocr_chunk *next; // The one after the newest is the oldest.
     char *bytes;
     size_t size;
-    uint64_t last_ticket;
+    uint64_t last_ticket; // No later command uses it. Set when the queue moves on.
 };
 
 /// Starts zeroed but for `progress`.
 struct rocr_kernargs {
     const struct progress *progress;
     struct rocr_chunk *newest;
-    size_t used;
+    uintptr_t next, end; // What is left of it.
 };
 
 /// Moves on to an empty chunk of at least `size` bytes.
-anydsl_status_t rocr_kernargs_advance(struct rocr_kernargs *kernargs, size_t size);
+__attribute__((cold)) anydsl_status_t rocr_kernargs_advance(struct rocr_kernargs *kernargs,
+                                                            size_t size);
 
 /// A block for the command being submitted. `alignment` is at most a page, which chunks have.
 static inline anydsl_status_t rocr_kernargs_take(struct rocr_kernargs *kernargs, size_t size,
                                                  size_t alignment, char **block)
 {
-    size_t start = align_up(kernargs->used, alignment);
-    if (!kernargs->newest || start + size > kernargs->newest->size) {
+    uintptr_t start = align_up(kernargs->next, alignment);
+    if (start + size >= kernargs->end) {
         TRY(rocr_kernargs_advance(kernargs, size));
-        start = 0;
+        start = kernargs->next;
     }
-    kernargs->used = start + size;
-    kernargs->newest->last_ticket = kernargs->progress->current;
-    *block = kernargs->newest->bytes + start;
+    kernargs->next = start + size;
+    *block = (char *)start;
     return ANYDSL_OK;
 }
 

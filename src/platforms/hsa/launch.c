@@ -12,10 +12,10 @@ enum { GRID_DIMENSIONS = 3 };
 static inline void put(char *block, const struct kernarg *argument, const void *value)
 {
     char *to = block + argument->offset;
-    if (argument->size == sizeof(uint64_t))
-        memcpy(to, value, sizeof(uint64_t));
-    else if (argument->size == sizeof(uint32_t))
+    if (argument->size == sizeof(uint32_t))
         memcpy(to, value, sizeof(uint32_t));
+    else if (argument->size == sizeof(uint64_t))
+        memcpy(to, value, sizeof(uint64_t));
     else if (argument->size == sizeof(uint16_t))
         memcpy(to, value, sizeof(uint16_t));
     else
@@ -52,65 +52,74 @@ static uint64_t hidden_value(enum kernarg_kind kind, const struct launch *launch
     }
 }
 
-// Each shared pointer gets `shared_bytes` of LDS behind the static part. A kernel without one finds
-// them there by itself. Returns how much LDS that makes.
-static uint64_t fill_hidden(char *block, const struct launch *launch, const hsa_queue_t *queue)
+// Each shared pointer gets `shared_bytes` of LDS behind the static part, which may take more of it
+// than core has allowed for. A kernel without one finds them there by itself.
+__attribute__((noinline)) static anydsl_status_t fill_hidden(char *block,
+                                                             const struct launch *launch,
+                                                             const struct rocr_ring *ring,
+                                                             uint32_t *group_bytes)
 {
     const struct rocr_kernel *kernel = launch->kernel;
-    uint64_t group_bytes = kernel->group_bytes;
+    memset(block + kernel->value_bytes, 0, kernel->kernarg_size - kernel->value_bytes);
+    uint64_t end = kernel->group_bytes;
     for (uint32_t i = 0; i < kernel->filled_count; i++) {
         const struct kernarg *argument = &kernel->filled[i];
         uint64_t value = 0;
         if (argument->kind == KERNARG_SHARED_POINTER) {
-            value = align_up(group_bytes, argument->pointee_alignment);
-            group_bytes = value + launch->shared_bytes;
+            value = align_up(end, argument->pointee_alignment);
+            end = value + launch->shared_bytes;
         } else {
-            value = hidden_value(argument->kind, launch, queue);
+            value = hidden_value(argument->kind, launch, ring->queue);
         }
         put(block, argument, &value); // Little-endian, so the low bytes.
     }
-    return max_u64(group_bytes, (uint64_t)kernel->group_bytes + launch->shared_bytes);
+    if (end > ring->device->pools.group_bytes)
+        return fail(ANYDSL_INVALID_ARGUMENT,
+                    "%" PRIu64 " bytes of shared memory exceed the device's limit of %zu", end,
+                    ring->device->pools.group_bytes);
+    *group_bytes = (uint32_t)max_u64(*group_bytes, end);
+    return ANYDSL_OK;
 }
 
-static inline anydsl_status_t dispatch(struct rocr_queue *queue, const struct launch *launch,
-                                       struct rocr_signal *completion)
+__attribute__((always_inline)) static inline anydsl_status_t
+dispatch(struct rocr_queue *queue, const struct launch *launch, struct rocr_signal *completion)
 {
     const struct rocr_kernel *kernel = launch->kernel;
     struct rocr_ring *ring = queue->ring;
     char *block = NULL;
     TRY(rocr_kernargs_take(&queue->kernargs, kernel->kernarg_size, kernel->kernarg_alignment,
                            &block));
-    for (uint32_t i = 0; i < kernel->value_count; i++) {
-        const struct memory *memory = launch->arguments[i].memory;
+    const struct argument *argument = launch->arguments;
+    void *const *value = launch->values;
+    for (const struct kernarg *at = kernel->values, *end = kernel->filled; at != end; at++) {
+        const struct memory *memory = argument++->memory;
         if (memory && memory->native != ring->device)
             TRY(rocr_share(ring->device, memory));
-        put(block, &kernel->values[i], launch->values[i]);
+        put(block, at, *value++);
     }
-    if (kernel->kernarg_size > kernel->value_bytes)
-        memset(block + kernel->value_bytes, 0, kernel->kernarg_size - kernel->value_bytes);
-    uint64_t group_bytes = fill_hidden(block, launch, ring->queue);
-    if (group_bytes > ring->device->pools.group_bytes)
-        return fail(ANYDSL_INVALID_ARGUMENT,
-                    "kernel '%s' needs %" PRIu64 " bytes of shared memory, and the limit is %zu",
-                    launch->name, group_bytes, ring->device->pools.group_bytes);
+    uint32_t group_bytes = kernel->group_bytes + launch->shared_bytes;
+    if (kernel->has_hidden)
+        TRY(fill_hidden(block, launch, ring, &group_bytes));
 
-    union rocr_packet packet = {
-        .dispatch = {
-            .header = rocr_header(HSA_PACKET_TYPE_KERNEL_DISPATCH),
-            .setup = GRID_DIMENSIONS << HSA_KERNEL_DISPATCH_PACKET_SETUP_DIMENSIONS,
-            .workgroup_size_x = (uint16_t)launch->block[0],
-            .workgroup_size_y = (uint16_t)launch->block[1],
-            .workgroup_size_z = (uint16_t)launch->block[2],
-            .grid_size_x = launch->grid[0],
-            .grid_size_y = launch->grid[1],
-            .grid_size_z = launch->grid[2],
-            .private_segment_size = kernel->private_bytes,
-            .group_segment_size = (uint32_t)group_bytes,
-            .kernel_object = kernel->object,
-            .kernarg_address = block,
-            .completion_signal.handle = completion ? completion->handle.handle : 0,
-        }};
-    return rocr_ring_submit(ring, &packet, completion);
+    struct rocr_slot slot;
+    TRY(rocr_ring_reserve(ring, completion, &slot));
+    hsa_kernel_dispatch_packet_t *packet = slot.packet;
+    packet->workgroup_size_x = (uint16_t)launch->block[0];
+    packet->workgroup_size_y = (uint16_t)launch->block[1];
+    packet->workgroup_size_z = (uint16_t)launch->block[2];
+    packet->reserved0 = 0;
+    packet->grid_size_x = launch->grid[0];
+    packet->grid_size_y = launch->grid[1];
+    packet->grid_size_z = launch->grid[2];
+    packet->private_segment_size = kernel->private_bytes;
+    packet->group_segment_size = group_bytes;
+    packet->kernel_object = kernel->object;
+    packet->kernarg_address = block;
+    packet->reserved2 = 0;
+    packet->completion_signal.handle = completion ? completion->handle.handle : 0;
+    rocr_ring_publish(ring, slot, HSA_PACKET_TYPE_KERNEL_DISPATCH,
+                      GRID_DIMENSIONS << HSA_KERNEL_DISPATCH_PACKET_SETUP_DIMENSIONS);
+    return ANYDSL_OK;
 }
 
 anydsl_status_t rocr_launch(void *queue, const struct launch *launch)

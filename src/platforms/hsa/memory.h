@@ -16,7 +16,8 @@ anydsl_status_t rocr_alloc_shared(hsa_amd_memory_pool_t pool, size_t size, void 
 void rocr_free_unless_lost(struct rocr_device *device, void *pointer);
 
 /// Lets kernels of `device` use memory that another device allocated.
-anydsl_status_t rocr_share(struct rocr_device *device, const struct memory *memory);
+__attribute__((cold)) anydsl_status_t rocr_share(struct rocr_device *device,
+                                                 const struct memory *memory);
 
 /// One end of a copy, as the engines see it.
 struct rocr_place {

@@ -133,6 +133,7 @@ static anydsl_status_t sort_arguments(const struct code_kernel *code, struct roc
         return fail_memory();
     }
     kernel->filled = kernel->values + count_of_kind(code, KERNARG_VALUE);
+    kernel->has_hidden = count_of_kind(code, KERNARG_VALUE) < code->argument_count;
     struct parameter *parameter = kernel->parameters;
     for (uint32_t i = 0; i < code->argument_count; i++) {
         struct kernarg argument = code->arguments[i];

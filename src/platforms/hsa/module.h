@@ -15,7 +15,8 @@ struct rocr_kernel {
     uint32_t value_bytes; // Where the user's arguments end.
     uint32_t value_count, filled_count;
     struct kernarg *values; // The user's arguments.
-    struct kernarg *filled; // Those that the launch gives a value other than 0.
+    struct kernarg *filled; // Right after them: those that a launch gives a value other than 0.
+    bool has_hidden;        // Arguments other than the user's.
     struct parameter *parameters;
 };
 

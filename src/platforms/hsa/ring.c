@@ -113,85 +113,58 @@ anydsl_status_t rocr_await(struct rocr_signal *signal)
 
 // ---- Submission ---------------------------------------------------------------------------------
 
-// One slot stays spare: the read index may already have passed a kernel that still reads its
-// packet.
-static bool has_room(const hsa_queue_t *queue, uint64_t index)
-{
-    return index - rocr.queue_load_read_index_scacquire(queue) < queue->size - 1;
-}
-
-__attribute__((cold)) static anydsl_status_t await_room(struct rocr_ring *ring, uint64_t index)
+anydsl_status_t rocr_ring_await_room(struct rocr_ring *ring, uint64_t index)
 {
     struct spin spin = {0};
-    for (uint64_t nap_ns = 0; !has_room(ring->queue, index);) {
+    for (uint64_t nap_ns = 0; !rocr_has_room(ring->queue, index);) {
         if (spin_again(&spin))
             continue;
-        TRY(check_health(ring->device));
+        anydsl_status_t status = check_health(ring->device);
+        if (status != ANYDSL_OK) {
+            if (ring->takes_turns)
+                pthread_mutex_unlock(&ring->producer_lock);
+            return status;
+        }
         nap(&nap_ns);
     }
     return ANYDSL_OK;
 }
 
-static uint64_t reserve_with_signal(struct rocr_ring *ring, struct rocr_signal *signal)
+uint64_t rocr_ring_claim(struct rocr_ring *ring, struct rocr_signal *completion)
 {
-    signal->ring = ring;
+    if (ring->takes_turns)
+        pthread_mutex_lock(&ring->producer_lock);
+    if (!completion)
+        return rocr.queue_add_write_index_relaxed(ring->queue, 1);
+
+    retire(ring);
+    completion->ring = ring;
     pthread_mutex_lock(&ring->signals_lock);
     uint64_t index = rocr.queue_add_write_index_relaxed(ring->queue, 1);
     if (ring->oldest)
-        ring->newest->next = signal;
+        ring->newest->next = completion;
     else
-        ring->oldest = signal;
-    ring->newest = rocr_signal_retain(signal);
-    if (signal->ends_copy)
+        ring->oldest = completion;
+    ring->newest = rocr_signal_retain(completion);
+    if (completion->ends_copy)
         atomic_fetch_add(&ring->copies, 1);
     pthread_mutex_unlock(&ring->signals_lock);
     return index;
 }
 
-static inline anydsl_status_t publish(struct rocr_ring *ring, const union rocr_packet *packet,
-                                      struct rocr_signal *completion)
-{
-    // A reserved slot stalls the queue until it is filled, so only a lost device leaves one empty.
-    hsa_queue_t *queue = ring->queue;
-    uint64_t index = completion ? reserve_with_signal(ring, completion)
-                                : rocr.queue_add_write_index_relaxed(queue, 1);
-    if (!has_room(queue, index))
-        TRY(await_room(ring, index));
-
-    // The GPU may read the slot as soon as its header is valid, so that word goes last.
-    union rocr_packet *slot =
-        (union rocr_packet *)queue->base_address + (index & (queue->size - 1));
-    const size_t body = sizeof packet->first_word;
-    memcpy((char *)slot + body, (const char *)packet + body, sizeof *packet - body);
-    __atomic_store_n(&slot->first_word, packet->first_word, __ATOMIC_RELEASE);
-    rocr.signal_store_screlease(queue->doorbell_signal, (hsa_signal_value_t)index);
-    return ANYDSL_OK;
-}
-
-anydsl_status_t rocr_ring_submit(struct rocr_ring *ring, const union rocr_packet *packet,
-                                 struct rocr_signal *completion)
-{
-    if (completion)
-        retire(ring);
-    TRY(rocr_device_status(ring->device));
-    bool takes_turns = ring->takes_turns;
-    if (takes_turns)
-        pthread_mutex_lock(&ring->producer_lock);
-    anydsl_status_t status = publish(ring, packet, completion);
-    if (takes_turns)
-        pthread_mutex_unlock(&ring->producer_lock);
-    return status;
-}
-
 anydsl_status_t rocr_ring_submit_barrier(struct rocr_ring *ring, struct rocr_signal *completion)
 {
-    union rocr_packet packet = {.barrier = {
-                                    .header = rocr_header(HSA_PACKET_TYPE_BARRIER_AND),
-                                    .completion_signal = completion->handle,
-                                }};
+    struct rocr_slot slot;
+    TRY(rocr_ring_reserve(ring, completion, &slot));
+    hsa_barrier_and_packet_t *packet = slot.packet;
+    packet->reserved1 = 0;
+    memset(packet->dep_signal, 0, sizeof packet->dep_signal);
     if (completion->awaited)
-        packet.barrier.dep_signal[0] = completion->awaited->handle;
-    return rocr_ring_submit(ring, &packet, completion);
+        packet->dep_signal[0] = completion->awaited->handle;
+    packet->reserved2 = 0;
+    packet->completion_signal = completion->handle;
+    rocr_ring_publish(ring, slot, HSA_PACKET_TYPE_BARRIER_AND, 0);
+    return ANYDSL_OK;
 }
 
 anydsl_status_t rocr_ring_fence(struct rocr_ring *ring, enum rocr_waiter waiter,

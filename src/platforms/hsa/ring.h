@@ -25,10 +25,10 @@ struct rocr_ring {
     struct rocr_copier *copier;  // Made by the first such copy.
 };
 
-union rocr_packet {
-    uint32_t first_word; // The header, and a dispatch's setup.
-    hsa_kernel_dispatch_packet_t dispatch;
-    hsa_barrier_and_packet_t barrier;
+/// A packet's place in a ring, from `rocr_ring_reserve` to `rocr_ring_publish`.
+struct rocr_slot {
+    void *packet;
+    uint64_t index;
 };
 
 /// The header of a packet that starts after all before it, sees what the host and the copy engines
@@ -45,10 +45,44 @@ anydsl_status_t rocr_ring_acquire(struct rocr_device *device, hsa_queue_t *wrapp
                                   struct rocr_ring **ring);
 void rocr_ring_release(struct rocr_ring *ring);
 
-/// Hands a packet to the GPU, waiting while the ring is full. `completion` is the packet's signal
-/// or NULL; the ring retains it until the packet is done. Fails only if the device is lost.
-anydsl_status_t rocr_ring_submit(struct rocr_ring *ring, const union rocr_packet *packet,
-                                 struct rocr_signal *completion);
+/// Whether the GPU is done with the slot of a reserved index. One stays spare, since the read index
+/// may already have passed a kernel that still reads its packet.
+static inline bool rocr_has_room(const hsa_queue_t *queue, uint64_t index)
+{
+    return index - rocr.queue_load_read_index_scacquire(queue) < queue->size - 1;
+}
+
+/// The parts of `rocr_ring_reserve` that a plain launch skips.
+uint64_t rocr_ring_claim(struct rocr_ring *ring, struct rocr_signal *completion);
+__attribute__((cold)) anydsl_status_t rocr_ring_await_room(struct rocr_ring *ring, uint64_t index);
+
+/// Takes the next slot, waiting while the ring is full. The queue stalls until it is published, so
+/// nothing may fail in between. `completion` is the packet's signal or NULL; the ring retains it
+/// until the packet is done. Fails only if the device is lost.
+static inline anydsl_status_t
+rocr_ring_reserve(struct rocr_ring *ring, struct rocr_signal *completion, struct rocr_slot *slot)
+{
+    TRY(rocr_device_status(ring->device));
+    hsa_queue_t *queue = ring->queue;
+    slot->index = completion || ring->takes_turns ? rocr_ring_claim(ring, completion)
+                                                  : rocr.queue_add_write_index_relaxed(queue, 1);
+    if (!rocr_has_room(queue, slot->index))
+        TRY(rocr_ring_await_room(ring, slot->index));
+    slot->packet =
+        (hsa_kernel_dispatch_packet_t *)queue->base_address + (slot->index & (queue->size - 1));
+    return ANYDSL_OK;
+}
+
+/// Hands a packet to the GPU. All but its first 32 bits are written: the GPU may read it as soon as
+/// it sees the header.
+static inline void rocr_ring_publish(struct rocr_ring *ring, struct rocr_slot slot,
+                                     hsa_packet_type_t type, uint32_t setup)
+{
+    __atomic_store_n((uint32_t *)slot.packet, rocr_header(type) | setup << 16, __ATOMIC_RELEASE);
+    rocr.signal_store_screlease(ring->queue->doorbell_signal, (hsa_signal_value_t)slot.index);
+    if (ring->takes_turns)
+        pthread_mutex_unlock(&ring->producer_lock);
+}
 
 /// Submits a barrier that waits for what `completion` awaits, if anything.
 anydsl_status_t rocr_ring_submit_barrier(struct rocr_ring *ring, struct rocr_signal *completion);
