@@ -71,7 +71,8 @@ static anydsl_status_t look_up(struct device *device, struct module *module, con
     }
     anydsl_status_t status = device->platform->lookup(module->native, name, info);
     if (status == ANYDSL_NOT_FOUND)
-        return fail(status, "kernel '%s' was not found in '%s'", name, module->path);
+        return fail(status, "kernel '%s' was not found in '%s': %s", name, module->path,
+                    error_message());
     return device_result(device, status);
 }
 
