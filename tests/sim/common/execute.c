@@ -19,8 +19,20 @@ enum {
     NAP_US = 100,
 };
 
+// Switching stacks with swapcontext costs system calls, and libc's longjmp upsets the sanitizers.
+#if defined(__clang__) && !defined(__x86_64__)
+#include <setjmp.h>
+typedef jmp_buf place_t;
+#define SAVE_PLACE(place) _setjmp(place)
+#define JUMP_TO(place) _longjmp(place, 1)
+#else
+typedef void *place_t[5];
+#define SAVE_PLACE(place) __builtin_setjmp(place)
+#define JUMP_TO(place) __builtin_longjmp(place, 1)
+#endif
+
 struct fiber {
-    ucontext_t context;
+    place_t start, barrier;
     uint32_t item[3];
     struct fiber *next;
     _Alignas(16) char stack[STACK_BYTES];
@@ -38,7 +50,7 @@ struct run {
     bool items_left, blocks_left;
     char *shared;
     size_t shared_bytes, hidden_offset;
-    ucontext_t scheduler;
+    place_t scheduler;
     struct fiber *current, *waiting, **last_waiting; // Those at a barrier, oldest first.
     uintptr_t polled;
     uint32_t polls, touched_count;
@@ -50,22 +62,21 @@ _Alignas(256) char sim_shared[SIM_SHARED_WINDOW];
 static _Thread_local struct run *run __attribute__((tls_model("initial-exec")));
 static struct fiber *spare_fibers; // Under the lock.
 
-/// Not swapcontext, which AddressSanitizer intercepts and warns about.
-static void switch_context(ucontext_t *from, const ucontext_t *to)
+__attribute__((noinline)) static _Noreturn void jump_to(place_t place)
 {
-    volatile bool resumed = false;
-    getcontext(from);
-    if (!resumed) {
-        resumed = true;
-        setcontext(to);
-    }
+    JUMP_TO(place);
+}
+
+__attribute__((noinline)) static void switch_places(place_t from, place_t to)
+{
+    if (SAVE_PLACE(from) == 0)
+        jump_to(to);
 }
 
 static _Noreturn void leave_fiber(enum sim_outcome outcome)
 {
     run->outcome = outcome;
-    setcontext(&run->scheduler);
-    abort();
+    jump_to(run->scheduler);
 }
 
 /// Counts through a box, and gives false after its last point.
@@ -91,7 +102,7 @@ static void begin_block(void)
     memset(run->shared, SHARED_POISON, run->shared_bytes);
 }
 
-static void run_items(void)
+__attribute__((noinline)) static void run_items(void)
 {
     struct fiber *self = run->current;
     for (;;) {
@@ -117,24 +128,37 @@ void sim_barrier(void)
     *run->last_waiting = self;
     run->last_waiting = &self->next;
     run->current = NULL;
-    switch_context(&self->context, &run->scheduler);
+    switch_places(self->barrier, run->scheduler);
 }
 
-static struct fiber *start_fiber(void)
+/// Stops at once, and leaves a place from which the stack can be started again and again.
+static void enter_new_stack(void)
+{
+    if (SAVE_PLACE(run->current->start) == 0)
+        jump_to(run->scheduler);
+    run_items();
+}
+
+__attribute__((noinline)) static void create_fiber(void)
+{
+    run->current = sim_allocate(sizeof *run->current);
+    ucontext_t context;
+    getcontext(&context);
+    context.uc_stack = (stack_t){.ss_sp = run->current->stack, .ss_size = STACK_BYTES};
+    makecontext(&context, enter_new_stack, 0);
+    if (SAVE_PLACE(run->scheduler) == 0)
+        setcontext(&context);
+}
+
+static void take_fresh_fiber(void)
 {
     sim_lock();
-    struct fiber *fiber = spare_fibers;
-    if (fiber)
-        spare_fibers = fiber->next;
+    run->current = spare_fibers;
+    if (spare_fibers)
+        spare_fibers = spare_fibers->next;
     sim_unlock();
-    return fiber ? fiber : sim_allocate(sizeof *fiber);
-}
-
-static void prepare_fiber(struct fiber *fiber)
-{
-    getcontext(&fiber->context);
-    fiber->context.uc_stack = (stack_t){.ss_sp = fiber->stack, .ss_size = sizeof fiber->stack};
-    makecontext(&fiber->context, run_items, 0);
+    if (!run->current)
+        create_fiber();
 }
 
 static void retire_fiber(struct fiber *fiber)
@@ -159,12 +183,12 @@ static void schedule(void)
     begin_block();
     while (run->blocks_left && run->outcome == SIM_FINISHED) {
         if (run->items_left) {
-            run->current = start_fiber();
-            prepare_fiber(run->current);
+            take_fresh_fiber();
+            switch_places(run->scheduler, run->current->start);
         } else {
             run->current = take_waiting();
+            switch_places(run->scheduler, run->current->barrier);
         }
-        switch_context(&run->scheduler, &run->current->context);
         if (run->current)
             retire_fiber(run->current);
     }

@@ -20,7 +20,8 @@ struct sim_kernel {
     uintptr_t image_start, image_end; // The module's own variables and constants.
 };
 
-/// Needs no lock.
+/// The address of the module's symbol PREFIXNAME, or NULL. These two need no lock.
+void *sim_module_symbol(const struct sim_module *module, const char *prefix, const char *name);
 bool sim_module_find(const struct sim_module *module, const char *name, struct sim_kernel *kernel);
 
 struct sim_launch {

@@ -7,7 +7,7 @@ import re
 import subprocess
 import sys
 from collections.abc import Iterator
-from itertools import count
+from itertools import count, pairwise
 from pathlib import Path
 
 READS, WRITES, SYNCHRONIZES = range(3)
@@ -40,7 +40,7 @@ def top_level(text: str) -> Iterator[tuple[int, str]]:
 
 def split(text: str, separator: str = ",") -> list[str]:
     cuts = [-1, *(at for at, character in top_level(text) if character == separator), len(text)]
-    pieces = (text[start + 1 : end].strip() for start, end in zip(cuts, cuts[1:], strict=False))
+    pieces = (text[start + 1 : end].strip() for start, end in pairwise(cuts))
     return [piece for piece in pieces if piece]
 
 
@@ -162,12 +162,16 @@ def place_shared_variables(text: str) -> str:
 
 
 def translate(text: str) -> str:
-    text = re.sub(r"^(target |attributes |!|@llvm\.(compiler\.)?used).*$", "", text, flags=re.M)
+    text = re.sub(
+        r"^(target |attributes |!|@llvm\.(compiler\.)?used).*$", "", text, flags=re.MULTILINE
+    )
     text = re.sub(r",? ![\w.]+ !\d+| #\d+| syncscope\(\"[^\"]*\"\)", "", text)
     text = place_shared_variables(text)
     text = re.sub(r"(,| ) ?addrspace\(\d+\)", "", text).replace("addrspacecast", "bitcast")
     text = re.sub(r"@(llvm\.(amdgcn\.|trap|memcpy|memmove|memset))", r"@gpu.\1", text)
-    kernels = re.findall(rf"^define .*amdgpu_kernel void @({NAME})\((.*)\)[^()]*{{", text, re.M)
+    kernels = re.findall(
+        rf"^define .*amdgpu_kernel void @({NAME})\((.*)\)[^()]*{{", text, re.MULTILINE
+    )
     text = re.sub(r"\b(amdgpu_kernel|protected) | byref\(.*?\)(?=[ ,])", "", text)
     names = (f"%sim.{number}" for number in count())
     lines = [replace_declaration(checked_access(line, next(names))) for line in text.splitlines()]

@@ -47,7 +47,7 @@ static void publish_this_library(void)
 {
     Dl_info self;
     if (dladdr((void *)publish_this_library, &self))
-        dlopen(self.dli_fname, RTLD_NOW | RTLD_NOLOAD | RTLD_GLOBAL);
+        (void)dlopen(self.dli_fname, RTLD_NOW | RTLD_NOLOAD | RTLD_GLOBAL);
 }
 
 struct sim_module *sim_module_build(const char *translator, const void *code, size_t size)
@@ -85,13 +85,19 @@ static int find_image(struct dl_phdr_info *object, size_t size, void *argument)
     return (uintptr_t)kernel->entry >= kernel->image_start && (uintptr_t)kernel->entry < end;
 }
 
-bool sim_module_find(const struct sim_module *module, const char *name, struct sim_kernel *kernel)
+void *sim_module_symbol(const struct sim_module *module, const char *prefix, const char *name)
 {
     struct text symbol = {0};
-    text_printf(&symbol, "sim_kernel_%s", name);
-    kernel->entry = (void (*)(void))dlsym((void *)module, text_string(&symbol));
+    text_printf(&symbol, "%s%s", prefix, name);
+    void *address = dlsym((void *)module, text_string(&symbol));
     text_free(&symbol);
-    const uint64_t *shared_bytes = dlsym((void *)module, "sim_static_shared_bytes");
+    return address;
+}
+
+bool sim_module_find(const struct sim_module *module, const char *name, struct sim_kernel *kernel)
+{
+    kernel->entry = (void (*)(void))sim_module_symbol(module, "sim_kernel_", name);
+    const uint64_t *shared_bytes = sim_module_symbol(module, "sim_", "static_shared_bytes");
     if (!kernel->entry || !shared_bytes)
         return false;
     kernel->static_shared_bytes = *shared_bytes;
