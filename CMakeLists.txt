@@ -15,6 +15,7 @@ endif()
 include(cmake/compiler.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/hsa.cmake)
+include(cmake/cuda.cmake)
 
 add_subdirectory(src)
 if(RUNTIME_BUILD_EXAMPLES)

@@ -53,6 +53,18 @@ void command_line_add_words(struct command_line *line, const char *words)
     }
 }
 
+anydsl_status_t command_line_array(const struct command_line *line, char ***array)
+{
+    TRY(text_status(&line->words));
+    char **words = calloc(line->count + 1, sizeof *words);
+    if (!words)
+        return fail_memory();
+    for (size_t i = 0; i < line->count; i++)
+        words[i] = i == 0 ? line->words.data : strchr(words[i - 1], '\0') + 1;
+    *array = words;
+    return ANYDSL_OK;
+}
+
 void command_line_free(struct command_line *line)
 {
     text_free(&line->words);
@@ -148,15 +160,12 @@ static anydsl_status_t run_with_log(char **arguments, int log, struct text *outp
 
 anydsl_status_t process_run(const struct command_line *line, struct text *output)
 {
-    TRY(text_status(&line->words));
-    if (line->count == 0)
+    char **arguments = NULL;
+    TRY(command_line_array(line, &arguments));
+    if (line->count == 0) {
+        free(arguments);
         return fail(ANYDSL_NOT_FOUND, "the command is empty");
-    char **arguments = calloc(line->count + 1, sizeof *arguments);
-    if (!arguments)
-        return fail_memory();
-    arguments[0] = line->words.data;
-    for (size_t i = 1; i < line->count; i++)
-        arguments[i] = strchr(arguments[i - 1], '\0') + 1;
+    }
 
     // A pipe would stay open, and its reader waiting, in any child that another thread forks.
     int log = memfd_create("anydsl-log", MFD_CLOEXEC);

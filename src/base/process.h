@@ -15,6 +15,9 @@ PRINTF_LIKE(2) void command_line_add(struct command_line *line, const char *form
 /// Adds the arguments in `words`, split at white space outside quotes. Takes NULL.
 void command_line_add_words(struct command_line *line, const char *words);
 
+/// A NULL-terminated array that points into the line, for the caller to free.
+anydsl_status_t command_line_array(const struct command_line *line, char ***array);
+
 void command_line_free(struct command_line *line);
 
 /// The path of the executable `name`, searched on `$PATH` unless it has a slash. The caller frees

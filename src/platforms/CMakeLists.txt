@@ -1,5 +1,6 @@
 add_subdirectory(llvm)
 add_subdirectory(cpu)
+add_subdirectory(cuda)
 add_subdirectory(opencl)
 add_subdirectory(hsa)
 target_sources(runtime_objects PRIVATE table.c)

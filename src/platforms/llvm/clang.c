@@ -99,7 +99,7 @@ static anydsl_status_t fail_with_log(const struct code *source, const char *copy
         log = at + strlen(copy);
     }
     text_append_string(&message, log);
-    error_set("cannot compile '%s': %s", source->path, text_string(&message));
+    error_set("%s", text_string(&message));
     text_free(&message);
     return ANYDSL_COMPILE_FAILED;
 }

@@ -1,0 +1,31 @@
+// Compiling for NVIDIA GPUs. Nothing here needs a driver or a device.
+#pragma once
+
+#include "platforms/cuda/image.h"
+
+/// As the platform's `compile`, into PTX or a cubin as `*format` asks. If that is NULL, it is set
+/// to the one that loads best.
+anydsl_status_t cuda_compile_as(const struct code *source, const char *target, struct text *binary,
+                                const struct format **format);
+
+anydsl_status_t cuda_compile(const struct code *source, const char *target, struct text *binary,
+                             const struct format **format);
+void cuda_identify_compiler(const struct format *format, const char *target, struct text *identity);
+
+// The compilers behind these. Each appends to `output`.
+
+/// A target such as sm_90a.
+struct architecture {
+    int number;
+    const char *suffix; // Asks for features that later GPUs lack.
+};
+
+/// Makes a cubin if `*cubin` is set, but PTX instead, clearing it, for a GPU newer than NVRTC.
+anydsl_status_t nvrtc_compile(const struct code *source, struct architecture target, bool *cubin,
+                              struct text *output);
+void nvrtc_identify(struct architecture target, struct text *identity);
+
+/// Turns LLVM IR into PTX.
+anydsl_status_t nvvm_compile(const struct code *source, struct architecture target,
+                             struct text *output);
+void nvvm_identify(struct text *identity);

@@ -1,0 +1,112 @@
+#include "platforms/cuda/device.h"
+
+#include "base/numbers.h"
+
+#include <stdio.h>
+
+enum { FIRST_MAJOR_WITH_ITS = 7 }; // Independent thread scheduling came with Volta.
+
+anydsl_status_t cuda_probe(uint32_t *count)
+{
+    TRY(cuda_driver_start());
+    int devices = 0;
+    TRY(CU(DeviceGetCount, &devices));
+    if (devices <= 0)
+        return fail(ANYDSL_NO_DEVICE, "the CUDA driver finds no GPU");
+    *count = (uint32_t)min_u64((uint64_t)devices, MAX_DEVICES_PER_PLATFORM);
+    return ANYDSL_OK;
+}
+
+static anydsl_status_t get_attribute(CUdevice device, CUdevice_attribute attribute, uint32_t *value)
+{
+    int number = 0;
+    TRY(CU(DeviceGetAttribute, &number, attribute, device));
+    *value = (uint32_t)number;
+    return ANYDSL_OK;
+}
+
+/// What a kernel can have on request, which on some GPUs is more than it gets unasked.
+static anydsl_status_t get_shared_limit(CUdevice device, uint32_t *bytes)
+{
+    uint32_t usual = 0;
+    uint32_t on_request = 0;
+    TRY(get_attribute(device, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK, &usual));
+    TRY(get_attribute(device, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, &on_request));
+    *bytes = (uint32_t)max_u64(usual, on_request);
+    return ANYDSL_OK;
+}
+
+anydsl_status_t cuda_describe(uint32_t index, struct device_info *info)
+{
+    CUdevice device = 0;
+    size_t memory_bytes = 0;
+    TRY(CU(DeviceGet, &device, (int)index));
+    TRY(CU(DeviceGetName, info->name, (int)sizeof info->name - 1, device));
+    TRY(CU(DeviceTotalMem, &memory_bytes, device));
+    TRY(get_shared_limit(device, &info->max_shared_bytes));
+
+    uint32_t major = 0;
+    uint32_t minor = 0;
+    uint32_t managed = 0;
+    const struct {
+        CUdevice_attribute attribute;
+        uint32_t *value;
+    } queries[] = {
+        {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, &major},
+        {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, &minor},
+        {CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY, &managed},
+        {CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, &info->max_block_items},
+        {CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X, &info->max_block[0]},
+        {CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y, &info->max_block[1]},
+        {CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z, &info->max_block[2]},
+        {CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X, &info->max_blocks[0]},
+        {CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y, &info->max_blocks[1]},
+        {CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z, &info->max_blocks[2]},
+    };
+    for (size_t i = 0; i < COUNT_OF(queries); i++)
+        TRY(get_attribute(device, queries[i].attribute, queries[i].value));
+
+    info->memory_bytes = memory_bytes;
+    info->features = FEATURE_FP64 | (managed ? FEATURE_UNIFIED : 0) |
+                     (major >= FIRST_MAJOR_WITH_ITS ? FEATURE_ITS : 0);
+    snprintf(info->target, sizeof info->target, "sm_%u%u", major, minor);
+    snprintf(info->driver, sizeof info->driver, "CUDA %d.%d", cuda_driver_major(),
+             cuda_driver_minor());
+    return ANYDSL_OK;
+}
+
+static anydsl_status_t open_device(struct cuda_device *device)
+{
+    TRY(CU(DeviceGet, &device->handle, (int)device->index));
+    TRY(get_shared_limit(device->handle, &device->max_shared_bytes));
+    // Never released: at exit the driver may be gone, and other libraries may still need it.
+    return CU(DevicePrimaryCtxRetain, &device->context, device->handle);
+}
+
+anydsl_status_t cuda_open(uint32_t index, void **result)
+{
+    struct cuda_device *device = malloc(sizeof *device);
+    if (!device)
+        return fail_memory();
+    *device = (struct cuda_device){.index = index, .spare_lock = PTHREAD_MUTEX_INITIALIZER};
+    anydsl_status_t status = open_device(device);
+    if (status == ANYDSL_OK)
+        *result = device;
+    else
+        free(device);
+    return status;
+}
+
+bool cuda_reaches(void *self, void *other)
+{
+    // The driver copies between any two GPUs. Peer access only spares it the way through the host,
+    // so it does not matter if that is refused, or was enabled by another library.
+    struct cuda_device *device = self;
+    const struct cuda_device *peer = other;
+    int possible = 0;
+    if (device != peer && !atomic_exchange(&device->knows_peer[peer->index], true) &&
+        cu.DeviceCanAccessPeer(&possible, device->handle, peer->handle) == CUDA_SUCCESS &&
+        possible && cuda_enter(device) == ANYDSL_OK)
+        cuda_leave(CU(CtxEnablePeerAccess, peer->context, 0));
+    return true;
+}

@@ -1,0 +1,40 @@
+// A GPU and its primary context, which is shared with every other CUDA library in the process.
+#pragma once
+
+#include "platforms/cuda/driver.h"
+#include "platforms/platform.h"
+
+#include <pthread.h>
+
+enum { CUDA_SPARE_EVENTS = 1024 };
+
+struct cuda_device {
+    CUdevice handle;
+    CUcontext context;
+    uint32_t index;
+    uint32_t max_shared_bytes;
+    atomic_bool knows_peer[MAX_DEVICES_PER_PLATFORM];
+
+    pthread_mutex_t spare_lock;
+    uint32_t spare_count;
+    CUevent spare_events[CUDA_SPARE_EVENTS];
+};
+
+anydsl_status_t cuda_probe(uint32_t *count);
+anydsl_status_t cuda_describe(uint32_t index, struct device_info *info);
+anydsl_status_t cuda_open(uint32_t index, void **result);
+bool cuda_reaches(void *self, void *other);
+
+/// Makes the device's context current until `cuda_leave`, which gives the thread its own back.
+static inline anydsl_status_t cuda_enter(const struct cuda_device *device)
+{
+    return CU(CtxPushCurrent, device->context);
+}
+
+/// Passes `status` on, so that `return cuda_leave(work())` ends a function.
+static inline anydsl_status_t cuda_leave(anydsl_status_t status)
+{
+    CUcontext popped;
+    cu.CtxPopCurrent(&popped);
+    return status;
+}

@@ -1,0 +1,191 @@
+#include "platforms/cuda/module.h"
+
+#include "base/numbers.h"
+#include "platforms/cuda/image.h"
+#include "platforms/cuda/queue.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum { JIT_LOG_BYTES = 8192, NAMES_IN_MESSAGE = 8 };
+
+struct kernel {
+    CUfunction function;
+    atomic_uint granted_shared_bytes; // What a launch may ask for as things stand,
+    uint32_t max_shared_bytes;        // and what the driver can be asked to grant.
+    struct text parameters;
+    struct kernel *next;
+};
+
+struct module {
+    struct cuda_device *device;
+    CUmodule handle;
+    struct kernel *kernels;
+    struct code image; // Only its format and data.
+    _Alignas(max_align_t) char data[];
+};
+
+static bool is_cubin(const struct code *code)
+{
+    return code->format == &cuda_formats[CUDA_FORMAT_CUBIN];
+}
+
+/// The driver refuses any other character in PTX, even in a comment.
+static void keep_to_ascii(char *text)
+{
+    for (; *text; text++) {
+        if (!isascii((unsigned char)*text))
+            *text = '?';
+    }
+}
+
+static anydsl_status_t load_image(struct module *module)
+{
+    char log[JIT_LOG_BYTES] = "";
+    CUjit_option options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
+    void *values[] = {log, (void *)(sizeof log - 1)};
+    TRY(cuda_enter(module->device));
+    anydsl_status_t status = cuda_leave(
+        CU(ModuleLoadDataEx, &module->handle, module->data, COUNT_OF(options), options, values));
+    if (status == ANYDSL_OK)
+        return status;
+    return fail(status, "the driver (CUDA %d.%d) refuses it: %s%s%s", cuda_driver_major(),
+                cuda_driver_minor(), error_message(), *log ? "\n" : "", log);
+}
+
+anydsl_status_t cuda_load(void *device, const struct code *code, void **result)
+{
+    if (is_cubin(code))
+        TRY(cubin_check(code));
+
+    struct module *module = malloc(sizeof *module + code->size + 1);
+    if (!module)
+        return fail_memory();
+    module->device = device;
+    module->kernels = NULL;
+    module->image = (struct code){.format = code->format, .data = module->data, .size = code->size};
+    memcpy(module->data, code->data, code->size + 1);
+    if (!is_cubin(code))
+        keep_to_ascii(module->data);
+    anydsl_status_t status = load_image(module);
+    if (status == ANYDSL_OK)
+        *result = module;
+    else
+        free(module);
+    return status;
+}
+
+/// Lists the kernels, since the usual cause is a name that C++ has mangled.
+static anydsl_status_t fail_no_kernel(const struct module *module)
+{
+    struct text names = {0};
+    struct text list = {0};
+    cuda_image_kernels(&module->image, &names);
+    size_t at = 0;
+    for (int i = 0; i < NAMES_IN_MESSAGE && at < names.size && !names.failed; i++) {
+        text_printf(&list, "%s%s", i > 0 ? ", " : "", names.data + at);
+        at += strlen(names.data + at) + 1;
+    }
+    error_set("its kernels are: %s%s", list.size > 0 ? list.data : "none",
+              at < names.size ? " and more" : "");
+    text_free(&names);
+    text_free(&list);
+    return ANYDSL_NOT_FOUND;
+}
+
+/// The driver reads as many arguments as the kernel has, however few it is given. It is asked about
+/// them last, because only drivers from 12.4 on can tell, and only by failing at the end of the
+/// list, which compute-sanitizer reports.
+static bool find_parameters(const struct module *module, const char *name, struct kernel *kernel)
+{
+    if (is_cubin(&module->image) ? cubin_parameters(&module->image, name, &kernel->parameters)
+                                 : ptx_parameters(module->data, name, &kernel->parameters))
+        return true;
+    text_free(&kernel->parameters);
+    if (!cu.FuncGetParamInfo)
+        return false;
+    for (size_t index = 0;; index++) {
+        size_t offset = 0;
+        size_t size = 0;
+        CUresult result = cu.FuncGetParamInfo(kernel->function, index, &offset, &size);
+        if (result != CUDA_SUCCESS)
+            return result == CUDA_ERROR_INVALID_VALUE;
+        struct parameter parameter = {PARAMETER_ANY, (uint32_t)size};
+        text_append(&kernel->parameters, &parameter, sizeof parameter);
+    }
+}
+
+static anydsl_status_t describe_kernel(const struct module *module, const char *name,
+                                       struct kernel *kernel, struct kernel_info *info)
+{
+    CUresult result = cu.ModuleGetFunction(&kernel->function, module->handle, name);
+    if (result == CUDA_ERROR_NOT_FOUND)
+        return fail_no_kernel(module);
+    TRY(cuda_check(result, "cuModuleGetFunction"));
+
+    int block_items = 0;
+    int static_bytes = 0;
+    int dynamic_bytes = 0;
+    CUfunction function = kernel->function;
+    TRY(CU(FuncGetAttribute, &block_items, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function));
+    TRY(CU(FuncGetAttribute, &static_bytes, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function));
+    TRY(CU(FuncGetAttribute, &dynamic_bytes, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+           function));
+    atomic_init(&kernel->granted_shared_bytes, (uint32_t)dynamic_bytes);
+    kernel->max_shared_bytes = module->device->max_shared_bytes - (uint32_t)static_bytes;
+
+    info->kernel = kernel;
+    info->max_block_items = (uint32_t)block_items;
+    info->static_shared_bytes = (uint32_t)static_bytes;
+    info->knows_parameters = find_parameters(module, name, kernel);
+    info->parameters = (const struct parameter *)kernel->parameters.data;
+    info->parameter_count = (uint32_t)(kernel->parameters.size / sizeof *info->parameters);
+    return text_status(&kernel->parameters);
+}
+
+anydsl_status_t cuda_lookup(void *self, const char *name, struct kernel_info *info)
+{
+    struct module *module = self;
+    struct kernel *kernel = calloc(1, sizeof *kernel);
+    if (!kernel)
+        return fail_memory();
+    anydsl_status_t status = cuda_enter(module->device);
+    if (status == ANYDSL_OK)
+        status = cuda_leave(describe_kernel(module, name, kernel, info));
+    if (status != ANYDSL_OK) {
+        text_free(&kernel->parameters);
+        free(kernel);
+        return status;
+    }
+    kernel->next = module->kernels;
+    module->kernels = kernel;
+    return ANYDSL_OK;
+}
+
+/// Always asks for the most, so that no thread lowers the limit under another's launch.
+__attribute__((cold)) static anydsl_status_t grant_shared_memory(struct kernel *kernel)
+{
+    TRY(CU(FuncSetAttribute, kernel->function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+           (int)kernel->max_shared_bytes));
+    kernel->granted_shared_bytes = kernel->max_shared_bytes;
+    return ANYDSL_OK;
+}
+
+static anydsl_status_t enqueue_launch(CUstream stream, const struct launch *launch)
+{
+    struct kernel *kernel = launch->kernel;
+    if (launch->shared_bytes > kernel->granted_shared_bytes)
+        TRY(grant_shared_memory(kernel));
+    const uint32_t *grid = launch->grid;
+    const uint32_t *block = launch->block;
+    return CU(LaunchKernel, kernel->function, grid[0] / block[0], grid[1] / block[1],
+              grid[2] / block[2], block[0], block[1], block[2], launch->shared_bytes, stream,
+              launch->values, NULL);
+}
+
+anydsl_status_t cuda_launch(void *self, const struct launch *launch)
+{
+    const struct cuda_queue *queue = self;
+    TRY(cuda_enter(queue->device));
+    return cuda_leave(enqueue_launch(queue->stream, launch));
+}

@@ -1,0 +1,217 @@
+// CUDA C++ through NVRTC.
+#include "platforms/cuda/compile.h"
+
+#include "base/environment.h"
+#include "base/file.h"
+#include "base/library.h"
+#include "base/numbers.h"
+#include "base/process.h"
+#include "platforms/cuda/driver.h"
+#include "platforms/cuda/toolkit.h"
+
+#include <nvrtc.h>
+#include <string.h>
+
+enum { MAX_ARCHITECTURES = 256, FIRST_VERSION_WITH_CACHE = 1209 };
+
+#define NVRTC_FUNCTIONS(X)                                                                         \
+    X(Version)                                                                                     \
+    X(GetErrorString)                                                                              \
+    X(GetNumSupportedArchs)                                                                        \
+    X(GetSupportedArchs)                                                                           \
+    X(CreateProgram)                                                                               \
+    X(DestroyProgram)                                                                              \
+    X(CompileProgram)                                                                              \
+    X(GetProgramLogSize)                                                                           \
+    X(GetProgramLog)                                                                               \
+    X(GetPTXSize)                                                                                  \
+    X(GetPTX)                                                                                      \
+    X(GetCUBINSize)                                                                                \
+    X(GetCUBIN)
+
+#define NVRTC_POINTER(name) __typeof__(nvrtc##name) *(name);
+struct nvrtc {
+    NVRTC_FUNCTIONS(NVRTC_POINTER)
+    int major, minor;
+    char *folder;
+};
+
+#define NVRTC_SYMBOL(name) {"nvrtc" #name, offsetof(struct nvrtc, name), false},
+
+/// The newest NVRTC whose output the driver takes, and which still knows the GPU.
+static anydsl_status_t find_library(struct architecture target, char **path)
+{
+    static const struct {
+        const char *name;
+        int major, oldest_architecture;
+    } releases[] = {
+        {"libnvrtc.so.13", 13, 75}, {"libnvrtc.so.12", 12, 50}, {"libnvrtc.so.11.2", 11, 35}};
+
+    const char *chosen = environment_string("ANYDSL_NVRTC");
+    if (chosen) {
+        *path = strdup(chosen);
+        return *path ? ANYDSL_OK : fail_memory();
+    }
+    int newest = 0;
+    for (size_t i = 0; i < COUNT_OF(releases); i++) {
+        if (target.number < releases[i].oldest_architecture ||
+            (cuda_driver_major() != 0 && cuda_driver_major() < releases[i].major))
+            continue;
+        newest = newest ? newest : releases[i].major;
+        *path = toolkit_library(releases[i].name);
+        if (*path)
+            return ANYDSL_OK;
+    }
+    return fail(ANYDSL_NOT_FOUND,
+                "a .cu file needs NVRTC, from CUDA %d at the newest for this driver and sm_%d: "
+                "install that toolkit and set CUDA_HOME, or name its libnvrtc in ANYDSL_NVRTC",
+                newest ? newest : releases[COUNT_OF(releases) - 1].major, target.number);
+}
+
+void nvrtc_identify(struct architecture target, struct text *identity)
+{
+    char *path = NULL;
+    if (find_library(target, &path) == ANYDSL_OK)
+        program_identify(path, identity);
+    free(path);
+}
+
+static anydsl_status_t check(const struct nvrtc *nvrtc, nvrtcResult result)
+{
+    if (result == NVRTC_SUCCESS)
+        return ANYDSL_OK;
+    return fail(result == NVRTC_ERROR_OUT_OF_MEMORY ? ANYDSL_OUT_OF_MEMORY : ANYDSL_COMPILE_FAILED,
+                "NVRTC gave %s", nvrtc->GetErrorString(result));
+}
+
+static anydsl_status_t load(const char *path, struct nvrtc *nvrtc)
+{
+    static const struct library_symbol symbols[] = {NVRTC_FUNCTIONS(NVRTC_SYMBOL)};
+    if (library_load((const char *[]){path, NULL}, symbols, COUNT_OF(symbols), nvrtc) != ANYDSL_OK)
+        return fail(ANYDSL_NOT_FOUND, "a .cu file needs NVRTC, from the CUDA toolkit: %s",
+                    error_message());
+    TRY(check(nvrtc, nvrtc->Version(&nvrtc->major, &nvrtc->minor)));
+    nvrtc->folder = path_directory(path);
+    if (!nvrtc->folder)
+        return fail_memory();
+
+    // NVRTC opens this by name alone, which fails unless its folder is on the loader's path.
+    struct text builtins = {0};
+    text_printf(&builtins, "%s/libnvrtc-builtins.so.%d.%d", nvrtc->folder, nvrtc->major,
+                nvrtc->minor);
+    if (!builtins.failed && strchr(path, '/'))
+        library_load((const char *[]){builtins.data, NULL}, NULL, 0, NULL);
+    text_free(&builtins);
+    return ANYDSL_OK;
+}
+
+static anydsl_status_t add_target(const struct nvrtc *nvrtc, struct architecture target,
+                                  bool *cubin, struct command_line *options)
+{
+    int count = 0;
+    int known[MAX_ARCHITECTURES];
+    TRY(check(nvrtc, nvrtc->GetNumSupportedArchs(&count)));
+    count = count <= MAX_ARCHITECTURES ? count : 0;
+    if (count > 0)
+        TRY(check(nvrtc, nvrtc->GetSupportedArchs(known)));
+    int nearest = 0;
+    for (int i = 0; i < count; i++)
+        nearest = known[i] <= target.number && known[i] > nearest ? known[i] : nearest;
+    if (nearest == 0)
+        return fail(ANYDSL_UNSUPPORTED, "NVRTC %d.%d cannot compile for sm_%d", nvrtc->major,
+                    nvrtc->minor, target.number);
+
+    bool exact = nearest == target.number;
+    *cubin = *cubin && exact;
+    command_line_add(options, "--gpu-architecture=%s_%d%s", *cubin ? "sm" : "compute", nearest,
+                     exact ? target.suffix : "");
+    return ANYDSL_OK;
+}
+
+/// For cuda_fp16.h and its kin. Those beside the library match it best.
+static void add_toolkit_headers(const struct nvrtc *nvrtc, struct command_line *options)
+{
+    char *header = toolkit_file("include/cuda_fp16.h");
+    char *elsewhere = header ? path_directory(header) : NULL;
+    command_line_add(options, "--include-path=%s/../include", nvrtc->folder);
+    command_line_add(options, "--include-path=%s/../include/cccl", nvrtc->folder);
+    if (elsewhere)
+        command_line_add(options, "--include-path=%s", elsewhere);
+    free(elsewhere);
+    free(header);
+}
+
+static anydsl_status_t fetch(const struct nvrtc *nvrtc, nvrtcProgram program,
+                             nvrtcResult (*get_size)(nvrtcProgram, size_t *),
+                             nvrtcResult (*get)(nvrtcProgram, char *), bool is_text,
+                             struct text *output)
+{
+    size_t size = 0;
+    TRY(check(nvrtc, get_size(program, &size)));
+    char *data = calloc(size + 1, 1);
+    if (!data)
+        return fail_memory();
+    anydsl_status_t status = check(nvrtc, get(program, data));
+    text_append(output, data, is_text ? strlen(data) : size);
+    free(data);
+    return status == ANYDSL_OK ? text_status(output) : status;
+}
+
+static anydsl_status_t build(const struct nvrtc *nvrtc, nvrtcProgram program,
+                             const struct command_line *options)
+{
+    char **words = NULL;
+    TRY(command_line_array(options, &words));
+    nvrtcResult result =
+        nvrtc->CompileProgram(program, (int)options->count, (const char *const *)words);
+    free(words);
+    if (result == NVRTC_SUCCESS)
+        return ANYDSL_OK;
+    struct text log = {0};
+    fetch(nvrtc, program, nvrtc->GetProgramLogSize, nvrtc->GetProgramLog, true, &log);
+    anydsl_status_t status = check(nvrtc, result);
+    error_set("%s:\n%s", error_message(), text_string(&log));
+    text_free(&log);
+    return status;
+}
+
+static anydsl_status_t compile(const struct nvrtc *nvrtc, const struct code *source,
+                               const struct command_line *options, bool cubin, struct text *output)
+{
+    nvrtcProgram program = NULL;
+    TRY(check(nvrtc, nvrtc->CreateProgram(&program, source->data, source->path, 0, NULL, NULL)));
+    anydsl_status_t status = build(nvrtc, program, options);
+    if (status == ANYDSL_OK)
+        status = cubin ? fetch(nvrtc, program, nvrtc->GetCUBINSize, nvrtc->GetCUBIN, false, output)
+                       : fetch(nvrtc, program, nvrtc->GetPTXSize, nvrtc->GetPTX, true, output);
+    nvrtc->DestroyProgram(&program);
+    if (status == ANYDSL_OK && output->size == 0)
+        return fail(ANYDSL_COMPILE_FAILED, "NVRTC made no code of '%s' with the flags '%s'",
+                    source->path, source->flags);
+    return status;
+}
+
+anydsl_status_t nvrtc_compile(const struct code *source, struct architecture target, bool *cubin,
+                              struct text *output)
+{
+    char *path = NULL;
+    TRY(find_library(target, &path));
+    struct nvrtc nvrtc = {0};
+    struct command_line options = {0};
+    anydsl_status_t status = load(path, &nvrtc);
+    if (status == ANYDSL_OK)
+        status = add_target(&nvrtc, target, cubin, &options);
+    if (status == ANYDSL_OK) {
+        // For a cache of its own, NVRTC would start the driver, which rules out a later fork.
+        if (nvrtc.major * 100 + nvrtc.minor >= FIRST_VERSION_WITH_CACHE)
+            command_line_add(&options, "--no-cache");
+        command_line_add(&options, "--include-path=%s", source->directory);
+        command_line_add_words(&options, source->flags);
+        add_toolkit_headers(&nvrtc, &options);
+        status = compile(&nvrtc, source, &options, *cubin, output);
+    }
+    command_line_free(&options);
+    free(nvrtc.folder);
+    free(path);
+    return status;
+}

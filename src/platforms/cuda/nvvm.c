@@ -1,0 +1,239 @@
+// LLVM IR into PTX: through clang, or where there is none, through the toolkit's libnvvm.
+#include "platforms/cuda/compile.h"
+
+#include "base/environment.h"
+#include "base/file.h"
+#include "base/library.h"
+#include "base/numbers.h"
+#include "platforms/cuda/toolkit.h"
+#include "platforms/llvm/clang.h"
+
+#include <nvvm.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+// PTX 7.8 is what drivers from CUDA 11.8 on take; clang would go by the toolkit that it finds.
+// Multiplications and additions are fused, as they are by NVRTC.
+#define CLANG_OPTIONS                                                                              \
+    "--target=nvptx64-nvidia-cuda --cuda-feature=+ptx78 -O3 -S -mllvm -nvptx-fma-level=2"
+
+#define LIBDEVICE "libdevice.10.bc"
+#define LIBDEVICE_LIMIT (64 * MIB)
+#define LIBNVVM "libnvvm.so.4"
+
+// libnvvm reads opaque pointers only for this architecture and later ones.
+#define LIBNVVM_ARCHITECTURE "100"
+enum { LIBNVVM_ARCHITECTURE_NUMBER = 100 };
+
+#define NVVM_FUNCTIONS(X)                                                                          \
+    X(GetErrorString)                                                                              \
+    X(CreateProgram)                                                                               \
+    X(DestroyProgram)                                                                              \
+    X(AddModuleToProgram)                                                                          \
+    X(LazyAddModuleToProgram)                                                                      \
+    X(CompileProgram)                                                                              \
+    X(GetProgramLogSize)                                                                           \
+    X(GetProgramLog)                                                                               \
+    X(GetCompiledResultSize)                                                                       \
+    X(GetCompiledResult)
+
+#define NVVM_POINTER(name) __typeof__(nvvm##name) *(name);
+struct libnvvm {
+    NVVM_FUNCTIONS(NVVM_POINTER)
+    nvvmProgram program;
+};
+
+#define NVVM_SYMBOL(name) {"nvvm" #name, offsetof(struct libnvvm, name), false},
+
+static anydsl_status_t find_libdevice(char **path)
+{
+    const char *chosen = environment_string("ANYDSL_CUDA_LIBDEVICE_PATH");
+    if (!chosen) {
+        *path = toolkit_file("nvvm/libdevice/" LIBDEVICE);
+        if (*path)
+            return ANYDSL_OK;
+        return fail(ANYDSL_NOT_FOUND, "the kernel calls libdevice: install the CUDA toolkit, or "
+                                      "name " LIBDEVICE " in ANYDSL_CUDA_LIBDEVICE_PATH");
+    }
+    struct stat info;
+    bool is_folder = stat(chosen, &info) == 0 && S_ISDIR(info.st_mode);
+    struct text file = {0};
+    text_printf(&file, "%s%s", chosen, is_folder ? "/" LIBDEVICE : "");
+    anydsl_status_t status = text_status(&file);
+    if (status == ANYDSL_OK && stat(file.data, &info) != 0)
+        status = fail(ANYDSL_NOT_FOUND, "ANYDSL_CUDA_LIBDEVICE_PATH: there is no '%s'", file.data);
+    if (status == ANYDSL_OK)
+        *path = file.data;
+    else
+        text_free(&file);
+    return status;
+}
+
+/// Sets `libnvvm` if that is the compiler to use, and else leaves it NULL.
+static anydsl_status_t choose_compiler(char **libnvvm)
+{
+    char *clang = NULL;
+    anydsl_status_t status = clang_find(&clang);
+    free(clang);
+    if (status == ANYDSL_OK || environment_string("ANYDSL_CLANG"))
+        return status;
+    *libnvvm = toolkit_library(LIBNVVM);
+    if (*libnvvm)
+        return ANYDSL_OK;
+    return fail(status, "%s; libnvvm from a CUDA 13 toolkit would also do", error_message());
+}
+
+void nvvm_identify(struct text *identity)
+{
+    char *libnvvm = NULL;
+    char *libdevice = NULL;
+    if (choose_compiler(&libnvvm) == ANYDSL_OK && libnvvm)
+        program_identify(libnvvm, identity);
+    clang_identify(identity);
+    if (find_libdevice(&libdevice) == ANYDSL_OK)
+        program_identify(libdevice, identity);
+    text_append_string(identity, CLANG_OPTIONS);
+    free(libnvvm);
+    free(libdevice);
+}
+
+/// Pads `replacement` to the length of `old`, so that positions in messages stay right.
+static void overwrite_all(char *text, const char *old, const char *replacement)
+{
+    for (char *at = strstr(text, old); at; at = strstr(at + strlen(old), old)) {
+        for (size_t i = 0; old[i]; i++)
+            at[i] = i < strlen(replacement) ? replacement[i] : ' ';
+    }
+}
+
+static anydsl_status_t compile_with_clang(const struct code *source, struct architecture target,
+                                          const char *libdevice, struct text *output)
+{
+    // Those of LLVM 19. The driver compiles PTX for any later GPU.
+    static const int known[] = {90, 89, 87, 86, 80, 75, 72, 70, 62, 61, 60, 53, 52, 50, 37, 35};
+    size_t nearest = 0;
+    while (nearest + 1 < COUNT_OF(known) && known[nearest] > target.number)
+        nearest++;
+    struct command_line options = {0};
+    command_line_add_words(&options, CLANG_OPTIONS);
+    command_line_add(&options, "-march=sm_%d", known[nearest]);
+    if (libdevice)
+        clang_add_library(&options, libdevice);
+    anydsl_status_t status = clang_compile(source, &options, output);
+    command_line_free(&options);
+    return status;
+}
+
+/// What libnvvm has to hand out, as a string for the caller to free. NULL if that fails.
+static char *fetch(nvvmProgram program, nvvmResult (*get_size)(nvvmProgram, size_t *),
+                   nvvmResult (*get)(nvvmProgram, char *))
+{
+    size_t size = 0;
+    char *text = get_size(program, &size) == NVVM_SUCCESS ? calloc(size + 1, 1) : NULL;
+    if (text && get(program, text) == NVVM_SUCCESS)
+        return text;
+    free(text);
+    return NULL;
+}
+
+static anydsl_status_t build(const struct libnvvm *nvvm, const struct code *source,
+                             const struct text *libdevice, const struct command_line *options)
+{
+    char **words = NULL;
+    TRY(command_line_array(options, &words));
+    nvvmResult result =
+        nvvm->AddModuleToProgram(nvvm->program, source->data, source->size, source->path);
+    if (result == NVVM_SUCCESS && libdevice->size > 0)
+        result = nvvm->LazyAddModuleToProgram(nvvm->program, libdevice->data, libdevice->size,
+                                              LIBDEVICE);
+    if (result == NVVM_SUCCESS)
+        result = nvvm->CompileProgram(nvvm->program, (int)options->count, (const char **)words);
+    free(words);
+    if (result == NVVM_SUCCESS)
+        return ANYDSL_OK;
+    char *log = fetch(nvvm->program, nvvm->GetProgramLogSize, nvvm->GetProgramLog);
+    error_set("libnvvm gave %s (if the IR is valid, install clang 19, which takes more):\n%s",
+              nvvm->GetErrorString(result), log ? log : "");
+    free(log);
+    return result == NVVM_ERROR_OUT_OF_MEMORY ? ANYDSL_OUT_OF_MEMORY : ANYDSL_COMPILE_FAILED;
+}
+
+static anydsl_status_t fetch_ptx(const struct libnvvm *nvvm, struct architecture target,
+                                 struct text *output)
+{
+    char *ptx = fetch(nvvm->program, nvvm->GetCompiledResultSize, nvvm->GetCompiledResult);
+    if (!ptx)
+        return fail_memory();
+    // The PTX suits older GPUs too, unless it has 32-byte vector accesses, which the driver
+    // reports.
+    char directive[sizeof ".target sm_-2147483648"];
+    snprintf(directive, sizeof directive, ".target sm_%d",
+             (int)min_u64((uint64_t)target.number, LIBNVVM_ARCHITECTURE_NUMBER));
+    overwrite_all(ptx, ".target sm_" LIBNVVM_ARCHITECTURE, directive);
+    text_append_string(output, ptx);
+    free(ptx);
+    return text_status(output);
+}
+
+static anydsl_status_t compile_with_libnvvm(const char *library, const struct code *source,
+                                            struct architecture target, const char *libdevice,
+                                            struct text *output)
+{
+    static const struct library_symbol symbols[] = {NVVM_FUNCTIONS(NVVM_SYMBOL)};
+    struct libnvvm nvvm = {0};
+    TRY(library_load((const char *[]){library, NULL}, symbols, COUNT_OF(symbols), &nvvm));
+    if (nvvm.CreateProgram(&nvvm.program) != NVVM_SUCCESS)
+        return fail_memory();
+
+    struct text bitcode = {0};
+    struct command_line options = {0};
+    command_line_add(&options, "-arch=compute_" LIBNVVM_ARCHITECTURE);
+    command_line_add_words(&options, source->flags);
+    anydsl_status_t status =
+        libdevice ? file_read(libdevice, LIBDEVICE_LIMIT, &bitcode) : ANYDSL_OK;
+    if (status == ANYDSL_OK)
+        status = build(&nvvm, source, &bitcode, &options);
+    if (status == ANYDSL_OK)
+        status = fetch_ptx(&nvvm, target, output);
+    nvvm.DestroyProgram(&nvvm.program);
+    command_line_free(&options);
+    text_free(&bitcode);
+    return status;
+}
+
+static anydsl_status_t compile(const struct code *source, struct architecture target,
+                               const char *libnvvm, const char *libdevice, struct text *output)
+{
+    char *ir = malloc(source->size + 1);
+    if (!ir)
+        return fail_memory();
+    struct code adapted = *source;
+    adapted.data = memcpy(ir, source->data, source->size + 1);
+    // AnyDSL calls device functions by this convention, and libdevice defines them with the default
+    // one. The two are the same, yet LLVM deletes such a call and all that follows it.
+    overwrite_all(ir, " ptx_device ", "");
+    // AnyDSL states version 1.5 of NVVM IR, and libnvvm takes only 2.0.
+    if (libnvvm)
+        overwrite_all(ir, "!{i64 1, i64 5}", "!{i32 2, i32 0}");
+    anydsl_status_t status =
+        libnvvm ? compile_with_libnvvm(libnvvm, &adapted, target, libdevice, output)
+                : compile_with_clang(&adapted, target, libdevice, output);
+    free(ir);
+    return status;
+}
+
+anydsl_status_t nvvm_compile(const struct code *source, struct architecture target,
+                             struct text *output)
+{
+    char *libnvvm = NULL;
+    TRY(choose_compiler(&libnvvm));
+    char *libdevice = NULL;
+    bool calls_libdevice = strstr(source->data, "@__nv_") || strstr(source->data, "@\"__nv_");
+    anydsl_status_t status = calls_libdevice ? find_libdevice(&libdevice) : ANYDSL_OK;
+    if (status == ANYDSL_OK)
+        status = compile(source, target, libnvvm, libdevice, output);
+    free(libdevice);
+    free(libnvvm);
+    return status;
+}

@@ -1,0 +1,37 @@
+#include "platforms/cuda/compile.h"
+#include "platforms/cuda/memory.h"
+#include "platforms/cuda/module.h"
+#include "platforms/cuda/queue.h"
+
+const struct platform cuda_platform = {
+    .formats = cuda_formats,
+    .foreign_pointers = true,
+
+    .probe = cuda_probe,
+    .describe = cuda_describe,
+    .open = cuda_open,
+
+    .alloc = cuda_alloc,
+    .free = cuda_free,
+
+    .compile = cuda_compile,
+    .identify_compiler = cuda_identify_compiler,
+    .load = cuda_load,
+    .lookup = cuda_lookup,
+    .launch = cuda_launch,
+
+    .queue_open = cuda_queue_open,
+    .queue_close = cuda_queue_close,
+    .queue_finish = cuda_queue_finish,
+    .queue_native = cuda_queue_native,
+    .queue_wait = cuda_queue_wait,
+    .copy = cuda_copy,
+
+    .mark = cuda_mark,
+    .mark_poll = cuda_mark_poll,
+    .mark_elapsed = cuda_mark_elapsed,
+    .mark_drop = cuda_mark_drop,
+
+    .reaches = cuda_reaches,
+    .device_pointer = cuda_device_pointer,
+};

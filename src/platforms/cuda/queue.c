@@ -1,0 +1,131 @@
+#include "platforms/cuda/queue.h"
+
+#include "base/clock.h"
+
+#include <math.h>
+
+static anydsl_status_t check_wrapped(const struct cuda_queue *queue)
+{
+    if (queue->stream == CU_STREAM_PER_THREAD)
+        return fail(ANYDSL_INVALID_ARGUMENT,
+                    "CU_STREAM_PER_THREAD cannot be wrapped, as it differs from thread to thread");
+    CUcontext context = NULL;
+    CUresult result = cu.StreamGetCtx(queue->stream, &context);
+    if (result != CUDA_ERROR_INVALID_HANDLE)
+        TRY(cuda_check(result, "cuStreamGetCtx"));
+    if (context != queue->device->context)
+        return fail(ANYDSL_INVALID_ARGUMENT, "%p is not a stream of this device's primary context",
+                    (void *)queue->stream);
+    return ANYDSL_OK;
+}
+
+anydsl_status_t cuda_queue_open(void *device, void *wrapped, const struct progress *progress,
+                                void **result)
+{
+    (void)progress; // The driver copies arguments, so no command leaves anything here.
+    struct cuda_queue *queue = malloc(sizeof *queue);
+    if (!queue)
+        return fail_memory();
+    *queue = (struct cuda_queue){device, wrapped, wrapped != NULL};
+    anydsl_status_t status = cuda_enter(device);
+    // A blocking stream would wait for whatever other libraries put on the NULL stream.
+    if (status == ANYDSL_OK)
+        status = cuda_leave(wrapped ? check_wrapped(queue)
+                                    : CU(StreamCreate, &queue->stream, CU_STREAM_NON_BLOCKING));
+    if (status == ANYDSL_OK)
+        *result = queue;
+    else
+        free(queue);
+    return status;
+}
+
+void cuda_queue_close(void *self)
+{
+    struct cuda_queue *queue = self;
+    if (!queue->wrapped && cuda_enter(queue->device) == ANYDSL_OK)
+        cuda_leave(CU(StreamDestroy, queue->stream));
+    free(queue);
+}
+
+anydsl_status_t cuda_queue_finish(void *self)
+{
+    const struct cuda_queue *queue = self;
+    TRY(cuda_enter(queue->device));
+    return cuda_leave(CU(StreamSynchronize, queue->stream));
+}
+
+void cuda_queue_native(void *self, anydsl_native_t *native)
+{
+    const struct cuda_queue *queue = self;
+    *native = (anydsl_native_t){.queue = queue->stream,
+                                .context = queue->device->context,
+                                .device = (void *)(intptr_t)queue->device->handle};
+}
+
+anydsl_status_t cuda_queue_wait(void *self, void *mark)
+{
+    const struct cuda_queue *queue = self;
+    TRY(cuda_enter(queue->device));
+    return cuda_leave(CU(StreamWaitEvent, queue->stream, mark, CU_EVENT_WAIT_DEFAULT));
+}
+
+// Creating an event costs more than recording one, so dropped ones are used again. That is safe
+// even in flight: a wait keeps the record that it saw.
+
+static CUevent take_spare(struct cuda_device *device)
+{
+    pthread_mutex_lock(&device->spare_lock);
+    CUevent event = device->spare_count > 0 ? device->spare_events[--device->spare_count] : NULL;
+    pthread_mutex_unlock(&device->spare_lock);
+    return event;
+}
+
+void cuda_mark_drop(void *owner, void *mark)
+{
+    struct cuda_device *device = owner;
+    pthread_mutex_lock(&device->spare_lock);
+    bool kept = device->spare_count < CUDA_SPARE_EVENTS;
+    if (kept)
+        device->spare_events[device->spare_count++] = mark;
+    pthread_mutex_unlock(&device->spare_lock);
+    if (!kept && cuda_enter(device) == ANYDSL_OK)
+        cuda_leave(CU(EventDestroy, mark));
+}
+
+static anydsl_status_t record(const struct cuda_queue *queue, void **mark)
+{
+    CUevent event = take_spare(queue->device);
+    if (!event)
+        TRY(CU(EventCreate, &event, CU_EVENT_DEFAULT));
+    anydsl_status_t status = CU(EventRecord, event, queue->stream);
+    if (status == ANYDSL_OK)
+        *mark = event;
+    else
+        cu.EventDestroy(event);
+    return status;
+}
+
+anydsl_status_t cuda_mark(void *self, void **mark)
+{
+    const struct cuda_queue *queue = self;
+    TRY(cuda_enter(queue->device));
+    return cuda_leave(record(queue, mark));
+}
+
+anydsl_status_t cuda_mark_poll(void *device, void *mark, bool *done)
+{
+    TRY(cuda_enter(device));
+    CUresult result = cu.EventQuery(mark);
+    *done = result == CUDA_SUCCESS;
+    return cuda_leave(result == CUDA_ERROR_NOT_READY ? ANYDSL_OK
+                                                     : cuda_check(result, "cuEventQuery"));
+}
+
+anydsl_status_t cuda_mark_elapsed(void *device, void *start, void *end, int64_t *ns)
+{
+    float ms = 0;
+    TRY(cuda_enter(device));
+    TRY(cuda_leave(CU(EventElapsedTime, &ms, start, end)));
+    *ns = llround((double)ms * (double)NS_PER_MS);
+    return ANYDSL_OK;
+}
