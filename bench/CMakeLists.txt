@@ -20,6 +20,8 @@ target_compile_definitions(bench PRIVATE
     LOAD_PROGRAM="$<TARGET_FILE:bench_load>"
     RUNTIME_LIBRARY="$<TARGET_FILE:runtime>")
 
+add_subdirectory(cuda)
+
 # Peers. Sanitizers would report on them, for what they do or for what cannot be seen of it.
 if(RUNTIME_SANITIZE)
     set(why_missing "is not used in builds with sanitizers")

@@ -20,3 +20,19 @@ if(NOT HSA_SIM_MISSING)
         set(HSA_SIM_MISSING "code objects are linked by lld-19, which is not installed")
     endif()
 endif()
+
+# CUDA_TOOLS_MISSING is the same for the toolkit's compilers, which all CUDA tests need.
+set(CUDA_TOOLS_MISSING "${CUDA_MISSING}")
+if(NOT CUDA_MISSING)
+    find_program(CUDA_PTXAS ptxas HINTS ${CUDA_TOOLKIT}/bin)
+    find_library(CUDA_NVRTC NAMES libnvrtc.so.13 libnvrtc.so.12 libnvrtc.so.11.2 NAMES_PER_DIR
+        HINTS ${CUDA_TOOLKIT}/lib64 ${CUDA_TOOLKIT}/lib)
+    if(NOT CUDA_PTXAS OR NOT CUDA_NVRTC)
+        set(CUDA_TOOLS_MISSING "the CUDA toolkit lacks ptxas or NVRTC")
+    endif()
+endif()
+
+# In this environment, a program gets the simulated CUDA driver.
+set(SIM_CUDA_DIR ${PROJECT_BINARY_DIR}/tests/sim/cuda)
+get_filename_component(nvrtc_folder "${CUDA_NVRTC}" DIRECTORY)
+set(SIM_CUDA_ENVIRONMENT LD_LIBRARY_PATH=${SIM_CUDA_DIR}:${nvrtc_folder})

@@ -6,6 +6,8 @@
 #include <check.h>
 #include <string.h>
 
+#undef fail // Check's is deprecated, and tests of internals need the name.
+
 Suite *test_suite(void);
 
 /// Adds a test case whose time limit allows for sanitizers and a busy machine.

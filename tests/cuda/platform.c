@@ -1,0 +1,11 @@
+// What is particular to CUDA, through the public API.
+#include "cuda/support.h"
+
+Suite *test_suite(void)
+{
+    Suite *suite = suite_create("CUDA platform");
+    add_device_tests(add_case(suite, "devices"));
+    add_interop_tests(add_case(suite, "interop"));
+    add_kernel_tests(add_case(suite, "kernels"));
+    return suite;
+}
