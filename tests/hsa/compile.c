@@ -6,6 +6,7 @@
 #include <elf.h>
 #include <glob.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 extern const struct platform hsa_platform;
 
@@ -46,7 +47,7 @@ static anydsl_status_t compile(const char *path, const char *target, const char 
     return status;
 }
 
-// The simulator's loader is as strict as we know how to be; the real one needs a GPU.
+// Into the simulator, since ROCr's own loader needs a GPU.
 static void assert_loads(const struct code_object *object, const char *path,
                          const struct text *binary)
 {
@@ -155,6 +156,20 @@ START_TEST(mistakes_are_explained)
 }
 END_TEST
 
+START_TEST(missing_linker_says_what_to_install)
+{
+    enter_scratch_folder();
+    write_text_file("clang", "#!/bin/sh\n"
+                             "echo 'clang: error: unable to execute command:"
+                             " Executable \"ld.lld\" doesn'\\''t exist!'\n"
+                             "exit 1\n");
+    ck_assert_int_eq(chmod("clang", S_IRWXU), 0);
+    setenv("ANYDSL_CLANG", "./clang", 1);
+    struct code_object object;
+    assert_status(compile(KERNELS, "gfx906", "", &object), ANYDSL_NOT_FOUND, "lld-19");
+}
+END_TEST
+
 START_TEST(identity_follows_the_target_and_the_libraries)
 {
     const struct format *format = &rocr_formats[ROCR_FORMAT_AMDGPU];
@@ -247,6 +262,7 @@ Suite *test_suite(void)
     tcase_add_test(compiling, missing_libraries_are_named_only_where_they_are_needed);
     tcase_add_test(compiling, flags_and_the_module_choose_the_version_and_features);
     tcase_add_test(compiling, mistakes_are_explained);
+    tcase_add_test(compiling, missing_linker_says_what_to_install);
     tcase_add_test(compiling, identity_follows_the_target_and_the_libraries);
     TCase *reading = add_case(suite, "reading");
     tcase_add_test(reading, every_truncation_is_refused_and_no_damage_crashes);

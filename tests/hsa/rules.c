@@ -17,7 +17,7 @@ static const hsa_signal_t none;
 static hsa_executable_t new_executable(void)
 {
     hsa_executable_t made;
-    assert_hsa(hsa_executable_create_alt(HSA_PROFILE_BASE, HSA_DEFAULT_FLOAT_ROUNDING_MODE_DEFAULT,
+    assert_hsa(hsa_executable_create_alt(HSA_PROFILE_BASE, HSA_DEFAULT_FLOAT_ROUNDING_MODE_NEAR,
                                          NULL, &made));
     return made;
 }
@@ -196,6 +196,10 @@ END_TEST
 START_TEST(loading_follows_its_order)
 {
     hsa_executable_symbol_t symbol;
+    assert_breaks(hsa_executable_create_alt(HSA_PROFILE_BASE,
+                                            HSA_DEFAULT_FLOAT_ROUNDING_MODE_DEFAULT, NULL,
+                                            &(hsa_executable_t){0}),
+                  "executable");
     assert_breaks(hsa_executable_get_symbol_by_name(new_executable(), "put.kd", &gpu, &symbol),
                   "freeze");
     assert_breaks(hsa_executable_load_agent_code_object(executable, gpu, reader, NULL, NULL),

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-// ROCr writes an agent's names into this many bytes, and need not end them with a NUL.
+// ROCr writes an agent's names into this many bytes, which a product's name may fill.
 enum { AGENT_NAME_SIZE = 64 };
 
 // HSA_AMD_GPU_HW_EXCEPTION_EVENT, which headers before ROCm 6 lack. It starts with the agent too.

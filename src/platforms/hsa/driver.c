@@ -30,7 +30,8 @@ anydsl_status_t rocr_start(void)
                     errno == ENOENT ? "there is no AMD GPU, or its amdgpu driver is not loaded"
                                     : "the user needs access to it, usually as a member of the "
                                       "group 'render'");
-    return rocr_fail("hsa_init", result);
+    // No other function may be called now, not even for the words of this result.
+    return fail(ANYDSL_DRIVER_ERROR, "hsa_init failed with 0x%x", (unsigned)result);
 }
 
 const char *rocr_explain(hsa_status_t result)

@@ -45,7 +45,7 @@ static anydsl_status_t make_executable(struct rocr_module *module, size_t size)
     hsa_profile_t profile = HSA_PROFILE_BASE;
     TRY(ROCR(agent_get_info, agent, HSA_AGENT_INFO_PROFILE, &profile));
     TRY(ROCR(code_object_reader_create_from_memory, module->image, size, &module->reader));
-    TRY(ROCR(executable_create_alt, profile, HSA_DEFAULT_FLOAT_ROUNDING_MODE_DEFAULT, NULL,
+    TRY(ROCR(executable_create_alt, profile, HSA_DEFAULT_FLOAT_ROUNDING_MODE_NEAR, NULL,
              &module->executable));
     TRY(ROCR(executable_load_agent_code_object, module->executable, agent, module->reader, NULL,
              NULL));

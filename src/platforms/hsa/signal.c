@@ -3,7 +3,8 @@
 #include <stdlib.h>
 
 // The kernel driver gives a process about 4096 signals that interrupt. Half are left to ROCr itself
-// and to other libraries.
+// and to other libraries. The rest of ours are "GPU only": plain words of host memory in ROCr,
+// which the host loads and stores but never sleeps on.
 enum { MAX_INTERRUPTING_SIGNALS = 2048 };
 
 static anydsl_status_t create(struct rocr_device *device, bool interrupts, struct rocr_signal **out)

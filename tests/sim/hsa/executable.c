@@ -147,8 +147,10 @@ hsa_status_t hsa_executable_create_alt(hsa_profile_t profile,
                                        hsa_default_float_rounding_mode_t rounding,
                                        const char *options, hsa_executable_t *handle)
 {
-    (void)profile, (void)rounding, (void)options;
+    (void)options;
     ENTER_OR_FAIL();
+    if (profile != HSA_PROFILE_BASE || rounding == HSA_DEFAULT_FLOAT_ROUNDING_MODE_DEFAULT)
+        return REFUSE("executable", "the profile is not the agents', or no rounding mode is named");
     object_new(EXECUTABLE, sizeof(struct executable), &handle->handle);
     census.executables++;
     return HSA_STATUS_SUCCESS;

@@ -129,6 +129,7 @@ hsa_status_t hsa_shut_down(void)
 
 hsa_status_t hsa_status_string(hsa_status_t status, const char **words)
 {
+    ENTER();
     *words = status == HSA_STATUS_ERROR_OUT_OF_RESOURCES ? "out of resources (simulated)"
              : status == HSA_STATUS_ERROR_EXCEPTION      ? "a kernel trapped (simulated)"
                                                          : "an error (simulated)";
