@@ -7,7 +7,7 @@
 #include <hsa/amd_hsa_queue.h>
 
 /// Holds the lock until the enclosing function returns.
-#define ENTER() __attribute__((cleanup(leave))) const char *entered = enter(__func__)
+#define ENTER() __attribute__((cleanup(leave), unused)) const char *entered = enter(__func__)
 const char *enter(const char *function);
 void leave(const char *const *function);
 
