@@ -77,7 +77,7 @@ static bool read_times(struct stream *stream, struct span *span)
         return true;
     int64_t duration_ns = 0;
     struct host_time start = {0};
-    if (span->start->failure || span->end->failure ||
+    if (!span->end || span->start->failure || span->end->failure ||
         timeline_elapsed(span->start, span->end, &duration_ns) != ANYDSL_OK ||
         (trace_is_on() && timeline_locate(span->start, &start) != ANYDSL_OK))
         return false;

@@ -20,8 +20,8 @@ static int32_t visit(void *const *args, const anydsl_block_t *block)
 {
     (void)args;
     visits[block->id[2]][block->id[1]][block->id[0]]++;
-    return memcmp(block->size, (uint32_t[]){2, 3, 4}, sizeof block->size) ||
-           memcmp(block->count, (uint32_t[]){7, 5, 3}, sizeof block->count) || block->context;
+    return memcmp(block->size, (uint32_t[]){2, 3, 4}, sizeof block->size) != 0 ||
+           memcmp(block->count, (uint32_t[]){7, 5, 3}, sizeof block->count) != 0 || block->context;
 }
 
 START_TEST(kernel_is_called_once_per_block)

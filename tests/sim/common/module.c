@@ -46,6 +46,7 @@ static anydsl_status_t translate(const char *translator, const void *code, size_
 static void publish_this_library(void)
 {
     Dl_info self;
+    // If this fails, loading a module does too, and says why.
     if (dladdr((void *)publish_this_library, &self))
         (void)dlopen(self.dli_fname, RTLD_NOW | RTLD_NOLOAD | RTLD_GLOBAL);
 }
