@@ -73,11 +73,11 @@ static void draw_arrow(struct stream *stream, const struct span *span)
 /// Sets the times of a span whose marks are done. False if it has none.
 static bool read_times(struct stream *stream, struct span *span)
 {
-    if (!span->start)
+    if (!span->start || !span->end)
         return true;
     int64_t duration_ns = 0;
     struct host_time start = {0};
-    if (!span->end || span->start->failure || span->end->failure ||
+    if (span->start->failure || span->end->failure ||
         timeline_elapsed(span->start, span->end, &duration_ns) != ANYDSL_OK ||
         (trace_is_on() && timeline_locate(span->start, &start) != ANYDSL_OK))
         return false;
