@@ -7,8 +7,13 @@ target_link_libraries(conformance PRIVATE test_support)
 
 add_runtime_test(conformance.host COMMAND conformance ENVIRONMENT TEST_PLATFORMS=host)
 foreach(topic IN LISTS topics)
+    # Each test starts PoCL anew, which sanitizers make slow, and those of files also compile.
+    set(thrift "")
+    if(RUNTIME_SANITIZE OR topic STREQUAL files)
+        set(thrift TEST_SKIP_TWINS=1)
+    endif()
     add_runtime_test(conformance.opencl.${topic} COMMAND conformance
-        ENVIRONMENT TEST_PLATFORMS=opencl CK_RUN_CASE=${topic})
+        ENVIRONMENT TEST_PLATFORMS=opencl CK_RUN_CASE=${topic} ${thrift})
 endforeach()
 
 # Oclgrind is an OpenCL 1.2 device that starts nothing before a flush, and checks every access.

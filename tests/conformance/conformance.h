@@ -2,6 +2,8 @@
 //
 //   TEST_PLATFORMS        limits the devices under test, as in "cuda" or "host,opencl"
 //   TEST_REQUIRE_DEVICES  if set, having no device under test is a failure and not a skip
+//   TEST_SKIP_TWINS       if set, a device with the name of its platform's first is only the second
+//                         of a pair, and a part of random programs
 //   TEST_KERNEL_DIR       the folder of the kernel files
 //   TEST_SEED             the seed of the first random program
 //   TEST_PROGRAMS         how many random programs run

@@ -18,6 +18,7 @@ static const char *const platform_names[] = {[ANYDSL_HOST] = "host",
 static struct device_list {
     int count;
     int32_t ids[MAX_DEVICES];
+    int twin_count; // These come last, and are in few tests.
 } devices;
 
 static struct pair pairs[(MAX_DEVICES + 1) * (MAX_DEVICES + 1)];
@@ -29,21 +30,28 @@ static bool is_selected(int32_t platform)
     return !selection || strcasestr(selection, platform_names[platform]);
 }
 
-static void list_devices(struct device_list *list)
+static bool is_skipped_twin(int32_t platform, int32_t index)
+{
+    return getenv("TEST_SKIP_TWINS") && index > 0 &&
+           strcmp(anydsl_device_name(ANYDSL_DEVICE(platform, index)),
+                  anydsl_device_name(platform)) == 0;
+}
+
+static void list_devices(struct device_list *list, bool twins)
 {
     for (int32_t platform = 0; platform <= ANYDSL_HSA; platform++) {
         int32_t count = is_selected(platform) ? anydsl_device_count(platform) : 0;
         for (int32_t index = 0; index < count && list->count < MAX_DEVICES; index++) {
             int32_t dev = ANYDSL_DEVICE(platform, index);
-            if (!anydsl_device_check_feature_support(dev, "event"))
+            if (!anydsl_device_check_feature_support(dev, "event") ||
+                is_skipped_twin(platform, index) != twins)
                 continue;
             printf("device %d of the tests: id %d, %s\n", list->count, dev,
                    anydsl_device_name(dev));
             list->ids[list->count++] = dev;
+            list->twin_count += twins;
         }
     }
-    if (list->count == 0)
-        anydsl_info();
 }
 
 // Drivers do not survive the fork that Check makes for each test, so this process loads none.
@@ -53,7 +61,10 @@ static void list_devices_in_child(void)
         mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     pid_t child = shared == MAP_FAILED ? -1 : fork();
     if (child == 0) {
-        list_devices(shared);
+        list_devices(shared, false);
+        list_devices(shared, true);
+        if (shared->count == 0)
+            anydsl_info();
         exit(EXIT_SUCCESS);
     }
     int status = 0;
@@ -67,7 +78,8 @@ static void list_devices_in_child(void)
 
 static void list_pairs(void)
 {
-    for (int i = 0; i < devices.count; i++) {
+    int distinct = devices.count - devices.twin_count;
+    for (int i = 0; i < distinct; i++) {
         if (!is_selected(ANYDSL_HOST)) {
             pairs[pair_count++] = (struct pair){ANYDSL_HOST, devices.ids[i]};
             pairs[pair_count++] = (struct pair){devices.ids[i], ANYDSL_HOST};
@@ -94,7 +106,7 @@ struct pair pair_at(int index)
 
 void add_device_test(TCase *topic, const TTest *test)
 {
-    tcase_add_loop_test(topic, test, 0, devices.count);
+    tcase_add_loop_test(topic, test, 0, devices.count - devices.twin_count);
 }
 
 void add_pair_test(TCase *topic, const TTest *test)

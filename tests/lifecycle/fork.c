@@ -104,6 +104,9 @@ static void find_opencl_refused(void)
     assert_fails(anydsl_wait_event(pending, UINT64_MAX), ANYDSL_NO_DEVICE, "fork");
     assert_fails(anydsl_enqueue_wait(stream, pending), ANYDSL_NO_DEVICE, "fork");
     ck_assert(!anydsl_device_check_feature_support(dev, "event"));
+    // ThreadSanitizer takes a new thread for the driver's one whose stack it reuses.
+    if (IS_SANITIZED)
+        end_child();
     use_host();
 }
 

@@ -10,7 +10,8 @@ foreach(program native poses sources)
 endforeach()
 target_include_directories(opencl_native SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
 target_link_libraries(opencl_native PRIVATE ${OPENCL_LOADER})
-add_runtime_test(opencl.native COMMAND opencl_native)
+add_runtime_test(opencl.native COMMAND opencl_native ENVIRONMENT
+    "TSAN_OPTIONS=atexit_sleep_ms=0 suppressions='${CMAKE_CURRENT_SOURCE_DIR}/driver_deadlocks.txt'")
 add_runtime_test(opencl.sources COMMAND opencl_sources)
 
 set(shim_folder ${CMAKE_CURRENT_BINARY_DIR}/shim)
@@ -23,6 +24,11 @@ target_include_directories(opencl_shim SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
 target_compile_definitions(opencl_shim PRIVATE REAL_LOADER="${OPENCL_LOADER}")
 target_link_libraries(opencl_shim PRIVATE ${CMAKE_DL_LIBS})
 add_runtime_test(opencl.poses COMMAND opencl_poses ENVIRONMENT LD_LIBRARY_PATH=${shim_folder})
+
+# A pose changes which calls the runtime makes, but not how its threads meet.
+if(RUNTIME_SANITIZE STREQUAL thread)
+    return()
+endif()
 
 # Runs some topics of the conformance suite on one device that the shim gives these poses.
 function(add_posed_conformance poses)
