@@ -64,7 +64,7 @@ static anydsl_status_t remember(_Atomic(struct kernel_entry *) *bucket, const ch
                                 const char *directory, uint64_t version,
                                 const struct kernel **kernel)
 {
-    const struct kernel *fresh = *kernel;
+    struct kernel *fresh = (struct kernel *)*kernel;
     leaf_lock(&entries_lock);
     struct kernel_entry *entry = *bucket;
     while (entry && !(has_names(entry, file, fresh->name) && has_directory(entry, directory)))
@@ -78,14 +78,16 @@ static anydsl_status_t remember(_Atomic(struct kernel_entry *) *bucket, const ch
             *bucket = entry;
         }
     } else if (version > entry->registry_version) {
-        if (entry->kernel->info.kernel != fresh->info.kernel)
+        if (entry->kernel->info.kernel != fresh->info.kernel) {
+            fresh->replaced = entry->kernel;
             entry->kernel = fresh;
+        }
         entry->registry_version = version;
     }
     *kernel = entry ? entry->kernel : NULL;
     leaf_unlock(&entries_lock);
     if (*kernel != fresh)
-        free((void *)fresh);
+        free(fresh);
     return entry ? ANYDSL_OK : fail_memory();
 }
 

@@ -10,7 +10,8 @@ struct module;
 /// Never freed.
 struct kernel {
     struct kernel_info info;
-    uint32_t argument_count; // Of the parameters that take one.
+    uint32_t argument_count;       // Of the parameters that take one.
+    const struct kernel *replaced; // Queued launches may still use its name.
     char name[];
 };
 
