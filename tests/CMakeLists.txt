@@ -34,10 +34,10 @@ function(add_runtime_test name)
         "POCL_DEVICES=pthread pthread"
         "POCL_CACHE_DIR=${RUNTIME_TEST_CACHE}/pocl"
         "ANYDSL_CACHE_DIR=${RUNTIME_TEST_CACHE}/anydsl"
-        "LSAN_OPTIONS=suppressions='${PROJECT_SOURCE_DIR}/tests/support/driver_leaks.txt'"
+        "LSAN_OPTIONS=print_suppressions=0 suppressions='${PROJECT_SOURCE_DIR}/tests/support/driver_leaks.txt'"
         # GCC 12's leak checker can crash on the thread-locals of a driver, unless it leaves them to
-        # its scan of the loader's memory.
-        "ASAN_OPTIONS=allocator_may_return_null=1 intercept_tls_get_addr=0"
+        # its scan of the loader's memory. LLVM replaces the signal stack that ASan means to free.
+        "ASAN_OPTIONS=allocator_may_return_null=1 intercept_tls_get_addr=0 use_sigaltstack=0"
         "TSAN_OPTIONS=allocator_may_return_null=1 atexit_sleep_ms=0 die_after_fork=0"
         ${arg_ENVIRONMENT})
     set_tests_properties(${name} PROPERTIES
