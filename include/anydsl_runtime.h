@@ -201,6 +201,50 @@ void anydsl_set_cache_directory(const char *directory);
 /// The folder of the kernel cache, or "" where there is none. Valid until the process ends.
 const char *anydsl_get_cache_directory(void);
 
+// ---- Artifacts ----------------------------------------------------------------------------------
+
+/// How to compile. Any member may be NULL.
+typedef struct {
+    const char *format;        ///< "so", "clbin", "ptx", "cubin" or "hsaco"; NULL for the device's.
+    const char *target;        ///< Such as "sm_90" or "gfx90a", for which no device is needed.
+    const char *flags;         ///< For the compiler. Split at white space outside quotes.
+    const char *diagnostic_id; ///< Put before the artifact's compile, load and launch errors.
+    /// Told the time of each phase that succeeds: "read", "compile", "inspect". Non-zero cancels.
+    int32_t (*observe)(void *user, const char *phase, uint64_t ns);
+    void *(*allocate)(void *user, size_t size); ///< For the artifact, in place of `malloc`.
+    void *user;
+    const void *next; ///< NULL; kept for later options.
+} anydsl_compile_options_t;
+
+/// A compiled binary. It and all that it points to are one block, which the caller frees.
+typedef struct {
+    const char *format, *target;
+    const char *diagnostic_id; ///< "" if there is none.
+    const void *data;
+    size_t size;
+    const char *const *kernels; ///< On the host, every function that the library exports.
+    uint32_t num_kernels;
+} anydsl_artifact_t;
+
+/// Compiles a kernel file without loading it. `options` may be NULL. A failure leaves `*out` NULL.
+anydsl_status_t anydsl_compile_fragment(int32_t dev, const char *file,
+                                        const anydsl_compile_options_t *options,
+                                        anydsl_artifact_t **out);
+
+/// As `anydsl_compile_fragment`, but gives `ANYDSL_INVALID_ARTIFACT` unless there is one kernel.
+anydsl_status_t anydsl_create_artifact(int32_t dev, const char *file,
+                                       const anydsl_compile_options_t *options,
+                                       anydsl_artifact_t **out);
+
+/// Makes the device's later launches of the file `as_file` use the artifact, which may then be
+/// freed.
+anydsl_status_t anydsl_load_artifact(int32_t dev, const anydsl_artifact_t *artifact,
+                                     const char *as_file);
+
+/// Writes the artifact to `path`, whole or not at all. A launch takes that path as its file,
+/// whatever its extension.
+anydsl_status_t anydsl_save_artifact(const anydsl_artifact_t *artifact, const char *path);
+
 // ---- Events -------------------------------------------------------------------------------------
 
 /// A point in a stream, with the time at which the device reached it. Never 0.

@@ -6,6 +6,7 @@ set_target_properties(runtime_objects PROPERTIES
 target_include_directories(runtime_objects PUBLIC . ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(runtime_objects SYSTEM PUBLIC
     ${XXHASH_INCLUDE_DIR} ${UTHASH_INCLUDE_DIR})
+target_compile_definitions(runtime_objects PRIVATE RUNTIME_VERSION="${PROJECT_VERSION}")
 # initial-exec makes a thread-local access one load. It needs them to stay small, about 100 bytes
 # in all, so that the library can still be opened with dlopen.
 target_compile_options(runtime_objects PRIVATE
@@ -16,6 +17,7 @@ add_subdirectory(base)
 add_subdirectory(sched)
 add_subdirectory(platforms)
 add_subdirectory(core)
+add_subdirectory(toolchain)
 add_subdirectory(api)
 
 add_library(runtime SHARED)

@@ -1,2 +1,2 @@
 target_sources(runtime_objects PRIVATE
-    c_token.c environment.c error.c file.c fork.c library.c process.c text.c thread.c wait.c)
+    c_token.c environment.c error.c file.c fork.c intern.c library.c process.c text.c thread.c wait.c)

@@ -1,15 +1,19 @@
 #include "base/file.h"
 
+#include "base/clock.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <inttypes.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-static anydsl_status_t read_open_file(int descriptor, const char *path, size_t limit,
-                                      struct text *contents)
+anydsl_status_t file_read_open(int descriptor, const char *path, size_t limit,
+                               struct text *contents)
 {
     struct stat info;
     if (fstat(descriptor, &info) != 0)
@@ -43,7 +47,7 @@ anydsl_status_t file_read(const char *path, size_t limit, struct text *contents)
         return fail(error == ENOENT || error == ENOTDIR ? ANYDSL_NOT_FOUND : ANYDSL_IO_ERROR,
                     "cannot open '%s': %s", path, strerror(error));
     }
-    anydsl_status_t status = read_open_file(descriptor, path, limit, contents);
+    anydsl_status_t status = file_read_open(descriptor, path, limit, contents);
     close(descriptor);
     return status;
 }
@@ -60,15 +64,44 @@ bool file_write_all(int descriptor, const void *data, size_t size)
     return true;
 }
 
+/// Returns 0 or an error number.
+static int write_and_close(int descriptor, const void *data, size_t size, bool sync)
+{
+    if (descriptor < 0)
+        return errno;
+    int error =
+        file_write_all(descriptor, data, size) && (!sync || fsync(descriptor) == 0) ? 0 : errno;
+    return close(descriptor) != 0 && error == 0 ? errno : error;
+}
+
+static anydsl_status_t write_status(const char *path, int error)
+{
+    return error == 0 ? ANYDSL_OK
+                      : fail(ANYDSL_IO_ERROR, "cannot write '%s': %s", path, strerror(error));
+}
+
 anydsl_status_t file_write(const char *path, const void *data, size_t size)
 {
-    int descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-    int error = descriptor >= 0 && file_write_all(descriptor, data, size) ? 0 : errno;
-    if (descriptor >= 0 && close(descriptor) != 0 && error == 0)
+    int descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, DEFFILEMODE);
+    return write_status(path, write_and_close(descriptor, data, size, false));
+}
+
+anydsl_status_t file_replace(const char *path, const void *data, size_t size, enum file_worth worth)
+{
+    static atomic_uint files_made;
+    char *temporary = NULL;
+    // The time tells apart processes of the same id, in other containers or on other machines.
+    if (asprintf(&temporary, "%s.%x.%x.%" PRIx64, path, getpid(), files_made++, clock_ns()) < 0)
+        return fail_memory();
+    int descriptor = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+                          worth == FILE_PRECIOUS ? DEFFILEMODE : S_IRUSR | S_IWUSR);
+    int error = write_and_close(descriptor, data, size, worth == FILE_PRECIOUS);
+    if (error == 0 && rename(temporary, path) != 0)
         error = errno;
-    if (error != 0)
-        return fail(ANYDSL_IO_ERROR, "cannot write '%s': %s", path, strerror(error));
-    return ANYDSL_OK;
+    if (error != 0 && descriptor >= 0)
+        unlink(temporary);
+    free(temporary);
+    return write_status(path, error);
 }
 
 const char *path_extension(const char *path)

@@ -6,6 +6,19 @@
 /// Appends a regular file of at most `limit` bytes to `contents`. Never blocks on a pipe.
 anydsl_status_t file_read(const char *path, size_t limit, struct text *contents);
 
+/// As `file_read`, from a file that is open.
+anydsl_status_t file_read_open(int descriptor, const char *path, size_t limit,
+                               struct text *contents);
+
+enum file_worth {
+    FILE_DISPOSABLE, // Private to the user, and may not survive a power cut.
+    FILE_PRECIOUS,   // As visible as the umask allows, and on disk before it replaces anything.
+};
+
+/// Writes a file under a longer name and then renames it, so that nobody sees a part of it.
+anydsl_status_t file_replace(const char *path, const void *data, size_t size,
+                             enum file_worth worth);
+
 /// Creates or overwrites a file.
 anydsl_status_t file_write(const char *path, const void *data, size_t size);
 

@@ -1,6 +1,7 @@
 // The thread that works through a stream's backlog. Submitters never wait for it, nor it for them.
 #include "base/clock.h"
 #include "base/thread.h"
+#include "core/build.h"
 #include "core/mark.h"
 #include "core/stream.h"
 
@@ -32,9 +33,11 @@ static void run(struct stream *stream, const struct command *command)
     const uint64_t ticket = command->ticket;
     anydsl_status_t status = command_run(stream, command);
     if (status != ANYDSL_OK) {
-        if (command->kind == COMMAND_LAUNCH)
+        if (command->kind == COMMAND_LAUNCH) {
             error_set("kernel '%s' on device %d: %s", command->launch.name, stream->device->id,
                       error_message());
+            build_tag_failure(status, command->kernel->diagnostic_id);
+        }
         stream_fail(stream, ticket, failure_capture(status));
     }
     if (device_is_host(stream->device))

@@ -1,38 +1,185 @@
 #include "core/build.h"
 
+#include "base/intern.h"
+#include "core/cache.h"
 #include "core/device.h"
-#include "core/source.h"
+#include "core/includes.h"
+#include "core/shutdown.h"
 #include "core/trace.h"
 
-static anydsl_status_t compile_and_load(struct device *device, const struct code *source,
-                                        void **module)
-{
-    const struct platform *platform = device->platform;
-    if (!source->format->needs_compile)
-        return platform->load(device->native, source, module);
+#include <string.h>
 
-    struct text binary = {0};
-    struct code code = *source;
-    anydsl_status_t status = platform->compile(source, device->info->target, &binary, &code.format);
-    if (status == ANYDSL_OK) {
-        code.data = binary.data;
-        code.size = binary.size;
-        code.is_file = false;
-        status = platform->load(device->native, &code, module);
-    }
-    text_free(&binary);
+anydsl_status_t build_for_device(struct device *device, struct build *build)
+{
+    const struct device_info *info = NULL;
+    TRY(device_describe(device->id, &info));
+    *build = (struct build){.platform = device->platform, .device = device, .target = info->target};
+    return ANYDSL_OK;
+}
+
+anydsl_status_t build_tag_failure(anydsl_status_t status, const char *diagnostic_id)
+{
+    if (status != ANYDSL_OK && diagnostic_id && *diagnostic_id)
+        error_set("%s: %s", diagnostic_id, error_message());
     return status;
 }
 
-anydsl_status_t build_module(struct device *device, const char *path, void **module)
+/// False if the cache is off, or cannot know all that the result depends on.
+static bool find_key(const struct build *build, const struct code *source, struct cache_key *key)
+{
+    if (!cache_is_on())
+        return false;
+    struct text compiler = {0};
+    build->platform->identify_compiler(source->format, build->target, &compiler);
+    const char *const parts[] = {
+        RUNTIME_VERSION,
+        source->format->extension,
+        build->format ? build->format->extension : "",
+        build->target,
+        build->device ? build->device->info->name : "",
+        build->device ? build->device->info->driver : "",
+        source->flags,
+    };
+    struct text identity = {0};
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        text_append(&identity, parts[i], strlen(parts[i]) + 1);
+    text_append(&identity, text_string(&compiler), compiler.size + 1);
+    text_append(&identity, source->data, source->size + 1);
+    bool known = source->format->kind != FORMAT_C_SOURCE ||
+                 includes_identify(source, text_string(&compiler), &identity);
+    known = known && !compiler.failed && !identity.failed;
+    if (known)
+        *key = cache_key_of(&identity);
+    text_free(&compiler);
+    text_free(&identity);
+    return known;
+}
+
+static bool take_from_cache(const struct build *build, const struct cache_key *key,
+                            struct binary *binary)
+{
+    struct container entry;
+    const struct format *format = cache_find(key, &binary->storage, &entry)
+                                      ? source_format(build->platform, entry.format)
+                                      : NULL;
+    if (!format || format->needs_compile) {
+        text_free(&binary->storage);
+        return false;
+    }
+    binary->code.format = format;
+    binary->code.data = entry.data;
+    binary->code.size = entry.size;
+    return true;
+}
+
+/// `key` is where to store the result, or NULL.
+static anydsl_status_t compile(const struct build *build, const struct code *source,
+                               const struct cache_key *key, struct binary *binary)
+{
+    struct code input = *source;
+    input.device = build->device ? build->device->native : NULL;
+    binary->code.format = build->format;
+    const uint64_t start_ns = trace_begin();
+    anydsl_status_t status =
+        build->platform->compile(&input, build->target, &binary->storage, &binary->code.format);
+    const char *name = start_ns != 0 ? intern(source->path) : NULL;
+    trace_end(start_ns, TRACE_COMPILE, name ? name : "compile", 0);
+    if (build->device && !device_is_host(build->device))
+        shutdown_watch();
+    TRY(status);
+    if (binary->storage.size == 0)
+        return fail(ANYDSL_COMPILE_FAILED, "the compiler gave an empty binary");
+    binary->code.data = binary->storage.data;
+    binary->code.size = binary->storage.size;
+
+    // A header that changed meanwhile may or may not be in the binary.
+    struct cache_key now;
+    if (key && find_key(build, source, &now) && strcmp(now.digits, key->digits) == 0)
+        cache_store(key, binary->code.format->extension, build->target, &binary->storage);
+    return ANYDSL_OK;
+}
+
+/// With `module`, also loads the binary.
+static anydsl_status_t obtain(const struct build *build, const struct code *source,
+                              struct binary *binary, void **module)
+{
+    const struct platform *platform = build->platform;
+    *binary = (struct binary){.code = *source};
+    if (source->format->needs_compile) {
+        binary->code.is_file = false;
+        struct cache_key key;
+        const bool cacheable = find_key(build, source, &key);
+        if (cacheable && take_from_cache(build, &key, binary)) {
+            if (!module ||
+                platform->load(build->device->native, &binary->code, module) == ANYDSL_OK)
+                return ANYDSL_OK;
+            // Drivers do refuse binaries of their own.
+            cache_remove(&key);
+            text_free(&binary->storage);
+        }
+        TRY(compile(build, source, cacheable ? &key : NULL, binary));
+    }
+    return module ? platform->load(build->device->native, &binary->code, module) : ANYDSL_OK;
+}
+
+anydsl_status_t build_binary(const struct build *build, const struct source *source,
+                             struct binary *binary)
+{
+    return obtain(build, &source->code, binary, NULL);
+}
+
+anydsl_status_t build_load_container(struct device *device, const struct container *container,
+                                     const char *path, void **module)
+{
+    struct build build;
+    TRY(build_for_device(device, &build));
+    const struct format *format = source_format(device->platform, container->format);
+    if (!format || format->needs_compile)
+        return fail(ANYDSL_INVALID_ARTIFACT,
+                    "the artifact has format '%s' and target '%s', which is for another platform",
+                    container->format, container->target);
+    if (strcmp(container->target, build.target) != 0 &&
+        !(device->platform->runs &&
+          device->platform->runs(build.target, format, container->target)))
+        return fail(ANYDSL_INVALID_ARTIFACT,
+                    "the artifact is for target '%s', but the device's target is '%s'",
+                    container->target, build.target);
+    const struct code code = {.format = format,
+                              .path = path,
+                              .directory = ".",
+                              .flags = "",
+                              .data = container->data,
+                              .size = container->size};
+    return device_result(device, device->platform->load(device->native, &code, module));
+}
+
+static anydsl_status_t load_source(struct device *device, const struct source *source,
+                                   void **module)
+{
+    struct build build;
+    TRY(build_for_device(device, &build));
+    struct binary binary;
+    anydsl_status_t status = obtain(&build, &source->code, &binary, module);
+    text_free(&binary.storage);
+    return device_result(device, status);
+}
+
+anydsl_status_t build_module(struct device *device, const char *path, void **module,
+                             const char **diagnostic_id)
 {
     struct source source;
     TRY(source_read(device->platform, path, &source));
-    uint64_t start_ns = trace_begin();
-    anydsl_status_t status = compile_and_load(device, &source.code, module);
-    trace_end(start_ns, TRACE_COMPILE, path, 0);
-    source_free(&source);
+    anydsl_status_t status = ANYDSL_OK;
+    *diagnostic_id = NULL;
+    if (source.is_saved) {
+        *diagnostic_id = intern(source.saved.diagnostic_id);
+        status = *diagnostic_id ? build_load_container(device, &source.saved, path, module)
+                                : fail_memory();
+    } else {
+        status = load_source(device, &source, module);
+    }
     if (status != ANYDSL_OK)
-        return device_result(device, fail(status, "cannot build '%s': %s", path, error_message()));
-    return ANYDSL_OK;
+        error_set("cannot %s '%s': %s", source.is_saved ? "load" : "build", path, error_message());
+    source_free(&source);
+    return build_tag_failure(status, *diagnostic_id);
 }

@@ -1,9 +1,37 @@
-// Turning a kernel file into a module that a device has loaded.
+// The one path from a kernel file to a binary, through the cache, and from a binary to a module.
 #pragma once
 
-#include <anydsl_runtime.h>
+#include "core/source.h"
 
 struct device;
 
-/// `path` is a registered name or an absolute path.
-anydsl_status_t build_module(struct device *device, const char *path, void **module);
+struct build {
+    const struct platform *platform;
+    struct device *device; // NULL for a target that is only named.
+    const char *target;
+    const struct format *format; // Of the result; NULL for the platform's choice.
+};
+
+struct binary {
+    struct code code; // Points into `storage`, or into the source where that was one already.
+    struct text storage;
+};
+
+/// Prepares a build for the device's own target.
+anydsl_status_t build_for_device(struct device *device, struct build *build);
+
+/// The caller frees `binary->storage`, also after a failure.
+anydsl_status_t build_binary(const struct build *build, const struct source *source,
+                             struct binary *binary);
+
+/// Loads a binary that says which format and target it has, if the device runs those.
+anydsl_status_t build_load_container(struct device *device, const struct container *container,
+                                     const char *path, void **module);
+
+/// Loads the file at `path`, a registered name or an absolute path. `*diagnostic_id` is that of a
+/// saved artifact, or else NULL, and is never freed.
+anydsl_status_t build_module(struct device *device, const char *path, void **module,
+                             const char **diagnostic_id);
+
+/// Puts a diagnostic id, unless that is NULL or empty, before the message of a failure.
+anydsl_status_t build_tag_failure(anydsl_status_t status, const char *diagnostic_id);

@@ -1,36 +1,18 @@
 #include "core/cache_directory.h"
 
 #include "base/environment.h"
-#include "base/fork.h"
-#include "base/map.h"
+#include "base/intern.h"
 #include "base/text.h"
 
-/// Every name that was given out is kept, since another thread may still be reading it.
-struct known_name {
-    UT_hash_handle hh;
-    char name[];
-};
+#include <stdatomic.h>
 
-static struct leaf_lock lock;
-static struct known_name *known_names;
 static _Atomic(const char *) chosen;
-
-static const char *keep(const char *name)
-{
-    leaf_lock(&lock);
-    struct known_name *known = NULL;
-    HASH_FIND_STR(known_names, name, known);
-    if (!known)
-        MAP_ADD_NAMED(known_names, known, name);
-    leaf_unlock(&lock);
-    return known ? known->name : NULL;
-}
 
 anydsl_status_t cache_directory_set(const char *directory)
 {
     const char *kept = NULL;
     if (directory && *directory) {
-        kept = keep(directory);
+        kept = intern(directory);
         if (!kept)
             return fail_memory();
     }
@@ -53,7 +35,7 @@ const char *cache_directory(void)
         text_printf(&path, "%s/anydsl", xdg);
     else if (home)
         text_printf(&path, "%s/.cache/anydsl", home);
-    directory = keep(text_string(&path));
+    directory = intern(text_string(&path));
     text_free(&path);
     return directory ? directory : "";
 }

@@ -3,6 +3,7 @@
 
 #include "core/transfer.h"
 
+struct kernel;
 struct mark;
 struct stream;
 
@@ -22,7 +23,10 @@ struct command {
     enum command_kind kind;
     bool outlives_issue; // The driver reads its storage until it has completed.
     union {
-        struct launch launch;
+        struct {
+            struct launch launch;
+            const struct kernel *kernel;
+        };
         struct transfer transfer;
         struct mark *mark;
         struct {

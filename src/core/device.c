@@ -8,7 +8,7 @@ struct driver {
     struct work_lock lock;
     bool started;
     uint32_t generation; // Of the process that started it.
-    _Atomic bool probed;
+    _Atomic bool probed, identified;
     uint32_t count;
     struct device_info *infos;
     struct failure *absence; // Why `count` is 0.
@@ -88,7 +88,7 @@ anydsl_status_t device_count(uint32_t platform, uint32_t *count)
     return ANYDSL_OK;
 }
 
-anydsl_status_t device_describe(int32_t id, const struct device_info **info)
+static anydsl_status_t find_info(int32_t id, struct device_info **info)
 {
     if (id < 0)
         return fail(ANYDSL_NO_DEVICE, "a device id is never negative");
@@ -106,6 +106,24 @@ anydsl_status_t device_describe(int32_t id, const struct device_info **info)
         return fail(ANYDSL_NO_DEVICE, "there is no %s device with index %u: the last is %u",
                     platform_name(platform), index, count - 1);
     *info = &drivers[platform].infos[index];
+    return ANYDSL_OK;
+}
+
+anydsl_status_t device_describe(int32_t id, const struct device_info **result)
+{
+    struct device_info *info = NULL;
+    TRY(find_info(id, &info));
+    const uint32_t number = (uint32_t)id & ID_PLATFORM_MASK;
+    struct driver *driver = &drivers[number];
+    if (!driver->identified) {
+        const struct platform *platform = platform_get(number);
+        work_lock(&driver->lock);
+        for (uint32_t i = 0; platform->identify && !driver->identified && i < driver->count; i++)
+            platform->identify(i, &driver->infos[i]);
+        driver->identified = true;
+        work_unlock(&driver->lock);
+    }
+    *result = info;
     return ANYDSL_OK;
 }
 
@@ -142,8 +160,8 @@ anydsl_status_t device_open(int32_t id, struct device **device)
     // A device whose streams failed to open waits here for the next try.
     static struct device *created[ID_DEVICE_MASK + 1];
 
-    const struct device_info *info = NULL;
-    TRY(device_describe(id, &info));
+    struct device_info *info = NULL;
+    TRY(find_info(id, &info));
     int32_t plain_id = id & ID_DEVICE_MASK;
     *device = open_devices[plain_id];
     if (*device)

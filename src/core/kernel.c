@@ -107,8 +107,7 @@ anydsl_status_t kernel_find(struct device *device, const char *file, const char 
         }
     }
 
-    bool anywhere = file[0] == '/' || registry_find_file(file, NULL) != 0 ||
-                    (device_is_host(device) && registry_find_kernel(file, name));
+    bool anywhere = file[0] == '/' || module_is_in_memory(device, file, name);
     const char *depends_on = anywhere ? NULL : current(&directory);
     TRY(module_find_kernel(device, file, name, kernel));
     return remember(bucket, file, depends_on, version, kernel);

@@ -1,5 +1,6 @@
 #include "core/launch.h"
 
+#include "core/build.h"
 #include "core/stream.h"
 
 #include <inttypes.h>
@@ -193,6 +194,7 @@ static anydsl_status_t submit(struct stream *stream, int32_t id, const struct ke
     struct command *command = NULL;
     TRY(stream_begin(stream, id, COMMAND_LAUNCH, storage, &command));
     command->launch.kernel = kernel->info.kernel;
+    command->kernel = kernel;
     command->launch.name = kernel->name;
     memcpy(command->launch.grid, launch->grid, sizeof launch->grid);
     memcpy(command->launch.block, launch->block, sizeof launch->block);
@@ -222,6 +224,6 @@ anydsl_status_t launch_enqueue(int32_t id, const anydsl_launch_t *launch)
     TRY(kernel_find(stream->device, launch->file, launch->name, &kernel));
     anydsl_status_t status = submit(stream, id, kernel, launch);
     if (status != ANYDSL_OK)
-        return fail(status, "kernel '%s' of '%s': %s", launch->name, launch->file, error_message());
-    return ANYDSL_OK;
+        error_set("kernel '%s' of '%s': %s", launch->name, launch->file, error_message());
+    return status == ANYDSL_OK ? status : build_tag_failure(status, kernel->diagnostic_id);
 }

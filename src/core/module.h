@@ -7,3 +7,10 @@
 /// and hold up no other.
 anydsl_status_t module_find_kernel(struct device *device, const char *file, const char *name,
                                    const struct kernel **kernel);
+
+/// Whether the kernel comes from what the program supplied, and so from no folder.
+bool module_is_in_memory(struct device *device, const char *file, const char *name);
+
+/// Makes a module that the platform has loaded what the device's launches of `file` use.
+anydsl_status_t module_install(struct device *device, const char *file, void *native,
+                               const char *diagnostic_id);

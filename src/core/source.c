@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/fork.h"
 #include "base/map.h"
+#include "core/includes.h"
 #include "core/registry.h"
 
 #include <limits.h>
@@ -80,15 +81,20 @@ anydsl_status_t source_locate(const char *file, struct text *path)
     return text_status(path);
 }
 
+const struct format *source_format(const struct platform *platform, const char *extension)
+{
+    for (const struct format *format = platform->formats; format->extension; format++)
+        if (strcasecmp(extension, format->extension) == 0)
+            return format;
+    return NULL;
+}
+
 static anydsl_status_t find_format(const struct platform *platform, const char *path,
                                    const struct format **result)
 {
-    for (const struct format *format = platform->formats; format->extension; format++) {
-        if (strcasecmp(path_extension(path), format->extension) == 0) {
-            *result = format;
-            return ANYDSL_OK;
-        }
-    }
+    *result = source_format(platform, path_extension(path));
+    if (*result)
+        return ANYDSL_OK;
     struct text known = {0};
     for (const struct format *format = platform->formats; format->extension; format++)
         text_printf(&known, " .%s", format->extension);
@@ -103,9 +109,17 @@ static bool starts_with(const struct text *text, const char *prefix)
     return text->size >= strlen(prefix) && memcmp(text->data, prefix, strlen(prefix)) == 0;
 }
 
-/// Makes text the same for every compiler, however an editor saved it.
-static anydsl_status_t normalize_text(const struct code *code, struct text *contents)
+static anydsl_status_t fail_empty(struct source *source)
 {
+    source->is_empty = true;
+    return fail(ANYDSL_INVALID_ARGUMENT, "'%s' is empty", source->code.path);
+}
+
+/// Makes text the same for every compiler, however an editor saved it.
+static anydsl_status_t normalize_text(struct source *source)
+{
+    const struct code *code = &source->code;
+    struct text *contents = &source->contents;
     static const char byte_order_mark[] = "\xEF\xBB\xBF";
     // Tools that embed a file often count its terminator.
     while (contents->size > 0 && contents->data[contents->size - 1] == '\0')
@@ -116,7 +130,7 @@ static anydsl_status_t normalize_text(const struct code *code, struct text *cont
                     code->path);
     size_t start = starts_with(contents, byte_order_mark) ? strlen(byte_order_mark) : 0;
     if (start == contents->size)
-        return fail(ANYDSL_INVALID_ARGUMENT, "'%s' is empty", code->path);
+        return fail_empty(source);
 
     struct text normal = {0};
     if (code->format->kind == FORMAT_C_SOURCE) {
@@ -137,6 +151,21 @@ static anydsl_status_t normalize_text(const struct code *code, struct text *cont
     return text_status(contents);
 }
 
+/// The file's own folder. For a link, that of its target if more of its includes are there.
+static char *include_directory(const struct source *source)
+{
+    char *own = path_directory(source->code.path);
+    char *real =
+        source->code.format->kind == FORMAT_C_SOURCE ? realpath(source->code.path, NULL) : NULL;
+    char *other = real ? path_directory(real) : NULL;
+    const char *text = source->contents.data;
+    bool better = own && other && strcmp(own, other) != 0 &&
+                  includes_count_in(text, other) > includes_count_in(text, own);
+    free(real);
+    free(better ? own : other);
+    return better ? other : own;
+}
+
 static anydsl_status_t read_source(const struct platform *platform, struct source *source)
 {
     struct code *code = &source->code;
@@ -144,13 +173,20 @@ static anydsl_status_t read_source(const struct platform *platform, struct sourc
     if (!registered)
         TRY(file_read(code->path, MAX_FILE_BYTES, &source->contents));
     TRY(text_status(&source->contents));
-    TRY(find_format(platform, code->path, &code->format));
     if (source->contents.size == 0)
-        return fail(ANYDSL_INVALID_ARGUMENT, "'%s' is empty", code->path);
+        return fail_empty(source);
+    source->is_saved = container_recognize(&source->contents);
+    if (source->is_saved) {
+        anydsl_status_t status = container_read(&source->contents, &source->saved);
+        return status == ANYDSL_OK
+                   ? status
+                   : fail(status, "cannot load '%s': %s", code->path, error_message());
+    }
+    TRY(find_format(platform, code->path, &code->format));
     if (code->format->kind != FORMAT_BINARY)
-        TRY(normalize_text(code, &source->contents));
+        TRY(normalize_text(source));
 
-    source->directory = path_directory(code->path);
+    source->directory = include_directory(source);
     if (!source->directory)
         return fail_memory();
     code->directory = source->directory;

@@ -83,6 +83,7 @@ struct code {
     const char *data;            // Not empty, followed by a NUL; text has no byte-order mark.
     size_t size;
     bool is_file; // `path` holds exactly `data`.
+    void *device; // What a source is compiled for, unless only a target is named.
 };
 
 enum parameter_kind {
@@ -145,6 +146,7 @@ struct notice {
 
 struct platform {
     const struct format *formats; // Ends with a NULL extension.
+    bool compiles_without_device; // For any target that is named.
     bool foreign_pointers;        // Takes pointers that core did not allocate.
 
     /// Loads the driver and counts devices. Called once; a failure is why there are none.
@@ -159,13 +161,16 @@ struct platform {
     /// No queued work uses the memory any more.
     void (*free)(void *device, const struct memory *memory);
 
-    /// Turns a format that `needs_compile` into one that does not, for `target`. Needs no device.
+    /// Turns a format that `needs_compile` into one that does not, for `target`. Into
+    /// `*binary_format` or, if that is NULL, into the one that loads best.
     anydsl_status_t (*compile)(const struct code *source, const char *target, struct text *binary,
                                const struct format **binary_format);
     /// Appends all but the source, flags and device that decides what building `format` gives: the
-    /// compiler and its settings. Runs no compiler.
+    /// compiler and its options, which core searches for include folders. Runs no compiler.
     void (*identify_compiler)(const struct format *format, const char *target,
                               struct text *identity);
+    /// Appends the names of a binary's kernels, each with its NUL. Needs no device.
+    anydsl_status_t (*list_kernels)(const struct code *binary, struct text *names);
     anydsl_status_t (*load)(void *device, const struct code *code, void **module);
     /// Fills a zeroed `info`, or gives `ANYDSL_NOT_FOUND`. One call at a time per module.
     anydsl_status_t (*lookup)(void *module, const char *name, struct kernel_info *info);
@@ -199,6 +204,12 @@ struct platform {
     void (*mark_drop)(void *device, void *mark);
 
     // Optional from here on.
+
+    /// Fills `name` and `target` at their first use, where `describe` left them out to save time.
+    void (*identify)(uint32_t index, struct device_info *info);
+    /// Whether a device whose target is `own` runs a binary of `format` that was made for another.
+    /// With no format, whether it can compile for that one.
+    bool (*runs)(const char *own, const struct format *format, const char *target);
 
     /// Has the driver call `notice->deliver(notice)` when the mark completes, possibly after it
     /// was dropped. Where this is missing or returns false, waiters poll.

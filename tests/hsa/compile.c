@@ -27,7 +27,7 @@ static anydsl_status_t compile_text(const char *path, const char *text, const ch
                                     const char *flags, struct text *binary)
 {
     struct code source = {
-        &rocr_formats[ROCR_FORMAT_AMDGPU], path, ".", flags, text, strlen(text), false};
+        &rocr_formats[ROCR_FORMAT_AMDGPU], path, ".", flags, text, strlen(text), false, NULL};
     const struct format *format = NULL;
     TRY(hsa_platform.compile(&source, target, binary, &format));
     ck_assert_str_eq(format->extension, "hsaco");
@@ -58,7 +58,7 @@ static void assert_loads(const struct code_object *object, const char *path,
     if (module_count == 0)
         assert_works(hsa_platform.probe(&count));
     assert_works(hsa_platform.open(1, &device));
-    struct code code = {rocr_formats, path, ".", "", binary->data, binary->size, false};
+    struct code code = {rocr_formats, path, ".", "", binary->data, binary->size, false, NULL};
     assert_works(hsa_platform.load(device, &code, &modules[module_count]));
     for (uint32_t i = 0; i < object->kernel_count; i++) {
         struct kernel_info info = {0};

@@ -1,1 +1,2 @@
-target_sources(runtime_objects PRIVATE compile.c device.c launch.c memory.c module.c platform.c)
+target_sources(runtime_objects PRIVATE
+    compile.c device.c elf.c launch.c memory.c module.c platform.c target.c)

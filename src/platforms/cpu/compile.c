@@ -10,8 +10,7 @@
 #define MAX_LIBRARY_BYTES GIB
 
 // Symbolic binding keeps a kernel's helpers from being displaced by the program's own functions.
-static const char options[] = "-O3 -march=native -fPIC -shared -fno-semantic-interposition "
-                              "-Wl,-Bsymbolic-functions -Wl,-Bsymbolic";
+static const char options[] = "-O3 -fPIC -shared -fno-semantic-interposition -Wl,-Bsymbolic";
 
 static const char prelude[] = "#include <stddef.h>\n"
                               "#include <stdint.h>\n"
@@ -39,8 +38,8 @@ void cpu_identify_compiler(const struct format *format, const char *target, stru
         free(path);
     }
     command_line_free(&line);
-    text_printf(identity, "%s %s", options, prelude);
-    cpu_identify_processor(identity);
+    const char *words = environment_string("CC");
+    text_printf(identity, " %s %s", words ? words : "", options);
 }
 
 /// Whether the source uses `anydsl_block_t` and shows no sign of declaring it.
@@ -58,8 +57,8 @@ static bool wants_prelude(const struct code *source)
     return used && !strstr(source->data, "anydsl_runtime.h");
 }
 
-static anydsl_status_t run_compiler(const struct code *source, bool with_prelude,
-                                    const char *scratch, struct text *binary)
+static anydsl_status_t run_compiler(const struct code *source, const char *target,
+                                    bool with_prelude, const char *scratch, struct text *binary)
 {
     struct text input = {0};
     struct text output = {0};
@@ -72,6 +71,8 @@ static anydsl_status_t run_compiler(const struct code *source, bool with_prelude
     struct command_line line = {0};
     add_compiler(&line);
     command_line_add_words(&line, options);
+    if (!cpu_target_is_baseline(target))
+        command_line_add(&line, "-march=native");
     command_line_add(&line, "-I%s", source->directory);
     command_line_add(&line, "%s", text_string(&input));
     command_line_add(&line, "-o%s", text_string(&output));
@@ -99,15 +100,14 @@ static anydsl_status_t run_compiler(const struct code *source, bool with_prelude
 anydsl_status_t cpu_compile(const struct code *source, const char *target, struct text *binary,
                             const struct format **binary_format)
 {
-    (void)target;
     char *scratch = NULL;
     TRY(scratch_create(&scratch));
     const bool with_prelude = wants_prelude(source);
-    anydsl_status_t status = run_compiler(source, with_prelude, scratch, binary);
+    anydsl_status_t status = run_compiler(source, target, with_prelude, scratch, binary);
     // A header may declare the type, or be alone in using it.
     if (status == ANYDSL_COMPILE_FAILED && strstr(error_message(), "anydsl_block_t")) {
         struct failure *first = failure_capture(status);
-        status = run_compiler(source, !with_prelude, scratch, binary);
+        status = run_compiler(source, target, !with_prelude, scratch, binary);
         if (status == ANYDSL_COMPILE_FAILED && strstr(error_message(), "anydsl_block_t"))
             status = failure_raise(first);
         failure_release(first);

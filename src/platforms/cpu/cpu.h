@@ -10,8 +10,9 @@ anydsl_status_t cpu_probe(uint32_t *count);
 anydsl_status_t cpu_describe(uint32_t index, struct device_info *info);
 anydsl_status_t cpu_open(uint32_t index, void **device);
 
-/// Appends what decides the code that `-march=native` gives.
-void cpu_identify_processor(struct text *identity);
+void cpu_identify(uint32_t index, struct device_info *info);
+bool cpu_target_is_baseline(const char *target);
+bool cpu_runs(const char *own, const struct format *format, const char *target);
 
 anydsl_status_t cpu_alloc(void *device, struct memory *memory);
 void cpu_free(void *device, const struct memory *memory);
@@ -19,6 +20,10 @@ void cpu_free(void *device, const struct memory *memory);
 anydsl_status_t cpu_compile(const struct code *source, const char *target, struct text *binary,
                             const struct format **binary_format);
 void cpu_identify_compiler(const struct format *format, const char *target, struct text *identity);
+
+/// The dynamic loader crashes on a file that is shorter than its segments.
+anydsl_status_t cpu_check_library(const struct code *code);
+anydsl_status_t cpu_list_kernels(const struct code *code, struct text *names);
 
 anydsl_status_t cpu_load(void *device, const struct code *code, void **module);
 anydsl_status_t cpu_lookup(void *module, const char *name, struct kernel_info *info);

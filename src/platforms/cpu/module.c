@@ -8,23 +8,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-/// The dynamic loader crashes on a file that is shorter than its segments.
-static anydsl_status_t check_whole(const struct code *code)
-{
-    ElfW(Ehdr) header;
-    if (code->size < sizeof header || memcmp(code->data, ELFMAG, SELFMAG) != 0)
-        return fail(ANYDSL_INVALID_ARTIFACT, "it is not a shared library");
-    memcpy(&header, code->data, sizeof header);
-    ElfW(Phdr) segment;
-    bool whole = header.e_phoff <= code->size &&
-                 header.e_phnum <= (code->size - header.e_phoff) / sizeof segment;
-    for (size_t i = 0; whole && i < header.e_phnum; i++) {
-        memcpy(&segment, code->data + header.e_phoff + i * sizeof segment, sizeof segment);
-        whole = segment.p_offset <= code->size && segment.p_filesz <= code->size - segment.p_offset;
-    }
-    return whole ? ANYDSL_OK : fail(ANYDSL_INVALID_ARTIFACT, "the shared library is truncated");
-}
-
 static anydsl_status_t open_library(const struct text *path, void **module)
 {
     TRY(text_status(path));
@@ -66,7 +49,7 @@ static anydsl_status_t load_from_memory(const struct code *code, void **module)
 anydsl_status_t cpu_load(void *device, const struct code *code, void **module)
 {
     (void)device;
-    TRY(check_whole(code));
+    TRY(cpu_check_library(code));
     if (!code->is_file)
         return load_from_scratch(code, module) == ANYDSL_OK ? ANYDSL_OK
                                                             : load_from_memory(code, module);

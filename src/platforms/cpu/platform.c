@@ -16,7 +16,10 @@ const struct platform cpu_platform = {
     .free = cpu_free,
     .compile = cpu_compile,
     .identify_compiler = cpu_identify_compiler,
+    .list_kernels = cpu_list_kernels,
     .load = cpu_load,
     .lookup = cpu_lookup,
     .launch = cpu_launch,
+    .identify = cpu_identify,
+    .runs = cpu_runs,
 };

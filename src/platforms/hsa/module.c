@@ -27,13 +27,30 @@ struct rocr_module {
 
 // ---- Loading ------------------------------------------------------------------------------------
 
+anydsl_status_t rocr_list_kernels(const struct code *binary, struct text *names)
+{
+    struct code_object object;
+    TRY(code_object_read(binary->path, binary->data, binary->size, &object));
+    for (uint32_t i = 0; i < object.kernel_count; i++)
+        text_append(names, object.kernels[i].name, strlen(object.kernels[i].name) + 1);
+    code_object_free(&object);
+    return ANYDSL_OK;
+}
+
 // Features such as xnack, and targets that stand for a family, are for ROCr to judge.
+bool rocr_runs(const char *own, const struct format *format, const char *target)
+{
+    (void)format;
+    size_t length = strcspn(target, ":");
+    return strstr(target, "-generic") ||
+           (length == strlen(own) && memcmp(target, own, length) == 0);
+}
+
 static anydsl_status_t check_target(const struct rocr_module *module, const char *path)
 {
     const char *target = module->object.target;
-    size_t length = strcspn(target, ":");
     const char *own = module->device->target;
-    if (strstr(target, "-generic") || (length == strlen(own) && memcmp(target, own, length) == 0))
+    if (rocr_runs(own, NULL, target))
         return ANYDSL_OK;
     return fail(ANYDSL_INVALID_ARTIFACT, "'%s' is for target %s, but the device is a %s", path,
                 target, own);

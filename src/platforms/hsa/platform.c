@@ -5,6 +5,7 @@
 
 const struct platform hsa_platform = {
     .formats = rocr_formats,
+    .compiles_without_device = true,
     .foreign_pointers = true,
     .probe = rocr_probe,
     .describe = rocr_describe,
@@ -13,6 +14,7 @@ const struct platform hsa_platform = {
     .free = rocr_free,
     .compile = rocr_compile,
     .identify_compiler = rocr_identify_compiler,
+    .list_kernels = rocr_list_kernels,
     .load = rocr_load,
     .lookup = rocr_lookup,
     .launch = rocr_launch,
@@ -26,6 +28,7 @@ const struct platform hsa_platform = {
     .mark_poll = rocr_mark_poll,
     .mark_elapsed = rocr_mark_elapsed,
     .mark_drop = rocr_mark_drop,
+    .runs = rocr_runs,
     .mark_notify = rocr_mark_notify,
     .launch_timed = rocr_launch_timed,
     .reaches = rocr_reaches,

@@ -5,4 +5,5 @@ endif()
 target_compile_definitions(runtime_objects PRIVATE HAVE_OPENCL)
 target_include_directories(runtime_objects SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
 target_sources(runtime_objects PRIVATE
-    device.c driver.c launch.c mark.c memory.c module.c platform.c queue.c repair.c signature.c)
+    binary.c compile.c device.c driver.c launch.c mark.c memory.c module.c platform.c queue.c
+    repair.c signature.c)

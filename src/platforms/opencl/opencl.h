@@ -4,7 +4,7 @@
 #include "platforms/opencl/driver.h"
 #include "platforms/platform.h"
 
-enum { OPENCL_FORMAT_CL, OPENCL_FORMAT_SPV };
+enum { OPENCL_FORMAT_CL, OPENCL_FORMAT_SPV, OPENCL_FORMAT_CLBIN };
 extern const struct format opencl_formats[];
 
 struct opencl_device {
@@ -58,10 +58,32 @@ void opencl_free(void *device, const struct memory *memory);
 anydsl_status_t opencl_copy(void *queue, const struct copy *copy);
 
 // module.c
-void opencl_identify_compiler(const struct format *format, const char *target,
-                              struct text *identity);
 anydsl_status_t opencl_load(void *device, const struct code *code, void **module);
 anydsl_status_t opencl_lookup(void *module, const char *name, struct kernel_info *info);
+
+// binary.c
+struct opencl_bytes {
+    const char *data;
+    size_t size;
+};
+
+anydsl_status_t opencl_write_binary(cl_program program, const struct opencl_kernel *kernels,
+                                    struct text *binary);
+
+/// `program` is the driver's part. The caller frees `kernels`, also after a failure.
+anydsl_status_t opencl_read_binary(const struct code *code, struct opencl_kernel **kernels,
+                                   struct opencl_bytes *program);
+anydsl_status_t opencl_list_kernels(const struct code *code, struct text *names);
+
+// compile.c
+anydsl_status_t opencl_compile(const struct code *code, const char *target, struct text *binary,
+                               const struct format **binary_format);
+void opencl_identify_compiler(const struct format *format, const char *target,
+                              struct text *identity);
+
+/// Releases the program if it fails.
+anydsl_status_t opencl_build(const struct opencl_device *device, cl_program program,
+                             const struct text *options);
 
 /// Builds OpenCL C as it is, with the directory and flags of `code`.
 anydsl_status_t opencl_build_source(const struct opencl_device *device, const struct code *code,
@@ -80,7 +102,7 @@ anydsl_status_t opencl_read_signatures(const struct opencl_device *device, cl_pr
                                        struct opencl_kernel **kernels);
 
 /// Puts a kernel whose parameters take anything at the front of the list.
-anydsl_status_t opencl_add_kernel(cl_program program, const char *name, uint32_t parameter_count,
+anydsl_status_t opencl_add_kernel(const char *name, uint32_t parameter_count,
                                   struct opencl_kernel **kernels);
 void opencl_free_signatures(struct opencl_kernel *kernels);
 

@@ -1,8 +1,9 @@
 #include "platforms/opencl/opencl.h"
 
 const struct format opencl_formats[] = {
-    [OPENCL_FORMAT_CL] = {"cl", FORMAT_C_SOURCE, false},
-    [OPENCL_FORMAT_SPV] = {"spv", FORMAT_BINARY, false},
+    [OPENCL_FORMAT_CL] = {"cl", FORMAT_C_SOURCE, true},
+    [OPENCL_FORMAT_SPV] = {"spv", FORMAT_BINARY, true},
+    [OPENCL_FORMAT_CLBIN] = {"clbin", FORMAT_BINARY, false},
     {0},
 };
 
@@ -13,7 +14,9 @@ const struct platform opencl_platform = {
     .open = opencl_open,
     .alloc = opencl_alloc,
     .free = opencl_free,
+    .compile = opencl_compile,
     .identify_compiler = opencl_identify_compiler,
+    .list_kernels = opencl_list_kernels,
     .load = opencl_load,
     .lookup = opencl_lookup,
     .launch = opencl_launch,

@@ -62,7 +62,7 @@ static void read_parameter(cl_kernel handle, struct opencl_kernel *kernel, cl_ui
                     type, position, kernel->name);
 }
 
-anydsl_status_t opencl_add_kernel(cl_program program, const char *name, uint32_t parameter_count,
+anydsl_status_t opencl_add_kernel(const char *name, uint32_t parameter_count,
                                   struct opencl_kernel **kernels)
 {
     static atomic_uint kernels_made;
@@ -73,7 +73,6 @@ anydsl_status_t opencl_add_kernel(cl_program program, const char *name, uint32_t
         return fail_memory();
     *kernel = (struct opencl_kernel){
         .next = *kernels,
-        .program = program,
         .index = kernels_made++,
         .parameter_count = parameter_count,
         .parameters = (struct parameter *)(kernel + 1),
@@ -93,7 +92,7 @@ static anydsl_status_t read_kernel(cl_program program, const char *name, struct 
     anydsl_status_t status =
         CL_STATUS(clGetKernelInfo, handle, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL);
     if (status == ANYDSL_OK)
-        status = opencl_add_kernel(program, name, count, kernels);
+        status = opencl_add_kernel(name, count, kernels);
     for (cl_uint position = 0; status == ANYDSL_OK && position < count; position++)
         read_parameter(handle, *kernels, position, probes);
     CL(clReleaseKernel, handle);

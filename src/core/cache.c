@@ -1,0 +1,201 @@
+#include "core/cache.h"
+
+#include "base/environment.h"
+#include "base/file.h"
+#include "base/fork.h"
+#include "base/hash.h"
+#include "base/numbers.h"
+#include "core/cache_directory.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define DEFAULT_LIMIT (512 * MIB)
+#define ENTRY_SUFFIX ".anydsl"
+enum {
+    KEY_DIGITS = 32,
+    ABANDONED_AFTER_S = 3600, // A temporary file this old lost its writer.
+    HEADROOM_SHARE = 8,       // Pruning leaves this part of the limit free, so that it is rare.
+};
+
+struct entry {
+    struct timespec used;
+    uint64_t size;
+    char name[KEY_DIGITS + sizeof ENTRY_SUFFIX];
+};
+
+bool cache_is_on(void)
+{
+    return environment_flag("ANYDSL_CACHE", true) && cache_directory()[0] != '\0';
+}
+
+static uint64_t size_limit(void)
+{
+    return environment_size("ANYDSL_CACHE_LIMIT", DEFAULT_LIMIT);
+}
+
+struct cache_key cache_key_of(const struct text *identity)
+{
+    struct cache_key key;
+    XXH128_hash_t hash = XXH3_128bits(identity->data, identity->size);
+    snprintf(key.digits, sizeof key.digits, "%016" PRIx64 "%016" PRIx64, hash.high64, hash.low64);
+    return key;
+}
+
+static bool entry_path(const char *directory, const struct cache_key *key, struct text *path)
+{
+    text_printf(path, "%s/%s" ENTRY_SUFFIX, directory, key->digits);
+    return !path->failed;
+}
+
+/// An entry is code that will run, so it must come from this user.
+static bool is_trusted(int descriptor)
+{
+    struct stat info;
+    return fstat(descriptor, &info) == 0 && info.st_uid == geteuid() &&
+           !(info.st_mode & (S_IWGRP | S_IWOTH));
+}
+
+/// The time of modification stands for that of last use. The kernel's own clock is too coarse.
+static void mark_used(const char *path)
+{
+    struct timespec times[2] = {{.tv_nsec = UTIME_OMIT}};
+    clock_gettime(CLOCK_REALTIME, &times[1]);
+    utimensat(AT_FDCWD, path, times, AT_SYMLINK_NOFOLLOW);
+}
+
+bool cache_find(const struct cache_key *key, struct text *file, struct container *entry)
+{
+    struct text path = {0};
+    int descriptor = entry_path(cache_directory(), key, &path)
+                         ? open(path.data, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW)
+                         : -1;
+    bool hit = descriptor >= 0 && is_trusted(descriptor) &&
+               file_read_open(descriptor, path.data, size_limit(), file) == ANYDSL_OK &&
+               container_read(file, entry) == ANYDSL_OK &&
+               strcmp(entry->diagnostic_id, key->digits) == 0;
+    if (hit)
+        mark_used(path.data);
+    if (descriptor >= 0)
+        close(descriptor);
+    text_free(&path);
+    return hit;
+}
+
+void cache_remove(const struct cache_key *key)
+{
+    struct text path = {0};
+    if (entry_path(cache_directory(), key, &path))
+        unlink(path.data);
+    text_free(&path);
+}
+
+/// Appends the folder's entries, and removes abandoned temporary files. Touches nothing else.
+static void list_entries(DIR *folder, struct text *entries)
+{
+    for (const struct dirent *item = NULL; (item = readdir(folder));) {
+        const char *name = item->d_name;
+        struct stat info;
+        if (strspn(name, "0123456789abcdef") != KEY_DIGITS ||
+            strncmp(name + KEY_DIGITS, ENTRY_SUFFIX, strlen(ENTRY_SUFFIX)) != 0 ||
+            fstatat(dirfd(folder), name, &info, AT_SYMLINK_NOFOLLOW) != 0)
+            continue;
+        struct entry entry = {.used = info.st_mtim, .size = (uint64_t)info.st_size};
+        if (strlen(name) < sizeof entry.name) {
+            text_copy(entry.name, sizeof entry.name, name);
+            text_append(entries, &entry, sizeof entry);
+        } else if (time(NULL) - info.st_mtim.tv_sec > ABANDONED_AFTER_S) {
+            unlinkat(dirfd(folder), name, 0);
+        }
+    }
+}
+
+static int by_last_use(const void *left, const void *right)
+{
+    const struct timespec *a = &((const struct entry *)left)->used;
+    const struct timespec *b = &((const struct entry *)right)->used;
+    if (a->tv_sec != b->tv_sec)
+        return a->tv_sec < b->tv_sec ? -1 : 1;
+    return (a->tv_nsec > b->tv_nsec) - (a->tv_nsec < b->tv_nsec);
+}
+
+/// Drops the least recently used entries if the folder is over its limit. Gives what it then holds.
+static uint64_t prune(const char *directory, uint64_t limit)
+{
+    DIR *folder = opendir(directory);
+    if (!folder)
+        return 0;
+    struct text list = {0};
+    list_entries(folder, &list);
+    struct entry *entries = (struct entry *)(void *)list.data;
+    const size_t count = list.size / sizeof *entries;
+    uint64_t total = 0;
+    for (size_t i = 0; i < count; i++)
+        total += entries[i].size;
+    if (total > limit) {
+        qsort(entries, count, sizeof *entries, by_last_use);
+        for (size_t i = 0; i + 1 < count && total > limit - limit / HEADROOM_SHARE; i++) {
+            unlinkat(dirfd(folder), entries[i].name, 0);
+            total -= entries[i].size;
+        }
+    }
+    text_free(&list);
+    closedir(folder);
+    return total;
+}
+
+/// Lists the folder only when this process's own count says that it may be full.
+static void account(const char *directory, uint64_t added, uint64_t limit)
+{
+    static struct work_lock lock;
+    static const char *counted_directory;
+    static uint64_t counted, added_since;
+    work_lock(&lock);
+    added_since += added;
+    if (directory != counted_directory || counted + added_since > limit ||
+        added_since > limit / HEADROOM_SHARE) {
+        counted = prune(directory, limit);
+        counted_directory = directory;
+        added_since = 0;
+    }
+    work_unlock(&lock);
+}
+
+static void create_folders(char *file_path)
+{
+    for (char *slash = strchr(file_path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        mkdir(file_path, S_IRWXU);
+        *slash = '/';
+    }
+}
+
+void cache_store(const struct cache_key *key, const char *format, const char *target,
+                 const struct text *binary)
+{
+    const struct container entry = {.format = format,
+                                    .target = target,
+                                    .diagnostic_id = key->digits,
+                                    .data = binary->data,
+                                    .size = binary->size};
+    const char *directory = cache_directory();
+    const uint64_t limit = size_limit();
+    struct text file = {0};
+    struct text path = {0};
+    if (container_write(&entry, &file) == ANYDSL_OK && file.size <= limit &&
+        entry_path(directory, key, &path)) {
+        create_folders(path.data);
+        if (file_replace(path.data, file.data, file.size, FILE_DISPOSABLE) == ANYDSL_OK) {
+            mark_used(path.data);
+            account(directory, file.size, limit);
+        }
+    }
+    text_free(&file);
+    text_free(&path);
+}

@@ -1,0 +1,22 @@
+// The kernel cache on disk: one container for each key. It never fails a build: an entry that
+// cannot be read is a miss, and one that cannot be written is left out.
+#pragma once
+
+#include "core/container.h"
+
+struct cache_key {
+    char digits[33];
+};
+
+bool cache_is_on(void);
+
+/// The key for everything that `identity` describes.
+struct cache_key cache_key_of(const struct text *identity);
+
+/// On a hit, `entry` points into `file`. The caller frees that in either case.
+bool cache_find(const struct cache_key *key, struct text *file, struct container *entry);
+
+void cache_store(const struct cache_key *key, const char *format, const char *target,
+                 const struct text *binary);
+
+void cache_remove(const struct cache_key *key);

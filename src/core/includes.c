@@ -1,0 +1,256 @@
+#include "core/includes.h"
+
+#include "base/c_token.h"
+#include "base/environment.h"
+#include "base/file.h"
+#include "base/map.h"
+#include "base/process.h"
+#include "core/source.h"
+
+#include <glob.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { MAX_INCLUDED_FILES = 4096 };
+
+struct included {
+    bool is_system;
+    UT_hash_handle hh;
+    char name[]; // Its path.
+};
+
+struct search {
+    struct text folders;    // Each ends in a NUL.
+    size_t system_start;    // Where those of the system begin.
+    struct included *files; // In the order found.
+    struct text *identity;
+    bool complete;
+};
+
+struct directive {
+    const char *name; // NULL where a macro gives it.
+    int length;
+    bool quoted;
+};
+
+static bool is_include_keyword(struct c_token token)
+{
+    return c_token_is(token, "include") || c_token_is(token, "include_next") ||
+           c_token_is(token, "import") || c_token_is(token, "embed");
+}
+
+/// Finds the next mention of a file from `*token` on, and moves past it.
+static bool next_directive(struct c_token *token, struct directive *directive)
+{
+    for (; token->kind != C_TOKEN_END; *token = c_token_next(*token)) {
+        const bool is_test = c_token_is(*token, "__has_include");
+        if (!is_test && !(c_token_is(*token, "#") && token->starts_line))
+            continue;
+        const struct c_token second = c_token_next(*token);
+        if (is_test ? !c_token_is(second, "(") : !is_include_keyword(second))
+            continue;
+        *token = c_token_next(second);
+        *directive = (struct directive){.quoted = *token->start == '"'};
+        if (directive->quoted || *token->start == '<') {
+            directive->name = token->start + 1;
+            directive->length = (int)strcspn(directive->name, directive->quoted ? "\"\n" : ">\n");
+            const char *end = directive->name + directive->length;
+            *token = c_token_at(*end == '"' || *end == '>' ? end + 1 : end);
+        }
+        return true;
+    }
+    return false;
+}
+
+static struct c_token first_token(const char *source)
+{
+    struct c_token token = c_token_at(source);
+    token.starts_line = true;
+    return token;
+}
+
+static void consider(struct search *search, const char *folder, struct directive directive,
+                     bool is_system)
+{
+    struct text path = {0};
+    text_printf(&path, "%s/%.*s", directive.name[0] == '/' ? "" : folder, directive.length,
+                directive.name);
+    struct stat info;
+    if (!path.failed && stat(path.data, &info) == 0 && !S_ISDIR(info.st_mode)) {
+        // The real folder keeps "../a/../a" from being new each time.
+        char *parent = path_directory(path.data);
+        char *real = parent ? realpath(parent, NULL) : NULL;
+        struct text key = {0};
+        text_printf(&key, "%s%s", real ? real : "", strrchr(path.data, '/'));
+        struct included *file = NULL;
+        if (real && !key.failed) {
+            HASH_FIND_STR(search->files, key.data, file);
+            if (!file && HASH_COUNT(search->files) < MAX_INCLUDED_FILES) {
+                MAP_ADD_NAMED(search->files, file, key.data);
+                if (file)
+                    file->is_system = is_system;
+            }
+        }
+        search->complete &= file != NULL;
+        text_free(&key);
+        free(real);
+        free(parent);
+    }
+    search->complete &= !path.failed;
+    text_free(&path);
+}
+
+static void consider_everywhere(struct search *search, const char *own_folder,
+                                struct directive directive, bool from_system)
+{
+    if (directive.quoted)
+        consider(search, own_folder, directive, from_system);
+    const struct text *folders = &search->folders;
+    for (size_t at = 0; at < folders->size; at += strlen(folders->data + at) + 1)
+        consider(search, folders->data + at, directive, at >= search->system_start);
+}
+
+static void scan(struct search *search, const char *source, const char *folder, bool is_system)
+{
+    struct directive directive;
+    for (struct c_token token = first_token(source); next_directive(&token, &directive);) {
+        if (directive.name)
+            consider_everywhere(search, folder, directive, is_system);
+        else if (!is_system)
+            search->complete = false;
+    }
+    search->complete &= !strstr(source, ".incbin");
+}
+
+static void scan_file(struct search *search, const struct included *file)
+{
+    static const char byte_order_mark[] = "\xEF\xBB\xBF";
+    struct text contents = {0};
+    char *folder = path_directory(file->name);
+    if (folder && file_read(file->name, MAX_FILE_BYTES, &contents) == ANYDSL_OK) {
+        XXH128_hash_t hash = XXH3_128bits(contents.data, contents.size);
+        text_printf(search->identity, "%s %" PRIx64 " %" PRIx64 "\n", file->name, hash.high64,
+                    hash.low64);
+        bool marked = strncmp(contents.data, byte_order_mark, strlen(byte_order_mark)) == 0;
+        for (char *at = contents.data; (at = strchr(at, '\r'));)
+            *at = at[1] == '\n' ? ' ' : '\n';
+        scan(search, contents.data + (marked ? strlen(byte_order_mark) : 0), folder,
+             file->is_system);
+    } else {
+        search->complete = false;
+    }
+    free(folder);
+    text_free(&contents);
+}
+
+static void add_folder(struct search *search, const char *folder, size_t length)
+{
+    text_append(&search->folders, length > 0 ? folder : ".", length > 0 ? length : 1);
+    text_append(&search->folders, "", 1);
+}
+
+static void add_from_environment(struct search *search, const char *variable)
+{
+    for (const char *at = environment_string(variable); at;) {
+        size_t length = strcspn(at, ":");
+        add_folder(search, at, length);
+        at = at[length] ? at + length + 1 : NULL;
+    }
+}
+
+/// The value of `*word` if it is one of the NULL-terminated `options`; may move to the next word.
+static const char *option_value(const char **word, const char *end, const char *const *options)
+{
+    for (; *options; options++) {
+        if (strncmp(*word, *options, strlen(*options)) != 0)
+            continue;
+        const char *value = *word + strlen(*options);
+        if (*value != '\0')
+            return value + (*value == '=');
+        return value + 1 < end ? (*word = value + 1) : NULL;
+    }
+    return NULL;
+}
+
+/// Adds the folders that options name, and writes the files that they include as directives.
+static void read_options(struct search *search, const char *options, struct text *directives)
+{
+    static const char *const folder_options[] = {"--include-path", "-I",         "-isystem",
+                                                 "-iquote",        "-idirafter", NULL};
+    static const char *const file_options[] = {"--pre-include", "-include", "-imacros", NULL};
+    struct command_line line = {0};
+    command_line_add_words(&line, options);
+    search->complete &= !line.words.failed;
+    const char *end = text_string(&line.words) + line.words.size;
+    for (const char *word = text_string(&line.words); word < end; word += strlen(word) + 1) {
+        const char *folder = option_value(&word, end, folder_options);
+        const char *file = folder ? NULL : option_value(&word, end, file_options);
+        if (folder)
+            add_folder(search, folder, strlen(folder));
+        else if (file)
+            text_printf(directives, "#include \"%s\"\n", file);
+        else if (word[0] == '@')
+            search->complete = false;
+    }
+    command_line_free(&line);
+}
+
+static void add_system_folders(struct search *search)
+{
+    search->system_start = search->folders.size;
+    add_folder(search, "/usr/local/include", strlen("/usr/local/include"));
+    add_folder(search, "/usr/include", strlen("/usr/include"));
+    glob_t found;
+    if (glob("/usr/include/*-linux-*", GLOB_ONLYDIR, NULL, &found) == 0)
+        for (size_t i = 0; i < found.gl_pathc; i++)
+            add_folder(search, found.gl_pathv[i], strlen(found.gl_pathv[i]));
+    globfree(&found);
+}
+
+bool includes_identify(const struct code *source, const char *options, struct text *identity)
+{
+    struct search search = {.identity = identity, .complete = true};
+    struct text directives = {0};
+    add_folder(&search, source->directory, strlen(source->directory));
+    read_options(&search, options, &directives);
+    read_options(&search, source->flags, &directives);
+    add_from_environment(&search, "CPATH");
+    add_from_environment(&search, "C_INCLUDE_PATH");
+    if (directives.size > 0 || strstr(source->data, "include"))
+        add_system_folders(&search);
+    search.complete &= !search.folders.failed && !directives.failed;
+
+    // OpenCL compilers also look in the current directory.
+    if (search.complete) {
+        scan(&search, text_string(&directives), ".", false);
+        scan(&search, source->data, ".", false);
+    }
+    for (struct included *file = search.files; file && search.complete; file = file->hh.next)
+        scan_file(&search, file);
+
+    struct included *file = search.files;
+    HASH_CLEAR(hh, search.files);
+    for (struct included *next = NULL; file; file = next) {
+        next = file->hh.next;
+        free(file);
+    }
+    text_free(&search.folders);
+    text_free(&directives);
+    return search.complete;
+}
+
+size_t includes_count_in(const char *source, const char *directory)
+{
+    size_t count = 0;
+    struct directive directive;
+    for (struct c_token token = first_token(source); next_directive(&token, &directive);) {
+        struct text path = {0};
+        if (directive.quoted)
+            text_printf(&path, "%s/%.*s", directory, directive.length, directive.name);
+        count += access(text_string(&path), F_OK) == 0;
+        text_free(&path);
+    }
+    return count;
+}

@@ -1,0 +1,153 @@
+#include "base/environment.h"
+#include "platforms/opencl/opencl.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+static const char *common_options(void)
+{
+    return environment_flag("ANYDSL_FAST_MATH", true) ? "-cl-kernel-arg-info -cl-fast-relaxed-math"
+                                                      : "-cl-kernel-arg-info";
+}
+
+void opencl_identify_compiler(const struct format *format, const char *target,
+                              struct text *identity)
+{
+    (void)format, (void)target;
+    text_append_string(identity, common_options());
+}
+
+static anydsl_status_t fail_with_log(const struct opencl_device *device, cl_program program,
+                                     cl_int error)
+{
+    size_t size = 0;
+    CL(clGetProgramBuildInfo, program, device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+    char *log = calloc(size + 1, 1);
+    if (log)
+        CL(clGetProgramBuildInfo, program, device->id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+    anydsl_status_t status = opencl_check("clBuildProgram", error);
+    error_set("%s:\n%s", error_message(), log ? log : "");
+    free(log);
+    return status == ANYDSL_OUT_OF_MEMORY ? status : ANYDSL_COMPILE_FAILED;
+}
+
+anydsl_status_t opencl_build(const struct opencl_device *device, cl_program program,
+                             const struct text *options)
+{
+    anydsl_status_t status = text_status(options);
+    if (status == ANYDSL_OK) {
+        cl_int error = CL(clBuildProgram, program, 1, &device->id, options->data, NULL, NULL);
+        if (error != CL_SUCCESS)
+            status = fail_with_log(device, program, error);
+    }
+    if (status != ANYDSL_OK)
+        CL(clReleaseProgram, program);
+    return status;
+}
+
+/// Drivers split their options at spaces and disagree about quotes, so an unusual folder is named
+/// by a descriptor. Gives that for the caller to close, or -1.
+static int add_include_option(const char *directory, struct text *options)
+{
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._+-";
+    if (directory[strspn(directory, plain)] == '\0') {
+        text_printf(options, " -I %s", directory);
+        return -1;
+    }
+    int descriptor = open(directory, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    if (descriptor >= 0)
+        text_printf(options, " -I /proc/self/fd/%d", descriptor);
+    return descriptor;
+}
+
+/// Puts the folder's own name into the thread's message.
+static void rename_descriptor(int descriptor, const char *directory)
+{
+    struct text alias = {0};
+    struct text message = {0};
+    text_printf(&alias, "/proc/self/fd/%d/", descriptor);
+    const char *rest = error_message();
+    for (const char *at = NULL; !alias.failed && (at = strstr(rest, alias.data));
+         rest = at + alias.size)
+        text_printf(&message, "%.*s%s/", (int)(at - rest), rest, directory);
+    if (!message.failed)
+        error_set("%s%s", text_string(&message), rest);
+    text_free(&alias);
+    text_free(&message);
+}
+
+anydsl_status_t opencl_build_source(const struct opencl_device *device, const struct code *code,
+                                    const char *source, cl_program *program)
+{
+    cl_int error = CL_SUCCESS;
+    *program = CL(clCreateProgramWithSource, device->context, 1, &source, NULL, &error);
+    TRY(opencl_check("clCreateProgramWithSource", error));
+    struct text options = {0};
+    text_printf(&options, "%s %s", common_options(), device->language_option);
+    int descriptor = add_include_option(code->directory, &options);
+    text_printf(&options, " %s", code->flags);
+    anydsl_status_t status = opencl_build(device, *program, &options);
+    if (descriptor >= 0) {
+        close(descriptor);
+        if (status != ANYDSL_OK)
+            rename_descriptor(descriptor, code->directory);
+    }
+    text_free(&options);
+    return status;
+}
+
+static anydsl_status_t build_spirv(const struct opencl_device *device, const struct code *code,
+                                   cl_program *program)
+{
+    static const uint32_t magic = 0x07230203;
+    if (!device->takes_spirv)
+        return fail(ANYDSL_UNSUPPORTED, "this device does not take SPIR-V (.spv): use a .cl file");
+    if (code->size % sizeof magic != 0 || memcmp(code->data, &magic, sizeof magic) != 0)
+        return fail(ANYDSL_INVALID_ARTIFACT, "it is not SPIR-V, or is truncated");
+    struct text repaired = {0};
+    opencl_repair_spirv(code->data, code->size, &repaired);
+    cl_int error = CL_OUT_OF_HOST_MEMORY;
+    if (!repaired.failed)
+        *program = CL(clCreateProgramWithIL, device->context, repaired.data, repaired.size, &error);
+    text_free(&repaired);
+    if (error == CL_INVALID_VALUE)
+        return fail(ANYDSL_INVALID_ARTIFACT, "it is damaged, or SPIR-V that the driver lacks");
+    TRY(opencl_check("clCreateProgramWithIL", error));
+    struct text options = {0};
+    text_printf(&options, "%s %s", common_options(), code->flags);
+    anydsl_status_t status = opencl_build(device, *program, &options);
+    text_free(&options);
+    return status;
+}
+
+static anydsl_status_t build_either(const struct code *code, struct text *source,
+                                    cl_program *program)
+{
+    if (code->format == &opencl_formats[OPENCL_FORMAT_SPV])
+        return build_spirv(code->device, code, program);
+    opencl_repair_source(code->data, source);
+    TRY(text_status(source));
+    return opencl_build_source(code->device, code, source->data, program);
+}
+
+anydsl_status_t opencl_compile(const struct code *code, const char *target, struct text *binary,
+                               const struct format **binary_format)
+{
+    (void)target;
+    *binary_format = &opencl_formats[OPENCL_FORMAT_CLBIN];
+    struct text source = {0};
+    cl_program program = NULL;
+    anydsl_status_t status = build_either(code, &source, &program);
+    if (status == ANYDSL_OK) {
+        struct opencl_kernel *kernels = NULL;
+        status = opencl_read_signatures(code->device, program, code, source.data, &kernels);
+        if (status == ANYDSL_OK)
+            status = opencl_write_binary(program, kernels, binary);
+        opencl_free_signatures(kernels);
+        CL(clReleaseProgram, program);
+    }
+    text_free(&source);
+    return status;
+}

@@ -1,0 +1,1 @@
+target_sources(runtime_objects PRIVATE artifact_compile.c artifact_store.c)
