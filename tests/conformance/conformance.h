@@ -26,6 +26,11 @@ struct pair pair_at(int index);
 void add_device_test(TCase *topic, const TTest *test);
 void add_pair_test(TCase *topic, const TTest *test);
 
+/// Runs a test on the first device of each platform, where it mostly costs compiling.
+void add_platform_test(TCase *topic, const TTest *test);
+
+void add_artifact_tests(TCase *topic);
+void add_cache_tests(TCase *topic);
 void add_callback_tests(TCase *topic);
 void add_copy_tests(TCase *topic);
 void add_device_tests(TCase *topic);
@@ -39,6 +44,7 @@ void add_memory_tests(TCase *topic);
 void add_pool_tests(TCase *topic);
 void add_pressure_tests(TCase *topic);
 void add_program_tests(TCase *topic);
+void add_source_tests(TCase *topic);
 void add_stream_tests(TCase *topic);
 void add_timeline_tests(TCase *topic);
 void add_wait_tests(TCase *topic);

@@ -109,6 +109,13 @@ void add_device_test(TCase *topic, const TTest *test)
     tcase_add_loop_test(topic, test, 0, devices.count - devices.twin_count);
 }
 
+void add_platform_test(TCase *topic, const TTest *test)
+{
+    for (int i = 0; i < devices.count; i++)
+        if (i == 0 || platform_of(devices.ids[i]) != platform_of(devices.ids[i - 1]))
+            tcase_add_loop_test(topic, test, i, i + 1);
+}
+
 void add_pair_test(TCase *topic, const TTest *test)
 {
     tcase_add_loop_test(topic, test, 0, pair_count);
@@ -130,6 +137,9 @@ Suite *test_suite(void)
     add_copy_tests(add_case(suite, "copies"));
     add_launch_tests(add_case(suite, "launches"));
     add_file_tests(add_case(suite, "files"));
+    add_source_tests(add_case(suite, "sources"));
+    add_artifact_tests(add_case(suite, "artifacts"));
+    add_cache_tests(add_case(suite, "cache"));
     add_event_tests(add_case(suite, "events"));
     add_timeline_tests(add_case(suite, "timeline"));
     add_stream_tests(add_case(suite, "streams"));

@@ -1,0 +1,12 @@
+add_test_program(drift_test INTERNAL SOURCES drift.c)
+add_runtime_test(drift COMMAND drift_test)
+
+pkg_check_modules(JANSSON IMPORTED_TARGET jansson)
+if(NOT JANSSON_FOUND)
+    add_skipped_test(trace "Jansson is not installed")
+    return()
+endif()
+add_test_program(trace_test SOURCES trace.c)
+target_link_libraries(trace_test PRIVATE test_support PkgConfig::JANSSON)
+target_compile_definitions(trace_test PRIVATE SANITIZERS="${RUNTIME_SANITIZE}")
+add_runtime_test(trace COMMAND trace_test)
