@@ -1,2 +1,3 @@
 target_sources(runtime_objects PRIVATE
-    c_token.c environment.c error.c file.c fork.c intern.c library.c process.c text.c thread.c wait.c)
+    c_include.c c_token.c environment.c error.c file.c fork.c intern.c library.c process.c
+    text.c thread.c wait.c)

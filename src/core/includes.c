@@ -1,6 +1,6 @@
 #include "core/includes.h"
 
-#include "base/c_token.h"
+#include "base/c_include.h"
 #include "base/environment.h"
 #include "base/file.h"
 #include "base/map.h"
@@ -29,49 +29,7 @@ struct search {
     bool complete;
 };
 
-struct directive {
-    const char *name; // NULL where a macro gives it.
-    int length;
-    bool quoted;
-};
-
-static bool is_include_keyword(struct c_token token)
-{
-    return c_token_is(token, "include") || c_token_is(token, "include_next") ||
-           c_token_is(token, "import") || c_token_is(token, "embed");
-}
-
-/// Finds the next mention of a file from `*token` on, and moves past it.
-static bool next_directive(struct c_token *token, struct directive *directive)
-{
-    for (; token->kind != C_TOKEN_END; *token = c_token_next(*token)) {
-        const bool is_test = c_token_is(*token, "__has_include");
-        if (!is_test && !(c_token_is(*token, "#") && token->starts_line))
-            continue;
-        const struct c_token second = c_token_next(*token);
-        if (is_test ? !c_token_is(second, "(") : !is_include_keyword(second))
-            continue;
-        *token = c_token_next(second);
-        *directive = (struct directive){.quoted = *token->start == '"'};
-        if (directive->quoted || *token->start == '<') {
-            directive->name = token->start + 1;
-            directive->length = (int)strcspn(directive->name, directive->quoted ? "\"\n" : ">\n");
-            const char *end = directive->name + directive->length;
-            *token = c_token_at(*end == '"' || *end == '>' ? end + 1 : end);
-        }
-        return true;
-    }
-    return false;
-}
-
-static struct c_token first_token(const char *source)
-{
-    struct c_token token = c_token_at(source);
-    token.starts_line = true;
-    return token;
-}
-
-static void consider(struct search *search, const char *folder, struct directive directive,
+static void consider(struct search *search, const char *folder, struct c_include directive,
                      bool is_system)
 {
     struct text path = {0};
@@ -103,7 +61,7 @@ static void consider(struct search *search, const char *folder, struct directive
 }
 
 static void consider_everywhere(struct search *search, const char *own_folder,
-                                struct directive directive, bool from_system)
+                                struct c_include directive, bool from_system)
 {
     if (directive.quoted)
         consider(search, own_folder, directive, from_system);
@@ -114,8 +72,8 @@ static void consider_everywhere(struct search *search, const char *own_folder,
 
 static void scan(struct search *search, const char *source, const char *folder, bool is_system)
 {
-    struct directive directive;
-    for (struct c_token token = first_token(source); next_directive(&token, &directive);) {
+    struct c_include directive;
+    for (struct c_token token = c_include_start(source); c_include_next(&token, &directive);) {
         if (directive.name)
             consider_everywhere(search, folder, directive, is_system);
         else if (!is_system)
@@ -244,8 +202,8 @@ bool includes_identify(const struct code *source, const char *options, struct te
 size_t includes_count_in(const char *source, const char *directory)
 {
     size_t count = 0;
-    struct directive directive;
-    for (struct c_token token = first_token(source); next_directive(&token, &directive);) {
+    struct c_include directive;
+    for (struct c_token token = c_include_start(source); c_include_next(&token, &directive);) {
         struct text path = {0};
         if (directive.quoted)
             text_printf(&path, "%s/%.*s", directory, directive.length, directive.name);

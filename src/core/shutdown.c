@@ -46,11 +46,10 @@ static void at_exit(void)
         deadline_ns = deadline_after(GRACE_NS);
     generation = fork_generation;
 
-    const bool tracing = trace_state == TRACE_ON;
     for (struct stream *stream = all_streams; stream; stream = stream->next)
-        if (tracing || !device_is_host(stream->device))
+        if (stream->observed || !device_is_host(stream->device))
             let_finish(stream, deadline_ns);
-    if (tracing) {
+    if (trace_state == TRACE_ON) {
         span_collect_all();
         trace_finish();
     }

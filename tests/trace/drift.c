@@ -102,6 +102,11 @@ static void set_up(void)
     ck_assert_int_eq(device_open_streams(device), ANYDSL_OK);
 }
 
+static void tear_down(void)
+{
+    simulating = false;
+}
+
 struct record {
     anydsl_event_t event;
     uint64_t true_ns;
@@ -171,7 +176,7 @@ Suite *test_suite(void)
 {
     Suite *suite = suite_create("drift");
     TCase *simulated = add_case(suite, "simulated clock");
-    tcase_add_checked_fixture(simulated, set_up, NULL);
+    tcase_add_checked_fixture(simulated, set_up, tear_down);
     tcase_add_loop_test(simulated, fresh_events_stay_exact_for_days_as_the_drift_changes, 0, 2);
     tcase_add_test(simulated, events_first_read_hours_later_are_exact);
     tcase_add_test(simulated, busy_device_gives_a_wider_error_and_no_long_wait);

@@ -1,3 +1,4 @@
+#include "base/c_include.h"
 #include "base/environment.h"
 #include "platforms/opencl/opencl.h"
 
@@ -48,52 +49,95 @@ anydsl_status_t opencl_build(const struct opencl_device *device, cl_program prog
 
 /// Drivers split their options at spaces and disagree about quotes, so an unusual folder is named
 /// by a descriptor. Gives that for the caller to close, or -1.
-static int add_include_option(const char *directory, struct text *options)
+static int name_plainly(const char *directory, struct text *name)
 {
     static const char plain[] =
         "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._+-";
-    if (directory[strspn(directory, plain)] == '\0') {
-        text_printf(options, " -I %s", directory);
-        return -1;
-    }
-    int descriptor = open(directory, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    int descriptor = directory[strspn(directory, plain)] == '\0'
+                         ? -1
+                         : open(directory, O_PATH | O_DIRECTORY | O_CLOEXEC);
     if (descriptor >= 0)
-        text_printf(options, " -I /proc/self/fd/%d", descriptor);
+        text_printf(name, "/proc/self/fd/%d", descriptor);
+    else
+        text_append_string(name, directory[strspn(directory, plain)] ? "." : directory);
     return descriptor;
 }
 
-/// Puts the folder's own name into the thread's message.
-static void rename_descriptor(int descriptor, const char *directory)
+/// Drivers look in the current directory first, so a file beside the kernel gets its whole path.
+static void pin_includes(const char *source, const char *folder, struct text *pinned)
 {
-    struct text alias = {0};
+    const char *copied = source;
+    struct c_include include;
+    for (struct c_token token = c_include_start(source); c_include_next(&token, &include);) {
+        struct text path = {0};
+        if (include.quoted && include.name[0] != '/')
+            text_printf(&path, "%s/%.*s", folder, include.length, include.name);
+        if (path.data && access(path.data, F_OK) == 0) {
+            text_printf(pinned, "%.*s%s/", (int)(include.name - copied), copied, folder);
+            copied = include.name;
+        }
+        pinned->failed |= path.failed;
+        text_free(&path);
+    }
+    text_append_string(pinned, copied);
+}
+
+/// Puts the user's own names into the thread's message. Oclgrind ignores the `#line` at the top.
+static void translate_log(const struct code *code, const struct text *folder)
+{
+    static const char unnamed[] = "\ninput.cl:";
     struct text message = {0};
-    text_printf(&alias, "/proc/self/fd/%d/", descriptor);
-    const char *rest = error_message();
-    for (const char *at = NULL; !alias.failed && (at = strstr(rest, alias.data));
-         rest = at + alias.size)
-        text_printf(&message, "%.*s%s/", (int)(at - rest), rest, directory);
+    for (const char *at = error_message(); *at;) {
+        if (strncmp(at, folder->data, folder->size) == 0 && at[folder->size] == '/') {
+            text_append_string(&message, code->directory);
+            at += folder->size;
+        } else if (strncmp(at, unnamed, strlen(unnamed)) == 0) {
+            char *end = NULL;
+            long line = strtol(at + strlen(unnamed), &end, 10);
+            text_printf(&message, "\n%s:%ld", code->path, line - 1);
+            at = end;
+        } else {
+            text_append(&message, at++, 1);
+        }
+    }
     if (!message.failed)
-        error_set("%s%s", text_string(&message), rest);
-    text_free(&alias);
+        error_set("%s", text_string(&message));
     text_free(&message);
+}
+
+static anydsl_status_t build_text(const struct opencl_device *device, const struct text *source,
+                                  const struct text *options, cl_program *program)
+{
+    TRY(text_status(source));
+    const char *text = source->data;
+    cl_int error = CL_SUCCESS;
+    *program = CL(clCreateProgramWithSource, device->context, 1, &text, NULL, &error);
+    TRY(opencl_check("clCreateProgramWithSource", error));
+    return opencl_build(device, *program, options);
 }
 
 anydsl_status_t opencl_build_source(const struct opencl_device *device, const struct code *code,
                                     const char *source, cl_program *program)
 {
-    cl_int error = CL_SUCCESS;
-    *program = CL(clCreateProgramWithSource, device->context, 1, &source, NULL, &error);
-    TRY(opencl_check("clCreateProgramWithSource", error));
+    struct text folder = {0};
+    struct text pinned = {0};
     struct text options = {0};
+    const int descriptor = name_plainly(code->directory, &folder);
+    pin_includes(source, text_string(&folder), &pinned);
     text_printf(&options, "%s %s", common_options(), device->language_option);
-    int descriptor = add_include_option(code->directory, &options);
+    // Drivers keep caches too, whose keys have the options in them.
+    if (strstr(source, "include"))
+        text_printf(&options, " -I %s", text_string(&folder));
     text_printf(&options, " %s", code->flags);
-    anydsl_status_t status = opencl_build(device, *program, &options);
-    if (descriptor >= 0) {
+
+    anydsl_status_t status =
+        folder.failed ? fail_memory() : build_text(device, &pinned, &options, program);
+    if (status == ANYDSL_COMPILE_FAILED)
+        translate_log(code, &folder);
+    if (descriptor >= 0)
         close(descriptor);
-        if (status != ANYDSL_OK)
-            rename_descriptor(descriptor, code->directory);
-    }
+    text_free(&folder);
+    text_free(&pinned);
     text_free(&options);
     return status;
 }
