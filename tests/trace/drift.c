@@ -87,7 +87,8 @@ static void drop(void *device, void *stamp)
 
 static struct device *device;
 
-static void set_up(void)
+// Not a fixture: Check reads the clock between that and the test.
+static void start_simulation(void)
 {
     static const struct platform platform = {.open = open_device,
                                              .queue_open = open_queue,
@@ -102,7 +103,7 @@ static void set_up(void)
     ck_assert_int_eq(device_open_streams(device), ANYDSL_OK);
 }
 
-static void tear_down(void)
+static void end_simulation(void)
 {
     simulating = false;
 }
@@ -131,6 +132,7 @@ static void assert_located(struct record record, uint64_t most_error_ns)
 
 START_TEST(fresh_events_stay_exact_for_days_as_the_drift_changes)
 {
+    start_simulation();
     measures_in_floats = _i == 1;
     for (int hour = 0; hour < 72; hour++) {
         drift = 200e-6 * sin(hour);
@@ -141,11 +143,13 @@ START_TEST(fresh_events_stay_exact_for_days_as_the_drift_changes)
         pass(20 * NS_PER_MS);
         assert_located(record_now(), 20 * NS_PER_US);
     }
+    end_simulation();
 }
 END_TEST
 
 START_TEST(events_first_read_hours_later_are_exact)
 {
+    start_simulation();
     struct record records[10];
     for (int hour = 0; hour < 10; hour++) {
         pass(HOUR_NS);
@@ -158,17 +162,20 @@ START_TEST(events_first_read_hours_later_are_exact)
     }
     for (int hour = 0; hour < 10; hour++)
         assert_located(records[hour], 10 * NS_PER_US);
+    end_simulation();
 }
 END_TEST
 
 START_TEST(busy_device_gives_a_wider_error_and_no_long_wait)
 {
+    start_simulation();
     pass(10 * NS_PER_S);
     struct record record = record_now();
     busy = true;
     uint64_t before = host_ns;
     assert_located(record, 6 * NS_PER_MS);
     ck_assert_uint_lt(host_ns - before, 5 * NS_PER_MS);
+    end_simulation();
 }
 END_TEST
 
@@ -176,7 +183,6 @@ Suite *test_suite(void)
 {
     Suite *suite = suite_create("drift");
     TCase *simulated = add_case(suite, "simulated clock");
-    tcase_add_checked_fixture(simulated, set_up, tear_down);
     tcase_add_loop_test(simulated, fresh_events_stay_exact_for_days_as_the_drift_changes, 0, 2);
     tcase_add_test(simulated, events_first_read_hours_later_are_exact);
     tcase_add_test(simulated, busy_device_gives_a_wider_error_and_no_long_wait);

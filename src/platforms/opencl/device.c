@@ -71,7 +71,6 @@ static anydsl_status_t describe_version(struct opencl_device *device, struct dev
     TRY(QUERY(device, CL_DRIVER_VERSION, driver));
     TRY(CL_STATUS(clGetPlatformInfo, device->platform, CL_PLATFORM_VERSION, sizeof platform,
                   platform, NULL));
-    snprintf(info->driver, sizeof info->driver, "%.60s; %.80s; %.110s", driver, version, platform);
 
     device->language_option = "-cl-std=CL1.2";
     if (number >= 30)
@@ -90,6 +89,8 @@ static anydsl_status_t describe_version(struct opencl_device *device, struct dev
     device->takes_spirv = number >= 21 && opencl.clCreateProgramWithIL &&
                           QUERY(device, CL_DEVICE_IL_VERSION, language) == ANYDSL_OK &&
                           strstr(language, "SPIR-V");
+    snprintf(info->driver, sizeof info->driver, "%.60s; %.80s; %.100s%s", driver, version, platform,
+             device->takes_spirv ? "; SPIR-V" : "");
     return ANYDSL_OK;
 }
 
