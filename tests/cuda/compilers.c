@@ -33,7 +33,7 @@ static anydsl_status_t compile_text(const char *path, const char *text, const ch
                                 .data = text,
                                 .size = strlen(text)};
     text_free(&output);
-    anydsl_status_t status = cuda_compile_as(&source, target, &output, &format);
+    anydsl_status_t status = cuda_compile(&source, target, &output, &format);
     result =
         (struct code){.format = format, .path = path, .data = output.data, .size = output.size};
     return status;

@@ -86,8 +86,8 @@ static anydsl_status_t assemble(struct text *code, const char *target)
     return status;
 }
 
-anydsl_status_t cuda_compile_as(const struct code *source, const char *target, struct text *binary,
-                                const struct format **format)
+anydsl_status_t cuda_compile(const struct code *source, const char *target, struct text *binary,
+                             const struct format **format)
 {
     const struct format *ptx = &cuda_formats[CUDA_FORMAT_PTX];
     const struct format *cubin = &cuda_formats[CUDA_FORMAT_CUBIN];
@@ -112,11 +112,26 @@ anydsl_status_t cuda_compile_as(const struct code *source, const char *target, s
     return status;
 }
 
-anydsl_status_t cuda_compile(const struct code *source, const char *target, struct text *binary,
-                             const struct format **format)
+anydsl_status_t cuda_list_kernels(const struct code *binary, struct text *names)
 {
-    *format = NULL;
-    return cuda_compile_as(source, target, binary, format);
+    if (binary->format == &cuda_formats[CUDA_FORMAT_CUBIN])
+        TRY(cubin_check(binary));
+    cuda_image_kernels(binary, names);
+    return ANYDSL_OK;
+}
+
+bool cuda_runs(const char *own, const struct format *format, const char *target)
+{
+    struct architecture has;
+    struct architecture needs;
+    if (parse_target(own, &has) != ANYDSL_OK || parse_target(target, &needs) != ANYDSL_OK)
+        return false;
+    if (strcmp(needs.suffix, "a") == 0)
+        return has.number == needs.number;
+    // Plain PTX runs on every later GPU; machine code and a family's PTX within their major
+    // version.
+    bool portable = format == &cuda_formats[CUDA_FORMAT_PTX] && needs.suffix[0] == '\0';
+    return has.number >= needs.number && (portable || has.number / 10 == needs.number / 10);
 }
 
 void cuda_identify_compiler(const struct format *format, const char *target, struct text *identity)

@@ -3,14 +3,11 @@
 
 #include "platforms/cuda/image.h"
 
-/// As the platform's `compile`, into PTX or a cubin as `*format` asks. If that is NULL, it is set
-/// to the one that loads best.
-anydsl_status_t cuda_compile_as(const struct code *source, const char *target, struct text *binary,
-                                const struct format **format);
-
 anydsl_status_t cuda_compile(const struct code *source, const char *target, struct text *binary,
                              const struct format **format);
 void cuda_identify_compiler(const struct format *format, const char *target, struct text *identity);
+anydsl_status_t cuda_list_kernels(const struct code *binary, struct text *names);
+bool cuda_runs(const char *own, const struct format *format, const char *target);
 
 // The compilers behind these. Each appends to `output`.
 

@@ -5,6 +5,7 @@
 
 const struct platform cuda_platform = {
     .formats = cuda_formats,
+    .compiles_without_device = true,
     .foreign_pointers = true,
 
     .probe = cuda_probe,
@@ -16,6 +17,7 @@ const struct platform cuda_platform = {
 
     .compile = cuda_compile,
     .identify_compiler = cuda_identify_compiler,
+    .list_kernels = cuda_list_kernels,
     .load = cuda_load,
     .lookup = cuda_lookup,
     .launch = cuda_launch,
@@ -32,6 +34,7 @@ const struct platform cuda_platform = {
     .mark_elapsed = cuda_mark_elapsed,
     .mark_drop = cuda_mark_drop,
 
+    .runs = cuda_runs,
     .reaches = cuda_reaches,
     .device_pointer = cuda_device_pointer,
 };
