@@ -20,7 +20,35 @@ target_compile_definitions(bench PRIVATE
     LOAD_PROGRAM="$<TARGET_FILE:bench_load>"
     RUNTIME_LIBRARY="$<TARGET_FILE:runtime>")
 
+# add_instruction_count(PLATFORM LIBRARY INCLUDE_DIR)
+# In a platform's folder: builds its driver that does nothing as libLIBRARY.so.1, a program that
+# launches on it, and the target count_PLATFORM_instructions.
+set(count ${CMAKE_CURRENT_SOURCE_DIR}/count-instructions)
+function(add_instruction_count platform library include_dir)
+    # Valgrind runs no program that has sanitizers.
+    if(RUNTIME_SANITIZE)
+        return()
+    endif()
+    add_library(null_${platform} SHARED null_answers.c null_driver.c)
+    set_target_properties(null_${platform} PROPERTIES OUTPUT_NAME ${library} SOVERSION 1)
+    target_include_directories(null_${platform} PRIVATE
+        ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
+    target_include_directories(null_${platform} SYSTEM PRIVATE ${include_dir})
+
+    add_executable(${platform}_launches ../counted_launches.c)
+    set_target_properties(${platform}_launches PROPERTIES OUTPUT_NAME launches)
+    target_include_directories(${platform}_launches PRIVATE . ..)
+    target_link_libraries(${platform}_launches PRIVATE runtime)
+    add_dependencies(bench null_${platform} ${platform}_launches)
+    add_custom_target(count_${platform}_instructions USES_TERMINAL DEPENDS null_${platform}
+        COMMAND ${count} ${CMAKE_CURRENT_BINARY_DIR} $<TARGET_FILE:${platform}_launches>)
+endfunction()
+
 add_subdirectory(cuda)
+add_subdirectory(hsa)
+target_sources(bench PRIVATE rows/instructions.c)
+target_compile_definitions(bench PRIVATE
+    COUNT_INSTRUCTIONS="${count}" BENCH_BUILD_DIR="${CMAKE_CURRENT_BINARY_DIR}")
 
 # Peers. Sanitizers would report on them, for what they do or for what cannot be seen of it.
 if(RUNTIME_SANITIZE)

@@ -1,9 +1,9 @@
-// The kernel that the CUDA rows launch: `add(data, factor, addend)` adds the product to `*data`.
+// The kernel of add.h for CUDA.
 #pragma once
 
-#include <anydsl_runtime.h>
+#include "add.h"
 
-static const char kernel_ptx[] =
+static const char kernel_source[] =
     ".version 7.0\n"
     ".target sm_50\n"
     ".address_size 64\n"
@@ -22,13 +22,4 @@ static const char kernel_ptx[] =
 
 #define KERNEL_FILE "add.ptx"
 
-/// Launches it on one item, as AnyDSL's compiler would, to add 1.
-static inline void launch_add(int32_t dev, void *data)
-{
-    static const uint32_t one[] = {1, 1, 1};
-    static const uint32_t sizes[] = {sizeof data, sizeof(uint32_t), sizeof(uint32_t)};
-    static const uint8_t kinds[] = {ANYDSL_ARG_POINTER, ANYDSL_ARG_VALUE, ANYDSL_ARG_VALUE};
-    uint32_t value = 1;
-    anydsl_launch_kernel(dev, KERNEL_FILE, "add", one, one, (void *[]){&data, &value, &value},
-                         sizes, sizes, sizes, kinds, 3);
-}
+enum { GPU = ANYDSL_DEVICE(ANYDSL_CUDA, 0) };

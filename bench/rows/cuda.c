@@ -5,9 +5,8 @@
 #include <cudaTypedefs.h>
 #include <dlfcn.h>
 #include <string.h>
-#include <unistd.h>
 
-enum { GPU = ANYDSL_DEVICE(ANYDSL_CUDA, 0), BLOCK_BYTES = 1 << 20 };
+enum { BLOCK_BYTES = 1 << 20 };
 
 static void *driver;
 
@@ -50,7 +49,7 @@ static void start_raw(struct state *state)
     RAW(cuCtxPushCurrent, "_v2", 4000, context);
     RAW(cuStreamCreate, "", 2000, &state->stream, CU_STREAM_NON_BLOCKING);
     RAW(cuEventCreate, "", 2000, &state->raw_event, CU_EVENT_DEFAULT);
-    RAW(cuModuleLoadDataEx, "", 2010, &module, kernel_ptx, 0, NULL, NULL);
+    RAW(cuModuleLoadDataEx, "", 2010, &module, kernel_source, 0, NULL, NULL);
     RAW(cuModuleGetFunction, "", 2000, &state->add, module, "add");
     RAW(cuMemAlloc, "_v2", 3020, &data, state->size);
     state->data = (void *)data;
@@ -65,7 +64,7 @@ static struct state start(const void *variant, size_t size)
         bench_skip("times on the simulated driver mean nothing");
     struct state state = {.ours = *(const bool *)variant, .size = size};
     if (state.ours) {
-        REQUIRE_OK(anydsl_register_file(KERNEL_FILE, kernel_ptx, strlen(kernel_ptx)));
+        REQUIRE_OK(anydsl_register_file(KERNEL_FILE, kernel_source, strlen(kernel_source)));
         state.data = anydsl_alloc(GPU, (int64_t)size);
         state.event = anydsl_create_event(GPU);
     } else {
@@ -101,7 +100,7 @@ static void run_launches(void *context, uint64_t repetitions)
     uint32_t one = 1;
     for (uint64_t i = 0; i < repetitions; i++) {
         if (state->ours)
-            launch_add(GPU, state->data);
+            launch_add(GPU, KERNEL_FILE, state->data);
         else
             RAW(cuLaunchKernel, "", 4000, state->add, 1, 1, 1, 1, 1, 1, 0, state->stream,
                 (void *[]){&state->data, &one, &one}, NULL);
@@ -202,18 +201,6 @@ static double measure_copy(const void *work, const void *variant)
     return ns;
 }
 
-static double count_instructions(const void *work, const void *variant)
-{
-    (void)work, (void)variant;
-#ifdef CUDA_BENCH_DIR
-    const char *program = CUDA_BENCH_DIR "/cuda_launches";
-    if (access(program, X_OK) == 0)
-        return bench_run_program(
-            (const char *[]){COUNT_INSTRUCTIONS, CUDA_BENCH_DIR, program, NULL});
-#endif
-    bench_skip("it needs the folder of a build without sanitizers");
-}
-
 #define BESIDE_RAW(measure) .contenders = {{"ours", measure, &ours}, {"Driver API", measure, &raw}}
 
 static const struct row rows[] = {
@@ -225,7 +212,5 @@ static const struct row rows[] = {
      BESIDE_RAW(measure_copy)},
     {"cuda/download", "CUDA copy of 256 MiB to pageable memory", .limit = 1, .work = &download,
      BESIDE_RAW(measure_copy)},
-    {"cuda/instructions", "Our share of a CUDA launch", "instructions", .limit = 600,
-     .contenders = {{"ours", count_instructions, NULL}}},
 };
 BENCH_ROWS(rows)

@@ -1,22 +1,23 @@
-// Warm launches for count-instructions, against the driver that does nothing.
-#include "cuda/kernel.h"
+// Warm launches for count-instructions, against the driver that does nothing. It is built once for
+// each platform, with that platform's folder on the include path.
+#include "kernel.h"
 
 #include <stdio.h>
 
-enum { GPU = ANYDSL_DEVICE(ANYDSL_CUDA, 0), LAUNCHES = 20000 };
+enum { LAUNCHES = 20000 };
 
 /// Counting starts anew each time this is entered.
 static void launch_all(void *data)
 {
     for (int i = 0; i < LAUNCHES; i++)
-        launch_add(GPU, data);
+        launch_add(GPU, KERNEL_FILE, data);
 }
 
 int main(void)
 {
     // A real file with a relative name, as AnyDSL's programs have.
     FILE *file = fopen(KERNEL_FILE, "wx");
-    if (!file || fputs(kernel_ptx, file) < 0 || fclose(file) != 0) {
+    if (!file || fputs(kernel_source, file) < 0 || fclose(file) != 0) {
         perror(KERNEL_FILE);
         return EXIT_FAILURE;
     }
