@@ -59,3 +59,12 @@ foreach(topic waits programs)
     add_runtime_test(hsa.conformance.lazy.${topic} COMMAND conformance
         LABELS hsa ENVIRONMENT ${conformance} SIM_SCHEDULE=lazy CK_RUN_CASE=${topic})
 endforeach()
+
+if(CUDA_TOOLS_MISSING)
+    add_skipped_test(hsa.all_platforms "${CUDA_TOOLS_MISSING}" LABELS hsa)
+else()
+    add_test_program(hsa_all_platforms_test SOURCES all_platforms.c)
+    target_link_libraries(hsa_all_platforms_test PRIVATE test_support)
+    add_runtime_test(hsa.all_platforms COMMAND hsa_all_platforms_test LABELS hsa ENVIRONMENT
+        ${SIM_CUDA_ENVIRONMENT}:${HSA_SIM_DIR} ANYDSL_CLANG=${HSA_SIM_DIR}/clang)
+endif()
