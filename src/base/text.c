@@ -127,3 +127,9 @@ void text_copy(char *buffer, size_t capacity, const char *string)
     memcpy(buffer, string, length);
     buffer[length] = '\0';
 }
+
+const char *text_skip_byte_order_mark(const char *string)
+{
+    static const char mark[] = "\xEF\xBB\xBF";
+    return strncmp(string, mark, strlen(mark)) == 0 ? string + strlen(mark) : string;
+}

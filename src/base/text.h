@@ -28,3 +28,6 @@ void text_free(struct text *text);
 
 /// Copies as much of `string` as fits into a fixed buffer, and terminates it.
 void text_copy(char *buffer, size_t capacity, const char *string);
+
+/// `string` without the UTF-8 byte-order mark that it may start with.
+const char *text_skip_byte_order_mark(const char *string);

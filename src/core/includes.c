@@ -84,18 +84,15 @@ static void scan(struct search *search, const char *source, const char *folder, 
 
 static void scan_file(struct search *search, const struct included *file)
 {
-    static const char byte_order_mark[] = "\xEF\xBB\xBF";
     struct text contents = {0};
     char *folder = path_directory(file->name);
     if (folder && file_read(file->name, MAX_FILE_BYTES, &contents) == ANYDSL_OK) {
         XXH128_hash_t hash = XXH3_128bits(contents.data, contents.size);
         text_printf(search->identity, "%s %" PRIx64 " %" PRIx64 "\n", file->name, hash.high64,
                     hash.low64);
-        bool marked = strncmp(contents.data, byte_order_mark, strlen(byte_order_mark)) == 0;
         for (char *at = contents.data; (at = strchr(at, '\r'));)
             *at = at[1] == '\n' ? ' ' : '\n';
-        scan(search, contents.data + (marked ? strlen(byte_order_mark) : 0), folder,
-             file->is_system);
+        scan(search, text_skip_byte_order_mark(contents.data), folder, file->is_system);
     } else {
         search->complete = false;
     }

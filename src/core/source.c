@@ -120,7 +120,6 @@ static anydsl_status_t normalize_text(struct source *source)
 {
     const struct code *code = &source->code;
     struct text *contents = &source->contents;
-    static const char byte_order_mark[] = "\xEF\xBB\xBF";
     // Tools that embed a file often count its terminator.
     while (contents->size > 0 && contents->data[contents->size - 1] == '\0')
         contents->size--;
@@ -128,8 +127,8 @@ static anydsl_status_t normalize_text(struct source *source)
         memchr(contents->data, '\0', contents->size))
         return fail(ANYDSL_INVALID_ARGUMENT, "'%s' is UTF-16 or binary: save it as UTF-8",
                     code->path);
-    size_t start = starts_with(contents, byte_order_mark) ? strlen(byte_order_mark) : 0;
-    if (start == contents->size)
+    const char *start = text_skip_byte_order_mark(contents->data);
+    if (*start == '\0')
         return fail_empty(source);
 
     struct text normal = {0};
@@ -138,7 +137,7 @@ static anydsl_status_t normalize_text(struct source *source)
         text_append_c_literal(&normal, code->path);
         text_append_string(&normal, "\n");
     }
-    for (const char *at = contents->data + start; *at;) {
+    for (const char *at = start; *at;) {
         size_t length = strcspn(at, "\r\n");
         text_append(&normal, at, length);
         text_append_string(&normal, "\n");

@@ -7,6 +7,7 @@
 #include "base/numbers.h"
 #include "base/process.h"
 #include "platforms/cuda/driver.h"
+#include "platforms/cuda/headers.h"
 #include "platforms/cuda/toolkit.h"
 
 #include <nvrtc.h>
@@ -179,7 +180,13 @@ static anydsl_status_t compile(const struct nvrtc *nvrtc, const struct code *sou
                                const struct command_line *options, bool cubin, struct text *output)
 {
     nvrtcProgram program = NULL;
-    TRY(check(nvrtc, nvrtc->CreateProgram(&program, source->data, source->path, 0, NULL, NULL)));
+    struct own_headers headers;
+    own_headers_read(source, &headers);
+    nvrtcResult result = nvrtc->CreateProgram(&program, source->data, source->path, headers.count,
+                                              (const char *const *)headers.texts,
+                                              (const char *const *)headers.names);
+    own_headers_free(&headers);
+    TRY(check(nvrtc, result));
     anydsl_status_t status = build(nvrtc, program, options);
     if (status == ANYDSL_OK)
         status = cubin ? fetch(nvrtc, program, nvrtc->GetCUBINSize, nvrtc->GetCUBIN, false, output)
