@@ -4,7 +4,7 @@
 #include "base/error.h"
 #include "base/wait.h"
 
-uint32_t fork_generation;
+_Atomic uint32_t fork_generation;
 
 static pthread_mutex_t lists_mutex = PTHREAD_MUTEX_INITIALIZER;
 static struct leaf_lock *locks;
@@ -36,6 +36,7 @@ static void register_handlers(void)
 {
     if (pthread_atfork(lock_all, unlock_all, enter_child) != 0)
         warn("out of memory for fork handlers: a forked child must not call the runtime");
+    fork_generation++;
 }
 
 static void watch_forks(void)
@@ -73,13 +74,23 @@ void fork_hook_install(struct fork_hook *hook)
     pthread_mutex_unlock(&lists_mutex);
 }
 
-// A held work lock's word is its holder's generation, above these two bits.
-enum { WORK_HELD = 1, WORK_CONTENDED = 2 };
-
-void work_lock(struct work_lock *lock)
+static uint32_t held_word(void)
 {
     watch_forks();
-    const uint32_t held = fork_generation << 2 | WORK_HELD;
+    return fork_generation << WORK_GENERATION_SHIFT | WORK_HELD;
+}
+
+bool work_try_lock(struct work_lock *lock)
+{
+    const uint32_t held = held_word();
+    uint32_t word = atomic_load_explicit(&lock->word, memory_order_relaxed);
+    return (word & ~(uint32_t)WORK_CONTENDED) != held &&
+           atomic_compare_exchange_strong(&lock->word, &word, held);
+}
+
+void work_lock_slowly(struct work_lock *lock)
+{
+    const uint32_t held = held_word();
     uint32_t take_as = held;
     for (;;) {
         uint32_t word = atomic_load_explicit(&lock->word, memory_order_relaxed);
@@ -91,10 +102,4 @@ void work_lock(struct work_lock *lock)
             futex_wait(&lock->word, take_as, NO_DEADLINE);
         }
     }
-}
-
-void work_unlock(struct work_lock *lock)
-{
-    if (atomic_exchange(&lock->word, 0) & WORK_CONTENDED)
-        futex_wake(&lock->word, 1);
 }

@@ -1,6 +1,8 @@
 // What keeps the library usable in a child forked while other threads were inside it.
 #pragma once
 
+#include "base/wait.h"
+
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdint.h>
@@ -30,14 +32,32 @@ struct fork_hook {
 /// Installs a hook of static lifetime, once however often it is called. Not under a leaf lock.
 void fork_hook_install(struct fork_hook *hook);
 
-/// Differs between a process and its children, once a leaf lock or a hook has been used.
-extern uint32_t fork_generation;
+/// Differs between a process and its children. 0 until a lock or a hook has been used.
+extern _Atomic uint32_t fork_generation;
 
-/// A lock for slow work, such as loading a driver or compiling. Starts zeroed. A forked child finds
-/// it free, so the work must publish its result in one last step.
+/// A lock under which anything may be done, such as calling a driver. Starts zeroed. A forked child
+/// finds it free, so the work must publish its result in one last step, or a hook must undo it.
 struct work_lock {
     atomic_uint word;
 };
 
-void work_lock(struct work_lock *lock);
-void work_unlock(struct work_lock *lock);
+// A held work lock's word is its holder's generation, above these two bits.
+enum { WORK_HELD = 1, WORK_CONTENDED = 2, WORK_GENERATION_SHIFT = 2 };
+
+void work_lock_slowly(struct work_lock *lock);
+bool work_try_lock(struct work_lock *lock);
+
+static inline void work_lock(struct work_lock *lock)
+{
+    const uint32_t generation = fork_generation;
+    uint32_t word = 0;
+    if (generation == 0 || !atomic_compare_exchange_strong(
+                               &lock->word, &word, generation << WORK_GENERATION_SHIFT | WORK_HELD))
+        work_lock_slowly(lock);
+}
+
+static inline void work_unlock(struct work_lock *lock)
+{
+    if (atomic_exchange(&lock->word, 0) & WORK_CONTENDED)
+        futex_wake(&lock->word, 1);
+}

@@ -36,3 +36,9 @@ static inline unsigned floor_log2(uint64_t value)
 {
     return 63U - (unsigned)__builtin_clzll(value);
 }
+
+/// An index of `bits` bits for an address, by Fibonacci hashing.
+static inline uint64_t scatter(uint64_t address, unsigned bits)
+{
+    return address * UINT64_C(0x9E3779B97F4A7C15) >> (64 - bits);
+}

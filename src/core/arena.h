@@ -4,6 +4,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+enum { ARENA_ALIGNMENT = 16 };
+
 struct arena_chunk {
     struct arena_chunk *newer;
     size_t capacity;
@@ -17,7 +19,7 @@ struct arena {
 };
 
 /// `size` bytes for the command with `ticket`, or NULL if the newest chunk has no room for them.
-/// `size` is a multiple of 16, to which the result is aligned.
+/// `size` is a multiple of `ARENA_ALIGNMENT`, to which the result is aligned.
 static inline void *arena_take(struct arena *arena, size_t size, uint64_t ticket)
 {
     char *start = arena->next;

@@ -7,6 +7,7 @@
 
 #include <limits.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 /// What a file and a name last meant. Never freed.
@@ -28,7 +29,8 @@ struct directory {
 
 static const char *current(struct directory *directory)
 {
-    if (!directory->known && !getcwd(directory->path, sizeof directory->path))
+    // libc's getcwd takes five times the instructions, to work around paths that are too long.
+    if (!directory->known && syscall(SYS_getcwd, directory->path, sizeof directory->path) < 0)
         directory->path[0] = '\0';
     directory->known = true;
     return directory->path;
@@ -91,24 +93,44 @@ static anydsl_status_t remember(_Atomic(struct kernel_entry *) *bucket, const ch
     return entry ? ANYDSL_OK : fail_memory();
 }
 
-anydsl_status_t kernel_find(struct device *device, const char *file, const char *name,
-                            const struct kernel **kernel)
+static inline bool is_current(const struct kernel_entry *entry, const char *file, const char *name,
+                              uint64_t version, struct directory *directory)
+{
+    return entry->registry_version == version && has_names(entry, file, name) &&
+           (!entry->directory || strcmp(entry->directory, current(directory)) == 0);
+}
+
+__attribute__((noinline)) static anydsl_status_t
+search(struct device *device, const char *file, const char *name, struct directory *directory,
+       _Atomic(const struct kernel_entry *) *hint, const struct kernel **kernel)
 {
     uint64_t hash = XXH3_64bits(name, strlen(name)) ^ (XXH3_64bits(file, strlen(file)) >> 1);
     _Atomic(struct kernel_entry *) *bucket = &device->kernels.buckets[hash % KERNEL_BUCKETS];
     const uint64_t version = registry_version;
-    struct directory directory;
-    directory.known = false;
     for (const struct kernel_entry *entry = *bucket; entry; entry = entry->next) {
-        if (entry->registry_version == version && has_names(entry, file, name) &&
-            (!entry->directory || strcmp(entry->directory, current(&directory)) == 0)) {
+        if (is_current(entry, file, name, version, directory)) {
+            atomic_store_explicit(hint, entry, memory_order_release);
             *kernel = entry->kernel;
             return ANYDSL_OK;
         }
     }
 
     bool anywhere = file[0] == '/' || module_is_in_memory(device, file, name);
-    const char *depends_on = anywhere ? NULL : current(&directory);
+    const char *depends_on = anywhere ? NULL : current(directory);
     TRY(module_find_kernel(device, file, name, kernel));
     return remember(bucket, file, depends_on, version, kernel);
+}
+
+anydsl_status_t kernel_find(struct device *device, const char *file, const char *name,
+                            const struct kernel **kernel)
+{
+    struct directory directory;
+    directory.known = false;
+    _Atomic(const struct kernel_entry *) *hint =
+        &device->kernels.hints[scatter((uintptr_t)file + (uintptr_t)name, KERNEL_BUCKET_BITS)];
+    const struct kernel_entry *entry = *hint;
+    if (!entry || !is_current(entry, file, name, registry_version, &directory))
+        return search(device, file, name, &directory, hint, kernel);
+    *kernel = entry->kernel;
+    return ANYDSL_OK;
 }

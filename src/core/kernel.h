@@ -6,24 +6,37 @@
 struct device;
 struct installed;
 struct kernel_entry;
+struct layout;
 struct module;
+
+enum { KEPT_LAYOUTS = 4 };
+
+/// The limits on a launch's shape, in the form that is quickest to check.
+struct plain_shape {
+    uint32_t least_block[3], block_range[3], max_blocks[3];
+    bool needs_no_shared;
+};
 
 /// Never freed.
 struct kernel {
     struct kernel_info info;
-    const char *diagnostic_id;     // Of its artifact, or NULL.
-    uint32_t argument_count;       // Of the parameters that take one.
-    const struct kernel *replaced; // Queued launches may still use its name.
+    struct plain_shape plain;
+    _Atomic(struct layout *) layouts[KEPT_LAYOUTS]; // Each set once, from the first on.
+    const char *diagnostic_id;                      // Of its artifact, or NULL.
+    uint32_t argument_count;                        // Of the parameters that take one.
+    const struct kernel *replaced;                  // Queued launches may still use its name.
     char name[];
 };
 
-enum { KERNEL_BUCKETS = 2048 };
+enum { KERNEL_BUCKET_BITS = 11, KERNEL_BUCKETS = 1 << KERNEL_BUCKET_BITS };
 
 /// Starts zeroed.
 struct kernel_table {
     struct module *modules;
     struct installed *installed;
     _Atomic(struct kernel_entry *) buckets[KERNEL_BUCKETS];
+    // By the addresses of the two names, which rarely change. A hint saves hashing what they say.
+    _Atomic(const struct kernel_entry *) hints[KERNEL_BUCKETS];
 };
 
 anydsl_status_t kernel_find(struct device *device, const char *file, const char *name,

@@ -9,7 +9,8 @@ anydsl_status_t location_find(const void *pointer, struct location *location)
     leaf_lock(&memory_lock);
     struct block *block = block_find(pointer);
     location->block = block;
-    location->epoch = block ? block->birth : memory_epoch;
+    location->epoch_source = block ? &block->birth : &memory_epoch;
+    location->epoch = *location->epoch_source;
     if (block) {
         location->device = block->device;
         location->memory = &block->memory;
@@ -25,11 +26,6 @@ anydsl_status_t location_find(const void *pointer, struct location *location)
         return fail(ANYDSL_NO_DEVICE, "pointer %p was allocated on device %d before fork", pointer,
                     location->device->id);
     return ANYDSL_OK;
-}
-
-bool location_is_current(const struct location *location)
-{
-    return location->epoch == (location->block ? location->block->birth : memory_epoch);
 }
 
 bool location_is_host_visible(const struct location *location)
@@ -56,22 +52,17 @@ anydsl_status_t location_check_use(const struct location *location, const struct
                 location->pointer, owner->id, device->id);
 }
 
-anydsl_status_t location_find_argument(struct memory_cache *cache, const struct device *device,
-                                       const void *pointer, const struct memory **memory)
+anydsl_status_t location_refresh(struct location *set, const struct device *device,
+                                 const void *pointer, const struct memory **memory)
 {
-    static const uint64_t golden_ratio = 0x9E3779B97F4A7C15U;
-    struct location *set =
-        cache->sets[(uintptr_t)pointer * golden_ratio >> (64 - MEMORY_CACHE_SET_BITS)];
-    struct location *cached = set[0].pointer == pointer ? &set[0] : &set[1];
-    if (cached->pointer != pointer || !location_is_current(cached)) {
-        struct location location;
+    struct location location = set[1];
+    if (location.pointer != pointer || !location_is_current(&location)) {
         TRY(location_find(pointer, &location));
         TRY(location_check_use(&location, device));
-        if (set[0].pointer != pointer)
-            set[1] = set[0];
-        cached = &set[0];
-        *cached = location;
     }
-    *memory = cached->memory;
+    if (set[0].pointer != pointer)
+        set[1] = set[0];
+    set[0] = location;
+    *memory = location.memory;
     return ANYDSL_OK;
 }

@@ -1,6 +1,7 @@
 // Allocating and releasing memory, and telling what a pointer is.
 #pragma once
 
+#include "base/numbers.h"
 #include "platforms/platform.h"
 
 struct block;
@@ -23,6 +24,7 @@ struct location {
     const void *pointer;
     struct block *block; // NULL for memory that is not the runtime's.
     uint64_t epoch;      // The block's birth, or else the epoch of the lookup.
+    const _Atomic uint64_t *epoch_source;
     struct device *device;
     const struct memory *memory;
     size_t offset, size; // Within the block, and of it.
@@ -56,13 +58,29 @@ void memory_stats(struct device *device, anydsl_pool_stats_t *stats);
 anydsl_status_t location_find(const void *pointer, struct location *location);
 
 /// Whether the pointer still is what it was.
-bool location_is_current(const struct location *location);
+static inline bool location_is_current(const struct location *location)
+{
+    return location->epoch == *location->epoch_source;
+}
 
 bool location_is_host_visible(const struct location *location);
 
 /// Fails unless kernels on `device` can use the pointer.
 anydsl_status_t location_check_use(const struct location *location, const struct device *device);
 
+/// Brings the pointer to the front of its set of the cache.
+anydsl_status_t location_refresh(struct location *set, const struct device *device,
+                                 const void *pointer, const struct memory **memory);
+
 /// The memory behind a kernel's pointer argument, or NULL where it is not the runtime's.
-anydsl_status_t location_find_argument(struct memory_cache *cache, const struct device *device,
-                                       const void *pointer, const struct memory **memory);
+static inline anydsl_status_t location_find_argument(struct memory_cache *cache,
+                                                     const struct device *device,
+                                                     const void *pointer,
+                                                     const struct memory **memory)
+{
+    struct location *set = cache->sets[scatter((uintptr_t)pointer, MEMORY_CACHE_SET_BITS)];
+    if (set->pointer != pointer || !location_is_current(set))
+        return location_refresh(set, device, pointer, memory);
+    *memory = set->memory;
+    return ANYDSL_OK;
+}

@@ -25,7 +25,7 @@ anydsl_status_t stream_finish_queue(struct stream *stream, uint64_t ticket)
 
 void stream_nudge(struct stream *stream, uint64_t ticket)
 {
-    if (device_is_host(stream->device) || pthread_mutex_trylock(&stream->lock) != 0)
+    if (device_is_host(stream->device) || !work_try_lock(&stream->lock))
         return;
     if (stream->release_fence && mark_poll(stream->release_fence)) {
         mark_release(stream->release_fence);
@@ -34,7 +34,7 @@ void stream_nudge(struct stream *stream, uint64_t ticket)
     // If this fails, the next nudge tries again.
     if (!stream->release_fence && stream->progress.passed < ticket && stream->id != STREAM_CLOSED)
         stream_mark_locked(stream, &stream->release_fence);
-    pthread_mutex_unlock(&stream->lock);
+    work_unlock(&stream->lock);
 }
 
 void stream_fail(struct stream *stream, uint64_t ticket, struct failure *failure)
@@ -65,10 +65,10 @@ anydsl_status_t stream_report(const struct mark *mark)
         return ANYDSL_OK;
     // Work after the mark may have been skipped, which whoever waits for that must still be told.
     struct stream *stream = mark->stream;
-    pthread_mutex_lock(&stream->lock);
+    work_lock(&stream->lock);
     if (stream->last_work <= mark->ticket)
         stream->forgiven = stream->submitted;
-    pthread_mutex_unlock(&stream->lock);
+    work_unlock(&stream->lock);
     struct failure *same = mark->failure;
     if (atomic_compare_exchange_strong(&stream->device->streams.orphaned_failure, &same, NULL))
         failure_release(same);
@@ -95,23 +95,23 @@ static bool can_finish_natively(const struct stream *stream)
 
 static anydsl_status_t wait_for_work(struct stream *stream)
 {
-    pthread_mutex_lock(&stream->lock);
+    work_lock(&stream->lock);
     const uint64_t ticket = stream->submitted;
     if (stream->id == STREAM_CLOSED) {
-        pthread_mutex_unlock(&stream->lock);
+        work_unlock(&stream->lock);
         stream_wait_closed(stream, ticket, NO_DEADLINE);
         return ANYDSL_OK;
     }
     if (can_finish_natively(stream)) {
         stream->finishers++;
-        pthread_mutex_unlock(&stream->lock);
+        work_unlock(&stream->lock);
         anydsl_status_t status = stream_finish_queue(stream, ticket);
         stream->finishers--;
         return status;
     }
     struct mark *mark = NULL;
     anydsl_status_t status = stream_mark_locked(stream, &mark);
-    pthread_mutex_unlock(&stream->lock);
+    work_unlock(&stream->lock);
     if (status == ANYDSL_OK) {
         mark_wait(mark, NO_DEADLINE);
         status = stream_report(mark);
@@ -167,7 +167,7 @@ anydsl_status_t stream_expose(struct stream *stream, int32_t id, anydsl_native_t
         stream->exposed = true;
         stream->device->platform->queue_native(stream->queue, native);
     }
-    pthread_mutex_unlock(&stream->lock);
+    work_unlock(&stream->lock);
     if (mark)
         mark_wait_issued(mark);
     mark_release(mark);

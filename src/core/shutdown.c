@@ -21,7 +21,7 @@ static void let_finish(struct stream *stream, uint64_t deadline_ns)
 {
     if (stream_is_idle(stream) || stream == served_stream || stream->device->inherited)
         return;
-    while (pthread_mutex_trylock(&stream->lock) != 0)
+    while (!work_try_lock(&stream->lock))
         if (clock_ns() >= deadline_ns || sched_yield() != 0)
             return;
     struct mark *mark = NULL;
@@ -29,7 +29,7 @@ static void let_finish(struct stream *stream, uint64_t deadline_ns)
     const bool closing = stream->id == STREAM_CLOSED;
     if (!closing)
         stream_mark_locked(stream, &mark);
-    pthread_mutex_unlock(&stream->lock);
+    work_unlock(&stream->lock);
     if (closing)
         stream_wait_closed(stream, ticket, deadline_ns);
     if (mark)

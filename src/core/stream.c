@@ -8,10 +8,10 @@ enum { MARK_LOAD = 2 };
 
 anydsl_status_t stream_lock(struct stream *stream, int32_t id)
 {
-    pthread_mutex_lock(&stream->lock);
+    work_lock(&stream->lock);
     if (stream->id == id)
         return ANYDSL_OK;
-    pthread_mutex_unlock(&stream->lock);
+    work_unlock(&stream->lock);
     return fail(ANYDSL_INVALID_HANDLE, "stream %d was destroyed", id);
 }
 
@@ -19,7 +19,7 @@ static anydsl_status_t start_command(struct stream *stream, enum command_kind ki
                                      struct command **result)
 {
     uint64_t ticket = atomic_load_explicit(&stream->submitted, memory_order_relaxed) + 1;
-    size_t size = align_up(sizeof(struct command) + extra, 16);
+    size_t size = command_size(extra);
     struct command *command = arena_take(&stream->arena, size, ticket);
     if (!command) {
         uint64_t reusable = stream->progress.passed;
@@ -29,10 +29,7 @@ static anydsl_status_t start_command(struct stream *stream, enum command_kind ki
         if (!command)
             return fail_memory();
     }
-    command->ticket = ticket;
-    command->kind = kind;
-    command->outlives_issue = false;
-    stream->submitted = ticket;
+    stream_number(stream, command, kind, ticket);
     *result = command;
     return ANYDSL_OK;
 }
@@ -83,7 +80,7 @@ static anydsl_status_t make_room(struct stream *stream, int32_t id)
         // A callback must not wait: what it would wait for may be waiting for it.
         if (*oldest && !mark_poll(*oldest) && !served_stream) {
             struct mark *mark = mark_retain(*oldest);
-            pthread_mutex_unlock(&stream->lock);
+            work_unlock(&stream->lock);
             mark_wait(mark, NO_DEADLINE);
             mark_release(mark);
             TRY(stream_lock(stream, id));
@@ -93,7 +90,7 @@ static anydsl_status_t make_room(struct stream *stream, int32_t id)
         *oldest = NULL;
         anydsl_status_t status = stream_mark_locked(stream, oldest);
         if (status != ANYDSL_OK) {
-            pthread_mutex_unlock(&stream->lock);
+            work_unlock(&stream->lock);
             return status;
         }
         stream->oldest_window = (stream->oldest_window + 1) % WINDOW_COUNT;
@@ -118,14 +115,14 @@ static anydsl_status_t enter(struct stream *stream, int32_t id, uint32_t load)
     return ANYDSL_OK;
 }
 
-anydsl_status_t stream_begin(struct stream *stream, int32_t id, enum command_kind kind,
-                             size_t extra, struct command **command)
+anydsl_status_t stream_begin_slowly(struct stream *stream, int32_t id, enum command_kind kind,
+                                    size_t extra, struct command **command)
 {
-    TRY(enter(stream, id, 1 + (uint32_t)(extra / KIB)));
+    TRY(enter(stream, id, command_load(extra)));
     atomic_store_explicit(&stream->memory_epoch, memory_epoch, memory_order_relaxed);
     anydsl_status_t status = start_command(stream, kind, extra, command);
     if (status != ANYDSL_OK)
-        pthread_mutex_unlock(&stream->lock);
+        work_unlock(&stream->lock);
     return status;
 }
 
@@ -135,14 +132,14 @@ anydsl_status_t stream_commit(struct stream *stream, struct command *command)
     anydsl_status_t status = submit(stream, command);
     if (status == ANYDSL_OK)
         stream->last_work = last_work;
-    pthread_mutex_unlock(&stream->lock);
+    work_unlock(&stream->lock);
     return status;
 }
 
 void stream_abandon(struct stream *stream, struct command *command)
 {
     take_back(stream, command);
-    pthread_mutex_unlock(&stream->lock);
+    work_unlock(&stream->lock);
 }
 
 anydsl_status_t stream_submit_close(struct stream *stream)
@@ -156,7 +153,7 @@ anydsl_status_t stream_mark(struct stream *stream, int32_t id, struct mark **mar
 {
     TRY(enter(stream, id, MARK_LOAD));
     anydsl_status_t status = stream_mark_locked(stream, mark);
-    pthread_mutex_unlock(&stream->lock);
+    work_unlock(&stream->lock);
     return status;
 }
 

@@ -34,7 +34,7 @@ struct stream { // NOLINT(clang-analyzer-optin.performance.Padding): it keeps th
     struct stream *next_free;
 
     // Written under `lock`.
-    _Alignas(CACHE_LINE) pthread_mutex_t lock;
+    _Alignas(CACHE_LINE) struct work_lock lock;
     _Atomic uint64_t submitted;    // The latest ticket.
     _Atomic uint64_t memory_epoch; // Its commands know of no allocation younger than this.
     uint64_t last_work;            // The latest command that a failure would cause or skip.
@@ -100,10 +100,52 @@ void stream_close(struct stream *stream, uint64_t ticket);
 /// Locks the stream if it is still `id`.
 anydsl_status_t stream_lock(struct stream *stream, int32_t id);
 
+static inline size_t command_size(size_t extra)
+{
+    return align_up(sizeof(struct command) + extra, ARENA_ALIGNMENT);
+}
+
+static inline uint32_t command_load(size_t extra)
+{
+    return 1 + (uint32_t)(extra / KIB);
+}
+
+static inline void stream_number(struct stream *stream, struct command *command,
+                                 enum command_kind kind, uint64_t ticket)
+{
+    command->ticket = ticket;
+    command->kind = kind;
+    command->outlives_issue = false;
+    stream->submitted = ticket;
+}
+
+anydsl_status_t stream_begin_slowly(struct stream *stream, int32_t id, enum command_kind kind,
+                                    size_t extra, struct command **command);
+
 /// Waits for room, locks the stream, and starts a command that is followed by `extra` bytes. From
 /// here on, memory that is released waits for this command. Commit or abandon it to unlock.
-anydsl_status_t stream_begin(struct stream *stream, int32_t id, enum command_kind kind,
-                             size_t extra, struct command **command);
+static inline anydsl_status_t stream_begin(struct stream *stream, int32_t id,
+                                           enum command_kind kind, size_t extra,
+                                           struct command **command)
+{
+    work_lock(&stream->lock);
+    const uint64_t ticket = stream->submitted + 1;
+    const bool is_usual = stream->id == id && stream->window_load < WINDOW_LOAD &&
+                          stream->submitter == &served_stream && !stream->device->lost;
+    *command = is_usual ? arena_take(&stream->arena, command_size(extra), ticket) : NULL;
+    if (!*command) {
+        work_unlock(&stream->lock);
+        struct command *started = NULL;
+        anydsl_status_t status = stream_begin_slowly(stream, id, kind, extra, &started);
+        *command = started;
+        return status;
+    }
+    stream->window_load += command_load(extra);
+    atomic_store_explicit(&stream->memory_epoch, memory_epoch, memory_order_relaxed);
+    stream_number(stream, *command, kind, ticket);
+    return ANYDSL_OK;
+}
+
 anydsl_status_t stream_commit(struct stream *stream, struct command *command);
 void stream_abandon(struct stream *stream, struct command *command);
 
@@ -127,6 +169,21 @@ anydsl_status_t backlog_push(struct stream *stream, struct command *command);
 static inline bool backlog_is_empty(const struct stream *stream)
 {
     return stream->left_backlog >= stream->last_backlogged;
+}
+
+/// `stream_commit` for a launch, which goes straight to the driver if nothing is special.
+static inline anydsl_status_t stream_commit_launch(struct stream *stream, struct command *command)
+{
+    if (!stream->queue || !backlog_is_empty(stream) || stream->failure || stream->observed)
+        return stream_commit(stream, command);
+    stream->progress.current = command->ticket;
+    anydsl_status_t status = stream->device->platform->launch(stream->queue, &command->launch);
+    if (status == ANYDSL_OK)
+        stream->last_work = command->ticket;
+    if (!command->outlives_issue)
+        arena_undo(&stream->arena, command);
+    work_unlock(&stream->lock);
+    return device_result(stream->device, status);
 }
 
 // ---- Progress and failure (progress.c) ----------------------------------------------------------

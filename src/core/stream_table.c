@@ -54,7 +54,6 @@ static void reset_streams_in_child(void)
     served_stream = NULL;
     // Other threads may have been halfway through anything here, so it is left behind, not freed.
     for (struct stream *stream = all_streams; stream; stream = stream->next) {
-        pthread_mutex_init(&stream->lock, NULL);
         stream->spans = (struct span_list){.id = stream->id};
         stream->memory_cache = (struct memory_cache){0};
         // One more ticket passes what was released while a command was being taken back.
@@ -67,7 +66,6 @@ static struct stream *allocate(struct device *device)
     struct stream *stream = aligned_alloc(CACHE_LINE, sizeof *stream);
     if (stream) {
         memset(stream, 0, sizeof *stream);
-        pthread_mutex_init(&stream->lock, NULL);
         stream->device = device;
         stream->id = STREAM_CLOSED;
     }
@@ -130,11 +128,11 @@ static anydsl_status_t prepare(struct device *device, void *wrapped, struct stre
 
 static void give_id(struct stream *stream, int32_t id)
 {
-    pthread_mutex_lock(&stream->lock);
+    work_lock(&stream->lock);
     span_rename(&stream->spans, id);
     stream->exposed = stream->wrapped;
     stream->id = id;
-    pthread_mutex_unlock(&stream->lock);
+    work_unlock(&stream->lock);
 }
 
 anydsl_status_t stream_create_default(struct device *device)
@@ -208,7 +206,7 @@ anydsl_status_t stream_destroy(int32_t id)
         stream->id = STREAM_CLOSED;
         stream->device->streams.slots[serial_of(id) % MAX_STREAMS] = NULL;
     }
-    pthread_mutex_unlock(&stream->lock);
+    work_unlock(&stream->lock);
     if (status == ANYDSL_OK && waits)
         stream_wait_closed(stream, ticket, NO_DEADLINE);
     return status;
@@ -223,7 +221,7 @@ void stream_close(struct stream *stream, uint64_t ticket)
     while (stream->finishers > 0)
         sched_yield();
 
-    pthread_mutex_lock(&stream->lock);
+    work_lock(&stream->lock);
     for (size_t i = 0; i < WINDOW_COUNT; i++)
         mark_release(stream->windows[i]);
     mark_release(stream->release_fence);
@@ -239,7 +237,7 @@ void stream_close(struct stream *stream, uint64_t ticket)
     // One more ticket passes what was released while the stream was exposed and closing.
     stream->exposed = false;
     forget_work(stream, ++stream->submitted);
-    pthread_mutex_unlock(&stream->lock);
+    work_unlock(&stream->lock);
     bell_ring(&stream->closed);
     recycle(stream);
 }

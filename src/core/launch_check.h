@@ -1,0 +1,29 @@
+// What makes a launch valid for its kernel. The full checks say what is wrong; a warm launch only
+// compares itself with what they have passed before.
+#pragma once
+
+#include "core/kernel.h"
+
+anydsl_status_t launch_check_shape(const struct device_info *limits, const struct kernel *kernel,
+                                   const anydsl_launch_t *launch);
+
+/// One argument of a layout.
+struct place {
+    struct argument argument;
+    uint32_t read_size, given_alignment;
+    uint32_t offset;    // Among the values.
+    uint32_t word_size; // Its size, or 0 if it needs padding.
+};
+
+/// Sizes and kinds of arguments that a kernel takes, and where a command keeps them. Unchanging.
+struct layout {
+    uint32_t count;
+    uint32_t alignment; // Of the values as a whole.
+    uint32_t storage;   // All that a command needs behind it.
+    bool has_struct, has_aligns;
+    struct place places[];
+};
+
+/// Checks all about the arguments but their values. The caller frees the layout.
+anydsl_status_t launch_lay_out(const struct kernel *kernel, const anydsl_args_t *args,
+                               struct layout **layout);
