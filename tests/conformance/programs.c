@@ -288,5 +288,7 @@ END_TEST
 
 void add_program_tests(TCase *topic)
 {
+    if (getenv("TEST_PROGRAMS"))
+        tcase_set_timeout(topic, 0); // Any number may be asked for, so there is no limit.
     tcase_add_test(topic, random_programs_equal_their_serial_run);
 }
