@@ -164,8 +164,23 @@ static anydsl_status_t load_source(struct device *device, const struct source *s
     return device_result(device, status);
 }
 
+/// The file may change or go, and a fused kernel must be made of what was loaded. Without memory,
+/// it is not fused.
+static const struct code *keep_for_fusion(const struct platform *platform, struct source *source)
+{
+    if (source->is_saved || !platform->write_wrapper ||
+        source->code.format->kind != FORMAT_C_SOURCE)
+        return NULL;
+    struct source *kept = malloc(sizeof *kept);
+    if (!kept)
+        return NULL;
+    *kept = *source;
+    *source = (struct source){0};
+    return &kept->code;
+}
+
 anydsl_status_t build_module(struct device *device, const char *path, void **module,
-                             const char **diagnostic_id)
+                             const char **diagnostic_id, const struct code **code)
 {
     struct source source;
     TRY(source_read(device->platform, path, &source));
@@ -180,6 +195,8 @@ anydsl_status_t build_module(struct device *device, const char *path, void **mod
     }
     if (status != ANYDSL_OK)
         error_set("cannot %s '%s': %s", source.is_saved ? "load" : "build", path, error_message());
+    else
+        *code = keep_for_fusion(device->platform, &source);
     source_free(&source);
     return build_tag_failure(status, *diagnostic_id);
 }

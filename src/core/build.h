@@ -29,9 +29,10 @@ anydsl_status_t build_load_container(struct device *device, const struct contain
                                      const char *path, void **module);
 
 /// Loads the file at `path`, a registered name or an absolute path. `*diagnostic_id` is that of a
-/// saved artifact, or else NULL, and is never freed.
+/// saved artifact, and `*code` the source if the platform can fuse it. Each is otherwise NULL, and
+/// never freed.
 anydsl_status_t build_module(struct device *device, const char *path, void **module,
-                             const char **diagnostic_id);
+                             const char **diagnostic_id, const struct code **code);
 
 /// Puts a diagnostic id, unless that is NULL or empty, before the message of a failure.
 anydsl_status_t build_tag_failure(anydsl_status_t status, const char *diagnostic_id);

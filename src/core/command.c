@@ -18,7 +18,7 @@ bool command_is_direct(const struct stream *stream, const struct command *comman
     if (command->kind == COMMAND_WAIT)
         return waits_natively(stream, command->mark) || command->mark->state == MARK_DONE;
     return command->kind == COMMAND_LAUNCH || command->kind == COMMAND_COPY ||
-           command->kind == COMMAND_MARK;
+           command->kind == COMMAND_MARK || command->kind == COMMAND_GRAPH;
 }
 
 static anydsl_status_t run_wait(struct stream *stream, const struct command *command)
@@ -48,6 +48,8 @@ static anydsl_status_t run_work(struct stream *stream, const struct command *com
     case COMMAND_WAIT:
         return run_wait(stream, command);
     default:
+        if (command->kind == COMMAND_GRAPH)
+            return platform->graph_run(stream->queue, command->graph);
         command->callback.function(command->callback.user);
         return ANYDSL_OK;
     }

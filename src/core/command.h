@@ -15,6 +15,7 @@ enum command_kind {
     COMMAND_WAIT,
     COMMAND_CALLBACK,
     COMMAND_CLOSE,
+    COMMAND_GRAPH, // Never in the backlog, and never traced.
 };
 
 struct command {
@@ -29,6 +30,7 @@ struct command {
         };
         struct transfer transfer;
         struct mark *mark;
+        void *graph;
         struct {
             void (*function)(void *);
             void *user;

@@ -23,6 +23,7 @@ struct kernel {
     struct plain_shape plain;
     _Atomic(struct layout *) layouts[KEPT_LAYOUTS]; // Each set once, from the first on.
     const char *diagnostic_id;                      // Of its artifact, or NULL.
+    const struct code *source;                      // If the platform can fuse it, or NULL.
     uint32_t argument_count;                        // Of the parameters that take one.
     const struct kernel *replaced;                  // Queued launches may still use its name.
     char name[];

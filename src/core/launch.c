@@ -137,14 +137,8 @@ anydsl_status_t launch_enqueue(int32_t id, const anydsl_launch_t *launch)
 {
     struct stream *stream = NULL;
     TRY(stream_get(id, &stream));
-    if (!launch)
-        return fail(ANYDSL_INVALID_ARGUMENT, "the launch is NULL");
-    if (!launch->file || !launch->name)
-        return fail(ANYDSL_INVALID_ARGUMENT, "the %s is NULL",
-                    launch->file ? "kernel name" : "file");
-    if (launch->next)
-        return fail(ANYDSL_INVALID_ARGUMENT, "the launch's `next` must be NULL");
-    if (launch->grid[0] == 0 || launch->grid[1] == 0 || launch->grid[2] == 0)
+    TRY(launch_check_request(launch));
+    if (launch_is_empty(launch))
         return ANYDSL_OK;
 
     const struct kernel *kernel = NULL;

@@ -4,6 +4,24 @@
 
 #include "core/kernel.h"
 
+/// What can be checked without the kernel.
+static inline anydsl_status_t launch_check_request(const anydsl_launch_t *launch)
+{
+    if (!launch)
+        return fail(ANYDSL_INVALID_ARGUMENT, "the launch is NULL");
+    if (!launch->file || !launch->name)
+        return fail(ANYDSL_INVALID_ARGUMENT, "the %s is NULL",
+                    launch->file ? "kernel name" : "file");
+    if (launch->next)
+        return fail(ANYDSL_INVALID_ARGUMENT, "the launch's `next` must be NULL");
+    return ANYDSL_OK;
+}
+
+static inline bool launch_is_empty(const anydsl_launch_t *launch)
+{
+    return launch->grid[0] == 0 || launch->grid[1] == 0 || launch->grid[2] == 0;
+}
+
 anydsl_status_t launch_check_shape(const struct device_info *limits, const struct kernel *kernel,
                                    const anydsl_launch_t *launch);
 

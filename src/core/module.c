@@ -17,6 +17,7 @@ struct module {
     _Atomic(void *) native;
     const char *path; // The end of `name`.
     const char *diagnostic_id;
+    const struct code *source;
     UT_hash_handle hh;
     char name[]; // The version of a file in memory, or 0, and then its path.
 };
@@ -51,7 +52,7 @@ static anydsl_status_t find_module(struct device *device, uint64_t version, cons
 }
 
 static anydsl_status_t create_kernel(const struct device *device, const char *name,
-                                     const struct kernel_info *info, const char *diagnostic_id,
+                                     const struct kernel_info *info, const struct module *module,
                                      const struct kernel **result)
 {
     size_t name_size = strlen(name) + 1;
@@ -60,7 +61,8 @@ static anydsl_status_t create_kernel(const struct device *device, const char *na
         return fail_memory();
     memcpy(kernel->name, name, name_size);
     kernel->info = *info;
-    kernel->diagnostic_id = diagnostic_id;
+    kernel->diagnostic_id = module ? module->diagnostic_id : NULL;
+    kernel->source = module ? module->source : NULL;
     if (info->max_block_items == 0 || info->max_block_items > device->info->max_block_items)
         kernel->info.max_block_items = device->info->max_block_items;
     for (uint32_t i = 0; i < info->parameter_count; i++)
@@ -83,7 +85,7 @@ static anydsl_status_t look_up(struct device *device, struct module *module, con
 {
     if (!module->native) {
         void *native = NULL;
-        TRY(build_module(device, module->path, &native, &module->diagnostic_id));
+        TRY(build_module(device, module->path, &native, &module->diagnostic_id, &module->source));
         module->native = native;
         if (!device_is_host(device))
             shutdown_watch();
@@ -136,7 +138,7 @@ anydsl_status_t module_install(struct device *device, const char *file, void *na
 }
 
 static anydsl_status_t find_in_file(struct device *device, const char *file, const char *name,
-                                    struct kernel_info *info, const char **diagnostic_id)
+                                    struct kernel_info *info, const struct module **result)
 {
     struct text path = {0};
     struct module *module = NULL;
@@ -150,7 +152,7 @@ static anydsl_status_t find_in_file(struct device *device, const char *file, con
 
     work_lock(&module->lock);
     status = look_up(device, module, name, info);
-    *diagnostic_id = module->diagnostic_id;
+    *result = module;
     work_unlock(&module->lock);
     if (module->native && version == 0 && file[0] != '/')
         source_remember(file, module->path);
@@ -161,11 +163,11 @@ anydsl_status_t module_find_kernel(struct device *device, const char *file, cons
                                    const struct kernel **kernel)
 {
     struct kernel_info info = {0};
-    const char *diagnostic_id = NULL;
+    const struct module *module = NULL;
     anydsl_kernel_t registered = device_is_host(device) ? registry_find_kernel(file, name) : NULL;
     if (registered)
         info.kernel = (void *)registered;
     else
-        TRY(find_in_file(device, file, name, &info, &diagnostic_id));
-    return create_kernel(device, name, &info, diagnostic_id, kernel);
+        TRY(find_in_file(device, file, name, &info, &module));
+    return create_kernel(device, name, &info, module, kernel);
 }

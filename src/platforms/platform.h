@@ -128,6 +128,15 @@ struct launch {
     struct argument *arguments;
 };
 
+#define WRAPPER_NAME "anydsl_fused"
+
+/// One of the launches that a wrapper, a generated kernel, runs in turn on each work item.
+struct fused_stage {
+    const struct launch *launch;
+    const struct code *source;  // The same pointer for kernels of one file.
+    const uint32_t *parameters; // For each argument, the wrapper's. Numbered in order of first use.
+};
+
 // ---- Queues -------------------------------------------------------------------------------------
 
 /// How far a queue has come, in tickets that rise with each command. What a platform keeps for a
@@ -221,6 +230,20 @@ struct platform {
     bool (*reaches)(void *device, void *peer);
     /// The device's pointer to host memory that another library pinned.
     anydsl_status_t (*device_pointer)(void *device, void *host_pointer, void **pointer);
+
+    /// Gives `ANYDSL_UNSUPPORTED`, and the reason, for a kernel that cannot be a stage.
+    anydsl_status_t (*check_stage)(const struct code *source, const char *name);
+    /// Appends the source of the kernel `WRAPPER_NAME`, in the stages' format and needing no file
+    /// of theirs.
+    anydsl_status_t (*write_wrapper)(void *device, const struct fused_stage *stages, uint32_t count,
+                                     struct text *wrapper);
+
+    /// Makes launches, with their arguments, into one thing that the driver runs in order.
+    anydsl_status_t (*graph_build)(void *device, const struct launch *const *launches,
+                                   uint32_t count, void **graph);
+    anydsl_status_t (*graph_run)(void *queue, void *graph);
+    /// The graph may still be in flight.
+    void (*graph_drop)(void *device, void *graph);
 };
 
 /// The platform with that number, or NULL where this build has none.
