@@ -74,3 +74,10 @@ if(TARGET bench)
         COMMAND bench --smoke cuda/launch cuda/record cuda/allocate cuda/upload cuda/download
         LABELS cuda ENVIRONMENT ${simulated})
 endif()
+
+# One step of scripts/test-gpu, from the folder that it packs.
+set(folder ${CMAKE_CURRENT_BINARY_DIR}/packed)
+add_runtime_test(cuda.test_gpu_script
+    COMMAND sh -c "rm -rf \"$2\" && \"$0\" pack \"$1\" \"$2\" && \"$2/test-gpu\" driver"
+        ${PROJECT_SOURCE_DIR}/scripts/test-gpu ${PROJECT_BINARY_DIR} ${folder}
+    LABELS cuda ENVIRONMENT ${simulated} TEST_PLATFORMS=cuda)
