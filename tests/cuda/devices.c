@@ -183,6 +183,18 @@ START_TEST(events_keep_their_precision_after_days)
 }
 END_TEST
 
+START_TEST(reversed_events_have_no_time_even_if_the_driver_says_zero)
+{
+    setenv("SIM_CUDA_SIGNED_TIME", "0", 1);
+    anydsl_event_t early = new_record(GPU);
+    anydsl_sync_event(GPU, early);
+    anydsl_event_t late = new_record(GPU);
+    anydsl_sync_event(GPU, late);
+    ck_assert_uint_ne(anydsl_query_ns_event(GPU, early, late), UINT64_MAX);
+    ck_assert_uint_eq(anydsl_query_ns_event(GPU, late, early), UINT64_MAX);
+}
+END_TEST
+
 static struct sim_cuda_census use_and_give_back(int rounds)
 {
     for (int i = 0; i < rounds; i++) {
@@ -225,5 +237,6 @@ void add_device_tests(TCase *topic)
     tcase_add_test(topic, a_forked_child_gets_an_error_and_never_calls_the_driver);
     tcase_add_test(topic, a_full_gpu_gets_the_pools_memory_back);
     tcase_add_test(topic, events_keep_their_precision_after_days);
+    tcase_add_test(topic, reversed_events_have_no_time_even_if_the_driver_says_zero);
     tcase_add_test(topic, the_drivers_objects_do_not_pile_up);
 }

@@ -121,11 +121,22 @@ anydsl_status_t cuda_mark_poll(void *device, void *mark, bool *done)
                                                      : cuda_check(result, "cuEventQuery"));
 }
 
+static anydsl_status_t measure(CUevent start, CUevent end, float *ms)
+{
+    TRY(CU(EventElapsedTime, ms, start, end));
+    if (*ms != 0)
+        return ANYDSL_OK;
+    // cuda.h does not promise a negative time for events in the other order.
+    TRY(CU(EventElapsedTime, ms, end, start));
+    *ms = -*ms;
+    return ANYDSL_OK;
+}
+
 anydsl_status_t cuda_mark_elapsed(void *device, void *start, void *end, int64_t *ns)
 {
     float ms = 0;
     TRY(cuda_enter(device));
-    TRY(cuda_leave(CU(EventElapsedTime, &ms, start, end)));
+    TRY(cuda_leave(measure(start, end, &ms)));
     *ns = llround((double)ms * (double)NS_PER_MS);
     return ANYDSL_OK;
 }

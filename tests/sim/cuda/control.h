@@ -7,6 +7,7 @@
 //   SIM_CUDA_VERSION       of the driver: 13000
 //   SIM_CUDA_MEMORY        the bytes of each GPU: 4 GiB
 //   SIM_CUDA_PEERS         whether GPUs can access each other: 1
+//   SIM_CUDA_SIGNED_TIME   whether the time between events can be negative, or stops at 0: 1
 //   SIM_CUDA_INIT_RESULT   what cuInit gives: 0
 //   SIM_DEADLOCK_MS        how long a wait may see no progress: 100000
 #pragma once

@@ -105,6 +105,8 @@ CUresult cuEventElapsedTime(float *ms, CUevent start_handle, CUevent end_handle)
     if (start->latest->stream || end->latest->stream)
         return REFUSE(CUDA_ERROR_NOT_READY, "event time", "an event is not complete");
     *ms = (float)((double)(int64_t)(end->latest->time_ns - start->latest->time_ns) / NS_PER_MS);
+    if (*ms < 0 && !sim_setting("SIM_CUDA_SIGNED_TIME", 1))
+        *ms = 0;
     return CUDA_SUCCESS;
 }
 
