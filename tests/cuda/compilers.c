@@ -235,11 +235,11 @@ END_TEST
 START_TEST(libdevice_is_named_by_file_or_folder)
 {
     char *ir = read_whole_file(LIBDEVICE_KERNEL, NULL);
+    const char *words = has_clang() ? "libdevice" : "libnvvm";
     const char *folder = enter_scratch_folder();
     write_text_file("libdevice.10.bc", "not bitcode");
     setenv("ANYDSL_CUDA_LIBDEVICE_PATH", _i ? folder : "libdevice.10.bc", 1);
-    assert_refused(compile_text("k.nvvm", ir, "sm_80", NULL), ANYDSL_COMPILE_FAILED,
-                   has_clang() ? "libdevice" : "libnvvm");
+    assert_refused(compile_text("k.nvvm", ir, "sm_80", NULL), ANYDSL_COMPILE_FAILED, words);
     free(ir);
 }
 END_TEST
