@@ -2,7 +2,6 @@
 #pragma once
 
 #include "base/fork.h"
-#include "base/map.h"
 #include "platforms/platform.h"
 
 struct device;
@@ -18,7 +17,7 @@ struct block {
     struct block *prev, *next;   // Among cached blocks of its size.
     struct block *older, *newer; // Among all cached blocks of its device.
     uint64_t cell;
-    UT_hash_handle hh;
+    struct block *same_bucket;
 };
 
 /// Guards the index, every pool and every stream's holds. All functions here need it.

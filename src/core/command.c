@@ -75,8 +75,10 @@ anydsl_status_t command_run(struct stream *stream, const struct command *command
     }
     if (command_runs_on_host(command))
         return run_on_host(stream, command, failure != NULL);
-    if (failure && command->kind != COMMAND_WAIT)
+    if (failure && command->kind != COMMAND_WAIT) {
+        stream->failed_commands++;
         return ANYDSL_OK;
+    }
     TRY(device_check(stream->device));
     return device_result(stream->device, stream->observed ? span_run(stream, command, run_work)
                                                           : run_work(stream, command));

@@ -111,8 +111,14 @@ anydsl_status_t copy_now(struct copy_end from, struct copy_end to, int64_t size)
     // A callback's own stream must refuse before the copy is queued on it.
     if (size > 0 && transfer_is_native(&plan.transfer, carrier->device) &&
         carrier != served_stream) {
+        const uint64_t failed_before = carrier->failed_commands;
         TRY(submit(&plan));
-        return stream_synchronize(carrier);
+        TRY(stream_synchronize(carrier));
+        // Another thread may have been the one to be told of the failure.
+        if (carrier->failed_commands != failed_before)
+            return fail(ANYDSL_CANCELLED,
+                        "work on the stream failed, so the copy may not have been made");
+        return ANYDSL_OK;
     }
     TRY(stream_synchronize(carrier));
     if (size == 0)

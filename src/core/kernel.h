@@ -1,4 +1,4 @@
-// From a launch's file and kernel name to the kernel, without a lock once it has been launched.
+// Kernels, and the table in which a device finds them.
 #pragma once
 
 #include "platforms/platform.h"
@@ -11,16 +11,9 @@ struct module;
 
 enum { KEPT_LAYOUTS = 4 };
 
-/// The limits on a launch's shape, in the form that is quickest to check.
-struct plain_shape {
-    uint32_t least_block[3], block_range[3], max_blocks[3];
-    bool needs_no_shared;
-};
-
 /// Never freed.
 struct kernel {
     struct kernel_info info;
-    struct plain_shape plain;
     _Atomic(struct layout *) layouts[KEPT_LAYOUTS]; // Each set once, from the first on.
     const char *diagnostic_id;                      // Of its artifact, or NULL.
     const struct code *source;                      // If the platform can fuse it, or NULL.
@@ -39,6 +32,3 @@ struct kernel_table {
     // By the addresses of the two names, which rarely change. A hint saves hashing what they say.
     _Atomic(const struct kernel_entry *) hints[KERNEL_BUCKETS];
 };
-
-anydsl_status_t kernel_find(struct device *device, const char *file, const char *name,
-                            const struct kernel **kernel);

@@ -1,4 +1,5 @@
 #include "core/launch.h"
+#include "core/kernel_find.h"
 
 #include "core/build.h"
 #include "core/launch_check.h"
@@ -6,22 +7,9 @@
 
 #include <string.h>
 
-// Most launches are far from every limit, which this shows with few instructions.
-static inline bool is_plain_shape(const struct kernel *kernel, const anydsl_launch_t *launch)
+static inline bool has_shape(const anydsl_launch_t *launch, const struct layout *layout)
 {
-    const uint32_t *grid = launch->grid;
-    const uint32_t *block = launch->block;
-    const struct plain_shape *plain = &kernel->plain;
-    uint32_t items = 1;
-#pragma GCC unroll 3
-    for (int axis = 0; axis < 3; axis++) {
-        if (block[axis] - plain->least_block[axis] > plain->block_range[axis] ||
-            grid[axis] % block[axis] != 0 || grid[axis] / block[axis] > plain->max_blocks[axis] ||
-            __builtin_mul_overflow(items, block[axis], &items))
-            return false;
-    }
-    return items <= kernel->info.max_block_items && grid[1] <= UINT16_MAX &&
-           grid[2] <= UINT16_MAX && launch->shared_bytes == 0 && plain->needs_no_shared;
+    return memcmp(launch_shape(launch), layout->shape, sizeof layout->shape) == 0;
 }
 
 static inline bool has_layout(const anydsl_args_t *args, const struct layout *layout)
@@ -100,9 +88,8 @@ submit(struct stream *stream, int32_t id, const struct kernel *kernel, const str
     command->kernel = kernel;
     command->launch.kernel = kernel->info.kernel;
     command->launch.name = kernel->name;
-    memcpy(command->launch.grid, launch->grid, sizeof launch->grid);
-    memcpy(command->launch.block, launch->block, sizeof launch->block);
-    command->launch.shared_bytes = launch->shared_bytes;
+    memcpy((char *)&command->launch + offsetof(struct launch, grid), launch_shape(launch),
+           SHAPE_BYTES);
     anydsl_status_t status = copy_arguments(stream, launch->args.data, layout, command);
     if (status == ANYDSL_OK)
         return stream_commit_launch(stream, command);
@@ -110,7 +97,8 @@ submit(struct stream *stream, int32_t id, const struct kernel *kernel, const str
     return status;
 }
 
-/// For a launch that is unusual in any way. The kernel keeps the first few layouts that it sees.
+/// For a launch that differs from its kernel's first. The kernel keeps the first few layouts that
+/// it sees.
 __attribute__((noinline)) static anydsl_status_t check_and_submit(struct stream *stream, int32_t id,
                                                                   const struct kernel *kernel,
                                                                   const anydsl_launch_t *launch)
@@ -123,7 +111,7 @@ __attribute__((noinline)) static anydsl_status_t check_and_submit(struct stream 
     struct layout *layout = slot < KEPT_LAYOUTS ? kept[slot] : NULL;
     bool is_kept = layout && has_layout(&launch->args, layout);
     if (!is_kept) {
-        TRY(launch_lay_out(kernel, &launch->args, &layout));
+        TRY(launch_lay_out(kernel, launch, &layout));
         struct layout *none = NULL;
         is_kept = slot < KEPT_LAYOUTS && atomic_compare_exchange_strong(&kept[slot], &none, layout);
     }
@@ -145,7 +133,7 @@ anydsl_status_t launch_enqueue(int32_t id, const anydsl_launch_t *launch)
     TRY(kernel_find(stream->device, launch->file, launch->name, &kernel));
     const struct layout *layout = kernel->layouts[0];
     anydsl_status_t status =
-        layout && is_plain_shape(kernel, launch) && has_layout(&launch->args, layout)
+        layout && has_shape(launch, layout) && has_layout(&launch->args, layout)
             ? submit(stream, id, kernel, layout, launch)
             : check_and_submit(stream, id, kernel, launch);
     if (status == ANYDSL_OK)

@@ -3,6 +3,7 @@
 #include "base/numbers.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #define MAX_ARGUMENT_BYTES MIB
 enum { MAX_ARGUMENTS = 4096, MAX_ALIGNMENT = 4096, NATURAL_ALIGNMENT = 16 };
@@ -139,9 +140,10 @@ static anydsl_status_t check_arguments(const struct kernel *kernel, const anydsl
     return ANYDSL_OK;
 }
 
-anydsl_status_t launch_lay_out(const struct kernel *kernel, const anydsl_args_t *args,
+anydsl_status_t launch_lay_out(const struct kernel *kernel, const anydsl_launch_t *launch,
                                struct layout **result)
 {
+    const anydsl_args_t *args = &launch->args;
     TRY(check_arguments(kernel, args));
     struct layout *layout = malloc(sizeof *layout + args->count * sizeof(struct place));
     if (!layout)
@@ -162,6 +164,7 @@ anydsl_status_t launch_lay_out(const struct kernel *kernel, const anydsl_args_t 
         layout->alignment = (uint32_t)max_u64(layout->alignment, alignment);
         layout->has_struct |= args->kinds[i] == ANYDSL_ARG_STRUCT;
     }
+    memcpy(layout->shape, launch_shape(launch), SHAPE_BYTES);
     layout->has_aligns = args->aligns != NULL;
     layout->storage = (uint32_t)(end + layout->alignment +
                                  args->count * (sizeof(void *) + sizeof(struct argument)));

@@ -25,6 +25,17 @@ static inline bool launch_is_empty(const anydsl_launch_t *launch)
 anydsl_status_t launch_check_shape(const struct device_info *limits, const struct kernel *kernel,
                                    const anydsl_launch_t *launch);
 
+/// A launch's grid, block and shared bytes lie side by side, in `struct launch` too.
+enum { SHAPE_BYTES = 7 * sizeof(uint32_t) };
+_Static_assert(offsetof(struct launch, shared_bytes) - offsetof(struct launch, grid) ==
+                   SHAPE_BYTES - sizeof(uint32_t),
+               "a shape is copied in one piece");
+
+static inline const void *launch_shape(const anydsl_launch_t *launch)
+{
+    return (const char *)launch + offsetof(anydsl_launch_t, grid);
+}
+
 /// One argument of a layout.
 struct place {
     struct argument argument;
@@ -39,9 +50,11 @@ struct layout {
     uint32_t alignment; // Of the values as a whole.
     uint32_t storage;   // All that a command needs behind it.
     bool has_struct, has_aligns;
+    char shape[SHAPE_BYTES]; // Of the launch that it was made for.
     struct place places[];
 };
 
-/// Checks all about the arguments but their values. The caller frees the layout.
-anydsl_status_t launch_lay_out(const struct kernel *kernel, const anydsl_args_t *args,
+/// Checks all about the arguments but their values, for a launch whose shape has passed.
+/// The caller frees the layout.
+anydsl_status_t launch_lay_out(const struct kernel *kernel, const anydsl_launch_t *launch,
                                struct layout **layout);

@@ -67,14 +67,6 @@ static anydsl_status_t create_kernel(const struct device *device, const char *na
         kernel->info.max_block_items = device->info->max_block_items;
     for (uint32_t i = 0; i < info->parameter_count; i++)
         kernel->argument_count += info->parameters[i].kind != PARAMETER_SHARED;
-    kernel->plain.needs_no_shared = kernel->argument_count == info->parameter_count;
-    for (int axis = 0; axis < 3; axis++) {
-        const uint32_t required = info->required_block[axis];
-        const uint32_t most = device->info->max_block[axis];
-        kernel->plain.least_block[axis] = required != 0 ? required : 1;
-        kernel->plain.block_range[axis] = required != 0 || most == 0 ? 0 : most - 1;
-        kernel->plain.max_blocks[axis] = required <= most ? device->info->max_blocks[axis] : 0;
-    }
     *result = kernel;
     return ANYDSL_OK;
 }

@@ -39,6 +39,7 @@ void stream_nudge(struct stream *stream, uint64_t ticket)
 
 void stream_fail(struct stream *stream, uint64_t ticket, struct failure *failure)
 {
+    stream->failed_commands++;
     if (stream->failure) {
         failure_release(failure);
         return;
@@ -93,8 +94,22 @@ static bool can_finish_natively(const struct stream *stream)
            !stream->exposed && !stream->has_many_submitters && stream->submitter == &served_stream;
 }
 
+/// Brief work on the host is over sooner than a mark could follow it. With other submitters about,
+/// only a mark makes sure that this thread learns of a failure.
+static bool soon_idle(const struct stream *stream)
+{
+    const uint64_t ticket = stream->submitted;
+    struct spin spin = {0};
+    while (stream->progress.passed < ticket)
+        if (!spin_again(&spin))
+            return false;
+    return !stream->failure;
+}
+
 static anydsl_status_t wait_for_work(struct stream *stream)
 {
+    if (device_is_host(stream->device) && !stream->has_many_submitters && soon_idle(stream))
+        return ANYDSL_OK;
     work_lock(&stream->lock);
     const uint64_t ticket = stream->submitted;
     if (stream->id == STREAM_CLOSED) {

@@ -1,4 +1,5 @@
 #include "core/recording.h"
+#include "core/kernel_find.h"
 
 #include "core/build.h"
 #include "core/launch_check.h"
@@ -81,7 +82,7 @@ static anydsl_status_t record(const struct device *device, const struct kernel *
 {
     struct layout *layout = NULL;
     TRY(launch_check_shape(device->info, kernel, request));
-    TRY(launch_lay_out(kernel, &request->args, &layout));
+    TRY(launch_lay_out(kernel, request, &layout));
     struct launch launch = {.kernel = kernel->info.kernel,
                             .name = kernel->name,
                             .shared_bytes = request->shared_bytes,

@@ -40,7 +40,8 @@ struct stream { // NOLINT(clang-analyzer-optin.performance.Padding): it keeps th
     uint64_t last_work;            // The latest command that a failure would cause or skip.
     uint64_t last_backlogged;
     const void *submitter; // Identifies a thread.
-    bool has_many_submitters, has_thread;
+    atomic_bool has_many_submitters;
+    bool has_thread;
     struct arena arena;
     struct mark *windows[WINDOW_COUNT];
     uint32_t oldest_window, window_load;
@@ -56,6 +57,7 @@ struct stream { // NOLINT(clang-analyzer-optin.performance.Padding): it keeps th
     _Atomic uint64_t left_backlog; // The latest ticket that its thread is through with.
     _Atomic(struct failure *) failure;
     uint64_t failure_ticket;
+    _Atomic uint64_t failed_commands; // Counts those that failed or were skipped.
 
     _Alignas(
         CACHE_LINE) _Atomic uint64_t forgiven; // Tickets after this are spared a failure up to it.
@@ -79,10 +81,15 @@ anydsl_status_t stream_find(int32_t id, struct stream **stream);
 static inline anydsl_status_t stream_get(int32_t id, struct stream **stream)
 {
     struct device *device = (uint32_t)id <= ID_DEVICE_MASK ? open_devices[id] : NULL;
-    if (!device)
-        return stream_find(id, stream);
-    *stream = device->default_stream;
-    return ANYDSL_OK;
+    if (device) {
+        *stream = device->default_stream;
+        return ANYDSL_OK;
+    }
+    // Its own variable keeps the caller's in a register.
+    struct stream *found = NULL;
+    anydsl_status_t status = stream_find(id, &found);
+    *stream = found;
+    return status;
 }
 
 anydsl_status_t stream_create_default(struct device *device);
@@ -124,9 +131,9 @@ anydsl_status_t stream_begin_slowly(struct stream *stream, int32_t id, enum comm
 
 /// Waits for room, locks the stream, and starts a command that is followed by `extra` bytes. From
 /// here on, memory that is released waits for this command. Commit or abandon it to unlock.
-static inline anydsl_status_t stream_begin(struct stream *stream, int32_t id,
-                                           enum command_kind kind, size_t extra,
-                                           struct command **command)
+__attribute__((always_inline)) static inline anydsl_status_t
+stream_begin(struct stream *stream, int32_t id, enum command_kind kind, size_t extra,
+             struct command **command)
 {
     work_lock(&stream->lock);
     const uint64_t ticket = stream->submitted + 1;

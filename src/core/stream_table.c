@@ -40,7 +40,8 @@ static void forget_work(struct stream *stream, uint64_t ticket)
     stream->release_fence = NULL;
     stream->arena = (struct arena){0};
     stream->backlog = NULL;
-    stream->has_thread = stream->has_many_submitters = false;
+    stream->has_thread = false;
+    stream->has_many_submitters = false;
     stream->submitter = NULL;
     stream->exposed = false;
     stream->failure = NULL;

@@ -84,13 +84,35 @@ static void launch_new_kernel(void)
 
 static void build_at_exit(void)
 {
-    // An earlier handler runs after PoCL's compiler is destroyed, and so crashes any program that
-    // compiles in it, with or without the runtime.
+    // PoCL finishes compiling at a kernel's first launch, which it cannot in an earlier handler.
     if (dev == ANYDSL_HOST)
         atexit(launch_new_kernel);
     assert_device_works(dev);
     if (dev != ANYDSL_HOST)
         atexit(launch_new_kernel);
+}
+
+static void launch_from_new_file(void)
+{
+    char *source = read_whole_file(kernel_file(dev), NULL);
+    const char *file = dev == ANYDSL_HOST ? "late.c" : "late.cl";
+    assert_ok(anydsl_register_file(file, source, strlen(source)));
+    free(source);
+    struct call call;
+    call_init_affine(&call, file, buffer, 2, 1);
+    // PoCL's compiler has been destroyed by now, and would crash.
+    if (dev == ANYDSL_HOST)
+        assert_ok(anydsl_enqueue_launch(dev, &call.launch));
+    else
+        assert_fails(anydsl_enqueue_launch(dev, &call.launch), ANYDSL_UNSUPPORTED, "exiting");
+    anydsl_synchronize(dev);
+    printf("finished");
+}
+
+static void compile_at_exit(void)
+{
+    atexit(launch_from_new_file);
+    start_work();
 }
 
 // With empty caches, a driver compiles for each kernel and block size at its first launch.
@@ -105,6 +127,12 @@ START_TEST(handler_may_launch_a_kernel_for_the_first_time)
 {
     forget_compiled_kernels();
     assert_exits_cleanly(_i, build_at_exit, "finished");
+}
+END_TEST
+
+START_TEST(handler_compiles_or_is_told_why_not)
+{
+    assert_exits_cleanly(_i, compile_at_exit, "finished");
 }
 END_TEST
 
@@ -196,6 +224,7 @@ void add_exit_tests(TCase *topic)
     add_platform_test(topic, handler_registered_after_first_use_works);
     add_platform_test(topic, first_use_may_be_in_a_handler);
     add_platform_test(topic, handler_may_launch_a_kernel_for_the_first_time);
+    add_platform_test(topic, handler_compiles_or_is_told_why_not);
     add_platform_test(topic, exit_with_kernels_in_flight_is_clean);
     add_platform_test(topic, exit_with_blocked_streams_and_threads_is_clean);
     add_platform_test(topic, exit_with_a_thread_inside_the_runtime_is_clean);

@@ -180,6 +180,10 @@ anydsl_status_t opencl_compile(const struct code *code, const char *target, stru
                                const struct format **binary_format)
 {
     (void)target;
+    if (opencl_compiler_is_gone(code->device))
+        return fail(ANYDSL_UNSUPPORTED,
+                    "the driver's compiler is gone, as the process is exiting: launch the kernel "
+                    "once before, or register the atexit handler after the first use of OpenCL");
     *binary_format = &opencl_formats[OPENCL_FORMAT_CLBIN];
     struct text source = {0};
     cl_program program = NULL;

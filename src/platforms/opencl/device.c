@@ -13,6 +13,19 @@ enum {
 
 static struct opencl_device devices[MAX_DEVICES_PER_PLATFORM];
 
+static atomic_bool drivers_destroyed;
+
+static void note_exit(void)
+{
+    drivers_destroyed = true;
+}
+
+// Those for CPUs are known to link LLVM, whose static objects do not survive `exit`.
+bool opencl_compiler_is_gone(const struct opencl_device *device)
+{
+    return drivers_destroyed && device->is_cpu;
+}
+
 static bool is_oclgrind(cl_platform_id platform)
 {
     char name[MAX_INFO_LENGTH] = "";
@@ -29,6 +42,10 @@ anydsl_status_t opencl_probe(uint32_t *count)
     if (error == NO_DRIVER_INSTALLED)
         return fail(ANYDSL_NO_DEVICE, "the ICD loader found no working driver");
     TRY(opencl_check("clGetPlatformIDs", error));
+
+    // This runs just before the destructors that loading the drivers has registered.
+    if (atexit(note_exit) != 0)
+        return fail_memory();
 
     // A driver that fails must not hide the devices of the others.
     anydsl_status_t status = ANYDSL_OK;
@@ -102,6 +119,10 @@ anydsl_status_t opencl_describe(uint32_t index, struct device_info *info)
     text_copy(info->name, sizeof info->name, name);
     text_copy(info->target, sizeof info->target, name);
     TRY(describe_version(device, info));
+
+    cl_device_type type = 0;
+    TRY(QUERY(device, CL_DEVICE_TYPE, type));
+    device->is_cpu = (type & CL_DEVICE_TYPE_CPU) != 0;
 
     size_t max_block[MAX_DIMENSIONS] = {1, 1, 1};
     size_t max_items = 0;

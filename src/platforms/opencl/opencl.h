@@ -13,6 +13,7 @@ struct opencl_device {
     const char *language_option;
     cl_ulong memory_bytes;
     bool takes_spirv;
+    bool is_cpu;
     bool buffers_are_svm; // On 2.x, as in AnyDSL.
     bool has_fine_svm;    // Else pinned and unified memory is lent to each kernel as a buffer.
     cl_context context;
@@ -48,6 +49,8 @@ struct opencl_queue {
 };
 
 // device.c
+/// Whether the process is exiting and has destroyed the compiler that the driver keeps in it.
+bool opencl_compiler_is_gone(const struct opencl_device *device);
 anydsl_status_t opencl_probe(uint32_t *count);
 anydsl_status_t opencl_describe(uint32_t index, struct device_info *info);
 anydsl_status_t opencl_open(uint32_t index, void **device);

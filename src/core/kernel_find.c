@@ -1,45 +1,11 @@
-#include "core/kernel.h"
+#include "core/kernel_find.h"
 
 #include "base/hash.h"
-#include "core/device.h"
 #include "core/module.h"
-#include "core/registry.h"
 
-#include <limits.h>
 #include <string.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-
-/// What a file and a name last meant. Never freed.
-struct kernel_entry {
-    struct kernel_entry *next;
-    const char *name, *directory; // Behind `file`. Only a relative name on disk has a directory.
-    _Atomic uint64_t registry_version;
-    _Atomic(const struct kernel *) kernel;
-    char file[];
-};
 
 static struct leaf_lock entries_lock;
-
-/// The current directory, which costs a system call and so is read only if it matters.
-struct directory {
-    bool known;
-    char path[PATH_MAX];
-};
-
-static const char *current(struct directory *directory)
-{
-    // libc's getcwd takes five times the instructions, to work around paths that are too long.
-    if (!directory->known && syscall(SYS_getcwd, directory->path, sizeof directory->path) < 0)
-        directory->path[0] = '\0';
-    directory->known = true;
-    return directory->path;
-}
-
-static bool has_names(const struct kernel_entry *entry, const char *file, const char *name)
-{
-    return strcmp(entry->name, name) == 0 && strcmp(entry->file, file) == 0;
-}
 
 static bool has_directory(const struct kernel_entry *entry, const char *directory)
 {
@@ -69,7 +35,7 @@ static anydsl_status_t remember(_Atomic(struct kernel_entry *) *bucket, const ch
     struct kernel *fresh = (struct kernel *)*kernel;
     leaf_lock(&entries_lock);
     struct kernel_entry *entry = *bucket;
-    while (entry && !(has_names(entry, file, fresh->name) && has_directory(entry, directory)))
+    while (entry && !(entry_has_names(entry, file, fresh->name) && has_directory(entry, directory)))
         entry = entry->next;
     if (!entry) {
         entry = create_entry(file, fresh->name, directory);
@@ -93,22 +59,16 @@ static anydsl_status_t remember(_Atomic(struct kernel_entry *) *bucket, const ch
     return entry ? ANYDSL_OK : fail_memory();
 }
 
-static inline bool is_current(const struct kernel_entry *entry, const char *file, const char *name,
-                              uint64_t version, struct directory *directory)
-{
-    return entry->registry_version == version && has_names(entry, file, name) &&
-           (!entry->directory || strcmp(entry->directory, current(directory)) == 0);
-}
-
-__attribute__((noinline)) static anydsl_status_t
-search(struct device *device, const char *file, const char *name, struct directory *directory,
-       _Atomic(const struct kernel_entry *) *hint, const struct kernel **kernel)
+anydsl_status_t kernel_search(struct device *device, const char *file, const char *name,
+                              struct directory *directory,
+                              _Atomic(const struct kernel_entry *) *hint,
+                              const struct kernel **kernel)
 {
     uint64_t hash = XXH3_64bits(name, strlen(name)) ^ (XXH3_64bits(file, strlen(file)) >> 1);
     _Atomic(struct kernel_entry *) *bucket = &device->kernels.buckets[hash % KERNEL_BUCKETS];
     const uint64_t version = registry_version;
     for (const struct kernel_entry *entry = *bucket; entry; entry = entry->next) {
-        if (is_current(entry, file, name, version, directory)) {
+        if (entry_is_current(entry, file, name, version, directory)) {
             atomic_store_explicit(hint, entry, memory_order_release);
             *kernel = entry->kernel;
             return ANYDSL_OK;
@@ -116,21 +76,7 @@ search(struct device *device, const char *file, const char *name, struct directo
     }
 
     bool anywhere = file[0] == '/' || module_is_in_memory(device, file, name);
-    const char *depends_on = anywhere ? NULL : current(directory);
+    const char *depends_on = anywhere ? NULL : directory_path(directory);
     TRY(module_find_kernel(device, file, name, kernel));
     return remember(bucket, file, depends_on, version, kernel);
-}
-
-anydsl_status_t kernel_find(struct device *device, const char *file, const char *name,
-                            const struct kernel **kernel)
-{
-    struct directory directory;
-    directory.known = false;
-    _Atomic(const struct kernel_entry *) *hint =
-        &device->kernels.hints[scatter((uintptr_t)file + (uintptr_t)name, KERNEL_BUCKET_BITS)];
-    const struct kernel_entry *entry = *hint;
-    if (!entry || !is_current(entry, file, name, registry_version, &directory))
-        return search(device, file, name, &directory, hint, kernel);
-    *kernel = entry->kernel;
-    return ANYDSL_OK;
 }

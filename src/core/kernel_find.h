@@ -1,0 +1,72 @@
+// From a launch's file and kernel name to the kernel, without a lock once it has been launched.
+#pragma once
+
+#include "core/device.h"
+#include "core/registry.h"
+
+#include <limits.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/// What a file and a name last meant. Never freed.
+struct kernel_entry {
+    struct kernel_entry *next;
+    const char *name, *directory; // Behind `file`. Only a relative name on disk has a directory.
+    _Atomic uint64_t registry_version;
+    _Atomic(const struct kernel *) kernel;
+    char file[];
+};
+
+/// The current directory, which costs a system call and so is read only if it matters.
+struct directory {
+    bool known;
+    char path[PATH_MAX];
+};
+
+static inline const char *directory_path(struct directory *directory)
+{
+    // libc's getcwd takes five times the instructions, to work around paths that are too long.
+    if (!directory->known && syscall(SYS_getcwd, directory->path, sizeof directory->path) < 0)
+        directory->path[0] = '\0';
+    directory->known = true;
+    return directory->path;
+}
+
+static inline bool entry_has_names(const struct kernel_entry *entry, const char *file,
+                                   const char *name)
+{
+    return strcmp(entry->name, name) == 0 && strcmp(entry->file, file) == 0;
+}
+
+__attribute__((always_inline)) static inline bool
+entry_is_current(const struct kernel_entry *entry, const char *file, const char *name,
+                 uint64_t version, struct directory *directory)
+{
+    return entry->registry_version == version && entry_has_names(entry, file, name) &&
+           (!entry->directory || strcmp(entry->directory, directory_path(directory)) == 0);
+}
+
+/// `kernel_find` where the hint was wrong. Corrects it.
+anydsl_status_t kernel_search(struct device *device, const char *file, const char *name,
+                              struct directory *directory,
+                              _Atomic(const struct kernel_entry *) *hint,
+                              const struct kernel **kernel);
+
+__attribute__((always_inline)) static inline anydsl_status_t
+kernel_find(struct device *device, const char *file, const char *name, const struct kernel **kernel)
+{
+    struct directory directory;
+    directory.known = false;
+    _Atomic(const struct kernel_entry *) *hint =
+        &device->kernels.hints[scatter((uintptr_t)file + (uintptr_t)name, KERNEL_BUCKET_BITS)];
+    const struct kernel_entry *entry = *hint;
+    if (entry && entry_is_current(entry, file, name, registry_version, &directory)) {
+        *kernel = entry->kernel;
+        return ANYDSL_OK;
+    }
+    const struct kernel *found = NULL;
+    anydsl_status_t status = kernel_search(device, file, name, &directory, hint, &found);
+    *kernel = found;
+    return status;
+}
