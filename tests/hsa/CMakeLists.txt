@@ -46,7 +46,7 @@ target_link_libraries(hsa_platform_test PRIVATE test_support)
 
 # The compiler's programs ask for index 0, which ROCr gives to the CPU.
 foreach(name saxpy stencil_events struct_reuse kernel_bool threaded_launch wavefront
-             dynamic_block kernel_simd)
+             dynamic_block kernel_simd reduce)
     add_compiled_program_test(${name} amdgpu LABELS hsa
         ENVIRONMENT ${simulated} ANYDSL_HSA_GPUS_ONLY=1)
 endforeach()
