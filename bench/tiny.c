@@ -106,9 +106,19 @@ const struct launcher *open_our_cpu(void)
     return open_device(ANYDSL_HOST, "host.c");
 }
 
-const struct launcher *open_our_opencl(void)
+static const struct launcher *open_opencl(const char *file)
 {
     if (anydsl_device_count(ANYDSL_OPENCL) == 0)
         bench_skip("there is no OpenCL device");
-    return open_device(ANYDSL_DEVICE(ANYDSL_OPENCL, 0), "tiny.cl");
+    return open_device(ANYDSL_DEVICE(ANYDSL_OPENCL, 0), file);
+}
+
+const struct launcher *open_our_opencl(void)
+{
+    return open_opencl("tiny.cl");
+}
+
+const struct launcher *open_our_opencl_by_path(void)
+{
+    return open_opencl(KERNEL_FOLDER "/tiny.cl");
 }

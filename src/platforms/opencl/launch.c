@@ -30,18 +30,38 @@ static void *grow(void *items, size_t *count, size_t item_size, size_t index)
     return grown;
 }
 
-static anydsl_status_t own_kernel(struct opencl_queue *queue, const struct opencl_kernel *kernel,
-                                  cl_kernel *handle)
+static anydsl_status_t create_instance(const struct opencl_kernel *kernel,
+                                       struct opencl_instance **result)
 {
-    cl_kernel *kernels = grow(queue->kernels, &queue->kernel_count, sizeof(void *), kernel->index);
+    struct opencl_instance *instance =
+        calloc(1, sizeof *instance + kernel->parameter_count * sizeof(struct opencl_held));
+    if (!instance)
+        return fail_memory();
+    cl_int error = CL_SUCCESS;
+    instance->handle = CL(clCreateKernel, kernel->program, kernel->name, &error);
+    if (error == CL_SUCCESS)
+        *result = instance;
+    else
+        free(instance);
+    return opencl_check("clCreateKernel", error);
+}
+
+static anydsl_status_t own_instance(struct opencl_queue *queue, const struct opencl_kernel *kernel,
+                                    struct opencl_instance **result)
+{
+    struct opencl_instance **kernels =
+        grow(queue->kernels, &queue->kernel_count, sizeof(void *), kernel->index);
     if (!kernels)
         return fail_memory();
     queue->kernels = kernels;
-    cl_int error = CL_SUCCESS;
     if (!kernels[kernel->index])
-        kernels[kernel->index] = CL(clCreateKernel, kernel->program, kernel->name, &error);
-    *handle = kernels[kernel->index];
-    return opencl_check("clCreateKernel", error);
+        TRY(create_instance(kernel, &kernels[kernel->index]));
+    struct opencl_instance *instance = *result = kernels[kernel->index];
+    const uint64_t buffers_freed = queue->device->buffers_freed;
+    if (instance->buffers_freed != buffers_freed)
+        memset(instance->held, 0, kernel->parameter_count * sizeof(struct opencl_held));
+    instance->buffers_freed = buffers_freed;
+    return ANYDSL_OK;
 }
 
 static anydsl_status_t upload_struct(struct opencl_queue *queue, uint32_t position,
@@ -59,8 +79,10 @@ static anydsl_status_t upload_struct(struct opencl_queue *queue, uint32_t positi
         cl_mem larger =
             CL(clCreateBuffer, queue->device->context, CL_MEM_READ_WRITE, capacity, NULL, &error);
         TRY(opencl_check("clCreateBuffer", error));
-        if (buffer->handle)
+        if (buffer->handle) {
+            queue->device->buffers_freed++;
             CL(clReleaseMemObject, buffer->handle);
+        }
         *buffer = (struct opencl_buffer){larger, capacity};
     }
     *handle = buffer->handle;
@@ -116,9 +138,25 @@ static anydsl_status_t set_value(cl_kernel handle, cl_uint position, size_t size
     return opencl_check("clSetKernelArg", error);
 }
 
-static anydsl_status_t set_arguments(struct opencl_queue *queue, const struct launch *launch,
-                                     cl_kernel handle, struct loans *loans)
+/// Most arguments are the same from launch to launch, and drivers allocate to set one.
+static anydsl_status_t update_value(struct opencl_instance *instance, cl_uint position, size_t size,
+                                    const void *value)
 {
+    struct opencl_held *held = &instance->held[position];
+    struct opencl_held wanted = {.size = size <= sizeof wanted.value ? size : 0};
+    memcpy(&wanted.value, value, wanted.size);
+    if (wanted.size != 0 && held->size == wanted.size && held->value == wanted.value)
+        return ANYDSL_OK;
+    held->size = 0;
+    TRY(set_value(instance->handle, position, size, value));
+    *held = wanted;
+    return ANYDSL_OK;
+}
+
+static anydsl_status_t set_arguments(struct opencl_queue *queue, const struct launch *launch,
+                                     struct opencl_instance *instance, struct loans *loans)
+{
+    cl_kernel handle = instance->handle;
     const struct opencl_kernel *kernel = launch->kernel;
     for (uint32_t position = 0, i = 0; position < kernel->parameter_count; position++) {
         const enum parameter_kind takes = kernel->parameters[position].kind;
@@ -133,16 +171,20 @@ static anydsl_status_t set_arguments(struct opencl_queue *queue, const struct la
         if (memory && !memory->opaque) {
             void *pointer = NULL;
             memcpy(&pointer, value, sizeof pointer);
+            instance->held[position].size = 0;
             if (!memory->native) {
                 TRY(CL_STATUS(clSetKernelArgSVMPointer, handle, position, pointer));
                 continue;
             }
             TRY(lend(queue, memory, pointer, loans, &buffer));
-        } else if (argument->kind == ANYDSL_ARG_STRUCT && takes == PARAMETER_POINTER) {
+            TRY(set_value(handle, position, sizeof(void *), &buffer));
+            continue;
+        }
+        if (argument->kind == ANYDSL_ARG_STRUCT && takes == PARAMETER_POINTER) {
             TRY(upload_struct(queue, position, value, argument->size, &buffer));
         }
-        TRY(buffer ? set_value(handle, position, sizeof(void *), &buffer)
-                   : set_value(handle, position, argument->size, value));
+        TRY(buffer ? update_value(instance, position, sizeof(void *), &buffer)
+                   : update_value(instance, position, argument->size, value));
     }
     return ANYDSL_OK;
 }
@@ -152,14 +194,14 @@ static anydsl_status_t enqueue(struct opencl_queue *queue, const struct launch *
 {
     const size_t grid[] = {launch->grid[0], launch->grid[1], launch->grid[2]};
     const size_t block[] = {launch->block[0], launch->block[1], launch->block[2]};
-    cl_kernel handle = NULL;
-    TRY(own_kernel(queue, launch->kernel, &handle));
+    struct opencl_instance *instance = NULL;
+    TRY(own_instance(queue, launch->kernel, &instance));
     struct loans loans;
     loans.count = 0;
-    anydsl_status_t status = set_arguments(queue, launch, handle, &loans);
+    anydsl_status_t status = set_arguments(queue, launch, instance, &loans);
     if (status == ANYDSL_OK) {
-        cl_int error =
-            CL(clEnqueueNDRangeKernel, queue->handle, handle, 3, NULL, grid, block, 0, NULL, event);
+        cl_int error = CL(clEnqueueNDRangeKernel, queue->handle, instance->handle, 3, NULL, grid,
+                          block, 0, NULL, event);
         status =
             error == CL_INVALID_WORK_GROUP_SIZE
                 ? fail(ANYDSL_INVALID_ARGUMENT, "a block of %zu x %zu x %zu is too large for it",

@@ -49,7 +49,8 @@ anydsl_status_t opencl_alloc(void *opened, struct memory *memory)
 
 void opencl_free(void *opened, const struct memory *memory)
 {
-    const struct opencl_device *device = opened;
+    struct opencl_device *device = opened;
+    device->buffers_freed++;
     if (!memory->native) {
         opencl.clSVMFree(device->context, memory->pointer);
         return;

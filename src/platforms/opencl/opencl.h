@@ -16,6 +16,7 @@ struct opencl_device {
     bool is_cpu;
     bool buffers_are_svm; // On 2.x, as in AnyDSL.
     bool has_fine_svm;    // Else pinned and unified memory is lent to each kernel as a buffer.
+    _Atomic uint64_t buffers_freed;
     cl_context context;
     cl_command_queue utility_queue; // For mapping, and for trying out markers.
     cl_kernel stamp_kernel;         // Takes the place of markers whose times are wrong, or NULL.
@@ -35,13 +36,23 @@ struct opencl_buffer {
     size_t size;
 };
 
+/// A kernel object, and the small arguments that it still holds from its last launch.
+struct opencl_instance {
+    cl_kernel handle;
+    uint64_t buffers_freed; // The device's count then. A freed buffer's handle may come back.
+    struct opencl_held {
+        uint64_t value;
+        size_t size; // 0 if unknown.
+    } held[];
+};
+
 struct opencl_queue {
     struct opencl_device *device;
     const struct progress *progress;
     cl_command_queue handle;
     cl_command_queue stamp_queue; // `handle`, unless that is a user's queue without profiling.
     // Setting arguments is not thread-safe, so each queue has kernel objects of its own.
-    cl_kernel *kernels;
+    struct opencl_instance **kernels;
     size_t kernel_count;
     // One for each argument position. The queue runs in order, so all its launches share them.
     struct opencl_buffer *struct_buffers;

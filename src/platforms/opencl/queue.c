@@ -54,9 +54,11 @@ anydsl_status_t opencl_queue_open(void *device, void *wrapped, const struct prog
 void opencl_queue_close(void *opened)
 {
     struct opencl_queue *queue = opened;
-    for (size_t i = 0; i < queue->kernel_count; i++)
+    for (size_t i = 0; i < queue->kernel_count; i++) {
         if (queue->kernels[i])
-            CL(clReleaseKernel, queue->kernels[i]);
+            CL(clReleaseKernel, queue->kernels[i]->handle);
+        free(queue->kernels[i]);
+    }
     for (size_t i = 0; i < queue->struct_buffer_count; i++)
         if (queue->struct_buffers[i].handle)
             CL(clReleaseMemObject, queue->struct_buffers[i].handle);
