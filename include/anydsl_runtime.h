@@ -184,7 +184,7 @@ typedef struct {
     uint32_t size[3];  ///< Work items per block.
     uint32_t count[3]; ///< Blocks in the grid.
     void *shared;      ///< `shared_bytes` of scratch, aligned to 64 bytes.
-    void *context;     ///< NULL; kept for a device context.
+    void *context;     ///< The stream's device context, or NULL.
 } anydsl_block_t;
 
 /// A CPU kernel: called once per block, in parallel. `args[i]` points at argument i. A result
@@ -244,6 +244,26 @@ anydsl_status_t anydsl_load_artifact(int32_t dev, const anydsl_artifact_t *artif
 /// Writes the artifact to `path`, whole or not at all. A launch takes that path as its file,
 /// whatever its extension.
 anydsl_status_t anydsl_save_artifact(const anydsl_artifact_t *artifact, const char *path);
+
+// ---- Device contexts and packed calls -----------------------------------------------------------
+
+/// State of the caller's for a stream's packed calls and CPU kernels. Each hook gets `context`,
+/// runs on the host in stream order, returns 0 for success, and may be NULL.
+typedef struct {
+    void *context;
+    int32_t (*activate)(void *context);   ///< At the beginning.
+    int32_t (*open)(void *context);       ///< Before each packed call, CPU launch or fused group.
+    int32_t (*close)(void *context);      ///< After each, if `open` succeeded.
+    int32_t (*deactivate)(void *context); ///< At the end, if `activate` succeeded.
+    const void *next;                     ///< NULL; kept for later options.
+} anydsl_context_t;
+
+/// Queues `activate`, and gives the stream's later work a copy of `context`. A stream has one
+/// context at a time. The next wait reports a hook's failure.
+anydsl_status_t anydsl_begin_context(int32_t dev, const anydsl_context_t *context);
+
+/// Queues `deactivate`, which also runs after a failure. Destroying a stream does the same.
+anydsl_status_t anydsl_end_context(int32_t dev);
 
 // ---- Events -------------------------------------------------------------------------------------
 

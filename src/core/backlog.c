@@ -64,12 +64,18 @@ static void *serve(void *argument)
     }
 }
 
-anydsl_status_t backlog_push(struct stream *stream, struct command *command)
+anydsl_status_t backlog_start(struct stream *stream)
 {
     if (!stream->has_thread) {
         TRY(thread_start("anydsl-stream", serve, stream));
         stream->has_thread = true;
     }
+    return ANYDSL_OK;
+}
+
+anydsl_status_t backlog_push(struct stream *stream, struct command *command)
+{
+    TRY(backlog_start(stream));
     mark_retain(command_mark(command));
     stream->last_backlogged = command->ticket;
     struct command *newest = atomic_load_explicit(&stream->backlog, memory_order_relaxed);

@@ -40,13 +40,16 @@ static anydsl_status_t run_work(struct stream *stream, const struct command *com
     const struct platform *platform = stream->device->platform;
     switch (command->kind) {
     case COMMAND_LAUNCH:
-        return platform->launch(stream->queue, &command->launch);
+        return platform->launch(stream->queue ? stream->queue : stream->context.current,
+                                &command->launch);
     case COMMAND_COPY:
         return platform->copy(stream->queue, &command->transfer.copy);
     case COMMAND_TRANSFER:
         return transfer_run(&command->transfer);
     case COMMAND_WAIT:
         return run_wait(stream, command);
+    case COMMAND_HOST:
+        return command->host.run(stream, command);
     default:
         if (command->kind == COMMAND_GRAPH)
             return platform->graph_run(stream->queue, command->graph);
@@ -60,7 +63,9 @@ static anydsl_status_t run_on_host(struct stream *stream, const struct command *
 {
     anydsl_status_t status = stream_finish_queue(stream, command->ticket - 1);
     // A callback may be what its program waits for, so it runs whatever happened before it.
-    if (command->kind == COMMAND_CALLBACK || (status == ANYDSL_OK && !skipped))
+    const bool always = command->kind == COMMAND_CALLBACK ||
+                        (command->kind == COMMAND_HOST && !command->host.is_kernel);
+    if (always || (status == ANYDSL_OK && !skipped))
         status = stream->observed ? span_run(stream, command, run_work) : run_work(stream, command);
     return status;
 }

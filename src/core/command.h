@@ -3,6 +3,7 @@
 
 #include "core/transfer.h"
 
+struct command;
 struct kernel;
 struct mark;
 struct stream;
@@ -14,8 +15,16 @@ enum command_kind {
     COMMAND_MARK,
     COMMAND_WAIT,
     COMMAND_CALLBACK,
+    COMMAND_HOST, // Work of the runtime's own on the host, which can fail.
     COMMAND_CLOSE,
     COMMAND_GRAPH, // Never in the backlog, and never traced.
+};
+
+/// What it needs follows its command.
+struct host_work {
+    anydsl_status_t (*run)(struct stream *stream, const struct command *command);
+    const char *name; // Lives until the process ends.
+    bool is_kernel;   // Timed as one, and skipped after a failure. Else it always runs.
 };
 
 struct command {
@@ -31,6 +40,7 @@ struct command {
         struct transfer transfer;
         struct mark *mark;
         void *graph;
+        struct host_work host;
         struct {
             void (*function)(void *);
             void *user;
@@ -47,7 +57,8 @@ static inline struct mark *command_mark(const struct command *command)
 /// Whether the host runs the command on whatever stream it is, once the queue has caught up.
 static inline bool command_runs_on_host(const struct command *command)
 {
-    return command->kind == COMMAND_CALLBACK || command->kind == COMMAND_TRANSFER;
+    return command->kind == COMMAND_CALLBACK || command->kind == COMMAND_TRANSFER ||
+           command->kind == COMMAND_HOST;
 }
 
 /// Whether the stream's driver takes the command without the caller having to wait for anything.

@@ -151,6 +151,10 @@ static struct trace_event describe(const struct command *command)
         return (struct trace_event){.name = "wait", .category = TRACE_WAIT};
     case COMMAND_CALLBACK:
         return (struct trace_event){.name = "callback", .category = TRACE_CALLBACK};
+    case COMMAND_HOST:
+        return (struct trace_event){.name = command->host.name,
+                                    .category =
+                                        command->host.is_kernel ? TRACE_KERNEL : TRACE_CALLBACK};
     default:
         return (struct trace_event){
             .name = "copy", .category = TRACE_COPY, .detail = command->transfer.copy.size};
@@ -185,7 +189,7 @@ static anydsl_status_t run_between_marks(struct stream *stream, const struct com
 
 anydsl_status_t span_run(struct stream *stream, const struct command *command, command_runner run)
 {
-    if (command->kind != COMMAND_LAUNCH && !trace_is_on())
+    if (command->kind != COMMAND_LAUNCH && command->kind != COMMAND_HOST && !trace_is_on())
         return run(stream, command);
     struct span span = {.event = describe(command)};
     const bool host = device_is_host(stream->device);

@@ -9,6 +9,7 @@
 #include "base/wait.h"
 #include "core/arena.h"
 #include "core/command.h"
+#include "core/context.h"
 #include "core/device.h"
 #include "core/memory.h"
 #include "core/span.h"
@@ -65,6 +66,7 @@ struct stream { // NOLINT(clang-analyzer-optin.performance.Padding): it keeps th
     struct bell closed;
     struct span_list spans;
     struct hold_list holds;
+    struct stream_context context;
 };
 
 /// Every stream that users can name, linked by `next`. Only ever grows, at the front.
@@ -168,6 +170,9 @@ anydsl_status_t stream_enqueue_callback(struct stream *stream, int32_t id, void 
                                         void *user);
 
 // ---- The backlog (backlog.c) --------------------------------------------------------------------
+
+/// Starts the stream's thread, unless it has one. Needs the lock.
+anydsl_status_t backlog_start(struct stream *stream);
 
 /// Passes a command to the stream's thread, which this starts if need be. Needs the lock.
 anydsl_status_t backlog_push(struct stream *stream, struct command *command);

@@ -45,6 +45,7 @@ static void forget_work(struct stream *stream, uint64_t ticket)
     stream->submitter = NULL;
     stream->exposed = false;
     stream->failure = NULL;
+    stream->context = (struct stream_context){0};
     stream->last_work = stream->last_backlogged = ticket;
     stream->left_backlog = ticket;
     stream->progress.passed = ticket;
@@ -217,6 +218,9 @@ void stream_close(struct stream *stream, uint64_t ticket)
 {
     struct device *device = stream->device;
     stream_finish_queue(stream, ticket - 1);
+    anydsl_status_t status = context_leave(stream);
+    if (status != ANYDSL_OK && !stream_failure_at(stream, ticket))
+        stream_fail(stream, ticket, failure_capture(status));
     if (stream->observed)
         span_publish(stream);
     while (stream->finishers > 0)

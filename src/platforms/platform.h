@@ -184,7 +184,8 @@ struct platform {
     /// Fills a zeroed `info`, or gives `ANYDSL_NOT_FOUND`. One call at a time per module.
     anydsl_status_t (*lookup)(void *module, const char *name, struct kernel_info *info);
 
-    /// Queues a kernel. On the host, which has no queues or marks, runs it and returns when done.
+    /// Queues a kernel. On the host, which has no queues or marks, runs it and returns when done;
+    /// there `queue` is the stream's `anydsl_context_t`, or NULL.
     anydsl_status_t (*launch)(void *queue, const struct launch *launch);
 
     // Queues run in order. Core makes one call at a time on each, except for `queue_finish` and

@@ -1,3 +1,4 @@
+#include "base/hooks.h"
 #include "base/numbers.h"
 #include "platforms/cpu/cpu.h"
 #include "sched/parallel.h"
@@ -65,10 +66,9 @@ static void run_blocks(void *context, uint64_t begin, uint64_t end)
     }
 }
 
-anydsl_status_t cpu_launch(void *queue, const struct launch *launch)
+static anydsl_status_t run_grid(const struct launch *launch, void *context)
 {
-    (void)queue;
-    struct run run = {.launch = launch};
+    struct run run = {.launch = launch, .block.context = context};
     uint64_t blocks = 1;
     for (int axis = 0; axis < 3; axis++) {
         run.block.size[axis] = launch->block[axis];
@@ -88,4 +88,13 @@ anydsl_status_t cpu_launch(void *queue, const struct launch *launch)
     const uint32_t *id = run.failed_block.id;
     return fail(ANYDSL_KERNEL_FAILED, "block (%u, %u, %u) failed with %d", id[0], id[1], id[2],
                 run.result);
+}
+
+anydsl_status_t cpu_launch(void *queue, const struct launch *launch)
+{
+    const anydsl_context_t *hooks = queue;
+    if (!hooks)
+        return run_grid(launch, NULL);
+    TRY(hooks_open(hooks));
+    return hooks_close(hooks, run_grid(launch, hooks->context));
 }
