@@ -66,7 +66,11 @@ static uint32_t padded_size(const anydsl_args_t *args, uint32_t i)
 
 static uint32_t alignment_of(const anydsl_args_t *args, uint32_t i)
 {
-    return args->aligns && args->aligns[i] != 0 ? args->aligns[i] : NATURAL_ALIGNMENT;
+    const uint32_t given = args->aligns ? args->aligns[i] : 0;
+    // Callers pass their sizes for both arrays. A size is a multiple of its type's alignment.
+    if (given != 0 && given == args->sizes[i])
+        return (uint32_t)min_u64(given & -given, MAX_ALIGNMENT);
+    return given != 0 ? given : NATURAL_ALIGNMENT;
 }
 
 static anydsl_status_t check_argument(const anydsl_args_t *args, uint32_t i)

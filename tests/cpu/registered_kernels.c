@@ -90,6 +90,29 @@ START_TEST(large_struct_arrives_whole_and_aligned)
 }
 END_TEST
 
+static int32_t add_three(void *const *args, const anydsl_block_t *block)
+{
+    (void)block;
+    const int *terms = args[0];
+    arrived += terms[0] + terms[1] + terms[2];
+    return 0;
+}
+
+// A kernel keeps only its first few layouts, and compares each launch with them.
+START_TEST(one_kernel_takes_many_layouts_and_sizes_as_alignments)
+{
+    int terms[12] = {1, 20, 300};
+    for (uint32_t launch = 0; launch < 20; launch++) {
+        uint32_t size = (3 + launch % 10) * sizeof *terms;
+        struct call call;
+        init_registered(&call, add_three, 1);
+        call_add_struct(&call, terms, size, size);
+        run(&call);
+    }
+    ck_assert_int_eq(arrived, 6420);
+}
+END_TEST
+
 static int32_t add_one(void *const *args, const anydsl_block_t *block)
 {
     (void)args, (void)block;
@@ -190,6 +213,7 @@ Suite *test_suite(void)
     tcase_add_test(topic, kernel_is_called_once_per_block);
     tcase_add_loop_test(topic, blocks_run_in_parallel_with_their_own_scratch, 0, 3);
     tcase_add_test(topic, large_struct_arrives_whole_and_aligned);
+    tcase_add_test(topic, one_kernel_takes_many_layouts_and_sizes_as_alignments);
     tcase_add_test(topic, registering_again_changes_later_launches_only);
     tcase_add_test(topic, registered_kernel_hides_only_its_namesake_in_a_file);
     tcase_add_test(topic, mistakes_in_registering_and_naming_are_reported);
