@@ -64,11 +64,17 @@ void sim_start_thread(void *(*run)(void *), void *argument)
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
+__attribute__((weak, visibility("default"))) void __lsan_ignore_object(const void *memory);
+
 void *sim_allocate(size_t size)
 {
     void *memory = calloc(1, size > 0 ? size : 1);
     if (!memory)
         give_up("out of memory");
+    // What a simulator's thread holds at a fork would look lost in the child, which lacks the
+    // thread.
+    if (__lsan_ignore_object)
+        __lsan_ignore_object(memory);
     return memory;
 }
 
