@@ -145,6 +145,8 @@ START_TEST(a_forked_child_gets_an_error_and_never_calls_the_driver)
 {
     void *buffer = new_buffer(GPU);
     launch_add(GPU, buffer, 1);
+    // A busy thread could take a lock of the sanitizers' allocator with it into the child.
+    anydsl_synchronize(GPU);
     struct outcome outcome;
     run_in_child(use_after_fork, &outcome);
     assert_clean_exit(&outcome);

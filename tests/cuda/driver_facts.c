@@ -222,6 +222,8 @@ static void use_driver_after_fork(void)
 
 START_TEST(a_forked_child_cannot_use_the_driver)
 {
+    expect_violations();
+    assert_success(cuInit(0));
     struct outcome outcome;
     run_in_child(use_driver_after_fork, &outcome);
     assert_clean_exit(&outcome);
@@ -231,7 +233,9 @@ END_TEST
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("CUDA driver");
-    tcase_add_test(add_case(suite, "unstarted"), nothing_works_before_init);
+    TCase *start = add_case(suite, "start");
+    tcase_add_test(start, nothing_works_before_init);
+    tcase_add_test(start, a_forked_child_cannot_use_the_driver);
     TCase *facts = add_case(suite, "facts");
     tcase_add_checked_fixture(facts, set_up, tear_down);
     tcase_add_test(facts, a_context_is_current_on_one_thread_only);
@@ -243,6 +247,5 @@ Suite *test_suite(void)
     tcase_add_test(facts, memory_calls_check_their_addresses);
     tcase_add_test(facts, freeing_waits_for_the_context);
     tcase_add_test(facts, a_fault_is_sticky_and_skips_host_functions);
-    tcase_add_test(facts, a_forked_child_cannot_use_the_driver);
     return suite;
 }
