@@ -163,29 +163,28 @@ anydsl_status_t cuda_lookup(void *self, const char *name, struct kernel_info *in
 }
 
 /// Always asks for the most, so that no thread lowers the limit under another's launch.
-__attribute__((cold)) static anydsl_status_t grant_shared_memory(struct kernel *kernel)
-{
-    TRY(CU(FuncSetAttribute, kernel->function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-           (int)kernel->max_shared_bytes));
-    kernel->granted_shared_bytes = kernel->max_shared_bytes;
-    return ANYDSL_OK;
-}
-
-static anydsl_status_t enqueue_launch(CUstream stream, const struct launch *launch)
+__attribute__((cold, noinline)) static anydsl_status_t
+launch_with_more_shared_memory(struct cuda_queue *queue, const struct launch *launch)
 {
     struct kernel *kernel = launch->kernel;
-    if (launch->shared_bytes > kernel->granted_shared_bytes)
-        TRY(grant_shared_memory(kernel));
-    const uint32_t *grid = launch->grid;
-    const uint32_t *block = launch->block;
-    return CU(LaunchKernel, kernel->function, grid[0] / block[0], grid[1] / block[1],
-              grid[2] / block[2], block[0], block[1], block[2], launch->shared_bytes, stream,
-              launch->values, NULL);
+    TRY(cuda_enter(queue->device));
+    TRY(cuda_leave(CU(FuncSetAttribute, kernel->function,
+                      CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                      (int)kernel->max_shared_bytes)));
+    kernel->granted_shared_bytes = UINT32_MAX; // Core keeps launches within the most.
+    return cuda_launch(queue, launch);
 }
 
 anydsl_status_t cuda_launch(void *self, const struct launch *launch)
 {
-    const struct cuda_queue *queue = self;
+    struct cuda_queue *queue = self;
+    const struct kernel *kernel = launch->kernel;
+    if (launch->shared_bytes > kernel->granted_shared_bytes)
+        return launch_with_more_shared_memory(queue, launch);
     TRY(cuda_enter(queue->device));
-    return cuda_leave(enqueue_launch(queue->stream, launch));
+    const uint32_t *grid = launch->grid;
+    const uint32_t *block = launch->block;
+    return cuda_leave(CU(LaunchKernel, kernel->function, grid[0] / block[0], grid[1] / block[1],
+                         grid[2] / block[2], block[0], block[1], block[2], launch->shared_bytes,
+                         queue->stream, launch->values, NULL));
 }
