@@ -339,6 +339,50 @@ anydsl_status_t anydsl_get_native_handles(int32_t stream, anydsl_native_t *nativ
 /// remains the caller's, and destroying this stream waits for its work.
 anydsl_status_t anydsl_wrap_stream(int32_t dev, void *native_queue, int32_t *stream);
 
+// ---- Sequences ----------------------------------------------------------------------------------
+
+/// Launches that are recorded once, fused where that keeps their results, and replayed. Never 0.
+typedef uint64_t anydsl_sequence_t;
+
+/// An access reads, writes or does both. `ANYDSL_ANYWHERE` adds that no offsets describe it, as
+/// with gathers, atomics and broadcasts.
+enum { ANYDSL_READ = 1, ANYDSL_WRITE = 2, ANYDSL_ANYWHERE = 4 };
+
+/// A work item owns one point (parallel), or one whole k column that it walks in a loop.
+typedef enum { ANYDSL_K_PARALLEL, ANYDSL_K_FORWARD, ANYDSL_K_BACKWARD } anydsl_loop_order_t;
+
+/// What a launch touches through one pointer argument. An argument may have several.
+typedef struct {
+    uint32_t arg, mode;
+    int64_t bytes;        ///< From the pointer on, covering all that is touched; 0 for the rest.
+    int32_t lo[3], hi[3]; ///< The least and greatest i, j and k offsets from an item's own place.
+} anydsl_access_t;
+
+/// Creates an empty sequence for the device. Under `ANYDSL_FUSION=0` it fuses nothing.
+anydsl_status_t anydsl_create_sequence(int32_t dev, anydsl_sequence_t *out);
+
+/// Destroys a sequence. Replays that are queued still finish.
+anydsl_status_t anydsl_destroy_sequence(anydsl_sequence_t sequence);
+
+/// Checks a launch, builds its file, and copies it and its arguments to the end of the sequence.
+/// Wrong accesses can give wrong results; with none, a launch that has pointers is never fused. A
+/// failure leaves the sequence as it was.
+anydsl_status_t anydsl_append_launch(anydsl_sequence_t sequence, const anydsl_launch_t *launch,
+                                     anydsl_loop_order_t order, const anydsl_access_t *accesses,
+                                     uint32_t num_accesses);
+
+/// Queues the launches on any stream of the sequence's device; may be repeated. The first call
+/// after an append builds the fused kernels. If one of the buffers was released since, gives
+/// `ANYDSL_INVALID_ARGUMENT` and queues nothing.
+anydsl_status_t anydsl_enqueue_sequence(int32_t dev, anydsl_sequence_t sequence);
+
+/// Tells which group, counted from 0, a launch runs in, and builds the fused kernels to know it.
+/// `*why_split` says why the launch is not fused with the one before it, and is valid until the
+/// process ends. It is NULL if it is fused, and for a first launch that nothing keeps alone. Either
+/// output may be NULL.
+anydsl_status_t anydsl_explain_sequence(anydsl_sequence_t sequence, uint32_t launch,
+                                        uint32_t *group, const char **why_split);
+
 // ---- Threads ------------------------------------------------------------------------------------
 
 /// Calls `void fn(void *args, int32_t lo, int32_t hi)` on pieces that cover [lower, upper) once,

@@ -1,4 +1,5 @@
 add_subdirectory(llvm)
+add_subdirectory(wrapper)
 add_subdirectory(cpu)
 add_subdirectory(cuda)
 add_subdirectory(opencl)

@@ -6,4 +6,4 @@ target_compile_definitions(runtime_objects PRIVATE HAVE_OPENCL)
 target_include_directories(runtime_objects SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
 target_sources(runtime_objects PRIVATE
     binary.c compile.c device.c driver.c launch.c mark.c memory.c module.c platform.c queue.c
-    repair.c signature.c)
+    repair.c signature.c wrapper.c)

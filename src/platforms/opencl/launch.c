@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { MAX_LOANS = 32, SMALLEST_STRUCT_BUFFER = 1024 };
+enum { SMALLEST_STRUCT_BUFFER = 1024 };
 
 /// Host memory that one launch uses through buffers, on a device without fine-grained SVM.
 struct loans {
@@ -13,7 +13,7 @@ struct loans {
     struct loan {
         void *pointer;
         struct opencl_buffer buffer;
-    } items[MAX_LOANS];
+    } items[OPENCL_MAX_LOANS];
 };
 
 /// Grows a zero-filled array to hold `index`. NULL without memory.
@@ -102,9 +102,9 @@ static anydsl_status_t lend(const struct opencl_queue *queue, const struct memor
             return ANYDSL_OK;
         }
     }
-    if (loans->count == MAX_LOANS)
+    if (loans->count == OPENCL_MAX_LOANS)
         return fail(ANYDSL_UNSUPPORTED, "this device takes at most %d pinned or unified arguments",
-                    MAX_LOANS);
+                    OPENCL_MAX_LOANS);
     size_t size = memory->size - (size_t)((char *)pointer - (char *)memory->pointer);
     cl_int error = CL_SUCCESS;
     *handle = CL(clCreateBuffer, queue->device->context, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR,

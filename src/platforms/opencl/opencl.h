@@ -133,7 +133,14 @@ anydsl_status_t opencl_create_queue(const struct opencl_device *device, cl_comma
 /// driver's batching, or to the next mark.
 anydsl_status_t opencl_start_if_idle(const struct opencl_queue *queue);
 
+// wrapper.c
+anydsl_status_t opencl_check_stage(const struct code *source, const char *name);
+anydsl_status_t opencl_write_wrapper(void *device, const struct fused_stage *stages, uint32_t count,
+                                     struct text *text);
+
 // launch.c
+enum { OPENCL_MAX_LOANS = 32 }; // Pinned or unified arguments, without fine-grained SVM.
+
 anydsl_status_t opencl_launch(void *queue, const struct launch *launch);
 anydsl_status_t opencl_launch_timed(void *queue, const struct launch *launch, void **start,
                                     void **end);

@@ -1,0 +1,1 @@
+target_sources(runtime_objects PRIVATE flatten.c outline.c stages.c)

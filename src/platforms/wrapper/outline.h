@@ -1,0 +1,67 @@
+// What a kernel file declares at file scope, and which of that a kernel needs.
+//
+// This reads OpenCL C and CUDA C++ without preprocessing them. What it does not understand counts
+// as needed, so a wrong guess costs a wrapper that does not build, and the stages run unfused.
+#pragma once
+
+#include "base/c_token.h"
+#include "base/map.h"
+#include "platforms/platform.h"
+
+struct word {
+    bool is_macro;    // The file defines or undefines it.
+    bool is_declared; // At file scope.
+    bool is_needed;
+    UT_hash_handle hh;
+    char name[];
+};
+
+/// One declaration at file scope, or one directive.
+struct part {
+    bool is_directive, is_macro;
+    bool has_name;   // Else nothing tells whether it is needed.
+    bool is_unclear; // It may declare more than its names.
+    bool is_state;   // A variable that is not constant.
+    bool is_needed;
+};
+
+struct piece {
+    struct c_token token;
+    struct word *word; // NULL for other tokens.
+    struct part *part;
+    bool declares;           // It is a name of its part.
+    bool is_nested;          // In braces.
+    const char *replacement; // For `outline_write`; NULL keeps the token.
+};
+
+/// Starts zeroed.
+struct outline {
+    const struct code *source;
+    struct text text; // With the file's own headers.
+    struct word *words;
+    struct part *parts;
+    struct piece *pieces; // The last is `C_TOKEN_END`, and is not counted.
+    size_t count;
+};
+
+/// The caller frees the outline, also after a failure.
+anydsl_status_t outline_read(const struct code *source, struct outline *outline);
+void outline_free(struct outline *outline);
+
+/// NULL unless the file has that word.
+struct word *outline_find(const struct outline *outline, const char *name);
+
+/// Marks the parts that the kernel needs, beside those marked already.
+void outline_need(struct outline *outline, const char *kernel);
+
+/// Whether the token is one of the NULL-terminated `words`, in which a final `*` matches anything.
+bool piece_is_among(const struct piece *piece, const char *const *words);
+
+/// Whether the token is a qualifier that makes a variable constant.
+bool piece_is_const(const struct piece *piece);
+
+/// The piece that closes the bracket `open`, or the end.
+struct piece *piece_close(struct piece *open);
+
+/// Appends the text with its replacements. Lines stay where they are.
+void outline_write(const struct outline *outline, struct text *text);

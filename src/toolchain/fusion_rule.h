@@ -1,0 +1,38 @@
+// When two launches may run as one: each work item does the first and then the second, and waits
+// for no other item.
+#pragma once
+
+#include <anydsl_runtime.h>
+
+/// An access, and the memory that it stands for.
+struct footprint {
+    anydsl_access_t access;
+    const void *handle;   // Of a buffer that has no address, or NULL.
+    uint64_t start, size; // Their sum does not overflow.
+};
+
+/// All that the rule knows of a launch.
+struct pattern {
+    uint32_t grid[3], block[3];
+    anydsl_loop_order_t order;
+    uint32_t count;
+    struct footprint *footprints;
+};
+
+enum conflict_kind {
+    CONFLICT_NONE,
+    CONFLICT_GRID,
+    CONFLICT_BLOCK,
+    CONFLICT_ORDER,
+    CONFLICT_LATER_NOT_OWN,
+    CONFLICT_EARLIER_NOT_OWN,
+    CONFLICT_RANGE, // Both are own, but a work item owns other bytes in each.
+};
+
+struct conflict {
+    enum conflict_kind kind;
+    const struct footprint *earlier, *later; // From `CONFLICT_LATER_NOT_OWN` on.
+};
+
+/// The first thing that keeps `later` out of a group that has `earlier` in it. Pure.
+struct conflict fusion_conflict(const struct pattern *earlier, const struct pattern *later);

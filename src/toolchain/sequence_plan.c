@@ -1,0 +1,229 @@
+#include "toolchain/sequence_plan.h"
+
+#include "core/device.h"
+#include "toolchain/fusion.h"
+#include "toolchain/fusion_reason.h"
+
+struct planner {
+    struct replay_plan *plan;
+    struct entry *const *entries;
+    const char **obstacles; // For each launch, why it joins no group, or NULL.
+};
+
+/// Whether a failure is no reason to go on without fusion, or without a graph.
+static bool is_grave(anydsl_status_t status)
+{
+    return status == ANYDSL_OUT_OF_MEMORY || status == ANYDSL_DEVICE_LOST;
+}
+
+static anydsl_status_t find_obstacle(struct planner *planner, uint32_t index)
+{
+    const struct entry *entry = planner->entries[index];
+    planner->obstacles[index] = entry->alone;
+    if (entry->alone)
+        return ANYDSL_OK;
+    // Checking reads the kernel's source, and sequences tend to repeat a few kernels.
+    for (uint32_t i = index; i-- > 0 && index - i <= MAX_STAGES;) {
+        const struct entry *other = planner->entries[i];
+        if (!other->alone && entry_kernel(other) == entry_kernel(entry) &&
+            entry_launch(other)->shared_bytes == entry_launch(entry)->shared_bytes) {
+            planner->obstacles[index] = planner->obstacles[i];
+            return ANYDSL_OK;
+        }
+    }
+    anydsl_status_t status = fusion_check_kernel(planner->plan->device, entry);
+    return status == ANYDSL_OK || is_grave(status) ? status
+                                                   : keep_reason(&planner->obstacles[index]);
+}
+
+/// Leaves `reason` empty if launch `index` can join those from `first` on.
+static void find_split(const struct planner *planner, uint32_t first, uint32_t index,
+                       struct text *reason)
+{
+    const struct pattern *later = &planner->entries[index]->pattern;
+    if (planner->obstacles[index]) {
+        text_append_string(reason, planner->obstacles[index]);
+        return;
+    }
+    if (planner->obstacles[first]) {
+        text_printf(reason, "launch %u runs alone: %s", first, planner->obstacles[first]);
+        return;
+    }
+    for (uint32_t i = index; i-- > first;) {
+        const struct pattern *earlier = &planner->entries[i]->pattern;
+        const struct conflict conflict = fusion_conflict(earlier, later);
+        if (conflict.kind != CONFLICT_NONE) {
+            fusion_describe(conflict, earlier, i, later, reason);
+            return;
+        }
+    }
+    if (index - first == MAX_STAGES)
+        text_printf(reason, "the group before it is full with %d launches", MAX_STAGES);
+}
+
+/// Finds the end of the group that starts at `first`, and the reason of the launch there.
+static anydsl_status_t find_end(const struct planner *planner, uint32_t first, uint32_t *end)
+{
+    struct replay_plan *plan = planner->plan;
+    struct entry *const *group = planner->entries + first;
+    size_t bytes = planner->obstacles[first] ? 0 : fusion_added_bytes(plan->device, group, 0);
+    for (*end = first + 1; *end < plan->launch_count; ++*end) {
+        struct text reason = {0};
+        find_split(planner, first, *end, &reason);
+        TRY(text_status(&reason));
+        if (reason.size > 0) {
+            error_set("%s", reason.data);
+            text_free(&reason);
+            return keep_reason(&plan->verdicts[*end].why_split);
+        }
+        bytes += fusion_added_bytes(plan->device, group, *end - first);
+        if (bytes > MAX_WRAPPER_BYTES) {
+            error_set("with it, the fused kernel's parameters would exceed %d bytes",
+                      MAX_WRAPPER_BYTES);
+            return keep_reason(&plan->verdicts[*end].why_split);
+        }
+    }
+    return ANYDSL_OK;
+}
+
+/// `fused` is NULL for a single launch.
+static void add_step(const struct planner *planner, uint32_t first, uint32_t end,
+                     struct recording *fused)
+{
+    struct replay_plan *plan = planner->plan;
+    const size_t first_use = plan->use_count;
+    for (uint32_t i = first; i < end; i++) {
+        const struct text *uses = &planner->entries[i]->uses;
+        for (size_t j = 0; j < uses->size / sizeof *plan->uses; j++) {
+            plan->uses[plan->use_count] = ((const struct buffer_use *)uses->data)[j];
+            plan->uses[plan->use_count++].launch = i;
+        }
+        plan->verdicts[i].group = plan->step_count;
+    }
+    plan->steps[plan->step_count++] =
+        (struct step){fused ? fused : planner->entries[first]->recording,
+                      fused != NULL,
+                      {plan->uses + first_use, plan->use_count - first_use}};
+}
+
+static anydsl_status_t add_group(const struct planner *planner, uint32_t first, uint32_t end)
+{
+    struct replay_plan *plan = planner->plan;
+    struct recording *fused = NULL;
+    anydsl_status_t status =
+        end - first > 1 ? fusion_fuse(plan->device, planner->entries + first, end - first, &fused)
+                        : ANYDSL_OK;
+    if (is_grave(status))
+        return status;
+    if (status == ANYDSL_OK) {
+        add_step(planner, first, end, fused);
+        return ANYDSL_OK;
+    }
+    const char *reason = NULL;
+    error_set("the wrapper of launches %u to %u failed to build: %s", first, end - 1,
+              error_message());
+    TRY(keep_reason(&reason));
+    for (uint32_t i = first; i < end; i++) {
+        add_step(planner, i, i + 1, NULL);
+        if (i > first)
+            plan->verdicts[i].why_split = reason;
+    }
+    return ANYDSL_OK;
+}
+
+static anydsl_status_t add_groups(struct planner *planner, bool fuse)
+{
+    struct replay_plan *plan = planner->plan;
+    for (uint32_t i = 0; i < plan->launch_count; i++) {
+        if (fuse)
+            TRY(find_obstacle(planner, i));
+        else
+            planner->obstacles[i] = "fusion is turned off by ANYDSL_FUSION";
+    }
+    plan->verdicts[0].why_split = planner->obstacles[0];
+    for (uint32_t first = 0, end = 0; first < plan->launch_count; first = end) {
+        TRY(find_end(planner, first, &end));
+        TRY(add_group(planner, first, end));
+    }
+    return ANYDSL_OK;
+}
+
+/// Where the driver refuses the graph, the steps are launched one by one.
+static anydsl_status_t add_graph(struct replay_plan *plan)
+{
+    struct device *device = plan->device;
+    if (!device->platform->graph_build)
+        return ANYDSL_OK;
+    const struct launch **launches = calloc(plan->step_count + 1, sizeof *launches);
+    if (!launches)
+        return fail_memory();
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < plan->step_count; i++)
+        if (plan->steps[i].recording)
+            launches[count++] = &plan->steps[i].recording->command.launch;
+    // A single launch costs less than a graph of it.
+    anydsl_status_t status =
+        count > 1 ? device->platform->graph_build(device->native, launches, count, &plan->graph)
+                  : ANYDSL_OK;
+    free(launches);
+    return status == ANYDSL_DEVICE_LOST ? device_lose(device) : ANYDSL_OK;
+}
+
+anydsl_status_t replay_plan_create(struct device *device, struct entry *const *entries,
+                                   uint32_t count, bool fuse, struct replay_plan **result)
+{
+    struct replay_plan *plan = malloc(sizeof *plan);
+    if (!plan)
+        return fail_memory();
+    size_t use_count = 0;
+    for (uint32_t i = 0; i < count; i++)
+        use_count += entries[i]->uses.size / sizeof *plan->uses;
+    const size_t slots = max_u64(count, 1);
+    *plan = (struct replay_plan){.references = 1,
+                                 .device = device,
+                                 .launch_count = count,
+                                 .verdicts = calloc(slots, sizeof *plan->verdicts),
+                                 .steps = calloc(slots, sizeof *plan->steps),
+                                 .uses = calloc(max_u64(use_count, 1), sizeof *plan->uses)};
+    struct planner planner = {plan, entries, calloc(slots, sizeof *planner.obstacles)};
+    anydsl_status_t status = plan->verdicts && plan->steps && plan->uses && planner.obstacles
+                                 ? add_groups(&planner, fuse)
+                                 : fail_memory();
+    free(planner.obstacles);
+    if (status == ANYDSL_OK)
+        status = add_graph(plan);
+    if (status == ANYDSL_OK)
+        *result = plan;
+    else
+        replay_plan_release(plan);
+    return status;
+}
+
+void replay_plan_release(struct replay_plan *plan)
+{
+    if (!plan || --plan->references > 0)
+        return;
+    if (plan->graph && !plan->device->inherited)
+        plan->device->platform->graph_drop(plan->device->native, plan->graph);
+    for (uint32_t i = 0; i < plan->step_count; i++)
+        if (plan->steps[i].is_fused)
+            free(plan->steps[i].recording);
+    free(plan->verdicts);
+    free(plan->steps);
+    free(plan->uses);
+    free(plan);
+}
+
+anydsl_status_t replay_plan_enqueue(const struct replay_plan *plan, struct stream *stream,
+                                    int32_t id)
+{
+    // All are checked first, so that a released buffer queues no part of the sequence.
+    const struct buffer_uses uses = {plan->uses, plan->use_count};
+    bool queued = false;
+    TRY(plan->graph ? recording_replay_graph(plan->graph, uses, stream, id, &queued)
+                    : buffer_uses_check(uses));
+    for (uint32_t i = 0; i < plan->step_count && !queued; i++)
+        if (plan->steps[i].recording)
+            TRY(recording_replay(plan->steps[i].recording, plan->steps[i].uses, stream, id));
+    return ANYDSL_OK;
+}
