@@ -1,7 +1,7 @@
 #include "core/recording.h"
-#include "core/kernel_find.h"
 
 #include "core/build.h"
+#include "core/kernel_find.h"
 #include "core/launch_check.h"
 #include "core/stream.h"
 

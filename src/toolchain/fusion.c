@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "base/intern.h"
 #include "core/device.h"
+#include "core/kernel_find.h"
 #include "core/launch_check.h"
 #include "core/registry.h"
 

@@ -6,3 +6,4 @@ target_sources(runtime_objects PRIVATE
     toolkit.c)
 target_include_directories(runtime_objects SYSTEM PUBLIC ${CUDA_INCLUDE_DIR} ${NVVM_INCLUDE_DIR})
 target_compile_definitions(runtime_objects PRIVATE HAVE_CUDA CUDA_BUILD_TOOLKIT="${CUDA_TOOLKIT}")
+target_sources(runtime_objects PRIVATE graph.c wrapper.c)

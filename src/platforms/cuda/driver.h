@@ -41,6 +41,12 @@ typedef CUresult (*PFN_cuFuncGetParamInfo_v12040)(CUfunction, size_t, size_t *, 
     X(FuncSetAttribute, "", 9000, false)                                                           \
     X(FuncGetParamInfo, "", 12040, true)                                                           \
     X(LaunchKernel, "", 4000, false)                                                               \
+    X(GraphCreate, "", 10000, false)                                                               \
+    X(GraphAddKernelNode, "", 10000, false)                                                        \
+    X(GraphInstantiateWithFlags, "", 11040, true)                                                  \
+    X(GraphLaunch, "", 10000, false)                                                               \
+    X(GraphDestroy, "", 10000, false)                                                              \
+    X(GraphExecDestroy, "", 10000, false)                                                          \
     X(StreamCreate, "", 2000, false)                                                               \
     X(StreamDestroy, "_v2", 4000, false)                                                           \
     X(StreamGetCtx, "", 9020, false)                                                               \

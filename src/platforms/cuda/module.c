@@ -162,16 +162,25 @@ anydsl_status_t cuda_lookup(void *self, const char *name, struct kernel_info *in
     return ANYDSL_OK;
 }
 
-/// Always asks for the most, so that no thread lowers the limit under another's launch.
+anydsl_status_t cuda_prepare_function(const struct launch *launch, CUfunction *function)
+{
+    struct kernel *kernel = launch->kernel;
+    *function = kernel->function;
+    if (launch->shared_bytes <= kernel->granted_shared_bytes)
+        return ANYDSL_OK;
+    // Always asks for the most, so that no thread lowers the limit under another's launch.
+    TRY(CU(FuncSetAttribute, kernel->function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+           (int)kernel->max_shared_bytes));
+    kernel->granted_shared_bytes = UINT32_MAX; // Core keeps launches within the most.
+    return ANYDSL_OK;
+}
+
 __attribute__((cold, noinline)) static anydsl_status_t
 launch_with_more_shared_memory(struct cuda_queue *queue, const struct launch *launch)
 {
-    struct kernel *kernel = launch->kernel;
+    CUfunction function = NULL;
     TRY(cuda_enter(queue->device));
-    TRY(cuda_leave(CU(FuncSetAttribute, kernel->function,
-                      CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-                      (int)kernel->max_shared_bytes)));
-    kernel->granted_shared_bytes = UINT32_MAX; // Core keeps launches within the most.
+    TRY(cuda_leave(cuda_prepare_function(launch, &function)));
     return cuda_launch(queue, launch);
 }
 

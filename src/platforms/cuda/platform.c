@@ -1,7 +1,9 @@
 #include "platforms/cuda/compile.h"
+#include "platforms/cuda/graph.h"
 #include "platforms/cuda/memory.h"
 #include "platforms/cuda/module.h"
 #include "platforms/cuda/queue.h"
+#include "platforms/cuda/wrapper.h"
 
 const struct platform cuda_platform = {
     .formats = cuda_formats,
@@ -37,4 +39,10 @@ const struct platform cuda_platform = {
     .runs = cuda_runs,
     .reaches = cuda_reaches,
     .device_pointer = cuda_device_pointer,
+
+    .check_stage = cuda_check_stage,
+    .write_wrapper = cuda_write_wrapper,
+    .graph_build = cuda_graph_build,
+    .graph_run = cuda_graph_run,
+    .graph_drop = cuda_graph_drop,
 };

@@ -16,7 +16,8 @@
 
 /// What is alive in all contexts.
 struct sim_cuda_census {
-    uint32_t streams, events, allocations, peer_links;
+    uint32_t streams, events, allocations, peer_links, graphs;
+    uint32_t graph_launches; // Ever.
 };
 
 struct sim_cuda_control {

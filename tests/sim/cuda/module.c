@@ -199,7 +199,9 @@ static void run_launch(struct command *command, struct stream *stream)
 {
     if (stream->context->failed)
         return;
-    enum sim_outcome outcome = sim_execute(&((struct launch *)command)->launch, &stream->actor);
+    struct launch *launch = (struct launch *)command;
+    launch->launch.arguments = launch->arguments;
+    enum sim_outcome outcome = sim_execute(&launch->launch, &stream->actor);
     if (outcome != SIM_FINISHED)
         context_fail(stream->context, outcome == SIM_BAD_ADDRESS ? CUDA_ERROR_ILLEGAL_ADDRESS
                                                                  : CUDA_ERROR_LAUNCH_FAILED);
@@ -224,33 +226,46 @@ static CUresult check_limits(const struct function *function, const struct sim_l
     return CUDA_SUCCESS;
 }
 
+CUresult kernel_command(struct context *context, const CUDA_KERNEL_NODE_PARAMS_v1 *kernel,
+                        struct command **result, size_t *size)
+{
+    struct function *function = NULL;
+    REQUIRE(function_of(context, kernel->func, &function));
+    const struct layout *layout = function->layout;
+    const struct sim_launch launch = {
+        .kernel = function->kernel,
+        .agent = (uint32_t)context->device,
+        .blocks = {kernel->gridDimX, kernel->gridDimY, kernel->gridDimZ},
+        .block = {kernel->blockDimX, kernel->blockDimY, kernel->blockDimZ},
+        .dynamic_shared_bytes = kernel->sharedMemBytes,
+        .argument_bytes = layout->argument_bytes,
+        .cancelled = &context->failed};
+    REQUIRE(check_limits(function, &launch));
+    if (kernel->extra || (!kernel->kernelParams && layout->count > 0))
+        return REFUSE(CUDA_ERROR_INVALID_VALUE, "unimplemented", "arguments in one buffer");
+
+    *size = sizeof(struct launch) + layout->argument_bytes;
+    struct launch *command = sim_allocate(*size);
+    *command = (struct launch){{.run = run_launch}, launch};
+    for (uint32_t i = 0; i < layout->count; i++)
+        memcpy(command->arguments + layout->parameters[i].offset, kernel->kernelParams[i],
+               layout->parameters[i].size);
+    *result = &command->command;
+    return CUDA_SUCCESS;
+}
+
 CUresult cuLaunchKernel(CUfunction handle, unsigned blocks_x, unsigned blocks_y, unsigned blocks_z,
                         unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
                         CUstream stream_handle, void **arguments, void **extra)
 {
     ENTER_CONTEXT();
-    struct function *function = NULL;
+    const CUDA_KERNEL_NODE_PARAMS_v1 kernel = {handle,  blocks_x, blocks_y,     blocks_z,  block_x,
+                                               block_y, block_z,  shared_bytes, arguments, extra};
     struct stream *stream = NULL;
-    REQUIRE(function_of(context, handle, &function));
+    struct command *command = NULL;
+    size_t size = 0;
     REQUIRE(stream_of(context, stream_handle, &stream));
-    const struct layout *layout = function->layout;
-    const struct sim_launch launch = {.kernel = function->kernel,
-                                      .agent = (uint32_t)context->device,
-                                      .blocks = {blocks_x, blocks_y, blocks_z},
-                                      .block = {block_x, block_y, block_z},
-                                      .dynamic_shared_bytes = shared_bytes,
-                                      .argument_bytes = layout->argument_bytes,
-                                      .cancelled = &context->failed};
-    REQUIRE(check_limits(function, &launch));
-    if (extra || (!arguments && layout->count > 0))
-        return REFUSE(CUDA_ERROR_INVALID_VALUE, "unimplemented", "arguments in one buffer");
-
-    struct launch *command = sim_allocate(sizeof *command + layout->argument_bytes);
-    *command = (struct launch){{.run = run_launch}, launch};
-    command->launch.arguments = command->arguments;
-    for (uint32_t i = 0; i < layout->count; i++)
-        memcpy(command->arguments + layout->parameters[i].offset, arguments[i],
-               layout->parameters[i].size);
-    stream_submit(stream, &command->command);
+    REQUIRE(kernel_command(context, &kernel, &command, &size));
+    stream_submit(stream, command);
     return CUDA_SUCCESS;
 }

@@ -72,7 +72,14 @@ extern _Thread_local bool in_host_function __attribute__((tls_model("initial-exe
 
 // ---- Handles, which are never used twice --------------------------------------------------------
 
-enum handle_kind { HANDLE_STREAM, HANDLE_EVENT, HANDLE_MODULE, HANDLE_FUNCTION };
+enum handle_kind {
+    HANDLE_STREAM,
+    HANDLE_EVENT,
+    HANDLE_MODULE,
+    HANDLE_FUNCTION,
+    HANDLE_GRAPH,
+    HANDLE_GRAPH_INSTANCE,
+};
 
 void *handle_create(enum handle_kind kind, void *object);
 void handle_destroy(const void *handle);
@@ -110,6 +117,10 @@ struct stream {
 
 /// Resolves a stream of `context`, or its NULL stream.
 CUresult stream_of(struct context *context, CUstream handle, struct stream **stream);
+
+/// Checks a launch, and makes a command of `*size` bytes that may be copied.
+CUresult kernel_command(struct context *context, const CUDA_KERNEL_NODE_PARAMS_v1 *kernel,
+                        struct command **result, size_t *size);
 
 /// Takes the command over. Blocks while the stream is full.
 void stream_submit(struct stream *stream, struct command *command);

@@ -1,0 +1,82 @@
+#include "platforms/cuda/graph.h"
+
+#include "base/fork.h"
+#include "platforms/cuda/module.h"
+#include "platforms/cuda/queue.h"
+
+struct graph {
+    CUgraphExec executable;
+    struct work_lock lock; // The driver takes one call at a time on a graph.
+};
+
+static anydsl_status_t add_chain(CUgraph graph, const struct launch *const *launches,
+                                 uint32_t count)
+{
+    CUgraphNode previous = NULL;
+    for (uint32_t i = 0; i < count; i++) {
+        const uint32_t *grid = launches[i]->grid;
+        const uint32_t *block = launches[i]->block;
+        CUDA_KERNEL_NODE_PARAMS_v1 kernel = {.gridDimX = grid[0] / block[0],
+                                             .gridDimY = grid[1] / block[1],
+                                             .gridDimZ = grid[2] / block[2],
+                                             .blockDimX = block[0],
+                                             .blockDimY = block[1],
+                                             .blockDimZ = block[2],
+                                             .sharedMemBytes = launches[i]->shared_bytes,
+                                             .kernelParams = launches[i]->values};
+        CUgraphNode node = NULL;
+        TRY(cuda_prepare_function(launches[i], &kernel.func));
+        TRY(CU(GraphAddKernelNode, &node, graph, i > 0 ? &previous : NULL, i > 0, &kernel));
+        previous = node;
+    }
+    return ANYDSL_OK;
+}
+
+static anydsl_status_t instantiate(const struct launch *const *launches, uint32_t count,
+                                   CUgraphExec *executable)
+{
+    CUgraph graph = NULL;
+    TRY(CU(GraphCreate, &graph, 0));
+    anydsl_status_t status = add_chain(graph, launches, count);
+    if (status == ANYDSL_OK)
+        status = CU(GraphInstantiateWithFlags, executable, graph, 0);
+    cu.GraphDestroy(graph);
+    return status;
+}
+
+anydsl_status_t cuda_graph_build(void *device, const struct launch *const *launches, uint32_t count,
+                                 void **result)
+{
+    if (!cu.GraphInstantiateWithFlags)
+        return fail(ANYDSL_UNSUPPORTED, "graphs need a driver for CUDA 11.4");
+    struct graph *graph = calloc(1, sizeof *graph);
+    if (!graph)
+        return fail_memory();
+    anydsl_status_t status = cuda_enter(device);
+    if (status == ANYDSL_OK)
+        status = cuda_leave(instantiate(launches, count, &graph->executable));
+    if (status == ANYDSL_OK)
+        *result = graph;
+    else
+        free(graph);
+    return status;
+}
+
+anydsl_status_t cuda_graph_run(void *queue, void *self)
+{
+    const struct cuda_queue *target = queue;
+    struct graph *graph = self;
+    TRY(cuda_enter(target->device));
+    work_lock(&graph->lock);
+    anydsl_status_t status = CU(GraphLaunch, graph->executable, target->stream);
+    work_unlock(&graph->lock);
+    return cuda_leave(status);
+}
+
+void cuda_graph_drop(void *device, void *self)
+{
+    struct graph *graph = self;
+    if (cuda_enter(device) == ANYDSL_OK)
+        cuda_leave(CU(GraphExecDestroy, graph->executable));
+    free(graph);
+}
