@@ -9,3 +9,4 @@ if(NOT XXHASH_INCLUDE_DIR OR NOT UTHASH_INCLUDE_DIR)
 endif()
 
 find_path(OPENCL_INCLUDE_DIR CL/cl.h)
+find_path(DLPACK_INCLUDE_DIR dlpack/dlpack.h)

@@ -265,6 +265,47 @@ anydsl_status_t anydsl_begin_context(int32_t dev, const anydsl_context_t *contex
 /// Queues `deactivate`, which also runs after a failure. Destroying a stream does the same.
 anydsl_status_t anydsl_end_context(int32_t dev);
 
+/// An argument or the result of a packed call. Its type code says which member counts.
+typedef union {
+    int64_t i;
+    double f;
+    void *p;
+    const char *s;
+} anydsl_value_t;
+
+/// The type codes of packed calls, which are TVM's. Those of its objects are refused.
+enum {
+    ANYDSL_PACKED_INT = 0,
+    ANYDSL_PACKED_FLOAT = 2,
+    ANYDSL_PACKED_HANDLE = 3, ///< `p` is passed on as it is.
+    ANYDSL_PACKED_NULL = 4,
+    ANYDSL_PACKED_DTYPE = 5,  ///< The value starts with a `DLDataType`.
+    ANYDSL_PACKED_DEVICE = 6, ///< The value is a `DLDevice`.
+    ANYDSL_PACKED_TENSOR = 7, ///< `p` is a compact `DLTensor`, with data aligned to 64 bytes.
+    ANYDSL_PACKED_STRING = 11,
+    ANYDSL_PACKED_BYTES = 12, ///< `p` is an `anydsl_bytes_t`.
+    ANYDSL_PACKED_BOOL = 15
+};
+
+/// TVM's `TVMByteArray`.
+typedef struct {
+    const char *data;
+    size_t size;
+} anydsl_bytes_t;
+
+/// TVM's `TVMBackendPackedCFunc`. `resource_handle` is the stream's context, or NULL. `*ret_code`
+/// starts as `ANYDSL_PACKED_NULL`. A result other than 0 fails the call.
+typedef int32_t (*anydsl_packed_t)(anydsl_value_t *args, int32_t *codes, int32_t n,
+                                   anydsl_value_t *ret, int32_t *ret_code, void *resource_handle);
+
+/// Queues a call on the host, in the order of any device's stream. `file`, a .c or .so, exports
+/// `__tvm_ffi_<name>` with tvm-ffi's signature, or else `name` as an `anydsl_packed_t`. Values,
+/// strings, bytes and tensor descriptors are copied before this returns; tensor data is not. `ret`
+/// and `ret_code` may be NULL, and are written when the stream reaches the call.
+anydsl_status_t anydsl_call_packed(int32_t dev, const char *file, const char *name,
+                                   const anydsl_value_t *args, const int32_t *codes, int32_t n,
+                                   anydsl_value_t *ret, int32_t *ret_code);
+
 // ---- Events -------------------------------------------------------------------------------------
 
 /// A point in a stream, with the time at which the device reached it. Never 0.

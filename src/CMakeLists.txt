@@ -22,6 +22,7 @@ add_subdirectory(api)
 
 add_library(runtime SHARED)
 target_link_libraries(runtime PRIVATE runtime_objects)
+add_dependencies(runtime runtime_tvm)
 target_include_directories(runtime PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 # nodelete: the runtime's threads outlive a dlclose.
 target_link_options(runtime PRIVATE

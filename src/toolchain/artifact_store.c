@@ -5,6 +5,7 @@
 #include "core/build.h"
 #include "core/module.h"
 #include "core/stream.h"
+#include "toolchain/tvm_backend.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -38,8 +39,11 @@ static anydsl_status_t load(int32_t id, const anydsl_artifact_t *artifact, const
     text_append(&data, container.data, container.size);
     TRY(text_status(&data));
     container.data = data.data;
+    if (device_is_host(stream->device) && memmem(data.data, data.size, "TVM", strlen("TVM")))
+        tvm_link_globally();
     void *module = NULL;
-    anydsl_status_t status = build_load_container(stream->device, &container, as_file, &module);
+    anydsl_status_t status =
+        tvm_explain_load(build_load_container(stream->device, &container, as_file, &module));
     text_free(&data);
     if (status != ANYDSL_OK)
         return fail(status, "cannot load '%s': %s", as_file, error_message());

@@ -1,0 +1,22 @@
+#include "api/report.h"
+#include "core/context.h"
+#include "toolchain/packed.h"
+
+anydsl_status_t anydsl_begin_context(int32_t dev, const anydsl_context_t *context)
+{
+    return report_status(__func__, dev,
+                         context ? context_begin(dev, context) : fail_null("context"));
+}
+
+anydsl_status_t anydsl_end_context(int32_t dev)
+{
+    return report_status(__func__, dev, context_end(dev));
+}
+
+anydsl_status_t anydsl_call_packed(int32_t dev, const char *file, const char *name,
+                                   const anydsl_value_t *args, const int32_t *codes, int32_t n,
+                                   anydsl_value_t *ret, int32_t *ret_code)
+{
+    const struct packed_request request = {file, name, args, codes, n, ret, ret_code};
+    return report_status(__func__, dev, packed_enqueue(dev, &request));
+}

@@ -1,0 +1,167 @@
+// Connecting TVM's modules to our backend functions, and finding a real TVM in the process.
+#include "base/fork.h"
+#include "base/numbers.h"
+#include "base/text.h"
+#include "toolchain/tvm_backend.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <link.h>
+#include <string.h>
+
+/// The path of the companion beside this library, if its folder is known. Else the bare name.
+static void locate_companion(struct text *path)
+{
+    Dl_info place;
+    struct link_map *own = NULL;
+    char folder[PATH_MAX];
+    if (dladdr1(&tvm_backend, &place, (void **)&own, RTLD_DL_LINKMAP) && own->l_name[0] &&
+        dlinfo(own, RTLD_DI_ORIGIN, folder) == 0)
+        text_printf(path, "%s/", folder);
+    text_append_string(path, TVM_COMPANION_FILE);
+}
+
+static anydsl_status_t load_companion(const char *path)
+{
+    // It becomes visible only once it works.
+    void *companion = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    void (*attach)(const struct tvm_backend *) =
+        companion ? dlsym(companion, "anydsl_tvm_attach") : NULL;
+    if (attach)
+        attach(&tvm_backend);
+    if (!attach || !dlopen(path, RTLD_NOW | RTLD_GLOBAL))
+        return fail(ANYDSL_NOT_FOUND, "cannot load the companion library: %s", dlerror());
+    return ANYDSL_OK;
+}
+
+anydsl_status_t tvm_link_globally(void)
+{
+    static atomic_bool linked;
+    if (linked)
+        return ANYDSL_OK;
+    struct text path = {0};
+    locate_companion(&path);
+    anydsl_status_t status = path.failed ? fail_memory() : load_companion(path.data);
+    text_free(&path);
+    if (status == ANYDSL_OK)
+        linked = true;
+    return status;
+}
+
+anydsl_status_t tvm_explain_load(anydsl_status_t status)
+{
+    if (status != ANYDSL_INVALID_ARTIFACT || !strstr(error_message(), "undefined symbol: TVM"))
+        return status;
+    if (tvm_link_globally() != ANYDSL_OK)
+        return ANYDSL_NOT_FOUND;
+    return fail(ANYDSL_UNSUPPORTED, "%s; this module needs TVM's own runtime", error_message());
+}
+
+/// A handle of a library that is loaded already, or NULL. The program's own name is "".
+static void *open_loaded(const char *path)
+{
+    return dlopen(path[0] ? path : NULL, RTLD_LAZY | RTLD_NOLOAD);
+}
+
+static void *open_holder(const void *address)
+{
+    Dl_info place;
+    struct link_map *holder = NULL;
+    return dladdr1(address, &place, (void **)&holder, RTLD_DL_LINKMAP) ? open_loaded(holder->l_name)
+                                                                       : NULL;
+}
+
+// ---- Pointer slots ------------------------------------------------------------------------------
+
+static int refuse_call_by_name(void)
+{
+    error_set("a module that calls functions by name needs TVM's own runtime");
+    tvm_raise_own();
+    return -1;
+}
+
+static void fill_slots(void *module)
+{
+    const struct {
+        const char *name;
+        void *function;
+    } slots[] = {
+        {"__TVMBackendAllocWorkspace", (void *)tvm_backend.allocate},
+        {"__TVMBackendFreeWorkspace", (void *)tvm_backend.release},
+        {"__TVMBackendParallelLaunch", (void *)tvm_backend.launch},
+        {"__TVMBackendParallelBarrier", (void *)tvm_backend.barrier},
+        {"__TVMAPISetLastError", (void *)tvm_backend.set_error},
+        {"__TVMFFIErrorSetRaisedFromCStr", (void *)tvm_backend.raise},
+        {"__TVMFFIErrorSetRaisedFromCStrParts", (void *)tvm_backend.raise_parts},
+        {"__TVMBackendGetFuncFromEnv", (void *)refuse_call_by_name},
+        {"__TVMFuncCall", (void *)refuse_call_by_name},
+        {"__TVMFFIFunctionCall", (void *)refuse_call_by_name},
+    };
+    static struct leaf_lock lock;
+    for (size_t i = 0; i < COUNT_OF(slots); i++) {
+        void **slot = dlsym(module, slots[i].name);
+        leaf_lock(&lock);
+        // A real TVM that loaded the same file has filled it.
+        if (slot && !*slot)
+            *slot = slots[i].function;
+        leaf_unlock(&lock);
+    }
+}
+
+anydsl_status_t tvm_link_module(const void *address)
+{
+    void *module = open_holder(address);
+    if (!module)
+        return ANYDSL_OK;
+    const bool embeds_code =
+        dlsym(module, "__tvm_ffi__library_bin") || dlsym(module, "__tvm_dev_mblob");
+    if (!embeds_code)
+        fill_slots(module);
+    dlclose(module);
+    if (embeds_code)
+        return fail(ANYDSL_UNSUPPORTED,
+                    "a module that embeds GPU code or other modules needs TVM's own runtime");
+    return ANYDSL_OK;
+}
+
+// ---- A real TVM ---------------------------------------------------------------------------------
+
+/// Closes the handle, which may be NULL.
+static void *find_real_in(void *library, const char *name)
+{
+    if (!library)
+        return NULL;
+    void *address = dlsym(library, name);
+    Dl_info place;
+    if (address && dladdr(address, &place) && strstr(place.dli_fname, TVM_COMPANION_FILE))
+        address = NULL;
+    dlclose(library);
+    return address;
+}
+
+static int note_path(struct dl_phdr_info *library, size_t size, void *paths)
+{
+    (void)size;
+    text_append(paths, library->dlpi_name, strlen(library->dlpi_name) + 1);
+    return 0;
+}
+
+void *tvm_find_real(const char *name)
+{
+    // The loader holds a lock during its walk, under which no library may be opened.
+    struct text paths = {0};
+    dl_iterate_phdr(note_path, &paths);
+    void *address = NULL;
+    for (size_t at = 0; at < paths.size && !address; at += strlen(paths.data + at) + 1)
+        address = find_real_in(open_loaded(paths.data + at), name);
+    text_free(&paths);
+    return address;
+}
+
+void *tvm_find_real_for(const void *address, const char *name)
+{
+    void *function = find_real_in(open_loaded(""), name);
+    if (!function)
+        function = find_real_in(open_holder(address), name);
+    return function ? function : tvm_find_real(name);
+}
