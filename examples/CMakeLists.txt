@@ -7,3 +7,8 @@ endforeach()
 foreach(extension IN ITEMS c cl cu amdgpu)
     configure_file(kernels/saxpy.${extension} saxpy.${extension} COPYONLY)
 endforeach()
+
+add_executable(device_context device_context.c)
+target_link_libraries(device_context PRIVATE runtime)
+configure_file(kernels/scale.c scale.c COPYONLY)
+configure_file(kernels/accelerator.h accelerator.h COPYONLY)

@@ -89,6 +89,7 @@ START_TEST(hooks_surround_a_cpu_launch_once)
     struct journal journal = {0};
     struct call call;
     call_init(&call, FUNCTIONS, "kernel");
+    enqueue(ANYDSL_HOST, "get_context"); // Provides the file's imports.
     begin(ANYDSL_HOST, &journal);
     call_launch(ANYDSL_HOST, &call);
     assert_ok(finish(ANYDSL_HOST));
