@@ -67,7 +67,8 @@ enum {
 /// Prints every platform's devices, or why it has none, to standard output. Loads every driver.
 void anydsl_info(void);
 
-/// The number of devices of `platform`, whose driver this loads. 0 where it has none.
+/// The number of devices of `platform`, whose driver this loads. Where it has none, the result is 0
+/// and `anydsl_last_error` says why.
 int32_t anydsl_device_count(int32_t platform);
 
 /// The device's name, valid until the process ends.
@@ -76,6 +77,23 @@ const char *anydsl_device_name(int32_t dev);
 /// Whether the device has "event", "stream", "unified", "fp64" or "ITS" (independent thread
 /// scheduling). An unknown feature or an absent device gives false and no error.
 bool anydsl_device_check_feature_support(int32_t dev, const char *feature);
+
+/// What a device allows. The values for the y and z axes follow that for x.
+typedef enum {
+    ANYDSL_LIMIT_MEMORY_BYTES = 0,
+    ANYDSL_LIMIT_SHARED_BYTES, ///< Per block.
+    ANYDSL_LIMIT_BLOCK_ITEMS,  ///< Work items per block. A kernel may allow fewer.
+    ANYDSL_LIMIT_BLOCK_X,      ///< Work items per block, along one axis.
+    ANYDSL_LIMIT_BLOCK_Y,
+    ANYDSL_LIMIT_BLOCK_Z,
+    ANYDSL_LIMIT_BLOCKS_X, ///< Blocks per grid, along one axis.
+    ANYDSL_LIMIT_BLOCKS_Y,
+    ANYDSL_LIMIT_BLOCKS_Z
+} anydsl_limit_t;
+
+/// Reads a limit. A device that is listed but takes no work gives `ANYDSL_NO_DEVICE` and the
+/// reason.
+anydsl_status_t anydsl_get_device_limit(int32_t dev, anydsl_limit_t limit, uint64_t *value);
 
 // ---- Memory -------------------------------------------------------------------------------------
 
@@ -200,6 +218,19 @@ void anydsl_set_cache_directory(const char *directory);
 
 /// The folder of the kernel cache, or "" where there is none. Valid until the process ends.
 const char *anydsl_get_cache_directory(void);
+
+/// What the kernel cache holds.
+typedef struct {
+    uint64_t entries, bytes;
+    uint64_t limit_bytes; ///< Past this, storing an entry removes the least recently used.
+} anydsl_cache_stats_t;
+
+/// Measures the kernel cache. A folder that does not exist yet is empty.
+anydsl_status_t anydsl_get_cache_stats(anydsl_cache_stats_t *stats);
+
+/// Removes the least recently used entries of the kernel cache until at most `keep_bytes` remain.
+/// Other files in its folder stay.
+anydsl_status_t anydsl_trim_cache(uint64_t keep_bytes);
 
 // ---- Artifacts ----------------------------------------------------------------------------------
 
@@ -423,6 +454,44 @@ anydsl_status_t anydsl_enqueue_sequence(int32_t dev, anydsl_sequence_t sequence)
 /// output may be NULL.
 anydsl_status_t anydsl_explain_sequence(anydsl_sequence_t sequence, uint32_t launch,
                                         uint32_t *group, const char **why_split);
+
+// ---- Benchmarks ---------------------------------------------------------------------------------
+
+/// A kernel that prepares for a benchmarked one, or tidies up after it. It is not timed.
+typedef struct {
+    const char *source; ///< Its file; NULL for that of the benchmarked kernel.
+    const char *name;   ///< NULL for no hook.
+    uint32_t num_args;  ///< It takes this many of the benchmarked kernel's first arguments.
+    uint32_t items;     ///< Work items along x; 0 for one. On the host, each is a block.
+    bool every_run;     ///< Runs around each run, and not once around them all.
+} anydsl_hook_t;
+
+/// How to benchmark. All zeros will do.
+typedef struct {
+    anydsl_hook_t setup, cleanup;
+    uint32_t iterations; ///< Timed runs. 0: until the median is stable, for about a second at most.
+    const void *next;    ///< NULL; kept for later options.
+} anydsl_benchmark_options_t;
+
+/// The times of a benchmark's runs. `stddev_ns` is that of the runs themselves, divided by n.
+typedef struct {
+    uint64_t min_ns, median_ns, mean_ns, max_ns, stddev_ns;
+    uint32_t iterations;
+} anydsl_timing_t;
+
+/// Waits for the stream, runs the kernel once untimed, and then times each further run between two
+/// events. `options` may be NULL. Once anything has run, cleanup follows a failure too. On the host
+/// the kernel and its hooks share one copy of the arguments, so setup can replace any of them.
+anydsl_status_t anydsl_benchmark_kernel(int32_t dev, const anydsl_launch_t *launch,
+                                        const anydsl_benchmark_options_t *options,
+                                        anydsl_timing_t *out);
+
+/// As `anydsl_benchmark_kernel`, and calls `observe` after each run, before any cleanup, when the
+/// kernel's results can be read. Run 0 is the untimed one, with `ns` 0. Non-zero cancels.
+anydsl_status_t anydsl_observe_benchmark(int32_t dev, const anydsl_launch_t *launch,
+                                         const anydsl_benchmark_options_t *options,
+                                         int32_t (*observe)(void *user, uint32_t run, uint64_t ns),
+                                         void *user, anydsl_timing_t *out);
 
 // ---- Threads ------------------------------------------------------------------------------------
 

@@ -71,3 +71,31 @@ bool anydsl_device_check_feature_support(int32_t dev, const char *feature)
             return device_describe(dev, &info) == ANYDSL_OK && has_feature(info, i);
     return false;
 }
+
+static anydsl_status_t read_limit(int32_t dev, anydsl_limit_t limit, uint64_t *value)
+{
+    const struct device_info *info = NULL;
+    TRY(device_describe(dev, &info));
+    if (info->unusable[0])
+        return fail(ANYDSL_NO_DEVICE, "%s", info->unusable);
+    const uint64_t values[] = {
+        [ANYDSL_LIMIT_MEMORY_BYTES] = info->memory_bytes,
+        [ANYDSL_LIMIT_SHARED_BYTES] = info->max_shared_bytes,
+        [ANYDSL_LIMIT_BLOCK_ITEMS] = info->max_block_items,
+        [ANYDSL_LIMIT_BLOCK_X] = info->max_block[0],
+        [ANYDSL_LIMIT_BLOCK_Y] = info->max_block[1],
+        [ANYDSL_LIMIT_BLOCK_Z] = info->max_block[2],
+        [ANYDSL_LIMIT_BLOCKS_X] = info->max_blocks[0],
+        [ANYDSL_LIMIT_BLOCKS_Y] = info->max_blocks[1],
+        [ANYDSL_LIMIT_BLOCKS_Z] = info->max_blocks[2],
+    };
+    if ((size_t)limit >= COUNT_OF(values))
+        return fail(ANYDSL_INVALID_ARGUMENT, "there is no limit with the number %d", (int)limit);
+    *value = values[limit];
+    return ANYDSL_OK;
+}
+
+anydsl_status_t anydsl_get_device_limit(int32_t dev, anydsl_limit_t limit, uint64_t *value)
+{
+    return report_status(__func__, dev, value ? read_limit(dev, limit, value) : fail_null("value"));
+}

@@ -125,29 +125,43 @@ static int by_last_use(const void *left, const void *right)
     return (a->tv_nsec > b->tv_nsec) - (a->tv_nsec < b->tv_nsec);
 }
 
-/// Drops the least recently used entries if the folder is over its limit. Gives what it then holds.
-static uint64_t prune(const char *directory, uint64_t limit)
+/// If the folder holds more than `limit`, drops the least recently used entries down to `goal`, but
+/// never the newest `spared`. Adds what it then holds to `stats`.
+static anydsl_status_t prune(const char *directory, uint64_t limit, uint64_t goal, size_t spared,
+                             anydsl_cache_stats_t *stats)
 {
     DIR *folder = opendir(directory);
     if (!folder)
-        return 0;
+        return errno == ENOENT
+                   ? ANYDSL_OK
+                   : fail(ANYDSL_IO_ERROR, "cannot list '%s': %s", directory, strerror(errno));
     struct text list = {0};
     list_entries(folder, &list);
+    anydsl_status_t status = text_status(&list);
     struct entry *entries = (struct entry *)(void *)list.data;
     const size_t count = list.size / sizeof *entries;
-    uint64_t total = 0;
+    stats->entries += count;
     for (size_t i = 0; i < count; i++)
-        total += entries[i].size;
-    if (total > limit) {
+        stats->bytes += entries[i].size;
+    if (count > 0 && stats->bytes > limit) {
         qsort(entries, count, sizeof *entries, by_last_use);
-        for (size_t i = 0; i + 1 < count && total > limit - limit / HEADROOM_SHARE; i++) {
-            unlinkat(dirfd(folder), entries[i].name, 0);
-            total -= entries[i].size;
+        for (size_t i = 0; i + spared < count && (stats->bytes > goal || goal == 0); i++) {
+            if (unlinkat(dirfd(folder), entries[i].name, 0) != 0 && errno != ENOENT)
+                status = fail(ANYDSL_IO_ERROR, "cannot remove '%s/%s': %s", directory,
+                              entries[i].name, strerror(errno));
+            stats->bytes -= entries[i].size;
+            stats->entries--;
         }
     }
     text_free(&list);
     closedir(folder);
-    return total;
+    return status;
+}
+
+anydsl_status_t cache_trim(uint64_t keep_bytes, anydsl_cache_stats_t *stats)
+{
+    *stats = (anydsl_cache_stats_t){.limit_bytes = size_limit()};
+    return prune(cache_directory(), keep_bytes, keep_bytes, 0, stats);
 }
 
 /// Lists the folder only when this process's own count says that it may be full.
@@ -160,7 +174,9 @@ static void account(const char *directory, uint64_t added, uint64_t limit)
     added_since += added;
     if (directory != counted_directory || counted + added_since > limit ||
         added_since > limit / HEADROOM_SHARE) {
-        counted = prune(directory, limit);
+        anydsl_cache_stats_t left = {0};
+        prune(directory, limit, limit - limit / HEADROOM_SHARE, 1, &left);
+        counted = left.bytes;
         counted_directory = directory;
         added_since = 0;
     }

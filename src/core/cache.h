@@ -20,3 +20,6 @@ void cache_store(const struct cache_key *key, const char *format, const char *ta
                  const struct text *binary);
 
 void cache_remove(const struct cache_key *key);
+
+/// Drops the least recently used entries until at most `keep_bytes` remain, and tells what is left.
+anydsl_status_t cache_trim(uint64_t keep_bytes, anydsl_cache_stats_t *stats);

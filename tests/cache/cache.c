@@ -311,6 +311,27 @@ START_TEST(artifact_saved_in_version_1_runs)
 }
 END_TEST
 
+START_TEST(trimming_removes_entries_and_nothing_else)
+{
+    anydsl_cache_stats_t stats;
+    assert_ok(anydsl_get_cache_stats(&stats));
+    ck_assert_uint_eq(stats.entries, 0);
+    ck_assert_int_eq(launch(ANYDSL_HOST, "k.c"), 7);
+    write_text_file("deep/cache/notes", "mine");
+    assert_ok(anydsl_get_cache_stats(&stats));
+    assert_ok(anydsl_trim_cache(stats.bytes));
+    assert_ok(anydsl_get_cache_stats(&stats));
+    ck_assert_uint_eq(stats.entries, 1);
+    assert_ok(anydsl_trim_cache(stats.bytes - 1));
+    assert_ok(anydsl_get_cache_stats(&stats));
+    ck_assert_uint_eq(stats.entries + stats.bytes, 0);
+    ck_assert_int_eq(access("deep/cache/notes", F_OK), 0);
+    assert_fails(anydsl_get_cache_stats(NULL), ANYDSL_INVALID_ARGUMENT, "`stats`");
+    anydsl_set_cache_directory("k.c");
+    assert_fails(anydsl_trim_cache(0), ANYDSL_IO_ERROR, "k.c");
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("cache");
@@ -330,5 +351,6 @@ Suite *test_suite(void)
     tcase_add_test(cache, many_processes_share_a_cold_cache);
     tcase_add_test(cache, threads_compile_a_file_once_and_hold_up_no_other);
     tcase_add_test(cache, artifact_saved_in_version_1_runs);
+    tcase_add_test(cache, trimming_removes_entries_and_nothing_else);
     return suite;
 }
