@@ -18,6 +18,7 @@ include(cmake/hsa.cmake)
 include(cmake/cuda.cmake)
 
 add_subdirectory(src)
+add_subdirectory(tools)
 if(RUNTIME_BUILD_EXAMPLES)
     add_subdirectory(examples)
 endif()

@@ -1,0 +1,86 @@
+"""The command line, and every subcommand but tune."""
+
+import os
+from pathlib import Path
+from xml.etree import ElementTree
+
+from support import ToolTest, read_json
+
+KERNEL = "int work(void *const *args, const void *block) { return RESULT; }\n"
+
+
+class Commands(ToolTest):
+    def test_help_and_version(self):
+        self.assertRegex(self.run_tool("--version").stdout, r"^anydsl \d+\.\d+\.\d+\n$")
+        for command in ("info", "bench", "compile", "cache", "trace", "tune"):
+            self.assertIn(f"Usage: anydsl {command}", self.run_tool(command, "--help").stdout)
+
+    def test_mistakes_in_the_command_line(self):
+        for words, message in (
+            ([], "Usage"),
+            (["tuna"], "unknown command 'tuna'"),
+            (["info", "--jason"], "unknown option '--jason'"),
+            (["bench", "--device"], "--device needs a value"),
+            (["bench", "--device", "gpu"], "names no device"),
+            (["cache", "prune", "--keep", "-1"], "takes a size"),
+            (["cache", "clear", "--keep", "1M"], "goes with prune"),
+            (["trace"], "needs a program"),
+            (["tune", "a.json", "--budget", "0"], "whole number from 1"),
+        ):
+            self.assert_refused(words, message, status=2)
+
+    def test_info_gives_limits_or_the_reason(self):
+        self.environment["OCL_ICD_VENDORS"] = os.path.abspath("tmp")
+        host, _, opencl, _ = self.data("info")["platforms"]
+        self.assertIn("event", host["devices"][0]["features"])
+        self.assertGreater(host["devices"][0]["limits"]["memory_bytes"], 0)
+        self.assertIn("has no devices: ", opencl["reason"])
+        self.assertIn(opencl["reason"], self.run_tool("info").stdout)
+
+    def test_bench_gives_every_figure(self):
+        (row,) = self.data("bench", "--device", "host", "--time", "0.001")["devices"]
+        figures = [value for value in row.values() if isinstance(value, float)]
+        self.assertEqual(len(figures), 9)
+        self.assertGreater(min(figures), 0)
+        self.assert_refused(["bench", "--device", "host:1"], "no ")
+
+    def test_compile_and_cache(self):
+        self.environment["ANYDSL_CACHE_DIR"] = "cache"
+        Path("k.c").write_text(KERNEL)
+        self.assert_refused(["compile", "k.c", "--id", "blur/x"], "blur/x")
+        self.assert_refused(["compile", "k.c", "-o", "./k.c"], "would replace")
+        self.assert_refused(["compile", "k.c", "--format", "ptx"], "format 'ptx'")
+        made = self.data("compile", "k.c", "--flags=-DRESULT=0")
+        self.assertEqual((made["format"], made["kernels"]), ("so", ["work"]))
+        self.assertEqual(list(made["phases_ms"]), ["read", "compile", "inspect"])
+        traced = self.data("trace", "--", os.environ["TRACED"], made["output"])
+        self.assertIn("work", [row["name"] for row in traced["activities"]])
+
+        self.run_tool("compile", "k.c", "--flags=-DRESULT=1")
+        held = self.data("cache")
+        self.assertEqual(held["entries"], 2)
+        self.assertEqual(self.data("cache", "prune")["removed"], 0)
+        self.assertEqual(self.data("cache", "prune", "--keep", held["bytes"] - 1)["entries"], 1)
+        self.assertEqual(self.data("cache", "clear")["bytes"], 0)
+
+    def test_trace_merges_processes_and_keeps_the_status(self):
+        script = ["sh", "-c", '"$0"; "$0"; exit 3', os.environ["TRACED"]]
+        summary = self.data("trace", "-o", "all.json", "--svg", "t.svg", "--", *script, status=3)
+        counts = {row["name"]: row["count"] for row in summary["activities"]}
+        self.assertEqual(counts, {"often": 6, 'a<b&"c': 2})
+        self.assertEqual(len(summary["streams"]), 4)
+        self.assertIn('a<b&"c', "".join(ElementTree.parse("t.svg").getroot().itertext()))
+        self.assertEqual(sum(e["name"] == "often" for e in read_json("all.json")), 6)
+        self.assertEqual(os.listdir("tmp"), [])
+        self.assert_refused(["trace", "--", "./absent"], "cannot run", status=127)
+        self.assert_refused(["trace", "--", "true"], "no work", status=0)
+
+    def test_trace_counts_waits_as_idle_and_takes_a_cut_file(self):
+        Path("given").write_text(
+            '[\n{"ph":"M","name":"thread_name","pid":1,"tid":2,"args":{"name":"s"}},\n'
+            '{"ph":"X","cat":"kernel","pid":1,"tid":2,"name":"k","ts":10,"dur":5},\n'
+            '{"ph":"X","cat":"wait","pid":1,"tid":2,"name":"wait","ts":15,"dur":30},\n'
+            '{"ph":"X","cat":"kernel","pid":1,"tid":2,"name":"k","ts":45,"dur":5},\n{"ph":"X'
+        )
+        summary = self.data("trace", "--", "sh", "-c", 'cp given "$ANYDSL_TRACE"')
+        self.assertEqual(summary["streams"], [{"name": "s", "busy_us": 10, "idle_share": 0.75}])

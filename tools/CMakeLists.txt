@@ -1,0 +1,34 @@
+find_path(JANSSON_INCLUDE_DIR jansson.h)
+find_library(JANSSON_LIBRARY jansson)
+if(NOT JANSSON_INCLUDE_DIR OR NOT JANSSON_LIBRARY)
+    message(STATUS "The anydsl command is left out: it needs Jansson (on Debian: libjansson-dev)")
+    return()
+endif()
+
+set(tuner
+    crew data document evaluate options parse process ranks record report search source space spec
+    spec_arguments store tune value worker)
+list(TRANSFORM tuner REPLACE ".+" "tune/\\0.c")
+add_executable(anydsl
+    bench.c cache.c compile.c files.c info.c main.c options.c support.c svg.c timeline.c
+    timeline_draw.c trace.c ${tuner})
+target_include_directories(anydsl PRIVATE .)
+target_include_directories(anydsl SYSTEM PRIVATE ${JANSSON_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR})
+target_compile_definitions(anydsl PRIVATE RUNTIME_VERSION="${PROJECT_VERSION}")
+target_compile_options(anydsl PRIVATE -Wshadow -Wmissing-prototypes)
+target_link_libraries(anydsl PRIVATE runtime ${JANSSON_LIBRARY} ${CMAKE_DL_LIBS} m)
+set_target_properties(anydsl PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+find_package(MPI QUIET COMPONENTS C)
+if(NOT MPI_C_FOUND)
+    message(STATUS "Tuning under mpirun is left out: it needs MPI (on Debian: libmpich-dev)")
+    return()
+endif()
+
+# The command looks for it beside the library.
+add_library(anydsl-mpi MODULE tune/mpi_module.c)
+target_include_directories(anydsl-mpi PRIVATE .)
+target_link_libraries(anydsl-mpi PRIVATE MPI::MPI_C)
+set_target_properties(anydsl-mpi PROPERTIES
+    PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+add_dependencies(anydsl anydsl-mpi)

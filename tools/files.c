@@ -1,0 +1,124 @@
+#include "support.h"
+
+#include <errno.h>
+#include <ftw.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { FIRST_CAPACITY = 65536, OPEN_FOLDERS = 8 };
+
+struct bytes read_file(const char *path, size_t limit)
+{
+    FILE *file = fopen(path, "rbe");
+    if (!file)
+        die("cannot read '%s': %s", path, strerror(errno));
+    struct bytes contents = {0};
+    for (size_t capacity = FIRST_CAPACITY;; capacity *= 2) {
+        char *larger = realloc(contents.data, capacity + 1);
+        if (!larger)
+            die("out of memory for '%s'", path);
+        contents.data = larger;
+        contents.size += fread(contents.data + contents.size, 1, capacity - contents.size, file);
+        if (ferror(file))
+            die("cannot read '%s': %s", path, strerror(errno));
+        if (contents.size > limit)
+            die("'%s' is larger than the limit of %zu bytes", path, limit);
+        if (contents.size < capacity)
+            break;
+    }
+    fclose(file);
+    contents.data[contents.size] = '\0';
+    return contents;
+}
+
+struct bytes read_text_file(const char *path, size_t limit)
+{
+    static const char mark[] = "\xEF\xBB\xBF";
+    struct bytes text = read_file(path, limit);
+    if (strncmp(text.data, mark, strlen(mark)) == 0) {
+        text.size -= strlen(mark);
+        memmove(text.data, text.data + strlen(mark), text.size + 1);
+    }
+    if (strncmp(text.data, "\x1F\x8B", 2) == 0)
+        die("'%s' is compressed: unpack it with gunzip", path);
+    if (strlen(text.data) != text.size)
+        die("'%s' has NUL bytes, as UTF-16 does: save it as UTF-8 text", path);
+    return text;
+}
+
+FILE *open_output(const char *path)
+{
+    FILE *file = fopen(path, "we");
+    if (!file)
+        die("cannot write '%s': %s", path, strerror(errno));
+    return file;
+}
+
+void close_output(FILE *file, const char *path)
+{
+    if (ferror(file) || (file == stdout ? fflush(file) : fclose(file)) != 0)
+        die("cannot write '%s': %s", path, strerror(errno));
+}
+
+void write_file(const char *path, const void *data, size_t size)
+{
+    FILE *file = open_output(path);
+    fwrite(data, 1, size, file);
+    close_output(file, path);
+}
+
+void check_output(const char *path)
+{
+    if (!path)
+        return;
+    struct stat info;
+    const bool exists = stat(path, &info) == 0;
+    if (exists && S_ISDIR(info.st_mode))
+        die("cannot write '%s': %s", path, strerror(EISDIR));
+    char *folder = path_beside(path, ".");
+    if (access(exists ? path : folder, W_OK) != 0)
+        die("cannot write '%s': %s", path, strerror(errno));
+    free(folder);
+}
+
+bool is_same_file(const char *left, const char *right)
+{
+    struct stat a;
+    struct stat b;
+    return strcmp(left, right) == 0 || (stat(left, &a) == 0 && stat(right, &b) == 0 &&
+                                        a.st_dev == b.st_dev && a.st_ino == b.st_ino);
+}
+
+char *path_beside(const char *anchor, const char *name)
+{
+    const char *slash = name[0] == '/' ? NULL : strrchr(anchor, '/');
+    return format_text("%.*s%s", slash ? (int)(slash - anchor + 1) : 0, anchor, name);
+}
+
+static char *scratch;
+
+static int remove_entry(const char *path, const struct stat *info, int type, struct FTW *place)
+{
+    (void)info, (void)type, (void)place;
+    remove(path);
+    return 0;
+}
+
+static void remove_scratch(void)
+{
+    nftw(scratch, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+}
+
+const char *scratch_folder(void)
+{
+    if (scratch)
+        return scratch;
+    const char *parent = getenv("TMPDIR");
+    char *path = format_text("%s/anydsl-XXXXXX", parent && parent[0] ? parent : "/tmp");
+    if (!mkdtemp(path) || !(scratch = realpath(path, NULL)))
+        die("cannot make the folder '%s': %s", path, strerror(errno));
+    free(path);
+    atexit(remove_scratch);
+    at_quick_exit(remove_scratch);
+    return scratch;
+}

@@ -1,0 +1,146 @@
+#include "timeline.h"
+
+#include <errno.h>
+#include <math.h>
+
+/// The place noted for `key`, which this frees. A new key gets `count`.
+static size_t position_of(struct timeline *timeline, char *key, size_t count)
+{
+    if (!timeline->positions)
+        timeline->positions = json_object();
+    const json_t *known = json_object_get(timeline->positions, key);
+    if (!known)
+        json_object_set_new(timeline->positions, key, json_integer((json_int_t)count));
+    free(key);
+    return known ? (size_t)json_integer_value(known) : count;
+}
+
+static struct track *track_of(struct timeline *timeline, const json_t *event)
+{
+    const long long process = json_integer_value(json_object_get(event, "pid"));
+    const long long id = json_integer_value(json_object_get(event, "tid"));
+    const size_t at =
+        position_of(timeline, format_text("track %lld %lld", process, id), timeline->track_count);
+    if (at == timeline->track_count) {
+        timeline->tracks = grow(timeline->tracks, timeline->track_count++, sizeof(struct track));
+        timeline->tracks[at] = (struct track){.process = process, .id = id};
+    }
+    return &timeline->tracks[at];
+}
+
+static size_t count_activity(struct timeline *timeline, const json_t *event, double duration_us)
+{
+    const char *category = json_text_at(event, "cat");
+    const char *name = json_text_at(event, "name");
+    const size_t at = position_of(timeline, format_text("activity %s %s", category, name),
+                                  timeline->activity_count);
+    if (at == timeline->activity_count) {
+        timeline->activities =
+            grow(timeline->activities, timeline->activity_count++, sizeof(struct activity));
+        timeline->activities[at] = (struct activity){.category = format_text("%s", category),
+                                                     .name = format_text("%s", name),
+                                                     .is_wait = strcmp(category, "wait") == 0,
+                                                     .min_us = duration_us};
+    }
+    struct activity *activity = &timeline->activities[at];
+    activity->count++;
+    activity->total_us += duration_us;
+    activity->min_us = fmin(activity->min_us, duration_us);
+    activity->max_us = fmax(activity->max_us, duration_us);
+    return at;
+}
+
+static void add_event(struct timeline *timeline, const json_t *event)
+{
+    const char *name = json_text_at(event, "name");
+    const char *category = json_text_at(event, "cat");
+    if (strcmp(json_text_at(event, "ph"), "M") == 0 && strcmp(name, "thread_name") == 0) {
+        struct track *track = track_of(timeline, event);
+        free(track->name);
+        track->name = format_text("%s", json_text_at(json_object_get(event, "args"), "name"));
+    }
+    // Records and resumptions only anchor the arrows of a trace viewer.
+    if (strcmp(json_text_at(event, "ph"), "X") != 0 || strcmp(category, "record") == 0 ||
+        (strcmp(category, "wait") == 0 && strcmp(name, "resume") == 0))
+        return;
+    const double start_us = json_number_value(json_object_get(event, "ts"));
+    const double duration_us = json_number_value(json_object_get(event, "dur"));
+    if (timeline->activity_count == 0 || start_us < timeline->start_us)
+        timeline->start_us = start_us;
+    timeline->end_us = fmax(timeline->end_us, start_us + duration_us);
+    struct track *track = track_of(timeline, event);
+    track->slices = grow(track->slices, track->slice_count, sizeof(struct slice));
+    track->slices[track->slice_count++] = (struct slice){
+        start_us, start_us + duration_us, count_activity(timeline, event, duration_us)};
+}
+
+void timeline_read(struct timeline *timeline, const char *path, FILE *merged)
+{
+    FILE *file = fopen(path, "re");
+    if (!file)
+        die("cannot read '%s': %s", path, strerror(errno));
+    // The runtime writes one event on each line, so a long trace need not fit into memory as JSON.
+    char *line = NULL;
+    size_t capacity = 0;
+    while (getline(&line, &capacity, file) > 0) {
+        json_error_t end;
+        json_t *event = line[0] == '{' ? json_loads(line, JSON_DISABLE_EOF_CHECK, &end) : NULL;
+        if (event && merged)
+            fprintf(merged, "%s\n%.*s", timeline->process_count > 0 ? "," : "", end.position, line);
+        if (event) {
+            timeline->process_count += strcmp(json_text_at(event, "name"), "process_name") == 0 &&
+                                       strcmp(json_text_at(event, "ph"), "M") == 0;
+            add_event(timeline, event);
+        }
+        json_decref(event);
+    }
+    free(line);
+    fclose(file);
+}
+
+static int by_start(const void *left, const void *right)
+{
+    const struct slice *a = left;
+    const struct slice *b = right;
+    return (a->start_us > b->start_us) - (a->start_us < b->start_us);
+}
+
+void timeline_finish(struct timeline *timeline)
+{
+    for (size_t t = 0; t < timeline->track_count; t++) {
+        struct track *track = &timeline->tracks[t];
+        if (track->slice_count > 0)
+            qsort(track->slices, track->slice_count, sizeof(struct slice), by_start);
+        double covered_us = timeline->start_us;
+        for (size_t i = 0; i < track->slice_count; i++) {
+            const struct slice *slice = &track->slices[i];
+            if (timeline->activities[slice->activity].is_wait || slice->end_us <= covered_us)
+                continue;
+            track->busy_us += slice->end_us - fmax(slice->start_us, covered_us);
+            covered_us = slice->end_us;
+        }
+    }
+}
+
+char *timeline_track_name(const struct timeline *timeline, const struct track *track)
+{
+    if (!track->name)
+        return format_text("thread %lld", track->id);
+    return timeline->process_count > 1 ? format_text("%s [%lld]", track->name, track->process)
+                                       : format_text("%s", track->name);
+}
+
+void timeline_free(struct timeline *timeline)
+{
+    for (size_t i = 0; i < timeline->activity_count; i++) {
+        free(timeline->activities[i].category);
+        free(timeline->activities[i].name);
+    }
+    for (size_t i = 0; i < timeline->track_count; i++) {
+        free(timeline->tracks[i].name);
+        free(timeline->tracks[i].slices);
+    }
+    free(timeline->activities);
+    free(timeline->tracks);
+    json_decref(timeline->positions);
+}

@@ -1,0 +1,177 @@
+#include "timeline.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static const char help[] =
+    "Usage: anydsl trace [OPTION...] -- PROGRAM [ARGUMENT...]\n"
+    "Runs a program, prints the time of each kernel and stream, and draws the timeline.\n"
+    "The exit status is the program's.\n"
+    "\n"
+    "  --svg FILE          where to draw (default: anydsl-trace.svg)\n"
+    "  -o, --output FILE   also keep the trace, for Perfetto or chrome://tracing\n"
+    "  --json              print JSON; the program's own output goes to standard error\n";
+
+enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127, US_PER_MS = 1000 };
+
+static volatile sig_atomic_t child;
+
+/// The terminal's signals reach the program by themselves, and its trace is still worth showing.
+static void pass_on(int number)
+{
+    if (number == SIGTERM && child > 0)
+        kill(child, number);
+}
+
+static int run_program(char **words, bool diverts_output)
+{
+    char *pattern = format_text("%s/%%p.json", scratch_folder());
+    posix_spawn_file_actions_t actions;
+    if (setenv("ANYDSL_TRACE", pattern, 1) != 0 || posix_spawn_file_actions_init(&actions) != 0 ||
+        (diverts_output &&
+         posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO) != 0))
+        die("out of memory");
+    free(pattern);
+    const struct sigaction action = {.sa_handler = pass_on, .sa_flags = SA_RESTART};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+    pid_t started = 0;
+    const int error = posix_spawnp(&started, words[0], &actions, NULL, words, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    if (error != 0) {
+        note("cannot run '%s': %s", words[0], strerror(error));
+        quick_exit(error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
+    }
+    child = started;
+    int status = 0;
+    if (waitpid(started, &status, 0) < 0)
+        die("cannot wait for '%s': %s", words[0], strerror(errno));
+    signal(SIGINT, SIG_DFL);
+    signal(SIGTERM, SIG_DFL);
+    if (!WIFSIGNALED(status))
+        return WEXITSTATUS(status);
+    note("'%s' was ended by a signal: %s", words[0], strsignal(WTERMSIG(status)));
+    return EXIT_SIGNAL_BASE + WTERMSIG(status);
+}
+
+static void read_traces(struct timeline *timeline, const char *output)
+{
+    FILE *merged = output ? open_output(output) : NULL;
+    if (merged)
+        fputc('[', merged);
+    struct dirent **files = NULL;
+    const int count = scandir(scratch_folder(), &files, NULL, versionsort);
+    if (count < 0)
+        die("cannot list '%s': %s", scratch_folder(), strerror(errno));
+    for (int i = 0; i < count; i++) {
+        char *path = format_text("%s/%s", scratch_folder(), files[i]->d_name);
+        if (files[i]->d_name[0] != '.')
+            timeline_read(timeline, path, merged);
+        free(path);
+        free(files[i]);
+    }
+    free(files);
+    if (merged) {
+        fputs("\n]\n", merged);
+        close_output(merged, output);
+    }
+    timeline_finish(timeline);
+}
+
+static int by_total(const void *left, const void *right)
+{
+    const struct activity *a = left;
+    const struct activity *b = right;
+    return (a->total_us < b->total_us) - (a->total_us > b->total_us);
+}
+
+static json_t *list_activities(const struct timeline *timeline, bool prints)
+{
+    struct activity *sorted = allocate(timeline->activity_count, sizeof *sorted);
+    for (size_t i = 0; i < timeline->activity_count; i++)
+        sorted[i] = timeline->activities[i];
+    qsort(sorted, timeline->activity_count, sizeof *sorted, by_total);
+    if (prints)
+        printf("%-9s %9s %12s %12s %12s %12s  %s\n", "kind", "count", "total ms", "mean us",
+               "min us", "max us", "name");
+    json_t *rows = json_array();
+    for (const struct activity *row = sorted; row < sorted + timeline->activity_count; row++) {
+        const double mean_us = row->total_us / (double)row->count;
+        if (prints)
+            printf("%-9s %9" PRIu64 " %12.3f %12.1f %12.1f %12.1f  %s\n", row->category, row->count,
+                   row->total_us / US_PER_MS, mean_us, row->min_us, row->max_us, row->name);
+        json_array_append_new(
+            rows, json_pack("{s:s, s:s, s:I, s:f, s:f, s:f, s:f}", "kind", row->category, "name",
+                            row->name, "count", (json_int_t)row->count, "total_us", row->total_us,
+                            "mean_us", mean_us, "min_us", row->min_us, "max_us", row->max_us));
+    }
+    free(sorted);
+    return rows;
+}
+
+static json_t *list_streams(const struct timeline *timeline, bool prints)
+{
+    const double span_us = timeline->end_us - timeline->start_us;
+    if (prints)
+        printf("\n%12s %7s  stream, over %.3f ms\n", "busy ms", "idle", span_us / US_PER_MS);
+    json_t *rows = json_array();
+    for (size_t i = 0; i < timeline->track_count; i++) {
+        const struct track *track = &timeline->tracks[i];
+        if (!track->name)
+            continue;
+        const double idle = track->busy_us < span_us ? 1 - track->busy_us / span_us : 0;
+        char *name = timeline_track_name(timeline, track);
+        if (prints)
+            printf("%12.3f %6.1f%%  %s\n", track->busy_us / US_PER_MS, 100 * idle, name);
+        json_array_append_new(rows, json_pack("{s:s, s:f, s:f}", "name", name, "busy_us",
+                                              track->busy_us, "idle_share", idle));
+        free(name);
+    }
+    return rows;
+}
+
+int run_trace(int argc, char **argv)
+{
+    static const struct option options[] = {{"svg", required_argument, NULL, 's'},
+                                            {"output", required_argument, NULL, 'o'},
+                                            {"json", no_argument, NULL, 'j'},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {0}};
+    const char *svg = "anydsl-trace.svg";
+    const char *output = NULL;
+    bool as_json = false;
+    for (int option = 0; (option = next_option(argc, argv, "+:ho:", options, help)) != -1;) {
+        svg = option == 's' ? optarg : svg;
+        output = option == 'o' ? optarg : output;
+        as_json |= option == 'j';
+    }
+    if (optind >= argc)
+        die_of_usage("trace needs a program to run");
+    check_output(svg);
+    check_output(output);
+
+    const int status = run_program(argv + optind, as_json);
+    struct timeline timeline = {0};
+    read_traces(&timeline, output);
+    const bool has_work = timeline.activity_count > 0;
+    json_t *activities = list_activities(&timeline, has_work && !as_json);
+    json_t *streams = list_streams(&timeline, has_work && !as_json);
+    if (as_json)
+        print_json(json_pack("{s:f, s:O, s:O}", "span_us", timeline.end_us - timeline.start_us,
+                             "activities", activities, "streams", streams));
+    if (has_work)
+        timeline_draw(&timeline, svg);
+    else
+        note("'%s' gave the runtime no work, so there is no timeline", argv[optind]);
+    if (has_work && !as_json)
+        printf("\nThe timeline is in %s\n", svg);
+    json_decref(activities);
+    json_decref(streams);
+    timeline_free(&timeline);
+    return status;
+}

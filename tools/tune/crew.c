@@ -1,0 +1,174 @@
+#include "tune/crew.h"
+
+#include <math.h>
+#include <unistd.h>
+
+// What is no variant's run gets the time limit or this, whichever is longer.
+#define PATIENCE_SECONDS 300.0
+
+// Drivers and the runtime keep every module, so a worker is replaced now and then.
+enum { REQUESTS_PER_PROCESS = 200 };
+
+static double patience(const struct crew *crew)
+{
+    return fmax(crew->options->time_limit, PATIENCE_SECONDS);
+}
+
+static void ask(struct crew *crew, struct process *process, enum action action,
+                const struct reply *about)
+{
+    struct request request = {action, crew->device, about->configuration, ""};
+    memcpy(request.symbol, about->symbol, NAME_BYTES);
+    process_ask(process, crew->options, &request);
+}
+
+/// For what no variant can make fail. The worker has said why it did. False at an interruption.
+static bool demand(struct crew *crew, enum action action, struct reply *reply)
+{
+    *reply = (struct reply){0};
+    ask(crew, &crew->runner, action, reply);
+    const enum outcome outcome = process_await(&crew->runner, patience(crew), reply);
+    if (outcome != ANSWERED && outcome != INTERRUPTED)
+        die("the worker process could not start its work: %s", reply->message);
+    return outcome == ANSWERED;
+}
+
+void crew_open(struct crew *crew, const char *source, struct reply *device)
+{
+    const struct bytes *spec = &crew->spec->document.text;
+    char *path = format_text(SPEC_COPY, scratch_folder());
+    write_file(path, spec->data, spec->size);
+    free(path);
+    path = format_text(SOURCE_COPY, scratch_folder());
+    write_file(path, source, strlen(source));
+    free(path);
+    if (!demand(crew, DESCRIBE, device) || !demand(crew, PREPARE, &crew->reference_build))
+        quick_exit(EXIT_SIGNAL_BASE + interruption());
+}
+
+static bool is_built(const struct crew *crew, configuration_t configuration)
+{
+    return crew->has_reference && configuration == crew->reference &&
+           crew->reference_build.symbol[0];
+}
+
+/// False at an interruption.
+static bool build_all(struct crew *crew, const configuration_t *configurations, size_t count,
+                      struct reply *builds)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (crew->builders[i].requests >= REQUESTS_PER_PROCESS)
+            process_stop(&crew->builders[i]);
+        builds[i] = (struct reply){.configuration = configurations[i]};
+        if (is_built(crew, configurations[i]))
+            builds[i] = crew->reference_build;
+        else
+            ask(crew, &crew->builders[i], BUILD, &builds[i]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (is_built(crew, configurations[i]))
+            continue;
+        const enum outcome outcome = process_await(&crew->builders[i], patience(crew), &builds[i]);
+        // A builder exits by itself only for what would stop every variant, as a full disk does.
+        if (outcome == EXITED)
+            die("the worker process could not build: %s", builds[i].message);
+        if (outcome != ANSWERED)
+            builds[i].verdict = outcome == TIMED_OUT ? TIMEOUT : COMPILE;
+        builds[i].configuration = configurations[i];
+    }
+    return !interruption();
+}
+
+/// False at an interruption.
+static bool run(struct crew *crew, enum action action, const struct reply *build,
+                struct reply *result)
+{
+    struct process *runner = &crew->runner;
+    bool was_used = false;
+    enum outcome outcome = ANSWERED;
+    // An earlier variant may have damaged the process, so only a fresh one's failure counts.
+    do {
+        if (runner->id == 0 && !demand(crew, PREPARE, result))
+            return false;
+        was_used = crew->runner_has_run;
+        ask(crew, runner, action, build);
+        outcome = process_await(
+            runner, action == REFERENCE ? patience(crew) : crew->options->time_limit, result);
+        if (outcome != ANSWERED)
+            result->verdict = outcome == TIMED_OUT ? TIMEOUT : RUNTIME;
+        if (result->verdict == RUNTIME || runner->requests >= REQUESTS_PER_PROCESS)
+            process_stop(runner);
+        crew->runner_has_run = runner->id != 0;
+    } while (was_used && (outcome == CRASHED || outcome == EXITED));
+    result->configuration = build->configuration;
+    result->compile_ms = build->compile_ms;
+    return outcome != INTERRUPTED;
+}
+
+static bool needs_reference(const struct spec *spec)
+{
+    for (size_t i = 0; i < spec->argument_count; i++)
+        if (spec->arguments[i].is_checked && !spec->arguments[i].has_reference)
+            return true;
+    return false;
+}
+
+/// False at an interruption.
+static bool make_reference(struct crew *crew)
+{
+    if (crew->has_reference || !needs_reference(crew->spec))
+        return true;
+    struct reply *build = &crew->reference_build;
+    if (!build_all(crew, &crew->reference, 1, build))
+        return false;
+    struct reply result = *build;
+    if (build->verdict == CORRECT && !run(crew, REFERENCE, build, &result))
+        return false;
+    if (result.verdict != CORRECT)
+        die("the default configuration (%s) fails, so there is nothing to check others against; "
+            "give another Default, or ReferenceArguments\n%s",
+            configuration_text(crew->spec, crew->reference, true), result.message);
+    crew->has_reference = true;
+    return true;
+}
+
+void crew_measure(struct crew *crew, const configuration_t *configurations, size_t count,
+                  void (*take)(void *user, const struct reply *result), void *user)
+{
+    struct reply *builds = allocate(count, sizeof *builds);
+    bool goes_on = make_reference(crew) && build_all(crew, configurations, count, builds);
+    for (size_t i = 0; goes_on && i < count; i++) {
+        struct reply result = builds[i];
+        goes_on = result.verdict != CORRECT || run(crew, MEASURE, &builds[i], &result);
+        if (goes_on)
+            take(user, &result);
+        char *variant = format_text(VARIANT_FILE, scratch_folder(), configurations[i]);
+        if (!is_built(crew, configurations[i]))
+            unlink(variant);
+        free(variant);
+    }
+    free(builds);
+}
+
+void crew_save(struct crew *crew, configuration_t configuration, const char *path)
+{
+    struct reply build;
+    if (!build_all(crew, &configuration, 1, &build))
+        return;
+    if (build.verdict != CORRECT)
+        die("cannot build the best variant again: %s", build.message);
+    char *variant = format_text(VARIANT_FILE, scratch_folder(), configuration);
+    const struct bytes artifact = read_file(variant, SIZE_MAX);
+    write_file(path, artifact.data, artifact.size);
+    if (strcmp(build.symbol, crew->spec->kernel_name) != 0)
+        note("in '%s', the kernel has the name %s", path, build.symbol);
+    free(artifact.data);
+    free(variant);
+}
+
+void crew_close(struct crew *crew)
+{
+    process_stop(&crew->runner);
+    for (size_t i = 0; i < MAX_JOBS; i++)
+        process_stop(&crew->builders[i]);
+}

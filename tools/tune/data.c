@@ -1,0 +1,144 @@
+#include "tune/data.h"
+
+#include <float.h>
+#include <math.h>
+
+#define ABSOLUTE_TOLERANCE 1e-6
+#define RELATIVE_TOLERANCE 1e-5
+
+// IEEE 754's binary16, which the compilers that we support do not all have.
+enum { HALF_SIGN = 0x8000, HALF_INFINITY = 0x7C00, HALF_BITS = 10, HALF_LEAST_EXPONENT = -14 };
+
+static uint16_t half_from_double(double value)
+{
+    const int exponent =
+        value != 0 && ilogb(value) > HALF_LEAST_EXPONENT ? ilogb(value) : HALF_LEAST_EXPONENT;
+    // The leading 1 of a normal number carries into the exponent's bits.
+    const double bits = ldexp(exponent - HALF_LEAST_EXPONENT, HALF_BITS) +
+                        nearbyint(ldexp(fabs(value), HALF_BITS - exponent));
+    return (uint16_t)((value < 0 ? HALF_SIGN : 0) | (int)fmin(bits, HALF_INFINITY));
+}
+
+static double half_to_double(uint16_t half)
+{
+    const int bits = half & ~HALF_SIGN;
+    const int shift = bits >> HALF_BITS ? (bits >> HALF_BITS) - 1 : 0;
+    double size = ldexp(bits - (shift << HALF_BITS), shift + HALF_LEAST_EXPONENT - HALF_BITS);
+    if (bits >= HALF_INFINITY)
+        size = bits == HALF_INFINITY ? INFINITY : NAN;
+    return half & HALF_SIGN ? -size : size;
+}
+
+static void store(const struct argument *argument, void *data, size_t i, struct value value)
+{
+    const struct element_type type = argument->type;
+    const long double number = value_is_int(value) ? (long double)value.integer : value.real;
+    if (type.kind == REAL) {
+        if (type.size == sizeof(double))
+            ((double *)data)[i] = (double)number;
+        else if (type.size == sizeof(float))
+            ((float *)data)[i] = (float)number;
+        else
+            ((uint16_t *)data)[i] = half_from_double((double)number);
+        return;
+    }
+    const long double end = ldexpl(1, (int)type.size * 8 - (type.kind == SIGNED));
+    if (number >= end || number < (type.kind == SIGNED ? -end : 0))
+        field_die(argument->field, "%Lg does not fit the Type of '%s'", number, argument->name);
+    const uint64_t bits = number < 0 ? (uint64_t)(int64_t)number : (uint64_t)number;
+    if (type.size == sizeof(uint64_t))
+        ((uint64_t *)data)[i] = bits;
+    else if (type.size == sizeof(uint32_t))
+        ((uint32_t *)data)[i] = (uint32_t)bits;
+    else if (type.size == sizeof(uint16_t))
+        ((uint16_t *)data)[i] = (uint16_t)bits;
+    else
+        ((uint8_t *)data)[i] = (uint8_t)bits;
+}
+
+/// A long double holds every 64-bit integer.
+static long double load(struct element_type type, const void *data, size_t i)
+{
+    const bool is_signed = type.kind == SIGNED;
+    if (type.kind == REAL && type.size == sizeof(uint16_t))
+        return half_to_double(((const uint16_t *)data)[i]);
+    if (type.kind == REAL)
+        return type.size == sizeof(float) ? ((const float *)data)[i] : ((const double *)data)[i];
+    if (type.size == sizeof(uint64_t))
+        return is_signed ? (long double)((const int64_t *)data)[i] : ((const uint64_t *)data)[i];
+    if (type.size == sizeof(uint32_t))
+        return is_signed ? (long double)((const int32_t *)data)[i] : ((const uint32_t *)data)[i];
+    if (type.size == sizeof(uint16_t))
+        return is_signed ? ((const int16_t *)data)[i] : ((const uint16_t *)data)[i];
+    return is_signed ? ((const int8_t *)data)[i] : ((const uint8_t *)data)[i];
+}
+
+static void *read_binary(const struct argument *argument, const struct fill *fill)
+{
+    const char *path = spec_find_file(fill->file);
+    const struct bytes file = read_file(path, argument_bytes(argument));
+    if (file.size != argument_bytes(argument))
+        field_die(fill->file, "'%s' has %zu bytes, but the argument has %zu", path, file.size,
+                  argument_bytes(argument));
+    return file.data;
+}
+
+void *data_create(const struct argument *argument, const struct fill *fill)
+{
+    if (fill->kind == FILL_BINARY)
+        return read_binary(argument, fill);
+    void *data = allocate(argument->count, argument->type.size);
+    struct scope scope = {0};
+    anydsl_random_seed((uint32_t)fill->seed);
+    for (size_t i = 0; i < argument->count; i++) {
+        struct value value = fill->value;
+        if (fill->kind == FILL_RANDOM)
+            value = value_of_float(anydsl_random_val_f32() * value_as_double(fill->value));
+        if (fill->kind == FILL_GENERATOR) {
+            scope.slots[0] = value_of_int((int64_t)i);
+            value = formula_evaluate(&fill->generator, &scope);
+            if (!value_is_number(value))
+                field_die(fill->generator.field, "expected a number");
+            pool_free(&scope.pool);
+        }
+        store(argument, data, i, value);
+    }
+    return data;
+}
+
+void data_print(FILE *out, const struct argument *argument, const void *data)
+{
+    for (size_t i = 0; i < argument->count; i++)
+        fprintf(out, argument->type.kind == REAL ? "%.17Le," : "%.0Lf,",
+                load(argument->type, data, i));
+}
+
+static long double tolerance(const struct argument *argument, long double expected)
+{
+    if (argument->validation == EACH_RELATIVE)
+        return argument->threshold * fabsl(expected);
+    if (argument->validation != EACH_CLOSE)
+        return argument->threshold;
+    return argument->type.kind == REAL ? ABSOLUTE_TOLERANCE + RELATIVE_TOLERANCE * fabsl(expected)
+                                       : 0;
+}
+
+bool data_matches(const struct argument *argument, const void *actual, const void *expected,
+                  struct problem *problem)
+{
+    long double difference = 0;
+    for (size_t i = 0; i < argument->count; i++) {
+        const long double got = load(argument->type, actual, i);
+        const long double wanted = load(argument->type, expected, i);
+        if (got == wanted)
+            continue;
+        difference =
+            fabsl(got - wanted) + (argument->validation == SUM_OF_DIFFERENCES ? difference : 0);
+        if (isfinite(difference) && difference <= tolerance(argument, wanted))
+            continue;
+        snprintf(problem->text, sizeof problem->text, "%s[%zu] is %.*Lg, and should be %.*Lg",
+                 argument->name, i, DBL_DIG, got, DBL_DIG, wanted);
+        return false;
+    }
+    return true;
+}

@@ -1,0 +1,144 @@
+#include "tune/options.h"
+
+static const char help[] =
+    "Usage: anydsl tune SPEC.json [OPTION...]\n"
+    "Builds, checks and times the variants of a kernel that a T1 spec describes, and prints the\n"
+    "fastest. Under mpirun, the ranks share the search.\n"
+    "\n"
+    "  -d, --device D         such as opencl:1 (default: the first for the spec's language)\n"
+    "  -o, --output FILE      write all results in the T4 format\n"
+    "  --cache FILE           keep each result at once, and resume from those kept\n"
+    "  --replay FILE          take all results from a cache, with no device\n"
+    "  --save FILE            save the best variant as an artifact\n"
+    "  --plot FILE            draw the results as SVG\n"
+    "  --strategy S           brute_force, random_sample or greedy_mls\n"
+    "  --budget N             try at most N configurations\n"
+    "  --duration SECONDS     start none after this long\n"
+    "  --seed N               for the random choices (default: 0)\n"
+    "  --iterations N         timed runs of each variant (default: 7)\n"
+    "  --time-limit SECONDS   for all runs of one variant (default: 60)\n"
+    "  -j, --jobs N           variants to build at once (default: one per CPU, up to 8)\n"
+    "  --setup HOOK           a kernel to run first: NAME[,file=F][,args=N][,items=N][,every-run]\n"
+    "  --cleanup HOOK         likewise, afterwards\n"
+    "  --dry-run              only count the configurations that meet the conditions\n"
+    "  --json                 print JSON\n";
+
+enum { DEFAULT_ITERATIONS = 7, DEFAULT_TIME_LIMIT = 60 };
+
+static enum strategy parse_strategy(const char *text)
+{
+    for (int i = 0; strategy_names[i]; i++)
+        if (strcmp(text, strategy_names[i]) == 0)
+            return i;
+    die_of_usage("--strategy takes brute_force, random_sample or greedy_mls, not '%s'", text);
+}
+
+static void take_number(struct tune_options *options, int letter)
+{
+    if (letter == 'b')
+        options->plan.count = (double)parse_count("--budget", optarg, 1, UINT32_MAX);
+    else if (letter == 'D')
+        options->plan.seconds = parse_seconds("--duration", optarg);
+    else if (letter == 'e')
+        options->plan.seed = parse_count("--seed", optarg, 0, UINT32_MAX);
+    else if (letter == 'i')
+        options->iterations = (uint32_t)parse_count("--iterations", optarg, 1, MAX_ITERATIONS);
+    else if (letter == 't')
+        options->time_limit = parse_seconds("--time-limit", optarg);
+    else if (letter == 'j')
+        options->jobs = (uint32_t)parse_count("--jobs", optarg, 1, MAX_JOBS);
+}
+
+struct tune_options tune_options_parse(int argc, char **argv)
+{
+    static const struct option known[] = {{"device", required_argument, NULL, 'd'},
+                                          {"output", required_argument, NULL, 'o'},
+                                          {"cache", required_argument, NULL, 'c'},
+                                          {"replay", required_argument, NULL, 'r'},
+                                          {"save", required_argument, NULL, 's'},
+                                          {"plot", required_argument, NULL, 'p'},
+                                          {"strategy", required_argument, NULL, 'S'},
+                                          {"budget", required_argument, NULL, 'b'},
+                                          {"duration", required_argument, NULL, 'D'},
+                                          {"seed", required_argument, NULL, 'e'},
+                                          {"iterations", required_argument, NULL, 'i'},
+                                          {"time-limit", required_argument, NULL, 't'},
+                                          {"jobs", required_argument, NULL, 'j'},
+                                          {"setup", required_argument, NULL, 'u'},
+                                          {"cleanup", required_argument, NULL, 'l'},
+                                          {"dry-run", no_argument, NULL, 'n'},
+                                          {"json", no_argument, NULL, 'J'},
+                                          {"help", no_argument, NULL, 'h'},
+                                          {0}};
+    struct tune_options options = {argc, argv, .device = -1, .iterations = DEFAULT_ITERATIONS,
+                                   .time_limit = DEFAULT_TIME_LIMIT};
+    for (int letter = 0; (letter = next_option(argc, argv, ":hd:o:j:", known, help)) != -1;) {
+        options.device = letter == 'd' ? parse_device(optarg) : options.device;
+        options.output = letter == 'o' ? optarg : options.output;
+        options.cache = letter == 'c' ? optarg : options.cache;
+        options.replay = letter == 'r' ? optarg : options.replay;
+        options.save = letter == 's' ? optarg : options.save;
+        options.plot = letter == 'p' ? optarg : options.plot;
+        options.setup = letter == 'u' ? optarg : options.setup;
+        options.cleanup = letter == 'l' ? optarg : options.cleanup;
+        options.plan.strategy = letter == 'S' ? parse_strategy(optarg) : options.plan.strategy;
+        options.has_strategy |= letter == 'S';
+        options.has_seed |= letter == 'e';
+        options.dry_run |= letter == 'n';
+        options.as_json |= letter == 'J';
+        take_number(&options, letter);
+    }
+    if (optind + 1 != argc)
+        die_of_usage("tune takes one spec file");
+    if (options.replay && (options.cache || options.save))
+        die_of_usage("--replay measures and builds nothing, so it takes no --cache or --save");
+    options.spec = argv[optind];
+    return options;
+}
+
+static anydsl_hook_t parse_hook(const char *option, const char *text, struct pool **pool)
+{
+    enum { FILE_KEY, ARGS_KEY, ITEMS_KEY, EVERY_RUN_KEY };
+    static char *const keys[] = {"file", "args", "items", "every-run", NULL};
+    char *rest = memcpy(pool_allocate(pool, strlen(text) + 1), text, strlen(text) + 1);
+    anydsl_hook_t hook = {.name = strsep(&rest, ","), .num_args = ALL_ARGUMENTS};
+    bool is_valid = hook.name[0] && !strchr(hook.name, '=');
+    while (is_valid && rest && *rest) {
+        char *value = NULL;
+        const int key = getsubopt(&rest, keys, &value);
+        if (key == FILE_KEY && value)
+            hook.source = value;
+        else if (key == ARGS_KEY && value)
+            hook.num_args = (uint32_t)parse_count("args", value, 0, INT32_MAX);
+        else if (key == ITEMS_KEY && value)
+            hook.items = (uint32_t)parse_count("items", value, 0, UINT32_MAX);
+        else
+            is_valid = hook.every_run = key == EVERY_RUN_KEY && !value;
+    }
+    if (!is_valid)
+        die_of_usage("%s takes NAME[,file=F][,args=N][,items=N][,every-run], not '%s'", option,
+                     text);
+    return hook;
+}
+
+void tune_options_apply_hooks(const struct tune_options *options, struct spec *spec)
+{
+    if (options->setup)
+        spec->setup = parse_hook("--setup", options->setup, &spec->document.pool);
+    if (options->cleanup)
+        spec->cleanup = parse_hook("--cleanup", options->cleanup, &spec->document.pool);
+}
+
+struct search_plan tune_options_plan(const struct tune_options *options, const struct spec *spec)
+{
+    struct search_plan plan = {.strategy = options->plan.strategy};
+    spec_read_plan(spec, options->has_strategy, &plan);
+    if (options->has_seed)
+        plan.seed = options->plan.seed;
+    if (options->plan.count > 0 || options->plan.seconds > 0) {
+        plan.count = options->plan.count;
+        plan.seconds = options->plan.seconds;
+        plan.fraction = 0;
+    }
+    return plan;
+}

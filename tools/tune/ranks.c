@@ -1,0 +1,122 @@
+#include "tune/ranks.h"
+
+#include <dlfcn.h>
+
+/// An empty one dismisses the rank.
+struct share {
+    uint32_t count;
+    configuration_t reference;
+    configuration_t configurations[MAX_JOBS];
+};
+
+struct results {
+    size_t count;
+    struct reply items[MAX_JOBS];
+};
+
+/// The number of ranks that the launcher says it has started: 1 without one, and 0 if it is silent.
+static long announced_ranks(void)
+{
+    const char *size = getenv("OMPI_COMM_WORLD_SIZE");
+    if (!size)
+        size = getenv("PMI_SIZE");
+    return size ? strtol(size, NULL, 10) : !getenv("PMIX_RANK");
+}
+
+struct ranks ranks_join(void)
+{
+    struct ranks ranks = {.count = 1, .local_count = 1};
+    const long announced = announced_ranks();
+    if (announced == 1)
+        return ranks;
+    Dl_info library;
+    if (!dladdr(dlsym(RTLD_DEFAULT, "anydsl_info"), &library))
+        die("cannot find the folder of the runtime library");
+    char *path = path_beside(library.dli_fname, MPI_MODULE_FILE);
+    // Global, for the plugins of MPI itself.
+    void *module = dlopen(path, RTLD_NOW | RTLD_GLOBAL);
+    ranks.mpi = module ? dlsym(module, MPI_MODULE_SYMBOL) : NULL;
+    if (!ranks.mpi)
+        die("a search under mpirun needs a build with MPI: %s", dlerror());
+    free(path);
+    ranks.mpi->join(&ranks.rank, &ranks.count, &ranks.local_rank, &ranks.local_count);
+    if (ranks.count < announced)
+        die("this mpirun belongs to another MPI than the one that anydsl was built with");
+    return ranks;
+}
+
+void ranks_agree(const struct ranks *ranks, const char *device_name, const char *fingerprint)
+{
+    char own[2 * MESSAGE_BYTES] = "";
+    snprintf(own, sizeof own, "the device '%s' and the source hash %s", device_name, fingerprint);
+    if (ranks->rank != 0)
+        ranks->mpi->send(0, own, sizeof own);
+    for (int rank = 1; ranks->rank == 0 && rank < ranks->count; rank++) {
+        char other[sizeof own];
+        ranks->mpi->receive(rank, other, sizeof other);
+        if (strcmp(own, other) != 0)
+            die("times would not be comparable: rank 0 has %s, but rank %d has %s", own, rank,
+                other);
+    }
+}
+
+static struct share deal(const struct ranks *ranks, int rank, const struct crew *crew,
+                         const configuration_t *configurations, size_t count)
+{
+    struct share share = {.reference = crew->reference};
+    for (size_t i = (size_t)rank; i < count; i += (size_t)ranks->count)
+        share.configurations[share.count++] = configurations[i];
+    return share;
+}
+
+void ranks_measure(struct ranks *ranks, struct crew *crew, const configuration_t *configurations,
+                   size_t count, void (*take)(void *user, const struct reply *result), void *user)
+{
+    const int busy = count < (size_t)ranks->count ? (int)count : ranks->count;
+    for (int rank = 1; rank < busy; rank++) {
+        const struct share share = deal(ranks, rank, crew, configurations, count);
+        ranks->mpi->send(rank, &share, sizeof share);
+    }
+    const struct share own = deal(ranks, 0, crew, configurations, count);
+    crew_measure(crew, own.configurations, own.count, take, user);
+    for (int rank = 1; rank < busy; rank++) {
+        struct results *results = allocate(1, sizeof *results);
+        ranks->mpi->receive(rank, results, sizeof *results);
+        for (size_t i = 0; i < results->count; i++)
+            take(user, &results->items[i]);
+        ranks->were_interrupted |=
+            results->count < deal(ranks, rank, crew, configurations, count).count;
+        free(results);
+    }
+}
+
+static void collect(void *user, const struct reply *result)
+{
+    struct results *results = user;
+    results->items[results->count++] = *result;
+}
+
+void ranks_serve(const struct ranks *ranks, struct crew *crew)
+{
+    struct results *results = allocate(1, sizeof *results);
+    for (;;) {
+        struct share share;
+        ranks->mpi->receive(0, &share, sizeof share);
+        if (share.count == 0 || !crew)
+            break;
+        results->count = 0;
+        crew->reference = share.reference;
+        crew_measure(crew, share.configurations, share.count, collect, results);
+        ranks->mpi->send(0, results,
+                         offsetof(struct results, items) + results->count * sizeof(struct reply));
+    }
+    free(results);
+}
+
+void ranks_leave(const struct ranks *ranks)
+{
+    for (int rank = 1; ranks->rank == 0 && rank < ranks->count; rank++)
+        ranks->mpi->send(rank, &(struct share){0}, sizeof(struct share));
+    if (ranks->mpi)
+        ranks->mpi->leave();
+}

@@ -1,0 +1,47 @@
+// Choosing which configurations to try, within a budget. With the same seed and the same times, a
+// search makes the same choices, so one that is run again finds its past in the store.
+#pragma once
+
+#include "tune/ranks.h"
+#include "tune/record.h"
+#include "tune/store.h"
+
+struct trial {
+    configuration_t configuration;
+    const json_t *record; // The store's.
+};
+
+/// The caller fills the first group of members, zeroes the rest, and frees `trials`.
+struct search {
+    const struct spec *spec;
+    struct space space;
+    struct search_plan plan;
+    struct store *store;
+    struct ranks *ranks;
+    struct crew *crew; // NULL in a replay.
+    size_t round_size; // How many to measure at a time.
+
+    struct trial *trials; // In the order of their results.
+    size_t trial_count, measured_count;
+    size_t absent_count; // From a replayed cache.
+    size_t verdict_counts[VERDICT_COUNT];
+    struct trial best; // Its record is NULL while none is correct.
+
+    size_t limit;
+    bool *is_tried; // For each member of the space.
+    configuration_t *round;
+    size_t round_count;
+    uint64_t start_ns, drawn_ns;
+    double recalled_ms; // What the trials from the store once took.
+};
+
+void search_run(struct search *search);
+
+// ---- Showing it (report.c) ----------------------------------------------------------------------
+
+/// On a terminal, draws the progress bar or, when `is_over`, removes it.
+void report_progress(struct search *search, bool is_over);
+
+void report_summary(const struct search *search, const char *device_name, bool as_json);
+void report_t4(const struct search *search, const char *device_name, const char *path);
+void report_plot(const struct search *search, const char *path);

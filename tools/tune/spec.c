@@ -1,0 +1,279 @@
+#include "tune/spec.h"
+
+#include <ctype.h>
+#include <unistd.h>
+
+const char *const strategy_names[] = {"brute_force", "random_sample", "greedy_mls", NULL};
+
+/// Moves text from the heap to the document's pool.
+static const char *keep(struct document *document, char *text)
+{
+    const size_t size = strlen(text) + 1;
+    const char *copy = memcpy(pool_allocate(&document->pool, size), text, size);
+    free(text);
+    return copy;
+}
+
+const char *spec_find_file(struct field name)
+{
+    const char *written = field_string(name, "");
+    const char *beside = keep(name.document, path_beside(name.document->path, written));
+    return access(beside, F_OK) != 0 && access(written, F_OK) == 0 ? written : beside;
+}
+
+static const char *read_name(const struct spec *spec, struct field field)
+{
+    // A cache entry holds the parameters beside these.
+    static const char *const reserved[] = {"ProblemSize",  "time",       "times",  "timestamp",
+                                           "compile_time", "invalidity", "message"};
+    const char *name = field_string(field, "");
+    bool is_identifier = name[0] && !isdigit((unsigned char)name[0]);
+    for (const char *at = name; *at; at++)
+        is_identifier &= isalnum((unsigned char)*at) || *at == '_';
+    if (!is_identifier)
+        field_die(field, "'%s' cannot be the name of a macro", name);
+    for (size_t i = 0; i < COUNT_OF(reserved); i++)
+        if (strcmp(name, reserved[i]) == 0)
+            field_die(field, "the name '%s' is reserved", name);
+    for (int i = 0; i < spec->parameter_count; i++)
+        if (strcmp(name, spec->names[i]) == 0)
+            field_die(field, "there are two parameters named '%s'", name);
+    return name;
+}
+
+static void read_values(struct field field, struct parameter *parameter)
+{
+    struct scope scope = {0};
+    struct value list = {.kind = VALUE_LIST, .count = (uint32_t)json_array_size(field.json)};
+    if (!json_is_array(field.json)) {
+        const struct formula formula = field_formula(field, NULL, 0);
+        list = formula_evaluate(&formula, &scope);
+    }
+    if (list.kind != VALUE_LIST || list.count == 0 || list.count > MAX_LIST_ITEMS)
+        field_die(field, "expected a list of 1 to %d values", MAX_LIST_ITEMS);
+    struct value *values = pool_allocate(&field.document->pool, list.count * sizeof *values);
+    for (uint32_t i = 0; i < list.count; i++)
+        values[i] = list.items ? list.items[i] : value_from_json(json_array_get(field.json, i));
+    pool_free(&scope.pool);
+    *parameter = (struct parameter){.values = values, .count = list.count};
+}
+
+static void check_values(struct field entry, const struct parameter *parameter)
+{
+    enum { INT, UINT, FLOAT, BOOL, STRING, ANY };
+    static const char *const types[] = {"int", "uint", "float", "bool", "string", NULL};
+    const int type = field_choice(field_member(entry, "Type"), types, ANY);
+    const struct field field = field_member(entry, "Values");
+    json_t *seen = json_object();
+    for (uint32_t i = 0; i < parameter->count; i++) {
+        const struct value value = parameter->values[i];
+        if (value.kind == VALUE_NONE || value.kind == VALUE_LIST)
+            field_die(field, "item %u is no number, string or bool", i + 1);
+        char *text = value_text(value);
+        const bool fits[] = {[INT] = value_is_int(value),
+                             [UINT] = value_is_int(value) && value.integer >= 0,
+                             [FLOAT] = value_is_number(value),
+                             [BOOL] = value_is_int(value),
+                             [STRING] = true};
+        if (type != ANY && !fits[type])
+            field_die(field, "%s is not of the Type %s", text, types[type]);
+        if (json_object_get(seen, text))
+            field_die(field, "%s is in the list twice", text);
+        json_object_set_new(seen, text, json_true());
+        free(text);
+    }
+    json_decref(seen);
+}
+
+static uint32_t find_default(struct field field, const struct parameter *parameter)
+{
+    if (!field.json)
+        return 0;
+    for (uint32_t i = 0; i < parameter->count; i++) {
+        int order = 0;
+        char *text = value_text(parameter->values[i]);
+        const bool matches =
+            value_order(value_from_json(field.json), parameter->values[i], &order)
+                ? order == 0
+                : json_is_string(field.json) && strcmp(json_string_value(field.json), text) == 0;
+        free(text);
+        if (matches)
+            return i;
+    }
+    // People narrow a list and leave its default behind.
+    return 0;
+}
+
+static void read_space(struct spec *spec, struct field space)
+{
+    const struct field list = field_need(space, "TuningParameters");
+    if (field_count(list) == 0 || field_count(list) > MAX_PARAMETERS)
+        field_die(list, "expected 1 to %d parameters", MAX_PARAMETERS);
+    uint64_t product = 1;
+    for (size_t i = 0; i < field_count(list); i++) {
+        const struct field entry = field_item(list, i);
+        struct parameter *parameter = &spec->parameters[i];
+        spec->names[i] = read_name(spec, field_need(entry, "Name"));
+        spec->parameter_count++;
+        read_values(field_need(entry, "Values"), parameter);
+        product *= parameter->count;
+        if (product > MAX_PRODUCT)
+            field_die(field_member(entry, "Values"),
+                      "with these, the space is larger than the limit of %d configurations",
+                      MAX_PRODUCT);
+        check_values(entry, parameter);
+        parameter->default_position = find_default(field_member(entry, "Default"), parameter);
+    }
+    spec->product = (uint32_t)product;
+    for (int i = 0; i < spec->parameter_count; i++)
+        spec->parameters[i].stride = (uint32_t)(product /= spec->parameters[i].count);
+    spec->names[spec->parameter_count] = "ProblemSize";
+
+    const struct field conditions = field_member(space, "Conditions");
+    spec->condition_count = field_count(conditions);
+    spec->conditions =
+        pool_allocate(&spec->document.pool, spec->condition_count * sizeof *spec->conditions);
+    for (size_t i = 0; i < spec->condition_count; i++)
+        spec->conditions[i] = field_formula(field_need(field_item(conditions, i), "Expression"),
+                                            spec->names, spec->parameter_count + 1);
+}
+
+static struct formula read_formula(const struct spec *spec, struct field field)
+{
+    return field_formula(field, spec->names, spec->parameter_count + 1);
+}
+
+static void read_problem_size(struct spec *spec)
+{
+    const struct field field = field_member(spec->kernel, "ProblemSize");
+    const bool is_list = json_is_array(field.json);
+    const size_t count = is_list ? field_count(field) : field.json != NULL;
+    if (count > AXES)
+        field_die(field, "expected at most %d sizes", AXES);
+    struct value *sizes = pool_allocate(&spec->document.pool, count * sizeof *sizes);
+    struct scope scope = {0};
+    bool is_fixed = count > 0;
+    for (size_t i = 0; i < count; i++) {
+        struct formula *size = &spec->axes[i].problem;
+        *size = read_formula(spec, is_list ? field_item(field, i) : field);
+        is_fixed &= expression_last_slot(size->expression, MAX_NAMES) < 0;
+        if (is_fixed)
+            sizes[i] = value_of_int((int64_t)formula_whole(size, &scope, 1, INT64_MAX));
+    }
+    pool_free(&scope.pool);
+    if (is_fixed)
+        spec->problem_size =
+            (struct value){.kind = VALUE_LIST, .count = (uint32_t)count, .items = sizes};
+}
+
+static void read_geometry(struct spec *spec)
+{
+    static const char *const keys[AXES][3] = {{"X", "GridDivX", "block_size_x"},
+                                              {"Y", "GridDivY", "block_size_y"},
+                                              {"Z", "GridDivZ", "block_size_z"}};
+    static const char *const size_types[] = {"OpenCL", "CUDA", "Vulkan", NULL};
+    read_problem_size(spec);
+    const struct field local = field_member(spec->kernel, "LocalSize");
+    const struct field global = field_member(spec->kernel, "GlobalSize");
+    const bool has_problem_size = spec->axes[0].problem.expression != NULL;
+    if (!has_problem_size)
+        field_need(field_need(spec->kernel, "GlobalSize"), "X");
+    for (int i = 0; i < AXES; i++) {
+        struct axis *axis = &spec->axes[i];
+        axis->block_parameter = spec->parameter_count - 1;
+        while (axis->block_parameter >= 0 &&
+               strcmp(spec->names[axis->block_parameter], keys[i][2]) != 0)
+            axis->block_parameter--;
+        axis->local = read_formula(spec, field_member(local, keys[i][0]));
+        if (!has_problem_size)
+            axis->global = read_formula(spec, field_member(global, keys[i][0]));
+        const struct field divisors = field_member(spec->kernel, keys[i][1]);
+        axis->divisor_count = field_count(divisors);
+        axis->divisors =
+            pool_allocate(&spec->document.pool, axis->divisor_count * sizeof *axis->divisors);
+        for (size_t j = 0; j < axis->divisor_count; j++)
+            axis->divisors[j] = read_formula(spec, field_item(divisors, j));
+    }
+    spec->global_counts_items = field_choice(field_member(spec->kernel, "GlobalSizeType"),
+                                             size_types, spec->platform == ANYDSL_CUDA) == 0;
+    spec->shared_bytes = read_formula(spec, field_member(spec->kernel, "SharedMemory"));
+}
+
+static const char *read_flags(struct spec *spec)
+{
+    const struct field options = field_member(spec->kernel, "CompilerOptions");
+    char *flags = NULL;
+    size_t size = 0;
+    FILE *out = open_memstream(&flags, &size);
+    for (size_t i = 0; out && i < field_count(options); i++)
+        fprintf(out, "%s ", field_string(field_item(options, i), ""));
+    if (!out || fclose(out) != 0)
+        die("out of memory");
+    return keep(&spec->document, flags);
+}
+
+static anydsl_hook_t read_hook(struct field field)
+{
+    if (!field.json)
+        return (anydsl_hook_t){0};
+    const struct field file = field_member(field, "KernelFile");
+    return (anydsl_hook_t){
+        .source = file.json ? spec_find_file(file) : NULL,
+        .name = field_string(field_need(field, "KernelName"), NULL),
+        .num_args =
+            (uint32_t)field_whole(field_member(field, "ArgumentCount"), INT32_MAX, ALL_ARGUMENTS),
+        .items = (uint32_t)field_whole(field_member(field, "Items"), UINT32_MAX, 0),
+        .every_run = field_flag(field_member(field, "EveryRun"))};
+}
+
+void spec_parse(struct spec *spec, const char *path, struct bytes text)
+{
+    static const char *const languages[] = {
+        [ANYDSL_HOST] = "C", [ANYDSL_CUDA] = "CUDA", [ANYDSL_OPENCL] = "OpenCL", NULL};
+    *spec = (struct spec){0};
+    spec->root = document_parse(&spec->document, path, text);
+    read_space(spec, field_need(spec->root, "ConfigurationSpace"));
+    spec->kernel = field_need(spec->root, "KernelSpecification");
+    spec->platform = field_choice(field_need(spec->kernel, "Language"), languages, 0);
+    spec->kernel_name = field_string(field_need(spec->kernel, "KernelName"), NULL);
+    spec->flags = read_flags(spec);
+    read_geometry(spec);
+    spec_read_arguments(spec);
+    spec->setup = read_hook(field_member(spec->kernel, "Setup"));
+    spec->cleanup = read_hook(field_member(spec->kernel, "Cleanup"));
+}
+
+/// Of two budgets of one kind, the smaller holds.
+static void tighten(struct search_plan *plan, int kind, struct field field)
+{
+    double *const budgets[] = {&plan->count, &plan->fraction, &plan->seconds};
+    const double value = field_number(field, 0);
+    if (!(value > 0) || (budgets[kind] == &plan->fraction && value > 1))
+        field_die(field, "a budget is above 0, and a fraction at most 1");
+    if (*budgets[kind] == 0 || value < *budgets[kind])
+        *budgets[kind] = value;
+}
+
+void spec_read_plan(const struct spec *spec, bool keeps_strategy, struct search_plan *plan)
+{
+    static const char *const types[] = {"ConfigurationCount", "ConfigurationFraction",
+                                        "TuningDuration", NULL};
+    static const char *const attributes[] = {"max_fevals", "fraction", "time_limit"};
+    const struct field search = field_member(spec->root, "Search");
+    if (!keeps_strategy)
+        plan->strategy = field_choice(field_member(search, "Name"), strategy_names, BRUTE_FORCE);
+    const struct field given = field_member(search, "Attributes");
+    for (size_t i = 0; i < field_count(given); i++) {
+        const char *name = field_string(field_need(field_item(given, i), "Name"), "");
+        const struct field value = field_need(field_item(given, i), "Value");
+        for (int kind = 0; kind < (int)COUNT_OF(attributes); kind++)
+            if (strcmp(name, attributes[kind]) == 0)
+                tighten(plan, kind, value);
+        if (strcmp(name, "seed") == 0)
+            plan->seed = field_whole(value, UINT32_MAX, 0);
+    }
+    const struct field budgets = field_member(spec->root, "Budget");
+    for (size_t i = 0; i < field_count(budgets); i++)
+        tighten(plan, field_choice(field_need(field_item(budgets, i), "Type"), types, 0),
+                field_need(field_item(budgets, i), "BudgetValue"));
+}

@@ -1,0 +1,112 @@
+// A tuning problem, read from the T1 format.
+#pragma once
+
+#include "tune/document.h"
+
+enum {
+    MAX_PARAMETERS = MAX_NAMES - 1, // `ProblemSize` has the slot after them.
+    MAX_PRODUCT = 50000000,
+    AXES = 3,
+};
+#define MAX_SPEC_BYTES MIB
+#define MAX_SOURCE_BYTES (64 * MIB)
+
+/// A place in the product of the value lists, in which the last parameter changes fastest.
+typedef uint32_t configuration_t;
+
+struct parameter {
+    const struct value *values;
+    uint32_t count;
+    uint32_t stride; // What a step to its next value adds to a configuration.
+    uint32_t default_position;
+};
+
+struct element_type {
+    enum { SIGNED, UNSIGNED, REAL } kind;
+    uint32_t size, lanes; // A float4 has 4 lanes of size 4.
+};
+
+enum fill_kind { FILL_CONSTANT, FILL_RANDOM, FILL_GENERATOR, FILL_BINARY };
+
+struct fill {
+    enum fill_kind kind;
+    struct value value;
+    uint64_t seed;
+    struct field file;
+    struct formula generator; // Its one name is `i`.
+};
+
+enum memory_type { MEMORY_SCALAR, MEMORY_VECTOR, MEMORY_LOCAL, MEMORY_SYMBOL };
+enum validation { SUM_OF_DIFFERENCES, EACH_DIFFERENCE, EACH_RELATIVE, EACH_CLOSE };
+
+struct argument {
+    struct field field;
+    const char *name;
+    enum memory_type memory;
+    struct element_type type;
+    size_t count;              // Of lanes, in all.
+    struct formula local_size; // In elements, for local memory.
+    struct fill fill;
+    bool is_symbol;  // Its contents also go to the `__constant__` variable of its name.
+    bool is_checked; // Against `reference` or else the default configuration.
+    bool has_reference;
+    struct fill reference;
+    enum validation validation;
+    double threshold;
+};
+
+struct axis {
+    int block_parameter; // Or -1.
+    struct formula local, global, problem;
+    struct formula *divisors;
+    size_t divisor_count;
+};
+
+enum strategy { BRUTE_FORCE, RANDOM_SAMPLE, GREEDY_MLS };
+extern const char *const strategy_names[];
+
+struct search_plan {
+    enum strategy strategy;
+    uint64_t seed;
+    double count, fraction, seconds; // Budgets; 0 for none.
+};
+
+#define ALL_ARGUMENTS UINT32_MAX
+
+struct spec {
+    struct document document;
+    struct field root, kernel;
+
+    int parameter_count;
+    const char *names[MAX_NAMES];
+    struct parameter parameters[MAX_PARAMETERS];
+    uint32_t product;
+    struct formula *conditions;
+    size_t condition_count;
+
+    int32_t platform;
+    const char *kernel_name;
+    const char *flags;
+    struct axis axes[AXES];
+    bool global_counts_items;
+    struct value problem_size; // A list, or none where it is absent or depends on parameters.
+    struct formula shared_bytes;
+    struct argument *arguments;
+    size_t argument_count;
+    anydsl_hook_t setup, cleanup; // `num_args` may be `ALL_ARGUMENTS`.
+};
+
+/// Takes over `text`. The spec must stay where it is.
+void spec_parse(struct spec *spec, const char *path, struct bytes text);
+void spec_read_arguments(struct spec *spec);
+
+/// Fills in what the spec says about the search. With `keeps_strategy`, all but that.
+void spec_read_plan(const struct spec *spec, bool keeps_strategy, struct search_plan *plan);
+
+/// The path of a file that the spec names: beside it if it is there, else as it is written.
+const char *spec_find_file(struct field name);
+
+static inline size_t argument_bytes(const struct argument *argument)
+{
+    return argument->count * argument->type.size;
+}

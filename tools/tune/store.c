@@ -1,0 +1,223 @@
+#include "tune/store.h"
+
+#include "tune/space.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define MAX_CACHE_BYTES (2048 * MIB)
+enum { VERSION = 1, NEW_FILE_MODE = 0666 };
+
+// Kernel Tuner continues a file by dropping these three bytes.
+static const char trailer[] = "}\n}";
+
+static json_t *parse_unclosed(const char *text, size_t size)
+{
+    while (size > 0 && (isspace((unsigned char)text[size - 1]) || text[size - 1] == ','))
+        size--;
+    char *closed = allocate(size + sizeof trailer, 1);
+    memcpy(mempcpy(closed, text, size), trailer, sizeof trailer);
+    json_t *root = json_loads(closed, 0, NULL);
+    free(closed);
+    return root;
+}
+
+/// A writer that was stopped leaves the file unclosed, and may leave its last line unfinished.
+static json_t *parse(const char *path)
+{
+    const struct bytes text = read_text_file(path, MAX_CACHE_BYTES);
+    json_error_t error;
+    json_t *root = json_loadb(text.data, text.size, 0, &error);
+    if (!root)
+        root = parse_unclosed(text.data, text.size);
+    const char *last_line = strrchr(text.data, '\n');
+    if (!root && last_line)
+        root = parse_unclosed(text.data, (size_t)(last_line - text.data));
+    if (!root)
+        die("%s:%d: %s", path, error.line, error.text);
+    if (!json_is_object(json_object_get(root, "cache")))
+        die("'%s' is not a tuning cache: it has no \"cache\" object", path);
+    free(text.data);
+    return root;
+}
+
+/// What is NULL is left out.
+static json_t *create_header(const struct spec *spec, const char *fingerprint,
+                             const char *device_name)
+{
+    json_t *sizes = spec->axes[0].problem.expression ? json_array() : NULL;
+    for (int i = 0; i < AXES && spec->axes[i].problem.expression; i++)
+        json_array_append(sizes, spec->axes[i].problem.field.json);
+    json_t *names = json_array();
+    json_t *lists = json_object();
+    for (int i = 0; i < spec->parameter_count; i++) {
+        json_t *values = json_array();
+        for (uint32_t j = 0; j < spec->parameters[i].count; j++)
+            json_array_append_new(values, value_to_json(spec->parameters[i].values[j]));
+        json_array_append_new(names, json_string(spec->names[i]));
+        json_object_set_new(lists, spec->names[i], values);
+    }
+    return json_pack("{s:i, s:s*, s:o*, s:s, s:o*, s:o, s:o, s:s}", "anydsl_version", VERSION,
+                     "source_hash", fingerprint, "device_name",
+                     device_name ? json_text(device_name) : NULL, "kernel_name", spec->kernel_name,
+                     "problem_size", sizes, "tune_params_keys", names, "tune_params", lists,
+                     "objective", "time");
+}
+
+static void check_header(const struct store *store, const json_t *wanted)
+{
+    static const struct {
+        const char *key, *what;
+        bool is_optional;
+    } checks[] = {
+        {"anydsl_version", "another version of the format", true},
+        {"device_name", "another device", false},
+        {"kernel_name", "another kernel", false},
+        {"problem_size", "another problem size", true},
+        {"tune_params_keys", "other parameters, or another order of them", false},
+        {"source_hash", "another source, or other options, arguments or hooks", true},
+    };
+    for (size_t i = 0; i < COUNT_OF(checks); i++) {
+        const json_t *has = json_object_get(store->root, checks[i].key);
+        const json_t *needs = json_object_get(wanted, checks[i].key);
+        // A problem size of one axis may be written without brackets.
+        if (!needs || (!has && checks[i].is_optional) || json_equal(has, needs) ||
+            (json_array_size(needs) == 1 && json_equal(has, json_array_get(needs, 0))))
+            continue;
+        die("the cache '%s' is for %s (%s is %s, not %s); remove it or name another", store->path,
+            checks[i].what, checks[i].key, has ? json_dumps(has, JSON_ENCODE_ANY) : "missing",
+            json_dumps(needs, JSON_ENCODE_ANY));
+    }
+}
+
+static void load(struct store *store, const json_t *header)
+{
+    store->root = parse(store->path);
+    store->records = json_incref(json_object_get(store->root, "cache"));
+    check_header(store, header);
+}
+
+void store_read(struct store *store, const char *path, const struct spec *spec,
+                const char *fingerprint)
+{
+    json_t *header = create_header(spec, fingerprint, NULL);
+    store->path = path;
+    load(store, header);
+    json_decref(header);
+}
+
+static void write_member(FILE *file, const char *key, const json_t *value)
+{
+    json_t *name = json_string(key);
+    fputc('\n', file);
+    json_dumpf(name, file, JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
+    fputs(": ", file);
+    json_dumpf(value, file, JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
+    json_decref(name);
+}
+
+static _Noreturn void die_writing(const struct store *store)
+{
+    die("cannot write '%s': %s", store->path, strerror(errno));
+}
+
+/// Keeps the file whole JSON. Only one without records stays open, as Kernel Tuner needs.
+static void finish_writing(const struct store *store)
+{
+    const bool closes = json_object_size(store->records) > 0;
+    if ((closes && fputs(trailer, store->file) < 0) || fflush(store->file) != 0 ||
+        (closes && fseek(store->file, -(long)strlen(trailer), SEEK_CUR) != 0))
+        die_writing(store);
+}
+
+/// Replaces the file in one step, by one that is locked too.
+static void rewrite(struct store *store, json_t *header, mode_t mode)
+{
+    char *path = realpath(store->path, NULL);
+    char *temporary = format_text("%s.XXXXXX", path ? path : store->path);
+    const int descriptor = mkostemp(temporary, O_CLOEXEC);
+    if (!path || descriptor < 0 || !(store->file = fdopen(descriptor, "w")))
+        die_writing(store);
+    flock(descriptor, LOCK_EX);
+    fchmod(descriptor, mode);
+    fputc('{', store->file);
+    for (void *at = json_object_iter(header); at; at = json_object_iter_next(header, at)) {
+        write_member(store->file, json_object_iter_key(at), json_object_iter_value(at));
+        fputc(',', store->file);
+    }
+    fputs("\n\"cache\": {", store->file);
+    for (void *at = json_object_iter(store->records); at;) {
+        write_member(store->file, json_object_iter_key(at), json_object_iter_value(at));
+        at = json_object_iter_next(store->records, at);
+        fputs(at ? "," : "", store->file);
+    }
+    finish_writing(store);
+    if (ferror(store->file) || fsync(descriptor) != 0 || rename(temporary, path) != 0)
+        die_writing(store);
+    free(temporary);
+    free(path);
+}
+
+void store_open(struct store *store, const char *path, const struct spec *spec,
+                const char *fingerprint, const char *device_name)
+{
+    store->path = path;
+    const int old = open(path, O_RDWR | O_CREAT | O_CLOEXEC, NEW_FILE_MODE);
+    struct stat info;
+    if (old < 0 || fstat(old, &info) != 0)
+        die_writing(store);
+    if (!S_ISREG(info.st_mode))
+        die("the cache '%s' is not a plain file", path);
+    if (flock(old, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+        die("another search is using the cache '%s'", path);
+    json_t *header = create_header(spec, fingerprint, device_name);
+    if (info.st_size > 0) {
+        load(store, header);
+        json_object_update_missing(header, store->root);
+        json_object_del(header, "cache");
+    } else {
+        store->records = json_object();
+    }
+    rewrite(store, header, info.st_mode & ACCESSPERMS);
+    json_decref(header);
+    close(old);
+}
+
+const json_t *store_find(const struct store *store, const struct spec *spec,
+                         configuration_t configuration)
+{
+    char *key = configuration_text(spec, configuration, false);
+    const json_t *record = json_object_get(store->records, key);
+    free(key);
+    return record;
+}
+
+void store_add(struct store *store, const struct spec *spec, configuration_t configuration,
+               json_t *record)
+{
+    char *key = configuration_text(spec, configuration, false);
+    if (!store->records)
+        store->records = json_object();
+    // Strings with commas in them can give two configurations one key.
+    if (json_object_get(store->records, key))
+        die("two configurations have the key '%s': take the commas out of the values", key);
+    json_object_set_new(store->records, key, record);
+    if (store->file) {
+        fputs(json_object_size(store->records) > 1 ? "," : "", store->file);
+        write_member(store->file, key, record);
+        finish_writing(store);
+    }
+    free(key);
+}
+
+void store_close(struct store *store)
+{
+    if (store->file)
+        close_output(store->file, store->path);
+    json_decref(store->records);
+    json_decref(store->root);
+}

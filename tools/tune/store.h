@@ -1,0 +1,30 @@
+// The tuning cache: Kernel Tuner's JSON file, with one record on each line. Version 1 adds
+// `anydsl_version` and `source_hash` to its header, and `invalidity` and `message` to failures.
+#pragma once
+
+#include "tune/spec.h"
+
+/// Starts zeroed, which is an empty store in memory.
+struct store {
+    json_t *root, *records;
+    const char *path;
+    FILE *file; // Locked. NULL unless records are written.
+};
+
+/// Reads a cache to replay. `fingerprint` may be NULL.
+void store_read(struct store *store, const char *path, const struct spec *spec,
+                const char *fingerprint);
+
+/// Starts a cache, or continues one that was made for the same problem and device.
+void store_open(struct store *store, const char *path, const struct spec *spec,
+                const char *fingerprint, const char *device_name);
+
+/// The configuration's record, or NULL.
+const json_t *store_find(const struct store *store, const struct spec *spec,
+                         configuration_t configuration);
+
+/// Takes over the record. It is in the file when this returns.
+void store_add(struct store *store, const struct spec *spec, configuration_t configuration,
+               json_t *record);
+
+void store_close(struct store *store);

@@ -1,0 +1,176 @@
+#include "tune/search.h"
+#include "tune/source.h"
+
+#include <sched.h>
+#include <signal.h>
+#include <unistd.h>
+
+enum { MOST_DEFAULT_JOBS = 8 };
+
+struct tuner {
+    struct tune_options options;
+    struct spec spec;
+    struct ranks ranks;
+    struct crew crew;
+    struct store store;
+    struct search search;
+};
+
+/// Ranks on one machine take the devices from the chosen one on. They all share the host.
+static int32_t choose_device(const struct tuner *tuner)
+{
+    const struct spec *spec = &tuner->spec;
+    int32_t device = tuner->options.device;
+    if (device < 0) {
+        const struct field index = field_member(field_member(spec->kernel, "Device"), "DeviceId");
+        device = ANYDSL_DEVICE(spec->platform, (int32_t)field_whole(index, MAX_DEVICE_INDEX, 0));
+    }
+    if (platform_of_device(device) != spec->platform)
+        field_die(field_member(spec->kernel, "Language"), "it runs on %s devices, not on %s",
+                  platform_names[spec->platform], platform_names[platform_of_device(device)]);
+    if (spec->platform != ANYDSL_HOST)
+        return device + (tuner->ranks.local_rank << DEVICE_INDEX_SHIFT);
+    if (tuner->ranks.local_rank == 1)
+        note("ranks on one machine share its CPU, and disturb each other's times");
+    return device;
+}
+
+static size_t choose_jobs(const struct tuner *tuner)
+{
+    cpu_set_t cpus;
+    if (tuner->options.jobs > 0)
+        return tuner->options.jobs;
+    const int count = sched_getaffinity(0, sizeof cpus, &cpus) == 0
+                          ? CPU_COUNT(&cpus) / tuner->ranks.local_count
+                          : MOST_DEFAULT_JOBS;
+    return count < 1 ? 1 : count < MOST_DEFAULT_JOBS ? (size_t)count : MOST_DEFAULT_JOBS;
+}
+
+static int search_and_report(struct tuner *tuner, const char *device_name,
+                             const struct block_limits *limits)
+{
+    const struct tune_options *options = &tuner->options;
+    struct search *search = &tuner->search;
+    search->space = space_build(&tuner->spec, limits);
+    if (search->space.count == 0)
+        die("%s: no configuration meets the conditions%s", options->spec,
+            limits ? " and the device's limits on a block" : "");
+    catch_interruptions();
+    search_run(search);
+
+    const int stopped_by = tuner->ranks.were_interrupted ? SIGINT : interruption();
+    if (options->output)
+        report_t4(search, device_name, options->output);
+    if (options->plot)
+        report_plot(search, options->plot);
+    report_summary(search, device_name, options->as_json);
+    if (options->save && search->best.record && !stopped_by)
+        crew_save(&tuner->crew, search->best.configuration, options->save);
+    if (stopped_by || interruption()) {
+        note("interrupted; %s", options->cache ? "the same command resumes the search"
+                                               : "with --cache FILE, a search can be resumed");
+        return EXIT_SIGNAL_BASE + (stopped_by ? stopped_by : interruption());
+    }
+    if (!search->best.record)
+        note("no configuration is correct");
+    return search->best.record ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+static int measure(struct tuner *tuner)
+{
+    const struct spec *spec = &tuner->spec;
+    const char *path = spec_find_file(field_need(spec->kernel, "KernelFile"));
+    const struct bytes source = read_text_file(path, MAX_SOURCE_BYTES);
+    char *fingerprint = source_fingerprint(spec, path, source.data);
+    bool checks = false;
+    for (size_t i = 0; i < spec->argument_count; i++)
+        checks |= spec->arguments[i].is_checked;
+    if (!checks && tuner->ranks.rank == 0)
+        note("no argument is an output, so a wrong variant can win");
+
+    struct reply device;
+    tuner->crew = (struct crew){&tuner->options, spec, .device = choose_device(tuner)};
+    catch_interruptions();
+    crew_open(&tuner->crew, source.data, &device);
+    ranks_agree(&tuner->ranks, device.message, fingerprint);
+    int status = EXIT_SUCCESS;
+    if (tuner->ranks.rank == 0) {
+        if (tuner->options.cache)
+            store_open(&tuner->store, tuner->options.cache, spec, fingerprint, device.message);
+        tuner->search.crew = &tuner->crew;
+        tuner->search.round_size = choose_jobs(tuner) * (size_t)tuner->ranks.count;
+        status = search_and_report(tuner, device.message, &device.limits);
+    } else {
+        ranks_serve(&tuner->ranks, &tuner->crew);
+    }
+    crew_close(&tuner->crew);
+    free(fingerprint);
+    free(source.data);
+    return status;
+}
+
+/// Needs no kernel file, but checks the cache against one that is there.
+static int replay(struct tuner *tuner)
+{
+    const struct field file = field_member(tuner->spec.kernel, "KernelFile");
+    char *fingerprint = NULL;
+    if (file.json && access(spec_find_file(file), F_OK) == 0) {
+        const struct bytes source = read_text_file(spec_find_file(file), MAX_SOURCE_BYTES);
+        fingerprint = source_fingerprint(&tuner->spec, spec_find_file(file), source.data);
+        free(source.data);
+    }
+    store_read(&tuner->store, tuner->options.replay, &tuner->spec, fingerprint);
+    free(fingerprint);
+    return search_and_report(tuner, json_text_at(tuner->store.root, "device_name"), NULL);
+}
+
+static int count_space(struct tuner *tuner)
+{
+    const size_t allowed = (tuner->search.space = space_build(&tuner->spec, NULL)).count;
+    if (tuner->options.as_json)
+        print_json(json_pack("{s:I, s:I}", "configurations", (json_int_t)tuner->spec.product,
+                             "allowed", (json_int_t)allowed));
+    else
+        printf("%zu of %u configurations meet the conditions\n", allowed, tuner->spec.product);
+    return EXIT_SUCCESS;
+}
+
+static void check_outputs(const struct tune_options *options)
+{
+    const char *const outputs[] = {options->output, options->plot, options->save};
+    const char *const inputs[] = {options->spec, options->cache, options->replay};
+    for (size_t i = 0; i < COUNT_OF(outputs); i++) {
+        check_output(outputs[i]);
+        for (size_t j = 0; outputs[i] && j < COUNT_OF(inputs); j++)
+            if (inputs[j] && is_same_file(outputs[i], inputs[j]))
+                die_of_usage("an output would replace '%s'", inputs[j]);
+    }
+}
+
+int run_tune(int argc, char **argv)
+{
+    static struct tuner tuner;
+    const struct tune_options *options = &tuner.options;
+    tuner.options = tune_options_parse(argc, argv);
+    spec_parse(&tuner.spec, options->spec, read_text_file(options->spec, MAX_SPEC_BYTES));
+    tune_options_apply_hooks(options, &tuner.spec);
+    tuner.search = (struct search){&tuner.spec, .plan = tune_options_plan(options, &tuner.spec),
+                                   .store = &tuner.store, .ranks = &tuner.ranks};
+    tuner.ranks = ranks_join();
+    if (tuner.ranks.rank == 0)
+        check_outputs(options);
+
+    int status = EXIT_SUCCESS;
+    if (!options->dry_run && !options->replay)
+        status = measure(&tuner);
+    else if (tuner.ranks.rank != 0)
+        ranks_serve(&tuner.ranks, NULL);
+    else
+        status = options->dry_run ? count_space(&tuner) : replay(&tuner);
+    ranks_leave(&tuner.ranks);
+    store_close(&tuner.store);
+    free(tuner.search.trials);
+    free(tuner.search.space.members);
+    document_free(&tuner.spec.document);
+    return status;
+}
