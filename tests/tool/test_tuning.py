@@ -214,4 +214,5 @@ class Mpi(ToolTest):
         script = 'RANK=${PMI_RANK:-$OMPI_COMM_WORLD_RANK} exec "$@"'
         two = [os.environ["MPIEXEC"], "-n", "2", "sh", "-c", script, "sh"]
         self.tune(make_spec({"x": "range(4)"}, Arguments=[vector("out")]), launcher=two)
-        self.assertEqual(sorted(Path("log").read_text()), ["0"] * 16 + ["1"] * 16)
+        # Each rank runs the reference once, and two variants eight times.
+        self.assertEqual(sorted(Path("log").read_text()), ["0"] * 17 + ["1"] * 17)
