@@ -6,6 +6,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra)
+# Valgrind before 3.20 gives up on the DWARF 5 that clang writes.
+add_compile_options($<$<COMPILE_LANG_AND_ID:C,Clang>:-fdebug-default-version=4>)
 if(RUNTIME_WERROR)
     add_compile_options(-Werror)
 endif()

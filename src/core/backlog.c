@@ -4,12 +4,15 @@
 #include "core/build.h"
 #include "core/mark.h"
 #include "core/stream.h"
+#include "core/trace.h"
 
 _Thread_local struct stream *served_stream;
 
 /// Waits for commands and takes them all, oldest first.
 static struct command *take_commands(struct stream *stream)
 {
+    if (stream->observed && !stream->backlog)
+        trace_flush_in_spare_time();
     struct spin spin = {0};
     while (!stream->backlog && spin_again(&spin))
         continue;

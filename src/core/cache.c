@@ -168,7 +168,7 @@ anydsl_status_t cache_trim(uint64_t keep_bytes, anydsl_cache_stats_t *stats)
 static void account(const char *directory, uint64_t added, uint64_t limit)
 {
     static struct work_lock lock;
-    static const char *counted_directory;
+    static const char *counted_directory = "";
     static uint64_t counted, added_since;
     work_lock(&lock);
     added_since += added;

@@ -33,8 +33,7 @@ static inline bool has_layout(const anydsl_args_t *args, const struct layout *la
 __attribute__((noinline)) static void copy_padded(char *to, const void *from,
                                                   const struct place *place)
 {
-    if (place->read_size > 0)
-        memcpy(to, from, place->read_size);
+    memcpy(to, from, place->read_size);
     memset(to + place->read_size, 0, place->argument.size - place->read_size);
 }
 
@@ -58,9 +57,11 @@ copy_arguments(struct stream *stream, void *const *data, const struct layout *la
         const void *from = data[i];
         char *to = values[i] = storage + place->offset;
         *argument = place->argument;
-        if (!from && place->read_size > 0)
-            return fail(ANYDSL_INVALID_ARGUMENT, "the address of argument %zu is NULL", i);
-        if (place->word_size == sizeof(uint32_t)) {
+        if (!from) {
+            if (place->read_size > 0)
+                return fail(ANYDSL_INVALID_ARGUMENT, "the address of argument %zu is NULL", i);
+            copy_padded(to, "", place);
+        } else if (place->word_size == sizeof(uint32_t)) {
             memcpy(to, from, sizeof(uint32_t));
         } else if (place->word_size != sizeof(void *)) {
             copy_padded(to, from, place);

@@ -16,6 +16,7 @@
 
 enum {
     BUFFER_EVENTS = 8192,
+    EVENTS_WORTH_WRITING = 128,
     FIRST_STREAM_TRACK = 1 << 23, // Above every thread id.
 };
 #define WRITE_INTERVAL_NS (100 * NS_PER_MS)
@@ -29,6 +30,7 @@ static atomic_uint tracks;
 static struct leaf_lock buffer_lock;
 static struct trace_event *buffer;
 static size_t buffered;
+static atomic_bool worth_writing;
 
 // Guarded by `file_lock`, which is taken before `buffer_lock`.
 static struct work_lock file_lock;
@@ -69,12 +71,19 @@ void trace_flush(void)
     buffer = spare_buffer;
     spare_buffer = events;
     buffered = 0;
+    worth_writing = false;
     leaf_unlock(&buffer_lock);
     if (count > 0 && file >= 0) {
         trace_format_events(&json, (uint32_t)getpid(), events, count);
         write_json();
     }
     work_unlock(&file_lock);
+}
+
+void trace_flush_in_spare_time(void)
+{
+    if (atomic_load_explicit(&worth_writing, memory_order_relaxed))
+        trace_flush();
 }
 
 void trace_add(const struct trace_event *event)
@@ -84,6 +93,8 @@ void trace_add(const struct trace_event *event)
         added = buffered < BUFFER_EVENTS;
         if (added)
             buffer[buffered++] = *event;
+        if (buffered == EVENTS_WORTH_WRITING)
+            worth_writing = true;
         leaf_unlock(&buffer_lock);
         if (!added || finishing)
             trace_flush();
@@ -193,7 +204,9 @@ static void leave_parents_trace(void)
     close(file);
     file = -1;
     buffered = 0;
-    json = (struct text){0};
+    // A thread that was writing may have left it in any state.
+    if (file_lock.word != 0)
+        json = (struct text){0};
     trace_state = TRACE_UNDECIDED;
 }
 

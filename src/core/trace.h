@@ -65,5 +65,9 @@ uint32_t trace_add_track(int32_t stream_id);
 /// Writes what the buffer holds.
 void trace_flush(void);
 
+/// Flushes if that is worth a system call, for a thread that has nothing else to do. It shortens
+/// the flush that the program's next wait has to make.
+void trace_flush_in_spare_time(void);
+
 /// Flushes, and from now on writes each event at once, for `atexit` handlers that run later.
 void trace_finish(void);
