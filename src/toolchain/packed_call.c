@@ -21,15 +21,18 @@ enum {
     OBJECT_CODES = BIT(8) | BIT(9) | BIT(10) | BIT(13) | BIT(14),
 };
 
-/// Each of tvm-ffi's types, with its number there and its code here.
-#define FFI_TYPES(X)                                                                               \
-    X(0, NULL)                                                                                     \
-    X(1, INT) X(2, BOOL) X(3, FLOAT) X(4, HANDLE) X(5, DTYPE) X(6, DEVICE) X(7, TENSOR)            \
-        X(8, STRING) X(9, BYTES)
-#define TYPE_OF_CODE(type, code) [ANYDSL_PACKED_##code] = (type),
-#define CODE_OF_TYPE(type, code) [type] = ANYDSL_PACKED_##code,
-static const int32_t ffi_types[CODE_COUNT] = {FFI_TYPES(TYPE_OF_CODE)};
-static const int32_t ffi_codes[] = {FFI_TYPES(CODE_OF_TYPE)};
+/// The code of each of tvm-ffi's types, and the other way round.
+static const int32_t ffi_codes[] = {
+    ANYDSL_PACKED_NULL,   ANYDSL_PACKED_INT,   ANYDSL_PACKED_BOOL,   ANYDSL_PACKED_FLOAT,
+    ANYDSL_PACKED_HANDLE, ANYDSL_PACKED_DTYPE, ANYDSL_PACKED_DEVICE, ANYDSL_PACKED_TENSOR,
+    ANYDSL_PACKED_STRING, ANYDSL_PACKED_BYTES,
+};
+static const int32_t ffi_types[CODE_COUNT] = {
+    [ANYDSL_PACKED_NULL] = 0,   [ANYDSL_PACKED_INT] = 1,    [ANYDSL_PACKED_BOOL] = 2,
+    [ANYDSL_PACKED_FLOAT] = 3,  [ANYDSL_PACKED_HANDLE] = 4, [ANYDSL_PACKED_DTYPE] = 5,
+    [ANYDSL_PACKED_DEVICE] = 6, [ANYDSL_PACKED_TENSOR] = 7, [ANYDSL_PACKED_STRING] = 8,
+    [ANYDSL_PACKED_BYTES] = 9,
+};
 enum { FFI_FIRST_OBJECT = 64 };
 
 struct ffi_cell {

@@ -34,7 +34,7 @@ START_TEST(arguments_are_copied_at_the_call)
         static anydsl_bytes_t bytes;
         static DLTensor tensor;
         memcpy(string, "word", 5);
-        memcpy(data, "a\0b", 3);
+        memcpy(data, "a\0b", 4);
         shape[0] = 2, shape[1] = strides[0] = 3, strides[1] = 1;
         bytes = (anydsl_bytes_t){data, 3};
         tensor = matrix(items, shape);

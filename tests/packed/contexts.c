@@ -102,6 +102,23 @@ START_TEST(hooks_surround_a_cpu_launch_once)
     ck_assert_str_eq(journal.text, "activate open kernel close open kernel close deactivate ");
 }
 
+START_TEST(hooks_surround_a_fused_group_once)
+{
+    struct journal journal = {0};
+    struct call call;
+    anydsl_sequence_t sequence = 0;
+    call_init(&call, FUNCTIONS, "kernel");
+    enqueue(ANYDSL_HOST, "get_context"); // Provides the file's imports.
+    assert_ok(anydsl_create_sequence(ANYDSL_HOST, &sequence));
+    for (int i = 0; i < 2; i++)
+        assert_ok(anydsl_append_launch(sequence, &call.launch, ANYDSL_K_PARALLEL, NULL, 0));
+    begin(ANYDSL_HOST, &journal);
+    assert_ok(anydsl_enqueue_sequence(ANYDSL_HOST, sequence));
+    assert_ok(anydsl_destroy_sequence(sequence));
+    assert_ok(finish(ANYDSL_HOST));
+    ck_assert_str_eq(journal.text, "activate open kernel kernel close ");
+}
+
 START_TEST(hooks_may_be_null)
 {
     struct journal journal = {0};
@@ -159,6 +176,7 @@ void add_context_tests(Suite *suite)
     tcase_add_loop_test(tests, failures_are_reported_and_what_began_is_ended, 0, STREAM_KINDS);
     tcase_add_test(tests, nothing_runs_in_a_context_that_was_not_activated);
     tcase_add_test(tests, hooks_surround_a_cpu_launch_once);
+    tcase_add_test(tests, hooks_surround_a_fused_group_once);
     tcase_add_test(tests, hooks_may_be_null);
     tcase_add_test(tests, destroying_a_stream_ends_its_context);
     tcase_add_test(tests, misuse_is_refused);

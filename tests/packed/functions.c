@@ -19,13 +19,13 @@ void TVMFFIErrorSetRaisedFromCStrParts(const char *kind, const char **parts, int
 void *(*__TVMBackendAllocWorkspace)(int, int, uint64_t, int, int);
 int (*__TVMBackendGetFuncFromEnv)(void *, const char *, void **);
 
-#pragma GCC diagnostic ignored "-Wunused-parameter"
+#define SPARE __attribute__((unused))
 #define PACKED(name)                                                                               \
-    int32_t name(anydsl_value_t *args, int32_t *codes, int32_t n, anydsl_value_t *ret,             \
-                 int32_t *ret_code, void *context)
+    int32_t name(SPARE anydsl_value_t *args, SPARE int32_t *codes, SPARE int32_t n,                \
+                 SPARE anydsl_value_t *ret, SPARE int32_t *ret_code, SPARE void *context)
 #define FFI(name)                                                                                  \
-    int32_t __tvm_ffi_##name(void *context, const struct ffi_cell *args, int32_t n,                \
-                             struct ffi_cell *result)
+    int32_t __tvm_ffi_##name(SPARE void *context, SPARE const struct ffi_cell *args,               \
+                             SPARE int32_t n, SPARE struct ffi_cell *result)
 
 PACKED(f)
 {
@@ -44,6 +44,7 @@ FFI(g)
 
 int32_t kernel(void *const *args, const anydsl_block_t *block)
 {
+    (void)args;
     return block->id[0] == 0 && block->context ? journal_add(block->context, "kernel") : 0;
 }
 
