@@ -110,7 +110,7 @@ static inline anydsl_status_t invoke(struct queued_call *call, void *context, an
 {
     const void *address = call->function->kernel->info.kernel;
     anydsl_value_t *values = (anydsl_value_t *)call->cells;
-    struct tvm_call running = {0};
+    struct tvm_call running = {.message = (char *)NULL};
     anydsl_status_t status = ANYDSL_OK;
     int32_t outcome = 0;
     tvm_current_call = &running;
