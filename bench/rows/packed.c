@@ -1,4 +1,5 @@
 // Packed calls, against a one-block CPU kernel that does the same with the same arguments.
+// The files have absolute names: a relative one costs both a system call, which hides the rest.
 #include "bench.h"
 #include "tiny.h"
 
@@ -12,7 +13,8 @@ static void call_add(const char *function, uint32_t *total, uint32_t amount)
 {
     static const int32_t codes[] = {ANYDSL_PACKED_HANDLE, ANYDSL_PACKED_INT, ANYDSL_PACKED_INT};
     const anydsl_value_t args[] = {{.p = total}, {.i = amount}, {.i = TINY_FACTOR}};
-    REQUIRE_OK(anydsl_call_packed(ANYDSL_HOST, "packed.c", function, args, codes, 3, NULL, NULL));
+    REQUIRE_OK(anydsl_call_packed(ANYDSL_HOST, KERNEL_FOLDER "/packed.c", function, args, codes, 3,
+                                  NULL, NULL));
 }
 
 static void repeat_burst(void *context, uint64_t repetitions)
@@ -23,7 +25,8 @@ static void repeat_burst(void *context, uint64_t repetitions)
             if (burst->function)
                 call_add(burst->function, burst->total, (uint32_t)burst->calls++);
             else
-                launch_add(ANYDSL_HOST, "host.c", burst->total, (uint32_t)burst->calls++);
+                launch_add(ANYDSL_HOST, KERNEL_FOLDER "/host.c", burst->total,
+                           (uint32_t)burst->calls++);
         }
         anydsl_synchronize(ANYDSL_HOST);
     }
@@ -32,7 +35,6 @@ static void repeat_burst(void *context, uint64_t repetitions)
 static double measure_burst(const void *work, const void *function)
 {
     (void)work;
-    enter_kernel_folder();
     struct burst burst = {function, bench_alloc(sizeof(uint32_t)), 0};
     uint64_t bursts = 0;
     double cost = bench_time(repeat_burst, &burst, &bursts);
