@@ -10,6 +10,7 @@ add_executable(bench peers/missing.c tiny.c
     rows/tasks.c
     rows/launches.c
     rows/packed.c
+    rows/sequences.c
     rows/startup.c
     rows/scaling.c)
 target_link_libraries(bench PRIVATE bench_harness runtime Threads::Threads)

@@ -1,4 +1,4 @@
-foreach(example IN ITEMS quickstart pipeline)
+foreach(example IN ITEMS quickstart pipeline tridiagonal)
     add_executable(${example} ${example}.c)
     target_link_libraries(${example} PRIVATE runtime)
 endforeach()
@@ -12,3 +12,7 @@ add_executable(device_context device_context.c)
 target_link_libraries(device_context PRIVATE runtime)
 configure_file(kernels/scale.c scale.c COPYONLY)
 configure_file(kernels/accelerator.h accelerator.h COPYONLY)
+
+foreach(extension IN ITEMS c cl cu)
+    configure_file(kernels/tridiagonal.${extension} tridiagonal.${extension} COPYONLY)
+endforeach()

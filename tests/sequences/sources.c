@@ -160,7 +160,8 @@ START_TEST(fused_ptx_has_no_cached_loads)
 {
     char *kernels = realpath("kernels", NULL);
     anydsl_set_cache_directory(enter_scratch_folder());
-    ck_assert(kernels && symlink(kernels, "kernels") == 0);
+    ck_assert_ptr_nonnull(kernels);
+    ck_assert_int_eq(symlink(kernels, "kernels"), 0);
     free(kernels);
     anydsl_sequence_t sequence = new_sequence();
     add_twins(sequence, new_buffer(device), new_buffer(device));
