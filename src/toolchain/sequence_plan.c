@@ -125,7 +125,7 @@ static anydsl_status_t add_group(const struct planner *planner, uint32_t first, 
     TRY(keep_reason(&reason));
     for (uint32_t i = first; i < end; i++) {
         add_step(planner, i, i + 1, NULL);
-        if (i > first)
+        if (!plan->verdicts[i].why_split)
             plan->verdicts[i].why_split = reason;
     }
     return ANYDSL_OK;
@@ -169,6 +169,19 @@ static anydsl_status_t add_graph(struct replay_plan *plan)
     return status == ANYDSL_DEVICE_LOST ? device_lose(device) : ANYDSL_OK;
 }
 
+static void free_plan(struct replay_plan *plan)
+{
+    if (plan->graph && !plan->device->inherited)
+        plan->device->platform->graph_drop(plan->device->native, plan->graph);
+    for (uint32_t i = 0; i < plan->step_count; i++)
+        if (plan->steps[i].is_fused)
+            free(plan->steps[i].recording);
+    free(plan->verdicts);
+    free(plan->steps);
+    free(plan->uses);
+    free(plan);
+}
+
 anydsl_status_t replay_plan_create(struct device *device, struct entry *const *entries,
                                    uint32_t count, bool fuse, struct replay_plan **result)
 {
@@ -195,23 +208,14 @@ anydsl_status_t replay_plan_create(struct device *device, struct entry *const *e
     if (status == ANYDSL_OK)
         *result = plan;
     else
-        replay_plan_release(plan);
+        free_plan(plan);
     return status;
 }
 
 void replay_plan_release(struct replay_plan *plan)
 {
-    if (!plan || --plan->references > 0)
-        return;
-    if (plan->graph && !plan->device->inherited)
-        plan->device->platform->graph_drop(plan->device->native, plan->graph);
-    for (uint32_t i = 0; i < plan->step_count; i++)
-        if (plan->steps[i].is_fused)
-            free(plan->steps[i].recording);
-    free(plan->verdicts);
-    free(plan->steps);
-    free(plan->uses);
-    free(plan);
+    if (plan && --plan->references == 0)
+        free_plan(plan);
 }
 
 anydsl_status_t replay_plan_enqueue(const struct replay_plan *plan, struct stream *stream,

@@ -66,6 +66,7 @@ static void *run_twice_unfused(const char *file, const char *name, const char *w
     call_add_pointer(&call, data);
     append_in_place(sequence, &call);
     append_in_place(sequence, &call);
+    assert_group(sequence, 0, 0, words);
     assert_group(sequence, 1, 1, words);
     assert_ok(anydsl_enqueue_sequence(device, sequence));
     return data;

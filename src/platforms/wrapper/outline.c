@@ -92,14 +92,13 @@ static anydsl_status_t split(struct outline *outline)
 /// A part has the index of its first piece.
 static void read_directives(struct outline *outline)
 {
-    struct part *part = NULL;
     for (size_t i = 0; i < outline->count; i++) {
         struct piece *piece = &outline->pieces[i];
-        if (piece->token.starts_line)
-            part = is_symbol(piece, "#") ? &outline->parts[i] : NULL;
-        piece->part = part;
-        if (part != &outline->parts[i])
+        if (!piece->token.starts_line && i > 0)
+            piece->part = piece[-1].part;
+        if (!piece->token.starts_line || !is_symbol(piece, "#"))
             continue;
+        struct part *part = piece->part = &outline->parts[i];
         part->is_directive = true;
         if (piece_is_among(piece + 1, (const char *[]){"define", "undef", NULL}) && piece[2].word)
             part->is_macro = part->has_name = piece[2].declares = piece[2].word->is_macro = true;
@@ -214,13 +213,15 @@ static bool read_symbol(struct declaration *seen, const struct piece *piece,
 static void read_declarations(struct outline *outline)
 {
     struct declaration seen = {0};
+    bool is_open = false;
     const struct piece *previous = NULL;
     for (size_t i = 0; i < outline->count; i++) {
         struct piece *piece = &outline->pieces[i];
         if (piece->part)
             continue;
-        if (!seen.part)
-            seen.part = &outline->parts[i];
+        if (!is_open)
+            seen = (struct declaration){.part = &outline->parts[i]};
+        is_open = true;
         piece->part = seen.part;
         piece->is_nested = seen.braces > 0;
         if (piece->word) {
@@ -229,11 +230,11 @@ static void read_declarations(struct outline *outline)
             seen.part->is_state = seen.is_variable && !seen.is_alias && !seen.is_function &&
                                   !seen.is_constant &&
                                   !(seen.in_constant_memory && seen.has_initializer);
-            seen = (struct declaration){0};
+            is_open = false;
         }
         previous = piece;
     }
-    if (seen.part)
+    if (is_open)
         seen.part->is_unclear = true;
 }
 

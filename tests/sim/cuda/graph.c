@@ -32,7 +32,7 @@ static void add_node(struct graph *graph, struct command *command, size_t size)
 {
     struct node *node = sim_allocate(sizeof *node);
     *node = (struct node){NULL, command, size};
-    *(graph->first ? &graph->last->next : &graph->first) = node;
+    *(graph->last ? &graph->last->next : &graph->first) = node;
     graph->last = node;
 }
 
