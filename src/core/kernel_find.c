@@ -60,23 +60,23 @@ static anydsl_status_t remember(_Atomic(struct kernel_entry *) *bucket, const ch
 }
 
 anydsl_status_t kernel_search(struct device *device, const char *file, const char *name,
-                              struct directory *directory,
-                              _Atomic(const struct kernel_entry *) *hint,
                               const struct kernel **kernel)
 {
+    struct directory directory;
+    directory.known = false;
     uint64_t hash = XXH3_64bits(name, strlen(name)) ^ (XXH3_64bits(file, strlen(file)) >> 1);
     _Atomic(struct kernel_entry *) *bucket = &device->kernels.buckets[hash % KERNEL_BUCKETS];
     const uint64_t version = registry_version;
     for (const struct kernel_entry *entry = *bucket; entry; entry = entry->next) {
-        if (entry_is_current(entry, file, name, version, directory)) {
-            atomic_store_explicit(hint, entry, memory_order_release);
+        if (entry_is_current(entry, file, name, version, &directory)) {
+            atomic_store_explicit(kernel_hint(device, file, name), entry, memory_order_release);
             *kernel = entry->kernel;
             return ANYDSL_OK;
         }
     }
 
     bool anywhere = file[0] == '/' || module_is_in_memory(device, file, name);
-    const char *depends_on = anywhere ? NULL : directory_path(directory);
+    const char *depends_on = anywhere ? NULL : directory_path(&directory);
     TRY(module_find_kernel(device, file, name, kernel));
     return remember(bucket, file, depends_on, version, kernel);
 }

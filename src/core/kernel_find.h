@@ -47,26 +47,31 @@ entry_is_current(const struct kernel_entry *entry, const char *file, const char 
            (!entry->directory || strcmp(entry->directory, directory_path(directory)) == 0);
 }
 
-/// `kernel_find` where the hint was wrong. Corrects it.
-anydsl_status_t kernel_search(struct device *device, const char *file, const char *name,
-                              struct directory *directory,
-                              _Atomic(const struct kernel_entry *) *hint,
-                              const struct kernel **kernel);
+static inline _Atomic(const struct kernel_entry *) *kernel_hint(struct device *device,
+                                                                const char *file, const char *name)
+{
+    return &device->kernels.hints[scatter((uintptr_t)file + (uintptr_t)name, KERNEL_BUCKET_BITS)];
+}
 
-__attribute__((always_inline)) static inline anydsl_status_t
-kernel_find(struct device *device, const char *file, const char *name, const struct kernel **kernel)
+/// The kernel, if these very strings named it last time and still do. Else NULL.
+__attribute__((always_inline)) static inline const struct kernel *
+kernel_from_hint(struct device *device, const char *file, const char *name)
 {
     struct directory directory;
     directory.known = false;
-    _Atomic(const struct kernel_entry *) *hint =
-        &device->kernels.hints[scatter((uintptr_t)file + (uintptr_t)name, KERNEL_BUCKET_BITS)];
-    const struct kernel_entry *entry = *hint;
-    if (entry && entry_is_current(entry, file, name, registry_version, &directory)) {
-        *kernel = entry->kernel;
-        return ANYDSL_OK;
-    }
-    const struct kernel *found = NULL;
-    anydsl_status_t status = kernel_search(device, file, name, &directory, hint, &found);
-    *kernel = found;
-    return status;
+    const struct kernel_entry *entry = *kernel_hint(device, file, name);
+    return entry && entry_is_current(entry, file, name, registry_version, &directory)
+               ? entry->kernel
+               : NULL;
+}
+
+/// Finds a kernel by what its names say, building its file if need be, and corrects the hint.
+anydsl_status_t kernel_search(struct device *device, const char *file, const char *name,
+                              const struct kernel **kernel);
+
+static inline anydsl_status_t kernel_find(struct device *device, const char *file, const char *name,
+                                          const struct kernel **kernel)
+{
+    *kernel = kernel_from_hint(device, file, name);
+    return *kernel ? ANYDSL_OK : kernel_search(device, file, name, kernel);
 }

@@ -1,7 +1,7 @@
 #include "core/launch.h"
-#include "core/kernel_find.h"
 
 #include "core/build.h"
+#include "core/kernel_find.h"
 #include "core/launch_check.h"
 #include "core/stream.h"
 
@@ -18,7 +18,7 @@ static inline bool has_layout(const anydsl_args_t *args, const struct layout *la
     const uint32_t *padded = args->alloc_sizes ? args->alloc_sizes : sizes;
     const uint32_t *aligns = args->aligns ? args->aligns : sizes;
     const uint8_t *kinds = args->kinds;
-    if (args->count != layout->count || layout->has_aligns != (args->aligns != NULL))
+    if (args->count != layout->count)
         return false;
     if (!sizes || !kinds || !args->data)
         return args->count == 0;
@@ -122,23 +122,29 @@ __attribute__((noinline)) static anydsl_status_t check_and_submit(struct stream 
     return status;
 }
 
+static inline anydsl_status_t name_kernel(anydsl_status_t status, const struct kernel *kernel,
+                                          const anydsl_launch_t *launch)
+{
+    if (status == ANYDSL_OK)
+        return status;
+    error_set("kernel '%s' of '%s': %s", launch->name, launch->file, error_message());
+    return build_tag_failure(status, kernel->diagnostic_id);
+}
+
 anydsl_status_t launch_enqueue(int32_t id, const anydsl_launch_t *launch)
 {
     struct stream *stream = NULL;
     TRY(stream_get(id, &stream));
     TRY(launch_check_request(launch));
+    const struct kernel *kernel = kernel_from_hint(stream->device, launch->file, launch->name);
+    const struct layout *layout = kernel ? kernel->layouts[0] : NULL;
+    if (layout && has_shape(launch, layout) && has_layout(&launch->args, layout))
+        return name_kernel(submit(stream, id, kernel, layout, launch), kernel, launch);
+
     if (launch_is_empty(launch))
         return ANYDSL_OK;
-
-    const struct kernel *kernel = NULL;
-    TRY(kernel_find(stream->device, launch->file, launch->name, &kernel));
-    const struct layout *layout = kernel->layouts[0];
-    anydsl_status_t status =
-        layout && has_shape(launch, layout) && has_layout(&launch->args, layout)
-            ? submit(stream, id, kernel, layout, launch)
-            : check_and_submit(stream, id, kernel, launch);
-    if (status == ANYDSL_OK)
-        return status;
-    error_set("kernel '%s' of '%s': %s", launch->name, launch->file, error_message());
-    return build_tag_failure(status, kernel->diagnostic_id);
+    const struct kernel *found = kernel;
+    if (!found)
+        TRY(kernel_search(stream->device, launch->file, launch->name, &found));
+    return name_kernel(check_and_submit(stream, id, found, launch), found, launch);
 }

@@ -66,11 +66,12 @@ static uint32_t padded_size(const anydsl_args_t *args, uint32_t i)
 
 static uint32_t alignment_of(const anydsl_args_t *args, uint32_t i)
 {
-    const uint32_t given = args->aligns ? args->aligns[i] : 0;
-    // Callers pass their sizes for both arrays. A size is a multiple of its type's alignment.
-    if (given != 0 && given == args->sizes[i])
-        return (uint32_t)min_u64(given & -given, MAX_ALIGNMENT);
-    return given != 0 ? given : NATURAL_ALIGNMENT;
+    const uint32_t size = args->sizes[i];
+    const uint32_t given = args->aligns ? args->aligns[i] : size;
+    // Callers also pass their sizes for both arrays. A size is a multiple of its type's alignment.
+    if (given == 0 || given == size)
+        return (uint32_t)max_u64(NATURAL_ALIGNMENT, min_u64(size & -size, MAX_ALIGNMENT));
+    return given;
 }
 
 static anydsl_status_t check_argument(const anydsl_args_t *args, uint32_t i)
@@ -169,7 +170,6 @@ anydsl_status_t launch_lay_out(const struct kernel *kernel, const anydsl_launch_
         layout->has_struct |= args->kinds[i] == ANYDSL_ARG_STRUCT;
     }
     memcpy(layout->shape, launch_shape(launch), SHAPE_BYTES);
-    layout->has_aligns = args->aligns != NULL;
     layout->storage = (uint32_t)(end + layout->alignment +
                                  args->count * (sizeof(void *) + sizeof(struct argument)));
     *result = layout;

@@ -49,7 +49,7 @@ struct layout {
     uint32_t count;
     uint32_t alignment; // Of the values as a whole.
     uint32_t storage;   // All that a command needs behind it.
-    bool has_struct, has_aligns;
+    bool has_struct;
     char shape[SHAPE_BYTES]; // Of the launch that it was made for.
     struct place places[];
 };
