@@ -1,4 +1,4 @@
-"""The autotuning community's own files, from the folder that TUNING_DATA names."""
+"""The autotuning community's own files, from a folder that CMake or the environment names."""
 
 import gzip
 import os
@@ -7,7 +7,7 @@ from pathlib import Path
 
 from support import EXAMPLES, ToolTest, read_json
 
-DATA = Path(os.environ.get("TUNING_DATA", ""))
+DATA = Path(os.environ.get("TUNING_DATA") or os.environ.get("RUNTIME_TUNING_DATA", ""))
 
 
 @unittest.skipUnless((DATA / "t4-schema.json").exists(), "RUNTIME_TUNING_DATA names no data")

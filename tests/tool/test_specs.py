@@ -8,7 +8,11 @@ from xml.etree import ElementTree
 
 from support import ToolTest, make_spec, read_json, vector, write_json
 
-PARAMETERS = {"x": "list(range(1, 11))", "y": "[2**i for i in range(5)] + [24]", "z": "[0.5, 1e-05]"}
+PARAMETERS = {
+    "x": "list(range(1, 11))",
+    "y": "[2**i for i in range(5)] + [24]",
+    "z": "[0.5, 1e-05]",
+}
 CONDITIONS = ["4 <= x * y <= 64", "z > 0.1 or x % 2 == 0"]
 ALLOWED = [
     (x, y, z)
@@ -117,7 +121,10 @@ class Specs(ToolTest):
         for kernel, grid in (
             ({"ProblemSize": [10, 7], "LocalSize": {"X": "x", "Y": "2"}}, [12, 8, 1]),
             ({"ProblemSize": 100, "LocalSize": {"X": "x"}, "GridDivX": ["x", "y"]}, [30, 1, 1]),
-            ({"ProblemSize": None, "GlobalSize": {"X": "x * y"}, "LocalSize": {"X": 2}}, [24, 1, 1]),
+            (
+                {"ProblemSize": None, "GlobalSize": {"X": "x * y"}, "LocalSize": {"X": 2}},
+                [24, 1, 1],
+            ),
         ):
             spec = make_spec(PARAMETERS, CONDITIONS, **kernel)
             write_json("spec.json", spec)
@@ -135,6 +142,9 @@ class Specs(ToolTest):
             ("x * y", "x * * y", "expected a value at column 10"),
             ("[24]", "[16]", "16 is in the list twice"),
             ("[24]", "__import__('os')", "none of the functions"),
+            ('"Name": "y"', r'"Name": "y\n"', "'y?' cannot be the name"),
+            ('"Name": "y"', r'"Name": "y\u0000"', "a NUL character"),
+            ('"Size": 1', '"Size": [1]', "expected a number or an expression"),
             ('"float"', "true", "expected a string"),
             ('"Size": 1', '"Size": -1', "not a whole number"),
             ('"C"', '"Vulkan"', "not one of C, CUDA, OpenCL"),

@@ -159,7 +159,9 @@ class Examples(ToolTest):
         conditions.pop()
         words = ["--cache", "cache.json", "--budget", 6, "--time-limit", 1, "-o", "t4.json"]
         summary = self.tune(spec, *words)
-        found = {r["configuration"]["flaw"]: r["invalidity"] for r in read_json("t4.json")["results"]}
+        found = {
+            r["configuration"]["flaw"]: r["invalidity"] for r in read_json("t4.json")["results"]
+        }
         self.assertEqual(
             found, {0: "correct", 1: "correctness", 2: "compile", 3: "runtime", 4: "timeout"}
         )
@@ -182,7 +184,11 @@ class SimulatedCuda(ToolTest):
             Language="CUDA",
             KernelFile="work.cu.hip",
             ProblemSize=[8],
-            Arguments=[vector("out", 8), vector("in", 2, FillValue=3), vector("unused", 2, **table)],
+            Arguments=[
+                vector("out", 8),
+                vector("in", 2, FillValue=3),
+                vector("unused", 2, **table),
+            ],
             ReferenceArguments=[{"TargetName": "out", "FillType": "Constant", "FillValue": 6}],
         )
         summary = self.tune(spec, "--save", "best.anydsl")
@@ -197,7 +203,7 @@ class SimulatedCuda(ToolTest):
 class Mpi(ToolTest):
     def test_two_ranks_give_one_result(self):
         self.need_opencl(devices=2)
-        Path("work.cl").write_text('kernel void work(global float *out) { *out = x == 2; }')
+        Path("work.cl").write_text("kernel void work(global float *out) { *out = x == 2; }")
         spec = make_spec(
             {"x": "range(3)"}, Language="OpenCL", KernelFile="work.cl", Arguments=[vector("out")]
         )

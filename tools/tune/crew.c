@@ -42,14 +42,9 @@ void crew_open(struct crew *crew, const char *source, struct reply *device)
     path = format_text(SOURCE_COPY, scratch_folder());
     write_file(path, source, strlen(source));
     free(path);
-    if (!demand(crew, DESCRIBE, device) || !demand(crew, PREPARE, &crew->reference_build))
+    struct reply ready;
+    if (!demand(crew, DESCRIBE, device) || !demand(crew, PREPARE, &ready))
         quick_exit(EXIT_SIGNAL_BASE + interruption());
-}
-
-static bool is_built(const struct crew *crew, configuration_t configuration)
-{
-    return crew->has_reference && configuration == crew->reference &&
-           crew->reference_build.symbol[0];
 }
 
 /// False at an interruption.
@@ -60,14 +55,9 @@ static bool build_all(struct crew *crew, const configuration_t *configurations, 
         if (crew->builders[i].requests >= REQUESTS_PER_PROCESS)
             process_stop(&crew->builders[i]);
         builds[i] = (struct reply){.configuration = configurations[i]};
-        if (is_built(crew, configurations[i]))
-            builds[i] = crew->reference_build;
-        else
-            ask(crew, &crew->builders[i], BUILD, &builds[i]);
+        ask(crew, &crew->builders[i], BUILD, &builds[i]);
     }
     for (size_t i = 0; i < count; i++) {
-        if (is_built(crew, configurations[i]))
-            continue;
         const enum outcome outcome = process_await(&crew->builders[i], patience(crew), &builds[i]);
         // A builder exits by itself only for what would stop every variant, as a full disk does.
         if (outcome == EXITED)
@@ -114,13 +104,8 @@ static bool needs_reference(const struct spec *spec)
 }
 
 /// False at an interruption.
-static bool make_reference(struct crew *crew)
+static bool make_reference(struct crew *crew, const struct reply *build)
 {
-    if (crew->has_reference || !needs_reference(crew->spec))
-        return true;
-    struct reply *build = &crew->reference_build;
-    if (!build_all(crew, &crew->reference, 1, build))
-        return false;
     struct reply result = *build;
     if (build->verdict == CORRECT && !run(crew, REFERENCE, build, &result))
         return false;
@@ -135,16 +120,28 @@ static bool make_reference(struct crew *crew)
 void crew_measure(struct crew *crew, const configuration_t *configurations, size_t count,
                   void (*take)(void *user, const struct reply *result), void *user)
 {
-    struct reply *builds = allocate(count, sizeof *builds);
-    bool goes_on = make_reference(crew) && build_all(crew, configurations, count, builds);
+    // The default configuration is built along with the first others.
+    configuration_t wanted[MAX_JOBS + 1];
+    memcpy(wanted, configurations, count * sizeof *wanted);
+    wanted[count] = crew->reference;
+    size_t reference = 0;
+    while (wanted[reference] != crew->reference)
+        reference++;
+    const bool lacks_reference = !crew->has_reference && needs_reference(crew->spec);
+    const size_t build_count = count + (lacks_reference && reference == count);
+
+    struct reply *builds = allocate(build_count, sizeof *builds);
+    bool goes_on = build_all(crew, wanted, build_count, builds) &&
+                   (!lacks_reference || make_reference(crew, &builds[reference]));
     for (size_t i = 0; goes_on && i < count; i++) {
         struct reply result = builds[i];
         goes_on = result.verdict != CORRECT || run(crew, MEASURE, &builds[i], &result);
         if (goes_on)
             take(user, &result);
-        char *variant = format_text(VARIANT_FILE, scratch_folder(), configurations[i]);
-        if (!is_built(crew, configurations[i]))
-            unlink(variant);
+    }
+    for (size_t i = 0; i < build_count; i++) {
+        char *variant = format_text(VARIANT_FILE, scratch_folder(), wanted[i]);
+        unlink(variant);
         free(variant);
     }
     free(builds);
@@ -169,6 +166,6 @@ void crew_save(struct crew *crew, configuration_t configuration, const char *pat
 void crew_close(struct crew *crew)
 {
     process_stop(&crew->runner);
-    for (size_t i = 0; i < MAX_JOBS; i++)
+    for (size_t i = 0; i < COUNT_OF(crew->builders); i++)
         process_stop(&crew->builders[i]);
 }

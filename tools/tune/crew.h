@@ -11,8 +11,7 @@ struct crew {
     int32_t device;
     bool has_reference, runner_has_run;
     configuration_t reference; // The default configuration, set before measuring.
-    struct reply reference_build;
-    struct process builders[MAX_JOBS], runner;
+    struct process builders[MAX_JOBS + 1], runner;
 };
 
 /// Hands the spec and the source to the workers, and gives the answer to `DESCRIBE`.

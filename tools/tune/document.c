@@ -10,6 +10,8 @@ struct field document_parse(struct document *document, const char *path, struct 
     json_error_t error;
     *document = (struct document){.path = path, .text = text};
     document->root = json_loadb(text.data, text.size, JSON_REJECT_DUPLICATES, &error);
+    if (!document->root && json_error_code(&error) == json_error_null_character)
+        die("%s:%d: a string has a NUL character in it", path, error.line);
     if (!document->root)
         die("%s:%d: %s", path, error.line, error.text);
     if (!json_is_object(document->root))
@@ -77,6 +79,9 @@ void field_die(struct field field, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
+    for (char *at = cause; *at; at++)
+        if ((unsigned char)*at < ' ')
+            *at = '?';
     die("%s:%d: %s: %s", field.document->path, line_of(&field), field.key, cause);
 }
 
@@ -171,6 +176,8 @@ struct formula field_formula(struct field field, const char *const *names, int c
         number->constant = value_from_json(field.json);
         formula.expression = number;
     } else if (field.json) {
+        if (!json_is_string(field.json))
+            field_die(field, "expected a number or an expression");
         struct problem problem;
         const char *text = field_string(field, NULL);
         formula.expression = expression_parse(text, names, count, pool, &problem);

@@ -111,9 +111,11 @@ enum outcome process_await(struct process *process, double seconds, struct reply
 {
     struct pollfd socket = {.fd = process->socket, .events = POLLIN};
 
-    double left_ms = seconds * NS_PER_S / NS_PER_MS;
+    // Counting the waits leaves out the time for which the tuner was suspended.
+    const double limit_ms = seconds * NS_PER_S / NS_PER_MS;
     bool is_ready = false;
-    for (; !is_ready && !caught && left_ms > 0; left_ms -= POLL_MS)
+    for (uint64_t waited_ms = 0; !is_ready && !caught && (double)waited_ms < limit_ms;
+         waited_ms += POLL_MS)
         is_ready = poll(&socket, 1, POLL_MS) > 0;
     if (is_ready && recv(process->socket, reply, sizeof *reply, 0) == sizeof *reply &&
         (unsigned)reply->verdict < VERDICT_COUNT && reply->run_count <= MAX_ITERATIONS) {
