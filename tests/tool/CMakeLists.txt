@@ -16,9 +16,12 @@ function(add_tool_test name tests)
         ENVIRONMENT ANYDSL=$<TARGET_FILE:anydsl> TRACED=$<TARGET_FILE:tool_traced> ${ARGN})
 endfunction()
 
-add_tool_test(commands test_commands)
-add_tool_test(specs test_specs)
 add_tool_test(tuning test_tuning.Host)
+# The command has no threads of its own.
+if(NOT RUNTIME_SANITIZE STREQUAL thread)
+    add_tool_test(commands test_commands)
+    add_tool_test(specs test_specs)
+endif()
 
 # These mostly exercise compilers, drivers and MPI, so one build of the four in CI runs them.
 if(RUNTIME_SANITIZE OR NOT CMAKE_C_COMPILER_ID STREQUAL GNU)
