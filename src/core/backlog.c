@@ -8,9 +8,15 @@
 
 _Thread_local struct stream *served_stream;
 
+// Each look at the backlog costs its submitter a cache miss. This pause lets a burst gather, and is
+// over before a thread that waited for the last batch can have queued the next.
+enum { PAUSES_BETWEEN_BATCHES = 12 };
+
 /// Waits for commands and takes them all, oldest first.
 static struct command *take_commands(struct stream *stream)
 {
+    for (int i = 0; i < PAUSES_BETWEEN_BATCHES; i++)
+        cpu_relax();
     if (stream->observed && !stream->backlog)
         trace_flush_in_spare_time();
     struct spin spin = {0};

@@ -42,7 +42,8 @@ static void take_back(struct stream *stream, struct command *command)
 
 static anydsl_status_t submit(struct stream *stream, struct command *command)
 {
-    if (backlog_is_empty(stream) && command_is_direct(stream, command)) {
+    // In this order, a burst on the host never reads what the stream's thread writes.
+    if (command_is_direct(stream, command) && backlog_is_empty(stream)) {
         anydsl_status_t status = command_run(stream, command);
         if (!command->outlives_issue)
             arena_undo(&stream->arena, command);
