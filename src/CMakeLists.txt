@@ -10,7 +10,10 @@ target_compile_definitions(runtime_objects PRIVATE RUNTIME_VERSION="${PROJECT_VE
 # initial-exec makes a thread-local access one load. It needs them to stay small, about 100 bytes
 # in all, so that the library can still be opened with dlopen.
 target_compile_options(runtime_objects PRIVATE
-    -Wshadow -Wconversion -Wmissing-prototypes -fno-plt -ftls-model=initial-exec)
+    -Wshadow -Wconversion -Wmissing-prototypes -ftls-model=initial-exec)
+# This saves a jump on each call into libc, but binds its symbols at load time. So it is only for
+# the paths that count nanoseconds.
+set_source_files_properties(api/events.c core/launch.c PROPERTIES COMPILE_OPTIONS -fno-plt)
 target_link_libraries(runtime_objects PUBLIC Threads::Threads ${CMAKE_DL_LIBS} m)
 
 add_subdirectory(base)

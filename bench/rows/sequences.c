@@ -10,7 +10,7 @@ enum {
     HOST_BLOCK = 4096, // Several pages, which lets the prefetcher get going.
     DEVICE_BLOCK = 1024,
     LEVELS = 40,
-    COLUMN_BLOCK = 256,
+    COLUMN_BLOCK = 240, // An odd number of cache lines, so that levels fall into different sets.
     SOLVER_FIELDS = 6,
     TINY_LAUNCHES = 100,
     READ_WRITE = ANYDSL_READ | ANYDSL_WRITE,
@@ -138,7 +138,8 @@ static double measure_solver(struct trial *trial, bool ours)
     static const float values[SOLVER_FIELDS] = {0, 0, -1, 4, -1, 2};
     static const uint32_t forward[SOLVER_FIELDS] = {READ_WRITE,  READ_WRITE,  ANYDSL_READ,
                                                     ANYDSL_READ, ANYDSL_READ, ANYDSL_READ};
-    trial->items -= trial->items % ((size_t)LEVELS * COLUMN_BLOCK);
+    const size_t blocks = trial->items / ((size_t)LEVELS * COLUMN_BLOCK);
+    trial->items = ((blocks - 1) | 1) * LEVELS * COLUMN_BLOCK;
     void *fields[SOLVER_FIELDS];
     for (int i = 0; i < SOLVER_FIELDS; i++)
         fields[i] = new_field(trial, values[i]);

@@ -22,11 +22,20 @@ void anydsl_destroy_event(int32_t dev, anydsl_event_t event)
         report(__func__, dev, event_destroy(device, event));
 }
 
-void anydsl_record_event(int32_t dev, anydsl_event_t event)
+// A host event that is just a time costs a few instructions, so all else stays out of line.
+
+__attribute__((noinline)) static void record(int32_t dev, anydsl_event_t event)
 {
     struct stream *stream = NULL;
-    if (!event_restamp(dev, event) && report(__func__, dev, stream_get(dev, &stream)))
-        report(__func__, dev, event_record(stream, dev, event));
+    anydsl_status_t status = stream_get(dev, &stream);
+    report("anydsl_record_event", dev,
+           status == ANYDSL_OK ? event_record(stream, dev, event) : status);
+}
+
+void anydsl_record_event(int32_t dev, anydsl_event_t event)
+{
+    if (!event_restamp(dev, event))
+        record(dev, event);
 }
 
 bool anydsl_check_event(int32_t dev, anydsl_event_t event)
@@ -38,16 +47,33 @@ bool anydsl_check_event(int32_t dev, anydsl_event_t event)
     return complete;
 }
 
-void anydsl_sync_event(int32_t dev, anydsl_event_t event)
+__attribute__((noinline)) static void await(int32_t dev, anydsl_event_t event)
 {
     struct device *device = NULL;
-    if (!event_stamped(dev, event) && report(__func__, dev, device_get(dev, &device)))
-        report(__func__, dev, event_wait(device, event, NO_DEADLINE));
+    anydsl_status_t status = device_get(dev, &device);
+    report("anydsl_sync_event", dev,
+           status == ANYDSL_OK ? event_wait(device, event, NO_DEADLINE) : status);
+}
+
+void anydsl_sync_event(int32_t dev, anydsl_event_t event)
+{
+    if (!event_stamped(dev, event))
+        await(dev, event);
 }
 
 anydsl_status_t anydsl_wait_event(anydsl_event_t event, uint64_t timeout_ns)
 {
     return report_status(__func__, NO_DEVICE, event_wait(NULL, event, timeout_ns));
+}
+
+__attribute__((noinline)) static uint64_t query_marks(const char *call, int32_t dev,
+                                                      anydsl_event_t start, anydsl_event_t end)
+{
+    struct device *device = NULL;
+    uint64_t ns = 0;
+    bool known = report(call, dev, device_get(dev, &device)) &&
+                 report(call, dev, event_elapsed(device, start, end, &ns));
+    return known ? ns : UINT64_MAX;
 }
 
 static inline uint64_t query_ns(const char *call, int32_t dev, anydsl_event_t start,
@@ -60,11 +86,7 @@ static inline uint64_t query_ns(const char *call, int32_t dev, anydsl_event_t st
         uint64_t end_ns = start == end ? start_ns : second->stamp_ns;
         return end_ns >= start_ns ? end_ns - start_ns : UINT64_MAX;
     }
-    struct device *device = NULL;
-    uint64_t ns = 0;
-    bool known = report(call, dev, device_get(dev, &device)) &&
-                 report(call, dev, event_elapsed(device, start, end, &ns));
-    return known ? ns : UINT64_MAX;
+    return query_marks(call, dev, start, end);
 }
 
 uint64_t anydsl_query_ns_event(int32_t dev, anydsl_event_t start, anydsl_event_t end)
