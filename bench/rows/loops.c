@@ -40,13 +40,16 @@ static void anydsl_loop(int32_t count, int32_t grain, loop_body body, void *cont
 static void run_items(void *context, int32_t begin, int32_t end)
 {
     const struct loop *loop = context;
-    uint64_t value = (uint64_t)begin;
+    uint64_t sum = 0;
     for (int32_t item = begin; item < end; item++) {
+        // A chain that ran on from item to item would make the work depend on how it is cut.
+        uint64_t value = (uint64_t)item;
         for (uint32_t step = loop->cheap ? 0 : loop->steps[item]; step > 0; step--)
             value = value * value + 1;
+        sum += value;
         loop->visits[item]++;
     }
-    bench_keep((void *)(uintptr_t)value);
+    bench_keep((void *)(uintptr_t)sum);
 }
 
 static void run_loop(struct loop *loop)

@@ -27,7 +27,7 @@ hsa_status_t injected_result(const char *function);
 
 extern struct sim_hsa_census census;
 
-/// Whether that fault is due, which it then no longer is.
+/// Whether that fault is due. Asking uses it up.
 bool take_fault(enum sim_hsa_fault fault);
 
 // ---- Agents -------------------------------------------------------------------------------------
