@@ -1,6 +1,5 @@
 #include "core/launch.h"
 
-#include "core/build.h"
 #include "core/kernel_find.h"
 #include "core/launch_check.h"
 #include "core/stream.h"
@@ -122,15 +121,6 @@ __attribute__((noinline)) static anydsl_status_t check_and_submit(struct stream 
     return status;
 }
 
-static inline anydsl_status_t name_kernel(anydsl_status_t status, const struct kernel *kernel,
-                                          const anydsl_launch_t *launch)
-{
-    if (status == ANYDSL_OK)
-        return status;
-    error_set("kernel '%s' of '%s': %s", launch->name, launch->file, error_message());
-    return build_tag_failure(status, kernel->diagnostic_id);
-}
-
 anydsl_status_t launch_enqueue(int32_t id, const anydsl_launch_t *launch)
 {
     struct stream *stream = NULL;
@@ -139,12 +129,12 @@ anydsl_status_t launch_enqueue(int32_t id, const anydsl_launch_t *launch)
     const struct kernel *kernel = kernel_from_hint(stream->device, launch->file, launch->name);
     const struct layout *layout = kernel ? kernel->layouts[0] : NULL;
     if (layout && has_shape(launch, layout) && has_layout(&launch->args, layout))
-        return name_kernel(submit(stream, id, kernel, layout, launch), kernel, launch);
+        return launch_tag_failure(submit(stream, id, kernel, layout, launch), kernel, launch);
 
     if (launch_is_empty(launch))
         return ANYDSL_OK;
     const struct kernel *found = kernel;
     if (!found)
         TRY(kernel_search(stream->device, launch->file, launch->name, &found));
-    return name_kernel(check_and_submit(stream, id, found, launch), found, launch);
+    return launch_tag_failure(check_and_submit(stream, id, found, launch), found, launch);
 }

@@ -2,6 +2,7 @@
 // compares itself with what they have passed before.
 #pragma once
 
+#include "core/build.h"
 #include "core/kernel.h"
 
 /// What can be checked without the kernel.
@@ -20,6 +21,17 @@ static inline anydsl_status_t launch_check_request(const anydsl_launch_t *launch
 static inline bool launch_is_empty(const anydsl_launch_t *launch)
 {
     return launch->grid[0] == 0 || launch->grid[1] == 0 || launch->grid[2] == 0;
+}
+
+/// Passes `status` on, and names the kernel and its file in the message of a failure.
+static inline anydsl_status_t launch_tag_failure(anydsl_status_t status,
+                                                 const struct kernel *kernel,
+                                                 const anydsl_launch_t *launch)
+{
+    if (status == ANYDSL_OK)
+        return status;
+    error_set("kernel '%s' of '%s': %s", launch->name, launch->file, error_message());
+    return build_tag_failure(status, kernel->diagnostic_id);
 }
 
 anydsl_status_t launch_check_shape(const struct device_info *limits, const struct kernel *kernel,

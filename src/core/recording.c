@@ -112,11 +112,7 @@ anydsl_status_t recording_create(struct device *device, const anydsl_launch_t *l
         return ANYDSL_OK;
     const struct kernel *kernel = NULL;
     TRY(kernel_find(device, launch->file, launch->name, &kernel));
-    anydsl_status_t status = record(device, kernel, launch, recording);
-    if (status == ANYDSL_OK)
-        return status;
-    error_set("kernel '%s' of '%s': %s", launch->name, launch->file, error_message());
-    return build_tag_failure(status, kernel->diagnostic_id);
+    return launch_tag_failure(record(device, kernel, launch, recording), kernel, launch);
 }
 
 anydsl_status_t buffer_uses_check(struct buffer_uses uses)

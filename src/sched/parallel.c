@@ -178,9 +178,7 @@ static void update(atomic_uint *value, uint64_t wanted)
 
 static struct history *find_history(const void *key)
 {
-    // Multiplying by 2^64 over the golden ratio spreads the key over the high bits.
-    uint64_t hash = (uintptr_t)key * UINT64_C(0x9e3779b97f4a7c15);
-    struct history *history = &histories[hash >> (64 - HISTORY_BITS)];
+    struct history *history = &histories[scatter((uintptr_t)key, HISTORY_BITS)];
     if (atomic_load_explicit(&history->key, memory_order_relaxed) != key) {
         atomic_store_explicit(&history->key, key, memory_order_relaxed);
         update(&history->doubt, MIN_DOUBT);

@@ -4,15 +4,10 @@
 #include <link.h>
 #include <string.h>
 
-static bool holds(const struct code *code, uint64_t offset, uint64_t size)
-{
-    return offset <= code->size && size <= code->size - offset;
-}
-
 static bool read_item(const struct code *code, uint64_t table, uint64_t index, void *item,
                       size_t size)
 {
-    if (!holds(code, table, (index + 1) * size))
+    if (!code_holds(code, table, (index + 1) * size))
         return false;
     memcpy(item, code->data + table + index * size, size);
     return true;
@@ -24,11 +19,11 @@ anydsl_status_t cpu_check_library(const struct code *code)
     if (code->size < SELFMAG || memcmp(code->data, ELFMAG, SELFMAG) != 0)
         return fail(ANYDSL_INVALID_ARTIFACT, "it is not a shared library");
     bool whole = read_item(code, 0, 0, &header, sizeof header) &&
-                 holds(code, header.e_shoff, (uint64_t)header.e_shnum * header.e_shentsize);
+                 code_holds(code, header.e_shoff, (uint64_t)header.e_shnum * header.e_shentsize);
     ElfW(Phdr) segment;
     for (size_t i = 0; whole && i < header.e_phnum; i++)
         whole = read_item(code, header.e_phoff, i, &segment, sizeof segment) &&
-                holds(code, segment.p_offset, segment.p_filesz);
+                code_holds(code, segment.p_offset, segment.p_filesz);
     return whole ? ANYDSL_OK : fail(ANYDSL_INVALID_ARTIFACT, "the shared library is truncated");
 }
 
@@ -61,7 +56,7 @@ anydsl_status_t cpu_list_kernels(const struct code *code, struct text *names)
         if (read_item(code, header.e_shoff, i, &symbols, sizeof symbols) &&
             symbols.sh_type == SHT_DYNSYM &&
             read_item(code, header.e_shoff, symbols.sh_link, &strings, sizeof strings) &&
-            holds(code, strings.sh_offset, strings.sh_size))
+            code_holds(code, strings.sh_offset, strings.sh_size))
             list_functions(code, &symbols, &strings, names);
     return ANYDSL_OK;
 }

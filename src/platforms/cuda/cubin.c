@@ -25,15 +25,10 @@ struct parameter_attribute {
     uint32_t flags_and_size;
 };
 
-static bool holds(const struct code *cubin, uint64_t offset, uint64_t size)
-{
-    return offset <= cubin->size && size <= cubin->size - offset;
-}
-
 static Elf64_Ehdr file_header(const struct code *cubin)
 {
     Elf64_Ehdr header = {0};
-    if (holds(cubin, 0, sizeof header))
+    if (code_holds(cubin, 0, sizeof header))
         memcpy(&header, cubin->data, sizeof header);
     return header;
 }
@@ -69,11 +64,11 @@ anydsl_status_t cubin_check(const struct code *cubin)
     if (memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 || header.e_ident[EI_CLASS] != ELFCLASS64 ||
         header.e_machine != EM_CUDA || header.e_shentsize != sizeof(Elf64_Shdr))
         return fail(ANYDSL_INVALID_ARTIFACT, "'%s' is not a cubin", cubin->path);
-    bool whole = holds(cubin, header.e_shoff, header.e_shnum * sizeof(Elf64_Shdr)) &&
-                 holds(cubin, header.e_phoff, (uint64_t)header.e_phnum * header.e_phentsize);
+    bool whole = code_holds(cubin, header.e_shoff, header.e_shnum * sizeof(Elf64_Shdr)) &&
+                 code_holds(cubin, header.e_phoff, (uint64_t)header.e_phnum * header.e_phentsize);
     for (size_t i = 0; whole && i < header.e_shnum; i++) {
         Elf64_Shdr section = section_at(cubin, i);
-        whole = !has_contents(&section) || holds(cubin, section.sh_offset, section.sh_size);
+        whole = !has_contents(&section) || code_holds(cubin, section.sh_offset, section.sh_size);
     }
     if (!whole)
         return fail(ANYDSL_INVALID_ARTIFACT, "the cubin '%s' is truncated or damaged", cubin->path);
