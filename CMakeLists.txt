@@ -1,5 +1,9 @@
 cmake_minimum_required(VERSION 3.20)
-project(AnyDSL_runtime VERSION 0.1.0 LANGUAGES C)
+
+file(STRINGS include/anydsl_runtime.h version REGEX "^#define ANYDSL_RUNTIME_VERSION_[A-Z]+ [0-9]+$")
+string(REGEX MATCHALL "[0-9]+" version "${version}")
+list(JOIN version . version)
+project(AnyDSL_runtime VERSION ${version} LANGUAGES C)
 
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" is_top_level)
 option(RUNTIME_BUILD_TESTS "Build the tests, where Check is installed" ${is_top_level})
@@ -19,6 +23,12 @@ include(cmake/cuda.cmake)
 
 add_subdirectory(src)
 add_subdirectory(tools)
+include(cmake/install.cmake)
+include(cmake/export.cmake)
+if(is_top_level)
+    include(cmake/cpack.cmake)
+endif()
+
 if(RUNTIME_BUILD_EXAMPLES)
     add_subdirectory(examples)
 endif()

@@ -2,7 +2,15 @@
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_EXTENSIONS OFF)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(is_top_level)
+    set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+endif()
+# The libraries open each other by file name and by symbol, whatever a parent project prefers.
+string(TOUPPER "${CMAKE_BUILD_TYPE};${CMAKE_CONFIGURATION_TYPES}" configurations)
+foreach(configuration IN LISTS configurations)
+    set(CMAKE_${configuration}_POSTFIX "")
+endforeach()
+set(CMAKE_C_VISIBILITY_PRESET default)
 
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra)

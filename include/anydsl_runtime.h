@@ -12,6 +12,22 @@
 #include <stdint.h>
 #include <stdlib.h>
 
+// A build writes this header, so a bare checkout has none.
+#ifdef __has_include
+#if __has_include("anydsl_runtime_config.h")
+#include "anydsl_runtime_config.h"
+#endif
+#endif
+
+#define ANYDSL_RUNTIME_VERSION_MAJOR 0
+#define ANYDSL_RUNTIME_VERSION_MINOR 1
+#define ANYDSL_RUNTIME_VERSION_PATCH 0
+
+/// The version as one number that `#if` can compare: 1.2.3 is 10203.
+#define ANYDSL_RUNTIME_VERSION                                                                     \
+    (ANYDSL_RUNTIME_VERSION_MAJOR * 10000 + ANYDSL_RUNTIME_VERSION_MINOR * 100 +                   \
+     ANYDSL_RUNTIME_VERSION_PATCH)
+
 #ifdef __cplusplus
 extern "C" {
 #endif
