@@ -65,6 +65,11 @@ void anydsl_set_error_handler(void (*handler)(anydsl_status_t status, const char
                                               void *user),
                               void *user);
 
+/// Makes this thread's failed calls store their status in `*status` in place of going to the
+/// handler, until it is called with NULL. Success leaves `*status` alone. Returns the pointer that
+/// it replaces, for the caller to put back. This is for libraries, which do not own the handler.
+anydsl_status_t *anydsl_catch_errors(anydsl_status_t *status);
+
 // ---- Devices ------------------------------------------------------------------------------------
 
 /// Platforms. PAL and Level Zero have no devices.

@@ -11,6 +11,7 @@ struct handler {
 
 static struct leaf_lock handler_lock;
 static struct handler handler;
+static _Thread_local anydsl_status_t *catcher;
 
 void report_publish(const char *call, int64_t dev)
 {
@@ -24,6 +25,10 @@ void report_publish(const char *call, int64_t dev)
 void report_to_handler(const char *call, int64_t dev, anydsl_status_t status, bool fatal)
 {
     report_publish(call, dev);
+    if (catcher) {
+        *catcher = status;
+        return;
+    }
     leaf_lock(&handler_lock);
     struct handler current = handler;
     leaf_unlock(&handler_lock);
@@ -47,4 +52,11 @@ void anydsl_set_error_handler(void (*function)(anydsl_status_t, const char *, vo
     leaf_lock(&handler_lock);
     handler = (struct handler){function, user};
     leaf_unlock(&handler_lock);
+}
+
+anydsl_status_t *anydsl_catch_errors(anydsl_status_t *status)
+{
+    anydsl_status_t *replaced = catcher;
+    catcher = status;
+    return replaced;
 }

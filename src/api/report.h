@@ -9,7 +9,8 @@
 /// Puts the call and the device before the thread's message, and makes it the last error.
 __attribute__((cold)) void report_publish(const char *call, int64_t dev);
 
-/// Publishes a failure and gives it to the error handler. The default one aborts if `fatal`.
+/// Publishes a failure and, unless the thread catches it, gives it to the error handler. The
+/// default one aborts if `fatal`.
 __attribute__((cold)) void report_to_handler(const char *call, int64_t dev, anydsl_status_t status,
                                              bool fatal);
 

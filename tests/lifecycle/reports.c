@@ -87,6 +87,34 @@ START_TEST(call_with_a_status_prints_nothing)
 }
 END_TEST
 
+static void *fail_uncaught(void *unused)
+{
+    assert_reports(anydsl_alloc(ANYDSL_HOST, -3), ANYDSL_INVALID_ARGUMENT, "-3");
+    return unused;
+}
+
+START_TEST(catching_errors_nests_and_holds_for_one_thread)
+{
+    capture_errors();
+    anydsl_status_t outer = ANYDSL_OK, inner = ANYDSL_OK;
+    ck_assert_ptr_null(anydsl_catch_errors(&outer));
+    ck_assert_ptr_eq(anydsl_catch_errors(&inner), &outer);
+    ck_assert_ptr_null(anydsl_alloc(-1, 1));
+    anydsl_synchronize(ANYDSL_HOST);
+    assert_fails(inner, ANYDSL_NO_DEVICE, "anydsl_alloc");
+
+    ck_assert_ptr_eq(anydsl_catch_errors(&outer), &inner);
+    pthread_join(start_thread(fail_uncaught, NULL), NULL);
+    ck_assert_int_eq(outer, ANYDSL_OK);
+    anydsl_destroy_event(ANYDSL_HOST, 0);
+    ck_assert_int_eq(outer, ANYDSL_INVALID_HANDLE);
+    ck_assert_int_eq(take_error(), ANYDSL_OK);
+
+    anydsl_catch_errors(NULL);
+    fail_uncaught(NULL);
+}
+END_TEST
+
 static void *sync_host_event(void *event)
 {
     anydsl_sync_event(ANYDSL_HOST, *(anydsl_event_t *)event);
@@ -130,5 +158,6 @@ void add_report_tests(TCase *topic)
     add_opencl_test(topic, device_out_of_memory_aborts);
     tcase_add_test(topic, host_out_of_memory_prints_and_returns_null);
     tcase_add_test(topic, call_with_a_status_prints_nothing);
+    tcase_add_test(topic, catching_errors_nests_and_holds_for_one_thread);
     tcase_add_test(topic, waiting_for_a_first_record_warns_once_after_five_seconds);
 }
