@@ -20,6 +20,7 @@ struct trial {
     int32_t dev;
     anydsl_sequence_t sequence;
     size_t items;
+    uint32_t lanes; // Columns for each work item.
     uint64_t runs;
     void *total; // Of the tiny kernel.
 };
@@ -82,8 +83,8 @@ static void append(const struct trial *trial, const char *stem, const char *name
     const anydsl_launch_t launch = {
         .file = file,
         .name = name,
-        .grid = {(uint32_t)(first ? trial->items / LEVELS : trial->items), 1, 1},
-        .block = {first ? COLUMN_BLOCK : block, 1, 1},
+        .grid = {(uint32_t)(first ? trial->items / LEVELS / trial->lanes : trial->items), 1, 1},
+        .block = {first ? COLUMN_BLOCK / trial->lanes : block, 1, 1},
         .args = {.data = data, .sizes = sizes, .kinds = kinds, .count = first + count}};
     REQUIRE_OK(anydsl_append_launch(trial->sequence, &launch, order, accesses, count));
 }
@@ -132,14 +133,14 @@ static double measure_outputs(struct trial *trial, bool ours)
 }
 
 /// Solves 4 x[k] - x[k-1] - x[k+1] = 2, where x is 1 away from the ends.
-static double measure_solver(struct trial *trial, bool ours)
+static double solve(struct trial *trial, bool ours, const char *stem, uint32_t lanes)
 {
-    static const char stem[] = "../../examples/kernels/tridiagonal";
     static const float values[SOLVER_FIELDS] = {0, 0, -1, 4, -1, 2};
     static const uint32_t forward[SOLVER_FIELDS] = {READ_WRITE,  READ_WRITE,  ANYDSL_READ,
                                                     ANYDSL_READ, ANYDSL_READ, ANYDSL_READ};
     const size_t blocks = trial->items / ((size_t)LEVELS * COLUMN_BLOCK);
     trial->items = ((blocks - 1) | 1) * LEVELS * COLUMN_BLOCK;
+    trial->lanes = lanes;
     void *fields[SOLVER_FIELDS];
     for (int i = 0; i < SOLVER_FIELDS; i++)
         fields[i] = new_field(trial, values[i]);
@@ -149,6 +150,17 @@ static double measure_solver(struct trial *trial, bool ours)
     const double cost = time_replay(trial, 2, ours);
     require_items(trial, fields[0], trial->items / 4, trial->items / 2, 1);
     return cost;
+}
+
+static double measure_solver(struct trial *trial, bool ours)
+{
+    return solve(trial, ours, "../../examples/kernels/tridiagonal", 1);
+}
+
+/// PoCL does not vectorize the loop over a column, so this kernel is written in vectors.
+static double measure_vector_solver(struct trial *trial, bool ours)
+{
+    return solve(trial, ours, "tridiagonal8", 8);
 }
 
 static const char *tiny_file(const struct trial *trial)
@@ -225,5 +237,7 @@ static double measure_sequence(const void *described, const void *fusion)
 static const struct row rows[] = {
     ROWS("cpu", "CPU", ANYDSL_HOST),
     ROWS("opencl", "OpenCL", ANYDSL_OPENCL),
+    ROW("fusion/opencl-vector-solver", "OpenCL: fused tridiagonal solve in float8, 128 MiB arrays",
+        1, ANYDSL_OPENCL, measure_vector_solver, "unfused"),
 };
 BENCH_ROWS(rows)
