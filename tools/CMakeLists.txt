@@ -9,14 +9,18 @@ set(tuner
     crew data document evaluate options parse process ranks record report search source space spec
     spec_arguments store tune value worker)
 list(TRANSFORM tuner REPLACE ".+" "tune/\\0.c")
-add_executable(anydsl
-    bench.c cache.c compile.c files.c info.c main.c options.c support.c svg.c timeline.c
-    timeline_draw.c trace.c ${tuner})
-target_include_directories(anydsl PRIVATE .)
-target_include_directories(anydsl SYSTEM PRIVATE ${JANSSON_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR})
-target_compile_definitions(anydsl PRIVATE RUNTIME_VERSION="${PROJECT_VERSION}")
-target_compile_options(anydsl PRIVATE -Wshadow -Wmissing-prototypes)
-target_link_libraries(anydsl PRIVATE runtime ${JANSSON_LIBRARY} ${CMAKE_DL_LIBS} m)
+# The fuzz targets link these too.
+add_library(anydsl_subcommands STATIC
+    bench.c cache.c compile.c files.c info.c options.c support.c svg.c timeline.c timeline_draw.c
+    trace.c ${tuner})
+target_include_directories(anydsl_subcommands PUBLIC .)
+target_include_directories(anydsl_subcommands SYSTEM PUBLIC
+    ${JANSSON_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR})
+target_compile_definitions(anydsl_subcommands PUBLIC RUNTIME_VERSION="${PROJECT_VERSION}")
+target_compile_options(anydsl_subcommands PRIVATE -Wshadow -Wmissing-prototypes)
+target_link_libraries(anydsl_subcommands PUBLIC runtime ${JANSSON_LIBRARY} ${CMAKE_DL_LIBS} m)
+add_executable(anydsl main.c)
+target_link_libraries(anydsl PRIVATE anydsl_subcommands)
 set_target_properties(anydsl PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 find_package(MPI QUIET COMPONENTS C)
