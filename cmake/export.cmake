@@ -25,6 +25,16 @@ if(TARGET runtime_jit_artic)
 endif()
 configure_file(${templates}/anydsl_runtime_config.h.in include/anydsl_runtime_config.h)
 
+# As with AnyDSL's package, a toolchain that is named to this build is the default of its users.
+set(toolchain_defaults "")
+foreach(name IN ITEMS AnyDSL_runtime_PLATFORMS_DIR
+        Artic_BIN Artic_DIR Impala_BIN Impala_DIR Clang_BIN Clang_DIR LLVM_DIR)
+    if(is_top_level AND EXISTS "${${name}}")
+        get_filename_component(path "${${name}}" ABSOLUTE)
+        string(APPEND toolchain_defaults "_anydsl_default(${name} [[${path}]])\n")
+    endif()
+endforeach()
+
 # Writes the package into `folder`. The other arguments are CMake code, to be expanded on loading.
 function(write_package folder include_dirs bindings_dir modules_dir)
     configure_file(${templates}/anydsl_runtime-config.cmake.in

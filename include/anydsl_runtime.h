@@ -600,6 +600,9 @@ void anydsl_print_flush(void);
 
 #ifdef __cplusplus
 }
+#if __cplusplus >= 201103L
+#include "anydsl_runtime.hpp"
+#endif
 #endif
 
 #endif

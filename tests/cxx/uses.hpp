@@ -1,0 +1,43 @@
+// Only compiled: the forms that programs written for AnyDSL's header rely on.
+#include <type_traits>
+
+template class anydsl::Array<float>;
+
+static_assert(!std::is_copy_constructible<anydsl::Array<int>>::value &&
+                  !std::is_copy_assignable<anydsl::Event>::value &&
+                  !std::is_copy_constructible<anydsl::Stream>::value,
+              "each has one owner");
+static_assert(std::is_nothrow_move_constructible<anydsl::Array<int>>::value &&
+                  std::is_nothrow_move_constructible<anydsl::Event>::value &&
+                  std::is_nothrow_move_constructible<anydsl::Stream>::value,
+              "containers move them");
+static_assert(ANYDSL_RUNTIME_VERSION >= 100, "the version is a number");
+
+struct Incomplete;
+struct Scene {
+    anydsl::Array<Incomplete> nodes{};
+};
+
+struct Growing : anydsl::Array<int> {
+    void grow()
+    {
+        deallocate();
+        allocate(size_ * 2);
+        data_[0] = dev_;
+    }
+};
+
+inline float uses(anydsl::Platform platform, size_t count)
+{
+    anydsl::Device device = 1;
+    anydsl::Array<float> host = 4, other(platform, device, 4), third(platform, 0, 4);
+    const int32_t dev = make_device(platform, device.id);
+    other = anydsl::Array<float>(dev, third.release(), 4);
+    anydsl::Array<const float> view(dev, host.data(), 4), none(0, nullptr, 0);
+    copy(host, other);
+    copy(host, other, 2);
+    copy_async(host, 1, other, 0, static_cast<int>(count));
+    anydsl::Event start = dev, end(dev);
+    const bool done = start.record() && end.wait();
+    return done ? anydsl::Event::elapsedTimeMS(start, end) : host[0] + host[1u] + *view.release();
+}
