@@ -22,6 +22,7 @@ include(cmake/hsa.cmake)
 include(cmake/cuda.cmake)
 
 add_subdirectory(src)
+add_subdirectory(jit)
 add_subdirectory(tools)
 include(cmake/install.cmake)
 include(cmake/export.cmake)

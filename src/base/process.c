@@ -105,7 +105,7 @@ void program_identify(const char *path, struct text *identity)
 }
 
 /// Returns 0 or an error number.
-static int spawn(char **arguments, int output, pid_t *child)
+static int spawn(char **arguments, const char *directory, int output, pid_t *child)
 {
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
@@ -119,7 +119,8 @@ static int spawn(char **arguments, int output, pid_t *child)
         sigemptyset(&none);
         posix_spawnattr_setsigmask(&attributes, &none);
         posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-        if (posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO) != 0 ||
+        if ((directory && posix_spawn_file_actions_addchdir_np(&actions, directory) != 0) ||
+            posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO) != 0 ||
             posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO) != 0 ||
             posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0) != 0)
             error = ENOMEM;
@@ -131,10 +132,11 @@ static int spawn(char **arguments, int output, pid_t *child)
     return error;
 }
 
-static anydsl_status_t run_with_log(char **arguments, int log, struct text *output)
+static anydsl_status_t run_with_log(char **arguments, const char *directory, int log,
+                                    struct text *output)
 {
     pid_t child = 0;
-    int error = spawn(arguments, log, &child);
+    int error = spawn(arguments, directory, log, &child);
     if (error != 0)
         return fail(error == ENOMEM || error == EAGAIN ? ANYDSL_OUT_OF_MEMORY : ANYDSL_NOT_FOUND,
                     "cannot run '%s': %s", arguments[0], strerror(error));
@@ -171,7 +173,7 @@ anydsl_status_t process_run(const struct command_line *line, struct text *output
     int log = memfd_create("anydsl-log", MFD_CLOEXEC);
     anydsl_status_t status =
         log < 0 ? fail(ANYDSL_IO_ERROR, "cannot run '%s': %s", arguments[0], strerror(errno))
-                : run_with_log(arguments, log, output);
+                : run_with_log(arguments, line->directory, log, output);
     if (log >= 0)
         close(log);
     free(arguments);

@@ -7,6 +7,7 @@
 struct command_line {
     struct text words; // Each ends in a NUL.
     size_t count;
+    const char *directory; // Where the program starts, or NULL for the current folder.
 };
 
 /// Adds one argument, whatever characters it holds.

@@ -66,6 +66,10 @@ class InStep(unittest.TestCase):
         self.assertEqual(imported(BINDINGS["artic"]), imported(BINDINGS["impala"]))
         self.assertEqual(defined(BINDINGS["artic"]), defined(BINDINGS["impala"]))
 
+    def test_every_function_is_inlined(self):
+        for text in BINDINGS.values():
+            self.assertNotRegex(text, r"(?m)^fn [^@]")
+
     def test_names_are_prefixed_and_leave_those_of_c_free(self):
         for text in BINDINGS.values():
             names = re.findall(r'\b(?:fn|struct|static|type) +(?:"\w+" +)?@?(\w+)', text)

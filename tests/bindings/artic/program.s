@@ -17,8 +17,8 @@ on_host:
 	.cfi_def_cfa_offset 48
 	pushq	%rbx
 	.cfi_def_cfa_offset 56
-	subq	$72, %rsp
-	.cfi_def_cfa_offset 128
+	subq	$56, %rsp
+	.cfi_def_cfa_offset 112
 	.cfi_offset %rbx, -56
 	.cfi_offset %r12, -48
 	.cfi_offset %r13, -40
@@ -30,7 +30,7 @@ on_host:
 	xorl	%esi, %esi
 	cmpl	$1, %eax
 	sete	%sil
-	leaq	_68506(%rip), %rdi
+	leaq	_96470(%rip), %rdi
 	callq	expect@PLT
 	movl	$256, %esi
 	xorl	%edi, %edi
@@ -43,7 +43,7 @@ on_host:
 	movl	$256, %esi
 	xorl	%edi, %edi
 	callq	anydsl_alloc@PLT
-	movq	%rax, 56(%rsp)
+	movq	%rax, %r13
 	movl	$1, %eax
 	.p2align	4, 0x90
 .LBB0_1:
@@ -52,8 +52,8 @@ on_host:
 	incq	%rax
 	cmpq	$65, %rax
 	jne	.LBB0_1
-	movl	$-1, 32(%rsp)
-	leaq	32(%rsp), %rsi
+	movl	$-1, 16(%rsp)
+	leaq	16(%rsp), %rsi
 	xorl	%edi, %edi
 	callq	anydsl_create_stream@PLT
 	testl	%eax, %eax
@@ -64,60 +64,61 @@ on_host:
 	je	.LBB0_4
 	xorl	%eax, %eax
 	.p2align	4, 0x90
-.LBB0_10:
+.LBB0_52:
 	leaq	1(%rax), %r12
 	cmpb	$0, 1(%r15,%rax)
 	movq	%r12, %rax
-	jne	.LBB0_10
+	jne	.LBB0_52
 	jmp	.LBB0_5
 .LBB0_4:
 	xorl	%r12d, %r12d
 .LBB0_5:
 	callq	anydsl_print_flush@PLT
+	movslq	%r12d, %rdx
 	movl	$2, %edi
 	movq	%r15, %rsi
-	movq	%r12, %rdx
 	callq	write@PLT
-	leaq	_68233(%rip), %rsi
+	leaq	_95346(%rip), %rsi
 	movl	$1, %edx
 	movl	$2, %edi
 	callq	write@PLT
 	callq	abort@PLT
 .LBB0_6:
-	movl	32(%rsp), %ebp
-	movl	$-1, 36(%rsp)
-	leaq	36(%rsp), %rsi
+	movl	16(%rsp), %eax
+	movl	%eax, 12(%rsp)
+	movl	$-1, 20(%rsp)
+	leaq	20(%rsp), %rsi
 	xorl	%edi, %edi
 	callq	anydsl_create_stream@PLT
 	testl	%eax, %eax
-	je	.LBB0_14
+	je	.LBB0_10
 	callq	anydsl_last_error@PLT
 	movq	%rax, %r15
 	cmpb	$0, (%rax)
 	je	.LBB0_8
 	xorl	%eax, %eax
 	.p2align	4, 0x90
-.LBB0_12:
+.LBB0_50:
 	leaq	1(%rax), %r12
 	cmpb	$0, 1(%r15,%rax)
 	movq	%r12, %rax
-	jne	.LBB0_12
-	jmp	.LBB0_13
+	jne	.LBB0_50
+	jmp	.LBB0_9
 .LBB0_8:
 	xorl	%r12d, %r12d
-.LBB0_13:
+.LBB0_9:
 	callq	anydsl_print_flush@PLT
+	movslq	%r12d, %rdx
 	movl	$2, %edi
 	movq	%r15, %rsi
-	movq	%r12, %rdx
 	callq	write@PLT
-	leaq	_68233(%rip), %rsi
+	leaq	_95346(%rip), %rsi
 	movl	$1, %edx
 	movl	$2, %edi
 	callq	write@PLT
 	callq	abort@PLT
-.LBB0_14:
-	movl	36(%rsp), %r13d
+.LBB0_10:
+	movl	20(%rsp), %ebp
 	xorl	%edi, %edi
 	callq	anydsl_create_event@PLT
 	movq	%rax, %r15
@@ -126,247 +127,245 @@ on_host:
 	movq	%rax, %r12
 	xorl	%edi, %edi
 	callq	anydsl_create_event@PLT
-	movq	%rax, 16(%rsp)
+	movq	%rax, 24(%rsp)
 	xorl	%edi, %edi
-	movq	%r15, 48(%rsp)
+	movq	%r15, 40(%rsp)
 	movq	%r15, %rsi
 	callq	anydsl_record_event@PLT
 	callq	spend_a_millisecond@PLT
-	movl	%ebp, %edi
+	movl	12(%rsp), %r15d
+	movl	%r15d, %edi
 	callq	hold_stream@PLT
 	movq	$256, (%rsp)
 	xorl	%edi, %edi
 	movq	%rbx, %rsi
 	xorl	%edx, %edx
-	movl	%ebp, %ecx
-	movq	56(%rsp), %r8
+	movl	%r15d, %ecx
+	movq	%r13, %r8
 	xorl	%r9d, %r9d
 	callq	anydsl_copy_async@PLT
-	movl	%ebp, %edi
+	movl	%r15d, %edi
 	movq	%r12, %rsi
 	callq	anydsl_record_event@PLT
-	movl	%r13d, 28(%rsp)
-	movl	%r13d, %edi
-	movq	%r12, 40(%rsp)
+	movl	%ebp, 8(%rsp)
+	movl	%ebp, %edi
+	movq	%r12, 32(%rsp)
 	movq	%r12, %rsi
 	callq	anydsl_enqueue_wait@PLT
 	testl	%eax, %eax
-	je	.LBB0_18
+	je	.LBB0_14
 	callq	anydsl_last_error@PLT
 	movq	%rax, %r12
 	cmpb	$0, (%rax)
-	je	.LBB0_16
+	je	.LBB0_12
 	xorl	%eax, %eax
 	.p2align	4, 0x90
-.LBB0_23:
+.LBB0_48:
 	leaq	1(%rax), %r15
 	cmpb	$0, 1(%r12,%rax)
 	movq	%r15, %rax
-	jne	.LBB0_23
-	jmp	.LBB0_17
-.LBB0_16:
+	jne	.LBB0_48
+	jmp	.LBB0_13
+.LBB0_12:
 	xorl	%r15d, %r15d
-.LBB0_17:
+.LBB0_13:
 	callq	anydsl_print_flush@PLT
+	movslq	%r15d, %rdx
 	movl	$2, %edi
 	movq	%r12, %rsi
-	movq	%r15, %rdx
 	callq	write@PLT
-	leaq	_68233(%rip), %rsi
+	leaq	_95346(%rip), %rsi
 	movl	$1, %edx
 	movl	$2, %edi
 	callq	write@PLT
 	callq	abort@PLT
-.LBB0_18:
-	movl	%ebp, 68(%rsp)
+.LBB0_14:
 	movq	$256, (%rsp)
 	xorl	%r12d, %r12d
 	movl	$4, %r9d
-	movl	28(%rsp), %ebp
+	movl	8(%rsp), %ebp
 	movl	%ebp, %edi
-	movq	56(%rsp), %rsi
+	movq	%r13, 48(%rsp)
+	movq	%r13, %rsi
 	xorl	%edx, %edx
 	xorl	%ecx, %ecx
 	movq	%r14, %r8
 	callq	anydsl_copy_async@PLT
 	movl	%ebp, %edi
-	movq	16(%rsp), %r15
-	movq	%r15, %rsi
+	movq	24(%rsp), %rbp
+	movq	%rbp, %rsi
 	callq	anydsl_record_event@PLT
 	xorl	%edi, %edi
-	movq	40(%rsp), %rsi
+	movq	32(%rsp), %rsi
 	callq	anydsl_check_event@PLT
 	notb	%al
 	movzbl	%al, %esi
 	andl	$1, %esi
-	leaq	_67818(%rip), %rdi
+	leaq	_95547(%rip), %rdi
 	callq	expect@PLT
 	movl	$1000000, %esi
-	movq	%r15, %rdi
+	movq	%rbp, %rdi
 	callq	anydsl_wait_event@PLT
-	cmpl	$10, %eax
-	je	.LBB0_27
 	movl	%eax, %r13d
 	testl	%eax, %eax
-	je	.LBB0_28
+	je	.LBB0_19
+	cmpl	$10, %r13d
+	je	.LBB0_19
 	callq	anydsl_last_error@PLT
-	movq	%rax, %r15
-	xorl	%r12d, %r12d
+	movq	%rax, %r12
 	cmpb	$0, (%rax)
-	je	.LBB0_21
+	je	.LBB0_17
 	xorl	%eax, %eax
 	.p2align	4, 0x90
-.LBB0_25:
-	leaq	1(%rax), %rbp
-	cmpb	$0, 1(%r15,%rax)
-	movq	%rbp, %rax
-	jne	.LBB0_25
-	jmp	.LBB0_26
-.LBB0_21:
-	xorl	%ebp, %ebp
-.LBB0_26:
+.LBB0_46:
+	leaq	1(%rax), %r15
+	cmpb	$0, 1(%r12,%rax)
+	movq	%r15, %rax
+	jne	.LBB0_46
+	jmp	.LBB0_18
+.LBB0_17:
+	xorl	%r15d, %r15d
+.LBB0_18:
 	callq	anydsl_print_flush@PLT
 	movl	$2, %edi
-	movq	%r15, %rsi
-	movq	%rbp, %rdx
+	movq	%r12, %rsi
+	movq	%r15, %rdx
 	callq	write@PLT
-	leaq	_68233(%rip), %rsi
+	leaq	_95346(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+	movq	24(%rsp), %rbp
+	xorl	%r12d, %r12d
+.LBB0_19:
+	xorl	%esi, %esi
+	testl	%r13d, %r13d
+	setne	%sil
+	leaq	_95616(%rip), %rdi
+	callq	expect@PLT
+	xorl	%edi, %edi
+	movq	40(%rsp), %rsi
+	movq	%rbp, %rdx
+	callq	anydsl_query_ns_event@PLT
+	xorl	%esi, %esi
+	cmpq	$-1, %rax
+	sete	%sil
+	leaq	_95635(%rip), %rdi
+	callq	expect@PLT
+	xorl	%esi, %esi
+	cmpl	$0, 4(%r14)
+	sete	%sil
+	leaq	_95653(%rip), %rdi
+	callq	expect@PLT
+	callq	let_go@PLT
+	xorl	%edi, %edi
+	movq	%rbp, %rsi
+	callq	anydsl_sync_event@PLT
+	xorl	%edi, %edi
+	movq	32(%rsp), %r13
+	movq	%r13, %rsi
+	callq	anydsl_check_event@PLT
+	testb	$1, %al
+	je	.LBB0_26
+	xorl	%r12d, %r12d
+	movq	%rbp, %rdi
+	xorl	%esi, %esi
+	callq	anydsl_wait_event@PLT
+	testl	%eax, %eax
+	je	.LBB0_25
+	cmpl	$10, %eax
+	je	.LBB0_26
+	movl	%eax, %r13d
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r12
+	cmpb	$0, (%rax)
+	je	.LBB0_23
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB0_44:
+	leaq	1(%rax), %r15
+	cmpb	$0, 1(%r12,%rax)
+	movq	%r15, %rax
+	jne	.LBB0_44
+	jmp	.LBB0_24
+.LBB0_23:
+	xorl	%r15d, %r15d
+.LBB0_24:
+	callq	anydsl_print_flush@PLT
+	movl	$2, %edi
+	movq	%r12, %rsi
+	movq	%r15, %rdx
+	callq	write@PLT
+	leaq	_95346(%rip), %rsi
 	movl	$1, %edx
 	movl	$2, %edi
 	callq	write@PLT
 	callq	abort@PLT
 	testl	%r13d, %r13d
-	je	.LBB0_28
-.LBB0_27:
+	movq	32(%rsp), %r13
+	movq	24(%rsp), %rbp
+	movl	$0, %r12d
+	jne	.LBB0_26
+.LBB0_25:
 	movl	$1, %r12d
-.LBB0_28:
-	leaq	_67845(%rip), %rdi
+.LBB0_26:
+	leaq	_95733(%rip), %rdi
 	movl	%r12d, %esi
 	callq	expect@PLT
-	xorl	%ebp, %ebp
-	xorl	%edi, %edi
-	movq	48(%rsp), %rsi
-	movq	16(%rsp), %r15
-	movq	%r15, %rdx
-	callq	anydsl_query_ns_event@PLT
-	xorl	%esi, %esi
-	cmpq	$-1, %rax
-	sete	%sil
-	leaq	_67864(%rip), %rdi
-	callq	expect@PLT
-	xorl	%esi, %esi
-	cmpl	$0, 4(%r14)
-	sete	%sil
-	leaq	_67882(%rip), %rdi
-	callq	expect@PLT
-	callq	let_go@PLT
-	xorl	%edi, %edi
-	movq	%r15, %rsi
-	callq	anydsl_sync_event@PLT
-	xorl	%edi, %edi
-	movq	40(%rsp), %r13
-	movq	%r13, %rsi
-	callq	anydsl_check_event@PLT
-	movl	$0, %r15d
-	testb	$1, %al
-	je	.LBB0_35
-	xorl	%r15d, %r15d
-	movq	16(%rsp), %rdi
-	xorl	%esi, %esi
-	callq	anydsl_wait_event@PLT
-	cmpl	$10, %eax
-	je	.LBB0_35
-	testl	%eax, %eax
-	je	.LBB0_34
-	movl	%eax, %r13d
-	callq	anydsl_last_error@PLT
-	movq	%rax, %r15
-	cmpb	$0, (%rax)
-	je	.LBB0_32
 	xorl	%eax, %eax
+	movl	$64, %ecx
 	.p2align	4, 0x90
-.LBB0_47:
-	leaq	1(%rax), %r12
-	cmpb	$0, 1(%r15,%rax)
-	movq	%r12, %rax
-	jne	.LBB0_47
-	jmp	.LBB0_33
-.LBB0_32:
-	xorl	%r12d, %r12d
-.LBB0_33:
-	callq	anydsl_print_flush@PLT
-	movl	$2, %edi
-	movq	%r15, %rsi
-	movq	%r12, %rdx
-	callq	write@PLT
-	leaq	_68233(%rip), %rsi
-	movl	$1, %edx
-	movl	$2, %edi
-	callq	write@PLT
-	callq	abort@PLT
-	movl	%r13d, %eax
-	movq	40(%rsp), %r13
-.LBB0_34:
-	xorl	%r15d, %r15d
-	testl	%eax, %eax
-	sete	%r15b
-.LBB0_35:
-	leaq	_67919(%rip), %rdi
-	movl	%r15d, %esi
-	callq	expect@PLT
-	movl	$64, %eax
-	.p2align	4, 0x90
-.LBB0_36:
-	movl	(%r14,%rax,4), %ecx
-	xorl	%edx, %edx
-	cmpq	%rcx, %rax
-	setne	%dl
-	addl	%edx, %ebp
-	leaq	-1(%rax), %rcx
-	cmpq	$1, %rax
-	movq	%rcx, %rax
-	ja	.LBB0_36
+.LBB0_27:
+	movl	(%r14,%rcx,4), %edx
 	xorl	%esi, %esi
-	testl	%ebp, %ebp
+	cmpq	%rdx, %rcx
+	setne	%sil
+	addl	%esi, %eax
+	leaq	-1(%rcx), %rdx
+	cmpq	$1, %rcx
+	movq	%rdx, %rcx
+	ja	.LBB0_27
+	xorl	%esi, %esi
+	testl	%eax, %eax
 	sete	%sil
-	leaq	_67978(%rip), %rdi
+	leaq	_95792(%rip), %rdi
 	callq	expect@PLT
-	xorl	%r15d, %r15d
+	xorl	%r12d, %r12d
 	xorl	%edi, %edi
 	movq	%r13, %rsi
-	movq	16(%rsp), %rbp
 	movq	%rbp, %rdx
 	callq	anydsl_query_ns_event@PLT
 	testq	%rax, %rax
-	js	.LBB0_39
-	movq	%rax, %r12
+	js	.LBB0_30
+	movq	%rax, %r15
 	xorl	%edi, %edi
 	movq	%r13, %rsi
 	movq	%rbp, %rdx
 	callq	anydsl_query_us_event@PLT
 	movq	%rax, %rcx
-	shrq	$3, %r12
+	shrq	$3, %r15
 	movabsq	$2361183241434822607, %rdx
-	movq	%r12, %rax
+	movq	%r15, %rax
 	mulq	%rdx
 	shrq	$4, %rdx
-	xorl	%r15d, %r15d
+	xorl	%r12d, %r12d
 	cmpq	%rdx, %rcx
-	sete	%r15b
-.LBB0_39:
-	leaq	_68009(%rip), %rdi
-	movl	%r15d, %esi
+	sete	%r12b
+.LBB0_30:
+	leaq	_95823(%rip), %rdi
+	movl	%r12d, %esi
 	callq	expect@PLT
 	xorl	%edi, %edi
-	movq	48(%rsp), %rsi
+	movq	40(%rsp), %rsi
 	movq	%rbp, %rdx
 	callq	anydsl_query_us_event@PLT
 	xorl	%esi, %esi
 	testq	%rax, %rax
 	setg	%sil
-	leaq	_68025(%rip), %rdi
+	leaq	_95839(%rip), %rdi
 	callq	expect@PLT
-	movl	68(%rsp), %ebp
+	movl	12(%rsp), %ebp
 	movl	%ebp, %edi
 	callq	anydsl_create_event@PLT
 	movq	%rax, %r12
@@ -397,12 +396,12 @@ on_host:
 	xorl	%esi, %esi
 	testq	%r15, %r15
 	setg	%sil
-	leaq	_68080(%rip), %rdi
+	leaq	_95894(%rip), %rdi
 	callq	expect@PLT
 	movq	$4, (%rsp)
 	movl	$8, %edx
 	movl	%ebp, %edi
-	movq	56(%rsp), %r13
+	movq	48(%rsp), %r13
 	movq	%r13, %rsi
 	xorl	%ecx, %ecx
 	movq	%r14, %r8
@@ -413,83 +412,83 @@ on_host:
 	xorl	%esi, %esi
 	cmpl	$3, (%r14)
 	sete	%sil
-	leaq	_68101(%rip), %rdi
+	leaq	_95915(%rip), %rdi
 	callq	expect@PLT
 	movl	%ebp, %edi
 	callq	anydsl_destroy_stream@PLT
 	testl	%eax, %eax
-	je	.LBB0_43
+	je	.LBB0_34
 	callq	anydsl_last_error@PLT
-	movq	%rax, %r15
+	movq	%rax, %r12
 	cmpb	$0, (%rax)
-	je	.LBB0_41
+	je	.LBB0_32
 	xorl	%eax, %eax
 	.p2align	4, 0x90
-.LBB0_49:
-	leaq	1(%rax), %r12
-	cmpb	$0, 1(%r15,%rax)
-	movq	%r12, %rax
-	jne	.LBB0_49
-	jmp	.LBB0_42
-.LBB0_41:
-	xorl	%r12d, %r12d
 .LBB0_42:
+	leaq	1(%rax), %r15
+	cmpb	$0, 1(%r12,%rax)
+	movq	%r15, %rax
+	jne	.LBB0_42
+	jmp	.LBB0_33
+.LBB0_32:
+	xorl	%r15d, %r15d
+.LBB0_33:
 	callq	anydsl_print_flush@PLT
 	movl	$2, %edi
-	movq	%r15, %rsi
-	movq	%r12, %rdx
+	movq	%r12, %rsi
+	movq	%r15, %rdx
 	callq	write@PLT
-	leaq	_68233(%rip), %rsi
+	leaq	_95346(%rip), %rsi
 	movl	$1, %edx
 	movl	$2, %edi
 	callq	write@PLT
 	callq	abort@PLT
-.LBB0_43:
-	movl	28(%rsp), %edi
+.LBB0_34:
+	movl	8(%rsp), %edi
 	callq	anydsl_destroy_stream@PLT
 	testl	%eax, %eax
-	je	.LBB0_53
+	je	.LBB0_38
 	callq	anydsl_last_error@PLT
-	movq	%rax, %r15
+	movq	%rax, %r12
 	cmpb	$0, (%rax)
-	je	.LBB0_45
+	je	.LBB0_36
 	xorl	%eax, %eax
 	.p2align	4, 0x90
-.LBB0_51:
-	leaq	1(%rax), %r12
-	cmpb	$0, 1(%r15,%rax)
-	movq	%r12, %rax
-	jne	.LBB0_51
-	jmp	.LBB0_52
-.LBB0_45:
-	xorl	%r12d, %r12d
-.LBB0_52:
+.LBB0_40:
+	leaq	1(%rax), %r15
+	cmpb	$0, 1(%r12,%rax)
+	movq	%r15, %rax
+	jne	.LBB0_40
+	jmp	.LBB0_37
+.LBB0_36:
+	xorl	%r15d, %r15d
+.LBB0_37:
 	callq	anydsl_print_flush@PLT
 	movl	$2, %edi
-	movq	%r15, %rsi
-	movq	%r12, %rdx
+	movq	%r12, %rsi
+	movq	%r15, %rdx
 	callq	write@PLT
-	leaq	_68233(%rip), %rsi
+	leaq	_95346(%rip), %rsi
 	movl	$1, %edx
 	movl	$2, %edi
 	callq	write@PLT
 	callq	abort@PLT
-.LBB0_53:
+.LBB0_38:
 	movl	%ebp, %edi
 	callq	anydsl_destroy_stream@PLT
 	xorl	%esi, %esi
 	testl	%eax, %eax
 	setne	%sil
-	leaq	_68127(%rip), %rdi
+	leaq	_96027(%rip), %rdi
 	callq	expect@PLT
-	xorl	%edi, %edi
-	movq	48(%rsp), %rsi
-	callq	anydsl_destroy_event@PLT
 	xorl	%edi, %edi
 	movq	40(%rsp), %rsi
 	callq	anydsl_destroy_event@PLT
 	xorl	%edi, %edi
-	movq	16(%rsp), %rsi
+	movq	32(%rsp), %rsi
+	callq	anydsl_destroy_event@PLT
+	xorl	%edi, %edi
+	movq	24(%rsp), %rsi
 	callq	anydsl_destroy_event@PLT
 	xorl	%edi, %edi
 	movq	%rbx, %rsi
@@ -530,9 +529,9 @@ on_host:
 	xorl	%esi, %esi
 	cmpq	$1000000, %r15
 	setge	%sil
-	leaq	_68894(%rip), %rdi
+	leaq	_97158(%rip), %rdi
 	callq	expect@PLT
-	addq	$72, %rsp
+	addq	$56, %rsp
 	.cfi_def_cfa_offset 56
 	popq	%rbx
 	.cfi_def_cfa_offset 48
@@ -568,8 +567,8 @@ on_opencl:
 	.cfi_def_cfa_offset 48
 	pushq	%rbx
 	.cfi_def_cfa_offset 56
-	subq	$168, %rsp
-	.cfi_def_cfa_offset 224
+	subq	$184, %rsp
+	.cfi_def_cfa_offset 240
 	.cfi_offset %rbx, -56
 	.cfi_offset %r12, -48
 	.cfi_offset %r13, -40
@@ -587,7 +586,7 @@ on_opencl:
 	movl	$256, %esi
 	movl	$2, %edi
 	callq	anydsl_alloc@PLT
-	movq	%rax, 16(%rsp)
+	movq	%rax, 24(%rsp)
 	movl	$1, %eax
 	.p2align	4, 0x90
 .LBB1_1:
@@ -596,8 +595,8 @@ on_opencl:
 	incq	%rax
 	cmpq	$65, %rax
 	jne	.LBB1_1
-	movl	$-1, 32(%rsp)
-	leaq	32(%rsp), %rsi
+	movl	$-1, 40(%rsp)
+	leaq	40(%rsp), %rsi
 	movl	$2, %edi
 	callq	anydsl_create_stream@PLT
 	testl	%eax, %eax
@@ -608,60 +607,62 @@ on_opencl:
 	je	.LBB1_4
 	xorl	%eax, %eax
 	.p2align	4, 0x90
-.LBB1_10:
+.LBB1_53:
 	leaq	1(%rax), %r12
 	cmpb	$0, 1(%r15,%rax)
 	movq	%r12, %rax
-	jne	.LBB1_10
+	jne	.LBB1_53
 	jmp	.LBB1_5
 .LBB1_4:
 	xorl	%r12d, %r12d
 .LBB1_5:
 	callq	anydsl_print_flush@PLT
+	movslq	%r12d, %rdx
 	movl	$2, %edi
 	movq	%r15, %rsi
-	movq	%r12, %rdx
 	callq	write@PLT
-	leaq	_68233(%rip), %rsi
+	leaq	_95346(%rip), %rsi
 	movl	$1, %edx
 	movl	$2, %edi
 	callq	write@PLT
 	callq	abort@PLT
 .LBB1_6:
-	movl	32(%rsp), %ebp
-	movl	$-1, 36(%rsp)
-	leaq	36(%rsp), %rsi
+	movl	40(%rsp), %eax
+	movl	%eax, 36(%rsp)
+	movl	$-1, 44(%rsp)
+	leaq	44(%rsp), %rsi
 	movl	$2, %edi
 	callq	anydsl_create_stream@PLT
 	testl	%eax, %eax
-	je	.LBB1_14
+	je	.LBB1_10
 	callq	anydsl_last_error@PLT
 	movq	%rax, %r15
 	cmpb	$0, (%rax)
 	je	.LBB1_8
 	xorl	%eax, %eax
 	.p2align	4, 0x90
-.LBB1_12:
+.LBB1_51:
 	leaq	1(%rax), %r12
 	cmpb	$0, 1(%r15,%rax)
 	movq	%r12, %rax
-	jne	.LBB1_12
-	jmp	.LBB1_13
+	jne	.LBB1_51
+	jmp	.LBB1_9
 .LBB1_8:
 	xorl	%r12d, %r12d
-.LBB1_13:
+.LBB1_9:
 	callq	anydsl_print_flush@PLT
+	movslq	%r12d, %rdx
 	movl	$2, %edi
 	movq	%r15, %rsi
-	movq	%r12, %rdx
 	callq	write@PLT
-	leaq	_68233(%rip), %rsi
+	leaq	_95346(%rip), %rsi
 	movl	$1, %edx
 	movl	$2, %edi
 	callq	write@PLT
 	callq	abort@PLT
-.LBB1_14:
-	movl	36(%rsp), %r13d
+.LBB1_10:
+	movl	44(%rsp), %eax
+	movl	%eax, 20(%rsp)
 	xorl	%edi, %edi
 	callq	anydsl_create_event@PLT
 	movq	%rax, %r15
@@ -670,12 +671,13 @@ on_opencl:
 	movq	%rax, %r12
 	movl	$2, %edi
 	callq	anydsl_create_event@PLT
-	movq	%rax, 8(%rsp)
+	movq	%rax, %r13
 	xorl	%edi, %edi
-	movq	%r15, 48(%rsp)
+	movq	%r15, 56(%rsp)
 	movq	%r15, %rsi
 	callq	anydsl_record_event@PLT
 	callq	spend_a_millisecond@PLT
+	movl	36(%rsp), %ebp
 	movl	%ebp, %edi
 	callq	hold_stream@PLT
 	subq	$8, %rsp
@@ -684,7 +686,7 @@ on_opencl:
 	movq	%rbx, %rsi
 	xorl	%edx, %edx
 	movl	%ebp, %ecx
-	movq	24(%rsp), %r15
+	movq	32(%rsp), %r15
 	movq	%r15, %r8
 	xorl	%r9d, %r9d
 	pushq	$256
@@ -695,31 +697,32 @@ on_opencl:
 	movl	%ebp, %edi
 	andl	$-16, %edi
 	orl	$2, %edi
-	movq	%r15, 96(%rsp)
-	leaq	96(%rsp), %rax
-	movq	%rax, 88(%rsp)
-	movl	$8, 64(%rsp)
-	movl	$8, 68(%rsp)
+	movq	%r15, 112(%rsp)
+	movq	%r12, %r15
+	leaq	112(%rsp), %rax
+	movq	%rax, 104(%rsp)
 	movl	$8, 72(%rsp)
-	movb	$1, 2(%rsp)
+	movl	$8, 76(%rsp)
+	movl	$8, 80(%rsp)
+	movb	$1, 14(%rsp)
 	movabsq	$4294967360, %rax
-	movq	%rax, 120(%rsp)
-	movl	$1, 128(%rsp)
+	movq	%rax, 136(%rsp)
+	movl	$1, 144(%rsp)
 	movabsq	$4294967312, %rax
-	movq	%rax, 132(%rsp)
-	movl	$1, 140(%rsp)
+	movq	%rax, 148(%rsp)
+	movl	$1, 156(%rsp)
 	subq	$8, %rsp
 	.cfi_adjust_cfa_offset 8
-	leaq	10(%rsp), %rax
-	leaq	80(%rsp), %r10
-	leaq	76(%rsp), %r11
-	leaq	72(%rsp), %r15
+	leaq	22(%rsp), %rax
+	leaq	88(%rsp), %r10
+	leaq	84(%rsp), %r11
+	leaq	80(%rsp), %r12
 	leaq	.L__unnamed_1(%rip), %rsi
 	leaq	.L__unnamed_2(%rip), %rdx
-	leaq	128(%rsp), %rcx
-	leaq	140(%rsp), %r8
-	leaq	96(%rsp), %r9
-	movl	%edi, 68(%rsp)
+	leaq	144(%rsp), %rcx
+	leaq	156(%rsp), %r8
+	leaq	112(%rsp), %r9
+	movl	%edi, 76(%rsp)
 	pushq	$1
 	.cfi_adjust_cfa_offset 8
 	pushq	%rax
@@ -728,54 +731,54 @@ on_opencl:
 	.cfi_adjust_cfa_offset 8
 	pushq	%r11
 	.cfi_adjust_cfa_offset 8
-	pushq	%r15
+	pushq	%r12
 	.cfi_adjust_cfa_offset 8
 	callq	anydsl_launch_kernel@PLT
 	addq	$48, %rsp
 	.cfi_adjust_cfa_offset -48
 	movl	%ebp, %edi
-	movq	%r12, %rsi
+	movq	%r15, %rsi
 	callq	anydsl_record_event@PLT
-	movl	%r13d, 28(%rsp)
-	movl	%r13d, %edi
-	movq	%r12, 40(%rsp)
-	movq	%r12, %rsi
+	movl	20(%rsp), %edi
+	movq	%r15, %rsi
 	callq	anydsl_enqueue_wait@PLT
 	testl	%eax, %eax
-	je	.LBB1_18
+	movq	%r13, 48(%rsp)
+	je	.LBB1_14
 	callq	anydsl_last_error@PLT
 	movq	%rax, %r12
 	cmpb	$0, (%rax)
-	je	.LBB1_16
+	je	.LBB1_12
 	xorl	%eax, %eax
 	.p2align	4, 0x90
-.LBB1_23:
+.LBB1_49:
 	leaq	1(%rax), %r13
 	cmpb	$0, 1(%r12,%rax)
 	movq	%r13, %rax
-	jne	.LBB1_23
-	jmp	.LBB1_17
-.LBB1_16:
+	jne	.LBB1_49
+	jmp	.LBB1_13
+.LBB1_12:
 	xorl	%r13d, %r13d
-.LBB1_17:
+.LBB1_13:
 	callq	anydsl_print_flush@PLT
+	movslq	%r13d, %rdx
 	movl	$2, %edi
 	movq	%r12, %rsi
-	movq	%r13, %rdx
 	callq	write@PLT
-	leaq	_68233(%rip), %rsi
+	leaq	_95346(%rip), %rsi
 	movl	$1, %edx
 	movl	$2, %edi
 	callq	write@PLT
 	callq	abort@PLT
-.LBB1_18:
+	movq	48(%rsp), %r13
+.LBB1_14:
 	subq	$8, %rsp
 	.cfi_adjust_cfa_offset 8
-	xorl	%r13d, %r13d
+	xorl	%r12d, %r12d
 	movl	$4, %r9d
-	movl	36(%rsp), %r15d
-	movl	%r15d, %edi
-	movq	24(%rsp), %rsi
+	movl	28(%rsp), %ebp
+	movl	%ebp, %edi
+	movq	32(%rsp), %rsi
 	xorl	%edx, %edx
 	xorl	%ecx, %ecx
 	movq	%r14, %r8
@@ -784,185 +787,182 @@ on_opencl:
 	callq	anydsl_copy_async@PLT
 	addq	$16, %rsp
 	.cfi_adjust_cfa_offset -16
-	movl	%r15d, %edi
-	movq	8(%rsp), %r12
-	movq	%r12, %rsi
+	movl	%ebp, %edi
+	movq	%r13, %rsi
 	callq	anydsl_record_event@PLT
 	movl	$2, %edi
-	movq	40(%rsp), %rsi
+	movq	%r15, %rsi
 	callq	anydsl_check_event@PLT
 	notb	%al
 	movzbl	%al, %esi
 	andl	$1, %esi
-	leaq	_67818(%rip), %rdi
+	leaq	_95547(%rip), %rdi
 	callq	expect@PLT
 	movl	$1000000, %esi
-	movq	%r12, %rdi
+	movq	%r13, %rdi
 	callq	anydsl_wait_event@PLT
-	cmpl	$10, %eax
-	je	.LBB1_27
 	testl	%eax, %eax
-	je	.LBB1_28
-	movl	%eax, 4(%rsp)
-	callq	anydsl_last_error@PLT
-	movq	%rax, %r12
-	xorl	%r13d, %r13d
-	cmpb	$0, (%rax)
-	je	.LBB1_21
-	xorl	%eax, %eax
-	.p2align	4, 0x90
-.LBB1_25:
-	leaq	1(%rax), %r15
-	cmpb	$0, 1(%r12,%rax)
-	movq	%r15, %rax
-	jne	.LBB1_25
-	jmp	.LBB1_26
-.LBB1_21:
-	xorl	%r15d, %r15d
-.LBB1_26:
-	callq	anydsl_print_flush@PLT
-	movl	$2, %edi
-	movq	%r12, %rsi
-	movq	%r15, %rdx
-	callq	write@PLT
-	leaq	_68233(%rip), %rsi
-	movl	$1, %edx
-	movl	$2, %edi
-	callq	write@PLT
-	callq	abort@PLT
-	cmpl	$0, 4(%rsp)
-	movq	8(%rsp), %r12
-	je	.LBB1_28
-.LBB1_27:
-	movl	$1, %r13d
-.LBB1_28:
-	leaq	_67845(%rip), %rdi
-	movl	%r13d, %esi
-	callq	expect@PLT
-	xorl	%r15d, %r15d
-	xorl	%edi, %edi
-	movq	48(%rsp), %rsi
-	movq	%r12, %rdx
-	callq	anydsl_query_ns_event@PLT
-	xorl	%esi, %esi
-	cmpq	$-1, %rax
-	sete	%sil
-	leaq	_67864(%rip), %rdi
-	callq	expect@PLT
-	xorl	%esi, %esi
-	cmpl	$0, 4(%r14)
-	sete	%sil
-	leaq	_67882(%rip), %rdi
-	callq	expect@PLT
-	callq	let_go@PLT
-	movl	$2, %edi
-	movq	%r12, %rsi
-	callq	anydsl_sync_event@PLT
-	movl	$2, %edi
-	movq	40(%rsp), %r13
-	movq	%r13, %rsi
-	callq	anydsl_check_event@PLT
-	movl	$0, %r12d
-	testb	$1, %al
-	je	.LBB1_35
-	xorl	%r12d, %r12d
-	movq	8(%rsp), %rdi
-	xorl	%esi, %esi
-	callq	anydsl_wait_event@PLT
+	je	.LBB1_19
 	cmpl	$10, %eax
-	je	.LBB1_35
-	testl	%eax, %eax
-	je	.LBB1_34
-	movl	%eax, 4(%rsp)
+	je	.LBB1_19
+	movl	%eax, 16(%rsp)
 	callq	anydsl_last_error@PLT
 	movq	%rax, %r12
 	cmpb	$0, (%rax)
-	je	.LBB1_32
+	je	.LBB1_17
 	xorl	%eax, %eax
 	.p2align	4, 0x90
-.LBB1_40:
+.LBB1_47:
 	leaq	1(%rax), %r13
 	cmpb	$0, 1(%r12,%rax)
 	movq	%r13, %rax
-	jne	.LBB1_40
-	jmp	.LBB1_33
-.LBB1_32:
+	jne	.LBB1_47
+	jmp	.LBB1_18
+.LBB1_17:
 	xorl	%r13d, %r13d
-.LBB1_33:
+.LBB1_18:
 	callq	anydsl_print_flush@PLT
 	movl	$2, %edi
 	movq	%r12, %rsi
 	movq	%r13, %rdx
 	callq	write@PLT
-	leaq	_68233(%rip), %rsi
+	leaq	_95346(%rip), %rsi
 	movl	$1, %edx
 	movl	$2, %edi
 	callq	write@PLT
 	callq	abort@PLT
-	movl	4(%rsp), %eax
-	movq	40(%rsp), %r13
-.LBB1_34:
+	movl	16(%rsp), %eax
+	movq	48(%rsp), %r13
 	xorl	%r12d, %r12d
+.LBB1_19:
+	xorl	%esi, %esi
 	testl	%eax, %eax
-	sete	%r12b
-.LBB1_35:
-	leaq	_67919(%rip), %rdi
+	setne	%sil
+	leaq	_95616(%rip), %rdi
+	callq	expect@PLT
+	xorl	%edi, %edi
+	movq	56(%rsp), %rsi
+	movq	%r13, %rdx
+	callq	anydsl_query_ns_event@PLT
+	xorl	%esi, %esi
+	cmpq	$-1, %rax
+	sete	%sil
+	leaq	_95635(%rip), %rdi
+	callq	expect@PLT
+	xorl	%esi, %esi
+	cmpl	$0, 4(%r14)
+	sete	%sil
+	leaq	_95653(%rip), %rdi
+	callq	expect@PLT
+	callq	let_go@PLT
+	movl	$2, %edi
+	movq	%r13, %rsi
+	callq	anydsl_sync_event@PLT
+	movl	$2, %edi
+	movq	%r15, %rsi
+	callq	anydsl_check_event@PLT
+	testb	$1, %al
+	je	.LBB1_26
+	xorl	%r12d, %r12d
+	movq	%r13, %rdi
+	xorl	%esi, %esi
+	callq	anydsl_wait_event@PLT
+	testl	%eax, %eax
+	je	.LBB1_25
+	cmpl	$10, %eax
+	je	.LBB1_26
+	movl	%eax, 16(%rsp)
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r12
+	cmpb	$0, (%rax)
+	je	.LBB1_23
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB1_45:
+	leaq	1(%rax), %r13
+	cmpb	$0, 1(%r12,%rax)
+	movq	%r13, %rax
+	jne	.LBB1_45
+	jmp	.LBB1_24
+.LBB1_23:
+	xorl	%r13d, %r13d
+.LBB1_24:
+	callq	anydsl_print_flush@PLT
+	movl	$2, %edi
+	movq	%r12, %rsi
+	movq	%r13, %rdx
+	callq	write@PLT
+	leaq	_95346(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+	cmpl	$0, 16(%rsp)
+	movq	48(%rsp), %r13
+	movl	$0, %r12d
+	jne	.LBB1_26
+.LBB1_25:
+	movl	$1, %r12d
+.LBB1_26:
+	leaq	_95733(%rip), %rdi
 	movl	%r12d, %esi
 	callq	expect@PLT
-	movl	$65, %eax
-	movl	$192, %ecx
+	xorl	%eax, %eax
+	movl	$65, %ecx
+	movl	$192, %edx
 	.p2align	4, 0x90
-.LBB1_36:
-	movl	-4(%r14,%rax,4), %edx
+.LBB1_27:
+	movl	-4(%r14,%rcx,4), %esi
+	xorl	%edi, %edi
+	cmpq	%rsi, %rdx
+	setne	%dil
+	addl	%edi, %eax
+	decq	%rcx
+	addq	$-3, %rdx
+	cmpq	$1, %rcx
+	ja	.LBB1_27
 	xorl	%esi, %esi
-	cmpq	%rdx, %rcx
-	setne	%sil
-	addl	%esi, %r15d
-	decq	%rax
-	addq	$-3, %rcx
-	cmpq	$1, %rax
-	ja	.LBB1_36
-	xorl	%esi, %esi
-	testl	%r15d, %r15d
+	testl	%eax, %eax
 	sete	%sil
-	leaq	_67978(%rip), %rdi
+	leaq	_95792(%rip), %rdi
 	callq	expect@PLT
 	movl	$2, %edi
-	movq	%r13, %rsi
-	movq	8(%rsp), %r12
-	movq	%r12, %rdx
+	movq	%r15, %rsi
+	movq	%r13, %rdx
 	callq	anydsl_query_ns_event@PLT
 	testq	%rax, %rax
-	js	.LBB1_38
-	movq	%rax, %r15
+	movq	%r15, 96(%rsp)
+	js	.LBB1_29
+	movq	%rax, %r12
 	movl	$2, %edi
-	movq	%r13, %rsi
-	movq	%r12, %rdx
+	movq	%r15, %rsi
+	movq	%r13, %rdx
 	callq	anydsl_query_us_event@PLT
 	movq	%rax, %rcx
-	shrq	$3, %r15
+	shrq	$3, %r12
 	movabsq	$2361183241434822607, %rdx
-	movq	%r15, %rax
+	movq	%r12, %rax
 	mulq	%rdx
 	shrq	$4, %rdx
 	xorl	%esi, %esi
 	cmpq	%rdx, %rcx
 	sete	%sil
-	jmp	.LBB1_42
-.LBB1_38:
+	jmp	.LBB1_31
+.LBB1_29:
 	xorl	%esi, %esi
-.LBB1_42:
-	leaq	_68009(%rip), %rdi
+.LBB1_31:
+	leaq	_95823(%rip), %rdi
 	callq	expect@PLT
 	xorl	%edi, %edi
-	movq	48(%rsp), %rsi
-	movq	%r12, %rdx
+	movq	56(%rsp), %rsi
+	movq	%r13, %rdx
 	callq	anydsl_query_us_event@PLT
 	xorl	%esi, %esi
 	testq	%rax, %rax
 	setg	%sil
-	leaq	_68025(%rip), %rdi
+	leaq	_95839(%rip), %rdi
 	callq	expect@PLT
+	movl	36(%rsp), %ebp
 	movl	%ebp, %edi
 	callq	anydsl_create_event@PLT
 	movq	%rax, %r13
@@ -972,32 +972,32 @@ on_opencl:
 	movl	%ebp, %edi
 	movq	%r13, %rsi
 	callq	anydsl_record_event@PLT
-	movq	16(%rsp), %rax
-	movq	%rax, 112(%rsp)
-	leaq	112(%rsp), %rax
-	movq	%rax, 104(%rsp)
-	movl	$8, 76(%rsp)
-	movl	$8, 80(%rsp)
+	movq	24(%rsp), %rax
+	movq	%rax, 128(%rsp)
+	leaq	128(%rsp), %rax
+	movq	%rax, 120(%rsp)
 	movl	$8, 84(%rsp)
-	movb	$1, 3(%rsp)
+	movl	$8, 88(%rsp)
+	movl	$8, 92(%rsp)
+	movb	$1, 15(%rsp)
 	movabsq	$4294967360, %rax
-	movq	%rax, 144(%rsp)
-	movl	$1, 152(%rsp)
+	movq	%rax, 160(%rsp)
+	movl	$1, 168(%rsp)
 	movabsq	$4294967312, %rax
-	movq	%rax, 156(%rsp)
-	movl	$1, 164(%rsp)
+	movq	%rax, 172(%rsp)
+	movl	$1, 180(%rsp)
 	subq	$8, %rsp
 	.cfi_adjust_cfa_offset 8
-	leaq	11(%rsp), %rax
-	leaq	92(%rsp), %r10
-	leaq	88(%rsp), %r11
-	leaq	84(%rsp), %r15
+	leaq	23(%rsp), %rax
+	leaq	100(%rsp), %r10
+	leaq	96(%rsp), %r11
+	leaq	92(%rsp), %r15
 	leaq	.L__unnamed_1(%rip), %rsi
 	leaq	.L__unnamed_3(%rip), %rdx
-	leaq	152(%rsp), %rcx
-	leaq	164(%rsp), %r8
-	leaq	112(%rsp), %r9
-	movl	68(%rsp), %edi
+	leaq	168(%rsp), %rcx
+	leaq	180(%rsp), %r8
+	leaq	128(%rsp), %r9
+	movl	76(%rsp), %edi
 	pushq	$1
 	.cfi_adjust_cfa_offset 8
 	pushq	%rax
@@ -1032,13 +1032,13 @@ on_opencl:
 	xorl	%esi, %esi
 	testq	%r15, %r15
 	setg	%sil
-	leaq	_68080(%rip), %rdi
+	leaq	_95894(%rip), %rdi
 	callq	expect@PLT
 	subq	$8, %rsp
 	.cfi_adjust_cfa_offset 8
 	movl	$8, %edx
 	movl	%ebp, %edi
-	movq	24(%rsp), %rsi
+	movq	32(%rsp), %rsi
 	xorl	%ecx, %ecx
 	movq	%r14, %r8
 	xorl	%r9d, %r9d
@@ -1052,84 +1052,84 @@ on_opencl:
 	xorl	%esi, %esi
 	cmpl	$27, (%r14)
 	sete	%sil
-	leaq	_68101(%rip), %rdi
+	leaq	_95915(%rip), %rdi
 	callq	expect@PLT
 	movl	%ebp, %edi
 	callq	anydsl_destroy_stream@PLT
 	testl	%eax, %eax
-	je	.LBB1_46
+	je	.LBB1_35
 	callq	anydsl_last_error@PLT
 	movq	%rax, %r15
 	cmpb	$0, (%rax)
-	je	.LBB1_44
+	je	.LBB1_33
 	xorl	%eax, %eax
 	.p2align	4, 0x90
-.LBB1_50:
+.LBB1_43:
 	leaq	1(%rax), %r12
 	cmpb	$0, 1(%r15,%rax)
 	movq	%r12, %rax
-	jne	.LBB1_50
-	jmp	.LBB1_45
-.LBB1_44:
+	jne	.LBB1_43
+	jmp	.LBB1_34
+.LBB1_33:
 	xorl	%r12d, %r12d
-.LBB1_45:
+.LBB1_34:
 	callq	anydsl_print_flush@PLT
 	movl	$2, %edi
 	movq	%r15, %rsi
 	movq	%r12, %rdx
 	callq	write@PLT
-	leaq	_68233(%rip), %rsi
+	leaq	_95346(%rip), %rsi
 	movl	$1, %edx
 	movl	$2, %edi
 	callq	write@PLT
 	callq	abort@PLT
-.LBB1_46:
-	movl	28(%rsp), %edi
+.LBB1_35:
+	movl	20(%rsp), %edi
 	callq	anydsl_destroy_stream@PLT
 	testl	%eax, %eax
-	movq	40(%rsp), %r13
-	je	.LBB1_54
+	movq	48(%rsp), %r13
+	je	.LBB1_39
 	callq	anydsl_last_error@PLT
 	movq	%rax, %r15
 	cmpb	$0, (%rax)
-	je	.LBB1_48
+	je	.LBB1_37
 	xorl	%eax, %eax
 	.p2align	4, 0x90
-.LBB1_52:
+.LBB1_41:
 	leaq	1(%rax), %r12
 	cmpb	$0, 1(%r15,%rax)
 	movq	%r12, %rax
-	jne	.LBB1_52
-	jmp	.LBB1_53
-.LBB1_48:
+	jne	.LBB1_41
+	jmp	.LBB1_38
+.LBB1_37:
 	xorl	%r12d, %r12d
-.LBB1_53:
+.LBB1_38:
 	callq	anydsl_print_flush@PLT
 	movl	$2, %edi
 	movq	%r15, %rsi
 	movq	%r12, %rdx
 	callq	write@PLT
-	leaq	_68233(%rip), %rsi
+	leaq	_95346(%rip), %rsi
 	movl	$1, %edx
 	movl	$2, %edi
 	callq	write@PLT
 	callq	abort@PLT
-.LBB1_54:
+.LBB1_39:
 	movl	%ebp, %edi
 	callq	anydsl_destroy_stream@PLT
 	xorl	%esi, %esi
 	testl	%eax, %eax
 	setne	%sil
-	leaq	_68127(%rip), %rdi
+	leaq	_96027(%rip), %rdi
 	callq	expect@PLT
 	xorl	%edi, %edi
-	movq	48(%rsp), %rsi
+	movq	56(%rsp), %rsi
+	callq	anydsl_destroy_event@PLT
+	movl	$2, %edi
+	movq	96(%rsp), %rsi
 	callq	anydsl_destroy_event@PLT
 	movl	$2, %edi
 	movq	%r13, %rsi
-	callq	anydsl_destroy_event@PLT
-	movl	$2, %edi
-	movq	8(%rsp), %rsi
 	callq	anydsl_destroy_event@PLT
 	movl	$2, %edi
 	movq	%rbx, %rsi
@@ -1138,9 +1138,9 @@ on_opencl:
 	movq	%r14, %rsi
 	callq	anydsl_release@PLT
 	movl	$2, %edi
-	movq	16(%rsp), %rsi
+	movq	24(%rsp), %rsi
 	callq	anydsl_release@PLT
-	addq	$168, %rsp
+	addq	$184, %rsp
 	.cfi_def_cfa_offset 56
 	popq	%rbx
 	.cfi_def_cfa_offset 48
@@ -1172,7 +1172,7 @@ mistake:
 	.cfi_def_cfa_offset 32
 	.cfi_offset %rbx, -24
 	.cfi_offset %r14, -16
-	leaq	_69072(%rip), %rdi
+	leaq	_96379(%rip), %rdi
 	callq	anydsl_print_string@PLT
 	xorl	%edi, %edi
 	callq	anydsl_create_event@PLT
@@ -1201,13 +1201,13 @@ mistake:
 	movq	%rbx, %rsi
 	movq	%r14, %rdx
 	callq	write@PLT
-	leaq	_68233(%rip), %rsi
+	leaq	_95346(%rip), %rsi
 	movl	$1, %edx
 	movl	$2, %edi
 	callq	write@PLT
 	callq	abort@PLT
 .LBB2_4:
-	leaq	_69085(%rip), %rdi
+	leaq	_96435(%rip), %rdi
 	addq	$8, %rsp
 	.cfi_def_cfa_offset 24
 	popq	%rbx
@@ -1219,94 +1219,99 @@ mistake:
 	.size	mistake, .Lfunc_end2-mistake
 	.cfi_endproc
 
-	.type	_68506,@object
+	.type	_96470,@object
 	.section	.rodata,"a",@progbits
 	.p2align	4, 0x0
-_68506:
+_96470:
 	.asciz	"there is one host"
-	.size	_68506, 18
+	.size	_96470, 18
 
-	.type	_67818,@object
+	.type	_95346,@object
+_95346:
+	.asciz	"\n"
+	.size	_95346, 2
+
+	.type	_95547,@object
 	.p2align	4, 0x0
-_67818:
+_95547:
 	.asciz	"a held event is not done"
-	.size	_67818, 25
+	.size	_95547, 25
 
-	.type	_67845,@object
+	.type	_95616,@object
 	.p2align	4, 0x0
-_67845:
+_95616:
 	.asciz	"a stream that waits times out"
-	.size	_67845, 30
+	.size	_95616, 30
 
-	.type	_67864,@object
+	.type	_95635,@object
 	.p2align	4, 0x0
-_67864:
+_95635:
 	.asciz	"there is no time yet"
-	.size	_67864, 21
+	.size	_95635, 21
 
-	.type	_67882,@object
+	.type	_95653,@object
 	.p2align	4, 0x0
-_67882:
+_95653:
 	.asciz	"nothing has arrived"
-	.size	_67882, 20
+	.size	_95653, 20
 
-	.type	_67919,@object
+	.type	_95733,@object
 	.p2align	4, 0x0
-_67919:
+_95733:
 	.asciz	"the event is done"
-	.size	_67919, 18
+	.size	_95733, 18
 
-	.type	_67978,@object
+	.type	_95792,@object
 	.p2align	4, 0x0
-_67978:
+_95792:
 	.asciz	"the numbers have arrived"
-	.size	_67978, 25
+	.size	_95792, 25
 
-	.type	_68009,@object
+	.type	_95823,@object
 	.p2align	4, 0x0
-_68009:
+_95823:
 	.asciz	"both units agree"
-	.size	_68009, 17
+	.size	_95823, 17
 
-	.type	_68025,@object
+	.type	_95839,@object
 	.p2align	4, 0x0
-_68025:
+_95839:
 	.asciz	"devices share a timeline"
-	.size	_68025, 25
+	.size	_95839, 25
 
-	.type	_68080,@object
+	.type	_95894,@object
 	.p2align	4, 0x0
-_68080:
+_95894:
 	.asciz	"a block takes time"
-	.size	_68080, 19
+	.size	_95894, 19
 
-	.type	_68101,@object
+	.type	_95915,@object
 	.p2align	4, 0x0
-_68101:
+_95915:
 	.asciz	"the timed block ran once"
-	.size	_68101, 25
+	.size	_95915, 25
 
-	.type	_68127,@object
+	.type	_96027,@object
 	.p2align	4, 0x0
-_68127:
+_96027:
 	.asciz	"a destroyed stream is gone"
-	.size	_68127, 27
+	.size	_96027, 27
 
-	.type	_68894,@object
+	.type	_97158,@object
 	.p2align	4, 0x0
-_68894:
+_97158:
 	.asciz	"the host's clock times its code"
-	.size	_68894, 32
+	.size	_97158, 32
 
 	.type	.L__unnamed_2,@object
 	.section	.rodata.str1.1,"aMS",@progbits,1
 .L__unnamed_2:
-	.asciz	"_67751"
+	.asciz	"_95440"
 	.size	.L__unnamed_2, 7
 
 	.type	.L__unnamed_3,@object
 .L__unnamed_3:
-	.asciz	"_68037"
+	.asciz	"_95851"
 	.size	.L__unnamed_3, 7
 
 	.type	.L__unnamed_1,@object
@@ -1314,22 +1319,17 @@ _68894:
 	.asciz	"program.cl"
 	.size	.L__unnamed_1, 11
 
-	.type	_69072,@object
+	.type	_96379,@object
 	.section	.rodata,"a",@progbits
 	.p2align	4, 0x0
-_69072:
+_96379:
 	.asciz	"before the mistake\n"
-	.size	_69072, 20
+	.size	_96379, 20
 
-	.type	_69085,@object
+	.type	_96435,@object
 	.p2align	4, 0x0
-_69085:
+_96435:
 	.asciz	"after the mistake\n"
-	.size	_69085, 19
-
-	.type	_68233,@object
-_68233:
-	.asciz	"\n"
-	.size	_68233, 2
+	.size	_96435, 19
 
 	.section	".note.GNU-stack","",@progbits

@@ -1,0 +1,34 @@
+# The JIT reaches the runtime through its public API. Of the runtime's objects it takes only those
+# that do a job for their caller: files, processes, the cache's folder and loading a library.
+set(reused "base/[^/]+|core/(cache|container)|platforms/cpu/(elf|module|target)")
+add_library(runtime_jit_artic SHARED
+    api.c build.c compile.c cxx_names.c image.c program.c symbols.c toolchain.c
+    "$<FILTER:$<TARGET_OBJECTS:runtime_objects>,INCLUDE,/(${reused})\\.c\\.o$>")
+
+set(bindings ${PROJECT_SOURCE_DIR}/bindings/artic/anydsl.art)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${bindings})
+file(READ ${bindings} bindings_bytes HEX)
+string(REGEX REPLACE "(..)" "0x\\1," bindings_bytes ${bindings_bytes})
+foreach(name IN ITEMS Artic_BIN Clang_BIN AnyDSL_runtime_PLATFORMS_DIR)
+    set(${name}_literal NULL)
+    if(EXISTS "${${name}}")
+        get_filename_component(path "${${name}}" ABSOLUTE)
+        string(REGEX REPLACE "[\\\"]" "\\\\\\0" path "${path}")
+        set(${name}_literal "\"${path}\"")
+    endif()
+endforeach()
+configure_file(configured.h.in configured.h @ONLY)
+
+target_include_directories(runtime_jit_artic PRIVATE
+    ${PROJECT_SOURCE_DIR}/src ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(runtime_jit_artic SYSTEM PRIVATE
+    ${XXHASH_INCLUDE_DIR} ${UTHASH_INCLUDE_DIR})
+target_compile_options(runtime_jit_artic PRIVATE -Wshadow -Wconversion -Wmissing-prototypes)
+target_link_libraries(runtime_jit_artic PUBLIC runtime PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+# nodelete: keys stay valid, and threads free their messages when they end.
+target_link_options(runtime_jit_artic PRIVATE
+    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,nodelete)
+set_target_properties(runtime_jit_artic PROPERTIES
+    C_VISIBILITY_PRESET hidden
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
+    LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

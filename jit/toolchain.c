@@ -1,0 +1,167 @@
+#include "toolchain.h"
+
+#include "base/environment.h"
+#include "base/file.h"
+#include "base/numbers.h"
+#include "configured.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+#define LIBRARY_FILE_LIMIT (256 * MIB)
+enum { NEWEST_CLANG = 30, USUAL_CLANG = 19, OLDEST_CLANG = 14 };
+
+// The program defines these if it was compiled with the macros of anydsl_jit.h.
+extern __attribute__((weak, visibility("default"))) const char *anydsl_jit_artic, *anydsl_jit_clang,
+    *anydsl_jit_platforms_dir;
+
+const char *next_word(const struct command_line *list, const char *word)
+{
+    if (list->count == 0 || list->words.failed)
+        return NULL;
+    word = word ? strchr(word, '\0') + 1 : list->words.data;
+    return word < list->words.data + list->words.size ? word : NULL;
+}
+
+/// Compilers start in another folder. Links stay, since a program may go by the name it is run as.
+static void append_absolute(struct text *absolute, const char *path)
+{
+    char *current = path[0] == '/' ? NULL : getcwd(NULL, 0);
+    text_printf(absolute, "%s%s%s", current ? current : "", current ? "/" : "", path);
+    free(current);
+}
+
+/// Takes NULL for `name`.
+static bool find_program(const char *name, struct text *path)
+{
+    char *found = name ? program_find(name) : NULL;
+    if (!found)
+        return false;
+    append_absolute(path, found);
+    free(found);
+    return true;
+}
+
+static anydsl_status_t find_artic(struct text *path)
+{
+    const char *chosen = environment_string("ANYDSL_ARTIC");
+    if (chosen && !find_program(chosen, path))
+        return fail(ANYDSL_NOT_FOUND, "ANYDSL_ARTIC is '%s', which is not a program", chosen);
+    if (!chosen && !find_program(&anydsl_jit_artic ? anydsl_jit_artic : NULL, path) &&
+        !find_program(CONFIGURED_ARTIC, path) && !find_program("artic", path))
+        return fail(ANYDSL_NOT_FOUND, "there is no Artic compiler: put AnyDSL's 'artic' on the "
+                                      "PATH, or name it in ANYDSL_ARTIC");
+    return text_status(path);
+}
+
+static void add_clang(struct command_line *clangs, const char *name)
+{
+    struct text path = {0};
+    if (find_program(name, &path))
+        command_line_add(clangs, "%s", text_string(&path));
+    clangs->words.failed |= path.failed;
+    text_free(&path);
+}
+
+static anydsl_status_t find_clangs(struct command_line *clangs)
+{
+    const char *chosen = environment_string("ANYDSL_CLANG");
+    if (chosen) {
+        add_clang(clangs, chosen);
+        return clangs->count > 0
+                   ? text_status(&clangs->words)
+                   : fail(ANYDSL_NOT_FOUND, "ANYDSL_CLANG is '%s', which is not a program", chosen);
+    }
+    add_clang(clangs, &anydsl_jit_clang ? anydsl_jit_clang : NULL);
+    add_clang(clangs, CONFIGURED_CLANG);
+    // No clang reads the IR of a later LLVM, and a system's plain `clang` is often an old one.
+    for (int version = NEWEST_CLANG; version >= OLDEST_CLANG; version--) {
+        char name[sizeof "clang--2147483648"];
+        snprintf(name, sizeof name, "clang-%d", version);
+        add_clang(clangs, name);
+        if (version == USUAL_CLANG)
+            add_clang(clangs, "clang");
+    }
+    return clangs->count > 0 ? text_status(&clangs->words)
+                             : fail(ANYDSL_NOT_FOUND, "there is no clang: " CLANG_ADVICE);
+}
+
+static int is_library_file(const struct dirent *entry)
+{
+    return entry->d_name[0] != '.' && strcmp(path_extension(entry->d_name), "impala") == 0;
+}
+
+/// Unlike `alphasort`, the same in every locale.
+static int by_name(const struct dirent **left, const struct dirent **right)
+{
+    return strcmp((*left)->d_name, (*right)->d_name);
+}
+
+/// Adds the sources in `root`/`below`, if there are any.
+static void list_library(const char *root, const char *below, struct command_line *files)
+{
+    struct text folder = {0};
+    append_absolute(&folder, root);
+    text_printf(&folder, "/%s", below);
+    struct dirent **entries = NULL;
+    const int count = folder.failed ? 0 : scandir(folder.data, &entries, is_library_file, by_name);
+    files->words.failed |= folder.failed || (count < 0 && errno == ENOMEM);
+    for (int i = 0; i < count; i++) {
+        command_line_add(files, "%s/%s", folder.data, entries[i]->d_name);
+        free(entries[i]);
+    }
+    free(entries);
+    text_free(&folder);
+}
+
+/// `root` is a checkout, its folder `platforms`, or NULL.
+static bool try_library(const char *root, struct command_line *files)
+{
+    if (root)
+        list_library(root, "artic", files);
+    if (root && files->count == 0)
+        list_library(root, "platforms/artic", files);
+    return files->count > 0 || files->words.failed;
+}
+
+static anydsl_status_t find_library(struct command_line *files)
+{
+    const char *chosen = environment_string(PLATFORMS_VARIABLE);
+    if (chosen && strcasecmp(chosen, "OFF") != 0 && !try_library(chosen, files))
+        return fail(ANYDSL_NOT_FOUND, "'%s' has no artic/*.impala: " PLATFORMS_ADVICE ", or to OFF",
+                    chosen);
+    if (!chosen && !try_library(&anydsl_jit_platforms_dir ? anydsl_jit_platforms_dir : NULL, files))
+        try_library(CONFIGURED_PLATFORMS_DIR, files);
+    return text_status(&files->words);
+}
+
+anydsl_status_t toolchain_find(struct toolchain *toolchain)
+{
+    *toolchain = (struct toolchain){0};
+    TRY(find_artic(&toolchain->artic));
+    TRY(find_clangs(&toolchain->clangs));
+    return find_library(&toolchain->library);
+}
+
+anydsl_status_t toolchain_identify(const struct toolchain *toolchain, struct text *identity)
+{
+    program_identify(toolchain->artic.data, identity);
+    for (const char *clang = NULL; (clang = next_word(&toolchain->clangs, clang));)
+        program_identify(clang, identity);
+    for (const char *file = NULL; (file = next_word(&toolchain->library, file));) {
+        text_append(identity, "", 1);
+        TRY(file_read(file, LIBRARY_FILE_LIMIT, identity));
+    }
+    return text_status(identity);
+}
+
+void toolchain_free(struct toolchain *toolchain)
+{
+    text_free(&toolchain->artic);
+    command_line_free(&toolchain->clangs);
+    command_line_free(&toolchain->library);
+}
