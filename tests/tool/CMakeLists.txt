@@ -21,6 +21,7 @@ add_tool_test(tuning test_tuning.Host)
 if(NOT RUNTIME_SANITIZE STREQUAL thread)
     add_tool_test(commands test_commands)
     add_tool_test(specs test_specs)
+    add_tool_test(formats test_formats)
 endif()
 
 # These mostly exercise compilers, drivers and MPI, so one build of the four in CI runs them.
