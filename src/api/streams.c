@@ -32,7 +32,7 @@ static anydsl_status_t synchronize(int32_t id)
 {
     struct stream *stream = NULL;
     TRY(stream_get(id, &stream));
-    TRY(id_is_stream(id) ? stream_synchronize(stream) : stream_synchronize_all(stream->device));
+    TRY(id_is_stream(id) ? stream_synchronize(stream, id) : stream_synchronize_all(stream->device));
     memory_reclaim();
     return ANYDSL_OK;
 }

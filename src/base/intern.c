@@ -2,6 +2,9 @@
 
 #include "base/fork.h"
 #include "base/map.h"
+#include "base/numbers.h"
+
+#define MAX_OPTIONAL_BYTES (256 * KIB)
 
 struct interned {
     UT_hash_handle hh;
@@ -10,14 +13,28 @@ struct interned {
 
 static struct leaf_lock lock;
 static struct interned *strings;
+static size_t optional_bytes;
 
-const char *intern(const char *string)
+static const char *find_or_add(const char *string, bool optional)
 {
     leaf_lock(&lock);
     struct interned *known = NULL;
     HASH_FIND_STR(strings, string, known);
-    if (!known)
+    if (!known && (!optional || optional_bytes < MAX_OPTIONAL_BYTES)) {
         MAP_ADD_NAMED(strings, known, string);
+        if (known && optional)
+            optional_bytes += sizeof *known + strlen(string);
+    }
     leaf_unlock(&lock);
     return known ? known->name : NULL;
+}
+
+const char *intern(const char *string)
+{
+    return find_or_add(string, false);
+}
+
+const char *intern_optional(const char *string)
+{
+    return find_or_add(string, true);
 }

@@ -6,8 +6,6 @@
 #include "core/stream.h"
 #include "core/trace.h"
 
-_Thread_local struct stream *served_stream;
-
 // Each look at the backlog costs its submitter a cache miss. This pause lets a burst gather, and is
 // over before a thread that waited for the last batch can have queued the next.
 enum { PAUSES_BETWEEN_BATCHES = 12 };
@@ -61,7 +59,7 @@ static void run(struct stream *stream, const struct command *command)
 static void *serve(void *argument)
 {
     struct stream *stream = argument;
-    served_stream = stream;
+    thread_duty.stream = stream;
     for (struct command *next = NULL;;) {
         struct command *command = next ? next : take_commands(stream);
         next = command->next;

@@ -10,9 +10,11 @@ struct device;
 struct block {
     struct memory memory;
     struct device *device;
-    size_t size;            // What the user asked for.
-    _Atomic uint64_t birth; // The memory epoch of its allocation; 0 once released.
-    uint32_t holds;         // Streams that may still touch it after its release.
+    size_t size;             // What the user asked for.
+    _Atomic uint64_t birth;  // The memory epoch of its allocation; 0 once released.
+    uint32_t holds;          // Streams that may still touch it after its release.
+    atomic_uint borrowers;   // Threads that are copying from or to it.
+    bool held_for_borrowers; // They count as one of `holds`.
     bool poolable;
     struct block *prev, *next;   // Among cached blocks of its size.
     struct block *older, *newer; // Among all cached blocks of its device.

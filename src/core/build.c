@@ -24,11 +24,9 @@ anydsl_status_t build_tag_failure(anydsl_status_t status, const char *diagnostic
     return status;
 }
 
-/// False if the cache is off, or cannot know all that the result depends on.
+/// False if not all that the result depends on can be known.
 static bool find_key(const struct build *build, const struct code *source, struct cache_key *key)
 {
-    if (!cache_is_on())
-        return false;
     struct text compiler = {0};
     build->platform->identify_compiler(source->format, build->target, &compiler);
     const char *const parts[] = {
@@ -108,7 +106,7 @@ static anydsl_status_t obtain(const struct build *build, const struct code *sour
     if (source->format->needs_compile) {
         binary->code.is_file = false;
         struct cache_key key;
-        const bool cacheable = find_key(build, source, &key);
+        const bool cacheable = cache_is_on() && find_key(build, source, &key);
         if (cacheable && take_from_cache(build, &key, binary)) {
             if (!module ||
                 platform->load(build->device->native, &binary->code, module) == ANYDSL_OK)
@@ -179,24 +177,32 @@ static const struct code *keep_for_fusion(const struct platform *platform, struc
     return &kept->code;
 }
 
-anydsl_status_t build_module(struct device *device, const char *path, void **module,
+bool build_identify(struct device *device, const struct source *source, struct cache_key *key)
+{
+    if (source->is_saved || !source->code.format->needs_compile) {
+        *key = cache_key_of(&source->contents);
+        return true;
+    }
+    struct build build;
+    return build_for_device(device, &build) == ANYDSL_OK && find_key(&build, &source->code, key);
+}
+
+anydsl_status_t build_module(struct device *device, struct source *source, void **module,
                              const char **diagnostic_id, const struct code **code)
 {
-    struct source source;
-    TRY(source_read(device->platform, path, &source));
+    const char *path = source->code.path;
     anydsl_status_t status = ANYDSL_OK;
     *diagnostic_id = NULL;
-    if (source.is_saved) {
-        *diagnostic_id = intern(source.saved.diagnostic_id);
-        status = *diagnostic_id ? build_load_container(device, &source.saved, path, module)
+    if (source->is_saved) {
+        *diagnostic_id = intern(source->saved.diagnostic_id);
+        status = *diagnostic_id ? build_load_container(device, &source->saved, path, module)
                                 : fail_memory();
     } else {
-        status = load_source(device, &source, module);
+        status = load_source(device, source, module);
     }
     if (status != ANYDSL_OK)
-        error_set("cannot %s '%s': %s", source.is_saved ? "load" : "build", path, error_message());
+        error_set("cannot %s '%s': %s", source->is_saved ? "load" : "build", path, error_message());
     else
-        *code = keep_for_fusion(device->platform, &source);
-    source_free(&source);
+        *code = keep_for_fusion(device->platform, source);
     return build_tag_failure(status, *diagnostic_id);
 }

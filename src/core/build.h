@@ -1,6 +1,7 @@
 // The one path from a kernel file to a binary, through the cache, and from a binary to a module.
 #pragma once
 
+#include "core/cache.h"
 #include "core/source.h"
 
 struct device;
@@ -28,10 +29,13 @@ anydsl_status_t build_binary(const struct build *build, const struct source *sou
 anydsl_status_t build_load_container(struct device *device, const struct container *container,
                                      const char *path, void **module);
 
-/// Loads the file at `path`, a registered name or an absolute path. `*diagnostic_id` is that of a
-/// saved artifact, and `*code` the source if the platform can fuse it. Each is otherwise NULL, and
-/// never freed.
-anydsl_status_t build_module(struct device *device, const char *path, void **module,
+/// A key that is the same only for sources that give the same module. False if there is none.
+bool build_identify(struct device *device, const struct source *source, struct cache_key *key);
+
+/// Loads a source whose path is never freed, and may empty it. `*diagnostic_id` is that of a saved
+/// artifact, and `*code` the source if the platform can fuse it. Each is otherwise NULL, and never
+/// freed.
+anydsl_status_t build_module(struct device *device, struct source *source, void **module,
                              const char **diagnostic_id, const struct code **code);
 
 /// Puts a diagnostic id, unless that is NULL or empty, before the message of a failure.

@@ -86,6 +86,11 @@ static bool was_released(const struct side *side)
     return side->location.block && !location_is_current(&side->location);
 }
 
+static anydsl_status_t fail_released(void)
+{
+    return fail(ANYDSL_INVALID_ARGUMENT, "another thread released a buffer during the call");
+}
+
 static anydsl_status_t submit(const struct plan *plan)
 {
     struct stream *stream = plan->carrier->stream;
@@ -95,10 +100,26 @@ static anydsl_status_t submit(const struct plan *plan)
                      &command));
     if (was_released(&plan->from) || was_released(&plan->to)) {
         stream_abandon(stream, command);
-        return fail(ANYDSL_INVALID_ARGUMENT, "another thread released a buffer during the call");
+        return fail_released();
     }
     command->transfer = plan->transfer;
     return stream_commit(stream, command);
+}
+
+/// No stream's ticket covers such a copy, so it keeps its buffers from reuse itself.
+static anydsl_status_t copy_on_this_thread(const struct plan *plan)
+{
+    const uint64_t start_ns = trace_begin();
+    memory_borrow(&plan->from.location);
+    memory_borrow(&plan->to.location);
+    anydsl_status_t status = was_released(&plan->from) || was_released(&plan->to)
+                                 ? fail_released()
+                                 : transfer_run(&plan->transfer);
+    memory_give_back(&plan->from.location);
+    memory_give_back(&plan->to.location);
+    if (status == ANYDSL_OK)
+        trace_end(start_ns, TRACE_COPY, "copy", plan->transfer.copy.size);
+    return status;
 }
 
 anydsl_status_t copy_now(struct copy_end from, struct copy_end to, int64_t size)
@@ -107,26 +128,21 @@ anydsl_status_t copy_now(struct copy_end from, struct copy_end to, int64_t size)
     TRY(make_plan(from, to, size, &plan));
     struct stream *carrier = plan.carrier->stream;
     if (plan.other->stream != carrier)
-        TRY(stream_synchronize(plan.other->stream));
+        TRY(stream_synchronize(plan.other->stream, plan.other->id));
     // A callback's own stream must refuse before the copy is queued on it.
     if (size > 0 && transfer_is_native(&plan.transfer, carrier->device) &&
-        carrier != served_stream) {
+        carrier != served_stream()) {
         const uint64_t failed_before = carrier->failed_commands;
         TRY(submit(&plan));
-        TRY(stream_synchronize(carrier));
+        TRY(stream_synchronize(carrier, plan.carrier->id));
         // Another thread may have been the one to be told of the failure.
         if (carrier->failed_commands != failed_before)
             return fail(ANYDSL_CANCELLED,
                         "work on the stream failed, so the copy may not have been made");
         return ANYDSL_OK;
     }
-    TRY(stream_synchronize(carrier));
-    if (size == 0)
-        return ANYDSL_OK;
-    uint64_t start_ns = trace_begin();
-    TRY(transfer_run(&plan.transfer));
-    trace_end(start_ns, TRACE_COPY, "copy", (uint64_t)size);
-    return ANYDSL_OK;
+    TRY(stream_synchronize(carrier, plan.carrier->id));
+    return size == 0 ? ANYDSL_OK : copy_on_this_thread(&plan);
 }
 
 anydsl_status_t copy_enqueue(struct copy_end from, struct copy_end to, int64_t size)

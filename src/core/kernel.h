@@ -3,8 +3,8 @@
 
 #include "platforms/platform.h"
 
+struct binding;
 struct device;
-struct installed;
 struct kernel_entry;
 struct layout;
 struct module;
@@ -18,8 +18,7 @@ struct kernel {
     const char *diagnostic_id;                      // Of its artifact, or NULL.
     const struct code *source;                      // If the platform can fuse it, or NULL.
     uint32_t argument_count;                        // Of the parameters that take one.
-    const struct kernel *replaced;                  // Queued launches may still use its name.
-    char name[];
+    const char *name;
 };
 
 enum { KERNEL_BUCKET_BITS = 11, KERNEL_BUCKETS = 1 << KERNEL_BUCKET_BITS };
@@ -27,7 +26,7 @@ enum { KERNEL_BUCKET_BITS = 11, KERNEL_BUCKETS = 1 << KERNEL_BUCKET_BITS };
 /// Starts zeroed.
 struct kernel_table {
     struct module *modules;
-    struct installed *installed;
+    struct binding *bindings;
     _Atomic(struct kernel_entry *) buckets[KERNEL_BUCKETS];
     // By the addresses of the two names, which rarely change. A hint saves hashing what they say.
     _Atomic(const struct kernel_entry *) hints[KERNEL_BUCKETS];

@@ -27,12 +27,12 @@ static struct kernel_entry *create_entry(const char *file, const char *name, con
     return entry;
 }
 
-/// Enters a fresh kernel, or frees it and gives the entry's where that is the same or newer.
+/// Enters a kernel, or gives the entry's where that is newer.
 static anydsl_status_t remember(_Atomic(struct kernel_entry *) *bucket, const char *file,
                                 const char *directory, uint64_t version,
                                 const struct kernel **kernel)
 {
-    struct kernel *fresh = (struct kernel *)*kernel;
+    const struct kernel *fresh = *kernel;
     leaf_lock(&entries_lock);
     struct kernel_entry *entry = *bucket;
     while (entry && !(entry_has_names(entry, file, fresh->name) && has_directory(entry, directory)))
@@ -46,16 +46,11 @@ static anydsl_status_t remember(_Atomic(struct kernel_entry *) *bucket, const ch
             *bucket = entry;
         }
     } else if (version > entry->registry_version) {
-        if (entry->kernel->info.kernel != fresh->info.kernel) {
-            fresh->replaced = entry->kernel;
-            entry->kernel = fresh;
-        }
+        entry->kernel = fresh;
         entry->registry_version = version;
     }
     *kernel = entry ? entry->kernel : NULL;
     leaf_unlock(&entries_lock);
-    if (*kernel != fresh)
-        free(fresh);
     return entry ? ANYDSL_OK : fail_memory();
 }
 

@@ -39,6 +39,16 @@ static void free_blocks(struct block *blocks)
 }
 
 /// Needs the lock.
+static void drop_hold(struct block *block, struct block **unwanted)
+{
+    if (--block->holds > 0)
+        return;
+    held_blocks--;
+    block->device->pool.stats.pending_bytes -= block->memory.size;
+    pool_put(&block->device->pool, block, unwanted);
+}
+
+/// Needs the lock.
 static void drop_passed_holds(struct stream *stream, struct block **unwanted)
 {
     struct hold_list *holds = &stream->holds;
@@ -47,11 +57,8 @@ static void drop_passed_holds(struct stream *stream, struct block **unwanted)
         struct block *block = hold->block;
         holds->first = hold->next;
         free(hold);
-        if (block && --block->holds == 0) {
-            held_blocks--;
-            block->device->pool.stats.pending_bytes -= block->memory.size;
-            pool_put(&block->device->pool, block, unwanted);
-        }
+        if (block)
+            drop_hold(block, unwanted);
     }
 }
 
@@ -68,6 +75,27 @@ void memory_reclaim(void)
     leaf_lock(&memory_lock);
     for (struct stream *stream = all_streams; stream; stream = stream->next)
         drop_passed_holds(stream, &unwanted);
+    leaf_unlock(&memory_lock);
+    free_blocks(unwanted);
+}
+
+void memory_borrow(const struct location *location)
+{
+    if (location->block)
+        location->block->borrowers++;
+}
+
+void memory_give_back(const struct location *location)
+{
+    struct block *block = location->block;
+    if (!block || --block->borrowers > 0 || location_is_current(location))
+        return;
+    struct block *unwanted = NULL;
+    leaf_lock(&memory_lock);
+    if (block->held_for_borrowers && block->borrowers == 0) {
+        block->held_for_borrowers = false;
+        drop_hold(block, &unwanted);
+    }
     leaf_unlock(&memory_lock);
     free_blocks(unwanted);
 }
@@ -119,7 +147,7 @@ static anydsl_status_t allocate_from_driver(struct device *device, size_t size,
 {
     const struct platform *platform = device->platform;
     const struct memory request = *memory;
-    if (held_blocks > 0 && !served_stream && device->info->memory_bytes > 0)
+    if (held_blocks > 0 && !served_stream() && device->info->memory_bytes > 0)
         wait_while_much_is_pending(device);
     anydsl_status_t status = platform->alloc(device->native, memory);
     const uint64_t deadline_ns = deadline_after(RECLAIM_TIMEOUT_NS);
@@ -130,7 +158,7 @@ static anydsl_status_t allocate_from_driver(struct device *device, size_t size,
         *memory = request;
         memory->size = size;
         status = platform->alloc(device->native, memory);
-        if (status != ANYDSL_OUT_OF_MEMORY || stats.pending_bytes == 0 || served_stream ||
+        if (status != ANYDSL_OUT_OF_MEMORY || stats.pending_bytes == 0 || served_stream() ||
             size > device->info->memory_bytes || clock_ns() > deadline_ns)
             break;
         nanosleep(&(struct timespec){.tv_nsec = RECLAIM_INTERVAL_NS}, NULL);
@@ -257,6 +285,8 @@ static anydsl_status_t release(struct device *device, void *pointer, struct bloc
         return fail_memory();
     }
     device->pool.stats.live_bytes -= block->memory.size;
+    block->held_for_borrowers = block->borrowers > 0;
+    block->holds += block->held_for_borrowers;
     if (block->holds == 0) {
         pool_put(&device->pool, block, unwanted);
     } else {

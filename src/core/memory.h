@@ -45,6 +45,10 @@ anydsl_status_t memory_release(struct device *device, void *pointer);
 /// As `memory_release`, for a block that no stream ever learned of.
 void memory_release_unused(struct device *device, void *pointer);
 
+/// Between these two, a block that is still current after the first is not reused or freed.
+void memory_borrow(const struct location *location);
+void memory_give_back(const struct location *location);
+
 /// Recycles the released blocks that work has passed. Never blocks.
 void memory_reclaim(void);
 

@@ -9,33 +9,43 @@
 #include "core/source.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
-/// Stays after a failed build, with nothing loaded, so that the next launch tries again.
-struct module {
-    struct work_lock lock;
-    _Atomic(void *) native;
-    const char *path; // The end of `name`.
-    const char *diagnostic_id;
-    const struct code *source;
-    UT_hash_handle hh;
-    char name[]; // The version of a file in memory, or 0, and then its path.
-};
-
-/// A name under which an artifact was loaded.
-struct installed {
-    uint64_t version;
+struct known_kernel {
+    struct kernel kernel;
     UT_hash_handle hh;
     char name[];
 };
 
+/// Stays after a failed build, with nothing loaded, so that the next launch tries again.
+struct module {
+    struct work_lock lock; // Held while it is loaded, and while a kernel is looked up.
+    _Atomic(void *) native;
+    const char *path; // The end of `name`.
+    const char *diagnostic_id;
+    const struct code *source;
+    struct known_kernel *kernels;
+    UT_hash_handle hh;
+    char name[]; // A word that tells apart the modules of one path, and then that path.
+};
+
+/// The loaded module that a registered file or an artifact's name last stood for.
+struct binding {
+    uint64_t version;
+    struct module *module;
+    UT_hash_handle hh;
+    char name[];
+};
+
+// Guards the tables of modules and bindings, and changes to those of kernels.
 static struct leaf_lock modules_lock;
 
-static anydsl_status_t find_module(struct device *device, uint64_t version, const char *path,
+static anydsl_status_t find_module(struct device *device, const char *word, const char *path,
                                    struct module **result)
 {
     struct text key = {0};
-    text_printf(&key, "%" PRIu64 " %s", version, path);
+    text_printf(&key, "%s %s", word, path);
     TRY(text_status(&key));
     leaf_lock(&modules_lock);
     struct module *module = NULL;
@@ -51,115 +61,209 @@ static anydsl_status_t find_module(struct device *device, uint64_t version, cons
     return module ? ANYDSL_OK : fail_memory();
 }
 
-static anydsl_status_t create_kernel(const struct device *device, const char *name,
-                                     const struct kernel_info *info, const struct module *module,
-                                     const struct kernel **result)
+/// Loads the module unless it is loaded, from `given` or, if that is NULL, from its path.
+static anydsl_status_t load(struct device *device, struct module *module, struct source *given)
 {
-    size_t name_size = strlen(name) + 1;
-    struct kernel *kernel = calloc(1, sizeof *kernel + name_size);
-    if (!kernel)
-        return fail_memory();
-    memcpy(kernel->name, name, name_size);
-    kernel->info = *info;
-    kernel->diagnostic_id = module ? module->diagnostic_id : NULL;
-    kernel->source = module ? module->source : NULL;
-    if (info->max_block_items == 0 || info->max_block_items > device->info->max_block_items)
-        kernel->info.max_block_items = device->info->max_block_items;
-    for (uint32_t i = 0; i < info->parameter_count; i++)
-        kernel->argument_count += info->parameters[i].kind != PARAMETER_SHARED;
-    *result = kernel;
-    return ANYDSL_OK;
-}
-
-/// Needs the module's lock.
-static anydsl_status_t look_up(struct device *device, struct module *module, const char *name,
-                               struct kernel_info *info)
-{
+    anydsl_status_t status = ANYDSL_OK;
+    struct source read = {0};
+    void *native = NULL;
+    work_lock(&module->lock);
     if (!module->native) {
-        void *native = NULL;
-        TRY(build_module(device, module->path, &native, &module->diagnostic_id, &module->source));
-        module->native = native;
-        if (!device_is_host(device))
+        if (given)
+            given->code.path = module->path;
+        else
+            status = source_read(device->platform, module->path, &read);
+        if (status == ANYDSL_OK)
+            status = build_module(device, given ? given : &read, &native, &module->diagnostic_id,
+                                  &module->source);
+        if (status == ANYDSL_OK)
+            module->native = native;
+        if (status == ANYDSL_OK && !device_is_host(device))
             shutdown_watch();
     }
-    anydsl_status_t status = device->platform->lookup(module->native, name, info);
-    if (status == ANYDSL_NOT_FOUND)
-        error_set("kernel '%s' was not found in '%s': %s", name, module->path, error_message());
-    return build_tag_failure(device_result(device, status), module->diagnostic_id);
+    work_unlock(&module->lock);
+    source_free(&read);
+    return status;
 }
 
-/// The version of the latest registered file or loaded artifact of that name, or 0.
-static uint64_t memory_version(struct device *device, const char *file)
+// ---- Files in memory ----------------------------------------------------------------------------
+
+/// The module of a name, unless its binding is older than `version`. Else NULL.
+static struct module *find_bound(struct device *device, const char *file, uint64_t version)
 {
     leaf_lock(&modules_lock);
-    const struct installed *installed = NULL;
-    HASH_FIND_STR(device->kernels.installed, file, installed);
-    uint64_t version = installed ? installed->version : 0;
+    const struct binding *binding = NULL;
+    HASH_FIND_STR(device->kernels.bindings, file, binding);
+    struct module *module = binding && binding->version >= version ? binding->module : NULL;
     leaf_unlock(&modules_lock);
-    return max_u64(version, registry_find_file(file, NULL));
+    return module;
+}
+
+static anydsl_status_t bind_name(struct device *device, struct module *module, uint64_t version)
+{
+    leaf_lock(&modules_lock);
+    struct binding *binding = NULL;
+    HASH_FIND_STR(device->kernels.bindings, module->path, binding);
+    if (!binding)
+        MAP_ADD_NAMED(device->kernels.bindings, binding, module->path);
+    if (binding && binding->version < version) {
+        binding->version = version;
+        binding->module = module;
+    }
+    leaf_unlock(&modules_lock);
+    return binding ? ANYDSL_OK : fail_memory();
 }
 
 bool module_is_in_memory(struct device *device, const char *file, const char *name)
 {
-    return memory_version(device, file) != 0 ||
+    return registry_find_file(file, NULL) != 0 || find_bound(device, file, 0) ||
            (device_is_host(device) && registry_find_kernel(file, name));
 }
 
-anydsl_status_t module_install(struct device *device, const char *file, void *native,
-                               const char *diagnostic_id)
+static anydsl_status_t load_registered(struct device *device, const char *file, uint64_t version,
+                                       struct module **module)
 {
-    const uint64_t version = ++registry_version;
-    struct module *module = NULL;
-    TRY(find_module(device, version, file, &module));
-    module->diagnostic_id = intern(diagnostic_id);
-    if (!module->diagnostic_id)
-        return fail_memory();
-    module->native = native;
-
-    leaf_lock(&modules_lock);
-    struct installed *installed = NULL;
-    HASH_FIND_STR(device->kernels.installed, file, installed);
-    if (!installed)
-        MAP_ADD_NAMED(device->kernels.installed, installed, file);
-    if (installed)
-        installed->version = max_u64(installed->version, version);
-    leaf_unlock(&modules_lock);
-    // A launch that looked the name up meanwhile has noted the old meaning under the new version.
-    registry_version++;
-    return installed ? ANYDSL_OK : fail_memory();
+    struct source source;
+    struct cache_key key;
+    TRY(source_read(device->platform, file, &source));
+    if (!build_identify(device, &source, &key))
+        snprintf(key.digits, sizeof key.digits, "version-%" PRIu64, version);
+    anydsl_status_t status = find_module(device, key.digits, file, module);
+    if (status == ANYDSL_OK)
+        status = load(device, *module, &source);
+    source_free(&source);
+    return status == ANYDSL_OK ? bind_name(device, *module, version) : status;
 }
 
-static anydsl_status_t find_in_file(struct device *device, const char *file, const char *name,
-                                    struct kernel_info *info, const struct module **result)
+static anydsl_status_t identify_artifact(const struct container *artifact, struct cache_key *key)
 {
-    struct text path = {0};
+    const XXH128_hash_t hash = XXH3_128bits(artifact->data, artifact->size);
+    const char *const parts[] = {artifact->format, artifact->target, artifact->diagnostic_id};
+    struct text identity = {0};
+    text_append(&identity, &hash, sizeof hash);
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        text_append(&identity, parts[i], strlen(parts[i]) + 1);
+    TRY(text_status(&identity));
+    *key = cache_key_of(&identity);
+    text_free(&identity);
+    return ANYDSL_OK;
+}
+
+/// Needs the module's lock.
+static anydsl_status_t load_artifact(struct device *device, struct module *module,
+                                     const struct container *artifact)
+{
+    if (module->native)
+        return device_check(device);
+    module->diagnostic_id = intern(artifact->diagnostic_id);
+    if (!module->diagnostic_id)
+        return fail_memory();
+    void *native = NULL;
+    TRY(build_load_container(device, artifact, module->path, &native));
+    module->native = native;
+    return ANYDSL_OK;
+}
+
+anydsl_status_t module_install(struct device *device, const char *file,
+                               const struct container *artifact)
+{
+    struct cache_key key;
     struct module *module = NULL;
-    uint64_t version = memory_version(device, file);
-    anydsl_status_t status = version != 0 ? ANYDSL_OK : source_locate(file, &path);
+    TRY(identify_artifact(artifact, &key));
+    TRY(find_module(device, key.digits, file, &module));
+    work_lock(&module->lock);
+    anydsl_status_t status = load_artifact(device, module, artifact);
+    work_unlock(&module->lock);
+    TRY(status);
+    TRY(bind_name(device, module, registry_override_file(file)));
+    // A launch that looked the name up meanwhile has noted the old meaning under the new version.
+    registry_version++;
+    return ANYDSL_OK;
+}
+
+// ---- Kernels ------------------------------------------------------------------------------------
+
+static anydsl_status_t find_loaded(struct device *device, const char *file, const char *name,
+                                   struct module **module)
+{
+    const uint64_t version = registry_find_file(file, NULL);
+    *module = find_bound(device, file, version);
+    if (*module)
+        return ANYDSL_OK;
+    if (version != 0)
+        return load_registered(device, file, version, module);
+
+    struct text path = {0};
+    anydsl_status_t status = source_locate(file, &path);
     if (status == ANYDSL_OK)
-        status = find_module(device, version, version != 0 ? file : path.data, &module);
+        status = find_module(device, "file", path.data, module);
     text_free(&path);
     if (status != ANYDSL_OK)
         return fail(status, "kernel '%s': %s", name, error_message());
+    TRY(load(device, *module, NULL));
+    if (file[0] != '/')
+        source_remember(file, (*module)->path);
+    return ANYDSL_OK;
+}
 
-    work_lock(&module->lock);
-    status = look_up(device, module, name, info);
-    *result = module;
-    work_unlock(&module->lock);
-    if (module->native && version == 0 && file[0] != '/')
-        source_remember(file, module->path);
-    return status;
+/// Needs the module's lock. Without memory, gives NULL.
+static struct known_kernel *add_kernel(const struct device *device, struct module *module,
+                                       const char *name, const struct kernel_info *info)
+{
+    struct kernel kernel = {
+        .info = *info, .diagnostic_id = module->diagnostic_id, .source = module->source};
+    if (info->max_block_items == 0 || info->max_block_items > device->info->max_block_items)
+        kernel.info.max_block_items = device->info->max_block_items;
+    for (uint32_t i = 0; i < info->parameter_count; i++)
+        kernel.argument_count += info->parameters[i].kind != PARAMETER_SHARED;
+
+    struct known_kernel *known = NULL;
+    leaf_lock(&modules_lock);
+    MAP_ADD_NAMED(module->kernels, known, name);
+    if (known) {
+        known->kernel = kernel;
+        known->kernel.name = known->name;
+    }
+    leaf_unlock(&modules_lock);
+    return known;
+}
+
+/// Needs the module's lock. `registered` is NULL for a kernel that is in the module's code.
+static anydsl_status_t look_up(struct device *device, struct module *module, const char *name,
+                               anydsl_kernel_t registered, const struct kernel **kernel)
+{
+    struct known_kernel *known = NULL;
+    HASH_FIND_STR(module->kernels, name, known);
+    if (!known) {
+        struct kernel_info info = {.kernel = (void *)registered};
+        anydsl_status_t status =
+            registered ? ANYDSL_OK : device->platform->lookup(module->native, name, &info);
+        if (status == ANYDSL_NOT_FOUND)
+            error_set("kernel '%s' was not found in '%s': %s", name, module->path, error_message());
+        TRY(build_tag_failure(device_result(device, status), module->diagnostic_id));
+        known = add_kernel(device, module, name, &info);
+    }
+    if (!known)
+        return fail_memory();
+    *kernel = &known->kernel;
+    return ANYDSL_OK;
 }
 
 anydsl_status_t module_find_kernel(struct device *device, const char *file, const char *name,
                                    const struct kernel **kernel)
 {
-    struct kernel_info info = {0};
-    const struct module *module = NULL;
+    struct module *module = NULL;
     anydsl_kernel_t registered = device_is_host(device) ? registry_find_kernel(file, name) : NULL;
-    if (registered)
-        info.kernel = (void *)registered;
-    else
-        TRY(find_in_file(device, file, name, &info, &module));
-    return create_kernel(device, name, &info, module, kernel);
+    if (registered) {
+        // Each function has a module of its own, with no code.
+        char word[sizeof "0x" + 2 * sizeof(void *)];
+        snprintf(word, sizeof word, "%p", (void *)registered);
+        TRY(find_module(device, word, file, &module));
+    } else {
+        TRY(find_loaded(device, file, name, &module));
+    }
+    work_lock(&module->lock);
+    anydsl_status_t status = look_up(device, module, name, registered, kernel);
+    work_unlock(&module->lock);
+    return status;
 }

@@ -1,6 +1,8 @@
-// The modules that each device has loaded, and their kernels. Neither is ever unloaded.
+// The modules that each device has loaded, and their kernels. Neither is ever unloaded, but code
+// that comes again under the same name is not loaded again.
 #pragma once
 
+#include "core/container.h"
 #include "core/kernel.h"
 
 /// Finds a kernel, building its file if need be. Threads that need the same file build it once,
@@ -11,6 +13,6 @@ anydsl_status_t module_find_kernel(struct device *device, const char *file, cons
 /// Whether the kernel comes from what the program supplied, and so from no folder.
 bool module_is_in_memory(struct device *device, const char *file, const char *name);
 
-/// Makes a module that the platform has loaded what the device's launches of `file` use.
-anydsl_status_t module_install(struct device *device, const char *file, void *native,
-                               const char *diagnostic_id);
+/// Loads an artifact, and makes it what the device's launches of `file` use.
+anydsl_status_t module_install(struct device *device, const char *file,
+                               const struct container *artifact);

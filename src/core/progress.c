@@ -25,7 +25,9 @@ anydsl_status_t stream_finish_queue(struct stream *stream, uint64_t ticket)
 
 void stream_nudge(struct stream *stream, uint64_t ticket)
 {
-    if (device_is_host(stream->device) || !work_try_lock(&stream->lock))
+    // The host notes its own progress, but never reaches a ticket that was taken back.
+    if ((device_is_host(stream->device) && stream->submitted >= ticket) ||
+        !work_try_lock(&stream->lock))
         return;
     if (stream->release_fence && mark_poll(stream->release_fence)) {
         mark_release(stream->release_fence);
@@ -50,14 +52,15 @@ void stream_fail(struct stream *stream, uint64_t ticket, struct failure *failure
 
 static anydsl_status_t fail_self_wait(void)
 {
-    return fail(ANYDSL_INVALID_ARGUMENT,
-                "a callback cannot wait for its own stream: that would deadlock");
+    return fail(
+        ANYDSL_INVALID_ARGUMENT,
+        "a callback, kernel or packed call cannot wait for its own stream: that would deadlock");
 }
 
 anydsl_status_t stream_check_may_wait(const struct mark *mark)
 {
-    return mark->stream == served_stream && mark->state == MARK_QUEUED ? fail_self_wait()
-                                                                       : ANYDSL_OK;
+    return mark->stream == served_stream() && mark->state == MARK_QUEUED ? fail_self_wait()
+                                                                         : ANYDSL_OK;
 }
 
 anydsl_status_t stream_report(const struct mark *mark)
@@ -91,7 +94,7 @@ void stream_wait_closed(struct stream *stream, uint64_t ticket, uint64_t deadlin
 static bool can_finish_natively(const struct stream *stream)
 {
     return !device_is_host(stream->device) && backlog_is_empty(stream) && !stream->failure &&
-           !stream->exposed && !stream->has_many_submitters && stream->submitter == &served_stream;
+           !stream->exposed && !stream->has_many_submitters && stream->submitter == &thread_duty;
 }
 
 /// Brief work on the host is over sooner than a mark could follow it. With other submitters about,
@@ -106,15 +109,18 @@ static bool soon_idle(const struct stream *stream)
     return !stream->failure;
 }
 
-static anydsl_status_t wait_for_work(struct stream *stream)
+static anydsl_status_t wait_for_work(struct stream *stream, int32_t id)
 {
     if (device_is_host(stream->device) && !stream->has_many_submitters && soon_idle(stream))
         return ANYDSL_OK;
     work_lock(&stream->lock);
     const uint64_t ticket = stream->submitted;
-    if (stream->id == STREAM_CLOSED) {
+    if (stream->id != id) {
+        // Once it has closed and serves another id, its work is none of the caller's business.
+        const bool closing = stream->latest_id == id;
         work_unlock(&stream->lock);
-        stream_wait_closed(stream, ticket, NO_DEADLINE);
+        if (closing)
+            stream_wait_closed(stream, ticket, NO_DEADLINE);
         return ANYDSL_OK;
     }
     if (can_finish_natively(stream)) {
@@ -135,11 +141,11 @@ static anydsl_status_t wait_for_work(struct stream *stream)
     return status;
 }
 
-anydsl_status_t stream_synchronize(struct stream *stream)
+anydsl_status_t stream_synchronize(struct stream *stream, int32_t id)
 {
-    if (stream == served_stream)
+    if (stream == served_stream())
         return fail_self_wait();
-    anydsl_status_t status = stream_is_idle(stream) ? ANYDSL_OK : wait_for_work(stream);
+    anydsl_status_t status = stream_is_idle(stream) ? ANYDSL_OK : wait_for_work(stream, id);
     if (stream->observed)
         span_publish(stream);
     return status == ANYDSL_OK ? device_check(stream->device) : status;
@@ -147,11 +153,11 @@ anydsl_status_t stream_synchronize(struct stream *stream)
 
 anydsl_status_t stream_synchronize_all(struct device *device)
 {
-    if (served_stream && served_stream->device == device)
+    if (served_stream() && served_stream()->device == device)
         return fail_self_wait();
     struct failure *first = NULL;
     for (struct stream *stream = device->streams.first; stream; stream = stream->sibling) {
-        anydsl_status_t status = stream_synchronize(stream);
+        anydsl_status_t status = stream_synchronize(stream, stream->latest_id);
         if (status != ANYDSL_OK && !first)
             first = failure_capture(status);
     }
@@ -176,7 +182,7 @@ anydsl_status_t stream_expose(struct stream *stream, int32_t id, anydsl_native_t
     TRY(stream_lock(stream, id));
     struct mark *mark = NULL;
     anydsl_status_t status = ANYDSL_OK;
-    if (!backlog_is_empty(stream) && stream != served_stream)
+    if (!backlog_is_empty(stream) && stream != served_stream())
         status = stream_mark_locked(stream, &mark);
     if (status == ANYDSL_OK) {
         stream->exposed = true;

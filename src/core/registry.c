@@ -14,6 +14,7 @@ struct registered_kernel {
 struct registered_file {
     struct text contents;
     uint64_t version; // 0 while only kernels are registered under its name.
+    bool overridden;
     struct registered_kernel *kernels;
     UT_hash_handle hh;
     char name[];
@@ -59,10 +60,12 @@ anydsl_status_t registry_add_file(const char *name, const void *data, size_t siz
     TRY(text_status(&contents));
     leaf_lock(&lock);
     struct registered_file *file = find_or_add_file(name);
-    if (file && (file->version == 0 || !same_contents(&file->contents, &contents))) {
+    if (file &&
+        (file->version == 0 || file->overridden || !same_contents(&file->contents, &contents))) {
         struct text old = file->contents;
         file->contents = contents;
         contents = old;
+        file->overridden = false;
         file->version = ++registry_version;
     }
     leaf_unlock(&lock);
@@ -84,6 +87,17 @@ anydsl_status_t registry_add_kernel(const char *file_name, const char *name,
     }
     leaf_unlock(&lock);
     return kernel ? ANYDSL_OK : fail_memory();
+}
+
+uint64_t registry_override_file(const char *name)
+{
+    leaf_lock(&lock);
+    struct registered_file *file = find_file(name);
+    if (file)
+        file->overridden = true;
+    const uint64_t version = ++registry_version;
+    leaf_unlock(&lock);
+    return version;
 }
 
 uint64_t registry_find_file(const char *name, struct text *contents)

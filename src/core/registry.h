@@ -11,6 +11,10 @@ extern _Atomic uint64_t registry_version;
 anydsl_status_t registry_add_file(const char *name, const void *data, size_t size);
 anydsl_status_t registry_add_kernel(const char *file, const char *name, anydsl_kernel_t kernel);
 
+/// Notes that a device gives the name another meaning from the version that this returns on, so
+/// that registering the same contents again is a change.
+uint64_t registry_override_file(const char *name);
+
 /// The version that registered the file, or 0 if none did. Appends it to `contents` unless NULL.
 uint64_t registry_find_file(const char *name, struct text *contents);
 

@@ -19,7 +19,7 @@ extern void *__dso_handle;
 
 static void let_finish(struct stream *stream, uint64_t deadline_ns)
 {
-    if (stream_is_idle(stream) || stream == served_stream || stream->device->inherited)
+    if (stream_is_idle(stream) || stream == served_stream() || stream->device->inherited)
         return;
     while (!work_try_lock(&stream->lock))
         if (clock_ns() >= deadline_ns || sched_yield() != 0)

@@ -79,7 +79,7 @@ static anydsl_status_t make_room(struct stream *stream, int32_t id)
     while (stream->window_load >= WINDOW_LOAD) {
         struct mark **oldest = &stream->windows[stream->oldest_window];
         // A callback must not wait: what it would wait for may be waiting for it.
-        if (*oldest && !mark_poll(*oldest) && !served_stream) {
+        if (*oldest && !mark_poll(*oldest) && !served_stream()) {
             struct mark *mark = mark_retain(*oldest);
             work_unlock(&stream->lock);
             mark_wait(mark, NO_DEADLINE);
@@ -108,7 +108,7 @@ static anydsl_status_t enter(struct stream *stream, int32_t id, uint32_t load)
     if (stream->window_load >= WINDOW_LOAD)
         TRY(make_room(stream, id));
     stream->window_load += load;
-    const void *this_thread = &served_stream;
+    const void *this_thread = &thread_duty;
     if (stream->submitter != this_thread) {
         stream->has_many_submitters = stream->submitter != NULL;
         stream->submitter = this_thread;

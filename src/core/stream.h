@@ -6,6 +6,7 @@
 // thread works through them.
 #pragma once
 
+#include "base/thread.h"
 #include "base/wait.h"
 #include "core/arena.h"
 #include "core/command.h"
@@ -27,11 +28,12 @@ struct stream { // NOLINT(clang-analyzer-optin.performance.Padding): it keeps th
     struct device *device;
     void *queue;
     _Atomic int32_t id;
-    bool observed;          // Its work is traced or profiled.
-    bool wrapped;           // The queue is the user's.
-    atomic_bool exposed;    // The user may queue work that has no ticket.
-    struct stream *next;    // Among those of all devices.
-    struct stream *sibling; // Among those of its device.
+    _Atomic int32_t latest_id; // As `id`, but kept once it is closed.
+    bool observed;             // Its work is traced or profiled.
+    bool wrapped;              // The queue is the user's.
+    atomic_bool exposed;       // The user may queue work that has no ticket.
+    struct stream *next;       // Among those of all devices.
+    struct stream *sibling;    // Among those of its device.
     struct stream *next_free;
 
     // Written under `lock`.
@@ -72,8 +74,11 @@ struct stream { // NOLINT(clang-analyzer-optin.performance.Padding): it keeps th
 /// Every stream that users can name, linked by `next`. Only ever grows, at the front.
 extern _Atomic(struct stream *) all_streams;
 
-/// The stream whose thread this is, or NULL.
-extern _Thread_local struct stream *served_stream;
+/// The stream whose command this thread runs or helps with, or NULL.
+static inline struct stream *served_stream(void)
+{
+    return thread_duty.stream;
+}
 
 // ---- Lifetime (stream_table.c) ------------------------------------------------------------------
 
@@ -140,7 +145,7 @@ stream_begin(struct stream *stream, int32_t id, enum command_kind kind, size_t e
     work_lock(&stream->lock);
     const uint64_t ticket = stream->submitted + 1;
     const bool is_usual = stream->id == id && stream->window_load < WINDOW_LOAD &&
-                          stream->submitter == &served_stream && !stream->device->lost;
+                          stream->submitter == &thread_duty && !stream->device->lost;
     *command = is_usual ? arena_take(&stream->arena, command_size(extra), ticket) : NULL;
     if (!*command) {
         work_unlock(&stream->lock);
@@ -240,7 +245,8 @@ anydsl_status_t stream_check_may_wait(const struct mark *mark);
 /// Reports the failure of a done mark, if any. The stream works again if that covers all its work.
 anydsl_status_t stream_report(const struct mark *mark);
 
-anydsl_status_t stream_synchronize(struct stream *stream);
+/// Waits for the work of `id`, also if that was destroyed meanwhile.
+anydsl_status_t stream_synchronize(struct stream *stream, int32_t id);
 
 /// Waits for a destroyed stream, whose `COMMAND_CLOSE` has `ticket`.
 void stream_wait_closed(struct stream *stream, uint64_t ticket, uint64_t deadline_ns);

@@ -53,7 +53,7 @@ static void forget_work(struct stream *stream, uint64_t ticket)
 
 static void reset_streams_in_child(void)
 {
-    served_stream = NULL;
+    thread_duty.stream = NULL;
     // Other threads may have been halfway through anything here, so it is left behind, not freed.
     for (struct stream *stream = all_streams; stream; stream = stream->next) {
         stream->spans = (struct span_list){.id = stream->id};
@@ -133,6 +133,7 @@ static void give_id(struct stream *stream, int32_t id)
     work_lock(&stream->lock);
     span_rename(&stream->spans, id);
     stream->exposed = stream->wrapped;
+    stream->latest_id = id;
     stream->id = id;
     work_unlock(&stream->lock);
 }
@@ -201,7 +202,7 @@ anydsl_status_t stream_destroy(int32_t id)
         return fail(ANYDSL_INVALID_ARGUMENT, "a device's default stream cannot be destroyed");
     TRY(stream_lock(stream, id));
     // The user may destroy a wrapped queue as soon as this returns.
-    bool waits = stream->wrapped && stream != served_stream;
+    bool waits = stream->wrapped && stream != served_stream();
     anydsl_status_t status = stream_submit_close(stream);
     uint64_t ticket = stream->submitted;
     if (status == ANYDSL_OK) {

@@ -187,7 +187,10 @@ static void help(struct job *job)
         femode_t own_mode;
         fegetmode(&own_mode);
         fesetmode(&job->float_mode);
+        const struct duty own_duty = thread_duty;
+        thread_duty = job->duty;
         work_in(job, seat);
+        thread_duty = own_duty;
         fesetmode(&own_mode);
     }
     if ((atomic_fetch_sub(&job->state, 1) & HELPERS) == 1)
@@ -376,6 +379,7 @@ bool job_run(uint32_t max_threads, uint32_t count, bool known_long, job_function
 
     job->function = function;
     job->context = context;
+    job->duty = thread_duty;
     fegetmode(&job->float_mode);
     struct job *parent = self.job;
     atomic_store_explicit(&job->parent, parent, memory_order_relaxed);

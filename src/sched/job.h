@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/numbers.h"
+#include "base/thread.h"
 #include "base/wait.h"
 
 #include <fenv.h>
@@ -44,6 +45,7 @@ struct job {
     _Alignas(CACHE_LINE) job_function function;
     void *context;
     femode_t float_mode;
+    struct duty duty;
     _Atomic(struct job *) parent; // The job in which the owner was working.
     atomic_uint seats_taken, seat_limit;
     struct seat seats[];

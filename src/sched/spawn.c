@@ -37,7 +37,6 @@ struct runner {
 static struct leaf_lock lock;
 static struct id_table spawns;
 static struct runner *idle_runners; // The latest first, as it may still be spinning.
-static _Thread_local struct runner *this_runner;
 
 static void flag_raise(atomic_uint *flag)
 {
@@ -96,7 +95,7 @@ static bool await_assignment(struct runner *runner)
 static void end_runner(void *context)
 {
     const struct runner *runner = context;
-    this_runner = NULL;
+    thread_duty.spawn = NULL;
     if (runner->spawn)
         flag_raise(&runner->spawn->finished);
 }
@@ -105,11 +104,11 @@ static void *run_spawns(void *first)
 {
     cpus_widen_affinity();
     struct runner runner = {.spawn = first};
-    this_runner = &runner;
     pthread_cleanup_push(end_runner, &runner);
     do {
         struct spawn *spawn = runner.spawn;
         fesetmode(&spawn->float_mode);
+        thread_duty.spawn = spawn;
         spawn->function(spawn->argument);
         // In this order, a spawn that follows the sync finds this thread.
         list_as_idle(&runner);
@@ -167,7 +166,7 @@ static anydsl_status_t take_spawn(int32_t id, struct spawn **taken)
     if (!entry)
         return fail(ANYDSL_INVALID_HANDLE, "thread id %d is unknown or already synced", id);
     struct spawn *spawn = entry->object;
-    if (this_runner && this_runner->spawn == spawn)
+    if (thread_duty.spawn == spawn)
         return fail(ANYDSL_INVALID_ARGUMENT, "thread %d cannot wait for itself", id);
     if (spawn->fork_generation != fork_generation && atomic_load(&spawn->finished) != FLAG_RAISED)
         return fail(ANYDSL_INVALID_HANDLE, "thread %d stayed in the parent process at fork", id);

@@ -41,13 +41,10 @@ static anydsl_status_t load(int32_t id, const anydsl_artifact_t *artifact, const
     container.data = data.data;
     if (device_is_host(stream->device) && memmem(data.data, data.size, "TVM", strlen("TVM")))
         tvm_link_globally();
-    void *module = NULL;
-    anydsl_status_t status =
-        tvm_explain_load(build_load_container(stream->device, &container, as_file, &module));
+    anydsl_status_t status = tvm_explain_load(module_install(stream->device, as_file, &container));
     text_free(&data);
-    if (status != ANYDSL_OK)
-        return fail(status, "cannot load '%s': %s", as_file, error_message());
-    return module_install(stream->device, as_file, module, container.diagnostic_id);
+    return status == ANYDSL_OK ? status
+                               : fail(status, "cannot load '%s': %s", as_file, error_message());
 }
 
 anydsl_status_t artifact_load(int32_t id, const anydsl_artifact_t *artifact, const char *as_file)

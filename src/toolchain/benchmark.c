@@ -122,7 +122,7 @@ static anydsl_status_t prepare(struct benchmark *benchmark, const anydsl_launch_
         TRY(share_arguments(benchmark));
     TRY(event_create(device, &benchmark->start));
     TRY(event_create(device, &benchmark->end));
-    return stream_synchronize(benchmark->stream);
+    return stream_synchronize(benchmark->stream, benchmark->id);
 }
 
 static anydsl_status_t enqueue(const struct benchmark *benchmark, const struct step *step)
@@ -147,7 +147,7 @@ static anydsl_status_t run_hook(const struct benchmark *benchmark, const struct 
     if (!hook->kernel)
         return ANYDSL_OK;
     TRY(in_role(hook, enqueue(benchmark, hook)));
-    return in_role(hook, stream_synchronize(benchmark->stream));
+    return in_role(hook, stream_synchronize(benchmark->stream, benchmark->id));
 }
 
 static void do_nothing(void *user)
@@ -208,7 +208,7 @@ static anydsl_status_t run_all(struct benchmark *benchmark)
 static anydsl_status_t recover(struct benchmark *benchmark, anydsl_status_t status)
 {
     struct failure *first = failure_capture(status);
-    stream_synchronize(benchmark->stream);
+    stream_synchronize(benchmark->stream, benchmark->id);
     clean_up(benchmark);
     failure_raise(first);
     failure_release(first);

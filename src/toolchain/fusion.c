@@ -164,8 +164,14 @@ static const char *join_names(struct entry *const *entries, uint32_t count)
         text_printf(&name, "%s%s", i > 0 ? "+" : "", entry_launch(entries[i])->name);
     if (count > STAGES_IN_NAME)
         text_printf(&name, "+%u more", count - STAGES_IN_NAME);
-    const char *kept = name.failed ? NULL : intern(text_string(&name));
+    const char *kept = name.failed ? NULL : intern_optional(text_string(&name));
     text_free(&name);
+    // A few kernels can be put in more orders than there is memory for names.
+    if (!kept) {
+        text_printf(&name, "%s+%u more", entry_launch(entries[0])->name, count - 1);
+        kept = name.failed ? NULL : intern(text_string(&name));
+        text_free(&name);
+    }
     return kept;
 }
 

@@ -1,6 +1,7 @@
 #include "toolchain/sequence.h"
 
 #include "base/environment.h"
+#include "base/intern.h"
 #include "core/stream.h"
 #include "sched/ids.h"
 #include "toolchain/sequence_plan.h"
@@ -184,8 +185,12 @@ anydsl_status_t sequence_explain(anydsl_sequence_t handle, uint32_t launch, uint
                       plan->launch_count);
     if (status == ANYDSL_OK && group)
         *group = plan->verdicts[launch].group;
-    if (status == ANYDSL_OK && why_split)
-        *why_split = plan->verdicts[launch].why_split;
+    if (status == ANYDSL_OK && why_split) {
+        const size_t start = plan->verdicts[launch].why_split;
+        *why_split = start > 0 ? intern(plan->reasons.data + start) : NULL;
+        if (start > 0 && !*why_split)
+            status = fail_memory();
+    }
     replay_plan_release(plan);
     release(sequence);
     return status;

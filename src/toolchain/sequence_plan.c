@@ -16,6 +16,14 @@ static bool is_grave(anydsl_status_t status)
     return status == ANYDSL_OUT_OF_MEMORY || status == ANYDSL_DEVICE_LOST;
 }
 
+static anydsl_status_t add_reason(struct replay_plan *plan, const char *reason, size_t *start)
+{
+    text_append(&plan->reasons, "", 1);
+    *start = plan->reasons.size;
+    text_append_string(&plan->reasons, reason);
+    return text_status(&plan->reasons);
+}
+
 static anydsl_status_t find_obstacle(struct planner *planner, uint32_t index)
 {
     const struct entry *entry = planner->entries[index];
@@ -74,13 +82,13 @@ static anydsl_status_t find_end(const struct planner *planner, uint32_t first, u
         if (reason.size > 0) {
             error_set("%s", reason.data);
             text_free(&reason);
-            return keep_reason(&plan->verdicts[*end].why_split);
+            return add_reason(plan, error_message(), &plan->verdicts[*end].why_split);
         }
         bytes += fusion_added_bytes(plan->device, group, *end - first);
         if (bytes > MAX_WRAPPER_BYTES) {
             error_set("with it, the fused kernel's parameters would exceed %d bytes",
                       MAX_WRAPPER_BYTES);
-            return keep_reason(&plan->verdicts[*end].why_split);
+            return add_reason(plan, error_message(), &plan->verdicts[*end].why_split);
         }
     }
     return ANYDSL_OK;
@@ -119,10 +127,10 @@ static anydsl_status_t add_group(const struct planner *planner, uint32_t first, 
         add_step(planner, first, end, fused);
         return ANYDSL_OK;
     }
-    const char *reason = NULL;
+    size_t reason = 0;
     error_set("the wrapper of launches %u to %u failed to build: %s", first, end - 1,
               error_message());
-    TRY(keep_reason(&reason));
+    TRY(add_reason(plan, error_message(), &reason));
     for (uint32_t i = first; i < end; i++) {
         add_step(planner, i, i + 1, NULL);
         if (!plan->verdicts[i].why_split)
@@ -140,7 +148,8 @@ static anydsl_status_t add_groups(struct planner *planner, bool fuse)
         else
             planner->obstacles[i] = "fusion is turned off by ANYDSL_FUSION";
     }
-    plan->verdicts[0].why_split = planner->obstacles[0];
+    if (planner->obstacles[0])
+        TRY(add_reason(plan, planner->obstacles[0], &plan->verdicts[0].why_split));
     for (uint32_t first = 0, end = 0; first < plan->launch_count; first = end) {
         TRY(find_end(planner, first, &end));
         TRY(add_group(planner, first, end));
@@ -177,6 +186,7 @@ static void free_plan(struct replay_plan *plan)
         if (plan->steps[i].is_fused)
             free(plan->steps[i].recording);
     free(plan->verdicts);
+    text_free(&plan->reasons);
     free(plan->steps);
     free(plan->uses);
     free(plan);

@@ -6,7 +6,7 @@
 /// What became of one launch.
 struct verdict {
     uint32_t group;
-    const char *why_split; // Never freed.
+    size_t why_split; // Where it starts in the plan's `reasons`, or 0 for none.
 };
 
 /// One group, which is one launch.
@@ -22,6 +22,7 @@ struct replay_plan {
     struct device *device;
     uint32_t launch_count, step_count;
     struct verdict *verdicts;
+    struct text reasons; // Each follows a NUL.
     struct step *steps;
     struct buffer_use *uses; // Of all steps, in their order.
     size_t use_count;

@@ -1,5 +1,6 @@
 // TVM's parallel tasks run on the pool, which does not promise that they run at the same time. So
 // the first to reach a barrier spawns a thread for each task that has not started yet.
+#include "base/thread.h"
 #include "sched/parallel.h"
 #include "sched/spawn.h"
 #include "toolchain/tvm_backend.h"
@@ -11,6 +12,7 @@ struct team {
     tvm_task task;
     void *data;
     struct tvm_call *call;
+    struct duty duty;
     _Atomic int64_t started;
 
     pthread_mutex_t lock; // Guards the rest.
@@ -45,7 +47,9 @@ static void run_tasks(void *context)
 {
     struct team *team = context;
     struct tvm_call *outer = tvm_current_call;
+    const struct duty own_duty = thread_duty;
     tvm_current_call = team->call;
+    thread_duty = team->duty;
     for (int64_t id = team->started++; id < team->group.task_count; id = team->started++) {
         int result = team->task((int)id, &team->group, team->data);
         pthread_mutex_lock(&team->lock);
@@ -55,6 +59,7 @@ static void run_tasks(void *context)
         pthread_mutex_unlock(&team->lock);
     }
     tvm_current_call = outer;
+    thread_duty = own_duty;
 }
 
 static void join_team(void *team, uint64_t begin, uint64_t end)
@@ -70,6 +75,7 @@ int tvm_parallel_launch(tvm_task task, void *data, int task_count)
         .task = task,
         .data = data,
         .call = tvm_current_call,
+        .duty = thread_duty,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .changed = PTHREAD_COND_INITIALIZER,
     };

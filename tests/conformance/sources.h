@@ -10,11 +10,7 @@ const char *source_name(int32_t dev, const char *stem);
 /// Whether the device's source goes through a C preprocessor.
 bool has_preprocessor(int32_t dev);
 
-/// The text of a kernel `name` that stores `value`, an expression, through its one pointer. Valid
-/// until the next call.
-const char *storing_kernel(int32_t dev, const char *name, const char *value);
-
-/// Launches such a kernel, and waits for what it stores.
+/// Launches a `storing_kernel`, and waits for what it stores.
 anydsl_status_t try_stored(int32_t dev, const char *file, const char *name, uint32_t *value);
 
 /// As `try_stored`, for a kernel "store" that has to work.

@@ -35,6 +35,23 @@ const char *kernel_file(int32_t dev)
     return kernel_files[platform_of(dev)];
 }
 
+const char *storing_kernel(int32_t dev, const char *name, const char *value)
+{
+    static const char *const forms[][3] = {
+        [ANYDSL_HOST] = {"int ",
+                         "(void *const *args, const void *block)\n{ **(unsigned **)args[0] = ",
+                         "; return 0; }"},
+        [ANYDSL_CUDA] = {"extern \"C\" __global__ void ", "(unsigned *out)\n{ *out = ", "; }"},
+        [ANYDSL_OPENCL] = {"__kernel void ", "(__global uint *out)\n{ *out = ", "; }"},
+        [ANYDSL_HSA] = {"define amdgpu_kernel void @", "(ptr addrspace(1) %out) {\nstore i32 ",
+                        ", ptr addrspace(1) %out\nret void }"},
+    };
+    static char text[512];
+    const char *const *form = forms[platform_of(dev)];
+    snprintf(text, sizeof text, "%s%s%s%s%s", form[0], name, form[1], value, form[2]);
+    return text;
+}
+
 // ---- Launches -----------------------------------------------------------------------------------
 
 void call_init(struct call *call, const char *file, const char *name)

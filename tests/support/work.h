@@ -18,6 +18,10 @@ const char *kernel_extension(int32_t dev);
 /// The platform's conformance kernels, in the folder `TEST_KERNEL_DIR` or else in the source tree.
 const char *kernel_file(int32_t dev);
 
+/// The text of a kernel `name` that stores `value`, an expression, through its one pointer. Valid
+/// until the next call.
+const char *storing_kernel(int32_t dev, const char *name, const char *value);
+
 // ---- Launches -----------------------------------------------------------------------------------
 
 enum { MAX_CALL_ARGUMENTS = 8 };
