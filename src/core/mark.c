@@ -5,8 +5,11 @@
 
 enum { MARKS_PER_BATCH = 32 }; // Enough for a stream's back-pressure and synchronization.
 
-// Drivers may skip the notice of a failed mark, so a waiter also looks this often.
+// Drivers may skip the notice of a failed mark, and NVIDIA's OpenCL sends any notice up to 20 ms
+// late. So a waiter also looks after a share of the time that it has waited, and at least this
+// often.
 #define NOTICE_TIMEOUT_NS (50 * NS_PER_MS)
+enum { PAUSES_PER_WAIT = 4 };
 // Without notices, a waiter polls without pause while a sleep would add much to the wait.
 #define BUSY_POLL_NS NS_PER_MS
 #define POLL_INTERVAL_NS (50 * NS_PER_US)
@@ -201,7 +204,9 @@ bool mark_wait(struct mark *mark, uint64_t deadline_ns)
     for (uint64_t now = start_ns;; now = clock_ns()) {
         bool sleeps = mark->notice_expected || now - start_ns > BUSY_POLL_NS;
         uint32_t token = sleeps ? bell_listen(&mark->changed) : 0;
-        uint64_t pause_ns = mark->notice_expected ? NOTICE_TIMEOUT_NS : POLL_INTERVAL_NS;
+        uint64_t pause_ns = POLL_INTERVAL_NS;
+        if (mark->notice_expected)
+            pause_ns = min_u64(pause_ns + (now - start_ns) / PAUSES_PER_WAIT, NOTICE_TIMEOUT_NS);
         if (mark_poll(mark))
             return true;
         if (now >= deadline_ns)

@@ -4,18 +4,20 @@ if(NOT OPENCL_INCLUDE_DIR OR NOT OPENCL_LOADER)
     return()
 endif()
 
-foreach(program native poses sources)
+foreach(program gpus native poses references sources)
     add_test_program(opencl_${program} SOURCES ${program}.c)
     target_link_libraries(opencl_${program} PRIVATE test_support ${CMAKE_DL_LIBS})
 endforeach()
 target_include_directories(opencl_native SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
 target_link_libraries(opencl_native PRIVATE ${OPENCL_LOADER})
+target_include_directories(opencl_gpus SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
+target_compile_definitions(opencl_gpus PRIVATE REAL_LOADER="${OPENCL_LOADER}")
 add_runtime_test(opencl.native COMMAND opencl_native ENVIRONMENT
     "TSAN_OPTIONS=atexit_sleep_ms=0 suppressions='${CMAKE_CURRENT_SOURCE_DIR}/driver_deadlocks.txt'")
 add_runtime_test(opencl.sources COMMAND opencl_sources)
 
 set(shim_folder ${CMAKE_CURRENT_BINARY_DIR}/shim)
-add_library(opencl_shim SHARED shim.c)
+add_library(opencl_shim SHARED shim.c shim_census.c shim_gpus.c)
 set_target_properties(opencl_shim PROPERTIES
     OUTPUT_NAME OpenCL SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${shim_folder})
 target_include_directories(opencl_shim PRIVATE
@@ -24,6 +26,13 @@ target_include_directories(opencl_shim SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
 target_compile_definitions(opencl_shim PRIVATE REAL_LOADER="${OPENCL_LOADER}")
 target_link_libraries(opencl_shim PRIVATE ${CMAKE_DL_LIBS})
 add_runtime_test(opencl.poses COMMAND opencl_poses ENVIRONMENT LD_LIBRARY_PATH=${shim_folder})
+
+if(NOT RUNTIME_SANITIZE)
+    foreach(program gpus references)
+        add_runtime_test(opencl.${program} COMMAND opencl_${program} LABELS slow
+            ENVIRONMENT LD_LIBRARY_PATH=${shim_folder})
+    endforeach()
+endif()
 
 # A pose changes which calls the runtime makes, but not how its threads meet.
 if(RUNTIME_SANITIZE STREQUAL thread)

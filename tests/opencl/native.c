@@ -147,9 +147,17 @@ static void *fail_soon(void *block)
 }
 
 // PoCL fails what follows a failed command, but `clFinish` and callbacks tell nothing of it.
+static bool passes_failures_on(void)
+{
+    char version[256] = "";
+    assert_cl(
+        clGetDeviceInfo(native_of(dev).device, CL_DEVICE_VERSION, sizeof version, version, NULL));
+    return strstr(version, "PoCL") != NULL;
+}
+
 START_TEST(real_failure_reaches_whoever_waits)
 {
-    if (!strstr(anydsl_device_name(dev), "pthread"))
+    if (!passes_failures_on())
         SKIP("what a failed command does to later ones is up to each driver");
     int32_t stream = new_stream(dev);
     cl_event block = clCreateUserEvent(native_of(dev).context, NULL), kept;
@@ -166,6 +174,28 @@ START_TEST(real_failure_reaches_whoever_waits)
 }
 END_TEST
 
+START_TEST(real_failure_reaches_a_stream_that_waits)
+{
+    enum { THEN_SYNCHRONIZE, THEN_RECORD, BEFORE_THE_WAIT };
+    if (!passes_failures_on())
+        SKIP("what a failed command does to later ones is up to each driver");
+    int32_t origin = new_stream(dev), follower = new_stream(dev);
+    cl_event block = clCreateUserEvent(native_of(dev).context, NULL), kept;
+    assert_cl(clEnqueueBarrierWithWaitList(native_of(origin).queue, 1, &block, &kept));
+    anydsl_event_t event = new_record(origin);
+    if (_i != BEFORE_THE_WAIT)
+        assert_ok(anydsl_enqueue_wait(follower, event));
+    unblock(block, CL_OUT_OF_RESOURCES);
+    capture_errors();
+    if (_i == BEFORE_THE_WAIT)
+        assert_fails(anydsl_enqueue_wait(follower, event), ANYDSL_DEVICE_LOST, "lost");
+    else if (_i == THEN_RECORD)
+        assert_fails(anydsl_wait_event(new_record(follower), UINT64_MAX), ANYDSL_DEVICE_LOST,
+                     "lost");
+    assert_reports(anydsl_synchronize(follower), ANYDSL_DEVICE_LOST, "lost");
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("native OpenCL");
@@ -179,5 +209,6 @@ Suite *test_suite(void)
     tcase_add_loop_test(topic, events_waits_and_releases_cover_own_commands, 0, 2);
     tcase_add_test(topic, unsuitable_queues_are_refused);
     tcase_add_loop_test(topic, real_failure_reaches_whoever_waits, 0, 2);
+    tcase_add_loop_test(topic, real_failure_reaches_a_stream_that_waits, 0, 3);
     return suite;
 }

@@ -3,17 +3,7 @@
 #include "support/scratch.h"
 #include "support/work.h"
 
-#include <dlfcn.h>
-
 static const int32_t dev = ANYDSL_OPENCL;
-
-#define SHIM(function)                                                                             \
-    ((__typeof__(function) *)dlsym(dlopen("libOpenCL.so.1", RTLD_NOW), #function))
-
-static void pose_as(const char *poses)
-{
-    setenv("OPENCL_SHIM", poses, 1);
-}
 
 START_TEST(buffers_of_a_2_x_device_take_interior_pointers)
 {

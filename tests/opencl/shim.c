@@ -7,17 +7,19 @@
 //   zero, reversed markers have the time 0, or times that run backwards
 //   spirv, no-il   takes the SPIR-V that `shim_expect_spirv` names, or takes none
 //   stalling       nothing completes after `shim_stall`, and all has failed after `shim_fail`
-#include "opencl/shim.h"
+//   no-info        a program that was made from a binary tells nothing of its arguments
+//   nvidia, amd    see shim_gpus.c
+//   counting       see shim_census.c
+#include "opencl/shim_poses.h"
 
-#include "platforms/opencl/driver.h"
+#include "base/numbers.h"
 
-#include <dlfcn.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
-static void *loader;
+void *loader;
 
 __attribute__((constructor)) static void open_loader(void)
 {
@@ -26,15 +28,13 @@ __attribute__((constructor)) static void open_loader(void)
         abort();
 }
 
-#define REAL(function) ((__typeof__(function) *)dlsym(loader, #function))
-
 static bool poses_as(const char *pose)
 {
     const char *poses = getenv("OPENCL_SHIM");
     return poses && strstr(poses, pose);
 }
 
-static cl_int answer(const void *value, size_t size, size_t room, void *result, size_t *result_size)
+cl_int answer(const void *value, size_t size, size_t room, void *result, size_t *result_size)
 {
     if (result && room < size)
         return CL_INVALID_VALUE;
@@ -131,6 +131,17 @@ static cl_int get_no_argument_info(cl_kernel kernel, cl_uint index, cl_kernel_ar
     return CL_KERNEL_ARG_INFO_NOT_AVAILABLE;
 }
 
+static cl_int get_source_argument_info(cl_kernel kernel, cl_uint index, cl_kernel_arg_info name,
+                                       size_t room, void *result, size_t *size)
+{
+    void *program = NULL;
+    size_t length = 0;
+    REAL(clGetKernelInfo)(kernel, CL_KERNEL_PROGRAM, sizeof program, &program, NULL);
+    REAL(clGetProgramInfo)(program, CL_PROGRAM_SOURCE, 0, NULL, &length);
+    return length > 1 ? REAL(clGetKernelArgInfo)(kernel, index, name, room, result, size)
+                      : CL_KERNEL_ARG_INFO_NOT_AVAILABLE;
+}
+
 // ---- Failure ------------------------------------------------------------------------------------
 
 static _Atomic cl_int forced_state = CL_COMPLETE;
@@ -174,10 +185,7 @@ static cl_int finish_forced(cl_command_queue queue)
 
 static void *choose(const char *name)
 {
-    static const struct {
-        const char *pose, *name;
-        void *function;
-    } replacements[] = {
+    static const struct replacement replacements[] = {
         {"", "clGetDeviceInfo", (void *)get_device_info},
         {"1.2", "clSVMAlloc", (void *)refuse_later_call},
         {"1.2", "clSVMFree", (void *)refuse_later_call},
@@ -193,10 +201,14 @@ static void *choose(const char *name)
         {"stalling", "clGetEventInfo", (void *)get_forced_event_info},
         {"stalling", "clSetEventCallback", (void *)drop_callback},
         {"stalling", "clFinish", (void *)finish_forced},
+        {"no-info", "clGetKernelArgInfo", (void *)get_source_argument_info},
+        {0},
     };
-    for (size_t i = 0; i < sizeof replacements / sizeof *replacements; i++)
-        if (poses_as(replacements[i].pose) && strcmp(replacements[i].name, name) == 0)
-            return replacements[i].function;
+    const struct replacement *const lists[] = {gpu_replacements, replacements, census_replacements};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        for (const struct replacement *entry = lists[i]; entry->name; entry++)
+            if (poses_as(entry->pose) && strcmp(entry->name, name) == 0)
+                return entry->function;
     return dlsym(loader, name);
 }
 

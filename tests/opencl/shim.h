@@ -1,7 +1,18 @@
 // What a test can tell the OpenCL shim. It finds these with `dlsym`.
 #pragma once
 
+#include <dlfcn.h>
 #include <stddef.h>
+#include <stdlib.h>
+
+#define SHIM(function)                                                                             \
+    ((__typeof__(function) *)dlsym(dlopen("libOpenCL.so.1", RTLD_NOW), #function))
+
+/// Before the first use of OpenCL.
+static inline void pose_as(const char *poses)
+{
+    setenv("OPENCL_SHIM", poses, 1);
+}
 
 struct spirv_module {
     const void *data;
@@ -13,3 +24,21 @@ void shim_expect_spirv(const struct spirv_module *module);
 
 void shim_stall(void);
 void shim_fail(void);
+
+/// The memory of the `nvidia` device, and the two limits on a block of the `amd` one.
+enum { SHIM_GPU_BYTES = 4 << 20, SHIM_USUAL_ITEMS = 16, SHIM_MOST_ITEMS = 32 };
+
+/// How often the `nvidia` device has been asked about an event. It never calls back.
+unsigned shim_polls(void);
+
+enum shim_object {
+    SHIM_EVENTS,
+    SHIM_BUFFERS,
+    SHIM_QUEUES,
+    SHIM_KERNELS,
+    SHIM_PROGRAMS,
+    SHIM_OBJECT_KINDS
+};
+
+/// The references that the runtime holds, under `counting`.
+int shim_references(enum shim_object kind);

@@ -1,4 +1,5 @@
-add_test_program(sequences SOURCES suite.c program.c misuse.c random.c replay.c rule.c sources.c)
+add_test_program(sequences SOURCES suite.c program.c misuse.c random.c replay.c rule.c sources.c
+    types.c)
 target_link_libraries(sequences PRIVATE test_support ${CMAKE_DL_LIBS})
 
 # add_sequence_test(PLATFORM WHY_MISSING [VAR=value ...])
@@ -17,6 +18,13 @@ add_sequence_test(cuda "${CUDA_TOOLS_MISSING}${SIM_MISSING}"
     ${SIM_CUDA_ENVIRONMENT} TEST_SIMULATED_CUDA=1 TEST_REQUIRE_DEVICES=1)
 add_sequence_test(hsa "${HSA_SIM_MISSING}" LD_LIBRARY_PATH=${HSA_SIM_DIR}
     ANYDSL_CLANG=${HSA_SIM_DIR}/clang ANYDSL_HSA_GPUS_ONLY=1 TEST_REQUIRE_DEVICES=1)
+
+# Wrappers need the types of arguments, which many drivers tell only of a program built from source.
+if(TARGET opencl_shim AND NOT RUNTIME_SANITIZE)
+    add_runtime_test(sequences.opencl.no_info COMMAND sequences LABELS opencl slow
+        DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} ENVIRONMENT TEST_PLATFORMS=opencl CK_RUN_CASE=types
+            LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/tests/opencl/shim OPENCL_SHIM=no-info)
+endif()
 
 # Oclgrind finds races between the items of a wrapper. It runs the optimized stencil kernel wrongly
 # even unfused, and the kernel cache does not know of its options.

@@ -54,5 +54,6 @@ void program_free(struct program *program);
 void add_rule_tests(TCase *topic);
 void add_random_tests(TCase *topic);
 void add_source_tests(TCase *topic);
+void add_type_tests(TCase *topic);
 void add_replay_tests(TCase *topic);
 void add_misuse_tests(TCase *topic);

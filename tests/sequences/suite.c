@@ -71,5 +71,7 @@ Suite *test_suite(void)
         add_random_tests(add_case(suite, "random"));
         add_source_tests(add_case(suite, "sources"));
     }
+    if (device == ANYDSL_OPENCL || device == ANYDSL_CUDA)
+        add_type_tests(add_case(suite, "types"));
     return suite;
 }

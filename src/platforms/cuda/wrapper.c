@@ -171,8 +171,12 @@ static void write_kernel(const struct fused_stage *stages, uint32_t count,
                 block[0] * block[1] * block[2]);
     write_parameters(stages, count, text);
     text_append_string(text, ")\n{\n");
-    for (uint32_t i = 0; i < count; i++)
+    const bool casts_pointers = stage_files_cast_pointers(files);
+    for (uint32_t i = 0; i < count; i++) {
+        if (i > 0 && casts_pointers)
+            text_append_string(text, "    anydsl_order((void *)0, (void *)0);\n");
         write_call(stages, i, text);
+    }
     text_append_string(text, "}\n");
 }
 

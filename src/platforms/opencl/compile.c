@@ -1,8 +1,10 @@
 #include "base/c_include.h"
+#include "base/clock.h"
 #include "base/environment.h"
 #include "platforms/opencl/opencl.h"
 
 #include <fcntl.h>
+#include <inttypes.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -126,8 +128,11 @@ anydsl_status_t opencl_build_source(const struct opencl_device *device, const st
     pin_includes(source, text_string(&folder), &pinned);
     text_printf(&options, "%s %s", common_options(), device->language_option);
     // Drivers keep caches too, whose keys have the options in them.
-    if (strstr(source, "include"))
+    if (strstr(source, "include")) {
         text_printf(&options, " -I %s", text_string(&folder));
+        // NVIDIA's leaves the headers out of its key, and would miss a change of one.
+        text_printf(&pinned, "\n\n// %d %" PRIu64 "\n", (int)getpid(), clock_ns());
+    }
     text_printf(&options, " %s", code->flags);
 
     anydsl_status_t status =

@@ -9,6 +9,8 @@ enum {
     MAX_DIMENSIONS = 16,
     MAX_INFO_LENGTH = 1024,
     NO_DRIVER_INSTALLED = -1001, // CL_PLATFORM_NOT_FOUND_KHR
+    VENDOR_AMD = 0x1002,
+    MAX_WORK_GROUP_SIZE_AMD = 0x4031, // CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD
 };
 
 static struct opencl_device devices[MAX_DEVICES_PER_PLATFORM];
@@ -111,6 +113,18 @@ static anydsl_status_t describe_version(struct opencl_device *device, struct dev
     return ANYDSL_OK;
 }
 
+/// AMD states a limit of 256, but runs larger blocks of a kernel that requires them, as AnyDSL's
+/// do.
+static size_t block_items_on_request(const struct opencl_device *device)
+{
+    cl_uint vendor = 0;
+    size_t items = 0;
+    const bool told = QUERY(device, CL_DEVICE_VENDOR_ID, vendor) == ANYDSL_OK &&
+                      vendor == VENDOR_AMD &&
+                      QUERY(device, MAX_WORK_GROUP_SIZE_AMD, items) == ANYDSL_OK;
+    return told ? items : 0;
+}
+
 anydsl_status_t opencl_describe(uint32_t index, struct device_info *info)
 {
     struct opencl_device *device = &devices[index];
@@ -132,11 +146,14 @@ anydsl_status_t opencl_describe(uint32_t index, struct device_info *info)
     TRY(QUERY(device, CL_DEVICE_MAX_WORK_GROUP_SIZE, max_items));
     TRY(QUERY(device, CL_DEVICE_LOCAL_MEM_SIZE, shared_bytes));
     TRY(QUERY(device, CL_DEVICE_GLOBAL_MEM_SIZE, device->memory_bytes));
+    TRY(QUERY(device, CL_DEVICE_MAX_CONSTANT_ARGS, device->max_constant_arguments));
     for (int axis = 0; axis < 3; axis++) {
         info->max_block[axis] = (uint32_t)min_u64(max_block[axis], UINT32_MAX);
         info->max_blocks[axis] = UINT32_MAX;
     }
-    info->max_block_items = (uint32_t)min_u64(max_items, UINT32_MAX);
+    device->usual_block_items = (uint32_t)min_u64(max_items, UINT32_MAX);
+    info->max_block_items =
+        (uint32_t)min_u64(max_u64(max_items, block_items_on_request(device)), UINT32_MAX);
     info->max_shared_bytes = (uint32_t)min_u64(shared_bytes, UINT32_MAX);
     info->memory_bytes = device->memory_bytes;
     info->features = FEATURE_UNIFIED;

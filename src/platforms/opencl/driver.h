@@ -24,6 +24,7 @@
     REQUIRED(clEnqueueFillBuffer)                                                                  \
     REQUIRED(clEnqueueMapBuffer)                                                                   \
     REQUIRED(clEnqueueMarkerWithWaitList)                                                          \
+    REQUIRED(clEnqueueMigrateMemObjects)                                                           \
     REQUIRED(clEnqueueNDRangeKernel)                                                               \
     REQUIRED(clEnqueueReadBuffer)                                                                  \
     OPTIONAL(clEnqueueSVMMemcpy)                                                                   \

@@ -5,6 +5,9 @@
 
 enum { SMALLEST_STRUCT_BUFFER = 1024 };
 
+// The largest `__constant` argument that every device takes. What counts is the buffer's size.
+#define CONSTANT_BYTES (64 * KIB)
+
 /// Host memory that one launch uses through buffers, on a device without fine-grained SVM.
 struct loans {
     uint32_t count;
@@ -73,17 +76,18 @@ static anydsl_status_t upload_struct(struct opencl_queue *queue, uint32_t positi
         return fail_memory();
     queue->struct_buffers = buffers;
     struct opencl_buffer *buffer = &buffers[position];
-    if (!buffer->handle || buffer->size < size) {
-        size_t capacity = max_u64(2 * size, SMALLEST_STRUCT_BUFFER);
+    const size_t most = max_u64(size, CONSTANT_BYTES);
+    if (!buffer->handle || buffer->size < size || buffer->size > most) {
+        size_t capacity = min_u64(max_u64(2 * size, SMALLEST_STRUCT_BUFFER), most);
         cl_int error = CL_SUCCESS;
-        cl_mem larger =
+        cl_mem fitting =
             CL(clCreateBuffer, queue->device->context, CL_MEM_READ_WRITE, capacity, NULL, &error);
         TRY(opencl_check("clCreateBuffer", error));
         if (buffer->handle) {
             queue->device->buffers_freed++;
             CL(clReleaseMemObject, buffer->handle);
         }
-        *buffer = (struct opencl_buffer){larger, capacity};
+        *buffer = (struct opencl_buffer){fitting, capacity};
     }
     *handle = buffer->handle;
     return size == 0 ? ANYDSL_OK

@@ -2,6 +2,16 @@
 
 enum { MARKER_TRIALS = 2 };
 
+anydsl_status_t opencl_event_state(cl_event event, cl_int *state)
+{
+    TRY(CL_STATUS(clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof *state, state,
+                  NULL));
+    if (*state >= 0)
+        return ANYDSL_OK;
+    opencl_set_error("a queued command", *state);
+    return ANYDSL_DEVICE_LOST;
+}
+
 static anydsl_status_t read_time(void *mark, cl_ulong *ns)
 {
     cl_event event = opencl_event_of(mark);
@@ -87,12 +97,14 @@ static anydsl_status_t stamp_aside(const struct opencl_queue *queue, cl_event *e
 
 anydsl_status_t opencl_mark(void *opened, void **mark)
 {
-    const struct opencl_queue *queue = opened;
+    struct opencl_queue *queue = opened;
     cl_event event = NULL;
     TRY(queue->stamp_queue == queue->handle ? stamp(queue->device, queue->handle, NULL, &event)
                                             : stamp_aside(queue, &event));
     // Without a flush nothing has to start, and polling or a wait from another queue could hang.
     anydsl_status_t status = CL_STATUS(clFlush, queue->stamp_queue);
+    if (status == ANYDSL_OK && queue->barrier)
+        status = opencl_check_waits(queue);
     if (status == ANYDSL_OK)
         *mark = event;
     else
@@ -105,10 +117,7 @@ anydsl_status_t opencl_mark_poll(void *device, void *mark, bool *done)
     (void)device;
     cl_event event = opencl_event_of(mark);
     cl_int state = CL_QUEUED;
-    TRY(CL_STATUS(clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state,
-                  NULL));
-    if (state < 0)
-        return opencl_check("a queued command", state);
+    TRY(opencl_event_state(event, &state));
     *done = state == CL_COMPLETE;
     // Only a wait makes the results visible to the host.
     return *done ? CL_STATUS(clWaitForEvents, 1, &event) : ANYDSL_OK;

@@ -2,14 +2,31 @@
 // SVM, or else a host-side buffer that stays mapped.
 #include "platforms/opencl/opencl.h"
 
+/// For the calls that take memory, each of which has its own word for a lack of it.
+static anydsl_status_t check_allocation(const char *what, cl_int error)
+{
+    anydsl_status_t status = opencl_check(what, error);
+    const bool no_room =
+        error == CL_INVALID_BUFFER_SIZE || error == CL_OUT_OF_RESOURCES || error == CL_MAP_FAILURE;
+    return no_room ? ANYDSL_OUT_OF_MEMORY : status;
+}
+
 static anydsl_status_t create_buffer(const struct opencl_device *device, cl_mem_flags flags,
                                      size_t size, cl_mem *buffer)
 {
     cl_int error = CL_SUCCESS;
     *buffer = CL(clCreateBuffer, device->context, flags, size, NULL, &error);
-    anydsl_status_t status = opencl_check("clCreateBuffer", error);
-    return error == CL_INVALID_BUFFER_SIZE || error == CL_OUT_OF_RESOURCES ? ANYDSL_OUT_OF_MEMORY
-                                                                           : status;
+    return check_allocation("clCreateBuffer", error);
+}
+
+/// A driver may put off allocating until a buffer's first use, as NVIDIA's does. A failure then
+/// would come too late for core to make room by emptying the pool.
+static anydsl_status_t make_resident(const struct opencl_device *device, cl_mem buffer)
+{
+    TRY(check_allocation("clEnqueueMigrateMemObjects",
+                         CL(clEnqueueMigrateMemObjects, device->utility_queue, 1, &buffer,
+                            CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0, NULL, NULL)));
+    return check_allocation("clFinish", CL(clFinish, device->utility_queue));
 }
 
 static anydsl_status_t allocate_mapped(const struct opencl_device *device, struct memory *memory)
@@ -22,7 +39,7 @@ static anydsl_status_t allocate_mapped(const struct opencl_device *device, struc
     if (error != CL_SUCCESS)
         CL(clReleaseMemObject, buffer);
     memory->native = buffer;
-    return opencl_check("clEnqueueMapBuffer", error);
+    return check_allocation("clEnqueueMapBuffer", error);
 }
 
 anydsl_status_t opencl_alloc(void *opened, struct memory *memory)
@@ -42,9 +59,13 @@ anydsl_status_t opencl_alloc(void *opened, struct memory *memory)
         return allocate_mapped(device, memory);
     cl_mem buffer = NULL;
     TRY(create_buffer(device, CL_MEM_READ_WRITE, memory->size, &buffer));
+    // A CPU has no memory of its own, and no thread free for a command while it runs a kernel.
+    anydsl_status_t status = device->is_cpu ? ANYDSL_OK : make_resident(device, buffer);
+    if (status != ANYDSL_OK)
+        CL(clReleaseMemObject, buffer);
     memory->pointer = memory->native = buffer;
     memory->opaque = true;
-    return ANYDSL_OK;
+    return status;
 }
 
 void opencl_free(void *opened, const struct memory *memory)

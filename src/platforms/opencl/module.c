@@ -71,11 +71,14 @@ anydsl_status_t opencl_lookup(void *loaded, const char *name, struct kernel_info
     if (error == CL_SUCCESS)
         error = QUERY(CL_KERNEL_LOCAL_MEM_SIZE, shared_bytes);
     CL(clReleaseKernel, handle);
+    // The figure includes what the driver itself needs, which on NVIDIA's is a byte for any kernel.
+    shared_bytes = shared_bytes > 1 ? shared_bytes : 0;
     *info = (struct kernel_info){
         .kernel = kernel,
         .knows_parameters = true,
         .parameter_count = kernel->parameter_count,
         .parameters = kernel->parameters,
+        .max_block_items = required[0] != 0 ? 0 : module->device->usual_block_items,
         .required_block = {(uint32_t)required[0], (uint32_t)required[1], (uint32_t)required[2]},
         .static_shared_bytes = (uint32_t)min_u64(shared_bytes, UINT32_MAX),
     };

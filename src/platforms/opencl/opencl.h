@@ -12,6 +12,8 @@ struct opencl_device {
     cl_device_id id;
     const char *language_option;
     cl_ulong memory_bytes;
+    uint32_t usual_block_items; // The most for a kernel that requires no block size.
+    cl_uint max_constant_arguments;
     bool takes_spirv;
     bool is_cpu;
     bool buffers_are_svm; // On 2.x, as in AnyDSL.
@@ -51,6 +53,7 @@ struct opencl_queue {
     const struct progress *progress;
     cl_command_queue handle;
     cl_command_queue stamp_queue; // `handle`, unless that is a user's queue without profiling.
+    _Atomic(cl_event) barrier;    // Of the latest wait, until it is seen to be over.
     // Setting arguments is not thread-safe, so each queue has kernel objects of its own.
     struct opencl_instance **kernels;
     size_t kernel_count;
@@ -129,6 +132,10 @@ void opencl_queue_native(void *queue, anydsl_native_t *native);
 anydsl_status_t opencl_queue_wait(void *queue, void *mark);
 anydsl_status_t opencl_create_queue(const struct opencl_device *device, cl_command_queue *queue);
 
+/// Fails if the queue has waited for work that failed. Only the wait's own event tells: `clFinish`
+/// need not, and a marker that is queued after the failure may succeed.
+anydsl_status_t opencl_check_waits(struct opencl_queue *queue);
+
 /// Starts the command just queued if the device has nothing else to do. Later ones are left to the
 /// driver's batching, or to the next mark.
 anydsl_status_t opencl_start_if_idle(const struct opencl_queue *queue);
@@ -146,6 +153,8 @@ anydsl_status_t opencl_launch_timed(void *queue, const struct launch *launch, vo
                                     void **end);
 
 // mark.c. A mark is an event, and stands for its command's end unless it is tagged.
+/// Fails if the event's command has. `state` is `CL_COMPLETE` or an earlier one.
+anydsl_status_t opencl_event_state(cl_event event, cl_int *state);
 anydsl_status_t opencl_choose_stamps(struct opencl_device *device);
 anydsl_status_t opencl_mark(void *queue, void **mark);
 anydsl_status_t opencl_mark_poll(void *device, void *mark, bool *done);

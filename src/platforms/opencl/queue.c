@@ -62,6 +62,8 @@ void opencl_queue_close(void *opened)
     for (size_t i = 0; i < queue->struct_buffer_count; i++)
         if (queue->struct_buffers[i].handle)
             CL(clReleaseMemObject, queue->struct_buffers[i].handle);
+    if (queue->barrier)
+        CL(clReleaseEvent, queue->barrier);
     if (queue->stamp_queue != queue->handle)
         CL(clReleaseCommandQueue, queue->stamp_queue);
     CL(clReleaseCommandQueue, queue->handle);
@@ -70,10 +72,30 @@ void opencl_queue_close(void *opened)
     free(queue);
 }
 
+/// Checks a barrier that was taken from the queue. One that is not over goes back, unless a later
+/// one has taken its place, which would fail with it.
+static anydsl_status_t check_barrier(struct opencl_queue *queue, cl_event barrier)
+{
+    if (!barrier)
+        return ANYDSL_OK;
+    cl_int state = CL_QUEUED;
+    anydsl_status_t status = opencl_event_state(barrier, &state);
+    cl_event none = NULL;
+    if (state == CL_COMPLETE || !atomic_compare_exchange_strong(&queue->barrier, &none, barrier))
+        CL(clReleaseEvent, barrier);
+    return status;
+}
+
+anydsl_status_t opencl_check_waits(struct opencl_queue *queue)
+{
+    return check_barrier(queue, atomic_exchange(&queue->barrier, NULL));
+}
+
 anydsl_status_t opencl_queue_finish(void *opened)
 {
-    const struct opencl_queue *queue = opened;
-    return CL_STATUS(clFinish, queue->handle);
+    struct opencl_queue *queue = opened;
+    TRY(CL_STATUS(clFinish, queue->handle));
+    return queue->barrier ? opencl_check_waits(queue) : ANYDSL_OK;
 }
 
 void opencl_queue_native(void *opened, anydsl_native_t *native)
@@ -84,9 +106,14 @@ void opencl_queue_native(void *opened, anydsl_native_t *native)
 
 anydsl_status_t opencl_queue_wait(void *opened, void *mark)
 {
-    const struct opencl_queue *queue = opened;
+    struct opencl_queue *queue = opened;
     cl_event event = opencl_event_of(mark);
-    return CL_STATUS(clEnqueueBarrierWithWaitList, queue->handle, 1, &event, NULL);
+    // A barrier behind an event that has already failed never ends on PoCL 3, and succeeds on 7.
+    cl_int state = CL_QUEUED;
+    TRY(opencl_event_state(event, &state));
+    cl_event barrier = NULL;
+    TRY(CL_STATUS(clEnqueueBarrierWithWaitList, queue->handle, 1, &event, &barrier));
+    return check_barrier(queue, atomic_exchange(&queue->barrier, barrier));
 }
 
 anydsl_status_t opencl_start_if_idle(const struct opencl_queue *queue)

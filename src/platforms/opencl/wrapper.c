@@ -14,6 +14,15 @@ static const struct dialect dialect = {
     .function_name = strdup,
 };
 
+// Keeps the compiler from moving an access across. PoCL compiles `mem_fence` to nothing, and
+// miscompiles some loops beside a `barrier`; SPIR has no inline assembly.
+static const char keep_order[] =
+    "#if defined(__clang__) && !defined(__SPIR__) && !defined(__SPIRV__)\n"
+    "    __asm__ volatile(\"\" ::: \"memory\");\n"
+    "#else\n"
+    "    mem_fence(CLK_GLOBAL_MEM_FENCE);\n"
+    "#endif\n";
+
 struct type {
     char name[MAX_TYPE_NAME];
     cl_kernel_arg_address_qualifier space;
@@ -27,6 +36,7 @@ struct wrapper {
     struct stage_files files;
     struct type *types; // Of all arguments, in the order of `parameters`.
     struct text *text;
+    bool casts_pointers;
 };
 
 anydsl_status_t opencl_check_stage(const struct code *source, const char *name)
@@ -162,6 +172,7 @@ static void write_parameter(const struct type *type, uint32_t number, struct tex
 static anydsl_status_t write_parameters(const struct wrapper *wrapper)
 {
     uint32_t loans = 0;
+    uint32_t constants = 0;
     for (uint32_t index = 0; index < wrapper->count; index++) {
         const struct fused_stage *stage = &wrapper->stages[index];
         for (uint32_t i = 0; i < stage->launch->count; i++) {
@@ -171,6 +182,7 @@ static anydsl_status_t write_parameters(const struct wrapper *wrapper)
             if (!stage_earlier_use(wrapper->stages, argument, &earlier)) {
                 write_parameter(type_of(wrapper, argument), stage->parameters[i], wrapper->text);
                 loans += memory && !memory->opaque && memory->native;
+                constants += type_of(wrapper, argument)->space == CL_KERNEL_ARG_ADDRESS_CONSTANT;
             } else if (type_of(wrapper, earlier)->space != type_of(wrapper, argument)->space) {
                 return fail(ANYDSL_UNSUPPORTED,
                             "argument %u of kernel '%s' is a buffer that is used both as __global "
@@ -179,6 +191,9 @@ static anydsl_status_t write_parameters(const struct wrapper *wrapper)
             }
         }
     }
+    if (constants > wrapper->device->max_constant_arguments)
+        return fail(ANYDSL_UNSUPPORTED, "this device takes at most %u __constant arguments",
+                    wrapper->device->max_constant_arguments);
     if (loans > OPENCL_MAX_LOANS)
         return fail(ANYDSL_UNSUPPORTED, "this device takes at most %d pinned or unified arguments",
                     OPENCL_MAX_LOANS);
@@ -208,8 +223,8 @@ static void write_call(const struct wrapper *wrapper, uint32_t index)
     const uint32_t file = stage_file(&wrapper->files, stage);
     const char *name = stage->launch->name;
     struct text *text = wrapper->text;
-    if (changes_a_type(wrapper, index))
-        text_append_string(text, "    mem_fence(CLK_GLOBAL_MEM_FENCE);\n");
+    if (index > 0 && (wrapper->casts_pointers || changes_a_type(wrapper, index)))
+        text_append_string(text, keep_order);
     if (is_renamed(&wrapper->files, file, outline_find(&wrapper->files.outlines[file], name)))
         text_printf(text, "    anydsl_%u_%s(", file, name);
     else
@@ -222,11 +237,17 @@ static void write_call(const struct wrapper *wrapper, uint32_t index)
 static anydsl_status_t write_wrapper(struct wrapper *wrapper)
 {
     TRY(stage_files_read(&dialect, wrapper->stages, wrapper->count, &wrapper->files));
+    wrapper->casts_pointers = stage_files_cast_pointers(&wrapper->files);
     for (uint32_t stage = 0; stage < wrapper->count; stage++)
         TRY(find_types(wrapper, stage));
     for (uint32_t file = 0; file < wrapper->files.count; file++)
         write_file(wrapper, file);
-    text_append_string(wrapper->text, "#line 1 \"wrapper\"\n__kernel void " WRAPPER_NAME "(");
+    // The size makes the compiler leave enough registers for this block, which all stages fit.
+    const uint32_t *block = wrapper->stages->launch->block;
+    text_printf(wrapper->text,
+                "#line 1 \"wrapper\"\n__attribute__((reqd_work_group_size(%u, %u, %u)))\n"
+                "__kernel void " WRAPPER_NAME "(",
+                block[0], block[1], block[2]);
     TRY(write_parameters(wrapper));
     text_append_string(wrapper->text, ")\n{\n");
     for (uint32_t stage = 0; stage < wrapper->count; stage++)
@@ -241,8 +262,11 @@ anydsl_status_t opencl_write_wrapper(void *device, const struct fused_stage *sta
     size_t arguments = 1;
     for (uint32_t stage = 0; stage < count; stage++)
         arguments += stages[stage].launch->count;
-    struct wrapper wrapper = {device, stages, count, {0}, calloc(arguments, sizeof(struct type)),
-                              text};
+    struct wrapper wrapper = {.device = device,
+                              .stages = stages,
+                              .count = count,
+                              .types = calloc(arguments, sizeof(struct type)),
+                              .text = text};
     anydsl_status_t status = wrapper.types ? write_wrapper(&wrapper) : fail_memory();
     stage_files_free(&wrapper.files);
     free(wrapper.types);

@@ -102,6 +102,45 @@ void stage_files_free(struct stage_files *files)
     free(files->outlines);
 }
 
+/// As in `(float *)`, `(float *const)`, `<float *>`, `<float &>` and `void *`.
+static bool is_in_pointer_cast(const struct piece *piece)
+{
+    if (c_token_is(piece->token, "void"))
+        return c_token_is(piece[1].token, "*");
+    const bool in_code = piece->is_nested || piece->part->is_macro; // Else in a prototype.
+    if (!in_code || (!c_token_is(piece->token, "*") && !c_token_is(piece->token, "&")))
+        return false;
+    static const char *const qualifiers[] = {"const", "volatile", "restrict", "__restrict*", NULL};
+    do
+        piece++;
+    while (piece_is_among(piece, qualifiers));
+    return c_token_is(piece->token, ")") || c_token_is(piece->token, ">");
+}
+
+/// A name for a pointer type hides the casts to it.
+static bool names_pointer_type(const struct piece *piece)
+{
+    if (!c_token_is(piece->token, "typedef") && !c_token_is(piece->token, "using"))
+        return false;
+    while (piece->token.kind != C_TOKEN_END && !c_token_is(piece->token, ";") &&
+           !c_token_is(piece->token, "{") && !c_token_is(piece->token, "*"))
+        piece++;
+    return c_token_is(piece->token, "*");
+}
+
+bool stage_files_cast_pointers(const struct stage_files *files)
+{
+    for (uint32_t file = 0; file < files->count; file++) {
+        const struct outline *outline = &files->outlines[file];
+        for (size_t i = 0; i < outline->count; i++) {
+            const struct piece *piece = &outline->pieces[i];
+            if (piece->part->is_needed && (is_in_pointer_cast(piece) || names_pointer_type(piece)))
+                return true;
+        }
+    }
+    return false;
+}
+
 bool stage_earlier_use(const struct fused_stage *stages, struct stage_argument argument,
                        struct stage_argument *earlier)
 {

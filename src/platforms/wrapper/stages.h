@@ -29,6 +29,9 @@ void stage_files_free(struct stage_files *files);
 /// The index of the stage's file.
 uint32_t stage_file(const struct stage_files *files, const struct fused_stage *stage);
 
+/// Whether the needed code may see a buffer as another type than its parameter has.
+bool stage_files_cast_pointers(const struct stage_files *files);
+
 /// An argument of a stage.
 struct stage_argument {
     uint32_t stage, index;
