@@ -35,7 +35,7 @@ endif()
 
 set(check ${CMAKE_CURRENT_SOURCE_DIR}/check-baseline)
 add_custom_target(extend_abi)
-foreach(library runtime)
+foreach(library runtime runtime_jit_artic)
     set(files ${CMAKE_CURRENT_SOURCE_DIR}/lib${library}.abi $<TARGET_FILE:${library}>)
     add_runtime_test(abi_baseline.${library} LABELS abi COMMAND ${check} compare ${files})
     add_custom_command(TARGET extend_abi POST_BUILD COMMAND ${check} extend ${files} VERBATIM)
