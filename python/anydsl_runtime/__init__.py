@@ -1,0 +1,54 @@
+"""Kernels, streams and events on CPUs, OpenCL, CUDA and HSA. The manual is docs/python.md."""
+
+from ._array import Array
+from ._benchmark import Timing
+from ._device import Device, Queue, Stream, devices, from_dlpack
+from ._errors import (
+    CallbackError,
+    CancelledError,
+    CompileError,
+    DeviceLostError,
+    DriverError,
+    Error,
+    FileError,
+    InvalidArgumentError,
+    InvalidArtifactError,
+    InvalidHandleError,
+    KernelError,
+    NoDeviceError,
+    NotFoundError,
+    OutOfMemoryError,
+    UnsupportedError,
+    WaitTimeoutError,
+)
+from ._event import Event, Timer
+from ._kernel import Kernel
+
+__all__ = [
+    "Array",
+    "CallbackError",
+    "CancelledError",
+    "CompileError",
+    "Device",
+    "DeviceLostError",
+    "DriverError",
+    "Error",
+    "Event",
+    "FileError",
+    "InvalidArgumentError",
+    "InvalidArtifactError",
+    "InvalidHandleError",
+    "Kernel",
+    "KernelError",
+    "NoDeviceError",
+    "NotFoundError",
+    "OutOfMemoryError",
+    "Queue",
+    "Stream",
+    "Timer",
+    "Timing",
+    "UnsupportedError",
+    "WaitTimeoutError",
+    "devices",
+    "from_dlpack",
+]

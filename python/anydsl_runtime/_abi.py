@@ -1,0 +1,146 @@
+"""The part of anydsl_runtime.h that the package uses. A test compares it with the header."""
+
+import ctypes
+from ctypes import (
+    CFUNCTYPE,
+    POINTER,
+    c_bool,
+    c_char_p,
+    c_int32,
+    c_int64,
+    c_size_t,
+    c_uint8,
+    c_uint32,
+    c_uint64,
+    c_void_p,
+)
+from typing import Any
+
+from . import _errors
+
+HOST, CUDA, OPENCL, HSA = range(4)
+ARG_VALUE, ARG_POINTER, ARG_STRUCT = range(3)
+INDEX_SHIFT = 4
+NO_TIME = 2**64 - 1
+
+#: In the order of their statuses, from 1.
+ERRORS: dict[str, type[_errors.Error]] = {
+    "INVALID_ARGUMENT": _errors.InvalidArgumentError,
+    "INVALID_HANDLE": _errors.InvalidHandleError,
+    "NO_DEVICE": _errors.NoDeviceError,
+    "OUT_OF_MEMORY": _errors.OutOfMemoryError,
+    "NOT_FOUND": _errors.NotFoundError,
+    "COMPILE_FAILED": _errors.CompileError,
+    "INVALID_ARTIFACT": _errors.InvalidArtifactError,
+    "KERNEL_FAILED": _errors.KernelError,
+    "DEVICE_LOST": _errors.DeviceLostError,
+    "TIMEOUT": _errors.WaitTimeoutError,
+    "CANCELLED": _errors.CancelledError,
+    "UNSUPPORTED": _errors.UnsupportedError,
+    "DRIVER_ERROR": _errors.DriverError,
+    "IO_ERROR": _errors.FileError,
+}
+
+
+def platform_of(device: int) -> int:
+    return device & ((1 << INDEX_SHIFT) - 1)
+
+
+class Status(c_uint32):
+    """anydsl_status_t"""
+
+
+class Args(ctypes.Structure):
+    _fields_ = (
+        ("data", POINTER(c_void_p)),
+        ("sizes", POINTER(c_uint32)),
+        ("aligns", POINTER(c_uint32)),
+        ("alloc_sizes", POINTER(c_uint32)),
+        ("kinds", POINTER(c_uint8)),
+        ("count", c_uint32),
+    )
+
+
+class Launch(ctypes.Structure):
+    _fields_ = (
+        ("file", c_char_p),
+        ("name", c_char_p),
+        ("grid", c_uint32 * 3),
+        ("block", c_uint32 * 3),
+        ("shared_bytes", c_uint32),
+        ("args", Args),
+        ("next", c_void_p),
+    )
+
+
+class Native(ctypes.Structure):
+    _fields_ = (("queue", c_void_p), ("context", c_void_p), ("device", c_void_p))
+
+
+class Hook(ctypes.Structure):
+    _fields_ = (
+        ("source", c_char_p),
+        ("name", c_char_p),
+        ("num_args", c_uint32),
+        ("items", c_uint32),
+        ("every_run", c_bool),
+    )
+
+
+class BenchmarkOptions(ctypes.Structure):
+    _fields_ = (("setup", Hook), ("cleanup", Hook), ("iterations", c_uint32), ("next", c_void_p))
+
+
+class Timing(ctypes.Structure):
+    _fields_ = (
+        ("min_ns", c_uint64),
+        ("median_ns", c_uint64),
+        ("mean_ns", c_uint64),
+        ("max_ns", c_uint64),
+        ("stddev_ns", c_uint64),
+        ("iterations", c_uint32),
+    )
+
+
+Callback = CFUNCTYPE(None, c_void_p)
+Observer = CFUNCTYPE(c_int32, c_void_p, c_uint32, c_uint64)
+
+_COPY = (None, c_int32, c_void_p, c_int64, c_int32, c_void_p, c_int64, c_int64)
+
+#: Each function's result and then its parameters, under its name without "anydsl_".
+PROTOTYPES: dict[str, tuple[Any, ...]] = {
+    "last_error": (c_char_p,),
+    "catch_errors": (POINTER(Status), POINTER(Status)),
+    "device_count": (c_int32, c_int32),
+    "device_name": (c_char_p, c_int32),
+    "device_check_feature_support": (c_bool, c_int32, c_char_p),
+    "alloc": (c_void_p, c_int32, c_int64),
+    "alloc_host": (c_void_p, c_int32, c_int64),
+    "alloc_unified": (c_void_p, c_int32, c_int64),
+    "release": (None, c_int32, c_void_p),
+    "copy": _COPY,
+    "copy_async": _COPY,
+    "enqueue_launch": (Status, c_int32, POINTER(Launch)),
+    "register_file": (Status, c_char_p, c_void_p, c_size_t),
+    "create_event": (c_uint64, c_int32),
+    "destroy_event": (None, c_int32, c_uint64),
+    "record_event": (None, c_int32, c_uint64),
+    "check_event": (c_bool, c_int32, c_uint64),
+    "wait_event": (Status, c_uint64, c_uint64),
+    "query_ns_event": (c_uint64, c_int32, c_uint64, c_uint64),
+    "create_stream": (Status, c_int32, POINTER(c_int32)),
+    "destroy_stream": (Status, c_int32),
+    "synchronize": (None, c_int32),
+    "enqueue_wait": (Status, c_int32, c_uint64),
+    "enqueue_callback": (Status, c_int32, Callback, c_void_p),
+    "get_native_handles": (Status, c_int32, POINTER(Native)),
+    "observe_benchmark": (
+        Status,
+        c_int32,
+        POINTER(Launch),
+        POINTER(BenchmarkOptions),
+        Observer,
+        c_void_p,
+        POINTER(Timing),
+    ),
+}

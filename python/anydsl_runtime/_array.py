@@ -1,0 +1,129 @@
+"""Arrays in a device's memory."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from . import _buffer, _dlpack
+from ._buffer import Buffer
+from ._ledger import Ledger
+from ._library import ProcessLocal
+
+if TYPE_CHECKING:
+    from ._device import Device
+
+# DLPack's value of `stream` for a consumer that does its own ordering.
+_NO_ORDERING = -1
+
+
+class Array(ProcessLocal):
+    """A C-contiguous array, made by `Device.array`, `Device.empty` or `from_dlpack`.
+
+    Its memory is released once nothing refers to it and no queued work can use it.
+    """
+
+    def __init__(self, device: Device, buffer: Buffer) -> None:
+        self._device, self._buffer = device, buffer
+
+    @property
+    def device(self) -> Device:
+        return self._device
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self._buffer.shape
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        return self._buffer.dtype
+
+    @property
+    def nbytes(self) -> int:
+        return self._buffer.nbytes
+
+    @property
+    def address(self) -> int:
+        """The pointer, for C code and structs. Work that gets it so is not known to the array."""
+        return self._buffer.address
+
+    def to_numpy(self) -> NDArray[Any]:
+        """Waits for the streams that use the array, and returns a copy on the host."""
+        result = np.empty(self.shape, self.dtype)
+        _buffer.copy_now(self._buffer, _buffer.from_numpy("the result", result))
+        return result
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        """Waits for the streams that use the array, and returns a view of its memory."""
+        if not self._buffer.block.is_host_visible:
+            raise TypeError(f"the host cannot see the memory of {self!r}; to_numpy() copies it")
+        self._buffer.block.wait()
+        view = self._buffer.as_numpy()
+        if copy is False and dtype is not None and view.dtype != dtype:
+            raise ValueError(f"cannot turn {view.dtype} into {np.dtype(dtype)} without a copy")
+        return view.astype(view.dtype if dtype is None else dtype, copy=bool(copy))
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return _dlpack.device_of(self._buffer.block)
+
+    def __dlpack__(
+        self,
+        *,
+        stream: object = None,
+        max_version: tuple[int, int] | None = None,
+        dl_device: tuple[int, int] | None = None,
+        copy: bool | None = None,
+    ) -> Any:
+        """Waits for the streams that use the array, so that it is ready on any of the consumer's."""
+        buffer, block = self._buffer, self._buffer.block
+        device = tuple(dl_device or self.__dlpack_device__())
+        if device == (_dlpack.CPU, 0):
+            if copy is False and not block.is_host_visible:
+                raise BufferError(f"the host cannot see the memory of {self!r} without a copy")
+            if copy or not block.is_host_visible:
+                buffer = _buffer.from_numpy("the copy", self.to_numpy())
+        elif device != self.__dlpack_device__() or device[0] in (_dlpack.OPENCL, _dlpack.ROCM):
+            raise BufferError(
+                f"cannot export {self!r} to DLPack device {device}; ask for a copy on the CPU, "
+                "or use pinned or unified memory"
+            )
+        elif copy:
+            buffer = _buffer.allocate(block.device, self.shape, self.dtype, block.memory)
+            _buffer.copy_now(self._buffer, buffer)
+        if stream != _NO_ORDERING:
+            block.wait()
+        return _dlpack.lend(buffer, (device[0], device[1]), max_version)
+
+    def __repr__(self) -> str:
+        return f"<Array of {self.dtype}, shape {self.shape}, on {self.device!r}>"
+
+
+def is_array(value: object) -> bool:
+    return hasattr(value, "__dlpack__")
+
+
+def buffer_of(what: str, value: object, consumer: Ledger | None) -> Buffer:
+    """The memory of any kind of array, without a copy. `what` names it in messages."""
+    if isinstance(value, Array):
+        return value._buffer
+    if isinstance(value, np.ndarray):
+        return _buffer.from_numpy(what, value)
+    if is_array(value):
+        return _dlpack.borrow(what, value, consumer)
+    raise TypeError(f"{what} must be a NumPy or DLPack array, not {type(value).__name__}")
+
+
+def source_of(data: Any, dtype: DTypeLike | None) -> Buffer:
+    """As `buffer_of`, but takes all that NumPy does, and converts what is on the host."""
+    if is_array(data) and not isinstance(data, np.ndarray) and not _dlpack.is_on_host(data):
+        buffer = buffer_of("the data", data, None)
+        if dtype is not None and buffer.dtype != dtype:
+            raise TypeError(f"cannot convert {buffer.dtype} to {np.dtype(dtype)} on a device")
+        return buffer
+    if is_array(data) and not hasattr(data, "__array__"):
+        data = np.from_dlpack(data)
+    array = np.asarray(data, dtype)
+    native = np.asarray(array, array.dtype.newbyteorder("="), order="C")
+    return _buffer.from_numpy("the data", native)

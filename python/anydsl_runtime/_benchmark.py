@@ -1,0 +1,59 @@
+"""Times a kernel over many runs."""
+
+import ctypes
+import threading
+from concurrent.futures import Future
+from dataclasses import dataclass
+
+from . import _abi, _holds
+from ._errors import Error
+from ._launch import Launch
+from ._ledger import Ledger
+from ._library import call, gate, in_range
+
+_observe = _abi.Observer(("gate_observe", gate))
+
+
+@dataclass(frozen=True)
+class Timing:
+    """The times of a benchmark's runs, each between two events."""
+
+    min_ns: int
+    median_ns: int
+    mean_ns: int
+    max_ns: int
+    stddev_ns: int
+    iterations: int
+
+
+def benchmark(ledger: Ledger, launch: Launch, iterations: int | None) -> Timing:
+    """The runtime's call has a thread of its own, so that this one is free to take Ctrl-C."""
+    options = _abi.BenchmarkOptions()
+    if iterations is not None:
+        options.iterations = in_range("iterations", iterations, least=1)
+    cancelled, timing = ctypes.c_int(), _abi.Timing()
+    outcome: Future[None] = Future()
+
+    def run() -> None:
+        # All that the runtime uses must outlast an interruption, and the exit that may follow.
+        fence = _holds.hold([_holds.Loan((launch, options, cancelled, timing))])
+        try:
+            arguments = (launch.native, options, _observe, ctypes.byref(cancelled), timing)
+            call("observe_benchmark", ledger.stream, *arguments)
+            outcome.set_result(None)
+        except Error as error:
+            outcome.set_exception(error)
+        finally:
+            _holds.abandon(fence)
+
+    ledger.wait()
+    thread = threading.Thread(target=run, name="anydsl-benchmark", daemon=True)
+    try:
+        thread.start()
+        thread.join()
+    finally:
+        cancelled.value = 1
+        for block in launch.blocks:
+            block.note_use(ledger)
+    outcome.result()
+    return Timing(**{name: getattr(timing, name) for name in Timing.__dataclass_fields__})

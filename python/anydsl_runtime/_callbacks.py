@@ -1,0 +1,103 @@
+"""Runs Python functions on the runtime's threads, for as long as the interpreter lives."""
+
+import atexit
+import os
+import sys
+import threading
+import time
+import traceback
+from collections.abc import Callable
+
+from . import _abi
+from ._errors import CallbackError, CancelledError, Error
+from ._library import call, gate, keep_forever
+
+# As long as the runtime gives a device's work.
+_EXIT_GRACE_S = 3.0
+# Ample for a thread that has passed the gate to reach the interpreter, which can then stop it.
+_ENTRY_GRACE_S = 0.5
+_EXIT_POLL_S = 0.005
+
+
+class _Served(threading.local):
+    """Whose callback this thread is running."""
+
+    device: int | None = None
+    stream: int | None = None
+
+
+served = _Served()
+#: By ticket: the device, the stream and the function.
+_queued: dict[int, tuple[int, int, Callable[[], object]]] = {}
+#: By stream: the device, and the ticket and exception of the first that no wait has raised.
+_failures: dict[int, tuple[int, int, BaseException]] = {}
+_closed = False
+
+
+def _run(ticket: int) -> None:
+    if ticket not in _queued:
+        return
+    device, stream, function = _queued[ticket]
+    served.device, served.stream = device, stream
+    try:
+        function()
+    except BaseException as exception:  # noqa: BLE001 - The next wait raises it.
+        _failures.setdefault(stream, (device, ticket, exception))
+    finally:
+        served.device = served.stream = None
+        _queued.pop(ticket, None)
+
+
+_entrance = _abi.Callback(_run)
+_enter = _abi.Callback(("gate_enter", gate))
+keep_forever(_entrance)
+
+
+def enqueue(device: int, stream: int, ticket: int, function: Callable[[], object]) -> None:
+    if _closed:
+        raise CancelledError("the interpreter is shutting down, so the callback would never run")
+    _queued[ticket] = (device, stream, function)
+    try:
+        call("enqueue_callback", stream, _enter, ticket)
+    except Error:
+        del _queued[ticket]
+        raise
+
+
+def raise_failure(stream: int, before_ticket: float) -> None:
+    failure = _failures.get(stream)
+    if failure and failure[1] < before_ticket and _failures.pop(stream, None):
+        raise CallbackError(f"a callback raised {failure[2]!r}") from failure[2]
+
+
+def failed_streams(device: int) -> list[int]:
+    return [stream for stream, failure in _failures.copy().items() if failure[0] == device]
+
+
+def _wait_while(condition: Callable[[], object], seconds: float) -> None:
+    deadline = time.monotonic() + seconds
+    while condition() and time.monotonic() < deadline:
+        time.sleep(_EXIT_POLL_S)
+
+
+def _close() -> None:
+    global _closed
+    try:
+        _wait_while(lambda: _queued, _EXIT_GRACE_S)
+    finally:
+        _closed = True
+        _wait_while(lambda: gate.gate_close() > 0, _ENTRY_GRACE_S)
+    for _, _, exception in _failures.copy().values():
+        print("anydsl: a callback failed, and nothing waited for it:", file=sys.stderr)
+        traceback.print_exception(exception)
+
+
+def _open() -> None:
+    _queued.clear()
+    _failures.clear()
+    gate.gate_open(_entrance)
+
+
+_open()
+atexit.register(_close)
+os.register_at_fork(after_in_child=_open)

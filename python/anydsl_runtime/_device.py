@@ -1,0 +1,220 @@
+"""Devices and their streams."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from . import _abi, _buffer, _callbacks, _ledger
+from ._array import Array, buffer_of, source_of
+from ._benchmark import Timing, benchmark
+from ._errors import InvalidArgumentError, NoDeviceError
+from ._event import Event, Timer
+from ._kernel import Kernel
+from ._launch import Extent, Launch, sizes_of
+from ._library import ProcessLocal, c_string, call, in_range, last_error, when_collected
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+Memory = Literal["device", "pinned", "unified"]
+
+_PLATFORMS = {_abi.HOST: "host", _abi.CUDA: "cuda", _abi.OPENCL: "opencl", _abi.HSA: "hsa"}
+
+
+class Queue:
+    """Runs work in order: a `Stream`, or a `Device` as its own default stream.
+
+    Any thread may call. Only `synchronize` and `benchmark` wait, unless the queue is full.
+    """
+
+    _device: Device
+    _ledger: _ledger.Ledger
+
+    @property
+    def device(self) -> Device:
+        return self._device
+
+    @property
+    def id(self) -> int:
+        """What the C functions take as `dev`."""
+        return self._ledger.stream
+
+    def launch(
+        self, kernel: Kernel, *arguments: object, grid: Extent, block: Extent, shared_bytes: int = 0
+    ) -> None:
+        """Queues a kernel. `grid` counts work items, and is a multiple of `block`."""
+        ledger = self._ledger
+        launch = Launch(ledger, kernel, arguments, grid, block, shared_bytes)
+        ledger.submit(
+            lambda: call("enqueue_launch", ledger.stream, launch.native), launch.loans, launch.load
+        )
+        for used in launch.blocks:
+            used.note_use(ledger)
+
+    def benchmark(
+        self,
+        kernel: Kernel,
+        *arguments: object,
+        grid: Extent,
+        block: Extent,
+        shared_bytes: int = 0,
+        iterations: int | None = None,
+    ) -> Timing:
+        """Runs a kernel once untimed, and then `iterations` times or until the median is stable."""
+        launch = Launch(self._ledger, kernel, arguments, grid, block, shared_bytes)
+        return benchmark(self._ledger, launch, iterations)
+
+    def copy(self, source: object, target: object) -> None:
+        """Queues a copy between arrays of one shape and dtype: ours, NumPy's or any with DLPack.
+
+        The queue must be of the target's device, or of the source's if the target is on the host.
+        """
+        ledger = self._ledger
+        buffers = buffer_of("the source", source, ledger), buffer_of("the target", target, ledger)
+        _buffer.enqueue_copy(ledger, *buffers)
+
+    def record(self, event: Event | None = None) -> Event:
+        """Moves `event`, or a new one, to the end of the queued work."""
+        event = Event(self._device) if event is None else event
+        event._record = (self._ledger, self._ledger.record(event._handle))
+        return event
+
+    def wait_for(self, event: Event) -> None:
+        """Orders later work after the latest record of an event of any device."""
+        self._ledger.submit(lambda: call("enqueue_wait", self.id, event._handle), [])
+
+    def timer(self) -> Timer:
+        """Times the work that a `with` block queues here."""
+        return Timer(self)
+
+    def callback(self, function: Callable[[], object]) -> None:
+        """Queues a call on a thread of the runtime. Later work starts when it has returned."""
+        if not callable(function):
+            raise TypeError(f"the callback must be callable, not {type(function).__name__}")
+        ledger, ticket = self._ledger, next(_ledger.tickets)
+        ledger.submit(
+            lambda: _callbacks.enqueue(ledger.device, ledger.stream, ticket, function), []
+        )
+
+    def synchronize(self) -> None:
+        """Waits for the queued work, and raises its failure."""
+        self._ledger.wait()
+
+
+class Stream(Queue, ProcessLocal):
+    """A queue that runs beside the device's others. A `with` block waits for it and closes it."""
+
+    def __init__(self, device: Device) -> None:
+        self._device = device
+        self._ledger = _ledger.create_stream(device.id)
+        when_collected(self, self._ledger.close)
+
+    def close(self) -> None:
+        """Takes no more work, and does not wait. Otherwise that happens when it is collected."""
+        self._ledger.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, *details: object) -> None:
+        try:
+            if kind is None:
+                self.synchronize()
+        finally:
+            self.close()
+
+    def __repr__(self) -> str:
+        return f"<Stream {self.id} of {self.device!r}>"
+
+
+class Device(Queue):
+    """Device number `index` of the platform "host", "cuda", "opencl" or "hsa"."""
+
+    def __init__(self, platform: str = "host", index: int = 0) -> None:
+        number = _platform_number(platform)
+        index = in_range("the index", index)
+        count = call("device_count", number)
+        if count == 0:
+            raise NoDeviceError(last_error())
+        if index >= count:
+            raise NoDeviceError(f"there is no {platform} device {index}, only 0 to {count - 1}")
+        self._device = self
+        self._ledger = _ledger.default_stream(number | index << _abi.INDEX_SHIFT)
+
+    @property
+    def platform(self) -> str:
+        return _PLATFORMS[_abi.platform_of(self.id)]
+
+    @property
+    def index(self) -> int:
+        return self.id >> _abi.INDEX_SHIFT
+
+    @property
+    def name(self) -> str:
+        name: bytes = call("device_name", self.id)
+        return name.decode(errors="replace")
+
+    def supports(self, feature: str) -> bool:
+        """Whether it has "unified", "fp64" or "ITS"."""
+        return bool(call("device_check_feature_support", self.id, c_string("the feature", feature)))
+
+    def stream(self) -> Stream:
+        return Stream(self)
+
+    def empty(self, shape: Extent, dtype: DTypeLike, *, memory: Memory = "device") -> Array:
+        """Allocates an array. The host can see "pinned" and "unified" memory too."""
+        sizes = sizes_of("the shape", shape, np.iinfo(np.intp).max)
+        return Array(self, _buffer.allocate(self.id, sizes, np.dtype(dtype), memory))
+
+    def array(
+        self, data: object, dtype: DTypeLike | None = None, *, memory: Memory = "device"
+    ) -> Array:
+        """Copies any array, or anything else that `np.asarray` takes, and returns when done."""
+        source = source_of(data, dtype)
+        target = _buffer.allocate(self.id, source.shape, source.dtype, memory)
+        _buffer.copy_now(source, target)
+        return Array(self, target)
+
+    def synchronize(self) -> None:
+        """Waits for all the device's streams, and raises the first failure."""
+        _ledger.synchronize(self.id)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Device) and other.id == self.id
+
+    def __hash__(self) -> int:
+        return self.id
+
+    def __reduce__(self) -> tuple[type[Device], tuple[str, int]]:
+        return Device, (self.platform, self.index)
+
+    def __repr__(self) -> str:
+        return f"Device({self.platform!r}, {self.index})"
+
+
+def _platform_number(platform: str) -> int:
+    for number, name in _PLATFORMS.items():
+        if name == platform:
+            return number
+    raise InvalidArgumentError(f"platform is {platform!r}, not one of {[*_PLATFORMS.values()]}")
+
+
+def devices(platform: str | None = None) -> list[Device]:
+    """The devices that take work, of one platform or of all. Loads those platforms' drivers."""
+    found = [
+        Device(name, index)
+        for name in (_PLATFORMS.values() if platform is None else [platform])
+        for index in range(call("device_count", _platform_number(name)))
+    ]
+    return [device for device in found if device.supports("stream")]
+
+
+def from_dlpack(array: object) -> Array:
+    """Shares another library's array on the CPU or CUDA, once its producer's work is done."""
+    buffer = buffer_of("the array", array, None)
+    device = buffer.block.device
+    return Array(Device(_PLATFORMS[_abi.platform_of(device)], device >> _abi.INDEX_SHIFT), buffer)

@@ -1,0 +1,200 @@
+"""Keeps borrowed memory alive until the work that uses it is over, and then lets go of it.
+
+Finalizers and signal handlers can enter this code at any point, and a fork can cut it off, so it
+takes no locks. Each step on a shared container is atomic, and is safe to lose a race with.
+"""
+
+import atexit
+import os
+import threading
+import time
+from collections import deque
+from contextlib import suppress
+from queue import SimpleQueue
+from typing import NamedTuple
+
+from ._errors import Error
+from ._library import call, dispose, keep_forever
+
+#: Queueing more borrowed memory waits while a stream holds this much.
+MAX_HELD_BYTES = 2**30
+#: Just under what a stream of the runtime takes before it waits, where Ctrl-C has no effect.
+MAX_LOAD = 15_000
+#: A record takes this much room in a stream, where other commands take 1.
+RECORD_LOAD = 2
+_LOAD_PER_FENCE = 500
+#: For waits that must not report a failure, as those of the runtime would.
+POLL_S = 0.001
+_REAPER_POLL_S = 0.01
+
+
+class Loan(NamedTuple):
+    """Memory that is valid while `owner` lives. Loans with one key count as the same memory."""
+
+    owner: object
+    key: int = 0
+    nbytes: int = 0
+
+
+Loans = list[Loan]
+
+
+class Fence:
+    """A point in a stream, with what the work just before it has borrowed."""
+
+    __slots__ = ("event", "loans", "total_bytes", "total_load")
+
+    def __init__(self, loans: Loans) -> None:
+        self.loans = loans
+        self.event = self.total_bytes = self.total_load = 0
+
+
+_unplaced: set[Fence] = set()
+_busy: set["Holds"] = set()
+keep_forever(_unplaced)
+keep_forever(_busy)
+
+
+def hold(loans: Loans) -> Fence:
+    """Keeps the loans until the fence is abandoned, or placed and passed."""
+    fence = Fence(loans)
+    _unplaced.add(fence)
+    return fence
+
+
+def abandon(fence: Fence) -> None:
+    _unplaced.discard(fence)
+
+
+def is_done(device: int, event: int) -> bool:
+    """Reports no failure. An event that is gone, or is the parent's, has nothing to wait for."""
+    try:
+        return bool(call("check_event", device, event))
+    except Error:
+        return True
+
+
+def busy() -> list["Holds"]:
+    return list(_busy)
+
+
+class Holds:
+    """The fences of one stream, oldest first. The totals count from the stream's creation."""
+
+    def __init__(self, device: int, stream: int) -> None:
+        self.device, self.stream = device, stream
+        self._fences: deque[Fence] = deque()
+        self._last_fence_of: dict[int, Fence] = {}
+        self._total_bytes = self._total_load = self._fenced_load = 0
+
+    def _new_bytes(self, loans: Loans) -> int:
+        return sum(loan.nbytes for loan in loans if loan.key not in self._last_fence_of)
+
+    def _is_full(self, loans: Loans) -> bool:
+        try:
+            oldest = self._fences[0]
+        except IndexError:
+            return False
+        return self._total_load - oldest.total_load > MAX_LOAD or (
+            self._total_bytes - oldest.total_bytes >= MAX_HELD_BYTES and self._new_bytes(loans) > 0
+        )
+
+    def make_room(self, loans: Loans) -> None:
+        if loans:
+            self.collect()
+        while self._is_full(loans):
+            time.sleep(POLL_S)
+            self.collect()
+
+    def begin(self, loans: Loans, load: int) -> Fence | None:
+        """Comes before queueing work, so that no interruption can leave its memory unheld."""
+        self._total_load += load
+        if not loans and self._total_load - self._fenced_load < _LOAD_PER_FENCE:
+            return None
+        return hold(loans)
+
+    def place(self, fence: Fence) -> None:
+        """Comes after queueing. Where it fails, the memory is held for good."""
+        fence.event = call("create_event", self.device)
+        call("record_event", self.stream, fence.event)
+        fence.total_bytes, fence.total_load = self._total_bytes, self._fenced_load
+        self._total_bytes += self._new_bytes(fence.loans)
+        self._total_load += RECORD_LOAD
+        self._fenced_load = self._total_load
+        self._last_fence_of.update((loan.key, fence) for loan in fence.loans)
+        self._fences.append(fence)
+        if self not in _busy:
+            _busy.add(self)
+            _reaper.wake()
+        _unplaced.discard(fence)
+
+    def collect(self) -> None:
+        """Lets go of what the stream has passed."""
+        while self._fences:
+            # Either error means that another thread has taken the fence.
+            with suppress(IndexError, ValueError):
+                fence = self._fences[0]
+                if not is_done(self.device, fence.event):
+                    return
+                self._forget(fence)
+                self._fences.remove(fence)
+                dispose("destroy_event", self.device, fence.event)
+
+    def _forget(self, fence: Fence) -> None:
+        for loan in fence.loans:
+            if self._last_fence_of.get(loan.key) is fence:
+                self._last_fence_of.pop(loan.key, None)
+        fence.loans = []
+
+    def collect_and_rest(self) -> None:
+        self.collect()
+        if not self._fences:
+            _busy.discard(self)
+            if self._fences:
+                _busy.add(self)
+
+
+def _collect_all() -> None:
+    for holds in busy():
+        holds.collect_and_rest()
+
+
+class _Reaper:
+    """The thread that lets go of memory while the program neither queues nor waits."""
+
+    def __init__(self) -> None:
+        self._wakings: SimpleQueue[None] = SimpleQueue()
+        self._unstarted = [threading.Thread(target=self._run, name="anydsl-reaper", daemon=True)]
+        self.stopped = False
+
+    def wake(self) -> None:
+        if self._wakings.empty():
+            self._wakings.put(None)
+        # The first caller takes the thread. None can be started during shutdown.
+        with suppress(IndexError, RuntimeError):
+            self._unstarted.pop().start()
+
+    def _run(self) -> None:
+        while not self.stopped:
+            if not _busy:
+                self._wakings.get()
+            _collect_all()
+            time.sleep(_REAPER_POLL_S)
+
+
+_reaper = _Reaper()
+
+
+def _stop_reaper() -> None:
+    _reaper.stopped = True
+
+
+def _restart_in_child() -> None:
+    """What was queued runs in the parent only, so every fence counts as passed."""
+    global _reaper
+    _reaper = _Reaper()
+    _collect_all()
+
+
+atexit.register(_stop_reaper)
+os.register_at_fork(after_in_child=_restart_in_child)

@@ -1,0 +1,176 @@
+"""Turns a kernel, its arguments and a grid into the runtime's description of a launch."""
+
+import ctypes
+import math
+from collections.abc import Sequence
+from numbers import Complex, Integral, Real
+from typing import Any, NamedTuple, SupportsIndex
+
+import numpy as np
+
+from . import _abi
+from ._array import buffer_of, is_array
+from ._buffer import Block, Buffer, check_dtype
+from ._errors import InvalidArgumentError
+from ._holds import Loans
+from ._kernel import Kernel, Parameter
+from ._ledger import Ledger
+from ._library import UINT32_MAX, in_range
+
+#: One number for each axis.
+Extent = SupportsIndex | Sequence[SupportsIndex]
+
+_AXES = 3
+_BYTES_PER_LOAD = 1024
+_POINTERS = (type(None), ctypes.c_void_p)
+_STRUCTS = (np.void, ctypes.Structure, ctypes.Union)
+#: What can become a number of each of NumPy's kinds.
+_NUMBERS = {"b": np.bool_, "i": Integral, "u": Integral, "f": Real, "c": Complex}
+
+
+class _Value(NamedTuple):
+    kind: int
+    data: bytes
+
+
+def sizes_of(what: str, extent: Extent, most: int) -> tuple[int, ...]:
+    sizes: Any = extent.tolist() if isinstance(extent, np.ndarray) else extent
+    sizes = sizes if isinstance(sizes, Sequence) else (sizes,)
+    return tuple(in_range(what, size, most=most) for size in sizes)
+
+
+def _axes(what: str, extent: Extent) -> tuple[int, ...]:
+    sizes = sizes_of(what, extent, UINT32_MAX)
+    if not 1 <= len(sizes) <= _AXES:
+        raise InvalidArgumentError(f"{what} has {len(sizes)} axes, but must have 1 to {_AXES}")
+    return sizes + (1,) * (_AXES - len(sizes))
+
+
+def _pointer(address: int | None) -> _Value:
+    return _Value(_abi.ARG_POINTER, bytes(ctypes.c_void_p(address)))
+
+
+def _c_alignment(what: str, dtype: np.dtype[Any]) -> int:
+    """The alignment that C gives the type. NumPy packs a struct unless told otherwise."""
+    if not dtype.fields:
+        return dtype.alignment
+    fields = [(_c_alignment(what, field[0].base), field[1]) for field in dtype.fields.values()]
+    alignment = max(own for own, _ in fields)
+    if dtype.itemsize % alignment or any(offset % own for own, offset in fields):
+        raise InvalidArgumentError(f"{what} lacks C's padding; make its dtype with align=True")
+    return alignment
+
+
+def _struct(what: str, value: np.void | ctypes.Structure | ctypes.Union) -> _Value:
+    if not isinstance(value, np.void):
+        return _Value(_abi.ARG_STRUCT, bytes(value))
+    check_dtype(what, value.dtype)
+    _c_alignment(what, value.dtype)
+    return _Value(_abi.ARG_STRUCT, value.tobytes())
+
+
+def _number(what: str, value: Any, dtype: np.dtype[Any]) -> _Value:
+    """Rounds a float, and changes no other value."""
+    if not issubclass(type(value), (bool, _NUMBERS[dtype.kind])):
+        raise TypeError(f"{what} must be {dtype}, not {type(value).__name__}")
+    if dtype.kind in "iu":
+        limits = np.iinfo(dtype)
+        in_range(what, value, limits.min, limits.max)
+    try:
+        with np.errstate(over="ignore"):
+            number = dtype.type(value)
+        fits = math.isfinite(number.real) == math.isfinite(value.real)
+        fits &= math.isfinite(number.imag) == math.isfinite(value.imag)
+    except OverflowError:
+        fits = False
+    if not fits:
+        raise InvalidArgumentError(f"{what} is too large for {dtype}")
+    return _Value(_abi.ARG_VALUE, number.tobytes())
+
+
+def _scalar(what: str, value: object, parameter: Parameter | None) -> _Value:
+    if isinstance(value, _STRUCTS) and not (parameter and parameter.dtype is not None):
+        return _struct(what, value)
+    if isinstance(value, ctypes._SimpleCData) and not isinstance(value, _POINTERS):
+        value = np.ctypeslib.as_array(value)[()] if isinstance(value.value, int | float) else value
+    if parameter is None:
+        if isinstance(value, np.generic) and value.dtype.kind in _NUMBERS:
+            return _Value(_abi.ARG_VALUE, value.tobytes())
+        raise TypeError(
+            f"{what} is {type(value).__name__}, which has no C type; pass such as np.int32(1), "
+            "or give the Kernel its parameters"
+        )
+    if parameter.dtype is None:
+        raise TypeError(f"{what} must be a struct, not {type(value).__name__}")
+    return _number(what, value, parameter.dtype)
+
+
+def _check_array(what: str, buffer: Buffer, parameter: Parameter | None, device: int) -> None:
+    block = buffer.block
+    if parameter and parameter.dtype is not None and parameter.dtype != buffer.dtype:
+        raise TypeError(f"{what} must be {parameter.text}, not an array of {buffer.dtype}")
+    if buffer.is_readonly and not (parameter and parameter.is_const):
+        raise InvalidArgumentError(f"{what} is read-only, and the Kernel does not declare it const")
+    if buffer.nbytes and buffer.address % buffer.dtype.alignment:
+        raise InvalidArgumentError(f"{what} is not aligned for {buffer.dtype}")
+    # CUDA and HSA would take any pointer on trust, and lose the device over it.
+    same_platform = _abi.platform_of(block.device) == _abi.platform_of(device)
+    if not same_platform and not (device == _abi.HOST and block.is_host_visible):
+        raise InvalidArgumentError(
+            f"{what} is in memory that the device cannot use; Device.array makes a copy there"
+        )
+
+
+class Launch:
+    """`native` is valid while this lives."""
+
+    def __init__(
+        self,
+        ledger: Ledger,
+        kernel: Kernel,
+        arguments: Sequence[object],
+        grid: Extent,
+        block: Extent,
+        shared_bytes: int,
+    ) -> None:
+        if not isinstance(kernel, Kernel):
+            raise TypeError(f"the kernel must be a Kernel, not {type(kernel).__name__}")
+        count, declared = len(arguments), kernel._parameters
+        if declared is not None and len(declared) != count:
+            raise TypeError(f"{kernel!r} takes {len(declared)} arguments, but was given {count}")
+        self.blocks: list[Block] = []
+        values = [
+            self._convert(ledger, f"argument {i}", argument, declared[i] if declared else None)
+            for i, argument in enumerate(arguments)
+        ]
+        self.loans: Loans = [loan for used in self.blocks for loan in used.loans]
+        self.load = 1 + sum(len(value.data) for value in values) // _BYTES_PER_LOAD
+        self._data = (ctypes.c_char_p * count)(*(value.data for value in values))
+        self.native = _abi.Launch(
+            file=kernel._file,
+            name=kernel._name,
+            grid=_axes("the grid", grid),
+            block=_axes("the block", block),
+            shared_bytes=in_range("shared_bytes", shared_bytes),
+            args=_abi.Args(
+                data=(ctypes.c_void_p * count).from_address(ctypes.addressof(self._data)),
+                sizes=(ctypes.c_uint32 * count)(*(len(value.data) for value in values)),
+                kinds=(ctypes.c_uint8 * count)(*(value.kind for value in values)),
+                count=count,
+            ),
+        )
+
+    def _convert(
+        self, ledger: Ledger, what: str, value: object, parameter: Parameter | None
+    ) -> _Value:
+        is_pointer = is_array(value) or isinstance(value, _POINTERS)
+        if parameter and parameter.is_pointer != is_pointer:
+            raise TypeError(f"{what} must be {parameter.text}, not {type(value).__name__}")
+        if not is_pointer:
+            return _scalar(what, value, parameter)
+        if isinstance(value, _POINTERS):
+            return _pointer(value.value if value else None)
+        buffer = buffer_of(what, value, ledger)
+        _check_array(what, buffer, parameter, ledger.device)
+        self.blocks.append(buffer.block)
+        return _pointer(buffer.address)

@@ -1,0 +1,23 @@
+# Python cannot load a library with sanitizers, and one compiler's build shows all there is to see.
+if(RUNTIME_SANITIZE OR NOT CMAKE_C_COMPILER_ID STREQUAL GNU)
+    return()
+endif()
+
+set(in_venv ${CMAKE_CURRENT_SOURCE_DIR}/environment ${RUNTIME_TEST_CACHE}/python)
+set(pytest ${in_venv} python -m pytest --quiet -p no:cacheprovider)
+set(package PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+
+add_runtime_test(python.package COMMAND ${pytest} LABELS python
+    DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} ENVIRONMENT ${package})
+add_runtime_test(python.install COMMAND ${in_venv} ${CMAKE_CURRENT_SOURCE_DIR}/check-install
+    LABELS python slow)
+
+if(CUDA_TOOLS_MISSING OR SIM_MISSING)
+    add_skipped_test(python.cuda "it needs the simulated CUDA driver" LABELS python cuda)
+else()
+    add_runtime_test(python.cuda
+        COMMAND ${pytest} cuda_dlpack.py test_arrays.py test_dlpack.py test_launches.py -k cuda
+        LABELS python cuda DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+        ENVIRONMENT ${package} ${SIM_CUDA_ENVIRONMENT} SIM_SCHEDULE=lazy TEST_PLATFORMS=cuda
+            TEST_REQUIRE_DEVICES=1)
+endif()

@@ -1,0 +1,106 @@
+"""Memory lives as long as queued work uses it, and no longer."""
+
+import ctypes
+import gc
+import threading
+import weakref
+from pathlib import Path
+
+import numpy as np
+import pytest
+from support import eventually, failing, saxpy
+
+import anydsl_runtime as anydsl
+from anydsl_runtime import _holds
+
+ONE = {"grid": 1, "block": 1}
+
+
+@pytest.fixture(autouse=True)
+def no_cycle_collector():
+    gc.collect()
+    gc.disable()
+    yield
+    gc.enable()
+
+
+def live_bytes(device):
+    library = ctypes.CDLL(str(Path(anydsl.__file__).with_name("libruntime.so")))
+    stats = (ctypes.c_uint64 * 7)()
+    assert library.anydsl_get_pool_stats(device.id, stats) == 0
+    return stats[0]
+
+
+def test_numpy_arrays_are_held_and_then_freed_without_a_wait(device, gate):
+    source, target = np.arange(100), device.empty(50, int)
+    alive = weakref.ref(source)
+    stream = device.stream()
+    stream.callback(gate.wait)
+    stream.copy(source[50:], target)
+    del source, stream
+    gc.collect()
+    assert alive() is not None
+    gate.set()
+    eventually(lambda: alive() is None)
+    assert target.to_numpy().tolist() == list(range(50, 100))
+
+
+def test_work_that_fails_or_is_refused_holds_nothing(host):
+    for grid, error in ((1, anydsl.KernelError), ((1, 1, 3), anydsl.InvalidArgumentError)):
+        array = np.zeros(1)
+        alive = weakref.ref(array)
+        with pytest.raises(error):
+            host.launch(failing(), array, grid=grid, block=(1, 1, 1 if grid == 1 else 2))
+            host.synchronize()
+        del array
+        gc.collect()
+        assert alive() is None
+
+
+def test_device_arrays_are_released_when_dropped_and_their_work_still_runs(device, gate):
+    y = device.array([0], np.float32)
+    before = live_bytes(device)
+    device.callback(gate.wait)
+    for value in range(10):
+        device.launch(saxpy(device), 1, device.array([value], np.float32), y, **ONE)
+    assert live_bytes(device) == before
+    gate.set()
+    assert y.to_numpy() == 45
+
+
+def test_dropped_streams_and_callbacks_are_freed(host):
+    array = host.array([0], np.float32)
+    ledgers, functions = weakref.WeakSet(), weakref.WeakSet()
+    for _ in range(50):
+        stream, function = host.stream(), lambda: None
+        stream.launch(saxpy(host), 1, array, array, **ONE)
+        stream.callback(function)
+        stream.synchronize()
+        ledgers.add(stream._ledger)
+        functions.add(function)
+    del stream, function
+    eventually(lambda: len(ledgers) <= 1 and not functions)
+
+
+def test_queueing_waits_while_a_stream_holds_too_much(host, gate, monkeypatch):
+    monkeypatch.setattr(_holds, "MAX_HELD_BYTES", 4000)
+    stream, total, held = host.stream(), host.array([0], np.float32), []
+    stream.callback(gate.wait)
+    same = np.ones(250, np.float32)
+    for _ in range(10):
+        stream.launch(saxpy(host), 1, same, total, **ONE)
+
+    def produce():
+        for _ in range(20):
+            array = np.ones(250, np.float32)
+            stream.launch(saxpy(host), 1, array, total, **ONE)
+            held.append(weakref.ref(array))
+
+    producer = threading.Thread(target=produce)
+    producer.start()
+    eventually(lambda: len(held) == 3)
+    producer.join(0.1)
+    assert len(held) == 3
+    gate.set()
+    producer.join()
+    assert total.to_numpy() == 30
