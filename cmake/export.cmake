@@ -48,7 +48,7 @@ function(install_package destination)
     cmake_path(ABSOLUTE_PATH destination BASE_DIRECTORY ${CMAKE_INSTALL_PREFIX} OUTPUT_VARIABLE here)
     file(RELATIVE_PATH headers ${here} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
     file(RELATIVE_PATH data ${here} ${CMAKE_INSTALL_FULL_DATADIR})
-    set(base "\${CMAKE_CURRENT_LIST_DIR}")
+    set(base "\${_anydsl_package_dir}")
     string(MAKE_C_IDENTIFIER ${destination} folder)
     write_package(${staged}/${folder}
         ${base}/${headers} ${base}/${data}/anydsl/bindings ${base}/${data}/anydsl/cmake)

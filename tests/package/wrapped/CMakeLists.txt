@@ -14,3 +14,6 @@ endif()
 add_custom_target(header ALL DEPENDS ${HEADER})
 add_executable(program ${sources})
 target_link_libraries(program ${AnyDSL_runtime_LIBRARIES} m)
+
+add_executable(jit EXCLUDE_FROM_ALL jit.c)
+target_link_libraries(jit ${AnyDSL_runtime_ARTIC_JIT_LIBRARIES})
