@@ -4,14 +4,34 @@
 #include "base/error.h"
 #include "base/wait.h"
 
+#define LONGEST_HOLD_NS NS_PER_S
+
 _Atomic uint32_t fork_generation;
+
+// A fork has the mutex, so that no new holds keep it waiting.
+static pthread_mutex_t holds_mutex = PTHREAD_MUTEX_INITIALIZER;
+static atomic_uint holds;
+static struct bell hold_ended;
 
 static pthread_mutex_t lists_mutex = PTHREAD_MUTEX_INITIALIZER;
 static struct leaf_lock *locks;
 static struct fork_hook *hooks;
 
+static void await_holds(void)
+{
+    const uint64_t deadline_ns = deadline_after(LONGEST_HOLD_NS);
+    for (;;) {
+        const uint32_t token = bell_listen(&hold_ended);
+        if (holds == 0 || clock_ns() >= deadline_ns)
+            return;
+        bell_sleep(&hold_ended, token, deadline_ns);
+    }
+}
+
 static void lock_all(void)
 {
+    pthread_mutex_lock(&holds_mutex);
+    await_holds();
     pthread_mutex_lock(&lists_mutex);
     for (struct leaf_lock *lock = locks; lock; lock = lock->next)
         pthread_mutex_lock(&lock->mutex);
@@ -22,10 +42,12 @@ static void unlock_all(void)
     for (struct leaf_lock *lock = locks; lock; lock = lock->next)
         pthread_mutex_unlock(&lock->mutex);
     pthread_mutex_unlock(&lists_mutex);
+    pthread_mutex_unlock(&holds_mutex);
 }
 
 static void enter_child(void)
 {
+    holds = 0;
     fork_generation++;
     unlock_all();
     for (struct fork_hook *hook = hooks; hook; hook = hook->next)
@@ -72,6 +94,23 @@ void fork_hook_install(struct fork_hook *hook)
         hook->listed = true;
     }
     pthread_mutex_unlock(&lists_mutex);
+}
+
+uint32_t fork_hold_off(void)
+{
+    watch_forks();
+    pthread_mutex_lock(&holds_mutex);
+    holds++;
+    pthread_mutex_unlock(&holds_mutex);
+    return fork_generation;
+}
+
+void fork_allow(uint32_t hold)
+{
+    // In a child that this very thread forked, the hold is gone.
+    if (hold == fork_generation)
+        holds--;
+    bell_ring(&hold_ended);
 }
 
 static uint32_t held_word(void)

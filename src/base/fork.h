@@ -32,6 +32,11 @@ struct fork_hook {
 /// Installs a hook of static lifetime, once however often it is called. Not under a leaf lock.
 void fork_hook_install(struct fork_hook *hook);
 
+/// Between these two, `fork` waits for a second at most. For the dynamic loader, whose locks and
+/// lists a child would inherit in any state. It runs users' constructors, so no lock will do.
+uint32_t fork_hold_off(void);
+void fork_allow(uint32_t hold);
+
 /// Differs between a process and its children. 0 until a lock or a hook has been used.
 extern _Atomic uint32_t fork_generation;
 

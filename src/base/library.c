@@ -1,19 +1,28 @@
 #include "base/library.h"
 
 #include "base/error.h"
+#include "base/fork.h"
 
 #include <dlfcn.h>
 #include <string.h>
+
+void *library_open(const char *name, int flags)
+{
+    const uint32_t hold = fork_hold_off();
+    void *library = dlopen(name, flags);
+    fork_allow(hold);
+    return library;
+}
 
 anydsl_status_t library_load(const char *const *names, const struct library_symbol *symbols,
                              size_t symbol_count, void *table)
 {
     const char *const *name = names;
-    void *library = dlopen(*name, RTLD_NOW | RTLD_LOCAL);
+    void *library = library_open(*name, RTLD_NOW | RTLD_LOCAL);
     if (!library)
         error_set("cannot load %s: %s", *name, dlerror());
     while (!library && *++name)
-        library = dlopen(*name, RTLD_NOW | RTLD_LOCAL);
+        library = library_open(*name, RTLD_NOW | RTLD_LOCAL);
     if (!library)
         return ANYDSL_NOT_FOUND;
 

@@ -1,7 +1,10 @@
-// Loading vendor libraries at run time.
+// Loading libraries at run time.
 #pragma once
 
 #include <anydsl_runtime.h>
+
+/// `dlopen`, during which no other thread forks.
+void *library_open(const char *name, int flags);
 
 /// One entry of a table of function pointers.
 struct library_symbol {
