@@ -82,7 +82,7 @@ static anydsl_status_t compile(const struct build *build, const struct code *sou
         build->platform->compile(&input, build->target, &binary->storage, &binary->code.format);
     const char *name = start_ns != 0 ? intern(source->path) : NULL;
     trace_end(start_ns, TRACE_COMPILE, name ? name : "compile", 0);
-    if (build->device && !device_is_host(build->device))
+    if (build->platform != platform_get(ANYDSL_HOST))
         shutdown_watch();
     TRY(status);
     if (binary->storage.size == 0)
@@ -123,7 +123,10 @@ static anydsl_status_t obtain(const struct build *build, const struct code *sour
 anydsl_status_t build_binary(const struct build *build, const struct source *source,
                              struct binary *binary)
 {
-    return obtain(build, &source->code, binary, NULL);
+    shutdown_enter_build(build->platform);
+    anydsl_status_t status = obtain(build, &source->code, binary, NULL);
+    shutdown_leave_build(build->platform);
+    return status;
 }
 
 anydsl_status_t build_load_container(struct device *device, const struct container *container,

@@ -171,9 +171,11 @@ anydsl_status_t module_install(struct device *device, const char *file,
     struct module *module = NULL;
     TRY(identify_artifact(artifact, &key));
     TRY(find_module(device, key.digits, file, &module));
+    shutdown_enter_build(device->platform);
     work_lock(&module->lock);
     anydsl_status_t status = load_artifact(device, module, artifact);
     work_unlock(&module->lock);
+    shutdown_leave_build(device->platform);
     TRY(status);
     TRY(bind_name(device, module, registry_override_file(file)));
     // A launch that looked the name up meanwhile has noted the old meaning under the new version.
@@ -249,7 +251,7 @@ static anydsl_status_t look_up(struct device *device, struct module *module, con
     return ANYDSL_OK;
 }
 
-anydsl_status_t module_find_kernel(struct device *device, const char *file, const char *name,
+static anydsl_status_t find_kernel(struct device *device, const char *file, const char *name,
                                    const struct kernel **kernel)
 {
     struct module *module = NULL;
@@ -265,5 +267,14 @@ anydsl_status_t module_find_kernel(struct device *device, const char *file, cons
     work_lock(&module->lock);
     anydsl_status_t status = look_up(device, module, name, registered, kernel);
     work_unlock(&module->lock);
+    return status;
+}
+
+anydsl_status_t module_find_kernel(struct device *device, const char *file, const char *name,
+                                   const struct kernel **kernel)
+{
+    shutdown_enter_build(device->platform);
+    anydsl_status_t status = find_kernel(device, file, name, kernel);
+    shutdown_leave_build(device->platform);
     return status;
 }

@@ -9,6 +9,9 @@
 // Long enough for a driver's thread to finish compiling, which crashes once the compiler's
 // destructors have run, and short enough not to keep a program with an endless kernel alive.
 #define GRACE_NS (3 * NS_PER_S)
+// A build does end, but may take longer.
+#define BUILD_GRACE_NS (10 * NS_PER_S)
+#define LOOK_INTERVAL_NS NS_PER_MS
 // Each registration costs a little memory, and drivers have made their statics after a few builds.
 enum { MAX_REGISTRATIONS = 16 };
 
@@ -16,6 +19,47 @@ enum { MAX_REGISTRATIONS = 16 };
 extern int __cxa_thread_atexit_impl(void (*)(void *), void *, void *) __attribute__((weak));
 extern void *__dso_handle;
 // NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+
+static atomic_uint builders;
+static _Atomic(const void *) exiting_thread;
+// A pause must end, since a handler may be waiting for the thread.
+static _Atomic uint64_t pause_until_ns;
+
+static void sleep_briefly(void)
+{
+    nanosleep(&(struct timespec){.tv_nsec = LOOK_INTERVAL_NS}, NULL);
+}
+
+static bool must_pause(void)
+{
+    return exiting_thread && exiting_thread != &thread_duty && clock_ns() < pause_until_ns;
+}
+
+static void forget_builders(void)
+{
+    builders = 0;
+    exiting_thread = NULL;
+}
+
+void shutdown_enter_build(const struct platform *platform)
+{
+    static struct fork_hook hook = {.in_child = forget_builders};
+    if (platform == platform_get(ANYDSL_HOST))
+        return;
+    fork_hook_install(&hook);
+    for (builders++; must_pause(); builders++)
+        shutdown_leave_build(platform);
+}
+
+void shutdown_leave_build(const struct platform *platform)
+{
+    if (platform == platform_get(ANYDSL_HOST))
+        return;
+    builders--;
+    // A driver may compile again at the launch that follows.
+    while (must_pause())
+        sleep_briefly();
+}
 
 static void let_finish(struct stream *stream, uint64_t deadline_ns)
 {
@@ -40,15 +84,25 @@ static void let_finish(struct stream *stream, uint64_t deadline_ns)
 static void at_exit(void)
 {
     // This runs several times in one exit, and all of them share the grace.
+    static uint64_t builds_deadline_ns;
     static uint64_t deadline_ns;
     static uint32_t generation;
-    if (deadline_ns == 0 || generation != fork_generation)
-        deadline_ns = deadline_after(GRACE_NS);
+    const bool is_first = deadline_ns == 0 || generation != fork_generation;
     generation = fork_generation;
 
+    pause_until_ns = NO_DEADLINE;
+    exiting_thread = &thread_duty;
+    if (is_first)
+        builds_deadline_ns = deadline_after(BUILD_GRACE_NS);
+    while (builders > 0 && clock_ns() < builds_deadline_ns)
+        sleep_briefly();
+
+    if (is_first)
+        deadline_ns = deadline_after(GRACE_NS);
     for (struct stream *stream = all_streams; stream; stream = stream->next)
         if (stream->observed || !device_is_host(stream->device))
             let_finish(stream, deadline_ns);
+    pause_until_ns = deadline_after(GRACE_NS);
     if (trace_state == TRACE_ON) {
         span_collect_all();
         trace_finish();

@@ -1,6 +1,6 @@
 add_test_program(stress SOURCES
-    growth.c host_work.c lanes.c load.c process.c programs.c races.c random.c suite.c usage.c
-    waits.c)
+    builds.c growth.c host_work.c lanes.c load.c process.c programs.c races.c random.c suite.c
+    usage.c waits.c)
 target_link_libraries(stress PRIVATE test_support ${CMAKE_DL_LIBS})
 string(COMPARE NOTEQUAL "${RUNTIME_SANITIZE}" "" is_sanitized)
 target_compile_definitions(stress PRIVATE IS_SANITIZED=${is_sanitized})
@@ -48,5 +48,6 @@ add_runtime_test(stress.reopen COMMAND stress_reopen $<TARGET_FILE:runtime> LABE
 if(RUNTIME_SANITIZE)
     return()
 endif()
+add_stress_test(builds builds)
 add_stress_test(growth growth)
-set_tests_properties(stress.growth PROPERTIES LABELS "stress;slow")
+set_tests_properties(stress.builds stress.growth PROPERTIES LABELS "stress;slow")

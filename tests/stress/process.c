@@ -3,29 +3,13 @@
 
 #include <limits.h>
 #include <sched.h>
-#include <signal.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { CHILD_STEPS = 20, CHILD_LIMIT_S = 60 };
+enum { CHILD_STEPS = 20 };
 
 static uint64_t seed;
-
-/// Check's handler, which a child inherits, would end the whole test.
-static void limit_time(void)
-{
-    signal(SIGALRM, SIG_DFL);
-    alarm(CHILD_LIMIT_S);
-}
-
-static void assert_child_passes(void (*body)(void))
-{
-    struct outcome outcome;
-    run_in_child(body, &outcome);
-    assert_clean_exit(&outcome);
-    ck_assert_str_eq(outcome.output, "");
-}
 
 // ---- Fork ---------------------------------------------------------------------------------------
 

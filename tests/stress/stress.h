@@ -17,7 +17,14 @@ uint64_t setting(const char *name, uint64_t fallback);
 /// Moves to a scratch folder, where a load may save files, and sizes the pool.
 void prepare_process(void);
 
+/// Makes a child that hangs end by a signal.
+void limit_time(void);
+
+/// Runs `body` in a child, which must end with status 0 and print nothing.
+void assert_child_passes(void (*body)(void));
+
 void add_random_tests(TCase *topic);
 void add_process_tests(TCase *topic);
+void add_build_tests(TCase *topic);
 void add_wait_tests(TCase *topic);
 void add_growth_tests(TCase *topic);

@@ -1,5 +1,8 @@
 #include "stress/stress.h"
 
+#include <signal.h>
+#include <unistd.h>
+
 uint64_t setting(const char *name, uint64_t fallback)
 {
     const char *value = getenv(name);
@@ -12,11 +15,28 @@ void prepare_process(void)
     setenv("ANYDSL_NUM_THREADS", POOL_THREADS, 1);
 }
 
+void limit_time(void)
+{
+    enum { CHILD_LIMIT_S = 100 };
+    // Check's handler, which a child inherits, would end the whole test.
+    signal(SIGALRM, SIG_DFL);
+    alarm(CHILD_LIMIT_S);
+}
+
+void assert_child_passes(void (*body)(void))
+{
+    struct outcome outcome;
+    run_in_child(body, &outcome);
+    assert_clean_exit(&outcome);
+    ck_assert_str_eq(outcome.output, "");
+}
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("stress");
     add_random_tests(add_case(suite, "random"));
     add_process_tests(add_case(suite, "process"));
+    add_build_tests(add_case(suite, "builds"));
     add_wait_tests(add_case(suite, "waits"));
     add_growth_tests(add_case(suite, "growth"));
     return suite;
