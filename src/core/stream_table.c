@@ -58,6 +58,7 @@ static void reset_streams_in_child(void)
     for (struct stream *stream = all_streams; stream; stream = stream->next) {
         stream->spans = (struct span_list){.id = stream->id};
         stream->memory_cache = (struct memory_cache){0};
+        stream->device->streams.closing = 0;
         // One more ticket passes what was released while a command was being taken back.
         forget_work(stream, ++stream->submitted);
     }
@@ -180,8 +181,20 @@ static bool take_slot(struct stream *stream, int32_t *id)
     return found;
 }
 
+/// Back-pressure for a program that makes a stream for each piece of work: until that is done, each
+/// keeps a thread and a queue.
+static void wait_while_many_are_closing(struct stream_table *table)
+{
+    while (table->closing >= MAX_STREAMS && !served_stream()) {
+        const uint32_t token = bell_listen(&table->one_closed);
+        if (table->closing >= MAX_STREAMS)
+            bell_sleep(&table->one_closed, token, NO_DEADLINE);
+    }
+}
+
 anydsl_status_t stream_create(struct device *device, void *wrapped, int32_t *id)
 {
+    wait_while_many_are_closing(&device->streams);
     struct stream *stream = NULL;
     TRY(prepare(device, wrapped, &stream));
     if (!take_slot(stream, id)) {
@@ -207,6 +220,7 @@ anydsl_status_t stream_destroy(int32_t id)
     uint64_t ticket = stream->submitted;
     if (status == ANYDSL_OK) {
         stream->id = STREAM_CLOSED;
+        stream->device->streams.closing++;
         stream->device->streams.slots[serial_of(id) % MAX_STREAMS] = NULL;
     }
     work_unlock(&stream->lock);
@@ -246,4 +260,6 @@ void stream_close(struct stream *stream, uint64_t ticket)
     work_unlock(&stream->lock);
     bell_ring(&stream->closed);
     recycle(stream);
+    device->streams.closing--;
+    bell_ring(&device->streams.one_closed);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/wait.h"
 
 #include <stdatomic.h>
 
@@ -14,6 +15,8 @@ struct stream_table {
     _Atomic(struct stream *) first; // Of all, closed ones too. Only ever grows, at the front.
     struct stream *first_free;
     _Atomic uint64_t serials_issued;
+    atomic_int closing; // Destroyed, with work left.
+    struct bell one_closed;
     _Atomic(struct failure *) orphaned_failure;  // Unreported, of a stream that was destroyed.
     _Atomic(struct stream *) slots[MAX_STREAMS]; // By serial number, modulo their count.
 };

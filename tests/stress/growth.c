@@ -143,11 +143,41 @@ START_TEST(sequences_that_all_differ_take_no_more_memory)
 }
 END_TEST
 
+static atomic_bool gate_is_open;
+
+static void *create_stream_after_gate(void *user)
+{
+    int32_t stream = 0;
+    expect_ok(anydsl_create_stream(dev, &stream));
+    expect(gate_is_open);
+    return user;
+}
+
+START_TEST(destroyed_streams_do_not_pile_up_behind_slow_work)
+{
+    enum { MOST_STREAMS = 4096 };
+    struct gate *gate = gate_close(dev);
+    const anydsl_event_t opened = new_record(dev);
+    for (int i = 0; i < MOST_STREAMS; i++) {
+        const int32_t stream = new_stream(dev);
+        if (anydsl_enqueue_wait(stream, opened) == ANYDSL_OUT_OF_MEMORY)
+            SKIP("the system allows too few threads");
+        assert_ok(anydsl_destroy_stream(stream));
+    }
+    pthread_t thread = start_thread(create_stream_after_gate, NULL);
+    sleep_ms(GRACE_MS);
+    gate_is_open = true;
+    gate_open(gate);
+    pthread_join(thread, NULL);
+}
+END_TEST
+
 void add_growth_tests(TCase *topic)
 {
     tcase_add_loop_test(topic, names_that_change_back_and_forth_take_no_more_memory, ANYDSL_HOST,
                         ANYDSL_HSA + 1);
     tcase_add_test(topic, contents_that_come_back_see_a_changed_header);
     tcase_add_test(topic, functions_that_change_back_and_forth_take_no_more_memory);
+    tcase_add_test(topic, destroyed_streams_do_not_pile_up_behind_slow_work);
     tcase_add_test(topic, sequences_that_all_differ_take_no_more_memory);
 }
