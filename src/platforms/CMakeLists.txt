@@ -1,3 +1,4 @@
+add_subdirectory(elf)
 add_subdirectory(llvm)
 add_subdirectory(wrapper)
 add_subdirectory(cpu)

@@ -1,8 +1,8 @@
 // A cubin is an ELF file. NVIDIA does not document what follows, which is what ptxas writes: a
 // kernel's symbol has a flag, and its section .nv.info.NAME is a list of attributes.
 #include "platforms/cuda/image.h"
+#include "platforms/elf/image.h"
 
-#include <elf.h>
 #include <string.h>
 
 enum {
@@ -25,33 +25,7 @@ struct parameter_attribute {
     uint32_t flags_and_size;
 };
 
-static Elf64_Ehdr file_header(const struct code *cubin)
-{
-    Elf64_Ehdr header = {0};
-    if (code_holds(cubin, 0, sizeof header))
-        memcpy(&header, cubin->data, sizeof header);
-    return header;
-}
-
-/// An empty section if there is none with that index.
-static Elf64_Shdr section_at(const struct code *cubin, size_t index)
-{
-    Elf64_Ehdr header = file_header(cubin);
-    Elf64_Shdr section = {0};
-    if (index < header.e_shnum)
-        memcpy(&section, cubin->data + header.e_shoff + index * sizeof section, sizeof section);
-    return section;
-}
-
-/// The NUL after the file's data ends a string that its table does not.
-static const char *string_at(const struct code *cubin, size_t table_index, size_t offset)
-{
-    Elf64_Shdr table = section_at(cubin, table_index);
-    bool valid = table.sh_type == SHT_STRTAB && offset < table.sh_size;
-    return valid ? cubin->data + table.sh_offset + offset : "";
-}
-
-static bool has_contents(const Elf64_Shdr *section)
+static bool has_contents(const elf_section *section)
 {
     // Of NVIDIA's own section types, those that reserve memory on the GPU have a size and no data.
     return section->sh_type != SHT_NULL && section->sh_type != SHT_NOBITS &&
@@ -60,44 +34,40 @@ static bool has_contents(const Elf64_Shdr *section)
 
 anydsl_status_t cubin_check(const struct code *cubin)
 {
-    Elf64_Ehdr header = file_header(cubin);
-    if (memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 || header.e_ident[EI_CLASS] != ELFCLASS64 ||
-        header.e_machine != EM_CUDA || header.e_shentsize != sizeof(Elf64_Shdr))
+    const struct elf_image image = elf_open(cubin->data, cubin->size);
+    if (!elf_starts_with(&image, ELFMAG) || image.header.e_ident[EI_CLASS] != ELFCLASS64 ||
+        image.header.e_machine != EM_CUDA || image.header.e_shentsize != sizeof(elf_section))
         return fail(ANYDSL_INVALID_ARTIFACT, "'%s' is not a cubin", cubin->path);
-    bool whole = code_holds(cubin, header.e_shoff, header.e_shnum * sizeof(Elf64_Shdr)) &&
-                 code_holds(cubin, header.e_phoff, (uint64_t)header.e_phnum * header.e_phentsize);
-    for (size_t i = 0; whole && i < header.e_shnum; i++) {
-        Elf64_Shdr section = section_at(cubin, i);
-        whole = !has_contents(&section) || code_holds(cubin, section.sh_offset, section.sh_size);
+    bool whole = elf_has_tables(&image);
+    for (size_t i = 0; whole && i < image.header.e_shnum; i++) {
+        const elf_section section = elf_section_at(&image, i);
+        whole = !has_contents(&section) || elf_holds(&image, &section);
     }
     if (!whole)
         return fail(ANYDSL_INVALID_ARTIFACT, "the cubin '%s' is truncated or damaged", cubin->path);
     return ANYDSL_OK;
 }
 
-void cubin_kernels(const struct code *cubin, struct text *names)
+static bool is_kernel(const elf_symbol *symbol, const char *name)
 {
-    for (size_t i = 0; i < file_header(cubin).e_shnum; i++) {
-        Elf64_Shdr table = section_at(cubin, i);
-        size_t count = table.sh_type == SHT_SYMTAB ? table.sh_size / sizeof(Elf64_Sym) : 0;
-        for (size_t j = 0; j < count; j++) {
-            Elf64_Sym symbol;
-            memcpy(&symbol, cubin->data + table.sh_offset + j * sizeof symbol, sizeof symbol);
-            const char *name = string_at(cubin, table.sh_link, symbol.st_name);
-            if (ELF64_ST_TYPE(symbol.st_info) == STT_FUNC && (symbol.st_other & SYMBOL_IS_KERNEL))
-                text_append(names, name, strlen(name) + 1);
-        }
-    }
+    (void)name;
+    return symbol->st_other & SYMBOL_IS_KERNEL;
 }
 
-static bool find_attributes(const struct code *cubin, const char *kernel, Elf64_Shdr *section)
+anydsl_status_t cubin_kernels(const struct code *cubin, struct text *names)
+{
+    const struct elf_image image = elf_open(cubin->data, cubin->size);
+    return elf_list_functions(&image, SHT_SYMTAB, is_kernel, names);
+}
+
+static bool find_attributes(const struct code *cubin, const char *kernel, elf_section *section)
 {
     static const char prefix[] = ".nv.info.";
-    Elf64_Ehdr header = file_header(cubin);
-    for (size_t i = 0; i < header.e_shnum; i++) {
-        *section = section_at(cubin, i);
-        const char *name = string_at(cubin, header.e_shstrndx, section->sh_name);
-        if (strncmp(name, prefix, strlen(prefix)) == 0 &&
+    const struct elf_image image = elf_open(cubin->data, cubin->size);
+    for (size_t i = 0; i < image.header.e_shnum; i++) {
+        *section = elf_section_at(&image, i);
+        const char *name = elf_string(&image, image.header.e_shstrndx, section->sh_name);
+        if (name && strncmp(name, prefix, strlen(prefix)) == 0 &&
             strcmp(name + strlen(prefix), kernel) == 0)
             return has_contents(section);
     }
@@ -116,7 +86,7 @@ static void set_parameter(struct text *parameters, size_t ordinal, uint32_t size
 
 bool cubin_parameters(const struct code *cubin, const char *kernel, struct text *parameters)
 {
-    Elf64_Shdr section;
+    elf_section section;
     if (!find_attributes(cubin, kernel, &section))
         return false;
     const char *data = cubin->data + section.sh_offset;

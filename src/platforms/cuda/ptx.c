@@ -1,3 +1,4 @@
+#include "base/map.h"
 #include "platforms/cuda/image.h"
 
 #include <limits.h>
@@ -63,6 +64,50 @@ void ptx_kernels(const char *ptx, struct text *names)
         text_append(names, token.text, token.length);
         text_append(names, "", 1);
     }
+}
+
+struct ptx_index {
+    const char *declaration;
+    UT_hash_handle hh;
+};
+
+anydsl_status_t ptx_index_create(const char *ptx, struct ptx_index **index)
+{
+    for (struct token token = {ptx, 0}; advance(&token);) {
+        const char *declaration = token.text;
+        if (!is(&token, ".entry") || !advance(&token))
+            continue;
+        struct ptx_index *entry = NULL;
+        HASH_FIND(hh, *index, token.text, token.length, entry);
+        if (entry)
+            continue;
+        entry = calloc(1, sizeof *entry);
+        if (entry)
+            HASH_ADD_KEYPTR(hh, *index, token.text, token.length, entry);
+        if (!entry || !MAP_ADDED(entry)) {
+            free(entry);
+            return fail_memory();
+        }
+        entry->declaration = declaration;
+    }
+    return ANYDSL_OK;
+}
+
+void ptx_index_free(struct ptx_index *index)
+{
+    struct ptx_index *entry = index;
+    HASH_CLEAR(hh, index);
+    for (struct ptx_index *next = NULL; entry; entry = next) {
+        next = entry->hh.next;
+        free(entry);
+    }
+}
+
+const char *ptx_index_find(const struct ptx_index *index, const char *kernel)
+{
+    const struct ptx_index *entry = NULL;
+    HASH_FIND_STR(index, kernel, entry);
+    return entry ? entry->declaration : "";
 }
 
 /// The size of a type such as .u32 or .f16x2, and 0 for any other token.

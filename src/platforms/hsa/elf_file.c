@@ -1,6 +1,7 @@
 #include "platforms/hsa/elf_file.h"
 
-#include <elf.h>
+#include "platforms/elf/image.h"
+
 #include <string.h>
 
 enum {
@@ -16,36 +17,22 @@ enum {
 
 #define refuse(...) fail(ANYDSL_INVALID_ARTIFACT, __VA_ARGS__)
 
-// Structures are copied out, since neither `data` nor the offsets in it need be aligned.
 struct reader {
-    const uint8_t *data;
-    size_t size;
-    Elf64_Ehdr header;
+    struct elf_image elf;
     uint64_t image_bytes; // The end of the last loaded segment.
 };
 
-static bool fits(uint64_t offset, uint64_t size, uint64_t limit)
+static anydsl_status_t read_header(const struct elf_image *elf, struct elf_file *file)
 {
-    return offset <= limit && size <= limit - offset;
-}
-
-static bool starts_with(const struct reader *reader, const char *magic)
-{
-    return reader->size >= strlen(magic) && memcmp(reader->data, magic, strlen(magic)) == 0;
-}
-
-static anydsl_status_t read_header(struct reader *reader, struct elf_file *file)
-{
-    if (starts_with(reader, "__CLANG_OFFLOAD_BUNDLE__") || starts_with(reader, "CCOB"))
+    if (elf_starts_with(elf, "__CLANG_OFFLOAD_BUNDLE__") || elf_starts_with(elf, "CCOB"))
         return refuse("is an offload bundle; unpack it with clang-offload-bundler, or compile with "
                       "--no-gpu-bundle-output");
-    if (!starts_with(reader, ELFMAG))
+    if (!elf_starts_with(elf, ELFMAG))
         return refuse("is no AMD GPU code object: it is not an ELF file");
-    if (reader->size < sizeof reader->header)
+    if (elf->size < sizeof elf->header)
         return refuse("is truncated in its ELF header");
 
-    memcpy(&reader->header, reader->data, sizeof reader->header);
-    const Elf64_Ehdr *header = &reader->header;
+    const elf_header *header = &elf->header;
     if (header->e_ident[EI_CLASS] != ELFCLASS64 || header->e_ident[EI_DATA] != ELFDATA2LSB ||
         header->e_machine != EM_AMDGPU)
         return refuse("is no AMD GPU code object: it is for ELF machine %u", header->e_machine);
@@ -58,86 +45,65 @@ static anydsl_status_t read_header(struct reader *reader, struct elf_file *file)
         return refuse("has code object version %u; the oldest supported is %d", file->version,
                       OLDEST_SUPPORTED_VERSION);
 
-    if (header->e_phentsize != sizeof(Elf64_Phdr) || header->e_shentsize != sizeof(Elf64_Shdr) ||
+    if (header->e_phentsize != sizeof(elf_segment) || header->e_shentsize != sizeof(elf_section) ||
         header->e_shstrndx >= header->e_shnum)
         return refuse("has a damaged ELF header");
-    if (!fits(header->e_phoff, header->e_phnum * sizeof(Elf64_Phdr), reader->size) ||
-        !fits(header->e_shoff, header->e_shnum * sizeof(Elf64_Shdr), reader->size))
-        return refuse("is truncated: its ELF tables end beyond its %zu bytes", reader->size);
+    if (!elf_has_tables(elf) || !elf_has_segments(elf))
+        return refuse("is truncated: its ELF tables or segments end beyond its %zu bytes",
+                      elf->size);
     return ANYDSL_OK;
 }
 
 static anydsl_status_t check_segments(struct reader *reader)
 {
-    for (size_t i = 0; i < reader->header.e_phnum; i++) {
-        Elf64_Phdr segment;
-        memcpy(&segment, reader->data + reader->header.e_phoff + i * sizeof segment,
-               sizeof segment);
-        if (!fits(segment.p_offset, segment.p_filesz, reader->size))
-            return refuse("is truncated in segment %zu", i);
+    for (size_t i = 0; i < reader->elf.header.e_phnum; i++) {
+        const elf_segment segment = elf_segment_at(&reader->elf, i);
         if (segment.p_type != PT_LOAD)
             continue;
         if (segment.p_filesz > segment.p_memsz || segment.p_vaddr < reader->image_bytes ||
-            !fits(segment.p_vaddr, segment.p_memsz, MAX_IMAGE_BYTES))
+            !elf_fits(segment.p_vaddr, segment.p_memsz, MAX_IMAGE_BYTES))
             return refuse("is damaged in segment %zu", i);
         reader->image_bytes = segment.p_vaddr + segment.p_memsz;
     }
     return reader->image_bytes > 0 ? ANYDSL_OK : refuse("has nothing to load");
 }
 
-// One that does not exist reads as empty.
-static Elf64_Shdr section_at(const struct reader *reader, size_t index)
-{
-    Elf64_Shdr section = {0};
-    if (index < reader->header.e_shnum)
-        memcpy(&section, reader->data + reader->header.e_shoff + index * sizeof section,
-               sizeof section);
-    return section;
-}
-
-static bool is_string(const struct reader *reader, size_t table_index, uint64_t offset)
-{
-    Elf64_Shdr table = section_at(reader, table_index);
-    return table.sh_type == SHT_STRTAB && offset < table.sh_size &&
-           reader->data[table.sh_offset + table.sh_size - 1] == '\0';
-}
-
-static bool is_table_of(const Elf64_Shdr *section, size_t entry_size)
+static bool is_table_of(const elf_section *section, size_t entry_size)
 {
     return section->sh_entsize == entry_size && section->sh_size % entry_size == 0;
 }
 
-static bool symbols_are_sound(const struct reader *reader, const Elf64_Shdr *table)
+static bool symbols_are_sound(const struct reader *reader, const elf_section *table)
 {
-    if (!is_table_of(table, sizeof(Elf64_Sym)))
+    if (!is_table_of(table, sizeof(elf_symbol)))
         return false;
-    for (uint64_t at = 0; at < table->sh_size; at += sizeof(Elf64_Sym)) {
-        Elf64_Sym symbol;
-        memcpy(&symbol, reader->data + table->sh_offset + at, sizeof symbol);
-        if (!is_string(reader, table->sh_link, symbol.st_name))
+    for (size_t i = 0; i < table->sh_size / sizeof(elf_symbol); i++) {
+        const elf_symbol symbol = elf_symbol_at(&reader->elf, table, i);
+        if (!elf_string(&reader->elf, table->sh_link, symbol.st_name))
             return false;
         if (symbol.st_shndx == SHN_UNDEF || symbol.st_shndx >= SHN_LORESERVE)
             continue;
-        Elf64_Shdr home = section_at(reader, symbol.st_shndx);
-        if (home.sh_type == SHT_NULL || (symbol.st_size > 0 && !fits(symbol.st_value - home.sh_addr,
-                                                                     symbol.st_size, home.sh_size)))
+        elf_section home = elf_section_at(&reader->elf, symbol.st_shndx);
+        if (home.sh_type == SHT_NULL ||
+            (symbol.st_size > 0 &&
+             !elf_fits(symbol.st_value - home.sh_addr, symbol.st_size, home.sh_size)))
             return false;
     }
     return true;
 }
 
-static bool relocations_are_sound(const struct reader *reader, const Elf64_Shdr *table)
+static bool relocations_are_sound(const struct reader *reader, const elf_section *table)
 {
-    Elf64_Shdr symbols = section_at(reader, table->sh_link);
-    if (!is_table_of(table, sizeof(Elf64_Rela)) || table->sh_info >= reader->header.e_shnum ||
+    elf_section symbols = elf_section_at(&reader->elf, table->sh_link);
+    if (!is_table_of(table, sizeof(Elf64_Rela)) || table->sh_info >= reader->elf.header.e_shnum ||
         (symbols.sh_type != SHT_DYNSYM && symbols.sh_type != SHT_SYMTAB))
         return false;
     for (uint64_t at = 0; at < table->sh_size; at += sizeof(Elf64_Rela)) {
         Elf64_Rela relocation;
-        memcpy(&relocation, reader->data + table->sh_offset + at, sizeof relocation);
-        if (ELF64_R_SYM(relocation.r_info) >= symbols.sh_size / sizeof(Elf64_Sym) ||
+        memcpy(&relocation, reader->elf.data + table->sh_offset + at, sizeof relocation);
+        if (ELF64_R_SYM(relocation.r_info) >= symbols.sh_size / sizeof(elf_symbol) ||
             ((table->sh_flags & SHF_ALLOC) &&
-             !fits(relocation.r_offset, sizeof(uint32_t), reader->image_bytes)))
+             !elf_fits(relocation.r_offset, sizeof(uint32_t), reader->image_bytes)))
             return false;
     }
     return true;
@@ -148,19 +114,19 @@ static uint64_t padded(uint32_t size)
     return ((uint64_t)size + NOTE_ALIGNMENT - 1) / NOTE_ALIGNMENT * NOTE_ALIGNMENT;
 }
 
-static bool read_notes(const struct reader *reader, const Elf64_Shdr *section,
+static bool read_notes(const struct reader *reader, const elf_section *section,
                        struct elf_file *file)
 {
     static const char owner[] = "AMDGPU";
-    const uint8_t *notes = reader->data + section->sh_offset;
+    const uint8_t *notes = (const uint8_t *)reader->elf.data + section->sh_offset;
     for (uint64_t at = 0; at < section->sh_size;) {
         Elf64_Nhdr note;
-        if (!fits(at, sizeof note, section->sh_size))
+        if (!elf_fits(at, sizeof note, section->sh_size))
             return false;
         memcpy(&note, notes + at, sizeof note);
         uint64_t name = at + sizeof note;
         uint64_t contents = name + padded(note.n_namesz);
-        if (!fits(contents, note.n_descsz, section->sh_size))
+        if (!elf_fits(contents, note.n_descsz, section->sh_size))
             return false;
         if (note.n_type == NOTE_AMDGPU_METADATA && note.n_namesz == sizeof owner &&
             memcmp(notes + name, owner, sizeof owner) == 0 && !file->metadata) {
@@ -172,12 +138,12 @@ static bool read_notes(const struct reader *reader, const Elf64_Shdr *section,
     return true;
 }
 
-static bool read_section(const struct reader *reader, const Elf64_Shdr *section,
+static bool read_section(const struct reader *reader, const elf_section *section,
                          struct elf_file *file)
 {
-    if (!is_string(reader, reader->header.e_shstrndx, section->sh_name) ||
+    if (!elf_string(&reader->elf, reader->elf.header.e_shstrndx, section->sh_name) ||
         ((section->sh_flags & SHF_ALLOC) &&
-         !fits(section->sh_addr, section->sh_size, reader->image_bytes)))
+         !elf_fits(section->sh_addr, section->sh_size, reader->image_bytes)))
         return false;
     switch (section->sh_type) {
     case SHT_SYMTAB:
@@ -194,18 +160,23 @@ static bool read_section(const struct reader *reader, const Elf64_Shdr *section,
 
 anydsl_status_t elf_file_read(const void *data, size_t size, struct elf_file *file)
 {
-    struct reader reader = {.data = data, .size = size};
+    struct reader reader = {.elf = elf_open(data, size)};
     *file = (struct elf_file){0};
-    TRY(read_header(&reader, file));
+    TRY(read_header(&reader.elf, file));
     TRY(check_segments(&reader));
     // Sections refer to each other, so all extents are checked before any contents.
-    for (size_t i = 0; i < reader.header.e_shnum; i++) {
-        Elf64_Shdr section = section_at(&reader, i);
-        if (section.sh_type != SHT_NOBITS && !fits(section.sh_offset, section.sh_size, size))
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < reader.elf.header.e_shnum; i++) {
+        elf_section section = elf_section_at(&reader.elf, i);
+        if (section.sh_type != SHT_NOBITS && !elf_holds(&reader.elf, &section))
             return refuse("is truncated in section %zu", i);
+        bytes += section.sh_type != SHT_NOBITS ? section.sh_size : 0;
     }
-    for (size_t i = 0; i < reader.header.e_shnum; i++) {
-        Elf64_Shdr section = section_at(&reader, i);
+    // Else the same bytes could be checked once for each of 65,535 sections.
+    if (bytes > size)
+        return refuse("is damaged: its sections overlap");
+    for (size_t i = 0; i < reader.elf.header.e_shnum; i++) {
+        elf_section section = elf_section_at(&reader.elf, i);
         if (!read_section(&reader, &section, file))
             return refuse("is damaged in section %zu", i);
     }

@@ -1,0 +1,1 @@
+target_sources(runtime_objects PRIVATE image.c)

@@ -1,0 +1,107 @@
+#include "platforms/elf/image.h"
+
+#include "base/numbers.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+// Symbols may share their names' bytes, so a small file could list more than memory holds.
+#define MAX_NAME_BYTES (256 * MIB)
+
+/// Leaves `item` as it is unless the file has it.
+static void read_item(const struct elf_image *image, uint64_t table, uint64_t index, void *item,
+                      size_t size)
+{
+    if (elf_fits(table, (index + 1) * size, image->size))
+        memcpy(item, image->data + table + index * size, size);
+}
+
+struct elf_image elf_open(const void *data, size_t size)
+{
+    struct elf_image image = {.data = data, .size = size};
+    read_item(&image, 0, 0, &image.header, sizeof image.header);
+    return image;
+}
+
+bool elf_starts_with(const struct elf_image *image, const char *magic)
+{
+    return image->size >= strlen(magic) && memcmp(image->data, magic, strlen(magic)) == 0;
+}
+
+bool elf_has_tables(const struct elf_image *image)
+{
+    const elf_header *header = &image->header;
+    return image->size >= sizeof *header &&
+           elf_fits(header->e_phoff, (uint64_t)header->e_phnum * header->e_phentsize,
+                    image->size) &&
+           elf_fits(header->e_shoff, (uint64_t)header->e_shnum * header->e_shentsize, image->size);
+}
+
+bool elf_has_segments(const struct elf_image *image)
+{
+    for (size_t i = 0; i < image->header.e_phnum; i++) {
+        const elf_segment segment = elf_segment_at(image, i);
+        if (!elf_fits(segment.p_offset, segment.p_filesz, image->size))
+            return false;
+    }
+    return true;
+}
+
+elf_segment elf_segment_at(const struct elf_image *image, size_t index)
+{
+    elf_segment segment = {0};
+    if (index < image->header.e_phnum && image->header.e_phentsize == sizeof segment)
+        read_item(image, image->header.e_phoff, index, &segment, sizeof segment);
+    return segment;
+}
+
+elf_section elf_section_at(const struct elf_image *image, size_t index)
+{
+    elf_section section = {0};
+    if (index < image->header.e_shnum && image->header.e_shentsize == sizeof section)
+        read_item(image, image->header.e_shoff, index, &section, sizeof section);
+    return section;
+}
+
+elf_symbol elf_symbol_at(const struct elf_image *image, const elf_section *table, size_t index)
+{
+    elf_symbol symbol = {0};
+    if (index < table->sh_size / sizeof symbol)
+        read_item(image, table->sh_offset, index, &symbol, sizeof symbol);
+    return symbol;
+}
+
+const char *elf_string(const struct elf_image *image, size_t table, uint64_t offset)
+{
+    const elf_section strings = elf_section_at(image, table);
+    if (strings.sh_type != SHT_STRTAB || offset >= strings.sh_size || !elf_holds(image, &strings))
+        return NULL;
+    const char *start = image->data + strings.sh_offset;
+    return start[strings.sh_size - 1] == '\0' ? start + offset : NULL;
+}
+
+anydsl_status_t elf_list_functions(const struct elf_image *image, uint32_t table_type,
+                                   bool (*is_wanted)(const elf_symbol *symbol, const char *name),
+                                   struct text *names)
+{
+    // A file has one symbol table of each type.
+    elf_section table = {0};
+    for (size_t i = 0; i < image->header.e_shnum && table.sh_type != table_type; i++)
+        table = elf_section_at(image, i);
+    if (table.sh_type != table_type || !elf_holds(image, &table))
+        return ANYDSL_OK;
+    for (size_t i = 0; i < table.sh_size / sizeof(elf_symbol) && !names->failed; i++) {
+        const elf_symbol symbol = elf_symbol_at(image, &table, i);
+        const unsigned type = ELF64_ST_TYPE(symbol.st_info);
+        const char *name = elf_string(image, table.sh_link, symbol.st_name);
+        if ((type != STT_FUNC && type != STT_GNU_IFUNC) || !name || !is_wanted(&symbol, name))
+            continue;
+        const size_t size = strlen(name) + 1;
+        if (names->size + size > MAX_NAME_BYTES)
+            return fail(ANYDSL_INVALID_ARTIFACT,
+                        "the names of its kernels exceed the limit of %" PRIu64 " bytes",
+                        MAX_NAME_BYTES);
+        text_append(names, name, size);
+    }
+    return text_status(names);
+}
