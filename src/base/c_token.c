@@ -9,12 +9,21 @@ static bool is_word_character(char character)
            (unsigned char)character > '~';
 }
 
+const char *c_skip_splice(const char *at)
+{
+    if (*at != '\\')
+        return NULL;
+    at += 1 + strspn(at + 1, " \t");
+    return *at == '\n' ? at + 1 : NULL;
+}
+
 static const char *skip_blanks(const char *at, bool *starts_line)
 {
     for (;;) {
-        if (at[0] == '\\' && at[1] == '\n') {
-            at += 2;
+        if (c_skip_splice(at)) {
+            at = c_skip_splice(at);
         } else if (at[0] == '/' && at[1] == '/') {
+            // NVRTC ends a comment at a backslash with blanks after it, so what follows is read.
             while (*at && (*at != '\n' || at[-1] == '\\'))
                 at++;
         } else if (at[0] == '/' && at[1] == '*') {
@@ -34,7 +43,7 @@ static const char *skip_literal(const char *at)
 {
     const char quote = *at++;
     while (*at && *at != quote && *at != '\n')
-        at += at[0] == '\\' && at[1] ? 2 : 1;
+        at = c_skip_splice(at) ? c_skip_splice(at) : at + (at[0] == '\\' && at[1] ? 2 : 1);
     return at + (*at == quote);
 }
 

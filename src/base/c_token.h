@@ -29,3 +29,7 @@ bool c_token_is(struct c_token token, const char *text);
 
 /// The token that closes the bracket `open`, or the end.
 struct c_token c_token_close(struct c_token open);
+
+/// The next line, if `at` is a backslash that joins it to this one, and else NULL. GCC and clang
+/// let blanks follow the backslash.
+const char *c_skip_splice(const char *at);

@@ -56,6 +56,28 @@ START_TEST(two_files_with_the_same_names_and_early_returns)
 }
 END_TEST
 
+START_TEST(blanks_after_the_backslash_of_a_macro)
+{
+    static const char file[] = "blanks.cl";
+    static const char text[] = "#define STEP(p) \\ \n    add_one(p);\n"
+                               "void add_one(global int *p) { p[get_global_id(0)] += 1; }\n"
+                               "kernel void bump(global int *data) { STEP(data) }\n";
+    assert_ok(anydsl_register_file(file, text, strlen(text)));
+    void *data = new_buffer(device);
+    anydsl_sequence_t sequence = new_sequence();
+    struct call call;
+    call_init(&call, file, "bump");
+    call_add_pointer(&call, data);
+    append_in_place(sequence, &call);
+    append_in_place(sequence, &call);
+    assert_group(sequence, 1, 0, NULL);
+    assert_ok(anydsl_enqueue_sequence(device, sequence));
+    uint32_t items[ITEMS];
+    read_buffer(data, items);
+    ck_assert_uint_eq(items[5], 5 + 2);
+}
+END_TEST
+
 /// Appends a kernel with one pointer twice, checks that they stay apart, and replays them.
 static void *run_twice_unfused(const char *file, const char *name, const char *words)
 {
@@ -195,6 +217,8 @@ void add_source_tests(TCase *topic)
     if (device == ANYDSL_HOST)
         return;
     tcase_add_test(topic, local_memory_and_barriers_run_unfused);
+    if (device == ANYDSL_OPENCL)
+        tcase_add_test(topic, blanks_after_the_backslash_of_a_macro);
     tcase_add_test(topic, a_binary_runs_unfused);
     tcase_add_test(topic, a_wrapper_that_fails_to_build_runs_unfused);
     tcase_add_test(topic, the_compilers_output_fuses_as_it_was_loaded);

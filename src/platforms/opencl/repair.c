@@ -14,9 +14,12 @@ static void replace(struct rewrite *rewrite, const char *start, const char *end,
 {
     text_append(rewrite->result, rewrite->copied, (size_t)(start - rewrite->copied));
     text_append_string(rewrite->result, text);
-    for (const char *at = start; at < end; at++)
-        if (*at == '\n')
-            text_append_string(rewrite->result, at[-1] == '\\' ? "\\\n" : "\n");
+    for (const char *at = start; at < end;) {
+        const char *joined = c_skip_splice(at);
+        if (joined || *at == '\n')
+            text_append_string(rewrite->result, joined ? "\\\n" : "\n");
+        at = joined ? joined : at + 1;
+    }
     rewrite->copied = end;
 }
 
