@@ -27,23 +27,36 @@ static struct kernel_entry *create_entry(const char *file, const char *name, con
     return entry;
 }
 
+/// The link that holds the entry of these names, or that is to.
+static _Atomic(struct kernel_entry *) *find_link(struct device *device, uint64_t hash,
+                                                 const char *file, const char *name,
+                                                 const char *directory)
+{
+    _Atomic(struct kernel_entry *) *link = &device->kernels.buckets[hash % KERNEL_BUCKETS];
+    for (hash /= KERNEL_BUCKETS; *link; hash /= 2) {
+        struct kernel_entry *entry = *link;
+        if (entry_has_names(entry, file, name) && has_directory(entry, directory))
+            break;
+        link = &entry->sides[hash % 2];
+    }
+    return link;
+}
+
 /// Enters a kernel, or gives the entry's where that is newer.
-static anydsl_status_t remember(_Atomic(struct kernel_entry *) *bucket, const char *file,
+static anydsl_status_t remember(struct device *device, uint64_t hash, const char *file,
                                 const char *directory, uint64_t version,
                                 const struct kernel **kernel)
 {
     const struct kernel *fresh = *kernel;
     leaf_lock(&entries_lock);
-    struct kernel_entry *entry = *bucket;
-    while (entry && !(entry_has_names(entry, file, fresh->name) && has_directory(entry, directory)))
-        entry = entry->next;
+    _Atomic(struct kernel_entry *) *link = find_link(device, hash, file, fresh->name, directory);
+    struct kernel_entry *entry = *link;
     if (!entry) {
         entry = create_entry(file, fresh->name, directory);
         if (entry) {
             entry->kernel = fresh;
             entry->registry_version = version;
-            entry->next = *bucket;
-            *bucket = entry;
+            *link = entry;
         }
     } else if (version > entry->registry_version) {
         entry->kernel = fresh;
@@ -60,9 +73,9 @@ anydsl_status_t kernel_search(struct device *device, const char *file, const cha
     struct directory directory;
     directory.known = false;
     uint64_t hash = XXH3_64bits(name, strlen(name)) ^ (XXH3_64bits(file, strlen(file)) >> 1);
-    _Atomic(struct kernel_entry *) *bucket = &device->kernels.buckets[hash % KERNEL_BUCKETS];
     const uint64_t version = registry_version;
-    for (const struct kernel_entry *entry = *bucket; entry; entry = entry->next) {
+    const struct kernel_entry *entry = device->kernels.buckets[hash % KERNEL_BUCKETS];
+    for (uint64_t rest = hash / KERNEL_BUCKETS; entry; entry = entry->sides[rest % 2], rest /= 2) {
         if (entry_is_current(entry, file, name, version, &directory)) {
             atomic_store_explicit(kernel_hint(device, file, name), entry, memory_order_release);
             *kernel = entry->kernel;
@@ -73,5 +86,5 @@ anydsl_status_t kernel_search(struct device *device, const char *file, const cha
     bool anywhere = file[0] == '/' || module_is_in_memory(device, file, name);
     const char *depends_on = anywhere ? NULL : directory_path(&directory);
     TRY(module_find_kernel(device, file, name, kernel));
-    return remember(bucket, file, depends_on, version, kernel);
+    return remember(device, hash, file, depends_on, version, kernel);
 }

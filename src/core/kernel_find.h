@@ -9,9 +9,10 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/// What a file and a name last meant. Never freed.
+/// What a file and a name last meant. Never freed. The entries of a bucket form a tree, in which
+/// each further bit of the hash chooses a side, so that it deepens slowly and is never rebuilt.
 struct kernel_entry {
-    struct kernel_entry *next;
+    _Atomic(struct kernel_entry *) sides[2];
     const char *name, *directory; // Behind `file`. Only a relative name on disk has a directory.
     _Atomic uint64_t registry_version;
     _Atomic(const struct kernel *) kernel;

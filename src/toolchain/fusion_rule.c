@@ -1,5 +1,6 @@
 #include "toolchain/fusion_rule.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /// Whether each work item touches only its own point or, in a loop over k, its own column.
@@ -10,6 +11,49 @@ static bool is_own(const anydsl_access_t *access, anydsl_loop_order_t order)
         if (access->lo[axis] != 0 || access->hi[axis] != 0)
             return false;
     return !(access->mode & ANYDSL_ANYWHERE);
+}
+
+static int compare(uint64_t a, uint64_t b)
+{
+    return (a > b) - (a < b);
+}
+
+static int compare_starts(const struct footprint *a, const struct footprint *b)
+{
+    return a->handle != b->handle ? compare((uintptr_t)a->handle, (uintptr_t)b->handle)
+                                  : compare(a->start, b->start);
+}
+
+static int compare_ranges(const struct footprint *a, const struct footprint *b)
+{
+    const int order = compare_starts(a, b);
+    return order != 0 ? order : compare(a->size, b->size);
+}
+
+static int by_range_and_number(const void *left, const void *right)
+{
+    const struct footprint *a = left;
+    const struct footprint *b = right;
+    const int order = compare_ranges(a, b);
+    return order != 0 ? order : compare(a->number, b->number);
+}
+
+void pattern_arrange(struct pattern *pattern)
+{
+    struct footprint *all = pattern->footprints;
+    qsort(all, pattern->count, sizeof *all, by_range_and_number);
+    uint32_t kept = 0;
+    bool seen[2][2] = {0}; // Of this range, by whether an access writes and whether it is own.
+    for (uint32_t i = 0; i < pattern->count; i++) {
+        if (kept > 0 && compare_ranges(&all[kept - 1], &all[i]) != 0)
+            memset(seen, 0, sizeof seen);
+        const anydsl_access_t *access = &all[i].access;
+        bool *known = &seen[(access->mode & ANYDSL_WRITE) != 0][is_own(access, pattern->order)];
+        if (!*known)
+            all[kept++] = all[i];
+        *known = true;
+    }
+    pattern->count = kept;
 }
 
 static bool overlap(const struct footprint *a, const struct footprint *b)
@@ -32,6 +76,23 @@ static enum conflict_kind conflict_between(const struct footprint *earlier,
                                                                           : CONFLICT_RANGE;
 }
 
+/// Keeps the conflict of the accesses that the user listed first, whatever their addresses.
+static void consider(const struct footprint *earlier, const struct footprint *later,
+                     anydsl_loop_order_t order, struct conflict *first)
+{
+    const enum conflict_kind kind = conflict_between(earlier, later, order);
+    if (kind != CONFLICT_NONE &&
+        (first->kind == CONFLICT_NONE || later->number < first->later->number ||
+         (later == first->later && earlier->number < first->earlier->number)))
+        *first = (struct conflict){kind, earlier, later};
+}
+
+/// `b` does not start before `a`.
+static bool reaches(const struct footprint *a, const struct footprint *b)
+{
+    return a->handle == b->handle && b->start < a->start + a->size;
+}
+
 struct conflict fusion_conflict(const struct pattern *earlier, const struct pattern *later)
 {
     if (memcmp(earlier->grid, later->grid, sizeof later->grid) != 0)
@@ -40,14 +101,24 @@ struct conflict fusion_conflict(const struct pattern *earlier, const struct patt
         return (struct conflict){.kind = CONFLICT_BLOCK};
     if ((earlier->order == ANYDSL_K_PARALLEL) != (later->order == ANYDSL_K_PARALLEL))
         return (struct conflict){.kind = CONFLICT_ORDER};
-    for (uint32_t i = 0; i < later->count; i++) {
-        for (uint32_t j = 0; j < earlier->count; j++) {
-            struct conflict conflict = {CONFLICT_NONE, &earlier->footprints[j],
-                                        &later->footprints[i]};
-            conflict.kind = conflict_between(conflict.earlier, conflict.later, later->order);
-            if (conflict.kind != CONFLICT_NONE)
-                return conflict;
+
+    // Going up the addresses, each footprint meets only those of the other launch that start in it.
+    struct conflict first = {.kind = CONFLICT_NONE};
+    const struct footprint *const earlier_end = earlier->footprints + earlier->count;
+    const struct footprint *const later_end = later->footprints + later->count;
+    const struct footprint *a = earlier->footprints;
+    const struct footprint *b = later->footprints;
+    while (a < earlier_end && b < later_end) {
+        if (compare_starts(a, b) <= 0) {
+            for (const struct footprint *other = b; other < later_end && reaches(a, other); other++)
+                consider(a, other, later->order, &first);
+            a++;
+        } else {
+            for (const struct footprint *other = a; other < earlier_end && reaches(b, other);
+                 other++)
+                consider(other, b, later->order, &first);
+            b++;
         }
     }
-    return (struct conflict){.kind = CONFLICT_NONE};
+    return first;
 }

@@ -9,6 +9,7 @@ struct footprint {
     anydsl_access_t access;
     const void *handle;   // Of a buffer that has no address, or NULL.
     uint64_t start, size; // Their sum does not overflow.
+    uint32_t number;      // Of the access, among those of its launch.
 };
 
 /// All that the rule knows of a launch.
@@ -18,6 +19,9 @@ struct pattern {
     uint32_t count;
     struct footprint *footprints;
 };
+
+/// Orders the footprints by address, and drops those that tell the rule nothing new.
+void pattern_arrange(struct pattern *pattern);
 
 enum conflict_kind {
     CONFLICT_NONE,
@@ -34,5 +38,5 @@ struct conflict {
     const struct footprint *earlier, *later; // From `CONFLICT_LATER_NOT_OWN` on.
 };
 
-/// The first thing that keeps `later` out of a group that has `earlier` in it. Pure.
+/// The first thing that keeps `later` out of a group that has `earlier` in it. Both are arranged.
 struct conflict fusion_conflict(const struct pattern *earlier, const struct pattern *later);

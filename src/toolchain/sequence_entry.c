@@ -5,6 +5,9 @@
 #include <inttypes.h>
 #include <string.h>
 
+// Ranges that overlap are compared in pairs. This is one for each argument that a launch may have.
+enum { MAX_FUSED_FOOTPRINTS = 4096 };
+
 anydsl_status_t keep_reason(const char **reason)
 {
     *reason = intern(error_message());
@@ -60,13 +63,16 @@ static anydsl_status_t find_footprint(const struct launch *launch, const anydsl_
                     "it covers %" PRId64 " bytes of argument %u, but the buffer has %" PRIu64
                     " bytes from that pointer on",
                     access->bytes, access->arg, available);
-    *footprint = (struct footprint){*access, opaque ? pointer : NULL, start,
-                                    access->bytes > 0 ? (uint64_t)access->bytes : available};
+    *footprint =
+        (struct footprint){.access = *access,
+                           .handle = opaque ? pointer : NULL,
+                           .start = start,
+                           .size = access->bytes > 0 ? (uint64_t)access->bytes : available};
     return ANYDSL_OK;
 }
 
 static anydsl_status_t find_footprints(struct entry *entry, const anydsl_access_t *accesses,
-                                       uint32_t count)
+                                       uint32_t count, bool *has_access)
 {
     struct pattern *pattern = &entry->pattern;
     pattern->footprints = calloc(max_u64(count, 1), sizeof *pattern->footprints);
@@ -78,8 +84,14 @@ static anydsl_status_t find_footprints(struct entry *entry, const anydsl_access_
         anydsl_status_t status = find_footprint(launch, &accesses[i], &pattern->footprints[i]);
         if (status != ANYDSL_OK)
             return fail(status, "kernel '%s': access %u: %s", launch->name, i, error_message());
+        pattern->footprints[i].number = i;
+        has_access[accesses[i].arg] = true;
     }
-    return ANYDSL_OK;
+    pattern_arrange(pattern);
+    if (pattern->count <= MAX_FUSED_FOOTPRINTS)
+        return ANYDSL_OK;
+    error_set("it has more than %d different accesses", MAX_FUSED_FOOTPRINTS);
+    return keep_reason(&entry->alone);
 }
 
 /// Notes the allocations that an argument points into, from inside a struct too. True if any.
@@ -97,15 +109,7 @@ static bool find_uses(struct entry *entry, uint32_t argument)
     return entry->uses.size > known;
 }
 
-static bool has_access(const struct pattern *pattern, uint32_t argument)
-{
-    for (uint32_t i = 0; i < pattern->count; i++)
-        if (pattern->footprints[i].access.arg == argument)
-            return true;
-    return false;
-}
-
-static anydsl_status_t examine_arguments(struct entry *entry)
+static anydsl_status_t examine_arguments(struct entry *entry, const bool *has_access)
 {
     const struct launch *launch = entry_launch(entry);
     for (uint32_t i = 0; i < launch->count; i++) {
@@ -115,7 +119,7 @@ static anydsl_status_t examine_arguments(struct entry *entry)
         if (launch->arguments[i].kind == ANYDSL_ARG_STRUCT)
             error_set("argument %u is a struct, which may hold pointers; pass its members instead",
                       i);
-        else if (points && !has_access(&entry->pattern, i))
+        else if (points && !has_access[i])
             error_set("argument %u is a pointer with no access; declare what the kernel touches",
                       i);
         else
@@ -136,8 +140,13 @@ static anydsl_status_t fill(struct entry *entry, struct device *device,
         entry->alone = "its grid is empty";
         return ANYDSL_OK;
     }
-    TRY(find_footprints(entry, accesses, count));
-    return examine_arguments(entry);
+    bool *has_access = calloc(entry_launch(entry)->count + 1, sizeof *has_access);
+    anydsl_status_t status =
+        has_access ? find_footprints(entry, accesses, count, has_access) : fail_memory();
+    if (status == ANYDSL_OK)
+        status = examine_arguments(entry, has_access);
+    free(has_access);
+    return status;
 }
 
 anydsl_status_t entry_create(struct device *device, const anydsl_launch_t *launch,

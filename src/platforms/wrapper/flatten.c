@@ -10,13 +10,17 @@
 #include <sys/stat.h>
 
 #define MAX_FLAT_BYTES (16 * MIB)
-enum { MAX_NESTING = 200 }; // As in GCC and clang.
+enum {
+    MAX_NESTING = 200,  // As in GCC and clang.
+    MAX_COPIES = 65536, // Guards are not evaluated, so each level of headers may double the count.
+};
 
 /// A file that is being copied.
 struct inclusion {
     const struct inclusion *outer;
     const char *path, *folder;
     int nesting;
+    int *copies; // Of all headers so far.
 };
 
 static anydsl_status_t copy_file(const struct code *source, const struct inclusion *file,
@@ -81,8 +85,11 @@ static anydsl_status_t copy_header(const struct code *source, const struct inclu
     for (const struct inclusion *open = from; open; open = open->outer)
         if (strcmp(open->path, path) == 0)
             return ANYDSL_OK;
-    if (from->nesting == MAX_NESTING || flat->size > MAX_FLAT_BYTES)
-        return fail(ANYDSL_UNSUPPORTED, "the headers of '%s' are too many to fuse", source->path);
+    if (from->nesting == MAX_NESTING || ++*from->copies > MAX_COPIES || flat->size > MAX_FLAT_BYTES)
+        return fail(ANYDSL_UNSUPPORTED,
+                    "the headers of '%s' are too many to fuse: the limits are %d levels, %d "
+                    "inclusions and %" PRIu64 " bytes",
+                    source->path, MAX_NESTING, MAX_COPIES, MAX_FLAT_BYTES);
     struct text contents = {0};
     char *folder = path_directory(path);
     anydsl_status_t status = folder ? file_read(path, MAX_FLAT_BYTES, &contents) : fail_memory();
@@ -92,7 +99,7 @@ static anydsl_status_t copy_header(const struct code *source, const struct inclu
             if (at[0] != '\r' || at[1] != '\n')
                 *to++ = *at == '\r' ? '\n' : *at;
         *to = '\0';
-        const struct inclusion header = {from, path, folder, from->nesting + 1};
+        const struct inclusion header = {from, path, folder, from->nesting + 1, from->copies};
         status = copy_guarded(source, &header, contents.data, flat);
     }
     free(folder);
@@ -134,6 +141,7 @@ static anydsl_status_t copy_file(const struct code *source, const struct inclusi
 
 anydsl_status_t flatten_source(const struct code *source, struct text *flat)
 {
-    return copy_file(source, &(struct inclusion){NULL, source->path, source->directory, 0},
+    return copy_file(source,
+                     &(struct inclusion){NULL, source->path, source->directory, 0, &(int){0}},
                      source->data, flat);
 }

@@ -4,6 +4,7 @@
 #include "platforms/wrapper/flatten.h"
 
 #include <string.h>
+#include <utlist.h>
 
 /// What has been seen of the declaration that is being read.
 struct declaration {
@@ -238,6 +239,15 @@ static void read_declarations(struct outline *outline)
         seen.part->is_unclear = true;
 }
 
+static void link_pieces(struct outline *outline)
+{
+    for (struct piece *piece = outline->pieces; piece->token.kind != C_TOKEN_END; piece++) {
+        LL_PREPEND2(piece->part->pieces, piece, next_of_part);
+        if (piece->declares)
+            LL_PREPEND2(piece->word->declarations, piece, next_declaration);
+    }
+}
+
 anydsl_status_t outline_read(const struct code *source, struct outline *outline)
 {
     outline->source = source;
@@ -245,6 +255,7 @@ anydsl_status_t outline_read(const struct code *source, struct outline *outline)
     TRY(split(outline));
     read_directives(outline);
     read_declarations(outline);
+    link_pieces(outline);
     return ANYDSL_OK;
 }
 
@@ -261,27 +272,40 @@ void outline_free(struct outline *outline)
     text_free(&outline->text);
 }
 
+static void need_part(struct part *part, struct part **waiting)
+{
+    if (!part->is_needed)
+        LL_PREPEND2(*waiting, part, next_waiting);
+    part->is_needed = true;
+}
+
+static void need_word(struct word *word, struct part **waiting)
+{
+    if (!word || word->is_needed)
+        return;
+    word->is_needed = true;
+    for (const struct piece *piece = word->declarations; piece; piece = piece->next_declaration)
+        need_part(piece->part, waiting);
+}
+
 void outline_need(struct outline *outline, const char *kernel)
 {
+    struct part *waiting = NULL;
     struct word *root = outline_find(outline, kernel);
     bool needs_all = !root || !root->is_declared;
-    if (root)
-        root->is_needed = true;
-    for (bool grew = true; grew;) {
-        grew = false;
-        for (size_t i = outline->count; i-- > 0;) {
-            const struct piece *piece = &outline->pieces[i];
-            struct part *part = piece->part;
-            if (!part->is_needed && (needs_all || !part->has_name || part->is_unclear ||
-                                     (piece->declares && piece->word->is_needed)))
-                part->is_needed = grew = true;
-            if (part->is_needed && piece->word && !piece->word->is_needed)
-                piece->word->is_needed = grew = true;
-            // Pasting can make any name.
-            if (part->is_needed && !needs_all && strncmp(piece->token.start, "##", 2) == 0)
-                needs_all = grew = true;
+    need_word(root, &waiting);
+    for (const struct piece *piece = outline->pieces; piece->token.kind != C_TOKEN_END; piece++)
+        if (!piece->part->has_name || piece->part->is_unclear)
+            need_part(piece->part, &waiting);
+    while (waiting) {
+        const struct piece *piece = waiting->pieces;
+        for (waiting = waiting->next_waiting; piece; piece = piece->next_of_part) {
+            need_word(piece->word, &waiting);
+            needs_all |= strncmp(piece->token.start, "##", 2) == 0; // Pasting can make any name.
         }
     }
+    for (size_t i = 0; needs_all && i < outline->count; i++)
+        outline->pieces[i].part->is_needed = true;
 }
 
 void outline_write(const struct outline *outline, struct text *text)

@@ -12,6 +12,7 @@ struct word {
     bool is_macro;    // The file defines or undefines it.
     bool is_declared; // At file scope.
     bool is_needed;
+    struct piece *declarations; // Linked by `next_declaration`.
     UT_hash_handle hh;
     char name[];
 };
@@ -23,6 +24,8 @@ struct part {
     bool is_unclear; // It may declare more than its names.
     bool is_state;   // A variable that is not constant.
     bool is_needed;
+    struct piece *pieces;      // Linked by `next_of_part`, since directives may lie between them.
+    struct part *next_waiting; // Among needed parts whose words have yet to be marked.
 };
 
 struct piece {
@@ -32,6 +35,7 @@ struct piece {
     bool declares;           // It is a name of its part.
     bool is_nested;          // In braces.
     const char *replacement; // For `outline_write`; NULL keeps the token.
+    struct piece *next_of_part, *next_declaration;
 };
 
 /// Starts zeroed.
