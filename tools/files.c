@@ -7,11 +7,15 @@
 
 enum { FIRST_CAPACITY = 65536, OPEN_FOLDERS = 8 };
 
-struct bytes read_file(const char *path, size_t limit)
+/// Text is read only up to a NUL, so that an endless device is soon refused.
+static struct bytes read_bytes(const char *path, size_t limit, bool is_text)
 {
     FILE *file = fopen(path, "rbe");
     if (!file)
         die("cannot read '%s': %s", path, strerror(errno));
+    struct stat info;
+    const bool is_too_large =
+        fstat(fileno(file), &info) == 0 && S_ISREG(info.st_mode) && (uint64_t)info.st_size > limit;
     struct bytes contents = {0};
     for (size_t capacity = FIRST_CAPACITY;; capacity *= 2) {
         char *larger = realloc(contents.data, capacity + 1);
@@ -21,9 +25,9 @@ struct bytes read_file(const char *path, size_t limit)
         contents.size += fread(contents.data + contents.size, 1, capacity - contents.size, file);
         if (ferror(file))
             die("cannot read '%s': %s", path, strerror(errno));
-        if (contents.size > limit)
+        if (is_too_large || contents.size > limit)
             die("'%s' is larger than the limit of %zu bytes", path, limit);
-        if (contents.size < capacity)
+        if (contents.size < capacity || (is_text && memchr(contents.data, '\0', contents.size)))
             break;
     }
     fclose(file);
@@ -31,10 +35,15 @@ struct bytes read_file(const char *path, size_t limit)
     return contents;
 }
 
+struct bytes read_file(const char *path, size_t limit)
+{
+    return read_bytes(path, limit, false);
+}
+
 struct bytes read_text_file(const char *path, size_t limit)
 {
     static const char mark[] = "\xEF\xBB\xBF";
-    struct bytes text = read_file(path, limit);
+    struct bytes text = read_bytes(path, limit, true);
     if (strncmp(text.data, mark, strlen(mark)) == 0) {
         text.size -= strlen(mark);
         memmove(text.data, text.data + strlen(mark), text.size + 1);

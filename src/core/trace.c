@@ -138,7 +138,9 @@ static void *write_regularly(void *unused)
 static int open_exclusively(const struct text *path)
 {
     errno = ENOMEM;
-    int descriptor = path->failed ? -1 : open(path->data, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+    // Opening a pipe would wait for its reader.
+    const int flags = O_WRONLY | O_CREAT | O_CLOEXEC | O_NONBLOCK;
+    int descriptor = path->failed ? -1 : open(path->data, flags, 0666);
     if (descriptor < 0)
         return -1;
     bool taken = flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
@@ -167,7 +169,8 @@ static bool open_file(const char *pattern)
         file = open_exclusively(&path);
     }
     if (file < 0)
-        warn("cannot write the trace '%s': %s", text_string(&path), strerror(errno));
+        warn("cannot write the trace '%s': %s", text_string(&path),
+             errno == ENXIO || errno == EINVAL ? "not a regular file" : strerror(errno));
     text_free(&path);
     return file >= 0;
 }
