@@ -3,6 +3,9 @@
 #include <errno.h>
 #include <math.h>
 
+// The runtime counts nanoseconds in 64 bits. A time outside those is damage.
+#define LATEST_US (UINT64_MAX / 1000.0)
+
 /// The place noted for `key`, which this frees. A new key gets `count`.
 static size_t position_of(struct timeline *timeline, char *key, size_t count)
 {
@@ -65,6 +68,8 @@ static void add_event(struct timeline *timeline, const json_t *event)
         return;
     const double start_us = json_number_value(json_object_get(event, "ts"));
     const double duration_us = json_number_value(json_object_get(event, "dur"));
+    if (start_us < 0 || duration_us < 0 || start_us + duration_us > LATEST_US)
+        return;
     if (timeline->activity_count == 0 || start_us < timeline->start_us)
         timeline->start_us = start_us;
     timeline->end_us = fmax(timeline->end_us, start_us + duration_us);
@@ -86,8 +91,9 @@ void timeline_read(struct timeline *timeline, const char *path, FILE *merged)
         json_error_t end;
         json_t *event = line[0] == '{' ? json_loads(line, JSON_DISABLE_EOF_CHECK, &end) : NULL;
         if (event && merged)
-            fprintf(merged, "%s\n%.*s", timeline->process_count > 0 ? "," : "", end.position, line);
+            fprintf(merged, "%s\n%.*s", timeline->event_count > 0 ? "," : "", end.position, line);
         if (event) {
+            timeline->event_count++;
             timeline->process_count += strcmp(json_text_at(event, "name"), "process_name") == 0 &&
                                        strcmp(json_text_at(event, "ph"), "M") == 0;
             add_event(timeline, event);

@@ -29,7 +29,7 @@ struct track {
 struct timeline {
     struct activity *activities;
     struct track *tracks;
-    size_t activity_count, track_count, process_count;
+    size_t activity_count, track_count, process_count, event_count;
     json_t *positions; // From a key to its place in one of the two arrays.
     double start_us, end_us;
 };

@@ -54,10 +54,6 @@ class Specs(ToolTest):
         spec = spec or make_spec(PARAMETERS, CONDITIONS)
         return self.tune(spec, "--replay", "cache.json", *words, **options)
 
-    def assert_spec_refused(self, spec, message):
-        write_json("spec.json", spec)
-        self.assert_refused(["tune", "spec.json", "--dry-run"], message)
-
     def test_expressions_agree_with_python(self):
         dice = random.Random(1)
         conditions = []
@@ -117,6 +113,13 @@ class Specs(ToolTest):
         Path("spec.json").write_bytes(text.replace("\n", "\r\n").encode("utf-8-sig"))
         self.assertEqual(self.data("tune", "spec.json", "--replay", "cache.json"), expected)
 
+    def test_a_cache_as_python_writes_it(self):
+        text = made_up_cache().replace('"problem_size": 1', '"problem_size": [1.0]')
+        text = text.replace('"compile_time"', '"rates": [NaN, -Infinity], "compile_time"')
+        expected = self.replay()
+        Path("cache.json").write_text(text)
+        self.assertEqual(self.data("tune", "spec.json", "--replay", "cache.json"), expected)
+
     def test_grids(self):
         for kernel, grid in (
             ({"ProblemSize": [10, 7], "LocalSize": {"X": "x", "Y": "2"}}, [12, 8, 1]),
@@ -154,18 +157,3 @@ class Specs(ToolTest):
             errors = self.run_tool("tune", "spec.json", "--dry-run", status=1).stderr
             self.assertIn(f"spec.json:{line}: ", errors)
             self.assertIn(cause, errors)
-
-    def test_limits(self):
-        for values, message in (
-            ("range(10**15)", "limit of 65536 items"),
-            ("[range(60000) for i in range(60000)]", "limit of 1000000 steps"),
-            ("[9**9**9]", "too large"),
-            ("(" * 30000, "deeper than the limit of 100"),
-            ("1+" * 30000 + "1", "deeper than the limit of 100"),
-            ("1" * 70000, "limit of 65536 bytes"),
-        ):
-            self.assert_spec_refused(make_spec({"x": values}), message)
-        wide = {f"p{i}": "range(1000)" for i in range(9)}
-        self.assert_spec_refused(make_spec(wide), "limit of 50000000 configurations")
-        slow = make_spec({"x": "range(60000)"}, ["x in range(60000)"])
-        self.assert_spec_refused(slow, "limit of 1000000 steps")

@@ -26,10 +26,41 @@ static json_t *parse_unclosed(const char *text, size_t size)
     return root;
 }
 
+/// Python writes NaN and the infinities as words that JSON lacks. They become null.
+static void replace_python_words(struct bytes *text)
+{
+    static const char *const words[] = {"NaN", "Infinity", "-Infinity"};
+    if (!strstr(text->data, words[0]) && !strstr(text->data, words[1]))
+        return;
+    struct bytes plain = {0};
+    FILE *out = open_memstream(&plain.data, &plain.size);
+    if (!out)
+        die("out of memory");
+    bool in_string = false;
+    for (const char *at = text->data; *at;) {
+        size_t length = 0;
+        for (size_t i = 0; i < COUNT_OF(words) && !in_string; i++)
+            length = strncmp(at, words[i], strlen(words[i])) == 0 ? strlen(words[i]) : length;
+        if (length > 0) {
+            fputs("null", out);
+        } else {
+            in_string ^= *at == '"';
+            length = fwrite(at, 1, at[0] == '\\' && at[1] ? 2 : 1, out);
+        }
+        if (length == 0)
+            die("out of memory");
+        at += length;
+    }
+    close_output(out, "the cache");
+    free(text->data);
+    *text = plain;
+}
+
 /// A writer that was stopped leaves the file unclosed, and may leave its last line unfinished.
 static json_t *parse(const char *path)
 {
-    const struct bytes text = read_text_file(path, MAX_CACHE_BYTES);
+    struct bytes text = read_text_file(path, MAX_CACHE_BYTES);
+    replace_python_words(&text);
     json_error_t error;
     json_t *root = json_loadb(text.data, text.size, 0, &error);
     if (!root)
@@ -68,6 +99,19 @@ static json_t *create_header(const struct spec *spec, const char *fingerprint,
                      "objective", "time");
 }
 
+/// As in Python, 1000.0 is 1000.
+static bool is_same(const json_t *a, const json_t *b)
+{
+    if (json_is_real(a) != json_is_real(b) && json_is_number(a) && json_is_number(b))
+        return json_number_value(a) == json_number_value(b);
+    if (!json_is_array(a) || !json_is_array(b))
+        return json_equal(a, b);
+    bool same = json_array_size(a) == json_array_size(b);
+    for (size_t i = 0; same && i < json_array_size(a); i++)
+        same = is_same(json_array_get(a, i), json_array_get(b, i));
+    return same;
+}
+
 static void check_header(const struct store *store, const json_t *wanted)
 {
     static const struct {
@@ -85,8 +129,8 @@ static void check_header(const struct store *store, const json_t *wanted)
         const json_t *has = json_object_get(store->root, checks[i].key);
         const json_t *needs = json_object_get(wanted, checks[i].key);
         // A problem size of one axis may be written without brackets.
-        if (!needs || (!has && checks[i].is_optional) || json_equal(has, needs) ||
-            (json_array_size(needs) == 1 && json_equal(has, json_array_get(needs, 0))))
+        if (!needs || (!has && checks[i].is_optional) || is_same(has, needs) ||
+            (json_array_size(needs) == 1 && is_same(has, json_array_get(needs, 0))))
             continue;
         die("the cache '%s' is for %s (%s is %s, not %s); remove it or name another", store->path,
             checks[i].what, checks[i].key, has ? json_dumps(has, JSON_ENCODE_ANY) : "missing",
@@ -138,7 +182,7 @@ static void finish_writing(const struct store *store)
 static void rewrite(struct store *store, json_t *header, mode_t mode)
 {
     char *path = realpath(store->path, NULL);
-    char *temporary = format_text("%s.XXXXXX", path ? path : store->path);
+    char *temporary = path_beside(path ? path : store->path, "anydsl-cache.XXXXXX");
     const int descriptor = mkostemp(temporary, O_CLOEXEC);
     if (!path || descriptor < 0 || !(store->file = fdopen(descriptor, "w")))
         die_writing(store);

@@ -39,15 +39,18 @@ bool value_is_true(struct value value)
     return value.kind == VALUE_LIST ? value.count > 0 : value_as_double(value) != 0;
 }
 
+/// Python does not round an integer to compare it. A long double holds them all.
+static long double exactly(struct value number)
+{
+    return number.kind == VALUE_FLOAT ? number.real : (long double)number.integer;
+}
+
 bool value_order(struct value left, struct value right, int *order)
 {
     if (left.kind == VALUE_STRING && right.kind == VALUE_STRING)
         *order = strcmp(left.string, right.string);
-    else if (value_is_int(left) && value_is_int(right))
-        *order = (left.integer > right.integer) - (left.integer < right.integer);
     else if (value_is_number(left) && value_is_number(right))
-        *order = (value_as_double(left) > value_as_double(right)) -
-                 (value_as_double(left) < value_as_double(right));
+        *order = (exactly(left) > exactly(right)) - (exactly(left) < exactly(right));
     else
         return false;
     return true;
@@ -101,9 +104,30 @@ static double calculate_floats(enum operation operation, double a, double b)
         const bool rounds = rest != 0 && (rest < 0) != (b < 0);
         if (operation == OP_MODULO)
             return rest == 0 ? copysign(0, b) : rest + (rounds ? b : 0);
-        return copysign(round((a - rest) / b) - rounds, a / b);
+        // This is all but whole. Python takes a half down.
+        const double quotient = (a - rest) / b - rounds;
+        return copysign(floor(quotient) + (2 * (quotient - floor(quotient)) > 1), a / b);
     }
     }
+}
+
+/// Rounds once, as Python does. `b` is not 0.
+static double divide_ints(int64_t a, int64_t b)
+{
+    const uint64_t divisor = b < 0 ? -(uint64_t)b : (uint64_t)b;
+    const uint64_t dividend = a < 0 ? -(uint64_t)a : (uint64_t)a;
+    if ((dividend | divisor) >> DBL_MANT_DIG == 0)
+        return (double)a / (double)b;
+    uint64_t quotient = dividend / divisor;
+    uint64_t rest = dividend % divisor;
+    int shift = 0;
+    // Two bits more than a double has, of which the last says whether anything is left over.
+    for (; rest != 0 && quotient >> (DBL_MANT_DIG + 1) == 0; shift++) {
+        quotient = 2 * quotient + 2 * rest / divisor;
+        rest = 2 * rest % divisor;
+    }
+    const double size = ldexp((double)(quotient | (rest != 0)), -shift);
+    return (a < 0) != (b < 0) ? -size : size;
 }
 
 const char *value_calculate(enum operation operation, struct value left, struct value right,
@@ -120,6 +144,10 @@ const char *value_calculate(enum operation operation, struct value left, struct 
         operation == OP_DIVIDE || operation == OP_FLOOR_DIVIDE || operation == OP_MODULO;
     if (divides && value_as_double(right) == 0)
         return by_zero;
+    if (operation == OP_DIVIDE && value_is_int(left) && value_is_int(right)) {
+        *result = value_of_float(divide_ints(left.integer, right.integer));
+        return NULL;
+    }
     *result =
         value_of_float(calculate_floats(operation, value_as_double(left), value_as_double(right)));
     return isfinite(result->real) ? NULL : "a result is too large, or no real number";
