@@ -12,7 +12,9 @@ add_executable(bench peers/missing.c tiny.c
     rows/packed.c
     rows/sequences.c
     rows/startup.c
-    rows/scaling.c)
+    rows/scaling.c
+    rows/growth.c
+    rows/growth_files.c)
 target_link_libraries(bench PRIVATE bench_harness runtime Threads::Threads)
 
 add_executable(bench_load load.c)
@@ -22,6 +24,11 @@ target_compile_definitions(bench PRIVATE
     KERNEL_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/kernels"
     LOAD_PROGRAM="$<TARGET_FILE:bench_load>"
     RUNTIME_LIBRARY="$<TARGET_FILE:runtime>")
+if(TARGET anydsl)
+    add_dependencies(bench anydsl)
+    set(command $<TARGET_FILE:anydsl>)
+endif()
+target_compile_definitions(bench PRIVATE ANYDSL_COMMAND="${command}")
 
 # add_instruction_count(PLATFORM LIBRARY INCLUDE_DIR)
 # In a platform's folder: builds its driver that does nothing as libLIBRARY.so.1, a program that

@@ -1,0 +1,18 @@
+# Sanitizers reserve more address space than any cap allows.
+if(RUNTIME_SANITIZE)
+    return()
+endif()
+
+add_test_program(limits_calls SOURCES calls.c caps.c)
+add_test_program(limits_files INTERNAL SOURCES files.c caps.c ../support/scratch.c)
+foreach(topic IN ITEMS calls files)
+    add_runtime_test(limits.${topic} COMMAND limits_${topic} LABELS limits slow)
+endforeach()
+
+find_program(TOOL_PYTHON python3 HINTS /usr/bin)
+if(TARGET anydsl AND TOOL_PYTHON)
+    set(support ${PROJECT_SOURCE_DIR}/tests/tool)
+    add_runtime_test(limits.command COMMAND ${TOOL_PYTHON} -B ${support}/run.py test_command
+        LABELS limits slow
+        ENVIRONMENT ANYDSL=$<TARGET_FILE:anydsl> PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR})
+endif()
