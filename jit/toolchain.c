@@ -38,11 +38,10 @@ static void append_absolute(struct text *absolute, const char *path)
 /// Takes NULL for `name`.
 static bool find_program(const char *name, struct text *path)
 {
-    char *found = name ? program_find(name) : NULL;
-    if (!found)
+    char found[PATH_MAX];
+    if (!name || !program_find(name, found))
         return false;
     append_absolute(path, found);
-    free(found);
     return true;
 }
 

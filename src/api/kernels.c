@@ -70,5 +70,7 @@ void anydsl_set_cache_directory(const char *directory)
 
 const char *anydsl_get_cache_directory(void)
 {
-    return cache_directory();
+    const char *directory = cache_directory();
+    report(__func__, NO_DEVICE, directory ? ANYDSL_OK : fail_memory());
+    return directory;
 }

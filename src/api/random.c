@@ -1,9 +1,10 @@
 // One MT19937 generator per thread, with the sequences of libstdc++'s std::mt19937. The constants
 // are those of Matsumoto and Nishimura's definition.
 #include "api/report.h"
+#include "base/thread_key.h"
 
+#include <errno.h>
 #include <float.h>
-#include <pthread.h>
 
 enum { STATE_WORDS = 624, MIDDLE_WORD = 397, DEFAULT_SEED = 5489 };
 
@@ -21,8 +22,6 @@ struct generator {
 
 // The state is too large for thread-local storage, so it is on the heap and the key frees it.
 static _Thread_local struct generator *own;
-static pthread_key_t cleanup_key;
-static bool has_cleanup_key;
 
 static void generator_seed(struct generator *generator, uint32_t seed)
 {
@@ -69,22 +68,16 @@ static void free_own(void *generator)
     own = NULL;
 }
 
-static void create_cleanup_key(void)
-{
-    has_cleanup_key = pthread_key_create(&cleanup_key, free_own) == 0;
-}
-
 static anydsl_status_t create_own(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, create_cleanup_key);
-    if (!has_cleanup_key)
-        return fail(ANYDSL_OUT_OF_MEMORY, "the process has used up its thread-specific keys");
-
+    static struct thread_key key;
     struct generator *generator = malloc(sizeof *generator);
-    if (!generator || pthread_setspecific(cleanup_key, generator) != 0) {
+    const int error = generator ? thread_key_set(&key, free_own, generator) : ENOMEM;
+    if (error != 0) {
         free(generator);
-        return fail_memory();
+        return error == ENOMEM
+                   ? fail_memory()
+                   : fail(ANYDSL_OUT_OF_MEMORY, "the process has used up its thread-specific keys");
     }
     generator_seed(generator, DEFAULT_SEED);
     own = generator;

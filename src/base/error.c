@@ -1,6 +1,8 @@
 #include "base/error.h"
 
-#include <pthread.h>
+#include "base/thread_key.h"
+
+#include <errno.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -9,7 +11,7 @@
 struct failure {
     atomic_uint references;
     anydsl_status_t status;
-    const char *message;
+    const char *message; // NULL in a bare one.
 };
 
 struct messages {
@@ -17,11 +19,11 @@ struct messages {
 };
 
 static char no_memory_message[] = "out of host memory";
-static struct failure no_memory_failure = {1, ANYDSL_OUT_OF_MEMORY, no_memory_message};
+
+/// What is left of a failure that there is no memory to copy: its status, with no message.
+static struct failure bare_failures[ANYDSL_IO_ERROR + 1];
 
 static _Thread_local struct messages messages;
-static pthread_key_t cleanup_key;
-static bool has_cleanup_key;
 
 static void replace(char **slot, char *message)
 {
@@ -37,22 +39,17 @@ static void free_messages(void *unused)
     replace(&messages.published, NULL);
 }
 
-static void create_cleanup_key(void)
-{
-    has_cleanup_key = pthread_key_create(&cleanup_key, free_messages) == 0;
-}
-
 void error_set(const char *format, ...)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, create_cleanup_key);
-    if (has_cleanup_key)
-        pthread_setspecific(cleanup_key, &messages);
+    // A process that has used up its keys still gets messages, and a thread's last then outlives
+    // it.
+    static struct thread_key key;
+    const bool has_memory = thread_key_set(&key, free_messages, &messages) != ENOMEM;
 
     char *message = NULL;
     va_list arguments;
     va_start(arguments, format);
-    if (vasprintf(&message, format, arguments) < 0)
+    if (!has_memory || vasprintf(&message, format, arguments) < 0)
         message = no_memory_message;
     va_end(arguments);
     replace(&messages.current, message);
@@ -92,7 +89,7 @@ struct failure *failure_capture(anydsl_status_t status)
     size_t size = strlen(error_message()) + 1;
     struct failure *failure = malloc(sizeof *failure + size);
     if (!failure)
-        return &no_memory_failure;
+        return &bare_failures[status];
     atomic_init(&failure->references, 1);
     failure->status = status;
     failure->message = memcpy(failure + 1, error_message(), size);
@@ -108,11 +105,13 @@ struct failure *failure_retain(struct failure *failure)
 
 void failure_release(struct failure *failure)
 {
-    if (failure && failure != &no_memory_failure && atomic_fetch_sub(&failure->references, 1) == 1)
+    if (failure && failure->message && atomic_fetch_sub(&failure->references, 1) == 1)
         free(failure);
 }
 
 anydsl_status_t failure_raise(const struct failure *failure)
 {
+    if (!failure->message)
+        return fail(failure - bare_failures, "the reason is lost: %s", no_memory_message);
     return fail(failure->status, "%s", failure->message);
 }

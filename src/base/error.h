@@ -34,7 +34,7 @@ PRINTF_LIKE(1) void warn(const char *format, ...);
 /// A counted, unchanging copy of a failure, for handing it to other threads.
 struct failure;
 
-/// Copies this thread's message. Never NULL: without memory, the copy says so instead.
+/// Copies this thread's message. Never NULL: without memory, only the status is kept.
 struct failure *failure_capture(anydsl_status_t status);
 struct failure *failure_retain(struct failure *failure);
 void failure_release(struct failure *failure);

@@ -2,10 +2,12 @@
 
 #include "base/clock.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
 #include <inttypes.h>
+#include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
@@ -104,6 +106,15 @@ anydsl_status_t file_replace(const char *path, const void *data, size_t size, en
     return write_status(path, error);
 }
 
+bool path_format(char path[PATH_MAX], const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const int length = vsnprintf(path, PATH_MAX, format, arguments);
+    va_end(arguments);
+    return length >= 0 && length < PATH_MAX;
+}
+
 const char *path_extension(const char *path)
 {
     const char *dot = strrchr(path, '.');
@@ -118,22 +129,44 @@ char *path_directory(const char *path)
     return strndup(path, slash == path ? 1 : (size_t)(slash - path));
 }
 
+/// Its user holds `path`. The folder stays open, so that emptying it takes neither memory nor a
+/// descriptor: a lack of those may be why the work in it has failed.
+struct scratch {
+    DIR *folder;
+    char path[];
+};
+
+/// Returns 0 or an error number.
+static int open_scratch(const char *parent, char **directory)
+{
+    static const char name[] = "/anydsl-XXXXXX";
+    struct scratch *scratch = malloc(sizeof *scratch + strlen(parent) + sizeof name);
+    if (!scratch)
+        return ENOMEM;
+    memcpy(stpcpy(scratch->path, parent), name, sizeof name);
+    const bool made = mkdtemp(scratch->path) != NULL;
+    scratch->folder = made ? opendir(scratch->path) : NULL;
+    if (scratch->folder) {
+        *directory = scratch->path;
+        return 0;
+    }
+    const int error = errno;
+    if (made)
+        remove(scratch->path);
+    free(scratch);
+    return error;
+}
+
 anydsl_status_t scratch_create(char **directory)
 {
-    const char *parents[] = {secure_getenv("TMPDIR"), "/tmp"};
-    int error = 0;
-    for (size_t i = parents[0] && parents[0][0] == '/' ? 0 : 1; i < 2; i++) {
-        char *path = NULL;
-        if (asprintf(&path, "%s/anydsl-XXXXXX", parents[i]) < 0)
-            return fail_memory();
-        if (mkdtemp(path)) {
-            *directory = path;
-            return ANYDSL_OK;
-        }
-        error = errno;
-        free(path);
-    }
-    return fail(ANYDSL_IO_ERROR, "cannot create a folder in $TMPDIR or /tmp: %s", strerror(error));
+    const char *chosen = secure_getenv("TMPDIR");
+    int error = chosen && chosen[0] == '/' ? open_scratch(chosen, directory) : ENOENT;
+    if (error != 0 && error != ENOMEM)
+        error = open_scratch("/tmp", directory);
+    if (error == 0)
+        return ANYDSL_OK;
+    return fail(error == ENOMEM ? ANYDSL_OUT_OF_MEMORY : ANYDSL_IO_ERROR,
+                "cannot create a folder in $TMPDIR or /tmp: %s", strerror(error));
 }
 
 static int remove_entry(const char *path, const struct stat *info, int type, struct FTW *walk)
@@ -146,7 +179,16 @@ static int remove_entry(const char *path, const struct stat *info, int type, str
 void scratch_remove(char *directory)
 {
     enum { OPEN_FOLDERS = 4 };
-    if (directory)
+    if (!directory)
+        return;
+    struct scratch *scratch = (void *)(directory - offsetof(struct scratch, path));
+    rewinddir(scratch->folder);
+    for (const struct dirent *entry = NULL; (entry = readdir(scratch->folder));)
+        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+            unlinkat(dirfd(scratch->folder), entry->d_name, 0);
+    closedir(scratch->folder);
+    // A compiler may have made folders in it.
+    if (remove(directory) != 0)
         nftw(directory, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
-    free(directory);
+    free(scratch);
 }

@@ -3,6 +3,8 @@
 
 #include "base/text.h"
 
+#include <limits.h>
+
 /// Appends a regular file of at most `limit` bytes to `contents`. Never blocks on a pipe.
 anydsl_status_t file_read(const char *path, size_t limit, struct text *contents);
 
@@ -24,6 +26,10 @@ anydsl_status_t file_write(const char *path, const void *data, size_t size);
 
 /// Writes all of `data` to an open file. False, with `errno` set, if that fails.
 bool file_write_all(int descriptor, const void *data, size_t size);
+
+/// Writes a path without allocating, so that a search cannot take a lack of memory for a missing
+/// file. False if it is too long to name any.
+PRINTF_LIKE(2) bool path_format(char path[PATH_MAX], const char *format, ...);
 
 /// What follows the last dot of the last component, or "".
 const char *path_extension(const char *path);

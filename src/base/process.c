@@ -1,5 +1,6 @@
 #include "base/process.h"
 
+#include "base/file.h"
 #include "base/numbers.h"
 
 #include <ctype.h>
@@ -77,22 +78,19 @@ static bool is_executable(const char *path)
     return stat(path, &info) == 0 && S_ISREG(info.st_mode) && access(path, X_OK) == 0;
 }
 
-char *program_find(const char *name)
+bool program_find(const char *name, char path[PATH_MAX])
 {
     if (strchr(name, '/'))
-        return is_executable(name) ? strdup(name) : NULL;
+        return path_format(path, "%s", name) && is_executable(path);
     const char *folders = secure_getenv("PATH");
     for (const char *at = folders ? folders : "/usr/local/bin:/usr/bin:/bin"; *at;) {
         size_t length = strcspn(at, ":");
-        char *path = NULL;
-        if (asprintf(&path, "%.*s/%s", (int)length, at, name) < 0)
-            return NULL;
-        if (length > 0 && is_executable(path))
-            return path;
-        free(path);
+        if (length > 0 && path_format(path, "%.*s/%s", (int)length, at, name) &&
+            is_executable(path))
+            return true;
         at += length + (at[length] == ':');
     }
-    return NULL;
+    return false;
 }
 
 void program_identify(const char *path, struct text *identity)

@@ -3,6 +3,8 @@
 
 #include "base/text.h"
 
+#include <limits.h>
+
 /// A command line under construction. Starts zeroed; remembers a failed allocation as text does.
 struct command_line {
     struct text words; // Each ends in a NUL.
@@ -21,9 +23,8 @@ anydsl_status_t command_line_array(const struct command_line *line, char ***arra
 
 void command_line_free(struct command_line *line);
 
-/// The path of the executable `name`, searched on `$PATH` unless it has a slash. The caller frees
-/// it. NULL if there is none.
-char *program_find(const char *name);
+/// Whether there is an executable `name`, searched on `$PATH` unless it has a slash, and its path.
+bool program_find(const char *name, char path[PATH_MAX]);
 
 /// Appends what changes whenever the program does, without running it.
 void program_identify(const char *path, struct text *identity);

@@ -32,7 +32,8 @@ struct entry {
 
 bool cache_is_on(void)
 {
-    return environment_flag("ANYDSL_CACHE", true) && cache_directory()[0] != '\0';
+    const char *directory = environment_flag("ANYDSL_CACHE", true) ? cache_directory() : NULL;
+    return directory && directory[0] != '\0';
 }
 
 static uint64_t size_limit(void)
@@ -50,6 +51,8 @@ struct cache_key cache_key_of(const struct text *identity)
 
 static bool entry_path(const char *directory, const struct cache_key *key, struct text *path)
 {
+    if (!directory || directory[0] == '\0')
+        return false;
     text_printf(path, "%s/%s" ENTRY_SUFFIX, directory, key->digits);
     return !path->failed;
 }
@@ -97,15 +100,24 @@ void cache_remove(const struct cache_key *key)
 }
 
 /// Appends the folder's entries, and removes abandoned temporary files. Touches nothing else.
-static void list_entries(DIR *folder, struct text *entries)
+/// Returns 0 or an error number.
+static int list_entries(DIR *folder, struct text *entries)
 {
-    for (const struct dirent *item = NULL; (item = readdir(folder));) {
+    for (;;) {
+        errno = 0;
+        const struct dirent *item = readdir(folder);
+        if (!item)
+            return errno;
         const char *name = item->d_name;
-        struct stat info;
         if (strspn(name, "0123456789abcdef") != KEY_DIGITS ||
-            strncmp(name + KEY_DIGITS, ENTRY_SUFFIX, strlen(ENTRY_SUFFIX)) != 0 ||
-            fstatat(dirfd(folder), name, &info, AT_SYMLINK_NOFOLLOW) != 0)
+            strncmp(name + KEY_DIGITS, ENTRY_SUFFIX, strlen(ENTRY_SUFFIX)) != 0)
             continue;
+        struct stat info;
+        if (fstatat(dirfd(folder), name, &info, AT_SYMLINK_NOFOLLOW) != 0) {
+            if (errno != ENOENT)
+                return errno;
+            continue;
+        }
         struct entry entry = {.used = info.st_mtim, .size = (uint64_t)info.st_size};
         if (strlen(name) < sizeof entry.name) {
             text_copy(entry.name, sizeof entry.name, name);
@@ -114,6 +126,11 @@ static void list_entries(DIR *folder, struct text *entries)
             unlinkat(dirfd(folder), name, 0);
         }
     }
+}
+
+static anydsl_status_t fail_to_list(const char *directory, int error)
+{
+    return fail(ANYDSL_IO_ERROR, "cannot list '%s': %s", directory, strerror(error));
 }
 
 static int by_last_use(const void *left, const void *right)
@@ -132,12 +149,10 @@ static anydsl_status_t prune(const char *directory, uint64_t limit, uint64_t goa
 {
     DIR *folder = opendir(directory);
     if (!folder)
-        return errno == ENOENT
-                   ? ANYDSL_OK
-                   : fail(ANYDSL_IO_ERROR, "cannot list '%s': %s", directory, strerror(errno));
+        return errno == ENOENT ? ANYDSL_OK : fail_to_list(directory, errno);
     struct text list = {0};
-    list_entries(folder, &list);
-    anydsl_status_t status = text_status(&list);
+    const int error = list_entries(folder, &list);
+    anydsl_status_t status = error != 0 ? fail_to_list(directory, error) : text_status(&list);
     struct entry *entries = (struct entry *)(void *)list.data;
     const size_t count = list.size / sizeof *entries;
     stats->entries += count;
@@ -161,7 +176,8 @@ static anydsl_status_t prune(const char *directory, uint64_t limit, uint64_t goa
 anydsl_status_t cache_trim(uint64_t keep_bytes, anydsl_cache_stats_t *stats)
 {
     *stats = (anydsl_cache_stats_t){.limit_bytes = size_limit()};
-    return prune(cache_directory(), keep_bytes, keep_bytes, 0, stats);
+    const char *directory = cache_directory();
+    return directory ? prune(directory, keep_bytes, keep_bytes, 0, stats) : fail_memory();
 }
 
 /// Lists the folder only when this process's own count says that it may be full.

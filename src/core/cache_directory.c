@@ -35,7 +35,7 @@ const char *cache_directory(void)
         text_printf(&path, "%s/anydsl", xdg);
     else if (home)
         text_printf(&path, "%s/.cache/anydsl", home);
-    directory = intern(text_string(&path));
+    directory = path.failed ? NULL : intern(text_string(&path));
     text_free(&path);
-    return directory ? directory : "";
+    return directory;
 }

@@ -7,5 +7,5 @@
 anydsl_status_t cache_directory_set(const char *directory);
 
 /// The folder that was set, else `ANYDSL_CACHE_DIR`, else one in the XDG cache folder, else "".
-/// Never freed.
+/// Never freed. NULL without memory.
 const char *cache_directory(void);

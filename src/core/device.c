@@ -42,9 +42,15 @@ static anydsl_status_t probe(uint32_t number, struct driver *driver)
     struct device_info *infos = calloc(count, sizeof *infos);
     if (!infos)
         return fail_memory();
-    for (uint32_t i = 0; i < count; i++)
-        if (platform->describe(i, &infos[i]) != ANYDSL_OK)
+    for (uint32_t i = 0; i < count; i++) {
+        const anydsl_status_t status = platform->describe(i, &infos[i]);
+        if (status == ANYDSL_OUT_OF_MEMORY) {
+            free(infos);
+            return status;
+        }
+        if (status != ANYDSL_OK)
             text_copy(infos[i].unusable, sizeof infos[i].unusable, error_message());
+    }
     driver->infos = infos;
     driver->count = count;
     return ANYDSL_OK;
@@ -54,6 +60,20 @@ static bool started_by_parent(uint32_t platform)
 {
     const struct driver *driver = &drivers[platform];
     return platform != ANYDSL_HOST && driver->started && driver->generation != fork_generation;
+}
+
+/// Needs the driver's lock. The result stands for good, unless memory ran out.
+static anydsl_status_t start_driver(uint32_t platform, struct driver *driver)
+{
+    driver->generation = fork_generation;
+    driver->started = true;
+    const anydsl_status_t status = probe(platform, driver);
+    if (status == ANYDSL_OUT_OF_MEMORY)
+        return fail(status, "%s cannot start: %s", platform_name(platform), error_message());
+    if (status != ANYDSL_OK)
+        driver->absence = failure_capture(ANYDSL_NO_DEVICE);
+    driver->probed = true;
+    return ANYDSL_OK;
 }
 
 anydsl_status_t device_count(uint32_t platform, uint32_t *count)
@@ -67,14 +87,11 @@ anydsl_status_t device_count(uint32_t platform, uint32_t *count)
     if (!driver->probed) {
         fork_hook_install(&hook);
         work_lock(&driver->lock);
-        if (!driver->probed && !started_by_parent(platform)) {
-            driver->generation = fork_generation;
-            driver->started = true;
-            if (probe(platform, driver) != ANYDSL_OK)
-                driver->absence = failure_capture(ANYDSL_NO_DEVICE);
-            driver->probed = true;
-        }
+        const anydsl_status_t status = driver->probed || started_by_parent(platform)
+                                           ? ANYDSL_OK
+                                           : start_driver(platform, driver);
         work_unlock(&driver->lock);
+        TRY(status);
     }
     if (driver->absence) {
         failure_raise(driver->absence);

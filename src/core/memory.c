@@ -27,8 +27,9 @@ static void free_blocks(struct block *blocks)
 {
     if (!blocks)
         return;
+    // Nothing says that a lost device is done with its memory.
     for (const struct block *block = blocks; block; block = block->next)
-        if (!block->device->inherited)
+        if (!block->device->inherited && !block->device->lost)
             block->device->platform->free(block->device->native, &block->memory);
     leaf_lock(&memory_lock);
     for (struct block *next = NULL; blocks; blocks = next) {

@@ -164,7 +164,8 @@ struct platform {
     bool compiles_without_device; // For any target that is named.
     bool foreign_pointers;        // Takes pointers that core did not allocate.
 
-    /// Loads the driver and counts devices. Called once; a failure is why there are none.
+    /// Loads the driver and counts devices. Called again only if this or `describe` gave
+    /// `ANYDSL_OUT_OF_MEMORY`; any other failure is why there are none.
     anydsl_status_t (*probe)(uint32_t *count);
     /// Fills a zeroed `info`, without making a context.
     anydsl_status_t (*describe)(uint32_t index, struct device_info *info);

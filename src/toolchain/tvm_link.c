@@ -1,4 +1,5 @@
 // Connecting TVM's modules to our backend functions, and finding a real TVM in the process.
+#include "base/file.h"
 #include "base/fork.h"
 #include "base/numbers.h"
 #include "base/text.h"
@@ -10,15 +11,15 @@
 #include <string.h>
 
 /// The path of the companion beside this library, if its folder is known. Else the bare name.
-static void locate_companion(struct text *path)
+static void locate_companion(char path[PATH_MAX])
 {
     Dl_info place;
     struct link_map *own = NULL;
     char folder[PATH_MAX];
-    if (dladdr1(&tvm_backend, &place, (void **)&own, RTLD_DL_LINKMAP) && own->l_name[0] &&
-        dlinfo(own, RTLD_DI_ORIGIN, folder) == 0)
-        text_printf(path, "%s/", folder);
-    text_append_string(path, TVM_COMPANION_FILE);
+    if (!dladdr1(&tvm_backend, &place, (void **)&own, RTLD_DL_LINKMAP) || !own->l_name[0] ||
+        dlinfo(own, RTLD_DI_ORIGIN, folder) != 0 ||
+        !path_format(path, "%s/" TVM_COMPANION_FILE, folder))
+        text_copy(path, PATH_MAX, TVM_COMPANION_FILE);
 }
 
 static anydsl_status_t load_companion(const char *path)
@@ -34,26 +35,28 @@ static anydsl_status_t load_companion(const char *path)
     return ANYDSL_OK;
 }
 
+static atomic_bool linked;
+
 anydsl_status_t tvm_link_globally(void)
 {
-    static atomic_bool linked;
     if (linked)
         return ANYDSL_OK;
-    struct text path = {0};
-    locate_companion(&path);
-    anydsl_status_t status = path.failed ? fail_memory() : load_companion(path.data);
-    text_free(&path);
-    if (status == ANYDSL_OK)
-        linked = true;
-    return status;
+    char path[PATH_MAX];
+    locate_companion(path);
+    TRY(load_companion(path));
+    linked = true;
+    return ANYDSL_OK;
 }
 
 anydsl_status_t tvm_explain_load(anydsl_status_t status)
 {
     if (status != ANYDSL_INVALID_ARTIFACT || !strstr(error_message(), "undefined symbol: TVM"))
         return status;
-    if (tvm_link_globally() != ANYDSL_OK)
-        return ANYDSL_NOT_FOUND;
+    if (!linked) {
+        TRY(tvm_link_globally());
+        return fail(ANYDSL_IO_ERROR, "%s; the companion library failed to load, but has now",
+                    error_message());
+    }
     return fail(ANYDSL_UNSUPPORTED, "%s; this module needs TVM's own runtime", error_message());
 }
 
@@ -63,12 +66,12 @@ static void *open_loaded(const char *path)
     return dlopen(path[0] ? path : NULL, RTLD_LAZY | RTLD_NOLOAD);
 }
 
-static void *open_holder(const void *address)
+/// The path of the library that an address is in, or NULL.
+static const char *holder_of(const void *address)
 {
     Dl_info place;
     struct link_map *holder = NULL;
-    return dladdr1(address, &place, (void **)&holder, RTLD_DL_LINKMAP) ? open_loaded(holder->l_name)
-                                                                       : NULL;
+    return dladdr1(address, &place, (void **)&holder, RTLD_DL_LINKMAP) ? holder->l_name : NULL;
 }
 
 // ---- Pointer slots ------------------------------------------------------------------------------
@@ -110,9 +113,15 @@ static void fill_slots(void *module)
 
 anydsl_status_t tvm_link_module(const void *address)
 {
-    void *module = open_holder(address);
-    if (!module)
+    const char *holder = holder_of(address);
+    if (!holder)
         return ANYDSL_OK;
+    void *module = open_loaded(holder);
+    if (!module) {
+        const char *reason = dlerror();
+        return fail(ANYDSL_IO_ERROR, "cannot open '%s' again: %s", holder,
+                    reason ? reason : "it is not loaded");
+    }
     const bool embeds_code =
         dlsym(module, "__tvm_ffi__library_bin") || dlsym(module, "__tvm_dev_mblob");
     if (!embeds_code)
@@ -161,7 +170,8 @@ void *tvm_find_real(const char *name)
 void *tvm_find_real_for(const void *address, const char *name)
 {
     void *function = find_real_in(open_loaded(""), name);
-    if (!function)
-        function = find_real_in(open_holder(address), name);
+    const char *holder = function ? NULL : holder_of(address);
+    if (holder)
+        function = find_real_in(open_loaded(holder), name);
     return function ? function : tvm_find_real(name);
 }

@@ -86,10 +86,8 @@ static void assert_signature(const struct code *image, const char *expected)
 
 static bool has_clang(void)
 {
-    char *clang = NULL;
-    bool found = clang_find(&clang) == ANYDSL_OK;
-    free(clang);
-    return found;
+    char clang[PATH_MAX];
+    return clang_find(clang) == ANYDSL_OK;
 }
 
 static bool hide_clang(void)

@@ -33,9 +33,8 @@ void cpu_identify_compiler(const struct format *format, const char *target, stru
     // Any of the words may be the compiler, as in "ccache gcc".
     const char *word = line.words.data;
     for (size_t i = 0; i < line.count && !line.words.failed; i++, word += strlen(word) + 1) {
-        char *path = program_find(word);
-        program_identify(path ? path : word, identity);
-        free(path);
+        char path[PATH_MAX];
+        program_identify(program_find(word, path) ? path : word, identity);
     }
     command_line_free(&line);
     const char *words = environment_string("CC");

@@ -33,17 +33,11 @@ static anydsl_status_t parse_target(const char *target, struct architecture *arc
     return ANYDSL_OK;
 }
 
-static char *find_ptxas(void)
-{
-    char *path = toolkit_file("bin/ptxas");
-    return path ? path : program_find("ptxas");
-}
-
 static anydsl_status_t run_ptxas(const char *scratch, const struct text *ptx, const char *target,
                                  struct text *cubin)
 {
-    char *ptxas = find_ptxas();
-    if (!ptxas)
+    char ptxas[PATH_MAX];
+    if (!toolkit_file("bin/ptxas", ptxas) && !program_find("ptxas", ptxas))
         return fail(ANYDSL_NOT_FOUND, "a cubin needs ptxas: install the CUDA toolkit, or set "
                                       "CUDA_HOME to its folder");
     struct text input = {0};
@@ -69,7 +63,6 @@ static anydsl_status_t run_ptxas(const char *scratch, const struct text *ptx, co
     text_free(&input);
     text_free(&output);
     text_free(&log);
-    free(ptxas);
     return status;
 }
 

@@ -40,7 +40,7 @@ struct nvrtc {
 #define NVRTC_SYMBOL(name) {"nvrtc" #name, offsetof(struct nvrtc, name), false},
 
 /// The newest NVRTC whose output the driver takes, and which still knows the GPU.
-static anydsl_status_t find_library(struct architecture target, char **path)
+static anydsl_status_t find_library(struct architecture target, char path[PATH_MAX])
 {
     static const struct {
         const char *name;
@@ -49,18 +49,17 @@ static anydsl_status_t find_library(struct architecture target, char **path)
         {"libnvrtc.so.13", 13, 75}, {"libnvrtc.so.12", 12, 50}, {"libnvrtc.so.11.2", 11, 35}};
 
     const char *chosen = environment_string("ANYDSL_NVRTC");
-    if (chosen) {
-        *path = strdup(chosen);
-        return *path ? ANYDSL_OK : fail_memory();
-    }
+    if (chosen)
+        return path_format(path, "%s", chosen)
+                   ? ANYDSL_OK
+                   : fail(ANYDSL_NOT_FOUND, "ANYDSL_NVRTC is too long for a path");
     int newest = 0;
     for (size_t i = 0; i < COUNT_OF(releases); i++) {
         if (target.number < releases[i].oldest_architecture ||
             (cuda_driver_major() != 0 && cuda_driver_major() < releases[i].major))
             continue;
         newest = newest ? newest : releases[i].major;
-        *path = toolkit_library(releases[i].name);
-        if (*path)
+        if (toolkit_library(releases[i].name, path))
             return ANYDSL_OK;
     }
     return fail(ANYDSL_NOT_FOUND,
@@ -71,10 +70,9 @@ static anydsl_status_t find_library(struct architecture target, char **path)
 
 void nvrtc_identify(struct architecture target, struct text *identity)
 {
-    char *path = NULL;
-    if (find_library(target, &path) == ANYDSL_OK)
+    char path[PATH_MAX];
+    if (find_library(target, path) == ANYDSL_OK)
         program_identify(path, identity);
-    free(path);
 }
 
 static anydsl_status_t check(const struct nvrtc *nvrtc, nvrtcResult result)
@@ -97,12 +95,10 @@ static anydsl_status_t load(const char *path, struct nvrtc *nvrtc)
         return fail_memory();
 
     // NVRTC opens this by name alone, which fails unless its folder is on the loader's path.
-    struct text builtins = {0};
-    text_printf(&builtins, "%s/libnvrtc-builtins.so.%d.%d", nvrtc->folder, nvrtc->major,
-                nvrtc->minor);
-    if (!builtins.failed && strchr(path, '/'))
-        library_load((const char *[]){builtins.data, NULL}, NULL, 0, NULL);
-    text_free(&builtins);
+    char builtins[PATH_MAX];
+    if (strchr(path, '/') && path_format(builtins, "%s/libnvrtc-builtins.so.%d.%d", nvrtc->folder,
+                                         nvrtc->major, nvrtc->minor))
+        library_load((const char *[]){builtins, NULL}, NULL, 0, NULL);
     return ANYDSL_OK;
 }
 
@@ -132,14 +128,12 @@ static anydsl_status_t add_target(const struct nvrtc *nvrtc, struct architecture
 /// For cuda_fp16.h and its kin. Those beside the library match it best.
 static void add_toolkit_headers(const struct nvrtc *nvrtc, struct command_line *options)
 {
-    char *header = toolkit_file("include/cuda_fp16.h");
-    char *elsewhere = header ? path_directory(header) : NULL;
     command_line_add(options, "--include-path=%s/../include", nvrtc->folder);
     command_line_add(options, "--include-path=%s/../include/cccl", nvrtc->folder);
-    if (elsewhere)
-        command_line_add(options, "--include-path=%s", elsewhere);
-    free(elsewhere);
-    free(header);
+    char header[PATH_MAX];
+    if (toolkit_file("include/cuda_fp16.h", header))
+        command_line_add(options, "--include-path=%.*s", (int)(strrchr(header, '/') - header),
+                         header);
 }
 
 static anydsl_status_t fetch(const struct nvrtc *nvrtc, nvrtcProgram program,
@@ -201,8 +195,8 @@ static anydsl_status_t compile(const struct nvrtc *nvrtc, const struct code *sou
 anydsl_status_t nvrtc_compile(const struct code *source, struct architecture target, bool *cubin,
                               struct text *output)
 {
-    char *path = NULL;
-    TRY(find_library(target, &path));
+    char path[PATH_MAX];
+    TRY(find_library(target, path));
     struct nvrtc nvrtc = {0};
     struct command_line options = {0};
     anydsl_status_t status = load(path, &nvrtc);
@@ -219,6 +213,5 @@ anydsl_status_t nvrtc_compile(const struct code *source, struct architecture tar
     }
     command_line_free(&options);
     free(nvrtc.folder);
-    free(path);
     return status;
 }

@@ -46,56 +46,44 @@ struct libnvvm {
 
 #define NVVM_SYMBOL(name) {"nvvm" #name, offsetof(struct libnvvm, name), false},
 
-static anydsl_status_t find_libdevice(char **path)
+static anydsl_status_t find_libdevice(char path[PATH_MAX])
 {
     const char *chosen = environment_string("ANYDSL_CUDA_LIBDEVICE_PATH");
     if (!chosen) {
-        *path = toolkit_file("nvvm/libdevice/" LIBDEVICE);
-        if (*path)
+        if (toolkit_file("nvvm/libdevice/" LIBDEVICE, path))
             return ANYDSL_OK;
         return fail(ANYDSL_NOT_FOUND, "the kernel calls libdevice: install the CUDA toolkit, or "
                                       "name " LIBDEVICE " in ANYDSL_CUDA_LIBDEVICE_PATH");
     }
     struct stat info;
     bool is_folder = stat(chosen, &info) == 0 && S_ISDIR(info.st_mode);
-    struct text file = {0};
-    text_printf(&file, "%s%s", chosen, is_folder ? "/" LIBDEVICE : "");
-    anydsl_status_t status = text_status(&file);
-    if (status == ANYDSL_OK && stat(file.data, &info) != 0)
-        status = fail(ANYDSL_NOT_FOUND, "ANYDSL_CUDA_LIBDEVICE_PATH: there is no '%s'", file.data);
-    if (status == ANYDSL_OK)
-        *path = file.data;
-    else
-        text_free(&file);
-    return status;
+    if (!path_format(path, "%s%s", chosen, is_folder ? "/" LIBDEVICE : "") ||
+        stat(path, &info) != 0)
+        return fail(ANYDSL_NOT_FOUND, "ANYDSL_CUDA_LIBDEVICE_PATH: there is no '%s'", path);
+    return ANYDSL_OK;
 }
 
-/// Sets `libnvvm` if that is the compiler to use, and else leaves it NULL.
-static anydsl_status_t choose_compiler(char **libnvvm)
+/// Finds clang, or else libnvvm.
+static anydsl_status_t choose_compiler(char path[PATH_MAX], bool *is_libnvvm)
 {
-    char *clang = NULL;
-    anydsl_status_t status = clang_find(&clang);
-    free(clang);
+    anydsl_status_t status = clang_find(path);
     if (status == ANYDSL_OK || environment_string("ANYDSL_CLANG"))
         return status;
-    *libnvvm = toolkit_library(LIBNVVM);
-    if (*libnvvm)
+    *is_libnvvm = toolkit_library(LIBNVVM, path);
+    if (*is_libnvvm)
         return ANYDSL_OK;
     return fail(status, "%s; libnvvm from a CUDA 13 toolkit would also do", error_message());
 }
 
 void nvvm_identify(struct text *identity)
 {
-    char *libnvvm = NULL;
-    char *libdevice = NULL;
-    if (choose_compiler(&libnvvm) == ANYDSL_OK && libnvvm)
-        program_identify(libnvvm, identity);
-    clang_identify(identity);
-    if (find_libdevice(&libdevice) == ANYDSL_OK)
-        program_identify(libdevice, identity);
+    char path[PATH_MAX];
+    bool is_libnvvm = false;
+    if (choose_compiler(path, &is_libnvvm) == ANYDSL_OK)
+        program_identify(path, identity);
+    if (find_libdevice(path) == ANYDSL_OK)
+        program_identify(path, identity);
     text_append_string(identity, CLANG_OPTIONS);
-    free(libnvvm);
-    free(libdevice);
 }
 
 /// Pads `replacement` to the length of `old`, so that positions in messages stay right.
@@ -226,14 +214,13 @@ static anydsl_status_t compile(const struct code *source, struct architecture ta
 anydsl_status_t nvvm_compile(const struct code *source, struct architecture target,
                              struct text *output)
 {
-    char *libnvvm = NULL;
-    TRY(choose_compiler(&libnvvm));
-    char *libdevice = NULL;
+    char compiler[PATH_MAX];
+    bool is_libnvvm = false;
+    TRY(choose_compiler(compiler, &is_libnvvm));
+    char libdevice[PATH_MAX];
     bool calls_libdevice = strstr(source->data, "@__nv_") || strstr(source->data, "@\"__nv_");
-    anydsl_status_t status = calls_libdevice ? find_libdevice(&libdevice) : ANYDSL_OK;
-    if (status == ANYDSL_OK)
-        status = compile(source, target, libnvvm, libdevice, output);
-    free(libdevice);
-    free(libnvvm);
-    return status;
+    if (calls_libdevice)
+        TRY(find_libdevice(libdevice));
+    return compile(source, target, is_libnvvm ? compiler : NULL, calls_libdevice ? libdevice : NULL,
+                   output);
 }

@@ -1,25 +1,23 @@
 #include "platforms/cuda/toolkit.h"
 
 #include "base/environment.h"
+#include "base/file.h"
 #include "base/numbers.h"
-#include "base/text.h"
 
 #include <dlfcn.h>
 #include <link.h>
 #include <string.h>
 #include <unistd.h>
 
-static char *readable_path(const char *folder, size_t length, const char *middle, const char *name)
+static bool is_readable(const char *folder, size_t length, const char *middle, const char *name,
+                        char path[PATH_MAX])
 {
-    struct text path = {0};
-    text_printf(&path, "%.*s/%s%s", (int)length, folder, middle, name);
-    if (length > 0 && !path.failed && access(path.data, R_OK) == 0)
-        return path.data;
-    text_free(&path);
-    return NULL;
+    return length > 0 && path_format(path, "%.*s/%s%s", (int)length, folder, middle, name) &&
+           access(path, R_OK) == 0;
 }
 
-static char *search_toolkits(const char *const *folders, size_t folder_count, const char *name)
+static bool search_toolkits(const char *const *folders, size_t folder_count, const char *name,
+                            char path[PATH_MAX])
 {
     const char *roots[] = {
         environment_string("CUDA_HOME"),
@@ -30,37 +28,35 @@ static char *search_toolkits(const char *const *folders, size_t folder_count, co
         "/usr/lib/cuda",
         "/usr",
     };
-    char *path = NULL;
-    for (size_t i = 0; i < COUNT_OF(roots); i++) {
-        for (size_t j = 0; roots[i] && !path && j < folder_count; j++)
-            path = readable_path(roots[i], strlen(roots[i]), folders[j], name);
-    }
-    return path;
+    for (size_t i = 0; i < COUNT_OF(roots); i++)
+        for (size_t j = 0; roots[i] && j < folder_count; j++)
+            if (is_readable(roots[i], strlen(roots[i]), folders[j], name, path))
+                return true;
+    return false;
 }
 
-char *toolkit_file(const char *relative)
+bool toolkit_file(const char *relative, char path[PATH_MAX])
 {
     static const char *const top[] = {""};
-    return search_toolkits(top, COUNT_OF(top), relative);
+    return search_toolkits(top, COUNT_OF(top), relative, path);
 }
 
-static char *ask_loader(const char *name)
+static bool ask_loader(const char *name, char path[PATH_MAX])
 {
     void *library = dlopen(name, RTLD_LAZY | RTLD_LOCAL);
     struct link_map *map = NULL;
-    return library && dlinfo(library, RTLD_DI_LINKMAP, &map) == 0 ? strdup(map->l_name) : NULL;
+    return library && dlinfo(library, RTLD_DI_LINKMAP, &map) == 0 &&
+           path_format(path, "%s", map->l_name);
 }
 
-char *toolkit_library(const char *name)
+bool toolkit_library(const char *name, char path[PATH_MAX])
 {
     static const char *const folders[] = {"lib64/", "lib/", "nvvm/lib64/"};
-    char *path = NULL;
-    for (const char *at = environment_string("LD_LIBRARY_PATH"); at && *at && !path;) {
+    for (const char *at = environment_string("LD_LIBRARY_PATH"); at && *at;) {
         size_t length = strcspn(at, ":");
-        path = readable_path(at, length, "", name);
+        if (is_readable(at, length, "", name, path))
+            return true;
         at += length + (at[length] == ':');
     }
-    if (!path)
-        path = search_toolkits(folders, COUNT_OF(folders), name);
-    return path ? path : ask_loader(name);
+    return search_toolkits(folders, COUNT_OF(folders), name, path) || ask_loader(name, path);
 }

@@ -1,10 +1,13 @@
 // Finding the CUDA toolkit's files: under $CUDA_HOME or $CUDA_PATH, in the toolkit that this was
-// built with, and where installers and distributions put them. The caller frees each path.
+// built with, and where installers and distributions put them.
 #pragma once
 
-/// The path of a file given relative to a toolkit's folder, or NULL.
-char *toolkit_file(const char *relative);
+#include <limits.h>
+#include <stdbool.h>
 
-/// The path of a shared library, or NULL. $LD_LIBRARY_PATH comes first, and the system's loader
-/// last. Only that loads the library, which takes long for a compiler.
-char *toolkit_library(const char *name);
+/// Finds a file that is given relative to a toolkit's folder.
+bool toolkit_file(const char *relative, char path[PATH_MAX]);
+
+/// Finds a shared library. $LD_LIBRARY_PATH comes first, and the system's loader last. Only that
+/// loads the library, which takes long for a compiler.
+bool toolkit_library(const char *name, char path[PATH_MAX]);

@@ -1,6 +1,7 @@
 // LLVM IR to a code object: clang links in what the IR needs of ROCm's device libraries, and lld
 // makes the shared ELF file.
 #include "base/environment.h"
+#include "base/file.h"
 #include "base/numbers.h"
 #include "platforms/hsa/module.h"
 #include "platforms/llvm/clang.h"
@@ -31,17 +32,16 @@ static const char *const common_libraries[] = {
 
 static bool holds_libraries(const char *folder)
 {
-    struct text path = {0};
-    text_printf(&path, "%s/ocml.bc", folder);
-    bool found = !path.failed && access(path.data, R_OK) == 0;
-    text_free(&path);
-    return found;
+    char path[PATH_MAX];
+    return path_format(path, "%s/ocml.bc", folder) && access(path, R_OK) == 0;
 }
 
 static void find_by_pattern(const char *pattern, struct text *folder)
 {
     glob_t matches = {0};
-    if (glob(pattern, 0, NULL, &matches) == 0) {
+    const int result = glob(pattern, 0, NULL, &matches);
+    folder->failed |= result == GLOB_NOSPACE;
+    if (result == 0) {
         // The last is the newest.
         for (size_t i = matches.gl_pathc; i > 0 && folder->size == 0; i--) {
             if (holds_libraries(matches.gl_pathv[i - 1]))
@@ -69,7 +69,7 @@ static anydsl_status_t find_libraries(struct text *folder)
         text_append_string(folder, chosen);
     } else if (rocm) {
         text_printf(folder, "%s/amdgcn/bitcode", rocm);
-        if (!holds_libraries(text_string(folder)))
+        if (!folder->failed && !holds_libraries(folder->data))
             text_free(folder);
     }
     for (size_t i = 0; i < COUNT_OF(patterns) && folder->size == 0; i++)

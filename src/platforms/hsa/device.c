@@ -1,4 +1,5 @@
 #include "platforms/hsa/device.h"
+#include "platforms/hsa/signal.h"
 
 #include "base/environment.h"
 
@@ -89,6 +90,7 @@ static hsa_status_t note_agent(hsa_agent_t agent, void *gpus_only)
         .pools = pools,
         .rings_lock = PTHREAD_MUTEX_INITIALIZER,
         .signals_lock = PTHREAD_MUTEX_INITIALIZER,
+        .reserve_lock = PTHREAD_MUTEX_INITIALIZER,
     };
     char name[AGENT_NAME_SIZE] = "";
     HSA_TRY(rocr.agent_get_info(agent, HSA_AGENT_INFO_NAME, name));
@@ -137,6 +139,7 @@ static hsa_status_t on_system_event(const hsa_amd_event_t *event, void *unused)
 anydsl_status_t rocr_probe(uint32_t *count)
 {
     TRY(rocr_start());
+    free(rocr_system.devices); // Of an attempt that ran out of memory.
     rocr_system = (struct rocr_system){0};
     TRY(ROCR(system_get_info, HSA_SYSTEM_INFO_TIMESTAMP_FREQUENCY, &rocr_system.ticks_per_s));
     if (rocr_system.ticks_per_s == 0)
@@ -227,10 +230,12 @@ anydsl_status_t rocr_describe(uint32_t index, struct device_info *info)
     return describe_limits(device, info);
 }
 
-anydsl_status_t rocr_open(uint32_t index, void **device)
+anydsl_status_t rocr_open(uint32_t index, void **result)
 {
-    atomic_store(&rocr_system.devices[index].is_open, true);
-    *device = &rocr_system.devices[index];
+    struct rocr_device *device = &rocr_system.devices[index];
+    TRY(rocr_signal_take(device, ROCR_GPU_WAITS, NULL, &device->reserve));
+    atomic_store(&device->is_open, true);
+    *result = device;
     return ANYDSL_OK;
 }
 

@@ -29,6 +29,10 @@ struct rocr_device {
     pthread_mutex_t signals_lock;
     struct rocr_signal *spare_signals[2]; // By whether they interrupt.
     uint32_t interrupting_signals;        // Spare or not.
+
+    // Waiting for a queue must work when no signal can be had, or its work would go on unseen.
+    pthread_mutex_t reserve_lock;
+    struct rocr_signal *reserve;
 };
 
 /// Does not change after `rocr_probe`.

@@ -32,12 +32,7 @@ void rocr_queue_close(void *handle)
 
 anydsl_status_t rocr_queue_finish(void *handle)
 {
-    struct rocr_queue *queue = handle;
-    struct rocr_signal *fence = NULL;
-    TRY(rocr_ring_fence(queue->ring, ROCR_HOST_WAITS, NULL, &fence));
-    anydsl_status_t status = rocr_await(fence);
-    rocr_signal_release(fence);
-    return status;
+    return rocr_ring_finish(((struct rocr_queue *)handle)->ring);
 }
 
 void rocr_queue_native(void *handle, anydsl_native_t *native)

@@ -180,6 +180,33 @@ anydsl_status_t rocr_ring_fence(struct rocr_ring *ring, enum rocr_waiter waiter,
     return status;
 }
 
+static anydsl_status_t finish_with_reserve(struct rocr_ring *ring)
+{
+    struct rocr_signal *reserve = ring->device->reserve;
+    TRY(rocr_device_status(ring->device));
+    rocr.signal_silent_store_screlease(reserve->handle, 1);
+    reserve->next = NULL;
+    TRY(rocr_ring_submit_barrier(ring, reserve));
+    TRY(rocr_await(reserve));
+    retire(ring);
+    return ANYDSL_OK;
+}
+
+anydsl_status_t rocr_ring_finish(struct rocr_ring *ring)
+{
+    struct rocr_signal *fence = NULL;
+    anydsl_status_t status = rocr_ring_fence(ring, ROCR_HOST_WAITS, NULL, &fence);
+    if (status == ANYDSL_OK) {
+        status = rocr_await(fence);
+        rocr_signal_release(fence);
+        return status;
+    }
+    pthread_mutex_lock(&ring->device->reserve_lock);
+    status = finish_with_reserve(ring);
+    pthread_mutex_unlock(&ring->device->reserve_lock);
+    return status;
+}
+
 // ---- Choosing a ring, under the device's `rings_lock` -------------------------------------------
 
 static anydsl_status_t adopt(struct rocr_device *device, hsa_queue_t *queue, bool is_borrowed,

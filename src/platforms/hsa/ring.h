@@ -92,6 +92,9 @@ anydsl_status_t rocr_ring_submit_barrier(struct rocr_ring *ring, struct rocr_sig
 anydsl_status_t rocr_ring_fence(struct rocr_ring *ring, enum rocr_waiter waiter,
                                 struct rocr_signal *awaited, struct rocr_signal **fence);
 
+/// Waits for all packets so far. Fails only if the device is lost.
+anydsl_status_t rocr_ring_finish(struct rocr_ring *ring);
+
 /// Whether a signal's work is done. Also looks for failures that would keep it from ever being.
 anydsl_status_t rocr_poll(struct rocr_signal *signal, bool *done);
 

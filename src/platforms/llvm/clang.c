@@ -21,11 +21,12 @@ enum { OLDEST_VERSION = 19, NEWEST_VERSION_SOUGHT = 30 };
 /// for a wrapper script.
 static long installed_version(const char *path)
 {
-    char *program = realpath(path, NULL);
-    char *folder = program ? path_directory(program) : NULL;
-    struct text resources = {0};
-    text_printf(&resources, "%s/../lib/clang", folder ? folder : "");
-    DIR *versions = folder ? opendir(text_string(&resources)) : NULL;
+    char program[PATH_MAX];
+    char resources[PATH_MAX];
+    const bool named =
+        realpath(path, program) && path_format(resources, "%.*s/../lib/clang",
+                                               (int)(strrchr(program, '/') - program), program);
+    DIR *versions = named ? opendir(resources) : NULL;
     long newest = 0;
     if (versions) {
         for (struct dirent *entry = readdir(versions); entry; entry = readdir(versions)) {
@@ -34,28 +35,21 @@ static long installed_version(const char *path)
         }
         closedir(versions);
     }
-    text_free(&resources);
-    free(folder);
-    free(program);
     return newest;
 }
 
-static anydsl_status_t find_named(const char *name, char **path)
+static anydsl_status_t find_named(const char *name, char path[PATH_MAX])
 {
-    char *found = program_find(name);
-    if (!found)
+    if (!program_find(name, path))
         return fail(ANYDSL_NOT_FOUND, "there is no program '%s' to compile LLVM IR: " ADVICE, name);
-    long version = installed_version(found);
-    if (version != 0 && version < OLDEST_VERSION) {
-        error_set("'%s' is clang %ld, too old for AnyDSL's LLVM IR: " ADVICE, found, version);
-        free(found);
-        return ANYDSL_NOT_FOUND;
-    }
-    *path = found;
+    long version = installed_version(path);
+    if (version != 0 && version < OLDEST_VERSION)
+        return fail(ANYDSL_NOT_FOUND, "'%s' is clang %ld, too old for AnyDSL's LLVM IR: " ADVICE,
+                    path, version);
     return ANYDSL_OK;
 }
 
-anydsl_status_t clang_find(char **path)
+anydsl_status_t clang_find(char path[PATH_MAX])
 {
     const char *chosen = environment_string("ANYDSL_CLANG");
     if (chosen)
@@ -63,8 +57,7 @@ anydsl_status_t clang_find(char **path)
     for (int version = OLDEST_VERSION; version <= NEWEST_VERSION_SOUGHT; version++) {
         char name[sizeof "clang-2147483647"];
         snprintf(name, sizeof name, "clang-%d", version);
-        *path = program_find(name);
-        if (*path)
+        if (program_find(name, path))
             return ANYDSL_OK;
     }
     if (find_named("clang", path) == ANYDSL_OK)
@@ -77,10 +70,9 @@ anydsl_status_t clang_find(char **path)
 
 void clang_identify(struct text *identity)
 {
-    char *path = NULL;
-    if (clang_find(&path) == ANYDSL_OK)
+    char path[PATH_MAX];
+    if (clang_find(path) == ANYDSL_OK)
         program_identify(path, identity);
-    free(path);
 }
 
 void clang_add_library(struct command_line *options, const char *path)
@@ -154,13 +146,12 @@ anydsl_status_t clang_compile(const struct code *source, const struct command_li
                               struct text *output)
 {
     TRY(text_status(&options->words));
-    char *clang = NULL;
-    TRY(clang_find(&clang));
+    char clang[PATH_MAX];
+    TRY(clang_find(clang));
     char *scratch = NULL;
     anydsl_status_t status = scratch_create(&scratch);
     if (status == ANYDSL_OK)
         status = compile_in(scratch, clang, source, options, output);
     scratch_remove(scratch);
-    free(clang);
     return status;
 }

@@ -4,9 +4,9 @@
 #include "base/process.h"
 #include "platforms/platform.h"
 
-/// The path of `$ANYDSL_CLANG`, or else of a clang that is new enough, for the caller to free.
-/// Runs nothing. `ANYDSL_NOT_FOUND` comes with a message that says what to install.
-anydsl_status_t clang_find(char **path);
+/// The path of `$ANYDSL_CLANG`, or else of a clang that is new enough. Runs nothing.
+/// `ANYDSL_NOT_FOUND` comes with a message that says what to install.
+anydsl_status_t clang_find(char path[PATH_MAX]);
 
 /// Appends what changes whenever the clang that `clang_find` picks does.
 void clang_identify(struct text *identity);

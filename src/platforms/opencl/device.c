@@ -28,11 +28,18 @@ bool opencl_compiler_is_gone(const struct opencl_device *device)
     return drivers_destroyed && device->is_cpu;
 }
 
-static bool is_oclgrind(cl_platform_id platform)
+static anydsl_status_t list_devices(cl_platform_id platform, uint32_t *count)
 {
     char name[MAX_INFO_LENGTH] = "";
-    CL(clGetPlatformInfo, platform, CL_PLATFORM_NAME, sizeof name - 1, name, NULL);
-    return strstr(name, "Oclgrind") != NULL;
+    TRY(CL_OPTIONAL(clGetPlatformInfo, platform, CL_PLATFORM_NAME, sizeof name - 1, name, NULL));
+    opencl.one_call_at_a_time |= strstr(name, "Oclgrind") != NULL;
+
+    cl_device_id ids[COUNT_OF(devices)];
+    cl_uint found = 0;
+    TRY(CL_STATUS(clGetDeviceIDs, platform, CL_DEVICE_TYPE_ALL, COUNT_OF(ids), ids, &found));
+    for (cl_uint i = 0; i < found && *count < COUNT_OF(devices); i++)
+        devices[(*count)++] = (struct opencl_device){.platform = platform, .id = ids[i]};
+    return ANYDSL_OK;
 }
 
 anydsl_status_t opencl_probe(uint32_t *count)
@@ -51,21 +58,17 @@ anydsl_status_t opencl_probe(uint32_t *count)
 
     // A driver that fails must not hide the devices of the others.
     anydsl_status_t status = ANYDSL_OK;
-    for (cl_uint i = 0; i < min_u64(platform_count, MAX_DRIVERS) && *count < COUNT_OF(devices);
-         i++) {
-        opencl.one_call_at_a_time |= is_oclgrind(platforms[i]);
-        cl_device_id ids[COUNT_OF(devices)];
-        cl_uint found = 0;
-        status =
-            CL_STATUS(clGetDeviceIDs, platforms[i], CL_DEVICE_TYPE_ALL, COUNT_OF(ids), ids, &found);
-        for (cl_uint j = 0; status == ANYDSL_OK && j < found && *count < COUNT_OF(devices); j++)
-            devices[(*count)++] = (struct opencl_device){.platform = platforms[i], .id = ids[j]};
-    }
+    for (cl_uint i = 0; i < min_u64(platform_count, MAX_DRIVERS) && *count < COUNT_OF(devices); i++)
+        status = list_devices(platforms[i], count);
     return *count > 0 ? ANYDSL_OK : status;
 }
 
 #define QUERY(device, name, result)                                                                \
     CL_STATUS(clGetDeviceInfo, (device)->id, name, sizeof(result), &(result), NULL)
+
+/// Leaves `result` alone where the device does not know the question.
+#define QUERY_OPTIONAL(device, name, result)                                                       \
+    CL_OPTIONAL(clGetDeviceInfo, (device)->id, name, sizeof(result), &(result), NULL)
 
 /// Takes "OpenCL 1.2 ..." or "OpenCL C 1.2 ..." to 12.
 static long version_number(const char *text)
@@ -97,17 +100,16 @@ static anydsl_status_t describe_version(struct opencl_device *device, struct dev
     else if (version_number(language) >= 20)
         device->language_option = "-cl-std=CL2.0";
 
-    // What came after 1.2 is optional, so a failed query means no.
     cl_device_svm_capabilities svm = 0;
     if (number >= 20 && opencl.clSVMAlloc && opencl.clSVMFree && opencl.clEnqueueSVMMemcpy &&
-        opencl.clSetKernelArgSVMPointer &&
-        QUERY(device, CL_DEVICE_SVM_CAPABILITIES, svm) == ANYDSL_OK) {
-        device->buffers_are_svm = number < 30 && svm != 0;
-        device->has_fine_svm = (svm & CL_DEVICE_SVM_FINE_GRAIN_BUFFER) != 0;
-    }
-    device->takes_spirv = number >= 21 && opencl.clCreateProgramWithIL &&
-                          QUERY(device, CL_DEVICE_IL_VERSION, language) == ANYDSL_OK &&
-                          strstr(language, "SPIR-V");
+        opencl.clSetKernelArgSVMPointer)
+        TRY(QUERY_OPTIONAL(device, CL_DEVICE_SVM_CAPABILITIES, svm));
+    device->buffers_are_svm = number < 30 && svm != 0;
+    device->has_fine_svm = (svm & CL_DEVICE_SVM_FINE_GRAIN_BUFFER) != 0;
+    char intermediates[MAX_INFO_LENGTH] = "";
+    if (number >= 21 && opencl.clCreateProgramWithIL)
+        TRY(QUERY_OPTIONAL(device, CL_DEVICE_IL_VERSION, intermediates));
+    device->takes_spirv = strstr(intermediates, "SPIR-V") != NULL;
     snprintf(info->driver, sizeof info->driver, "%.60s; %.80s; %.100s%s", driver, version, platform,
              device->takes_spirv ? "; SPIR-V" : "");
     return ANYDSL_OK;
@@ -115,14 +117,12 @@ static anydsl_status_t describe_version(struct opencl_device *device, struct dev
 
 /// AMD states a limit of 256, but runs larger blocks of a kernel that requires them, as AnyDSL's
 /// do.
-static size_t block_items_on_request(const struct opencl_device *device)
+static anydsl_status_t query_items_on_request(const struct opencl_device *device, size_t *items)
 {
     cl_uint vendor = 0;
-    size_t items = 0;
-    const bool told = QUERY(device, CL_DEVICE_VENDOR_ID, vendor) == ANYDSL_OK &&
-                      vendor == VENDOR_AMD &&
-                      QUERY(device, MAX_WORK_GROUP_SIZE_AMD, items) == ANYDSL_OK;
-    return told ? items : 0;
+    TRY(QUERY_OPTIONAL(device, CL_DEVICE_VENDOR_ID, vendor));
+    return vendor == VENDOR_AMD ? QUERY_OPTIONAL(device, MAX_WORK_GROUP_SIZE_AMD, *items)
+                                : ANYDSL_OK;
 }
 
 anydsl_status_t opencl_describe(uint32_t index, struct device_info *info)
@@ -140,6 +140,7 @@ anydsl_status_t opencl_describe(uint32_t index, struct device_info *info)
 
     size_t max_block[MAX_DIMENSIONS] = {1, 1, 1};
     size_t max_items = 0;
+    size_t items_on_request = 0;
     cl_ulong shared_bytes = 0;
     cl_device_fp_config doubles = 0;
     TRY(QUERY(device, CL_DEVICE_MAX_WORK_ITEM_SIZES, max_block));
@@ -147,18 +148,17 @@ anydsl_status_t opencl_describe(uint32_t index, struct device_info *info)
     TRY(QUERY(device, CL_DEVICE_LOCAL_MEM_SIZE, shared_bytes));
     TRY(QUERY(device, CL_DEVICE_GLOBAL_MEM_SIZE, device->memory_bytes));
     TRY(QUERY(device, CL_DEVICE_MAX_CONSTANT_ARGS, device->max_constant_arguments));
+    TRY(query_items_on_request(device, &items_on_request));
+    TRY(QUERY_OPTIONAL(device, CL_DEVICE_DOUBLE_FP_CONFIG, doubles));
     for (int axis = 0; axis < 3; axis++) {
         info->max_block[axis] = (uint32_t)min_u64(max_block[axis], UINT32_MAX);
         info->max_blocks[axis] = UINT32_MAX;
     }
     device->usual_block_items = (uint32_t)min_u64(max_items, UINT32_MAX);
-    info->max_block_items =
-        (uint32_t)min_u64(max_u64(max_items, block_items_on_request(device)), UINT32_MAX);
+    info->max_block_items = (uint32_t)min_u64(max_u64(max_items, items_on_request), UINT32_MAX);
     info->max_shared_bytes = (uint32_t)min_u64(shared_bytes, UINT32_MAX);
     info->memory_bytes = device->memory_bytes;
-    info->features = FEATURE_UNIFIED;
-    if (QUERY(device, CL_DEVICE_DOUBLE_FP_CONFIG, doubles) == ANYDSL_OK && doubles != 0)
-        info->features |= FEATURE_FP64;
+    info->features = FEATURE_UNIFIED | (doubles != 0 ? FEATURE_FP64 : 0);
     return ANYDSL_OK;
 }
 

@@ -94,5 +94,14 @@ static inline anydsl_status_t opencl_check(const char *what, cl_int error)
     return no_memory ? ANYDSL_OUT_OF_MEMORY : ANYDSL_DRIVER_ERROR;
 }
 
+/// For a question that a driver may decline. A shortage is no answer, and must not pass for one.
+static inline anydsl_status_t opencl_check_optional(const char *what, cl_int error)
+{
+    const bool is_shortage = error == CL_OUT_OF_HOST_MEMORY || error == CL_OUT_OF_RESOURCES;
+    return is_shortage ? opencl_check(what, error) : ANYDSL_OK;
+}
+
+#define CL_OPTIONAL(function, ...) opencl_check_optional(#function, CL(function, __VA_ARGS__))
+
 /// Calls a function that returns an error code, and gives a status.
 #define CL_STATUS(function, ...) opencl_check(#function, CL(function, __VA_ARGS__))

@@ -126,9 +126,10 @@ static anydsl_status_t return_loans(const struct opencl_queue *queue, const stru
                                     anydsl_status_t status)
 {
     for (const struct loan *loan = loans->items; loan < loans->items + loans->count; loan++) {
-        if (status == ANYDSL_OK)
-            status = CL_STATUS(clEnqueueReadBuffer, queue->handle, loan->buffer.handle, CL_FALSE, 0,
-                               loan->buffer.size, loan->pointer, 0, NULL, NULL);
+        if (status == ANYDSL_OK &&
+            CL_STATUS(clEnqueueReadBuffer, queue->handle, loan->buffer.handle, CL_FALSE, 0,
+                      loan->buffer.size, loan->pointer, 0, NULL, NULL) != ANYDSL_OK)
+            status = opencl_fail_queued(queue);
         CL(clReleaseMemObject, loan->buffer.handle);
     }
     return status;
@@ -227,10 +228,9 @@ anydsl_status_t opencl_launch_timed(void *opened, const struct launch *launch, v
     struct opencl_queue *queue = opened;
     cl_event event = NULL;
     anydsl_status_t status = enqueue(queue, launch, &event);
-    if (status == ANYDSL_OK)
-        status = CL_STATUS(clFlush, queue->handle);
-    if (status == ANYDSL_OK)
-        status = CL_STATUS(clRetainEvent, event);
+    if (status == ANYDSL_OK && (CL_STATUS(clFlush, queue->handle) != ANYDSL_OK ||
+                                CL_STATUS(clRetainEvent, event) != ANYDSL_OK))
+        status = opencl_fail_queued(queue);
     if (status != ANYDSL_OK && event)
         CL(clReleaseEvent, event);
     TRY(status);

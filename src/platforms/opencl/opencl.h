@@ -136,6 +136,10 @@ anydsl_status_t opencl_create_queue(const struct opencl_device *device, cl_comma
 /// need not, and a marker that is queued after the failure may succeed.
 anydsl_status_t opencl_check_waits(struct opencl_queue *queue);
 
+/// For a failure that comes after its command was queued, and so is one of queued work. Lets the
+/// queue run out, since the caller of a failed call may free the memory that it uses.
+anydsl_status_t opencl_fail_queued(const struct opencl_queue *queue);
+
 /// Starts the command just queued if the device has nothing else to do. Later ones are left to the
 /// driver's batching, or to the next mark.
 anydsl_status_t opencl_start_if_idle(const struct opencl_queue *queue);

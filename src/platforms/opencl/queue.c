@@ -116,10 +116,15 @@ anydsl_status_t opencl_queue_wait(void *opened, void *mark)
     return check_barrier(queue, atomic_exchange(&queue->barrier, barrier));
 }
 
+anydsl_status_t opencl_fail_queued(const struct opencl_queue *queue)
+{
+    CL(clFinish, queue->handle);
+    return ANYDSL_DEVICE_LOST;
+}
+
 anydsl_status_t opencl_start_if_idle(const struct opencl_queue *queue)
 {
     if (queue->progress->passed + 1 < queue->progress->current)
         return ANYDSL_OK;
-    // The command is queued and cannot be taken back, so this is a failure of queued work.
-    return CL_STATUS(clFlush, queue->handle) == ANYDSL_OK ? ANYDSL_OK : ANYDSL_DEVICE_LOST;
+    return CL_STATUS(clFlush, queue->handle) == ANYDSL_OK ? ANYDSL_OK : opencl_fail_queued(queue);
 }

@@ -39,27 +39,30 @@ static bool is_unsized_value(const struct parameter *parameter)
 }
 
 /// For a value of a type of the user's, appends a kernel that tells its size as a block size.
-static void read_parameter(cl_kernel handle, struct opencl_kernel *kernel, cl_uint position,
-                           struct text *probes)
+static anydsl_status_t read_parameter(cl_kernel handle, struct opencl_kernel *kernel,
+                                      cl_uint position, struct text *probes)
 {
     struct parameter *parameter = &kernel->parameters[position];
     cl_kernel_arg_address_qualifier space = 0;
-    if (CL(clGetKernelArgInfo, handle, position, CL_KERNEL_ARG_ADDRESS_QUALIFIER, sizeof space,
-           &space, NULL) != CL_SUCCESS)
-        return;
+    TRY(CL_OPTIONAL(clGetKernelArgInfo, handle, position, CL_KERNEL_ARG_ADDRESS_QUALIFIER,
+                    sizeof space, &space, NULL));
+    if (space == 0)
+        return ANYDSL_OK;
     if (space != CL_KERNEL_ARG_ADDRESS_PRIVATE) {
         parameter->kind =
             space == CL_KERNEL_ARG_ADDRESS_LOCAL ? PARAMETER_SHARED : PARAMETER_POINTER;
-        return;
+        return ANYDSL_OK;
     }
     char type[MAX_TYPE_NAME] = "";
-    CL(clGetKernelArgInfo, handle, position, CL_KERNEL_ARG_TYPE_NAME, sizeof type - 1, type, NULL);
+    TRY(CL_OPTIONAL(clGetKernelArgInfo, handle, position, CL_KERNEL_ARG_TYPE_NAME, sizeof type - 1,
+                    type, NULL));
     *parameter = (struct parameter){PARAMETER_VALUE, builtin_size(type)};
     if (is_unsized_value(parameter) && type[0])
         text_printf(probes,
                     "\n__attribute__((reqd_work_group_size(sizeof(%s), 1, 1)))"
                     " __kernel void anydsl_size_%u_%s(void) {}",
                     type, position, kernel->name);
+    return ANYDSL_OK;
 }
 
 anydsl_status_t opencl_add_kernel(const char *name, uint32_t parameter_count,
@@ -94,39 +97,45 @@ static anydsl_status_t read_kernel(cl_program program, const char *name, struct 
     if (status == ANYDSL_OK)
         status = opencl_add_kernel(name, count, kernels);
     for (cl_uint position = 0; status == ANYDSL_OK && position < count; position++)
-        read_parameter(handle, *kernels, position, probes);
+        status = read_parameter(handle, *kernels, position, probes);
     CL(clReleaseKernel, handle);
     return status;
 }
 
-static uint32_t probed_size(const struct opencl_device *device, cl_program probes,
-                            const struct opencl_kernel *kernel, uint32_t position)
+static anydsl_status_t probe_size(const struct opencl_device *device, cl_program probes,
+                                  struct opencl_kernel *kernel, uint32_t position)
 {
     struct text name = {0};
     text_printf(&name, "anydsl_size_%u_%s", position, kernel->name);
-    cl_kernel handle = CL(clCreateKernel, probes, text_string(&name), NULL);
+    TRY(text_status(&name));
+    cl_int error = CL_SUCCESS;
+    cl_kernel handle = CL(clCreateKernel, probes, name.data, &error);
     text_free(&name);
+    if (!handle)
+        return opencl_check_optional("clCreateKernel", error);
     size_t block[3] = {0};
-    if (handle) {
-        CL(clGetKernelWorkGroupInfo, handle, device->id, CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
-           sizeof block, block, NULL);
-        CL(clReleaseKernel, handle);
-    }
-    return (uint32_t)block[0];
+    anydsl_status_t status =
+        CL_OPTIONAL(clGetKernelWorkGroupInfo, handle, device->id, CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
+                    sizeof block, block, NULL);
+    CL(clReleaseKernel, handle);
+    kernel->parameters[position].size = (uint32_t)block[0];
+    return status;
 }
 
-/// Where this fails, the sizes stay unknown and the driver is left to check them.
-static void probe_sizes(const struct opencl_device *device, const struct code *code,
-                        const char *source, struct opencl_kernel *kernels)
+/// Where the probes do not compile, the sizes stay unknown and the driver is left to check them.
+static anydsl_status_t probe_sizes(const struct opencl_device *device, const struct code *code,
+                                   const char *source, struct opencl_kernel *kernels)
 {
     cl_program probes = NULL;
-    if (opencl_build_source(device, code, source, &probes) != ANYDSL_OK)
-        return;
+    anydsl_status_t status = opencl_build_source(device, code, source, &probes);
+    if (status != ANYDSL_OK)
+        return status == ANYDSL_COMPILE_FAILED ? ANYDSL_OK : status;
     for (struct opencl_kernel *kernel = kernels; kernel; kernel = kernel->next)
-        for (uint32_t position = 0; position < kernel->parameter_count; position++)
-            if (is_unsized_value(&kernel->parameters[position]))
-                kernel->parameters[position].size = probed_size(device, probes, kernel, position);
+        for (uint32_t i = 0; status == ANYDSL_OK && i < kernel->parameter_count; i++)
+            if (is_unsized_value(&kernel->parameters[i]))
+                status = probe_size(device, probes, kernel, i);
     CL(clReleaseProgram, probes);
+    return status;
 }
 
 anydsl_status_t opencl_read_signatures(const struct opencl_device *device, cl_program program,
@@ -154,7 +163,7 @@ anydsl_status_t opencl_read_signatures(const struct opencl_device *device, cl_pr
     if (status == ANYDSL_OK)
         status = text_status(&probes);
     if (status == ANYDSL_OK && source && probes.size > source_size)
-        probe_sizes(device, code, probes.data, *kernels);
+        status = probe_sizes(device, code, probes.data, *kernels);
     text_free(&probes);
     free(names);
     return status;
