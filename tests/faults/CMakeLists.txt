@@ -1,0 +1,49 @@
+# A fault changes which calls the runtime makes, but not how its threads meet.
+if(RUNTIME_SANITIZE STREQUAL thread)
+    return()
+endif()
+
+# test_support would bring a second copy of the library.
+add_library(fault_support OBJECT ../support/scratch.c ../support/work.c)
+target_link_libraries(fault_support PRIVATE harness)
+target_compile_definitions(fault_support PRIVATE
+    DEFAULT_KERNEL_DIR="${PROJECT_SOURCE_DIR}/tests/conformance/kernels")
+
+add_test_program(overtaken_copy INTERNAL SOURCES overtaken_copy.c)
+target_link_libraries(overtaken_copy PRIVATE fault_support)
+target_link_options(overtaken_copy PRIVATE LINKER:--wrap=stream_synchronize)
+add_runtime_test(faults.overtaken_copy COMMAND overtaken_copy)
+
+# A library of its own, since the linker would take libgcc's __wrap_pthread_create over a program's.
+add_library(fault_injector SHARED compilers.c drivers.c inject.c libc.c)
+target_include_directories(fault_injector PUBLIC
+    .. ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(fault_injector SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
+target_link_libraries(fault_injector PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+
+# The library's own objects, with each call that libc.c wraps sent there.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS libc.c)
+file(READ libc.c wrappers)
+string(REGEX MATCHALL "\n(WRAP|REFUSABLE)\\([a-z0-9_]+" wrappers "${wrappers}")
+list(TRANSFORM wrappers REPLACE ".*\\(" "LINKER:--wrap=")
+add_library(runtime_wrapped SHARED)
+target_link_libraries(runtime_wrapped PRIVATE runtime_objects PUBLIC fault_injector)
+target_link_options(runtime_wrapped PRIVATE ${wrappers})
+add_dependencies(runtime_wrapped runtime_tvm)
+add_custom_command(TARGET runtime_wrapped POST_BUILD VERBATIM COMMAND ${CMAKE_COMMAND} -E
+    create_symlink $<TARGET_FILE:runtime_tvm> $<TARGET_FILE_NAME:runtime_tvm>)
+
+add_executable(faults
+    census.c device_steps.c host_steps.c kernel_steps.c step.c suite.c things.c trial.c)
+target_link_libraries(faults PRIVATE harness fault_support runtime_wrapped)
+target_compile_definitions(faults PRIVATE
+    TEST_DIR="${PROJECT_SOURCE_DIR}/tests" KERNEL_DIR="${CMAKE_CURRENT_SOURCE_DIR}/kernels"
+    NVRTC="${CUDA_NVRTC}" LIBNVVM="${CUDA_TOOLKIT}/nvvm/lib64/libnvvm.so.4")
+# Each trial would otherwise bind the same symbols again.
+foreach(target faults fault_injector runtime_wrapped)
+    target_link_options(${target} PRIVATE LINKER:-z,now)
+endforeach()
+
+add_runtime_test(faults.reach LABELS faults COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-reach
+    ${PROJECT_SOURCE_DIR}/include/anydsl_runtime.h $<TARGET_FILE:faults>
+    $<TARGET_FILE:runtime_wrapped>)
