@@ -114,7 +114,7 @@ class Holds:
         return hold(loans)
 
     def place(self, fence: Fence) -> None:
-        """Comes after queueing. Where it fails, the memory is held for good."""
+        """Comes after queueing, and may be repeated. Where it fails, the memory is held for good."""
         fence.event = call("create_event", self.device)
         call("record_event", self.stream, fence.event)
         fence.total_bytes, fence.total_load = self._total_bytes, self._fenced_load

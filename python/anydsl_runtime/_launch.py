@@ -1,6 +1,7 @@
 """Turns a kernel, its arguments and a grid into the runtime's description of a launch."""
 
 import ctypes
+import functools
 import math
 from collections.abc import Sequence
 from numbers import Complex, Integral, Real
@@ -34,6 +35,8 @@ class _Value(NamedTuple):
 
 
 def sizes_of(what: str, extent: Extent, most: int) -> tuple[int, ...]:
+    if isinstance(extent, int):
+        return (in_range(what, extent, most=most),)
     sizes: Any = extent.tolist() if isinstance(extent, np.ndarray) else extent
     sizes = sizes if isinstance(sizes, Sequence) else (sizes,)
     return tuple(in_range(what, size, most=most) for size in sizes)
@@ -69,23 +72,25 @@ def _struct(what: str, value: np.void | ctypes.Structure | ctypes.Union) -> _Val
     return _Value(_abi.ARG_STRUCT, value.tobytes())
 
 
+@functools.cache
+def _limits(dtype: np.dtype[Any]) -> tuple[int, int]:
+    limits = np.iinfo(dtype) if dtype.kind in "iu" else np.finfo(dtype)
+    return int(limits.min), int(limits.max)
+
+
 def _number(what: str, value: Any, dtype: np.dtype[Any]) -> _Value:
     """Rounds a float, and changes no other value."""
     if not issubclass(type(value), (bool, _NUMBERS[dtype.kind])):
         raise TypeError(f"{what} must be {dtype}, not {type(value).__name__}")
     if dtype.kind in "iu":
-        limits = np.iinfo(dtype)
-        in_range(what, value, limits.min, limits.max)
-    try:
-        with np.errstate(over="ignore"):
-            number = dtype.type(value)
-        fits = math.isfinite(number.real) == math.isfinite(value.real)
-        fits &= math.isfinite(number.imag) == math.isfinite(value.imag)
-    except OverflowError:
-        fits = False
-    if not fits:
-        raise InvalidArgumentError(f"{what} is too large for {dtype}")
-    return _Value(_abi.ARG_VALUE, number.tobytes())
+        in_range(what, value, *_limits(dtype))
+    elif dtype.kind in "fc":
+        for part in (value.real, value.imag):
+            # As Python numbers, since NumPy would compare in the narrower type.
+            size = abs(part.item() if isinstance(part, np.generic) else part)
+            if _limits(dtype)[1] < size < math.inf:
+                raise InvalidArgumentError(f"{what} is too large for {dtype}")
+    return _Value(_abi.ARG_VALUE, dtype.type(value).tobytes())
 
 
 def _scalar(what: str, value: object, parameter: Parameter | None) -> _Value:

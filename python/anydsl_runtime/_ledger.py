@@ -55,15 +55,18 @@ class Ledger(_holds.Holds, ProcessLocal):
         if fence is None:
             enqueue()
             return
+        is_queued = False
         try:
             enqueue()
+            is_queued = True
+            self.place(fence)
         except Error:
-            _holds.abandon(fence)
-            fence = None
+            if not is_queued:
+                _holds.abandon(fence)
             raise
-        finally:
-            if fence:
-                self.place(fence)
+        except BaseException:
+            self.place(fence)  # Ctrl-C came at some point, so the work may be queued.
+            raise
 
     def record(self, event: int) -> int:
         """Returns the ticket to wait for the event with."""

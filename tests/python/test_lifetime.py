@@ -104,3 +104,22 @@ def test_queueing_waits_while_a_stream_holds_too_much(host, gate, monkeypatch):
     gate.set()
     producer.join()
     assert total.to_numpy() == 30
+
+
+def test_an_interrupted_launch_holds_its_array_until_the_work_is_over(host, gate, monkeypatch):
+    def interrupt(*arguments):
+        monkeypatch.undo()
+        raise KeyboardInterrupt
+
+    array, total = np.ones(1, np.float32), host.array([0], np.float32)
+    alive = weakref.ref(array)
+    host.callback(gate.wait)
+    monkeypatch.setattr(_holds.Holds, "place", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        host.launch(saxpy(host), 1, array, total, **ONE)
+    del array
+    gc.collect()
+    assert alive() is not None
+    gate.set()
+    eventually(lambda: alive() is None)
+    assert total.to_numpy() == 1
