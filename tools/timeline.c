@@ -26,7 +26,8 @@ static struct track *track_of(struct timeline *timeline, const json_t *event)
         position_of(timeline, format_text("track %lld %lld", process, id), timeline->track_count);
     if (at == timeline->track_count) {
         timeline->tracks = grow(timeline->tracks, timeline->track_count++, sizeof(struct track));
-        timeline->tracks[at] = (struct track){.process = process, .id = id};
+        const long long rank = timeline->stitching.has_rank ? timeline->stitching.rank : -1;
+        timeline->tracks[at] = (struct track){.process = process, .id = id, .rank = rank};
     }
     return &timeline->tracks[at];
 }
@@ -90,9 +91,14 @@ void timeline_read(struct timeline *timeline, const char *path, FILE *merged)
     while (getline(&line, &capacity, file) > 0) {
         json_error_t end;
         json_t *event = line[0] == '{' ? json_loads(line, JSON_DISABLE_EOF_CHECK, &end) : NULL;
-        if (event && merged)
-            fprintf(merged, "%s\n%.*s", timeline->event_count > 0 ? "," : "", end.position, line);
         if (event) {
+            const bool changed = stitch_event(&timeline->stitching, event);
+            if (merged)
+                fputs(timeline->event_count > 0 ? ",\n" : "\n", merged);
+            if (merged && changed)
+                json_dumpf(event, merged, JSON_COMPACT);
+            else if (merged)
+                fwrite(line, 1, (size_t)end.position, merged);
             timeline->event_count++;
             timeline->process_count += strcmp(json_text_at(event, "name"), "process_name") == 0 &&
                                        strcmp(json_text_at(event, "ph"), "M") == 0;
@@ -130,8 +136,12 @@ void timeline_finish(struct timeline *timeline)
 
 char *timeline_track_name(const struct timeline *timeline, const struct track *track)
 {
+    if (!track->name && track->rank >= 0)
+        return format_text("thread %lld [rank %lld]", track->id, track->rank);
     if (!track->name)
         return format_text("thread %lld", track->id);
+    if (track->rank >= 0)
+        return format_text("%s [rank %lld]", track->name, track->rank);
     return timeline->process_count > 1 ? format_text("%s [%lld]", track->name, track->process)
                                        : format_text("%s", track->name);
 }
@@ -149,4 +159,5 @@ void timeline_free(struct timeline *timeline)
     free(timeline->activities);
     free(timeline->tracks);
     json_decref(timeline->positions);
+    stitch_free(&timeline->stitching);
 }

@@ -1,7 +1,7 @@
 // The work in the trace files of a program's processes. Times are in microseconds.
 #pragma once
 
-#include "support.h"
+#include "stitch.h"
 
 /// All slices of one category and name.
 struct activity {
@@ -20,6 +20,7 @@ struct slice {
 struct track {
     char *name; // NULL for a thread.
     long long process, id;
+    long long rank;       // Of its process, or -1.
     struct slice *slices; // By start.
     size_t slice_count;
     double busy_us; // Waits do not count, and overlaps count once.
@@ -32,6 +33,7 @@ struct timeline {
     size_t activity_count, track_count, process_count, event_count;
     json_t *positions; // From a key to its place in one of the two arrays.
     double start_us, end_us;
+    struct stitching stitching;
 };
 
 /// Adds one process's trace, which may be cut short. Appends its events to `merged` unless NULL.

@@ -10,9 +10,11 @@
 
 static const char help[] =
     "Usage: anydsl trace [OPTION...] -- PROGRAM [ARGUMENT...]\n"
+    "       anydsl trace [OPTION...] --merge FILE...\n"
     "Runs a program, prints the time of each kernel and stream, and draws the timeline.\n"
     "The exit status is the program's.\n"
     "\n"
+    "  --merge             take the files that ANYDSL_TRACE wrote, in place of a program\n"
     "  --svg FILE          where to draw (default: anydsl-trace.svg)\n"
     "  -o, --output FILE   also keep the trace, for Perfetto or chrome://tracing\n"
     "  --json              print JSON; the program's own output goes to standard error\n";
@@ -59,11 +61,8 @@ static int run_program(char **words, bool diverts_output)
     return EXIT_SIGNAL_BASE + WTERMSIG(status);
 }
 
-static void read_traces(struct timeline *timeline, const char *output)
+static void read_scratch_folder(struct timeline *timeline, FILE *merged)
 {
-    FILE *merged = output ? open_output(output) : NULL;
-    if (merged)
-        fputc('[', merged);
     struct dirent **files = NULL;
     const int count = scandir(scratch_folder(), &files, NULL, versionsort);
     if (count < 0)
@@ -76,11 +75,34 @@ static void read_traces(struct timeline *timeline, const char *output)
         free(files[i]);
     }
     free(files);
+}
+
+/// Reads `paths`, which end with NULL, or else what the program wrote.
+static void read_traces(struct timeline *timeline, char **paths, const char *output)
+{
+    FILE *merged = output ? open_output(output) : NULL;
+    if (merged)
+        fputc('[', merged);
+    if (!paths)
+        read_scratch_folder(timeline, merged);
+    for (; paths && *paths; paths++) {
+        const size_t known = timeline->process_count;
+        timeline_read(timeline, *paths, merged);
+        if (timeline->process_count == known)
+            die("'%s' is not a trace as the runtime writes it", *paths);
+    }
     if (merged) {
         fputs("\n]\n", merged);
         close_output(merged, output);
     }
     timeline_finish(timeline);
+}
+
+static void keep_inputs(char **paths, const char *output)
+{
+    for (; output && *paths; paths++)
+        if (is_same_file(*paths, output))
+            die("'%s' is one of the traces to merge, and would be overwritten", output);
 }
 
 static int by_total(const void *left, const void *right)
@@ -137,27 +159,32 @@ static json_t *list_streams(const struct timeline *timeline, bool prints)
 
 int run_trace(int argc, char **argv)
 {
-    static const struct option options[] = {{"svg", required_argument, NULL, 's'},
-                                            {"output", required_argument, NULL, 'o'},
-                                            {"json", no_argument, NULL, 'j'},
-                                            {"help", no_argument, NULL, 'h'},
-                                            {0}};
+    static const struct option options[] = {
+        {"svg", required_argument, NULL, 's'}, {"output", required_argument, NULL, 'o'},
+        {"json", no_argument, NULL, 'j'},      {"merge", no_argument, NULL, 'm'},
+        {"help", no_argument, NULL, 'h'},      {0}};
     const char *svg = "anydsl-trace.svg";
     const char *output = NULL;
     bool as_json = false;
+    bool merges = false;
     for (int option = 0; (option = next_option(argc, argv, "+:ho:", options, help)) != -1;) {
         svg = option == 's' ? optarg : svg;
         output = option == 'o' ? optarg : output;
         as_json |= option == 'j';
+        merges |= option == 'm';
     }
     if (optind >= argc)
-        die_of_usage("trace needs a program to run");
+        die_of_usage("trace needs %s", merges ? "files to merge" : "a program to run");
     check_output(svg);
     check_output(output);
+    if (merges) {
+        keep_inputs(argv + optind, svg);
+        keep_inputs(argv + optind, output);
+    }
 
-    const int status = run_program(argv + optind, as_json);
+    const int status = merges ? EXIT_SUCCESS : run_program(argv + optind, as_json);
     struct timeline timeline = {0};
-    read_traces(&timeline, output);
+    read_traces(&timeline, merges ? argv + optind : NULL, output);
     const bool has_work = timeline.activity_count > 0;
     json_t *activities = list_activities(&timeline, has_work && !as_json);
     json_t *streams = list_streams(&timeline, has_work && !as_json);
@@ -166,6 +193,8 @@ int run_trace(int argc, char **argv)
                              "activities", activities, "streams", streams));
     if (has_work)
         timeline_draw(&timeline, svg);
+    else if (merges)
+        note("the traces hold no work, so there is no timeline");
     else
         note("'%s' gave the runtime no work, so there is no timeline", argv[optind]);
     if (has_work && !as_json)

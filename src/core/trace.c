@@ -159,6 +159,10 @@ static bool open_file(const char *pattern)
         if (at[0] == '%' && at[1] == 'p') {
             text_printf(&path, "%d", getpid());
             at++;
+        } else if (at[0] == '%' && at[1] == 'r') {
+            const int rank = trace_rank();
+            text_printf(&path, "%d", rank < 0 ? 0 : rank);
+            at++;
         } else {
             text_append(&path, at, 1);
         }

@@ -1,9 +1,12 @@
 #include "core/trace_format.h"
 
+#include "base/clock.h"
+#include "base/environment.h"
 #include "core/device.h"
 
 #include <errno.h>
 #include <inttypes.h>
+#include <limits.h>
 
 static const struct {
     const char *name, *detail;
@@ -14,13 +17,55 @@ static const struct {
     [TRACE_LOOP] = {"parallel", "items"},
 };
 
+// A thread that is preempted between two clocks reads them again.
+enum { CLOCK_TRIES = 8, CLOCK_BRACKET_NS = 100000 };
+
+int trace_rank(void)
+{
+    // The launchers of Open MPI, MPICH and its kin, and Slurm, inside which the others may run.
+    static const char *const names[] = {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK",
+                                        "SLURM_PROCID"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const char *text = environment_string(names[i]);
+        char *end = NULL;
+        const long rank = text ? strtol(text, &end, 10) : -1;
+        if (rank >= 0 && rank <= INT_MAX && *end == '\0')
+            return (int)rank;
+    }
+    return -1;
+}
+
+/// When the monotonic clock was 0, on the wall clock. It relates the times of different machines.
+static int64_t boot_time_us(void)
+{
+    struct timespec wall;
+    uint64_t before_ns = 0;
+    for (int i = 0; i < CLOCK_TRIES; i++) {
+        before_ns = clock_ns();
+        clock_gettime(CLOCK_REALTIME, &wall);
+        if (clock_ns() - before_ns < CLOCK_BRACKET_NS)
+            break;
+    }
+    const uint64_t wall_ns = (uint64_t)wall.tv_sec * NS_PER_S + (uint64_t)wall.tv_nsec;
+    return (int64_t)(wall_ns / NS_PER_US) - (int64_t)(before_ns / NS_PER_US);
+}
+
 void trace_format_header(struct text *json, uint32_t process)
 {
+    const int rank = trace_rank();
+    struct text name = {0};
+    text_append_string(&name, program_invocation_short_name);
+    if (rank >= 0)
+        text_printf(&name, ", rank %d", rank);
     text_printf(json, "[\n{\"ph\":\"M\",\"name\":\"process_name\",\"pid\":%u,\"tid\":%u,", process,
                 process);
     text_append_string(json, "\"args\":{\"name\":");
-    text_append_json(json, program_invocation_short_name);
-    text_append_string(json, "}}");
+    text_append_json(json, text_string(&name));
+    if (rank >= 0)
+        text_printf(json, ",\"rank\":%d", rank);
+    text_printf(json, ",\"boot_us\":%" PRId64 "}}", boot_time_us());
+    json->failed |= name.failed;
+    text_free(&name);
 }
 
 /// Appends microseconds with three decimals. printf would take most of the time of tracing.

@@ -4,6 +4,9 @@
 #include "base/text.h"
 #include "core/trace.h"
 
+/// The rank that an MPI launcher gave this process, or -1.
+int trace_rank(void);
+
 /// Appends the start of the array, with an event that names the process.
 void trace_format_header(struct text *json, uint32_t process);
 

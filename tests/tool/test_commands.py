@@ -75,6 +75,31 @@ class Commands(ToolTest):
         self.assert_refused(["trace", "--", "./absent"], "cannot run", status=127)
         self.assert_refused(["trace", "--", "true"], "no work", status=0)
 
+    def test_trace_merges_the_files_of_different_machines(self):
+        for rank, boot_us in enumerate((5_000_000, 5_000_300, 7_000_000)):
+            Path(f"{rank}.json").write_text(
+                '[\n{"ph":"M","name":"process_name","pid":7,"tid":7,'
+                f'"args":{{"name":"p","rank":{rank},"boot_us":{boot_us}}}}},\n'
+                '{"ph":"M","name":"thread_name","pid":7,"tid":2,"args":{"name":"s"}},\n'
+                '{"ph":"X","cat":"kernel","pid":7,"tid":2,"name":"k","ts":10.5,"dur":5},\n'
+                '{"ph":"s","cat":"wait","name":"wait","id":1,"pid":7,"tid":2,"ts":11},\n'
+                '{"ph":"f","cat":"wait","name":"wait","id":1,"pid":7,"tid":2,"ts":12}\n]\n'
+            )
+        summary = self.data("trace", "-o", "all.json", "--merge", "0.json", "1.json", "2.json")
+        self.assertEqual([s["name"] for s in summary["streams"]], [f"s [rank {r}]" for r in "012"])
+        events = read_json("all.json")
+        self.assertEqual([e["ts"] for e in events if e["ph"] == "X"], [10.5, 10.5, 2_000_010.5])
+        self.assertEqual([e["id"] for e in events if "id" in e], [1, 1, 2, 2, 3, 3])
+        self.assertEqual(len({e["pid"] for e in events}), 3)
+        self.assertEqual(self.data("trace", "--merge", "all.json"), summary)
+
+        Path("other.json").write_text("[]")
+        self.assert_refused(["trace", "--merge", "other.json"], "not a trace")
+        self.assert_refused(["trace", "--merge", "absent.json"], "cannot read")
+        self.assert_refused(["trace", "-o", "all.json", "--merge", "./all.json"], "overwritten")
+        self.assert_refused(["trace", "--merge"], "files to merge", status=2)
+        self.assertEqual(read_json("all.json"), events)
+
     def test_trace_counts_waits_as_idle_and_takes_a_cut_file(self):
         Path("given").write_text(
             '[\n{"ph":"M","name":"thread_name","pid":1,"tid":2,"args":{"name":"s"}},\n'
