@@ -4,7 +4,7 @@
 #include <math.h>
 
 // The runtime counts nanoseconds in 64 bits. A time outside those is damage.
-#define LATEST_US (UINT64_MAX / 1000.0)
+#define LATEST_US ((double)UINT64_MAX / 1000)
 
 /// The place noted for `key`, which this frees. A new key gets `count`.
 static size_t position_of(struct timeline *timeline, char *key, size_t count)
