@@ -1,6 +1,7 @@
 #include "base/file.h"
 
 #include "base/clock.h"
+#include "base/numbers.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -91,9 +92,14 @@ anydsl_status_t file_write(const char *path, const void *data, size_t size)
 anydsl_status_t file_replace(const char *path, const void *data, size_t size, enum file_worth worth)
 {
     static atomic_uint files_made;
+    // Room for the ending, where the name itself is as long as names get.
+    const size_t name_length = strlen(basename(path));
+    const size_t kept =
+        min_u64(name_length, NAME_MAX - strlen(".12345678.12345678.1234567812345678"));
     char *temporary = NULL;
     // The time tells apart processes of the same id, in other containers or on other machines.
-    if (asprintf(&temporary, "%s.%x.%x.%" PRIx64, path, getpid(), files_made++, clock_ns()) < 0)
+    if (asprintf(&temporary, "%.*s.%x.%x.%" PRIx64, (int)(strlen(path) - name_length + kept), path,
+                 getpid(), files_made++, clock_ns()) < 0)
         return fail_memory();
     int descriptor = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
                           worth == FILE_PRECIOUS ? DEFFILEMODE : S_IRUSR | S_IWUSR);

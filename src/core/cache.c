@@ -158,7 +158,8 @@ static anydsl_status_t prune(const char *directory, uint64_t limit, uint64_t goa
     stats->entries += count;
     for (size_t i = 0; i < count; i++)
         stats->bytes += entries[i].size;
-    if (count > 0 && stats->bytes > limit) {
+    // A power cut can leave entries empty, and a limit of 0 removes those too.
+    if (count > 0 && (stats->bytes > limit || limit == 0)) {
         qsort(entries, count, sizeof *entries, by_last_use);
         for (size_t i = 0; i + spared < count && (stats->bytes > goal || goal == 0); i++) {
             if (unlinkat(dirfd(folder), entries[i].name, 0) != 0 && errno != ENOENT)

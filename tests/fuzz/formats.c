@@ -86,7 +86,7 @@ void fuzz_cache_entry(struct input input)
         HOLDS(strcmp(again.format, entry.format) == 0 && strcmp(again.target, entry.target) == 0);
     }
     anydsl_cache_stats_t left;
-    HOLDS(cache_trim(0, &left) == ANYDSL_OK && left.bytes == 0);
+    HOLDS(cache_trim(0, &left) == ANYDSL_OK && left.entries == 0 && left.bytes == 0);
     text_free(&file);
     text_free(&stored);
 }

@@ -79,7 +79,7 @@ START_TEST(lengths_of_paths)
     enter_scratch_folder();
     const anydsl_artifact_t artifact = {.data = "", .size = 1, .format = "so", .target = "any"};
     char path[2 * PATH_MAX] = "";
-    assert_ok(anydsl_save_artifact(&artifact, memset(path, 'n', 200)));
+    assert_ok(anydsl_save_artifact(&artifact, memset(path, 'n', NAME_MAX)));
     ck_assert_int_eq(access(path, R_OK), 0);
     memset(path, 'n', NAME_MAX + 1);
     assert_fails(anydsl_save_artifact(&artifact, path), ANYDSL_IO_ERROR, "too long");

@@ -109,8 +109,7 @@ anydsl_status_t cuda_list_kernels(const struct code *binary, struct text *names)
 {
     if (binary->format == &cuda_formats[CUDA_FORMAT_CUBIN])
         TRY(cubin_check(binary));
-    cuda_image_kernels(binary, names);
-    return ANYDSL_OK;
+    return cuda_image_kernels(binary, names);
 }
 
 bool cuda_runs(const char *own, const struct format *format, const char *target)
