@@ -242,12 +242,16 @@ static uint64_t spawn_threads(size_t count)
     return finish(start, count);
 }
 
+/// The first item is the next loop. The second has enough work that no loop counts as brief, which
+/// is a cheaper kind and has its own rows.
 static void nest(void *left, int32_t lower, int32_t upper)
 {
-    (void)upper;
+    enum { WORK_NS = 5000 };
     runs += lower == 0;
     if (lower == 0 && (uintptr_t)left > 1)
         anydsl_parallel_for(0, 0, 2, (void *)((uintptr_t)left - 1), (void *)nest);
+    for (const uint64_t start = bench_now_ns(); upper == 2 && bench_now_ns() - start < WORK_NS;)
+        continue;
 }
 
 static uint64_t nest_loops(size_t depth)

@@ -11,9 +11,9 @@ static const char ffi_prefix[] = "__tvm_ffi_";
 
 enum { BUCKET_BITS = 8, BUCKETS = 1 << BUCKET_BITS };
 
-/// What a file and a name meant. Never freed.
+/// What a file and a name meant. Never freed. A bucket is a tree, as for `struct kernel_entry`.
 struct entry {
-    struct entry *next;
+    _Atomic(struct entry *) sides[2];
     struct packed_function function;
     const char *file, *directory; // Only a relative name on disk has a directory.
     _Atomic uint64_t registry_version;
@@ -63,22 +63,25 @@ static anydsl_status_t resolve(const char *file, const char *name, struct direct
                                                                                  : fail_memory();
 }
 
-/// The bucket's entry that means the same as `fresh`, added if need be. NULL without memory.
-static const struct entry *remember(_Atomic(struct entry *) *bucket, const struct entry *fresh,
-                                    uint64_t version)
+/// The entry that means the same as `fresh`, added if need be. NULL without memory.
+static const struct entry *remember(uint64_t hash, const struct entry *fresh, uint64_t version)
 {
     leaf_lock(&lock);
-    struct entry *entry = *bucket;
-    while (entry && !(entry->function.kernel == fresh->function.kernel &&
-                      entry->function.name == fresh->function.name && entry->file == fresh->file &&
-                      entry->directory == fresh->directory))
-        entry = entry->next;
+    _Atomic(struct entry *) *link = &buckets[hash % BUCKETS];
+    struct entry *entry = *link;
+    for (hash /= BUCKETS; entry; entry = *link, hash /= 2) {
+        if (entry->function.kernel == fresh->function.kernel &&
+            entry->function.name == fresh->function.name && entry->file == fresh->file &&
+            entry->directory == fresh->directory)
+            break;
+        link = &entry->sides[hash % 2];
+    }
     if (!entry) {
         entry = malloc(sizeof *entry);
         if (entry) {
-            *entry =
-                (struct entry){*bucket, fresh->function, fresh->file, fresh->directory, version};
-            *bucket = entry;
+            *entry = (struct entry){
+                {NULL, NULL}, fresh->function, fresh->file, fresh->directory, version};
+            *link = entry;
         }
     } else if (version > entry->registry_version) {
         entry->registry_version = version;
@@ -91,14 +94,14 @@ __attribute__((noinline)) static anydsl_status_t
 search(const char *file, const char *name, struct directory *directory, const struct entry **result)
 {
     const uint64_t hash = XXH3_64bits(name, strlen(name)) ^ (XXH3_64bits(file, strlen(file)) >> 1);
-    _Atomic(struct entry *) *bucket = &buckets[hash % BUCKETS];
     const uint64_t version = registry_version;
-    for (*result = *bucket; *result; *result = (*result)->next)
+    *result = buckets[hash % BUCKETS];
+    for (uint64_t rest = hash / BUCKETS; *result; *result = (*result)->sides[rest % 2], rest /= 2)
         if ((*result)->registry_version == version && has_names(*result, file, name, directory))
             return ANYDSL_OK;
     struct entry fresh = {0};
     TRY(resolve(file, name, directory, &fresh));
-    *result = remember(bucket, &fresh, version);
+    *result = remember(hash, &fresh, version);
     return *result ? ANYDSL_OK : fail_memory();
 }
 
