@@ -52,13 +52,24 @@ anydsl_status_t location_check_use(const struct location *location, const struct
                 location->pointer, owner->id, device->id);
 }
 
+anydsl_status_t location_admit(const struct location *location, const struct device *device)
+{
+    const struct device *owner = location->device;
+    if (owner == device)
+        return ANYDSL_OK;
+    TRY(location_check_use(location, device));
+    if (!owner || !device->platform->share)
+        return ANYDSL_OK;
+    return device->platform->share(device->native, owner->native, location->memory);
+}
+
 anydsl_status_t location_refresh(struct location *set, const struct device *device,
                                  const void *pointer, const struct memory **memory)
 {
     struct location location = set[1];
     if (location.pointer != pointer || !location_is_current(&location)) {
         TRY(location_find(pointer, &location));
-        TRY(location_check_use(&location, device));
+        TRY(location_admit(&location, device));
     }
     if (set[0].pointer != pointer)
         set[1] = set[0];

@@ -69,8 +69,11 @@ static inline bool location_is_current(const struct location *location)
 
 bool location_is_host_visible(const struct location *location);
 
-/// Fails unless kernels on `device` can use the pointer.
+/// Fails unless the pointer may be named with `device`.
 anydsl_status_t location_check_use(const struct location *location, const struct device *device);
+
+/// Also gives the device's kernels access to it, where it is another device's.
+anydsl_status_t location_admit(const struct location *location, const struct device *device);
 
 /// Brings the pointer to the front of its set of the cache.
 anydsl_status_t location_refresh(struct location *set, const struct device *device,

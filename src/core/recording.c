@@ -51,7 +51,7 @@ static anydsl_status_t find_memory(const struct device *device, const void *valu
     struct location location;
     TRY(location_find(pointer, &location));
     *memory = location.memory;
-    return location_check_use(&location, device);
+    return location_admit(&location, device);
 }
 
 /// Fills the zeroed arrays of `launch`, and puts the padded values into the zeroed `storage`.

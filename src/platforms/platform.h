@@ -236,6 +236,8 @@ struct platform {
                                     void **end);
     /// Whether `device`'s queues copy to and from the memory of `peer`. Else core stages the copy.
     bool (*reaches)(void *device, void *peer);
+    /// Lets kernels of `device` use memory of `owner`, another device of the platform.
+    anydsl_status_t (*share)(void *device, void *owner, const struct memory *memory);
     /// The device's pointer to host memory that another library pinned.
     anydsl_status_t (*device_pointer)(void *device, void *host_pointer, void **pointer);
 

@@ -200,6 +200,20 @@ static void count_call(void *counter)
     ++*(atomic_int *)counter;
 }
 
+START_TEST(a_capture_forbids_unsafe_calls_unless_the_thread_is_relaxed)
+{
+    CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
+    CUdeviceptr address = 0;
+    CUgraph graph = NULL;
+    assert_success(cuStreamBeginCapture(other, CU_STREAM_CAPTURE_MODE_GLOBAL));
+    assert_success(cuThreadExchangeStreamCaptureMode(&mode));
+    assert_success(cuStreamSynchronize(stream));
+    assert_success(cuThreadExchangeStreamCaptureMode(&mode));
+    assert_refused(cuMemAlloc(&address, 1), CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED, "capture");
+    assert_result(cuStreamEndCapture(other, &graph), CUDA_ERROR_STREAM_CAPTURE_INVALIDATED);
+}
+END_TEST
+
 START_TEST(a_fault_is_sticky_and_skips_host_functions)
 {
     atomic_int calls = 0;
@@ -246,6 +260,7 @@ Suite *test_suite(void)
     tcase_add_test(facts, ptx_must_be_valid_and_not_too_new);
     tcase_add_test(facts, memory_calls_check_their_addresses);
     tcase_add_test(facts, freeing_waits_for_the_context);
+    tcase_add_test(facts, a_capture_forbids_unsafe_calls_unless_the_thread_is_relaxed);
     tcase_add_test(facts, a_fault_is_sticky_and_skips_host_functions);
     return suite;
 }

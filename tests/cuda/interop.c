@@ -161,6 +161,47 @@ START_TEST(gpus_copy_to_each_other_with_or_without_peer_access)
 }
 END_TEST
 
+START_TEST(a_kernel_uses_another_gpus_buffer_or_is_refused)
+{
+    setenv("SIM_CUDA_PEERS", _i ? "1" : "0", 1);
+    if (anydsl_device_count(ANYDSL_CUDA) < 2)
+        SKIP("it needs two GPUs");
+    int possible = 0;
+    assert_success(cuDeviceCanAccessPeer(&possible, 1, 0));
+    void *buffer = new_buffer(GPU);
+    if (possible)
+        launch_add(SECOND_GPU, buffer, 1);
+    else
+        assert_fails(try_launch(SECOND_GPU, PLAIN_PTX, "add", 2, buffer, 1),
+                     ANYDSL_INVALID_ARGUMENT, "cannot reach");
+    anydsl_synchronize(SECOND_GPU);
+    assert_buffer(GPU, buffer, 1, possible ? 1 : 0);
+}
+END_TEST
+
+START_TEST(another_librarys_graph_capture_and_our_work_leave_each_other_alone)
+{
+    push_context(0);
+    CUstream theirs = NULL;
+    assert_success(cuStreamCreate(&theirs, CU_STREAM_NON_BLOCKING));
+    assert_success(cuStreamBeginCapture(theirs, CU_STREAM_CAPTURE_MODE_GLOBAL));
+    setenv("ANYDSL_POOL_LIMIT", "0", 1);
+    assert_device_works(GPU);
+    anydsl_release(GPU, anydsl_alloc_host(GPU, BUFFER_BYTES));
+    int32_t host = new_stream(ANYDSL_HOST);
+    anydsl_event_t start = new_record(GPU), end = new_record(GPU);
+    assert_ok(anydsl_enqueue_wait(host, end));
+    anydsl_synchronize(host);
+    ck_assert_uint_ne(anydsl_query_ns_event(GPU, start, end), UINT64_MAX);
+
+    CUgraph graph = NULL;
+    assert_success(cuStreamEndCapture(theirs, &graph));
+    CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_GLOBAL;
+    assert_success(cuThreadExchangeStreamCaptureMode(&mode));
+    ck_assert_int_eq(mode, CU_STREAM_CAPTURE_MODE_GLOBAL);
+}
+END_TEST
+
 void add_interop_tests(TCase *topic)
 {
     tcase_add_test(topic, a_thread_keeps_its_context_or_its_lack_of_one);
@@ -171,4 +212,6 @@ void add_interop_tests(TCase *topic)
     tcase_add_test(topic, streams_of_a_thread_or_another_context_cannot_be_wrapped);
     tcase_add_test(topic, waiting_for_a_running_kernel_blocks_neither_the_caller_nor_other_streams);
     tcase_add_loop_test(topic, gpus_copy_to_each_other_with_or_without_peer_access, 0, 3);
+    tcase_add_loop_test(topic, a_kernel_uses_another_gpus_buffer_or_is_refused, 0, 2);
+    tcase_add_test(topic, another_librarys_graph_capture_and_our_work_leave_each_other_alone);
 }

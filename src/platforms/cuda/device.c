@@ -80,7 +80,7 @@ static anydsl_status_t open_device(struct cuda_device *device)
     TRY(CU(DeviceGet, &device->handle, (int)device->index));
     TRY(get_shared_limit(device->handle, &device->max_shared_bytes));
     // Never released: at exit the driver may be gone, and other libraries may still need it.
-    return CU(DevicePrimaryCtxRetain, &device->context, device->handle);
+    return BESIDE_CAPTURE(CU(DevicePrimaryCtxRetain, &device->context, device->handle));
 }
 
 anydsl_status_t cuda_open(uint32_t index, void **result)
@@ -97,16 +97,44 @@ anydsl_status_t cuda_open(uint32_t index, void **result)
     return status;
 }
 
+/// Leaves `possible` at 0 where the hardware has no such access.
+static anydsl_status_t enable_peer(const struct cuda_device *device, const struct cuda_device *peer,
+                                   int *possible)
+{
+    TRY(CU(DeviceCanAccessPeer, possible, device->handle, peer->handle));
+    if (!*possible)
+        return ANYDSL_OK;
+    TRY(cuda_enter(device));
+    CUresult result = BESIDE_CAPTURE(cu.CtxEnablePeerAccess(peer->context, 0));
+    return cuda_leave(result == CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED
+                          ? ANYDSL_OK
+                          : cuda_check(result, "cuCtxEnablePeerAccess"));
+}
+
 bool cuda_reaches(void *self, void *other)
 {
     // The driver copies between any two GPUs. Peer access only spares it the way through the host,
-    // so it does not matter if that is refused, or was enabled by another library.
+    // so it does not matter if that is refused.
     struct cuda_device *device = self;
     const struct cuda_device *peer = other;
     int possible = 0;
-    if (device != peer && !atomic_exchange(&device->knows_peer[peer->index], true) &&
-        cu.DeviceCanAccessPeer(&possible, device->handle, peer->handle) == CUDA_SUCCESS &&
-        possible && cuda_enter(device) == ANYDSL_OK)
-        cuda_leave(CU(CtxEnablePeerAccess, peer->context, 0));
+    if (device != peer && !atomic_exchange(&device->knows_peer[peer->index], true))
+        enable_peer(device, peer, &possible);
     return true;
+}
+
+anydsl_status_t cuda_share(void *self, void *other, const struct memory *memory)
+{
+    struct cuda_device *device = self;
+    const struct cuda_device *owner = other;
+    if (memory->kind != MEMORY_DEVICE || device->accesses_peer[owner->index])
+        return ANYDSL_OK;
+    int possible = 0;
+    TRY(enable_peer(device, owner, &possible));
+    if (!possible)
+        return fail(ANYDSL_INVALID_ARGUMENT,
+                    "buffer %p is on the CUDA device of index %u, which this one cannot reach",
+                    memory->pointer, owner->index);
+    device->accesses_peer[owner->index] = true;
+    return ANYDSL_OK;
 }

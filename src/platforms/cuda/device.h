@@ -13,7 +13,8 @@ struct cuda_device {
     CUcontext context;
     uint32_t index;
     uint32_t max_shared_bytes;
-    atomic_bool knows_peer[MAX_DEVICES_PER_PLATFORM];
+    atomic_bool knows_peer[MAX_DEVICES_PER_PLATFORM];    // A copy has asked for access to it.
+    atomic_bool accesses_peer[MAX_DEVICES_PER_PLATFORM]; // A launch has got it.
 
     pthread_mutex_t spare_lock;
     uint32_t spare_count;
@@ -24,6 +25,7 @@ anydsl_status_t cuda_probe(uint32_t *count);
 anydsl_status_t cuda_describe(uint32_t index, struct device_info *info);
 anydsl_status_t cuda_open(uint32_t index, void **result);
 bool cuda_reaches(void *self, void *other);
+anydsl_status_t cuda_share(void *self, void *other, const struct memory *memory);
 
 /// Makes the device's context current until `cuda_leave`, which gives the thread its own back.
 static inline anydsl_status_t cuda_enter(const struct cuda_device *device)

@@ -52,6 +52,7 @@ typedef CUresult (*PFN_cuFuncGetParamInfo_v12040)(CUfunction, size_t, size_t *, 
     X(StreamGetCtx, "", 9020, false)                                                               \
     X(StreamSynchronize, "", 2000, false)                                                          \
     X(StreamWaitEvent, "", 3020, false)                                                            \
+    X(ThreadExchangeStreamCaptureMode, "", 10010, false)                                           \
     X(EventCreate, "", 2000, false)                                                                \
     X(EventDestroy, "_v2", 4000, false)                                                            \
     X(EventRecord, "", 2000, false)                                                                \
@@ -81,3 +82,15 @@ static inline anydsl_status_t cuda_check(CUresult result, const char *function)
 
 /// Calls the driver's function cuNAME, and gives its result as a status with a message.
 #define CU(name, ...) cuda_check(cu.name(__VA_ARGS__), "cu" #name)
+
+/// For a call that may allocate, load or wait. While another library captures a graph, on any
+/// stream of any thread, the driver would refuse such a call and spoil the capture.
+#define BESIDE_CAPTURE(call)                                                                       \
+    __extension__({                                                                                \
+        CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;                                 \
+        const bool relaxed = cu.ThreadExchangeStreamCaptureMode(&mode) == CUDA_SUCCESS;            \
+        __auto_type outcome = (call);                                                              \
+        if (relaxed)                                                                               \
+            cu.ThreadExchangeStreamCaptureMode(&mode);                                             \
+        outcome;                                                                                   \
+    })

@@ -54,7 +54,7 @@ anydsl_status_t cuda_graph_build(void *device, const struct launch *const *launc
         return fail_memory();
     anydsl_status_t status = cuda_enter(device);
     if (status == ANYDSL_OK)
-        status = cuda_leave(instantiate(launches, count, &graph->executable));
+        status = cuda_leave(BESIDE_CAPTURE(instantiate(launches, count, &graph->executable)));
     if (status == ANYDSL_OK)
         *result = graph;
     else
@@ -77,6 +77,6 @@ void cuda_graph_drop(void *device, void *self)
 {
     struct graph *graph = self;
     if (cuda_enter(device) == ANYDSL_OK)
-        cuda_leave(CU(GraphExecDestroy, graph->executable));
+        cuda_leave(BESIDE_CAPTURE(CU(GraphExecDestroy, graph->executable)));
     free(graph);
 }

@@ -45,8 +45,8 @@ static anydsl_status_t load_image(struct module *module)
     CUjit_option options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
     void *values[] = {log, (void *)(sizeof log - 1)};
     TRY(cuda_enter(module->device));
-    anydsl_status_t status = cuda_leave(
-        CU(ModuleLoadDataEx, &module->handle, module->data, COUNT_OF(options), options, values));
+    anydsl_status_t status = cuda_leave(BESIDE_CAPTURE(
+        CU(ModuleLoadDataEx, &module->handle, module->data, COUNT_OF(options), options, values)));
     if (status == ANYDSL_OK)
         return status;
     return fail(status, "the driver (CUDA %d.%d) refuses it: %s%s%s", cuda_driver_major(),
@@ -151,7 +151,7 @@ anydsl_status_t cuda_lookup(void *self, const char *name, struct kernel_info *in
         return fail_memory();
     anydsl_status_t status = cuda_enter(module->device);
     if (status == ANYDSL_OK)
-        status = cuda_leave(describe_kernel(module, name, kernel, info));
+        status = cuda_leave(BESIDE_CAPTURE(describe_kernel(module, name, kernel, info)));
     if (status != ANYDSL_OK) {
         text_free(&kernel->parameters);
         free(kernel);

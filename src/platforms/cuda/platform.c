@@ -38,6 +38,7 @@ const struct platform cuda_platform = {
 
     .runs = cuda_runs,
     .reaches = cuda_reaches,
+    .share = cuda_share,
     .device_pointer = cuda_device_pointer,
 
     .check_stage = cuda_check_stage,

@@ -51,7 +51,7 @@ anydsl_status_t cuda_queue_finish(void *self)
 {
     const struct cuda_queue *queue = self;
     TRY(cuda_enter(queue->device));
-    return cuda_leave(CU(StreamSynchronize, queue->stream));
+    return cuda_leave(BESIDE_CAPTURE(CU(StreamSynchronize, queue->stream)));
 }
 
 void cuda_queue_native(void *self, anydsl_native_t *native)
@@ -115,7 +115,7 @@ anydsl_status_t cuda_mark(void *self, void **mark)
 anydsl_status_t cuda_mark_poll(void *device, void *mark, bool *done)
 {
     TRY(cuda_enter(device));
-    CUresult result = cu.EventQuery(mark);
+    CUresult result = BESIDE_CAPTURE(cu.EventQuery(mark));
     *done = result == CUDA_SUCCESS;
     return cuda_leave(result == CUDA_ERROR_NOT_READY ? ANYDSL_OK
                                                      : cuda_check(result, "cuEventQuery"));
@@ -136,7 +136,7 @@ anydsl_status_t cuda_mark_elapsed(void *device, void *start, void *end, int64_t 
 {
     float ms = 0;
     TRY(cuda_enter(device));
-    TRY(cuda_leave(measure(start, end, &ms)));
+    TRY(cuda_leave(BESIDE_CAPTURE(measure(start, end, &ms))));
     *ns = llround((double)ms * (double)NS_PER_MS);
     return ANYDSL_OK;
 }

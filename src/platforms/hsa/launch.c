@@ -1,4 +1,3 @@
-#include "platforms/hsa/memory.h"
 #include "platforms/hsa/module.h"
 #include "platforms/hsa/queue.h"
 
@@ -89,14 +88,9 @@ dispatch(struct rocr_queue *queue, const struct launch *launch, struct rocr_sign
     char *block = NULL;
     TRY(rocr_kernargs_take(&queue->kernargs, kernel->kernarg_size, kernel->kernarg_alignment,
                            &block));
-    const struct argument *argument = launch->arguments;
     void *const *value = launch->values;
-    for (const struct kernarg *at = kernel->values, *end = kernel->filled; at != end; at++) {
-        const struct memory *memory = argument++->memory;
-        if (memory && memory->native != ring->device)
-            TRY(rocr_share(ring->device, memory));
+    for (const struct kernarg *at = kernel->values, *end = kernel->filled; at != end; at++)
         put(block, at, *value++);
-    }
     uint32_t group_bytes = kernel->group_bytes + launch->shared_bytes;
     if (kernel->has_hidden)
         TRY(fill_hidden(block, launch, ring, &group_bytes));

@@ -105,9 +105,10 @@ anydsl_status_t rocr_grant(hsa_agent_t agent, const void *pointer)
     return status;
 }
 
-anydsl_status_t rocr_share(struct rocr_device *device, const struct memory *memory)
+anydsl_status_t rocr_share(void *handle, void *peer, const struct memory *memory)
 {
-    const struct rocr_device *owner = memory->native;
+    const struct rocr_device *device = handle;
+    const struct rocr_device *owner = peer;
     if (!is_on_gpu(owner, memory))
         return ANYDSL_OK;
     if (!can_access_memory_of(device, owner))

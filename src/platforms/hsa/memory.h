@@ -7,6 +7,7 @@
 anydsl_status_t rocr_alloc(void *device, struct memory *memory);
 void rocr_free(void *device, const struct memory *memory);
 bool rocr_reaches(void *device, void *peer);
+anydsl_status_t rocr_share(void *handle, void *peer, const struct memory *memory);
 anydsl_status_t rocr_device_pointer(void *device, void *host_pointer, void **pointer);
 
 /// Allocates from a pool of the host, for all GPUs to use.
@@ -14,10 +15,6 @@ anydsl_status_t rocr_alloc_shared(hsa_amd_memory_pool_t pool, size_t size, void 
 
 /// Keeps the memory if the device is lost, since its other queues may still be running.
 void rocr_free_unless_lost(struct rocr_device *device, void *pointer);
-
-/// Lets kernels of `device` use memory that another device allocated.
-__attribute__((cold)) anydsl_status_t rocr_share(struct rocr_device *device,
-                                                 const struct memory *memory);
 
 /// One end of a copy, as the engines see it.
 struct rocr_place {

@@ -32,5 +32,6 @@ const struct platform hsa_platform = {
     .mark_notify = rocr_mark_notify,
     .launch_timed = rocr_launch_timed,
     .reaches = rocr_reaches,
+    .share = rocr_share,
     .device_pointer = rocr_device_pointer,
 };

@@ -30,7 +30,7 @@ CUresult driver_enter(const char *function)
         return REFUSE(CUDA_ERROR_NOT_INITIALIZED, "fork", "%s in a forked child", function);
     if (phase == UNSTARTED)
         return REFUSE(CUDA_ERROR_NOT_INITIALIZED, "init", "%s before cuInit", function);
-    return phase == SHUT_DOWN ? CUDA_ERROR_DEINITIALIZED : CUDA_SUCCESS;
+    return phase == SHUT_DOWN ? CUDA_ERROR_DEINITIALIZED : capture_check(function);
 }
 
 void driver_leave(const CUresult *entered)

@@ -64,6 +64,9 @@ CUresult context_of(CUcontext handle, struct context **context);
 void context_fail(struct context *context, CUresult error);
 uint64_t driver_clock_ns(void);
 
+/// Refuses a call that is unsafe while a graph is being captured.
+CUresult capture_check(const char *function);
+
 /// Opens the memory that `owner` has so far to another device.
 void memory_grant(struct context *owner, int device);
 

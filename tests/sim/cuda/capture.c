@@ -1,0 +1,63 @@
+// What a capture in the global mode forbids. There is one at a time, and it records nothing.
+#include "sim/cuda/state.h"
+
+#include "base/numbers.h"
+
+#include <string.h>
+
+static enum { NO_CAPTURE, CAPTURING, SPOILED } capture;
+static _Thread_local CUstreamCaptureMode thread_mode __attribute__((tls_model("initial-exec")));
+
+CUresult capture_check(const char *function)
+{
+    // cuda.h speaks only of "potentially unsafe" calls. These are the starts of their names.
+    static const char *const unsafe[] = {
+        "cuMemAlloc",   "cuMemHostAlloc",     "cuMemFree",          "cuModule",
+        "cuEventQuery", "cuEventSynchronize", "cuEventElapsedTime", "cuStreamSynchronize"};
+    if (capture == NO_CAPTURE || thread_mode == CU_STREAM_CAPTURE_MODE_RELAXED)
+        return CUDA_SUCCESS;
+    for (size_t i = 0; i < COUNT_OF(unsafe); i++) {
+        if (strncmp(function, unsafe[i], strlen(unsafe[i])) == 0) {
+            capture = SPOILED;
+            return REFUSE(CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED, "capture", "%s during one",
+                          function);
+        }
+    }
+    return CUDA_SUCCESS;
+}
+
+CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode *mode)
+{
+    ENTER_DRIVER();
+    const CUstreamCaptureMode previous = thread_mode;
+    thread_mode = *mode;
+    *mode = previous;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuStreamBeginCapture(CUstream handle, CUstreamCaptureMode mode)
+{
+    ENTER_CONTEXT();
+    struct stream *stream = NULL;
+    REQUIRE(stream_of(context, handle, &stream));
+    if (mode != CU_STREAM_CAPTURE_MODE_GLOBAL || capture != NO_CAPTURE)
+        return REFUSE(CUDA_ERROR_NOT_SUPPORTED, "unimplemented", "this kind of capture");
+    capture = CAPTURING;
+    return CUDA_SUCCESS;
+}
+
+static CUresult end_capture(void)
+{
+    ENTER_DRIVER();
+    const bool spoiled = capture == SPOILED;
+    capture = NO_CAPTURE;
+    return spoiled ? CUDA_ERROR_STREAM_CAPTURE_INVALIDATED : CUDA_SUCCESS;
+}
+
+CUresult cuStreamEndCapture(CUstream handle, CUgraph *graph)
+{
+    (void)handle;
+    *graph = NULL;
+    REQUIRE(end_capture());
+    return cuGraphCreate(graph, 0);
+}
