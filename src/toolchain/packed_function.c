@@ -99,7 +99,7 @@ search(const char *file, const char *name, struct directory *directory, const st
     for (uint64_t rest = hash / BUCKETS; *result; *result = (*result)->sides[rest % 2], rest /= 2)
         if ((*result)->registry_version == version && has_names(*result, file, name, directory))
             return ANYDSL_OK;
-    struct entry fresh = {0};
+    struct entry fresh = {.file = NULL};
     TRY(resolve(file, name, directory, &fresh));
     *result = remember(hash, &fresh, version);
     return *result ? ANYDSL_OK : fail_memory();
