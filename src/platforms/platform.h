@@ -86,12 +86,6 @@ struct code {
     void *device; // What a source is compiled for, unless only a target is named.
 };
 
-/// Whether `size` bytes at `offset` lie within the code, for any two numbers that a file states.
-static inline bool code_holds(const struct code *code, uint64_t offset, uint64_t size)
-{
-    return offset <= code->size && size <= code->size - offset;
-}
-
 enum parameter_kind {
     PARAMETER_ANY,     // Takes any argument of the right size.
     PARAMETER_VALUE,   // Takes a value or a struct.

@@ -21,6 +21,7 @@ struct module {
     struct cuda_device *device;
     CUmodule handle;
     struct kernel *kernels;
+    struct ptx_index *index;
     struct code image; // Only its format and data.
     _Alignas(max_align_t) char data[];
 };
@@ -63,15 +64,22 @@ anydsl_status_t cuda_load(void *device, const struct code *code, void **result)
         return fail_memory();
     module->device = device;
     module->kernels = NULL;
+    module->index = NULL;
     module->image = (struct code){.format = code->format, .data = module->data, .size = code->size};
     memcpy(module->data, code->data, code->size + 1);
-    if (!is_cubin(code))
+    anydsl_status_t status = ANYDSL_OK;
+    if (!is_cubin(code)) {
         keep_to_ascii(module->data);
-    anydsl_status_t status = load_image(module);
+        status = ptx_index_create(module->data, &module->index);
+    }
     if (status == ANYDSL_OK)
+        status = load_image(module);
+    if (status == ANYDSL_OK) {
         *result = module;
-    else
+    } else {
+        ptx_index_free(module->index);
         free(module);
+    }
     return status;
 }
 
@@ -98,8 +106,9 @@ static anydsl_status_t fail_no_kernel(const struct module *module)
 /// list, which compute-sanitizer reports.
 static bool find_parameters(const struct module *module, const char *name, struct kernel *kernel)
 {
-    if (is_cubin(&module->image) ? cubin_parameters(&module->image, name, &kernel->parameters)
-                                 : ptx_parameters(module->data, name, &kernel->parameters))
+    if (is_cubin(&module->image)
+            ? cubin_parameters(&module->image, name, &kernel->parameters)
+            : ptx_parameters(ptx_index_find(module->index, name), name, &kernel->parameters))
         return true;
     text_free(&kernel->parameters);
     if (!cu.FuncGetParamInfo)
