@@ -144,8 +144,12 @@ static uint64_t use_streams(size_t count)
 static uint64_t release_among_streams(size_t count)
 {
     static size_t streams;
-    for (; streams < count; streams++)
-        REQUIRE_OK(anydsl_create_stream(ANYDSL_HOST, &(int32_t){0}));
+    const anydsl_launch_t launch = launch_with(0);
+    for (int32_t stream = 0; streams < count; streams++) {
+        REQUIRE_OK(anydsl_create_stream(ANYDSL_HOST, &stream));
+        REQUIRE_OK(anydsl_enqueue_launch(stream, &launch));
+        finish(0, 1);
+    }
     const uint64_t start = bench_now_ns();
     for (int i = 0; i < BURST; i++)
         anydsl_release(ANYDSL_HOST, anydsl_alloc(ANYDSL_HOST, 1));

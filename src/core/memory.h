@@ -7,6 +7,7 @@
 struct block;
 struct device;
 struct hold;
+struct stream;
 
 enum { HOST_ALIGNMENT = 64, HOST_PAGE_ALIGNMENT = 4096, MEMORY_CACHE_SET_BITS = 5 };
 
@@ -17,6 +18,9 @@ extern _Atomic uint64_t memory_epoch;
 struct hold_list {
     struct hold *first, *last;
     _Atomic uint64_t last_ticket;
+    _Atomic(struct stream *) next_watched;
+    bool is_watched; // Changes under both the stream's lock and `memory_lock`.
+    uint32_t idle_looks;
 };
 
 /// What a pointer was when it was looked up.
@@ -48,6 +52,10 @@ void memory_release_unused(struct device *device, void *pointer);
 /// Between these two, a block that is still current after the first is not reused or freed.
 void memory_borrow(const struct location *location);
 void memory_give_back(const struct location *location);
+
+/// Makes releases wait for a stream's work from now on. Needs its lock. A stream that stays idle is
+/// dropped again, and loses its `submitter` so that its next command comes back here.
+void memory_watch(struct stream *stream);
 
 /// Recycles the released blocks that work has passed. Never blocks.
 void memory_reclaim(void);

@@ -185,6 +185,7 @@ anydsl_status_t stream_expose(struct stream *stream, int32_t id, anydsl_native_t
     if (!backlog_is_empty(stream) && stream != served_stream())
         status = stream_mark_locked(stream, &mark);
     if (status == ANYDSL_OK) {
+        memory_watch(stream);
         stream->exposed = true;
         stream->device->platform->queue_native(stream->queue, native);
     }

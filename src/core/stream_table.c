@@ -133,6 +133,8 @@ static void give_id(struct stream *stream, int32_t id)
 {
     work_lock(&stream->lock);
     span_rename(&stream->spans, id);
+    if (stream->wrapped)
+        memory_watch(stream);
     stream->exposed = stream->wrapped;
     stream->latest_id = id;
     stream->id = id;

@@ -166,6 +166,25 @@ START_TEST(destroyed_stream_still_holds_a_block)
 }
 END_TEST
 
+// Releases stop looking at a stream that has long been idle.
+START_TEST(stream_that_was_idle_holds_a_block_again)
+{
+    int32_t dev = device_at(_i), stream = new_stream(dev);
+    assert_ok(anydsl_set_pool_limit(dev, AMPLE_BYTES));
+    for (int round = 0; round < 3; round++) {
+        void *block = anydsl_alloc(dev, BLOCK_BYTES);
+        struct gate *gate = gate_close(stream);
+        anydsl_release(dev, block);
+        ck_assert_uint_eq(stats_of(dev).pending_bytes, BLOCK_BYTES);
+        gate_open(gate);
+        anydsl_synchronize(stream);
+        for (int i = 0; i < 200; i++)
+            anydsl_release(dev, anydsl_alloc(dev, BLOCK_BYTES));
+        ck_assert_uint_eq(stats_of(dev).pending_bytes, 0);
+    }
+}
+END_TEST
+
 START_TEST(statistics_need_a_place)
 {
     assert_fails(anydsl_get_pool_stats(device_at(_i), NULL), ANYDSL_INVALID_ARGUMENT, "NULL");
@@ -184,5 +203,6 @@ void add_pool_tests(TCase *topic)
     add_pair_test(topic, block_is_pending_until_earlier_work_on_any_stream_passes);
     add_device_test(topic, work_from_before_the_allocation_does_not_hold_a_block);
     add_device_test(topic, destroyed_stream_still_holds_a_block);
+    add_device_test(topic, stream_that_was_idle_holds_a_block_again);
     add_device_test(topic, statistics_need_a_place);
 }
