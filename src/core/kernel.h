@@ -18,7 +18,7 @@ struct kernel {
     const char *diagnostic_id;                      // Of its artifact, or NULL.
     const struct code *source;                      // If the platform can fuse it, or NULL.
     uint32_t argument_count;                        // Of the parameters that take one.
-    const char *name;
+    char name[];
 };
 
 enum { KERNEL_BUCKET_BITS = 11, KERNEL_BUCKETS = 1 << KERNEL_BUCKET_BITS };

@@ -13,7 +13,7 @@
 #include <string.h>
 
 struct known_kernel {
-    struct kernel kernel;
+    struct kernel *kernel;
     UT_hash_handle hh;
     char name[];
 };
@@ -212,21 +212,27 @@ static anydsl_status_t find_loaded(struct device *device, const char *file, cons
 static struct known_kernel *add_kernel(const struct device *device, struct module *module,
                                        const char *name, const struct kernel_info *info)
 {
-    struct kernel kernel = {
-        .info = *info, .diagnostic_id = module->diagnostic_id, .source = module->source};
+    const size_t name_size = strlen(name) + 1;
+    struct kernel *kernel = calloc(1, sizeof *kernel + name_size);
+    if (!kernel)
+        return NULL;
+    memcpy(kernel->name, name, name_size);
+    kernel->info = *info;
+    kernel->diagnostic_id = module->diagnostic_id;
+    kernel->source = module->source;
     if (info->max_block_items == 0 || info->max_block_items > device->info->max_block_items)
-        kernel.info.max_block_items = device->info->max_block_items;
+        kernel->info.max_block_items = device->info->max_block_items;
     for (uint32_t i = 0; i < info->parameter_count; i++)
-        kernel.argument_count += info->parameters[i].kind != PARAMETER_SHARED;
+        kernel->argument_count += info->parameters[i].kind != PARAMETER_SHARED;
 
     struct known_kernel *known = NULL;
     leaf_lock(&modules_lock);
     MAP_ADD_NAMED(module->kernels, known, name);
-    if (known) {
+    if (known)
         known->kernel = kernel;
-        known->kernel.name = known->name;
-    }
     leaf_unlock(&modules_lock);
+    if (!known)
+        free(kernel);
     return known;
 }
 
@@ -247,7 +253,7 @@ static anydsl_status_t look_up(struct device *device, struct module *module, con
     }
     if (!known)
         return fail_memory();
-    *kernel = &known->kernel;
+    *kernel = known->kernel;
     return ANYDSL_OK;
 }
 
