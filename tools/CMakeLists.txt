@@ -11,8 +11,11 @@ set(tuner
 list(TRANSFORM tuner REPLACE ".+" "tune/\\0.c")
 # The fuzz targets link these too.
 add_library(anydsl_subcommands STATIC
-    bench.c cache.c compile.c files.c info.c options.c stitch.c support.c svg.c timeline.c
+    bench.c cache.c compile.c files.c info.c options.c output.c stitch.c support.c svg.c timeline.c
     timeline_draw.c trace.c ${tuner})
+# The one file that the command shares with the library, so that each clears up after the other.
+target_sources(anydsl_subcommands PRIVATE ../src/base/temporary.c)
+target_include_directories(anydsl_subcommands PRIVATE ../src)
 target_include_directories(anydsl_subcommands PUBLIC .)
 target_include_directories(anydsl_subcommands SYSTEM PUBLIC
     ${JANSSON_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR})

@@ -1,11 +1,12 @@
 #include "support.h"
 
+#include "base/temporary.h"
+
 #include <errno.h>
-#include <ftw.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { FIRST_CAPACITY = 65536, OPEN_FOLDERS = 8 };
+enum { FIRST_CAPACITY = 65536 };
 
 /// Text is read only up to a NUL, so that an endless device is soon refused.
 static struct bytes read_bytes(const char *path, size_t limit, bool is_text)
@@ -55,27 +56,6 @@ struct bytes read_text_file(const char *path, size_t limit)
     return text;
 }
 
-FILE *open_output(const char *path)
-{
-    FILE *file = fopen(path, "we");
-    if (!file)
-        die("cannot write '%s': %s", path, strerror(errno));
-    return file;
-}
-
-void close_output(FILE *file, const char *path)
-{
-    if (ferror(file) || (file == stdout ? fflush(file) : fclose(file)) != 0)
-        die("cannot write '%s': %s", path, strerror(errno));
-}
-
-void write_file(const char *path, const void *data, size_t size)
-{
-    FILE *file = open_output(path);
-    fwrite(data, 1, size, file);
-    close_output(file, path);
-}
-
 void check_output(const char *path)
 {
     if (!path)
@@ -106,16 +86,9 @@ char *path_beside(const char *anchor, const char *name)
 
 static char *scratch;
 
-static int remove_entry(const char *path, const struct stat *info, int type, struct FTW *place)
-{
-    (void)info, (void)type, (void)place;
-    remove(path);
-    return 0;
-}
-
 static void remove_scratch(void)
 {
-    nftw(scratch, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+    temporary_remove(scratch);
 }
 
 const char *scratch_folder(void)
@@ -123,9 +96,10 @@ const char *scratch_folder(void)
     if (scratch)
         return scratch;
     const char *parent = getenv("TMPDIR");
-    char *path = format_text("%s/anydsl-XXXXXX", parent && parent[0] ? parent : "/tmp");
-    if (!mkdtemp(path) || !(scratch = realpath(path, NULL)))
-        die("cannot make the folder '%s': %s", path, strerror(errno));
+    parent = parent && parent[0] ? parent : "/tmp";
+    char *path = temporary_folder(parent);
+    if (!path || !(scratch = realpath(path, NULL)))
+        die("cannot make a folder in '%s': %s", parent, strerror(errno));
     free(path);
     atexit(remove_scratch);
     at_quick_exit(remove_scratch);

@@ -76,10 +76,6 @@ struct bytes read_file(const char *path, size_t limit);
 /// As `read_file`, without a UTF-8 byte-order mark.
 struct bytes read_text_file(const char *path, size_t limit);
 
-void write_file(const char *path, const void *data, size_t size);
-FILE *open_output(const char *path);
-void close_output(FILE *file, const char *path);
-
 /// Dies unless `path` is NULL or could be written, so that long work is not done in vain.
 void check_output(const char *path);
 
@@ -90,6 +86,19 @@ char *path_beside(const char *anchor, const char *name);
 
 /// A private folder, made at the first call and removed when the command ends.
 const char *scratch_folder(void);
+
+// ---- Output (output.c) --------------------------------------------------------------------------
+
+/// A plain file keeps its old contents until `close_output`, which also takes any other stream.
+FILE *open_output(const char *path);
+void close_output(FILE *file, const char *path);
+
+/// Creates a file to be renamed to `path`, with that one's permissions. NULL, with `errno` set, if
+/// that fails. The caller frees `*temporary`.
+FILE *open_replacement(const char *path, char **temporary);
+
+/// Writes in place, as will do in the scratch folder.
+void write_file(const char *path, const void *data, size_t size);
 
 // ---- JSON (support.c) ---------------------------------------------------------------------------
 

@@ -1,15 +1,11 @@
 #include "base/file.h"
 
-#include "base/clock.h"
-#include "base/numbers.h"
+#include "base/temporary.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
-#include <inttypes.h>
 #include <stdarg.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -91,15 +87,8 @@ anydsl_status_t file_write(const char *path, const void *data, size_t size)
 
 anydsl_status_t file_replace(const char *path, const void *data, size_t size, enum file_worth worth)
 {
-    static atomic_uint files_made;
-    // Room for the ending, where the name itself is as long as names get.
-    const size_t name_length = strlen(basename(path));
-    const size_t kept =
-        min_u64(name_length, NAME_MAX - strlen(".12345678.12345678.1234567812345678"));
-    char *temporary = NULL;
-    // The time tells apart processes of the same id, in other containers or on other machines.
-    if (asprintf(&temporary, "%.*s.%x.%x.%" PRIx64, (int)(strlen(path) - name_length + kept), path,
-                 getpid(), files_made++, clock_ns()) < 0)
+    char *temporary = temporary_name(path);
+    if (!temporary)
         return fail_memory();
     int descriptor = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
                           worth == FILE_PRECIOUS ? DEFFILEMODE : S_IRUSR | S_IWUSR);
@@ -145,21 +134,20 @@ struct scratch {
 /// Returns 0 or an error number.
 static int open_scratch(const char *parent, char **directory)
 {
-    static const char name[] = "/anydsl-XXXXXX";
-    struct scratch *scratch = malloc(sizeof *scratch + strlen(parent) + sizeof name);
-    if (!scratch)
-        return ENOMEM;
-    memcpy(stpcpy(scratch->path, parent), name, sizeof name);
-    const bool made = mkdtemp(scratch->path) != NULL;
-    scratch->folder = made ? opendir(scratch->path) : NULL;
-    if (scratch->folder) {
-        *directory = scratch->path;
-        return 0;
+    char *path = temporary_folder(parent);
+    if (!path)
+        return errno;
+    struct scratch *scratch = malloc(sizeof *scratch + strlen(path) + 1);
+    DIR *folder = scratch ? opendir(path) : NULL;
+    const int error = folder ? 0 : scratch ? errno : ENOMEM;
+    if (folder) {
+        scratch->folder = folder;
+        *directory = memcpy(scratch->path, path, strlen(path) + 1);
+    } else {
+        remove(path);
+        free(scratch);
     }
-    const int error = errno;
-    if (made)
-        remove(scratch->path);
-    free(scratch);
+    free(path);
     return error;
 }
 
@@ -175,16 +163,8 @@ anydsl_status_t scratch_create(char **directory)
                 "cannot create a folder in $TMPDIR or /tmp: %s", strerror(error));
 }
 
-static int remove_entry(const char *path, const struct stat *info, int type, struct FTW *walk)
-{
-    (void)info, (void)type, (void)walk;
-    remove(path);
-    return 0;
-}
-
 void scratch_remove(char *directory)
 {
-    enum { OPEN_FOLDERS = 4 };
     if (!directory)
         return;
     struct scratch *scratch = (void *)(directory - offsetof(struct scratch, path));
@@ -195,6 +175,6 @@ void scratch_remove(char *directory)
     closedir(scratch->folder);
     // A compiler may have made folders in it.
     if (remove(directory) != 0)
-        nftw(directory, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+        temporary_remove(directory);
     free(scratch);
 }

@@ -1,6 +1,7 @@
 // Connecting TVM's modules to our backend functions, and finding a real TVM in the process.
 #include "base/file.h"
 #include "base/fork.h"
+#include "base/library.h"
 #include "base/numbers.h"
 #include "base/text.h"
 #include "toolchain/tvm_backend.h"
@@ -25,12 +26,12 @@ static void locate_companion(char path[PATH_MAX])
 static anydsl_status_t load_companion(const char *path)
 {
     // It becomes visible only once it works.
-    void *companion = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    void *companion = library_open(path, RTLD_NOW | RTLD_LOCAL);
     void (*attach)(const struct tvm_backend *) =
         companion ? dlsym(companion, "anydsl_tvm_attach") : NULL;
     if (attach)
         attach(&tvm_backend);
-    if (!attach || !dlopen(path, RTLD_NOW | RTLD_GLOBAL))
+    if (!attach || !library_open(path, RTLD_NOW | RTLD_GLOBAL))
         return fail(ANYDSL_NOT_FOUND, "cannot load the companion library: %s", dlerror());
     return ANYDSL_OK;
 }
@@ -63,7 +64,7 @@ anydsl_status_t tvm_explain_load(anydsl_status_t status)
 /// A handle of a library that is loaded already, or NULL. The program's own name is "".
 static void *open_loaded(const char *path)
 {
-    return dlopen(path[0] ? path : NULL, RTLD_LAZY | RTLD_NOLOAD);
+    return library_open(path[0] ? path : NULL, RTLD_LAZY | RTLD_NOLOAD);
 }
 
 /// The path of the library that an address is in, or NULL.
@@ -159,7 +160,9 @@ void *tvm_find_real(const char *name)
 {
     // The loader holds a lock during its walk, under which no library may be opened.
     struct text paths = {0};
+    const uint32_t hold = fork_hold_off();
     dl_iterate_phdr(note_path, &paths);
+    fork_allow(hold);
     void *address = NULL;
     for (size_t at = 0; at < paths.size && !address; at += strlen(paths.data + at) + 1)
         address = find_real_in(open_loaded(paths.data + at), name);

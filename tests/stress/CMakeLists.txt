@@ -52,3 +52,14 @@ endif()
 add_stress_test(builds builds)
 add_stress_test(growth growth)
 set_tests_properties(stress.builds stress.growth PROPERTIES LABELS "stress;slow")
+
+find_program(TOOL_PYTHON python3 HINTS /usr/bin)
+if(TARGET anydsl AND TOOL_PYTHON)
+    add_executable(kill_at kill_at.c)
+    add_runtime_test(stress.kills LABELS stress slow
+        COMMAND ${TOOL_PYTHON} -B ${PROJECT_SOURCE_DIR}/tests/tool/run.py test_kills
+        ENVIRONMENT ANYDSL=$<TARGET_FILE:anydsl> KILL_AT=$<TARGET_FILE:kill_at>
+            PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR})
+else()
+    add_skipped_test(stress.kills "the anydsl command needs Jansson, and its tests python3")
+endif()

@@ -36,6 +36,64 @@ START_TEST(child_forked_under_load_runs_a_load_of_its_own)
 }
 END_TEST
 
+static anydsl_artifact_t *library;
+static void (*use_loader)(void);
+static atomic_bool forks_are_over;
+
+static void load_under_new_name(void)
+{
+    static atomic_uint names;
+    char name[PATH_MAX];
+    snprintf(name, sizeof name, "library-%u", names++);
+    expect_ok(anydsl_load_artifact(ANYDSL_HOST, library, name));
+}
+
+static int32_t refuse(void)
+{
+    return FAILING_RESULT;
+}
+
+/// A failure makes the runtime walk the loaded libraries, for a message of TVM's.
+static void fail_packed_call(void)
+{
+    expect_ok(anydsl_register_kernel("fork", "refuse", (anydsl_kernel_t)(void *)refuse));
+    expect_ok(anydsl_call_packed(ANYDSL_HOST, "fork", "refuse", NULL, NULL, 0, NULL, NULL));
+    anydsl_synchronize(ANYDSL_HOST);
+    expect(take_error() == ANYDSL_KERNEL_FAILED);
+}
+
+static void *keep_loader_busy(void *user)
+{
+    enum { MOST_LIBRARIES = 1000 };
+    for (int i = 0; !forks_are_over && (i < MOST_LIBRARIES || use_loader == fail_packed_call); i++)
+        use_loader();
+    return user;
+}
+
+static void load_in_child(void)
+{
+    limit_time();
+    load_under_new_name();
+    _exit(EXIT_SUCCESS);
+}
+
+START_TEST(child_loads_code_whatever_its_parent_was_loading)
+{
+    const uint64_t forks = setting("STRESS_REPEATS", 1) * 200;
+    if (IS_SANITIZED)
+        SKIP("a sanitizer's own locks do not survive a fork while threads run");
+    setenv("TMPDIR", enter_scratch_folder(), 1);
+    capture_errors();
+    assert_ok(anydsl_compile_fragment(ANYDSL_HOST, kernel_file(ANYDSL_HOST), NULL, &library));
+    use_loader = _i ? load_under_new_name : fail_packed_call;
+    pthread_t thread = start_thread(keep_loader_busy, NULL);
+    for (uint64_t i = 0; i < forks; i++)
+        assert_child_passes(load_in_child);
+    forks_are_over = true;
+    pthread_join(thread, NULL);
+}
+END_TEST
+
 // ---- Exit ---------------------------------------------------------------------------------------
 
 static bool exits_from_all_platforms;
@@ -156,6 +214,7 @@ void add_process_tests(TCase *topic)
     // Starting the drivers is most of the cost, and sanitizers make it several times as much.
     const int setups = IS_SANITIZED ? 1 : 2;
     tcase_add_loop_test(topic, child_forked_under_load_runs_a_load_of_its_own, 0, setups);
+    tcase_add_loop_test(topic, child_loads_code_whatever_its_parent_was_loading, 0, setups);
     tcase_add_loop_test(topic, exit_under_load_is_clean, 0, setups);
     tcase_add_loop_test(topic, load_runs_on_one_cpu, 0, 2);
     tcase_add_test(topic, load_runs_under_a_quota_of_half_a_cpu);

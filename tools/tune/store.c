@@ -179,15 +179,17 @@ static void finish_writing(const struct store *store)
 }
 
 /// Replaces the file in one step, by one that is locked too.
-static void rewrite(struct store *store, json_t *header, mode_t mode)
+static void rewrite(struct store *store, json_t *header)
 {
     char *path = realpath(store->path, NULL);
-    char *temporary = path_beside(path ? path : store->path, "anydsl-cache.XXXXXX");
-    const int descriptor = mkostemp(temporary, O_CLOEXEC);
-    if (!path || descriptor < 0 || !(store->file = fdopen(descriptor, "w")))
+    char *temporary = NULL;
+    if (!path || !(store->file = open_replacement(path, &temporary)))
         die_writing(store);
+    // Far larger than a record, so that adding one is one write, which a kill does not divide.
+    static char buffer[MIB];
+    setvbuf(store->file, buffer, _IOFBF, sizeof buffer);
+    const int descriptor = fileno(store->file);
     flock(descriptor, LOCK_EX);
-    fchmod(descriptor, mode);
     fputc('{', store->file);
     for (void *at = json_object_iter(header); at; at = json_object_iter_next(header, at)) {
         write_member(store->file, json_object_iter_key(at), json_object_iter_value(at));
@@ -226,7 +228,7 @@ void store_open(struct store *store, const char *path, const struct spec *spec,
     } else {
         store->records = json_object();
     }
-    rewrite(store, header, info.st_mode & ACCESSPERMS);
+    rewrite(store, header);
     json_decref(header);
     close(old);
 }

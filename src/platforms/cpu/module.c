@@ -1,4 +1,5 @@
 #include "base/file.h"
+#include "base/library.h"
 #include "platforms/cpu/cpu.h"
 
 #include <dlfcn.h>
@@ -11,7 +12,7 @@
 static anydsl_status_t open_library(const struct text *path, void **module)
 {
     TRY(text_status(path));
-    *module = dlopen(path->data, RTLD_NOW | RTLD_LOCAL);
+    *module = library_open(path->data, RTLD_NOW | RTLD_LOCAL);
     return *module ? ANYDSL_OK : fail(ANYDSL_INVALID_ARTIFACT, "%s", dlerror());
 }
 

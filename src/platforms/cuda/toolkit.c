@@ -2,6 +2,7 @@
 
 #include "base/environment.h"
 #include "base/file.h"
+#include "base/library.h"
 #include "base/numbers.h"
 
 #include <dlfcn.h>
@@ -43,7 +44,7 @@ bool toolkit_file(const char *relative, char path[PATH_MAX])
 
 static bool ask_loader(const char *name, char path[PATH_MAX])
 {
-    void *library = dlopen(name, RTLD_LAZY | RTLD_LOCAL);
+    void *library = library_open(name, RTLD_LAZY | RTLD_LOCAL);
     struct link_map *map = NULL;
     return library && dlinfo(library, RTLD_DI_LINKMAP, &map) == 0 &&
            path_format(path, "%s", map->l_name);
