@@ -95,7 +95,7 @@ START_TEST(header_beside_the_kernel_comes_before_one_in_the_current_directory)
     enter_scratch_folder();
     ck_assert_int_eq(mkdir("kernels", S_IRWXU), 0);
     write_text_file("value.h", "#define VALUE 1\n");
-    write_text_file("kernels/value.h", "#define VALUE 2\n");
+    write_text_file("kernels/value.h", "// Lines may end in CR alone.\r#define VALUE 2\r");
     char text[1024];
     snprintf(text, sizeof text, "#include \"value.h\"\n%s", storing_kernel(dev, "store", "VALUE"));
     write_text_file(source_name(dev, "kernels/k"), text);

@@ -5,6 +5,9 @@ endif()
 
 add_test_program(limits_calls SOURCES calls.c caps.c)
 add_test_program(limits_files INTERNAL SOURCES files.c caps.c ../support/scratch.c)
+target_compile_definitions(limits_files PRIVATE
+    $<TARGET_PROPERTY:runtime_objects,COMPILE_DEFINITIONS>
+    CODE_OBJECT="${PROJECT_SOURCE_DIR}/tests/fuzz/seeds/code_object/version-5")
 foreach(topic IN ITEMS calls files)
     add_runtime_test(limits.${topic} COMMAND limits_${topic} LABELS limits slow)
 endforeach()

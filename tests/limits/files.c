@@ -5,6 +5,7 @@
 #include "limits/caps.h"
 #include "platforms/cpu/cpu.h"
 #include "platforms/elf/image.h"
+#include "platforms/hsa/elf_file.h"
 #include "platforms/wrapper/flatten.h"
 #include "platforms/wrapper/outline.h"
 #include "support/scratch.h"
@@ -225,6 +226,22 @@ START_TEST(symbols_that_share_their_bytes)
 }
 END_TEST
 
+#ifdef HAVE_HSA
+START_TEST(sections_that_share_their_bytes)
+{
+    size_t size = 0;
+    char *data = read_whole_file(CODE_OBJECT, &size);
+    struct elf_file file;
+    assert_ok(elf_file_read(data, size, &file));
+    const elf_section whole = {.sh_type = SHT_PROGBITS, .sh_size = size};
+    memcpy(data + elf_open(data, size).header.e_shoff, &whole, sizeof whole);
+    ck_assert(elf_file_read(data, size, &file) == ANYDSL_INVALID_ARTIFACT);
+    ck_assert_ptr_nonnull(strstr(error_message(), "sections overlap"));
+    free(data);
+}
+END_TEST
+#endif
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("limits");
@@ -239,5 +256,8 @@ Suite *test_suite(void)
     tcase_add_test(files, a_cycle_of_headers);
     tcase_add_test(files, a_long_chain_of_calls);
     tcase_add_test(files, symbols_that_share_their_bytes);
+#ifdef HAVE_HSA
+    tcase_add_test(files, sections_that_share_their_bytes);
+#endif
     return suite;
 }

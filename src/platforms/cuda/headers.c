@@ -19,7 +19,7 @@ static char *find(const char *folder, struct c_include include)
 }
 
 /// Takes over `path`. False if the headers cannot all be given from memory.
-static bool add(struct own_headers *headers, struct c_include include, char *path, bool *marked)
+static bool add(struct own_headers *headers, struct c_include include, char *path, bool *unreadable)
 {
     for (int i = 0; i < headers->count; i++) {
         if (strncmp(headers->names[i], include.name, (size_t)include.length) == 0 &&
@@ -31,34 +31,38 @@ static bool add(struct own_headers *headers, struct c_include include, char *pat
     }
     struct text contents = {0};
     struct text text = {0};
-    bool readable = headers->count < MAX_OWN_HEADERS &&
-                    file_read(path, MAX_HEADER_BYTES, &contents) == ANYDSL_OK;
-    if (readable) {
+    bool usable = headers->count < MAX_OWN_HEADERS &&
+                  file_read(path, MAX_HEADER_BYTES, &contents) == ANYDSL_OK;
+    if (usable) {
         const char *start = text_skip_byte_order_mark(contents.data);
-        *marked |= start != contents.data;
+        *unreadable |= start != contents.data;
+        for (char *at = contents.data; (at = strchr(at, '\r')); at++) {
+            *unreadable |= at[1] != '\n';
+            *at = at[1] == '\n' ? '\r' : '\n';
+        }
         text_append_string(&text, "#line 1 ");
         text_append_c_literal(&text, path);
         text_printf(&text, "\n%s\n", start);
         headers->names[headers->count] = strndup(include.name, (size_t)include.length);
         headers->paths[headers->count] = path;
         headers->texts[headers->count] = text.data;
-        readable = headers->names[headers->count++] && !text.failed;
+        usable = headers->names[headers->count++] && !text.failed;
     } else {
         free(path);
     }
     text_free(&contents);
-    return readable;
+    return usable;
 }
 
 static bool scan(struct own_headers *headers, const char *text, const char *folder,
-                 const char *kernel_folder, bool *marked)
+                 const char *kernel_folder, bool *unreadable)
 {
     struct c_include include;
     for (struct c_token token = c_include_start(text); c_include_next(&token, &include);) {
         char *path = include.quoted ? find(folder, include) : NULL;
         if (!path && include.name)
             path = find(kernel_folder, include);
-        if (path && !add(headers, include, path, marked))
+        if (path && !add(headers, include, path, unreadable))
             return false;
     }
     return true;
@@ -66,15 +70,15 @@ static bool scan(struct own_headers *headers, const char *text, const char *fold
 
 void own_headers_read(const struct code *source, struct own_headers *headers)
 {
-    bool marked = false;
+    bool unreadable = false;
     headers->count = 0;
-    bool usable = scan(headers, source->data, source->directory, source->directory, &marked);
+    bool usable = scan(headers, source->data, source->directory, source->directory, &unreadable);
     for (int i = 0; usable && i < headers->count; i++) {
         char *folder = path_directory(headers->paths[i]);
-        usable = folder && scan(headers, headers->texts[i], folder, source->directory, &marked);
+        usable = folder && scan(headers, headers->texts[i], folder, source->directory, &unreadable);
         free(folder);
     }
-    if (!usable || !marked)
+    if (!usable || !unreadable)
         own_headers_free(headers);
 }
 

@@ -1,5 +1,5 @@
-// NVRTC cannot read a header that starts with a byte-order mark. Where a kernel has one, it is
-// given all the kernel's own headers from memory.
+// NVRTC cannot read a header that starts with a byte-order mark, or whose lines end in CR alone.
+// Where a kernel has one, it is given all the kernel's own headers from memory.
 #pragma once
 
 #include "platforms/platform.h"
