@@ -239,7 +239,10 @@ void ask_questions(struct actor *actor, struct lane *lane)
     anydsl_random_seed(seed);
     expect(anydsl_random_val_u64() == bits);
 
-    // Each thread reads its own message.
+    // Each thread catches its own errors, and reads its own message.
+    anydsl_status_t caught = ANYDSL_OK;
+    expect(!anydsl_catch_errors(&caught));
     anydsl_copy(lane->stream, lane->buffer, 1, lane->stream, lane->buffer, 0, BUFFER_BYTES);
-    expect(take_error() == ANYDSL_INVALID_ARGUMENT && strstr(anydsl_last_error(), "exceeds"));
+    expect(anydsl_catch_errors(NULL) == &caught);
+    expect(caught == ANYDSL_INVALID_ARGUMENT && strstr(anydsl_last_error(), "exceeds"));
 }

@@ -117,13 +117,23 @@ void replay_sequence(struct actor *actor, struct lane *lane)
     expect_ok(anydsl_destroy_sequence(sequence));
 }
 
+static int32_t count_run(void *runs, uint32_t run, uint64_t ns)
+{
+    (void)ns;
+    return run != (*(uint32_t *)runs)++;
+}
+
 void benchmark_launch(struct actor *actor, struct lane *lane)
 {
     const anydsl_benchmark_options_t options = {.iterations = 2};
     anydsl_timing_t timing;
     struct call call;
     lane_prepare(actor, lane, &call);
-    expect_ok(anydsl_benchmark_kernel(lane->stream, &call.launch, &options, &timing));
+    uint32_t runs = 0;
+    expect_ok(pick(actor, 2)
+                  ? anydsl_benchmark_kernel(lane->stream, &call.launch, &options, &timing)
+                  : anydsl_observe_benchmark(lane->stream, &call.launch, &options, count_run, &runs,
+                                             &timing));
     expect(timing.iterations == options.iterations && timing.min_ns <= timing.max_ns);
     for (uint32_t run = 0; run <= options.iterations; run++)
         lane_apply(lane, &call);
