@@ -47,3 +47,45 @@ endforeach()
 add_runtime_test(faults.reach LABELS faults COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-reach
     ${PROJECT_SOURCE_DIR}/include/anydsl_runtime.h $<TARGET_FILE:faults>
     $<TARGET_FILE:runtime_wrapped>)
+
+# The address sanitizer makes a trial four times as slow, so the two modes share out the builds.
+if(RUNTIME_SANITIZE)
+    set(mode TEST_FAULT_MODE=once)
+else()
+    set(mode TEST_FAULT_MODE=onwards)
+endif()
+
+# add_fault_test(NAME PLATFORM WHY_MISSING [VAR=value ...])
+function(add_fault_test name platform why_missing)
+    if(why_missing)
+        add_skipped_test(faults.${name} "${why_missing}" LABELS faults ${platform})
+        return()
+    endif()
+    add_runtime_test(faults.${name} COMMAND faults LABELS faults slow ${platform}
+        ENVIRONMENT TEST_PLATFORMS=${platform} ${mode} ${ARGN})
+    # A trial that hangs ends itself.
+    set_tests_properties(faults.${name} PROPERTIES TIMEOUT 7200)
+endfunction()
+
+add_fault_test(host host "")
+add_fault_test(cuda cuda "${CUDA_TOOLS_MISSING}${SIM_MISSING}" ${SIM_CUDA_ENVIRONMENT})
+add_fault_test(hsa hsa "${HSA_SIM_MISSING}"
+    LD_LIBRARY_PATH=${HSA_SIM_DIR} ANYDSL_CLANG=${HSA_SIM_DIR}/clang ANYDSL_HSA_GPUS_ONLY=1)
+
+# These devices have no threads, so trials can be forked from a process that has opened them.
+set(pocl "POCL_DEVICES=basic basic")
+add_fault_test(opencl opencl "" ${pocl})
+
+# add_posed_fault_test(POSES STEPS)
+function(add_posed_fault_test poses steps)
+    string(REPLACE " " "_" name "${poses}")
+    set(mode "")
+    add_fault_test(opencl.${name} opencl "" ${pocl} "OPENCL_SHIM=${poses}" TEST_STEPS=${steps}
+        LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/tests/opencl/shim)
+endfunction()
+
+if(OPENCL_INCLUDE_DIR AND NOT RUNTIME_SANITIZE)
+    add_posed_fault_test("1.2 discrete" memory)
+    add_posed_fault_test(2.0 memory,copies)
+    add_posed_fault_test(zero start)
+endif()

@@ -4,7 +4,7 @@
 //   TEST_PLATFORMS    one of host, cuda, opencl and hsa
 //   TEST_STEPS        the names of the steps to run; by default all
 //   TEST_FAULT_MODE   once or onwards; by default both
-//   TEST_EVERY_FAULT  1 for every occurrence of a call, and not only each stack's first
+//   TEST_EVERY_FAULT  1 for both modes, all steps, and every occurrence of a call
 #include "faults/trial.h"
 
 #include "base/numbers.h"
@@ -12,7 +12,6 @@
 
 #include <limits.h>
 #include <stdio.h>
-
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -100,8 +99,8 @@ Suite *test_suite(void)
     const int32_t platform = choose_platform();
     device = ANYDSL_DEVICE(platform, 0);
     choice.every = is_set_to("TEST_EVERY_FAULT", "1");
-    choice.modes[FAULT_ONCE] = !is_set_to("TEST_FAULT_MODE", "onwards");
-    choice.modes[FAULT_ONWARDS] = !is_set_to("TEST_FAULT_MODE", "once");
+    choice.modes[FAULT_ONCE] = choice.every || !is_set_to("TEST_FAULT_MODE", "onwards");
+    choice.modes[FAULT_ONWARDS] = choice.every || !is_set_to("TEST_FAULT_MODE", "once");
     if (platform == ANYDSL_OPENCL && !device_is_usable(ANYDSL_DEVICE(platform, 1)))
         skip_program("faults", "OpenCL has fewer than two devices");
     trials_prepare();
