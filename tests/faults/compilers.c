@@ -175,7 +175,7 @@ FETCH(nvvm_ptx, nvvm, "nvvmGetCompiledResult")
 // ---- OpenCL, where a program from a known source is made from its binary ------------------------
 
 enum {
-    CL_CONTEXT_DEVICES = 0x1081,
+
     CL_PROGRAM_BINARY_SIZES = 0x1165,
     CL_PROGRAM_BINARIES,
     CL_BUILD_PROGRAM_FAILURE = -11
@@ -184,6 +184,19 @@ enum {
 #define QUERY(name) REAL(opencl, name, int, void *, unsigned, size_t, void *, size_t *)
 
 static void *unknown_program;
+static struct {
+    void *device, *context;
+} opened[2];
+
+static void *opencl_open(void *properties, unsigned count, void **devices, void *notify, void *user,
+                         int *error)
+{
+    const size_t index = opened[0].device && opened[0].device != devices[0];
+    opened[index].device = devices[0];
+    return opened[index].context =
+               REAL(opencl, "clCreateContext", void *, void *, unsigned, void **, void *, void *,
+                    int *)(properties, count, devices, notify, user, error);
+}
 
 static void *opencl_create(void *context, unsigned count, const char **sources, size_t *lengths,
                            int *error)
@@ -199,14 +212,22 @@ static void *opencl_create(void *context, unsigned count, const char **sources, 
         return unknown_program =
                    REAL(opencl, "clCreateProgramWithSource", void *, void *, unsigned,
                         const char **, size_t *, int *)(context, count, sources, lengths, error);
-    void *device = NULL;
-    QUERY("clGetContextInfo")(context, CL_CONTEXT_DEVICES, sizeof device, &device, NULL);
+    void *device = opened[opened[0].context != context].device;
     void *binary = load(kept, malloc(size), size);
     void *program =
         REAL(opencl, "clCreateProgramWithBinary", void *, void *, unsigned, void **, size_t *,
              void **, int *, int *)(context, 1, &device, &size, &binary, NULL, error);
     free(binary);
     return program;
+}
+
+/// PoCL takes no SPIR-V, so any stands for this source.
+static void *opencl_create_from_spirv(void *context, const void *code, size_t size, int *error)
+{
+    (void)code, (void)size;
+    const char *source = "__kernel void affine(__global uint *data, uint factor, uint addend) {"
+                         "data[get_global_id(0)] = data[get_global_id(0)] * factor + addend; }";
+    return opencl_create(context, 1, &source, NULL, error);
 }
 
 static int opencl_build(void *program, unsigned count, void *devices, const char *options,
@@ -248,6 +269,8 @@ void *compilers_replace(void *library, const char *name, void *real)
         {"nvvmGetCompiledResultSize", &nvvm, (void *)nvvm_ptx_size},
         {"nvvmGetCompiledResult", &nvvm, (void *)nvvm_ptx},
         {"clCreateProgramWithSource", &opencl, (void *)opencl_create},
+        {"clCreateContext", &opencl, (void *)opencl_open},
+        {"clCreateProgramWithIL", &opencl, (void *)opencl_create_from_spirv},
         {"clBuildProgram", &opencl, (void *)opencl_build},
     };
     for (size_t i = 0; i < COUNT_OF(stand_ins); i++) {

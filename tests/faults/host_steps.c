@@ -233,7 +233,7 @@ const struct step host_steps[] = {
      {"ANYDSL_CACHE_DIR=scratch/default.anydsl"},
      NULL},
     {"functions", functions, ON_HOST, FROM_DEVICES, {0}, NULL},
-    {"packed", packed, ON_ALL | PORTABLE, FROM_DEVICES, {0}, NULL},
+    {"packed", packed, ON_ALL | THOROUGH, FROM_DEVICES, {0}, NULL},
     {"info", info, ON_HOST, FROM_NOTHING, {"OCL_ICD_VENDORS=/no-drivers"}, NULL},
     {0},
 };

@@ -116,6 +116,29 @@ static void saved(void)
     use_affine("scratch/saved.anydsl");
 }
 
+/// A binary in a file of its own kind.
+static void binary(void)
+{
+    const bool is_cuda = platform_of(device) == ANYDSL_CUDA;
+    const anydsl_artifact_t *artifact = hold_artifact(kernel_file(device), is_cuda ? "ptx" : NULL);
+    char name[32];
+    snprintf(name, sizeof name, "binary.%s", artifact->format);
+    if (access(name, F_OK) != 0) {
+        FILE *file = fopen(name, "w");
+        EXPECT(file && fwrite(artifact->data, artifact->size, 1, file) == 1 && fclose(file) == 0);
+    }
+    use_affine(name);
+}
+
+static void spirv(void)
+{
+    static const uint32_t header[] = {0x07230203, 0x00010000, 0, 1, 0};
+    const char *poses = getenv("OPENCL_SHIM");
+    CALL(anydsl_register_file("header.spv", header, sizeof header));
+    if (poses && strstr(poses, "spirv"))
+        use_affine("header.spv");
+}
+
 static void mistakes(void)
 {
     struct call call;
@@ -156,14 +179,14 @@ static void ptx(void)
     hold_artifact(TEST_DIR "/cuda/kernels/libdevice.nvvm", "ptx");
 }
 
-static void sequences(void)
+static void replay(const char *file)
 {
     enum { LAUNCHES = 3 };
     static const anydsl_access_t own_item = {.mode = ANYDSL_READ | ANYDSL_WRITE};
     void *data = hold_indices(device);
     const anydsl_sequence_t sequence = hold_sequence(device);
     struct call call;
-    call_init_affine(&call, kernel_file(device), data, 2, 1);
+    call_init_affine(&call, file, data, 2, 1);
     // The last launch states no access, and so is not fused.
     for (int i = 1; i <= LAUNCHES; i++)
         CALL(anydsl_append_launch(sequence, &call.launch, ANYDSL_K_PARALLEL, &own_item,
@@ -175,6 +198,16 @@ static void sequences(void)
     for (int i = 0; i < 2; i++)
         WAIT(anydsl_enqueue_sequence(device, sequence));
     expect_buffer(device, data, 64, 63);
+}
+
+static void sequences(void)
+{
+    replay(kernel_file(device));
+}
+
+static void fused_includes(void)
+{
+    replay(own_file("including"));
 }
 
 static int32_t count_run(void *runs, uint32_t run, uint64_t ns)
@@ -213,14 +246,17 @@ static void hooks(void)
 const struct step kernel_steps[] = {
     {"build", build, ON_ALL, FROM_DEVICES, {EMPTY_CACHE}, NVRTC},
     {"cached", cached, ON_ALL, FROM_DEVICES, {0}, NULL},
-    {"registered", registered, ON_ALL | PORTABLE, FROM_DEVICES, {0}, NULL},
+    {"registered", registered, ON_ALL | THOROUGH, FROM_DEVICES, {0}, NULL},
     {"artifacts", artifacts, ON_ALL, FROM_DEVICES, {0}, NULL},
-    {"saved", saved, ON_ALL | PORTABLE, FROM_DEVICES, {0}, NULL},
-    {"mistakes", mistakes, ON_ALL | PORTABLE, FROM_KERNELS, {0}, NULL},
+    {"saved", saved, ON_ALL | THOROUGH, FROM_DEVICES, {0}, NULL},
+    {"binary", binary, ON_ALL | THOROUGH, FROM_DEVICES, {0}, NULL},
+    {"spirv", spirv, ON_OPENCL | THOROUGH, FROM_DEVICES, {EMPTY_CACHE}, NULL},
+    {"mistakes", mistakes, ON_ALL | THOROUGH, FROM_KERNELS, {0}, NULL},
     {"broken", broken, ON_ALL, FROM_DEVICES, {0}, NVRTC},
     {"libraries", libraries, ON_CUDA | ON_HSA, FROM_DEVICES, {"ANYDSL_CACHE=0"}, NULL},
     {"libnvvm", ptx, ON_CUDA, FROM_DEVICES, {"ANYDSL_CACHE=0", "PATH=/no-clang"}, LIBNVVM},
     {"sequences", sequences, ON_ALL, FROM_KERNELS, {0}, NULL},
+    {"flatten", fused_includes, ON_CUDA | ON_OPENCL | THOROUGH, FROM_DEVICES, {0}, NULL},
     {"benchmarks", benchmarks, ON_ALL, FROM_KERNELS, {0}, NULL},
     {"hooks", hooks, ON_ALL, FROM_KERNELS, {0}, NULL},
     {0},

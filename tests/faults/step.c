@@ -124,6 +124,7 @@ anydsl_status_t step_run(const struct step *step)
 {
     last_failure = ANYDSL_OK;
     repeats = 0;
+    capture_errors();
     if (setjmp(step_end) == 0)
         step->run();
     release_held(false);

@@ -17,10 +17,8 @@ enum {
     ON_HSA = 1 << ANYDSL_HSA,
     ON_ALL = ON_HOST | ON_CUDA | ON_OPENCL | ON_HSA,
     WITH_PEER = ON_HSA << 1, // It uses a second device.
-    PORTABLE =
-        ON_HSA
-        << 2, // Platforms add no calls to those of other steps, so a quick run keeps to the host.
-
+    // Off the host, it adds little to the other steps, so only a run of every fault has it there.
+    THOROUGH = ON_HSA << 2,
 };
 
 /// A step runs several times in one process, and must hold no more after the second than after the

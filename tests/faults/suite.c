@@ -91,7 +91,7 @@ static bool is_chosen(const struct step *step)
         return false;
     if (names)
         return strstr(names, step->name) != NULL;
-    return choice.every || device == ANYDSL_HOST || !(step->flags & PORTABLE);
+    return choice.every || device == ANYDSL_HOST || !(step->flags & THOROUGH);
 }
 
 Suite *test_suite(void)

@@ -46,6 +46,7 @@ static void prepare(void)
     if (is_prepared || step->start == FROM_NOTHING)
         return;
     is_prepared = true;
+    capture_errors();
     WAIT(HANDLED(anydsl_synchronize(device)));
     WAIT(HANDLED(anydsl_synchronize(peer)));
     if (step->start == FROM_KERNELS) {
@@ -295,7 +296,6 @@ static void explore(void)
     setenv("ANYDSL_CACHE_DIR", "cache", 1);
     for (const char *const *setting = step->settings; *setting; setting++)
         putenv((char *)*setting);
-    capture_errors();
     mkdir("scratch", S_IRWXU);
     load_drivers();
     // A trace has a thread too.
