@@ -14,7 +14,9 @@ struct kernel {
     atomic_uint granted_shared_bytes; // What a launch may ask for as things stand,
     uint32_t max_shared_bytes;        // and what the driver can be asked to grant.
     struct text parameters;
+    struct kernel_info info;
     struct kernel *next;
+    char name[];
 };
 
 struct module {
@@ -155,9 +157,18 @@ static anydsl_status_t describe_kernel(const struct module *module, const char *
 anydsl_status_t cuda_lookup(void *self, const char *name, struct kernel_info *info)
 {
     struct module *module = self;
-    struct kernel *kernel = calloc(1, sizeof *kernel);
+    struct kernel *kernel = module->kernels;
+    while (kernel && strcmp(kernel->name, name) != 0)
+        kernel = kernel->next;
+    if (kernel) {
+        *info = kernel->info;
+        return ANYDSL_OK;
+    }
+
+    kernel = calloc(1, sizeof *kernel + strlen(name) + 1);
     if (!kernel)
         return fail_memory();
+    memcpy(kernel->name, name, strlen(name) + 1);
     anydsl_status_t status = cuda_enter(module->device);
     if (status == ANYDSL_OK)
         status = cuda_leave(BESIDE_CAPTURE(describe_kernel(module, name, kernel, info)));
@@ -166,6 +177,7 @@ anydsl_status_t cuda_lookup(void *self, const char *name, struct kernel_info *in
         free(kernel);
         return status;
     }
+    kernel->info = *info;
     kernel->next = module->kernels;
     module->kernels = kernel;
     return ANYDSL_OK;

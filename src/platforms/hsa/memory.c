@@ -120,11 +120,14 @@ anydsl_status_t rocr_share(void *handle, void *peer, const struct memory *memory
 
 // ---- Finding memory -----------------------------------------------------------------------------
 
-static bool is_gpu(hsa_agent_t agent)
+/// Memory whose owner ROCr cannot name counts as a GPU's.
+static anydsl_status_t is_owned_by_gpu(const hsa_amd_pointer_info_t *info, bool *by_gpu)
 {
     hsa_device_type_t type = HSA_DEVICE_TYPE_GPU;
-    rocr.agent_get_info(agent, HSA_AGENT_INFO_DEVICE, &type);
-    return type != HSA_DEVICE_TYPE_CPU;
+    const hsa_status_t result = rocr.agent_get_info(info->agentOwner, HSA_AGENT_INFO_DEVICE, &type);
+    *by_gpu = type != HSA_DEVICE_TYPE_CPU;
+    return result == HSA_STATUS_ERROR_INVALID_AGENT ? ANYDSL_OK
+                                                    : rocr_check("hsa_agent_get_info", result);
 }
 
 static char *byte_at(void *base, uintptr_t offset)
@@ -150,7 +153,10 @@ static anydsl_status_t place_known(struct rocr_device *device, const struct allo
                     size, (const void *)pointer, info->sizeInBytes);
     }
 
-    if (!is_locked && is_gpu(info->agentOwner)) {
+    bool on_gpu = false;
+    if (!is_locked)
+        TRY(is_owned_by_gpu(info, &on_gpu));
+    if (on_gpu) {
         *place = (struct rocr_place){NULL, byte_at(info->agentBaseAddress, offset),
                                      info->agentOwner.handle ? info->agentOwner : device->agent};
         return rocr_grant(device->agent, place->on_gpu);
