@@ -33,12 +33,13 @@ add_dependencies(runtime_wrapped runtime_tvm)
 add_custom_command(TARGET runtime_wrapped POST_BUILD VERBATIM COMMAND ${CMAKE_COMMAND} -E
     create_symlink $<TARGET_FILE:runtime_tvm> $<TARGET_FILE_NAME:runtime_tvm>)
 
+find_library(CUDA_LIBNVVM libnvvm.so.4 HINTS ${CUDA_TOOLKIT} PATH_SUFFIXES lib64 lib nvvm/lib64)
 add_executable(faults
     census.c device_steps.c host_steps.c kernel_steps.c step.c suite.c things.c trial.c)
 target_link_libraries(faults PRIVATE harness fault_support runtime_wrapped)
 target_compile_definitions(faults PRIVATE
     TEST_DIR="${PROJECT_SOURCE_DIR}/tests" KERNEL_DIR="${CMAKE_CURRENT_SOURCE_DIR}/kernels"
-    NVRTC="${CUDA_NVRTC}" LIBNVVM="${CUDA_TOOLKIT}/nvvm/lib64/libnvvm.so.4")
+    NVRTC="${CUDA_NVRTC}" LIBNVVM="${CUDA_LIBNVVM}")
 # Each trial would otherwise bind the same symbols again.
 foreach(target faults fault_injector runtime_wrapped)
     target_link_options(${target} PRIVATE LINKER:-z,now)

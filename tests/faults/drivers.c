@@ -45,7 +45,8 @@ static const struct rule {
     int parameter; // Counted from 1. Unless it `GIVES_NULL`, the count changes only if this is set.
 } rules[] = {
     {"cuCtxPushCurrent*", ENDS_CONTEXT, 0, 0, 0},
-    {"cuCtxPopCurrent*", CANNOT_FAIL, 0, 0, 0}, // After a push that succeeded.
+    {"cuCtxPopCurrent*", CANNOT_FAIL, 0, 0, 0},  // After a push that succeeded.
+    {"cuThreadExchange*", CANNOT_FAIL, 0, 0, 0}, // It swaps a thread-local word.
     {"cu*Synchronize", ACTS_ANYWAY, 0, 0, 0},
     {"cuDevicePrimaryCtxRetain", REFUSES, 1, DRIVER_CONTEXTS, 0},
     {"cuMem*Alloc*", REFUSES, 1, DRIVER_MEMORY, 0},

@@ -17,7 +17,7 @@ static anydsl_status_t last_failure;
 static unsigned repeats;
 
 static struct held {
-    anydsl_status_t (*release)(int32_t dev, uint64_t handle); // NULL once it is released.
+    anydsl_status_t (*release)(int32_t dev, uint64_t handle);
     int32_t dev;
     uint64_t handle;
 } held[MAX_HELD];
@@ -93,16 +93,18 @@ void step_hold(anydsl_status_t (*release)(int32_t, uint64_t), int32_t dev, uint6
     held[held_count++] = (struct held){release, dev, handle};
 }
 
-static void release_held(bool must_succeed)
+/// Goes from the newest back. Under a fault it stops at a failure, as that may need the older ones.
+static void release_held(bool is_lifted)
 {
-    for (size_t i = held_count; i-- > 0;) {
-        const anydsl_status_t status =
-            held[i].release ? held[i].release(held[i].dev, held[i].handle) : ANYDSL_OK;
+    for (; held_count > 0; held_count--) {
+        const struct held *newest = &held[held_count - 1];
+        const anydsl_status_t status = newest->release(newest->dev, newest->handle);
         if (status == ANYDSL_OK)
-            held[i].release = NULL;
-        else
-            check_failure(status, "a release");
-        if (status != ANYDSL_OK && status != ANYDSL_DEVICE_LOST && must_succeed)
+            continue;
+        check_failure(status, "a release");
+        if (!is_lifted)
+            return;
+        if (status != ANYDSL_DEVICE_LOST)
             step_fail("the fault was lifted before that");
     }
 }
@@ -130,7 +132,6 @@ anydsl_status_t step_run(const struct step *step)
     release_held(false);
     faults_lift();
     release_held(true);
-    held_count = 0;
     drain(device);
     drain(peer);
     drain(ANYDSL_HOST);
