@@ -265,7 +265,8 @@ static bool can_fork_prepared(void)
 static void *load_library(const char *name)
 {
     void *library = dlopen(name, RTLD_NOW);
-    EXPECT(library);
+    if (!library)
+        step_fail("%s", dlerror());
     return library;
 }
 
