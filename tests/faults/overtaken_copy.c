@@ -3,11 +3,12 @@
 #include "support/scratch.h"
 #include "support/work.h"
 
-struct stream;
-anydsl_status_t __real_stream_synchronize(struct stream *stream);
+#include "core/stream.h"
+
+__typeof__(stream_synchronize) __real_stream_synchronize, __wrap_stream_synchronize;
 
 static const int32_t device = ANYDSL_DEVICE(ANYDSL_OPENCL, 0);
-static atomic_int stream_to_overtake;
+static atomic_bool overtakes;
 static anydsl_status_t told_to_other;
 
 static void *synchronize(void *stream)
@@ -17,12 +18,11 @@ static void *synchronize(void *stream)
     return NULL;
 }
 
-anydsl_status_t __wrap_stream_synchronize(struct stream *stream)
+anydsl_status_t __wrap_stream_synchronize(struct stream *stream, int32_t id)
 {
-    int32_t id = atomic_exchange(&stream_to_overtake, 0);
-    if (id != 0)
+    if (atomic_exchange(&overtakes, false))
         pthread_join(start_thread(synchronize, &id), NULL);
-    return __real_stream_synchronize(stream);
+    return __real_stream_synchronize(stream, id);
 }
 
 START_TEST(blocking_copy_reports_a_failure_that_another_thread_was_told_of)
@@ -35,7 +35,7 @@ START_TEST(blocking_copy_reports_a_failure_that_another_thread_was_told_of)
     launch_failing(failed);
     assert_ok(anydsl_enqueue_wait(stream, new_record(failed)));
 
-    stream_to_overtake = stream;
+    overtakes = true;
     assert_reports(anydsl_copy(stream, from, 0, stream, to, 0, BUFFER_BYTES), ANYDSL_CANCELLED,
                    "may not have been made");
     ck_assert_int_eq(told_to_other, ANYDSL_KERNEL_FAILED);
