@@ -101,16 +101,11 @@ static uint32_t take_seat(struct job *job)
     return 0;
 }
 
-static struct job *parent_of(const struct job *job)
-{
-    return atomic_load_explicit(&job->parent, memory_order_relaxed);
-}
-
 /// If `job` ends meanwhile, the links may form a loop and the answer is void, but joining fails.
 static bool is_nested_in(const struct job *job, const struct job *ancestor)
 {
     for (int depth = 0; job && depth < MAX_JOBS; depth++) {
-        job = parent_of(job);
+        job = job_parent(job);
         if (job == ancestor)
             return true;
     }
@@ -328,7 +323,7 @@ static struct job *claim_slot(struct pool *pool)
 static inline void announce(struct job *job)
 {
     workers_summon(1);
-    for (; job; job = parent_of(job))
+    for (; job; job = job_parent(job))
         bell_ring(&job->bell);
 }
 

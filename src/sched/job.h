@@ -51,6 +51,11 @@ struct job {
     struct seat seats[];
 };
 
+static inline struct job *job_parent(const struct job *job)
+{
+    return atomic_load_explicit(&job->parent, memory_order_relaxed);
+}
+
 /// The threads that a job can have, the owner included. Fixed at first use, and again after `fork`.
 uint32_t job_thread_count(void);
 

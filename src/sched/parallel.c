@@ -122,7 +122,7 @@ static uint64_t next_chunk_size(struct job *job, uint64_t size, uint64_t took_ns
         min_u64(max_u64(spent_ns / CHUNKS_PER_TIME_SPENT, SHORTEST_CHUNK_NS), LONGEST_CHUNK_NS);
     uint64_t largest = loop->items / (max_u64(threads, 2) * CHUNKS_PER_THREAD);
     // While nobody comes to an inner loop, the outer one is keeping the threads busy.
-    if (threads == 1 && atomic_load_explicit(&job->parent, memory_order_relaxed)) {
+    if (threads == 1 && job_parent(job)) {
         aim_ns *= CHUNK_GROWTH;
         largest *= CHUNK_GROWTH;
     }

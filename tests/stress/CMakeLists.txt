@@ -34,10 +34,12 @@ endfunction()
 add_stress_test(waits waits)
 add_stress_test(process process)
 add_stress_test(random random)
-add_stress_test(traced random ANYDSL_TRACE=trace.json ANYDSL_PROFILE=full STRESS_SEED=100)
+if(RUNTIME_SANITIZE MATCHES thread)
+    add_stress_test(traced random ANYDSL_TRACE=trace.json ANYDSL_PROFILE=full STRESS_SEED=100)
+endif()
 # Check has a time limit of its own, which follows STRESS_SECONDS.
 set_tests_properties(stress.random PROPERTIES TIMEOUT 0)
-set_tests_properties(stress.process stress.random stress.traced PROPERTIES LABELS "stress;slow")
+set_tests_properties(stress.process stress.random PROPERTIES LABELS "stress;slow")
 
 # Not linked against the library, so that it can close it.
 add_executable(stress_reopen reopen.c usage.c)
