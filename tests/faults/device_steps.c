@@ -242,7 +242,7 @@ const struct step device_steps[] = {
     {"native", native, ON_ALL & ~ON_HOST, FROM_KERNELS, {0}, NULL},
     {"profile", traced, ON_ALL, FROM_KERNELS, {"ANYDSL_PROFILE=full"}, NULL},
     {"trace", traced, ON_HOST, FROM_NOTHING, {TRACING}, NULL},
-    {"trace", traced, ON_ALL & ~ON_HOST, FROM_KERNELS, {TRACING}, NULL},
+    {"trace", traced, (ON_ALL & ~ON_HOST) | THOROUGH, FROM_KERNELS, {TRACING}, NULL},
     {"exit", leave, ON_ALL, FROM_KERNELS, {0}, NULL},
     {0},
 };
