@@ -28,11 +28,11 @@ static struct kernel_entry *create_entry(const char *file, const char *name, con
 }
 
 /// The link that holds the entry of these names, or that is to.
-static _Atomic(struct kernel_entry *) *find_link(struct device *device, uint64_t hash,
+static _Atomic(struct kernel_entry *) *find_link(struct name_table *table, uint64_t hash,
                                                  const char *file, const char *name,
                                                  const char *directory)
 {
-    _Atomic(struct kernel_entry *) *link = &device->kernels.buckets[hash % KERNEL_BUCKETS];
+    _Atomic(struct kernel_entry *) *link = &table->buckets[hash % KERNEL_BUCKETS];
     for (hash /= KERNEL_BUCKETS; *link; hash /= 2) {
         struct kernel_entry *entry = *link;
         if (entry_has_names(entry, file, name) && has_directory(entry, directory))
@@ -42,49 +42,60 @@ static _Atomic(struct kernel_entry *) *find_link(struct device *device, uint64_t
     return link;
 }
 
-/// Enters a kernel, or gives the entry's where that is newer.
-static anydsl_status_t remember(struct device *device, uint64_t hash, const char *file,
-                                const char *directory, uint64_t version,
-                                const struct kernel **kernel)
+/// Enters a kernel, unless the entry has a newer one. NULL without memory.
+static const struct kernel_entry *remember(struct name_table *table, uint64_t hash,
+                                           const char *file, const char *name,
+                                           const char *directory, uint64_t version,
+                                           const struct kernel *kernel)
 {
-    const struct kernel *fresh = *kernel;
     leaf_lock(&entries_lock);
-    _Atomic(struct kernel_entry *) *link = find_link(device, hash, file, fresh->name, directory);
+    _Atomic(struct kernel_entry *) *link = find_link(table, hash, file, name, directory);
     struct kernel_entry *entry = *link;
     if (!entry) {
-        entry = create_entry(file, fresh->name, directory);
+        entry = create_entry(file, name, directory);
         if (entry) {
-            entry->kernel = fresh;
+            entry->kernel = kernel;
             entry->registry_version = version;
             *link = entry;
         }
     } else if (version > entry->registry_version) {
-        entry->kernel = fresh;
+        entry->kernel = kernel;
         entry->registry_version = version;
     }
-    *kernel = entry ? entry->kernel : NULL;
     leaf_unlock(&entries_lock);
-    return entry ? ANYDSL_OK : fail_memory();
+    return entry;
 }
 
-anydsl_status_t kernel_search(struct device *device, const char *file, const char *name,
-                              const struct kernel **kernel)
+anydsl_status_t entry_search(struct name_table *table, name_resolver resolve, struct device *device,
+                             const char *file, const char *name, const struct kernel_entry **result)
 {
     struct directory directory;
     directory.known = false;
     uint64_t hash = XXH3_64bits(name, strlen(name)) ^ (XXH3_64bits(file, strlen(file)) >> 1);
     const uint64_t version = registry_version;
-    const struct kernel_entry *entry = device->kernels.buckets[hash % KERNEL_BUCKETS];
+    const struct kernel_entry *entry = table->buckets[hash % KERNEL_BUCKETS];
     for (uint64_t rest = hash / KERNEL_BUCKETS; entry; entry = entry->sides[rest % 2], rest /= 2) {
         if (entry_is_current(entry, file, name, version, &directory)) {
-            atomic_store_explicit(kernel_hint(device, file, name), entry, memory_order_release);
-            *kernel = entry->kernel;
+            atomic_store_explicit(name_hint(table, file, name), entry, memory_order_release);
+            *result = entry;
             return ANYDSL_OK;
         }
     }
 
-    bool anywhere = file[0] == '/' || module_is_in_memory(device, file, name);
-    const char *depends_on = anywhere ? NULL : directory_path(&directory);
-    TRY(module_find_kernel(device, file, name, kernel));
-    return remember(device, hash, file, depends_on, version, kernel);
+    const char *depends_on = file[0] == '/' ? NULL : directory_path(&directory);
+    const struct kernel *kernel = NULL;
+    TRY(resolve(device, file, name, &kernel));
+    if (depends_on && module_is_in_memory(device, file, kernel->name))
+        depends_on = NULL;
+    *result = remember(table, hash, file, name, depends_on, version, kernel);
+    return *result ? ANYDSL_OK : fail_memory();
+}
+
+anydsl_status_t kernel_search(struct device *device, const char *file, const char *name,
+                              const struct kernel **kernel)
+{
+    const struct kernel_entry *entry = NULL;
+    TRY(entry_search(&device->kernels.names, module_find_kernel, device, file, name, &entry));
+    *kernel = entry->kernel;
+    return ANYDSL_OK;
 }

@@ -48,25 +48,39 @@ entry_is_current(const struct kernel_entry *entry, const char *file, const char 
            (!entry->directory || strcmp(entry->directory, directory_path(directory)) == 0);
 }
 
-static inline _Atomic(const struct kernel_entry *) *kernel_hint(struct device *device,
-                                                                const char *file, const char *name)
+static inline _Atomic(const struct kernel_entry *) *name_hint(struct name_table *table,
+                                                              const char *file, const char *name)
 {
-    return &device->kernels.hints[scatter((uintptr_t)file + (uintptr_t)name, KERNEL_BUCKET_BITS)];
+    return &table->hints[scatter((uintptr_t)file + (uintptr_t)name, KERNEL_BUCKET_BITS)];
 }
 
-/// The kernel, if these very strings named it last time and still do. Else NULL.
-__attribute__((always_inline)) static inline const struct kernel *
-kernel_from_hint(struct device *device, const char *file, const char *name)
+/// The entry, if these very strings named it last time and it is still current. Else NULL.
+__attribute__((always_inline)) static inline const struct kernel_entry *
+entry_from_hint(struct name_table *table, const char *file, const char *name)
 {
     struct directory directory;
     directory.known = false;
-    const struct kernel_entry *entry = *kernel_hint(device, file, name);
-    return entry && entry_is_current(entry, file, name, registry_version, &directory)
-               ? entry->kernel
-               : NULL;
+    const struct kernel_entry *entry = *name_hint(table, file, name);
+    return entry && entry_is_current(entry, file, name, registry_version, &directory) ? entry
+                                                                                      : NULL;
 }
 
-/// Finds a kernel by what its names say, building its file if need be, and corrects the hint.
+/// Works out what two names mean now, building the file if need be.
+typedef anydsl_status_t (*name_resolver)(struct device *device, const char *file, const char *name,
+                                         const struct kernel **kernel);
+
+/// Finds an entry by what its names say, or else through `resolve`, and corrects the hint.
+anydsl_status_t entry_search(struct name_table *table, name_resolver resolve, struct device *device,
+                             const char *file, const char *name,
+                             const struct kernel_entry **result);
+
+__attribute__((always_inline)) static inline const struct kernel *
+kernel_from_hint(struct device *device, const char *file, const char *name)
+{
+    const struct kernel_entry *entry = entry_from_hint(&device->kernels.names, file, name);
+    return entry ? entry->kernel : NULL;
+}
+
 anydsl_status_t kernel_search(struct device *device, const char *file, const char *name,
                               const struct kernel **kernel);
 

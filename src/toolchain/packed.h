@@ -18,7 +18,7 @@ anydsl_status_t packed_enqueue(int32_t id, const struct packed_request *request)
 
 // ---- Functions (packed_function.c) --------------------------------------------------------------
 
-/// Never freed.
+/// What it points to is never freed.
 struct packed_function {
     const struct kernel *kernel;
     const char *name; // As it was called.
@@ -27,7 +27,7 @@ struct packed_function {
 
 /// Builds the file if need be. Takes no lock for a function that was called before.
 anydsl_status_t packed_function_find(const char *file, const char *name,
-                                     const struct packed_function **function);
+                                     struct packed_function *function);
 
 // ---- Tensors (packed_tensor.c) ------------------------------------------------------------------
 

@@ -47,7 +47,7 @@ typedef int32_t (*ffi_function)(void *handle, const struct ffi_cell *args, int32
 /// Follows the command. For an `anydsl_packed_t`, the cells' space holds values and then codes.
 /// After the cells comes what the values point to.
 struct queued_call {
-    const struct packed_function *function;
+    struct packed_function function;
     anydsl_value_t *result;
     int32_t *result_code;
     int32_t count;
@@ -70,7 +70,7 @@ static anydsl_status_t fail_result(void)
 static anydsl_status_t call_ffi(struct queued_call *call, void *context, int32_t *outcome,
                                 anydsl_value_t *value, int32_t *code)
 {
-    const void *address = call->function->kernel->info.kernel;
+    const void *address = call->function.kernel->info.kernel;
     struct ffi_cell result = {0};
     *outcome = ((ffi_function)address)(context, call->cells, call->count, &result);
     if (*outcome != 0)
@@ -108,13 +108,13 @@ static anydsl_status_t check_result(const struct queued_call *call, anydsl_value
 static inline anydsl_status_t invoke(struct queued_call *call, void *context, anydsl_value_t *value,
                                      int32_t *code)
 {
-    const void *address = call->function->kernel->info.kernel;
+    const void *address = call->function.kernel->info.kernel;
     anydsl_value_t *values = (anydsl_value_t *)call->cells;
     struct tvm_call running = {.message = (char *)NULL};
     anydsl_status_t status = ANYDSL_OK;
     int32_t outcome = 0;
     tvm_current_call = &running;
-    if (call->function->is_ffi)
+    if (call->function.is_ffi)
         status = call_ffi(call, context, &outcome, value, code);
     else
         outcome = ((anydsl_packed_t)address)(values, (int32_t *)(values + call->count), call->count,
@@ -145,9 +145,9 @@ static anydsl_status_t run(struct stream *stream, const struct command *command)
         *call->result_code = status == ANYDSL_OK ? code : ANYDSL_PACKED_NULL;
     if (status == ANYDSL_OK)
         return status;
-    error_set("function '%s' on device %d: %s", call->function->name, stream->device->id,
+    error_set("function '%s' on device %d: %s", call->function.name, stream->device->id,
               error_message());
-    return build_tag_failure(status, call->function->kernel->diagnostic_id);
+    return build_tag_failure(status, call->function.kernel->diagnostic_id);
 }
 
 // ---- Queueing -----------------------------------------------------------------------------------
@@ -217,7 +217,7 @@ static inline anydsl_status_t copy_arguments(struct stream *stream,
                                              struct queued_call *call)
 {
     const size_t count = (size_t)request->count;
-    const bool is_ffi = call->function->is_ffi;
+    const bool is_ffi = call->function.is_ffi;
     anydsl_value_t *values = (anydsl_value_t *)call->cells;
     int32_t *codes = (int32_t *)(values + count);
     char *next = (char *)(call->cells + count);
@@ -258,7 +258,7 @@ static inline anydsl_status_t submit(struct stream *stream, int32_t id,
     TRY(stream_begin(stream, id, COMMAND_HOST, storage, &command));
     command->host = (struct host_work){.run = run, .name = function->name, .is_kernel = true};
     struct queued_call *call = (struct queued_call *)(command + 1);
-    *call = (struct queued_call){function, request->result, request->result_code, request->count,
+    *call = (struct queued_call){*function, request->result, request->result_code, request->count,
                                  (uint32_t)storage};
     anydsl_status_t status = copy_arguments(stream, request, call);
     if (status == ANYDSL_OK)
@@ -279,11 +279,11 @@ anydsl_status_t packed_enqueue(int32_t id, const struct packed_request *request)
     if (request->count > 0 && (!request->values || !request->codes))
         return fail(ANYDSL_INVALID_ARGUMENT, "`%s` is NULL", request->values ? "codes" : "args");
 
-    const struct packed_function *function = NULL;
+    struct packed_function function;
     TRY(packed_function_find(request->file, request->name, &function));
-    anydsl_status_t status = submit(stream, id, function, request);
+    anydsl_status_t status = submit(stream, id, &function, request);
     if (status == ANYDSL_OK)
         return status;
     error_set("function '%s' of '%s': %s", request->name, request->file, error_message());
-    return build_tag_failure(status, function->kernel->diagnostic_id);
+    return build_tag_failure(status, function.kernel->diagnostic_id);
 }
