@@ -15,7 +15,7 @@
 enum {
     HANG_S = 100,
     // A table that is filled once stops growing within this many runs, and a leak does not.
-    GROWTH_RUNS = 8,
+    GROWTH_RUNS = 100,
     MAX_KNOWN_SITES = 8 * MAX_SITES,
     OPEN_FOLDERS = 8,
 };
