@@ -97,19 +97,24 @@ static anydsl_status_t compile(const struct build *build, const struct code *sou
     return ANYDSL_OK;
 }
 
+static anydsl_status_t load(struct device *device, const struct code *binary, struct loaded *module)
+{
+    TRY(device->platform->load(device->native, binary, &module->native));
+    module->has_variables = device->platform->has_variables(module->native, binary);
+    return ANYDSL_OK;
+}
+
 /// With `module`, also loads the binary.
 static anydsl_status_t obtain(const struct build *build, const struct code *source,
-                              struct binary *binary, void **module)
+                              struct binary *binary, struct loaded *module)
 {
-    const struct platform *platform = build->platform;
     *binary = (struct binary){.code = *source};
     if (source->format->needs_compile) {
         binary->code.is_file = false;
         struct cache_key key;
         const bool cacheable = cache_is_on() && find_key(build, source, &key);
         if (cacheable && take_from_cache(build, &key, binary)) {
-            if (!module ||
-                platform->load(build->device->native, &binary->code, module) == ANYDSL_OK)
+            if (!module || load(build->device, &binary->code, module) == ANYDSL_OK)
                 return ANYDSL_OK;
             // Drivers do refuse binaries of their own.
             cache_remove(&key);
@@ -117,7 +122,7 @@ static anydsl_status_t obtain(const struct build *build, const struct code *sour
         }
         TRY(compile(build, source, cacheable ? &key : NULL, binary));
     }
-    return module ? platform->load(build->device->native, &binary->code, module) : ANYDSL_OK;
+    return module ? load(build->device, &binary->code, module) : ANYDSL_OK;
 }
 
 anydsl_status_t build_binary(const struct build *build, const struct source *source,
@@ -130,7 +135,7 @@ anydsl_status_t build_binary(const struct build *build, const struct source *sou
 }
 
 anydsl_status_t build_load_container(struct device *device, const struct container *container,
-                                     const char *path, void **module)
+                                     const char *path, struct loaded *module)
 {
     struct build build;
     TRY(build_for_device(device, &build));
@@ -151,11 +156,11 @@ anydsl_status_t build_load_container(struct device *device, const struct contain
                               .flags = "",
                               .data = container->data,
                               .size = container->size};
-    return device_result(device, device->platform->load(device->native, &code, module));
+    return device_result(device, load(device, &code, module));
 }
 
 static anydsl_status_t load_source(struct device *device, const struct source *source,
-                                   void **module)
+                                   struct loaded *module)
 {
     struct build build;
     TRY(build_for_device(device, &build));
@@ -190,7 +195,7 @@ bool build_identify(struct device *device, const struct source *source, struct c
     return build_for_device(device, &build) == ANYDSL_OK && find_key(&build, &source->code, key);
 }
 
-anydsl_status_t build_module(struct device *device, struct source *source, void **module,
+anydsl_status_t build_module(struct device *device, struct source *source, struct loaded *module,
                              const char **diagnostic_id, const struct code **code)
 {
     const char *path = source->code.path;

@@ -18,6 +18,11 @@ struct binary {
     struct text storage;
 };
 
+struct loaded {
+    void *native;
+    bool has_variables; // So loading its contents again must give a new copy.
+};
+
 /// Prepares a build for the device's own target.
 anydsl_status_t build_for_device(struct device *device, struct build *build);
 
@@ -27,7 +32,7 @@ anydsl_status_t build_binary(const struct build *build, const struct source *sou
 
 /// Loads a binary that says which format and target it has, if the device runs those.
 anydsl_status_t build_load_container(struct device *device, const struct container *container,
-                                     const char *path, void **module);
+                                     const char *path, struct loaded *module);
 
 /// A key that is the same only for sources that give the same module. False if there is none.
 bool build_identify(struct device *device, const struct source *source, struct cache_key *key);
@@ -35,7 +40,7 @@ bool build_identify(struct device *device, const struct source *source, struct c
 /// Loads a source whose path is never freed, and may empty it. `*diagnostic_id` is that of a saved
 /// artifact, and `*code` the source if the platform can fuse it. Each is otherwise NULL, and never
 /// freed.
-anydsl_status_t build_module(struct device *device, struct source *source, void **module,
+anydsl_status_t build_module(struct device *device, struct source *source, struct loaded *module,
                              const char **diagnostic_id, const struct code **code);
 
 /// Puts a diagnostic id, unless that is NULL or empty, before the message of a failure.

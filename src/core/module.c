@@ -22,7 +22,9 @@ struct known_kernel {
 struct module {
     struct work_lock lock; // Held while it is loaded, and while a kernel is looked up.
     _Atomic(void *) native;
-    const char *path; // The end of `name`.
+    bool has_variables;     // Set before `native`.
+    _Atomic uint64_t owner; // With variables, the one version of a name that may use it.
+    const char *path;       // The end of `name`.
     const char *diagnostic_id;
     const struct code *source;
     struct known_kernel *kernels;
@@ -61,12 +63,18 @@ static anydsl_status_t find_module(struct device *device, const char *word, cons
     return module ? ANYDSL_OK : fail_memory();
 }
 
+static void keep_loaded(struct module *module, const struct loaded *loaded)
+{
+    module->has_variables = loaded->has_variables;
+    module->native = loaded->native;
+}
+
 /// Loads the module unless it is loaded, from `given` or, if that is NULL, from its path.
 static anydsl_status_t load(struct device *device, struct module *module, struct source *given)
 {
     anydsl_status_t status = ANYDSL_OK;
     struct source read = {0};
-    void *native = NULL;
+    struct loaded loaded = {0};
     work_lock(&module->lock);
     if (!module->native) {
         if (given)
@@ -74,10 +82,10 @@ static anydsl_status_t load(struct device *device, struct module *module, struct
         else
             status = source_read(device->platform, module->path, &read);
         if (status == ANYDSL_OK)
-            status = build_module(device, given ? given : &read, &native, &module->diagnostic_id,
+            status = build_module(device, given ? given : &read, &loaded, &module->diagnostic_id,
                                   &module->source);
         if (status == ANYDSL_OK)
-            module->native = native;
+            keep_loaded(module, &loaded);
         if (status == ANYDSL_OK && !device_is_host(device))
             shutdown_watch();
     }
@@ -120,19 +128,41 @@ bool module_is_in_memory(struct device *device, const char *file, const char *na
            (device_is_host(device) && registry_find_kernel(file, name));
 }
 
-static anydsl_status_t load_registered(struct device *device, const char *file, uint64_t version,
-                                       struct module **module)
+/// Contents that come back get the module that they had, unless its variables must start afresh.
+static bool may_serve(struct module *module, uint64_t version)
+{
+    uint64_t owner = 0;
+    return !module->has_variables ||
+           atomic_compare_exchange_strong(&module->owner, &owner, version) || owner == version;
+}
+
+static void name_own_copy(uint64_t version, struct cache_key *key)
+{
+    snprintf(key->digits, sizeof key->digits, "version-%" PRIu64, version);
+}
+
+static anydsl_status_t load_contents(struct device *device, const char *file, uint64_t version,
+                                     bool reuse, struct module **module)
 {
     struct source source;
     struct cache_key key;
     TRY(source_read(device->platform, file, &source));
-    if (!build_identify(device, &source, &key))
-        snprintf(key.digits, sizeof key.digits, "version-%" PRIu64, version);
+    if (!reuse || !build_identify(device, &source, &key))
+        name_own_copy(version, &key);
     anydsl_status_t status = find_module(device, key.digits, file, module);
     if (status == ANYDSL_OK)
         status = load(device, *module, &source);
     source_free(&source);
-    return status == ANYDSL_OK ? bind_name(device, *module, version) : status;
+    return status;
+}
+
+static anydsl_status_t load_registered(struct device *device, const char *file, uint64_t version,
+                                       struct module **module)
+{
+    TRY(load_contents(device, file, version, true, module));
+    if (!may_serve(*module, version))
+        TRY(load_contents(device, file, version, false, module));
+    return bind_name(device, *module, version);
 }
 
 static anydsl_status_t identify_artifact(const struct container *artifact, struct cache_key *key)
@@ -158,10 +188,23 @@ static anydsl_status_t load_artifact(struct device *device, struct module *modul
     module->diagnostic_id = intern(artifact->diagnostic_id);
     if (!module->diagnostic_id)
         return fail_memory();
-    void *native = NULL;
-    TRY(build_load_container(device, artifact, module->path, &native));
-    module->native = native;
+    struct loaded loaded = {0};
+    TRY(build_load_container(device, artifact, module->path, &loaded));
+    keep_loaded(module, &loaded);
     return ANYDSL_OK;
+}
+
+static anydsl_status_t load_under(struct device *device, const struct cache_key *key,
+                                  const char *file, const struct container *artifact,
+                                  struct module **module)
+{
+    TRY(find_module(device, key->digits, file, module));
+    shutdown_enter_build(device->platform);
+    work_lock(&(*module)->lock);
+    anydsl_status_t status = load_artifact(device, *module, artifact);
+    work_unlock(&(*module)->lock);
+    shutdown_leave_build(device->platform);
+    return status;
 }
 
 anydsl_status_t module_install(struct device *device, const char *file,
@@ -170,13 +213,12 @@ anydsl_status_t module_install(struct device *device, const char *file,
     struct cache_key key;
     struct module *module = NULL;
     TRY(identify_artifact(artifact, &key));
-    TRY(find_module(device, key.digits, file, &module));
-    shutdown_enter_build(device->platform);
-    work_lock(&module->lock);
-    anydsl_status_t status = load_artifact(device, module, artifact);
-    work_unlock(&module->lock);
-    shutdown_leave_build(device->platform);
-    TRY(status);
+    TRY(load_under(device, &key, file, artifact, &module));
+    const uint64_t version = ++registry_version;
+    if (!may_serve(module, version)) {
+        name_own_copy(version, &key);
+        TRY(load_under(device, &key, file, artifact, &module));
+    }
     TRY(bind_name(device, module, registry_override_file(file)));
     // A launch that looked the name up meanwhile has noted the old meaning under the new version.
     registry_version++;

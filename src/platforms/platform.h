@@ -182,6 +182,8 @@ struct platform {
     /// Appends the names of a binary's kernels, each with its NUL. Needs no device.
     anydsl_status_t (*list_kernels)(const struct code *binary, struct text *names);
     anydsl_status_t (*load)(void *device, const struct code *code, void **module);
+    /// Whether a module, just loaded from `binary`, may keep values from one launch to the next.
+    bool (*has_variables)(void *module, const struct code *binary);
     /// Fills a zeroed `info`, or gives `ANYDSL_NOT_FOUND`. One call at a time per module.
     anydsl_status_t (*lookup)(void *module, const char *name, struct kernel_info *info);
 

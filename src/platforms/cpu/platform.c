@@ -18,6 +18,7 @@ const struct platform cpu_platform = {
     .identify_compiler = cpu_identify_compiler,
     .list_kernels = cpu_list_kernels,
     .load = cpu_load,
+    .has_variables = cpu_has_variables,
     .lookup = cpu_lookup,
     .launch = cpu_launch,
     .identify = cpu_identify,

@@ -4,6 +4,7 @@
 #include "base/numbers.h"
 #include "base/process.h"
 #include "platforms/cuda/toolkit.h"
+#include "platforms/elf/image.h"
 
 #include <string.h>
 
@@ -110,6 +111,15 @@ anydsl_status_t cuda_list_kernels(const struct code *binary, struct text *names)
     if (binary->format == &cuda_formats[CUDA_FORMAT_CUBIN])
         TRY(cubin_check(binary));
     return cuda_image_kernels(binary, names);
+}
+
+bool cuda_has_variables(void *module, const struct code *binary)
+{
+    (void)module;
+    if (binary->format != &cuda_formats[CUDA_FORMAT_CUBIN])
+        return ptx_has_variables(binary->data);
+    const struct elf_image image = elf_open(binary->data, binary->size);
+    return elf_has_variables(&image);
 }
 
 bool cuda_runs(const char *own, const struct format *format, const char *target)

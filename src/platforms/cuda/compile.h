@@ -7,6 +7,7 @@ anydsl_status_t cuda_compile(const struct code *source, const char *target, stru
                              const struct format **format);
 void cuda_identify_compiler(const struct format *format, const char *target, struct text *identity);
 anydsl_status_t cuda_list_kernels(const struct code *binary, struct text *names);
+bool cuda_has_variables(void *module, const struct code *binary);
 bool cuda_runs(const char *own, const struct format *format, const char *target);
 
 // The compilers behind these. Each appends to `output`.

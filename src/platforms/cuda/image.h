@@ -9,6 +9,9 @@ extern const struct format cuda_formats[];
 
 void ptx_kernels(const char *ptx, struct text *names);
 
+/// Whether it may declare a variable in global memory.
+bool ptx_has_variables(const char *ptx);
+
 /// Where each kernel is declared, so that finding all of them takes one pass. Starts NULL, points
 /// into the text, and needs freeing also after a failure.
 struct ptx_index;

@@ -21,6 +21,7 @@ const struct platform cuda_platform = {
     .identify_compiler = cuda_identify_compiler,
     .list_kernels = cuda_list_kernels,
     .load = cuda_load,
+    .has_variables = cuda_has_variables,
     .lookup = cuda_lookup,
     .launch = cuda_launch,
 

@@ -154,3 +154,15 @@ bool ptx_parameters(const char *ptx, const char *kernel, struct text *parameters
     }
     return is(&token, ")");
 }
+
+bool ptx_has_variables(const char *ptx)
+{
+    static const char pointer[] = ".ptr ";
+    const size_t length = strlen(pointer);
+    // Elsewhere the word is joined to an instruction, or describes a pointer parameter.
+    for (const char *at = ptx; (at = strstr(at, ".global")); at++)
+        if ((at == ptx || strchr(" \t\r\n;{}/", at[-1])) &&
+            ((size_t)(at - ptx) < length || strncmp(at - length, pointer, length) != 0))
+            return true;
+    return false;
+}

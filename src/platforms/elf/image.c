@@ -80,16 +80,22 @@ const char *elf_string(const struct elf_image *image, size_t table, uint64_t off
     return start[strings.sh_size - 1] == '\0' ? start + offset : NULL;
 }
 
+/// A file has one symbol table of each type. Zeros if that is missing or lies outside the file.
+static elf_section find_symbols(const struct elf_image *image, uint32_t type)
+{
+    for (size_t i = 0; i < image->header.e_shnum; i++) {
+        const elf_section table = elf_section_at(image, i);
+        if (table.sh_type == type)
+            return elf_holds(image, &table) ? table : (elf_section){0};
+    }
+    return (elf_section){0};
+}
+
 anydsl_status_t elf_list_functions(const struct elf_image *image, uint32_t table_type,
                                    bool (*is_wanted)(const elf_symbol *symbol, const char *name),
                                    struct text *names)
 {
-    // A file has one symbol table of each type.
-    elf_section table = {0};
-    for (size_t i = 0; i < image->header.e_shnum && table.sh_type != table_type; i++)
-        table = elf_section_at(image, i);
-    if (table.sh_type != table_type || !elf_holds(image, &table))
-        return ANYDSL_OK;
+    const elf_section table = find_symbols(image, table_type);
     for (size_t i = 0; i < table.sh_size / sizeof(elf_symbol) && !names->failed; i++) {
         const elf_symbol symbol = elf_symbol_at(image, &table, i);
         const unsigned type = ELF64_ST_TYPE(symbol.st_info);
@@ -104,4 +110,49 @@ anydsl_status_t elf_list_functions(const struct elf_image *image, uint32_t table
         text_append(names, name, size);
     }
     return text_status(names);
+}
+
+static bool starts_with(const char *name, const char *start)
+{
+    return name && strncmp(name, start, strlen(start)) == 0;
+}
+
+/// Not the loader's tables, which are writable too, nor CUDA's shared memory.
+static bool holds_variables(const struct elf_image *image, const elf_section *section)
+{
+    const char *name = elf_string(image, image->header.e_shstrndx, section->sh_name);
+    return (section->sh_flags & SHF_WRITE) && section->sh_size > 0 &&
+           (section->sh_type == SHT_PROGBITS || section->sh_type == SHT_NOBITS) &&
+           !starts_with(name, ".got") && !starts_with(name, ".data.rel.ro") &&
+           !starts_with(name, ".relro_padding") && !starts_with(name, ".nv.shared");
+}
+
+/// The C compiler's start-up file puts one word into .data and one into .bss of every library.
+static bool is_only_start_up(const struct elf_image *image, size_t index)
+{
+    const elf_section table = find_symbols(image, SHT_SYMTAB);
+    bool found = false;
+    for (size_t i = 0; i < table.sh_size / sizeof(elf_symbol); i++) {
+        const elf_symbol symbol = elf_symbol_at(image, &table, i);
+        const char *name = elf_string(image, table.sh_link, symbol.st_name);
+        if (symbol.st_shndx != index)
+            continue;
+        if (!found && (starts_with(name, "completed.") || starts_with(name, "__dso_handle")))
+            found = true;
+        else if (symbol.st_size > 0)
+            return false;
+    }
+    return found;
+}
+
+bool elf_has_variables(const struct elf_image *image)
+{
+    size_t words = 0;
+    for (size_t i = 0; i < image->header.e_shnum; i++) {
+        const elf_section section = elf_section_at(image, i);
+        if (holds_variables(image, &section) &&
+            (section.sh_size > sizeof(void *) || ++words > 2 || !is_only_start_up(image, i)))
+            return true;
+    }
+    return image->header.e_shnum == 0;
 }

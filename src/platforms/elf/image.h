@@ -51,3 +51,6 @@ const char *elf_string(const struct elf_image *image, size_t table, uint64_t off
 anydsl_status_t elf_list_functions(const struct elf_image *image, uint32_t table_type,
                                    bool (*is_wanted)(const elf_symbol *symbol, const char *name),
                                    struct text *names);
+
+/// Whether the code may have writable data of its own. True where that cannot be told.
+bool elf_has_variables(const struct elf_image *image);

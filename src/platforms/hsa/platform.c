@@ -16,6 +16,7 @@ const struct platform hsa_platform = {
     .identify_compiler = rocr_identify_compiler,
     .list_kernels = rocr_list_kernels,
     .load = rocr_load,
+    .has_variables = rocr_has_variables,
     .lookup = rocr_lookup,
     .launch = rocr_launch,
     .queue_open = rocr_queue_open,

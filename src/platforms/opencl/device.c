@@ -100,6 +100,8 @@ static anydsl_status_t describe_version(struct opencl_device *device, struct dev
     else if (version_number(language) >= 20)
         device->language_option = "-cl-std=CL2.0";
 
+    device->allows_variables = number >= 20;
+
     cl_device_svm_capabilities svm = 0;
     if (number >= 20 && opencl.clSVMAlloc && opencl.clSVMFree && opencl.clEnqueueSVMMemcpy &&
         opencl.clSetKernelArgSVMPointer)

@@ -7,7 +7,23 @@ struct opencl_module {
     const struct opencl_device *device;
     cl_program program;
     struct opencl_kernel *kernels;
+    size_t variable_bytes; // Not 0 where the driver does not tell.
 };
+
+/// Releases the program if it fails.
+static anydsl_status_t measure_variables(struct opencl_module *module)
+{
+    if (!module->device->allows_variables)
+        return ANYDSL_OK;
+    module->variable_bytes = SIZE_MAX;
+    anydsl_status_t status =
+        CL_OPTIONAL(clGetProgramBuildInfo, module->program, module->device->id,
+                    CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE, sizeof module->variable_bytes,
+                    &module->variable_bytes, NULL);
+    if (status != ANYDSL_OK)
+        CL(clReleaseProgram, module->program);
+    return status;
+}
 
 static anydsl_status_t load(struct opencl_module *module, const struct code *code)
 {
@@ -31,7 +47,7 @@ static anydsl_status_t load(struct opencl_module *module, const struct code *cod
         return fail(ANYDSL_INVALID_ARTIFACT, "the driver refuses the binary: %s", error_message());
     for (struct opencl_kernel *kernel = module->kernels; kernel; kernel = kernel->next)
         kernel->program = module->program;
-    return status;
+    return status == ANYDSL_OK ? measure_variables(module) : status;
 }
 
 anydsl_status_t opencl_load(void *device, const struct code *code, void **result)
@@ -48,6 +64,13 @@ anydsl_status_t opencl_load(void *device, const struct code *code, void **result
         free(module);
     }
     return status;
+}
+
+bool opencl_has_variables(void *loaded, const struct code *code)
+{
+    (void)code;
+    const struct opencl_module *module = loaded;
+    return module->variable_bytes > 0;
 }
 
 anydsl_status_t opencl_lookup(void *loaded, const char *name, struct kernel_info *info)

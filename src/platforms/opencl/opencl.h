@@ -16,8 +16,9 @@ struct opencl_device {
     cl_uint max_constant_arguments;
     bool takes_spirv;
     bool is_cpu;
-    bool buffers_are_svm; // On 2.x, as in AnyDSL.
-    bool has_fine_svm;    // Else pinned and unified memory is lent to each kernel as a buffer.
+    bool allows_variables; // At a program's scope, which OpenCL 1.2 does not.
+    bool buffers_are_svm;  // On 2.x, as in AnyDSL.
+    bool has_fine_svm;     // Else pinned and unified memory is lent to each kernel as a buffer.
     _Atomic uint64_t buffers_freed;
     cl_context context;
     cl_command_queue utility_queue; // For mapping, and for trying out markers.
@@ -76,6 +77,7 @@ anydsl_status_t opencl_copy(void *queue, const struct copy *copy);
 
 // module.c
 anydsl_status_t opencl_load(void *device, const struct code *code, void **module);
+bool opencl_has_variables(void *module, const struct code *code);
 anydsl_status_t opencl_lookup(void *module, const char *name, struct kernel_info *info);
 
 // binary.c

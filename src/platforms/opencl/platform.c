@@ -18,6 +18,7 @@ const struct platform opencl_platform = {
     .identify_compiler = opencl_identify_compiler,
     .list_kernels = opencl_list_kernels,
     .load = opencl_load,
+    .has_variables = opencl_has_variables,
     .lookup = opencl_lookup,
     .launch = opencl_launch,
     .queue_open = opencl_queue_open,
