@@ -52,12 +52,13 @@ static void assert_loads(const struct code_object *object, const char *path,
                          const struct text *binary)
 {
     uint32_t count = 0;
-    void *device = NULL;
+    static void *device;
     static void *modules[16];
     static size_t module_count;
-    if (module_count == 0)
+    if (!device) {
         assert_works(hsa_platform.probe(&count));
-    assert_works(hsa_platform.open(1, &device));
+        assert_works(hsa_platform.open(1, &device));
+    }
     struct code code = {rocr_formats, path, ".", "", binary->data, binary->size, false, NULL};
     assert_works(hsa_platform.load(device, &code, &modules[module_count]));
     for (uint32_t i = 0; i < object->kernel_count; i++) {
