@@ -1,6 +1,7 @@
 #include "api/report.h"
 
 #include "base/fork.h"
+#include "core/shutdown.h"
 
 #include <stdio.h>
 
@@ -13,8 +14,11 @@ static struct leaf_lock handler_lock;
 static struct handler handler;
 static _Thread_local anydsl_status_t *catcher;
 
-void report_publish(const char *call, int64_t dev)
+void report_publish(const char *call, int64_t dev, anydsl_status_t status)
 {
+    // Exit tears the drivers down under other threads, which would abort over it.
+    if (status == ANYDSL_DEVICE_LOST || status == ANYDSL_DRIVER_ERROR)
+        shutdown_pause();
     if (dev == NO_DEVICE)
         error_set("%s: %s", call, error_message());
     else
@@ -24,7 +28,7 @@ void report_publish(const char *call, int64_t dev)
 
 void report_to_handler(const char *call, int64_t dev, anydsl_status_t status, bool fatal)
 {
-    report_publish(call, dev);
+    report_publish(call, dev, status);
     if (catcher) {
         *catcher = status;
         return;

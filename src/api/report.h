@@ -7,7 +7,7 @@
 #define NO_DEVICE INT64_MIN
 
 /// Puts the call and the device before the thread's message, and makes it the last error.
-__attribute__((cold)) void report_publish(const char *call, int64_t dev);
+__attribute__((cold)) void report_publish(const char *call, int64_t dev, anydsl_status_t status);
 
 /// Publishes a failure and, unless the thread catches it, gives it to the error handler. The
 /// default one aborts if `fatal`.
@@ -18,7 +18,7 @@ __attribute__((cold)) void report_to_handler(const char *call, int64_t dev, anyd
 static inline anydsl_status_t report_status(const char *call, int64_t dev, anydsl_status_t status)
 {
     if (status != ANYDSL_OK)
-        report_publish(call, dev);
+        report_publish(call, dev, status);
     return status;
 }
 

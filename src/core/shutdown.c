@@ -35,18 +35,25 @@ static bool must_pause(void)
     return exiting_thread && exiting_thread != &thread_duty && clock_ns() < pause_until_ns;
 }
 
+void shutdown_pause(void)
+{
+    while (must_pause())
+        sleep_briefly();
+}
+
 static void forget_builders(void)
 {
     builders = 0;
     exiting_thread = NULL;
 }
 
+static struct fork_hook fork_hook = {.in_child = forget_builders};
+
 void shutdown_enter_build(const struct platform *platform)
 {
-    static struct fork_hook hook = {.in_child = forget_builders};
     if (platform == platform_get(ANYDSL_HOST))
         return;
-    fork_hook_install(&hook);
+    fork_hook_install(&fork_hook);
     for (builders++; must_pause(); builders++)
         shutdown_leave_build(platform);
 }
@@ -57,8 +64,7 @@ void shutdown_leave_build(const struct platform *platform)
         return;
     builders--;
     // A driver may compile again at the launch that follows.
-    while (must_pause())
-        sleep_briefly();
+    shutdown_pause();
 }
 
 static void let_finish(struct stream *stream, uint64_t deadline_ns)
@@ -117,6 +123,7 @@ static void at_main_thread_exit(void *unused)
 
 void shutdown_watch(void)
 {
+    fork_hook_install(&fork_hook);
     // Drivers register destructors from their own threads at any time, and the latest runs first.
     // Only the exiting thread's own destructors run before them all.
     static atomic_bool watching_main_thread;

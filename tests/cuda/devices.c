@@ -136,6 +136,40 @@ START_TEST(cleaning_up_after_the_driver_has_shut_down_is_silent)
 }
 END_TEST
 
+static atomic_bool driver_is_gone;
+
+static void *launch_once_driver_is_gone(void *buffer)
+{
+    while (!driver_is_gone)
+        sleep_ms(1);
+    launch_add(GPU, buffer, 1);
+    return NULL;
+}
+
+static void shut_driver_down(void)
+{
+    sim_cuda_control()->shut_down();
+    driver_is_gone = true;
+    sleep_ms(5 * GRACE_MS);
+}
+
+static void exit_beside_a_launching_thread(void)
+{
+    ck_assert_int_eq(atexit(shut_driver_down), 0);
+    void *buffer = new_buffer(GPU);
+    launch_add(GPU, buffer, 1);
+    pthread_detach(start_thread(launch_once_driver_is_gone, buffer));
+}
+
+START_TEST(a_thread_that_outlives_the_driver_does_not_spoil_the_exit)
+{
+    NEED_SIMULATOR();
+    struct outcome outcome;
+    run_in_child(exit_beside_a_launching_thread, &outcome);
+    assert_clean_exit(&outcome);
+}
+END_TEST
+
 static void use_after_fork(void)
 {
     assert_fails(try_launch(GPU, PLAIN_PTX, "add", 2, NULL, 1), ANYDSL_NO_DEVICE, "fork");
@@ -236,6 +270,7 @@ void add_device_tests(TCase *topic)
     tcase_add_loop_test(topic, a_sticky_error_is_a_lost_device_wherever_it_surfaces, 0,
                         sizeof sticky_errors / sizeof *sticky_errors);
     tcase_add_test(topic, cleaning_up_after_the_driver_has_shut_down_is_silent);
+    tcase_add_test(topic, a_thread_that_outlives_the_driver_does_not_spoil_the_exit);
     tcase_add_test(topic, a_forked_child_gets_an_error_and_never_calls_the_driver);
     tcase_add_test(topic, a_full_gpu_gets_the_pools_memory_back);
     tcase_add_test(topic, events_keep_their_precision_after_days);
