@@ -124,6 +124,11 @@ static cl_int build_program(cl_program program, cl_uint count, const cl_device_i
 {
     if (program == cached.program && cached.is_built)
         return CL_SUCCESS;
+    // The specification lets any driver refuse other options than those that made a binary.
+    size_t source_size = 0;
+    REAL(clGetProgramInfo)(program, CL_PROGRAM_SOURCE, 0, NULL, &source_size);
+    if (source_size <= 1 && options)
+        return CL_INVALID_BUILD_OPTIONS;
     return REAL(clBuildProgram)(program, count, devices, options, notify, user);
 }
 

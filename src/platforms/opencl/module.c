@@ -37,12 +37,9 @@ static anydsl_status_t load(struct opencl_module *module, const struct code *cod
     module->program = CL(clCreateProgramWithBinary, device->context, 1, &device->id, &binary.size,
                          &data, NULL, &error);
     anydsl_status_t status = opencl_check("clCreateProgramWithBinary", error);
-    if (status == ANYDSL_OK) {
-        struct text options = {0};
-        opencl_identify_compiler(code->format, NULL, &options);
-        status = opencl_build(device, module->program, &options);
-        text_free(&options);
-    }
+    // A binary may be built only with no options, or with exactly those that it was made with.
+    if (status == ANYDSL_OK)
+        status = opencl_build(device, module->program, &(struct text){0});
     if (status != ANYDSL_OK && status != ANYDSL_OUT_OF_MEMORY)
         return fail(ANYDSL_INVALID_ARTIFACT, "the driver refuses the binary: %s", error_message());
     for (struct opencl_kernel *kernel = module->kernels; kernel; kernel = kernel->next)
