@@ -1,6 +1,7 @@
 #include "support/scratch.h"
 
 #include <ftw.h>
+#include <glob.h>
 #include <limits.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -61,11 +62,45 @@ char *read_whole_file(const char *path, size_t *size)
     return data;
 }
 
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+static bool others_are_asleep(void)
+{
+    glob_t threads;
+    size_t awake = 0;
+    if (glob("/proc/self/task/*/stat", 0, NULL, &threads) != 0)
+        return true;
+    for (size_t i = 0; i < threads.gl_pathc; i++) {
+        char line[256] = "";
+        FILE *file = fopen(threads.gl_pathv[i], "r");
+        awake += !file || !fgets(line, sizeof line, file) || !strstr(line, ") S ");
+        if (file)
+            fclose(file);
+    }
+    globfree(&threads);
+    return awake <= 1;
+}
+
+/// A running thread may hold a lock of the sanitizer's allocator, which the child would inherit.
+static void let_threads_settle(void)
+{
+    enum { MOST_LOOKS = 1000, QUIET_LOOKS = 2 };
+    for (int looks = 0, quiet = 0; looks < MOST_LOOKS && quiet < QUIET_LOOKS; looks++) {
+        quiet = others_are_asleep() ? quiet + 1 : 0;
+        sleep_ms(1);
+    }
+}
+#else
+static void let_threads_settle(void)
+{
+}
+#endif
+
 void run_in_child(void (*body)(void), struct outcome *outcome)
 {
     FILE *output = tmpfile();
     ck_assert_ptr_nonnull(output);
     fflush(NULL);
+    let_threads_settle();
     pid_t child = fork();
     if (child == 0) {
         dup2(fileno(output), STDOUT_FILENO);
@@ -88,6 +123,7 @@ void assert_clean_exit(const struct outcome *outcome)
 bool device_is_usable(int32_t dev)
 {
     fflush(NULL);
+    let_threads_settle();
     pid_t child = fork();
     if (child == 0)
         _exit(anydsl_device_check_feature_support(dev, "event") ? EXIT_SUCCESS : EXIT_FAILURE);
