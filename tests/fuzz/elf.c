@@ -3,6 +3,7 @@
 #include "fuzz/library.h"
 #include "platforms/cpu/cpu.h"
 #include "platforms/cuda/image.h"
+#include "platforms/elf/image.h"
 #include "platforms/hsa/code_object.h"
 #include "platforms/hsa/msgpack.h"
 
@@ -19,7 +20,7 @@ void fuzz_library(struct input input)
 {
     const struct code code = code_of(input.data, input.size);
     struct text names = {0};
-    cpu_has_variables(NULL, &code);
+    elf_has_variables(NULL, &code);
     const anydsl_status_t status = cpu_list_kernels(&code, &names);
     HOLDS(status == ANYDSL_OK || status == ANYDSL_INVALID_ARTIFACT);
     check_names(input, &names);

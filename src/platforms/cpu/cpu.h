@@ -24,7 +24,6 @@ void cpu_identify_compiler(const struct format *format, const char *target, stru
 /// The dynamic loader crashes on a file that is shorter than its segments.
 anydsl_status_t cpu_check_library(const struct code *code);
 anydsl_status_t cpu_list_kernels(const struct code *code, struct text *names);
-bool cpu_has_variables(void *module, const struct code *code);
 
 anydsl_status_t cpu_load(void *device, const struct code *code, void **module);
 anydsl_status_t cpu_lookup(void *module, const char *name, struct kernel_info *info);

@@ -26,10 +26,3 @@ anydsl_status_t cpu_list_kernels(const struct code *code, struct text *names)
     const struct elf_image image = elf_open(code->data, code->size);
     return elf_list_functions(&image, SHT_DYNSYM, is_kernel, names);
 }
-
-bool cpu_has_variables(void *module, const struct code *code)
-{
-    (void)module;
-    const struct elf_image image = elf_open(code->data, code->size);
-    return elf_has_variables(&image);
-}

@@ -1,4 +1,5 @@
 #include "platforms/cpu/cpu.h"
+#include "platforms/elf/image.h"
 
 const struct format cpu_formats[] = {
     [CPU_FORMAT_C] = {"c", FORMAT_C_SOURCE, true},
@@ -18,7 +19,7 @@ const struct platform cpu_platform = {
     .identify_compiler = cpu_identify_compiler,
     .list_kernels = cpu_list_kernels,
     .load = cpu_load,
-    .has_variables = cpu_has_variables,
+    .has_variables = elf_has_variables,
     .lookup = cpu_lookup,
     .launch = cpu_launch,
     .identify = cpu_identify,

@@ -115,11 +115,8 @@ anydsl_status_t cuda_list_kernels(const struct code *binary, struct text *names)
 
 bool cuda_has_variables(void *module, const struct code *binary)
 {
-    (void)module;
-    if (binary->format != &cuda_formats[CUDA_FORMAT_CUBIN])
-        return ptx_has_variables(binary->data);
-    const struct elf_image image = elf_open(binary->data, binary->size);
-    return elf_has_variables(&image);
+    return binary->format == &cuda_formats[CUDA_FORMAT_CUBIN] ? elf_has_variables(module, binary)
+                                                              : ptx_has_variables(binary->data);
 }
 
 bool cuda_runs(const char *own, const struct format *format, const char *target)

@@ -145,14 +145,16 @@ static bool is_only_start_up(const struct elf_image *image, size_t index)
     return found;
 }
 
-bool elf_has_variables(const struct elf_image *image)
+bool elf_has_variables(void *module, const struct code *binary)
 {
+    (void)module;
+    const struct elf_image image = elf_open(binary->data, binary->size);
     size_t words = 0;
-    for (size_t i = 0; i < image->header.e_shnum; i++) {
-        const elf_section section = elf_section_at(image, i);
-        if (holds_variables(image, &section) &&
-            (section.sh_size > sizeof(void *) || ++words > 2 || !is_only_start_up(image, i)))
+    for (size_t i = 0; i < image.header.e_shnum; i++) {
+        const elf_section section = elf_section_at(&image, i);
+        if (holds_variables(&image, &section) &&
+            (section.sh_size > sizeof(void *) || ++words > 2 || !is_only_start_up(&image, i)))
             return true;
     }
-    return image->header.e_shnum == 0;
+    return image.header.e_shnum == 0;
 }

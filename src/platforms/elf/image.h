@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/text.h"
+#include "platforms/platform.h"
 
 #include <link.h>
 
@@ -52,5 +53,5 @@ anydsl_status_t elf_list_functions(const struct elf_image *image, uint32_t table
                                    bool (*is_wanted)(const elf_symbol *symbol, const char *name),
                                    struct text *names);
 
-/// Whether the code may have writable data of its own. True where that cannot be told.
-bool elf_has_variables(const struct elf_image *image);
+/// A platform's `has_variables`, for a binary that is an ELF file. True where that cannot be told.
+bool elf_has_variables(void *module, const struct code *binary);

@@ -1,7 +1,6 @@
 #include "platforms/hsa/module.h"
 
 #include "base/numbers.h"
-#include "platforms/elf/image.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -36,13 +35,6 @@ anydsl_status_t rocr_list_kernels(const struct code *binary, struct text *names)
         text_append(names, object.kernels[i].name, strlen(object.kernels[i].name) + 1);
     code_object_free(&object);
     return ANYDSL_OK;
-}
-
-bool rocr_has_variables(void *module, const struct code *binary)
-{
-    (void)module;
-    const struct elf_image image = elf_open(binary->data, binary->size);
-    return elf_has_variables(&image);
 }
 
 // Features such as xnack, and targets that stand for a family, are for ROCr to judge.

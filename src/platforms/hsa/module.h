@@ -25,7 +25,6 @@ anydsl_status_t rocr_compile(const struct code *source, const char *target, stru
 void rocr_identify_compiler(const struct format *format, const char *target, struct text *identity);
 
 anydsl_status_t rocr_list_kernels(const struct code *binary, struct text *names);
-bool rocr_has_variables(void *module, const struct code *binary);
 bool rocr_runs(const char *own, const struct format *format, const char *target);
 anydsl_status_t rocr_load(void *device, const struct code *code, void **module);
 anydsl_status_t rocr_lookup(void *module, const char *name, struct kernel_info *info);

@@ -1,4 +1,5 @@
 // AMD GPUs, through ROCr.
+#include "platforms/elf/image.h"
 #include "platforms/hsa/memory.h"
 #include "platforms/hsa/module.h"
 #include "platforms/hsa/queue.h"
@@ -16,7 +17,7 @@ const struct platform hsa_platform = {
     .identify_compiler = rocr_identify_compiler,
     .list_kernels = rocr_list_kernels,
     .load = rocr_load,
-    .has_variables = rocr_has_variables,
+    .has_variables = elf_has_variables,
     .lookup = rocr_lookup,
     .launch = rocr_launch,
     .queue_open = rocr_queue_open,
