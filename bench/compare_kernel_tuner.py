@@ -54,8 +54,7 @@ def times_in(cache: Path) -> dict[str, float]:
 
 
 def run(command: list[str], cache: Path, driver_cache: Path) -> float:
-    # Kernel Tuner builds without fast math.
-    settings = {"POCL_CACHE_DIR": str(driver_cache), "ANYDSL_FAST_MATH": "0"}
+    settings = {"POCL_CACHE_DIR": str(driver_cache)}
     start = time.monotonic()
     subprocess.run(
         [*command, str(cache)],

@@ -174,7 +174,7 @@ static void build_kernels(void)
     REQUIRE(size > 0 && size < sizeof source);
     static cl_program program;
     program = clCreateProgramWithSource(context, 1, (const char *[]){source}, &size, NULL);
-    REQUIRE_CL(clBuildProgram(program, 1, &device, "-cl-fast-relaxed-math", NULL, NULL));
+    REQUIRE_CL(clBuildProgram(program, 1, &device, "", NULL, NULL));
     add = clCreateKernel(program, "add", NULL);
     add_terms = clCreateKernel(program, "add_terms", NULL);
     REQUIRE(add && add_terms);

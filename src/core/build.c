@@ -73,17 +73,24 @@ static bool take_from_cache(const struct build *build, const struct cache_key *k
     return true;
 }
 
-/// `key` is where to store the result, or NULL.
-static anydsl_status_t compile(const struct build *build, const struct code *source,
-                               const struct cache_key *key, struct binary *binary)
+static bool still_has_key(const struct build *build, const struct source *source)
 {
-    struct code input = *source;
+    struct cache_key now;
+    bool known = false;
+    return source->has_key && find_key(build, &source->code, &now, &known) == ANYDSL_OK && known &&
+           strcmp(now.digits, source->key.digits) == 0;
+}
+
+static anydsl_status_t compile(const struct build *build, struct source *source,
+                               struct binary *binary)
+{
+    struct code input = source->code;
     input.device = build->device ? build->device->native : NULL;
     binary->code.format = build->format;
     const uint64_t start_ns = trace_begin();
     anydsl_status_t status =
         build->platform->compile(&input, build->target, &binary->storage, &binary->code.format);
-    const char *name = start_ns != 0 ? intern(source->path) : NULL;
+    const char *name = start_ns != 0 ? intern(input.path) : NULL;
     trace_end(start_ns, TRACE_COMPILE, name ? name : "compile", 0);
     if (build->platform != platform_get(ANYDSL_HOST))
         shutdown_watch();
@@ -94,11 +101,9 @@ static anydsl_status_t compile(const struct build *build, const struct code *sou
     binary->code.size = binary->storage.size;
 
     // A header that changed meanwhile may or may not be in the binary.
-    struct cache_key now;
-    bool known = false;
-    if (key && find_key(build, source, &now, &known) == ANYDSL_OK && known &&
-        strcmp(now.digits, key->digits) == 0)
-        cache_store(key, binary->code.format->extension, build->target, &binary->storage);
+    source->has_key = still_has_key(build, source);
+    if (source->has_key && cache_is_on())
+        cache_store(&source->key, binary->code.format->extension, build->target, &binary->storage);
     return ANYDSL_OK;
 }
 
@@ -126,7 +131,7 @@ static anydsl_status_t obtain(const struct build *build, struct source *source,
             cache_remove(key);
             text_free(&binary->storage);
         }
-        TRY(compile(build, &source->code, key, binary));
+        TRY(compile(build, source, binary));
     }
     return module ? load(build->device, &binary->code, module) : ANYDSL_OK;
 }
@@ -189,6 +194,13 @@ static const struct code *keep_for_fusion(const struct platform *platform, struc
     *kept = *source;
     *source = (struct source){0};
     return &kept->code;
+}
+
+bool build_is_current(struct device *device, const struct code *kept)
+{
+    struct build build;
+    return build_for_device(device, &build) == ANYDSL_OK &&
+           still_has_key(&build, (const struct source *)kept);
 }
 
 bool build_identify(struct device *device, struct source *source)

@@ -43,5 +43,9 @@ bool build_identify(struct device *device, struct source *source);
 anydsl_status_t build_module(struct device *device, struct source *source, struct loaded *module,
                              const char **diagnostic_id, const struct code **code);
 
+/// Whether the headers and options that a module was built with are the same now; false if that
+/// cannot be told. `kept` is the `*code` of `build_module`. Reads files, and runs no compiler.
+bool build_is_current(struct device *device, const struct code *kept);
+
 /// Puts a diagnostic id, unless that is NULL or empty, before the message of a failure.
 anydsl_status_t build_tag_failure(anydsl_status_t status, const char *diagnostic_id);

@@ -32,7 +32,7 @@ static uint32_t result_of(const struct call *call, void *buffer)
 }
 
 // The runs share a cache, so they also show that the setting is part of its key.
-START_TEST(fast_math_is_on_unless_turned_off)
+START_TEST(fast_math_is_off_unless_turned_on)
 {
     static const char *const settings[] = {NULL, "0", "1"};
     if (settings[_i])
@@ -42,7 +42,7 @@ START_TEST(fast_math_is_on_unless_turned_off)
     void *buffer = new_buffer(dev);
     struct call call;
     init_call(&call, "is_fast", buffer);
-    ck_assert_uint_eq(result_of(&call, buffer), _i != 1);
+    ck_assert_uint_eq(result_of(&call, buffer), _i == 2);
 }
 END_TEST
 
@@ -82,7 +82,7 @@ Suite *test_suite(void)
         skip_program("sources", "there is no OpenCL device");
     Suite *suite = suite_create("OpenCL sources");
     TCase *topic = add_case(suite, "sources");
-    tcase_add_loop_test(topic, fast_math_is_on_unless_turned_off, 0, 3);
+    tcase_add_loop_test(topic, fast_math_is_off_unless_turned_on, 0, 3);
     tcase_add_test(topic, struct_goes_as_the_kernel_declares_it_and_local_takes_no_argument);
     tcase_add_test(topic, required_block_size_is_checked);
     return suite;

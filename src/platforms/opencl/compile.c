@@ -8,17 +8,30 @@
 #include <string.h>
 #include <unistd.h>
 
-static const char *common_options(void)
+static bool wants_fast_math(void)
 {
-    return environment_flag("ANYDSL_FAST_MATH", true) ? "-cl-kernel-arg-info -cl-fast-relaxed-math"
-                                                      : "-cl-kernel-arg-info";
+    return environment_flag("ANYDSL_FAST_MATH", false);
+}
+
+/// Unless it is told otherwise, OpenCL lets float division and square roots be off by several bits.
+static anydsl_status_t add_common_options(const struct opencl_device *device, struct text *options)
+{
+    cl_device_fp_config floats = 0;
+    TRY(CL_STATUS(clGetDeviceInfo, device->id, CL_DEVICE_SINGLE_FP_CONFIG, sizeof floats, &floats,
+                  NULL));
+    text_append_string(options, "-cl-kernel-arg-info");
+    if (wants_fast_math())
+        text_append_string(options, " -cl-fast-relaxed-math");
+    else if (floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT)
+        text_append_string(options, " -cl-fp32-correctly-rounded-divide-sqrt");
+    return ANYDSL_OK;
 }
 
 void opencl_identify_compiler(const struct format *format, const char *target,
                               struct text *identity)
 {
     (void)format, (void)target;
-    text_append_string(identity, common_options());
+    text_append_string(identity, wants_fast_math() ? "fast math" : "IEEE");
 }
 
 static anydsl_status_t check_compiler(const struct opencl_device *device)
@@ -133,9 +146,10 @@ anydsl_status_t opencl_build_source(const struct opencl_device *device, const st
     struct text folder = {0};
     struct text pinned = {0};
     struct text options = {0};
+    TRY(add_common_options(device, &options));
     const int descriptor = name_plainly(code->directory, &folder);
     pin_includes(source, text_string(&folder), &pinned);
-    text_printf(&options, "%s %s", common_options(), device->language_option);
+    text_printf(&options, " %s", device->language_option);
     // Drivers keep caches too, whose keys have the options in them.
     if (strstr(source, "include")) {
         text_printf(&options, " -I %s", text_string(&folder));
@@ -187,8 +201,12 @@ static anydsl_status_t build_spirv(const struct opencl_device *device, const str
         return fail(ANYDSL_INVALID_ARTIFACT, "it is damaged, or SPIR-V that the driver lacks");
     TRY(opencl_check("clCreateProgramWithIL", error));
     struct text options = {0};
-    text_printf(&options, "%s %s", common_options(), code->flags);
-    anydsl_status_t status = opencl_build(device, *program, &options);
+    anydsl_status_t status = add_common_options(device, &options);
+    text_printf(&options, " %s", code->flags);
+    if (status == ANYDSL_OK)
+        status = opencl_build(device, *program, &options);
+    else
+        CL(clReleaseProgram, *program);
     text_free(&options);
     return status;
 }
