@@ -1,1 +1,1 @@
-target_sources(runtime_objects PRIVATE image.c)
+target_sources(runtime_objects PRIVATE image.c state.c)

@@ -75,8 +75,7 @@ const char *elf_string(const struct elf_image *image, size_t table, uint64_t off
     return start[strings.sh_size - 1] == '\0' ? start + offset : NULL;
 }
 
-/// A file has one symbol table of each type. Zeros if that is missing or lies outside the file.
-static elf_section find_symbols(const struct elf_image *image, uint32_t type)
+elf_section elf_find_symbols(const struct elf_image *image, uint32_t type)
 {
     for (size_t i = 0; i < image->header.e_shnum; i++) {
         const elf_section table = elf_section_at(image, i);
@@ -90,7 +89,7 @@ anydsl_status_t elf_list_functions(const struct elf_image *image, uint32_t table
                                    bool (*is_wanted)(const elf_symbol *symbol, const char *name),
                                    struct text *names)
 {
-    const elf_section table = find_symbols(image, table_type);
+    const elf_section table = elf_find_symbols(image, table_type);
     for (size_t i = 0; i < table.sh_size / sizeof(elf_symbol) && !names->failed; i++) {
         const elf_symbol symbol = elf_symbol_at(image, &table, i);
         const unsigned type = ELF64_ST_TYPE(symbol.st_info);
@@ -125,7 +124,7 @@ static bool holds_variables(const struct elf_image *image, const elf_section *se
 /// The C compiler's start-up file puts one word into .data and one into .bss of every library.
 static bool is_only_start_up(const struct elf_image *image, size_t index)
 {
-    const elf_section table = find_symbols(image, SHT_SYMTAB);
+    const elf_section table = elf_find_symbols(image, SHT_SYMTAB);
     bool found = false;
     for (size_t i = 0; i < table.sh_size / sizeof(elf_symbol); i++) {
         const elf_symbol symbol = elf_symbol_at(image, &table, i);

@@ -49,6 +49,9 @@ elf_segment elf_segment_at(const struct elf_image *image, size_t index);
 elf_section elf_section_at(const struct elf_image *image, size_t index);
 elf_symbol elf_symbol_at(const struct elf_image *image, const elf_section *table, size_t index);
 
+/// A file has one symbol table of each type. Zeros if that is missing or lies outside the file.
+elf_section elf_find_symbols(const struct elf_image *image, uint32_t type);
+
 /// NULL unless section `table` is one of strings, ends in a NUL and has that offset.
 const char *elf_string(const struct elf_image *image, size_t table, uint64_t offset);
 
