@@ -178,7 +178,12 @@ anydsl_status_t anydsl_trim_pool(int32_t dev, uint64_t keep_bytes);
 // ---- Kernels ------------------------------------------------------------------------------------
 
 /// Kinds of kernel argument. For each, the argument array holds the address of the value.
-enum { ANYDSL_ARG_VALUE = 0, ANYDSL_ARG_POINTER = 1, ANYDSL_ARG_STRUCT = 2 };
+enum {
+    ANYDSL_ARG_VALUE = 0,
+    ANYDSL_ARG_POINTER = 1,
+    ANYDSL_ARG_STRUCT = 2,
+    ANYDSL_ARG_CONST_POINTER = 3 ///< The kernel only reads through it, so no failure spoils it.
+};
 
 /// Kernel arguments, as parallel arrays of `count` entries. `sizes[i]` bytes are read from
 /// `data[i]`, and the kernel gets them padded to `alloc_sizes[i]`. `alloc_sizes` may be NULL for
