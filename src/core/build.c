@@ -228,6 +228,7 @@ anydsl_status_t build_module(struct device *device, struct source *source, struc
     } else {
         status = load_source(device, source, module);
     }
+    source->code.has_variables = module->has_variables;
     if (status != ANYDSL_OK)
         error_set("cannot %s '%s': %s", source->is_saved ? "load" : "build", path, error_message());
     else

@@ -25,8 +25,10 @@ struct device_info {
     uint32_t features;
     uint32_t max_block[3], max_block_items;
     uint32_t max_blocks[3];
+    uint64_t max_grid_blocks; // Over all axes, or 0 if only those limit it.
     uint32_t max_shared_bytes;
     uint64_t memory_bytes;
+    bool lends_memory; // Some of its memory `is_lent`.
 };
 
 // ---- Memory -------------------------------------------------------------------------------------
@@ -43,6 +45,7 @@ struct memory {
     void *native;      // The platform's own.
     bool opaque;       // `pointer` is a handle, so there are no interior pointers.
     bool copy_as_host; // Copies treat it as ordinary host memory.
+    bool is_lent;      // Copied for each kernel, so that `launch` blocks until the kernel is done.
 };
 
 /// One end of a copy: `offset` bytes past `base`. For opaque memory, `base` is the handle.
@@ -82,8 +85,9 @@ struct code {
     const char *flags;           // Extra compiler flags, or "".
     const char *data;            // Not empty, followed by a NUL; text has no byte-order mark.
     size_t size;
-    bool is_file; // `path` holds exactly `data`.
-    void *device; // What a source is compiled for, unless only a target is named.
+    bool is_file;       // `path` holds exactly `data`.
+    bool has_variables; // Of a source that is kept for fusion: whether its module has any.
+    void *device;       // What a source is compiled for, unless only a target is named.
 };
 
 enum parameter_kind {
@@ -107,6 +111,8 @@ struct kernel_info {
     uint32_t max_block_items;     // 0 for the device's limit.
     uint32_t required_block[3];   // Zeros if any will do.
     uint32_t static_shared_bytes; // Counts against the device's limit.
+    // On the host, how its file may keep state, or "" if it cannot. NULL if there is no file.
+    const char *state;
 };
 
 struct argument {

@@ -2,6 +2,7 @@
 #include "base/library.h"
 #include "base/name_index.h"
 #include "platforms/cpu/cpu.h"
+#include "platforms/elf/state.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -14,6 +15,7 @@ struct module {
     void *library;
     struct text names; // Of the functions that its file lists.
     struct name_index *functions;
+    struct text state; // For `kernel_info`.
 };
 
 static anydsl_status_t open_library(const struct text *path, void **library)
@@ -85,6 +87,7 @@ void cpu_unload(void *loaded)
         dlclose(module->library);
     name_index_free(module->functions);
     text_free(&module->names);
+    text_free(&module->state);
     free(module);
 }
 
@@ -95,7 +98,8 @@ anydsl_status_t cpu_load(void *device, const struct code *code, void **result)
     struct module *module = calloc(1, sizeof *module);
     if (!module)
         return fail_memory();
-    anydsl_status_t status = index_functions(code, module);
+    elf_describe_state(code, &module->state);
+    anydsl_status_t status = module->state.failed ? fail_memory() : index_functions(code, module);
     if (status == ANYDSL_OK)
         status = load_library(code, &module->library);
     if (status == ANYDSL_OK)
@@ -128,5 +132,6 @@ anydsl_status_t cpu_lookup(void *loaded, const char *name, struct kernel_info *i
                      !is_own_code(module->library, address)))
         return fail(ANYDSL_NOT_FOUND, "it exports no such function");
     info->kernel = address;
+    info->state = text_string(&module->state);
     return ANYDSL_OK;
 }

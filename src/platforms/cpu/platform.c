@@ -1,4 +1,5 @@
 #include "platforms/cpu/cpu.h"
+#include "platforms/cpu/stages.h"
 #include "platforms/elf/image.h"
 
 const struct format cpu_formats[] = {
@@ -21,7 +22,7 @@ const struct platform cpu_platform = {
     .load = cpu_load,
     .has_variables = elf_has_variables,
     .lookup = cpu_lookup,
-    .launch = cpu_launch,
+    .launch = cpu_launch_stages,
     .identify = cpu_identify,
     .runs = cpu_runs,
 };
