@@ -123,6 +123,32 @@ START_TEST(streams_take_turns_at_a_block)
 }
 END_TEST
 
+// ---- Times --------------------------------------------------------------------------------------
+
+// Both events are queued before the work between them can start, however busy the machine is.
+START_TEST(an_event_has_the_time_at_which_its_stream_reached_it)
+{
+    enum { READINGS = 200 };
+    pose_as("early");
+    const int32_t stream = new_stream(dev);
+    void *buffer = new_buffer(dev);
+    anydsl_event_t first = new_record(stream), start = new_record(stream);
+    anydsl_synchronize(stream);
+    for (int i = 0; i < READINGS; i++)
+        ck_assert_uint_ne(anydsl_query_ns_event(stream, first, start), UINT64_MAX);
+    cl_event hold = block_stream(stream);
+    launch_affine(stream, buffer, 2, 1);
+    anydsl_event_t end = new_record(stream);
+    sleep_ms(GRACE_MS);
+    anydsl_event_t held = new_record(dev);
+    anydsl_sync_event(dev, held);
+    unblock(hold);
+    anydsl_sync_event(stream, end);
+    ck_assert_uint_ge(anydsl_query_ns_event(stream, start, end),
+                      anydsl_query_ns_event(stream, start, held));
+}
+END_TEST
+
 // ---- Failure ------------------------------------------------------------------------------------
 
 START_TEST(a_failure_that_only_its_event_tells_reaches_whoever_waits)
@@ -289,6 +315,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(topic, pointers_into_one_block_keep_all_writes, 0, COUNT_OF(lenders));
     tcase_add_test(topic, a_cpu_without_svm_uses_a_single_pointer_in_place_at_any_offset);
     tcase_add_test(topic, streams_take_turns_at_a_block);
+    tcase_add_test(topic, an_event_has_the_time_at_which_its_stream_reached_it);
     tcase_add_loop_test(topic, a_failure_that_only_its_event_tells_reaches_whoever_waits, 0, 4);
     tcase_add_loop_test(
         topic, on_a_cpu_a_kernels_first_launch_and_a_copy_on_an_idle_stream_are_watched, 0, 2);

@@ -4,6 +4,7 @@
 //   1.2, 2.0       that version; 1.2 aborts on a call that came later
 //   coarse         coarse-grained SVM only
 //   zero, reversed markers have the time 0, or times that run backwards
+//   early          after the first hundred times that are read, markers end when they were queued
 //   spirv, no-il   takes the SPIR-V that `shim_expect_spirv` names, or takes none
 //   stalling       nothing completes after `shim_stall`, and all has failed after `shim_fail`
 //   no-info        a program that was made from a binary tells nothing of its arguments
@@ -103,6 +104,18 @@ static cl_int get_wrong_marker_time(cl_event event, cl_profiling_info name, size
     return error == CL_SUCCESS ? answer(&ns, sizeof ns, room, result, size) : error;
 }
 
+static cl_int get_early_marker_time(cl_event event, cl_profiling_info name, size_t room,
+                                    void *result, size_t *size)
+{
+    enum { HONEST_READINGS = 100 };
+    static atomic_uint readings;
+    cl_command_type type = 0;
+    REAL(clGetEventInfo)(event, CL_EVENT_COMMAND_TYPE, sizeof type, &type, NULL);
+    if (readings++ >= HONEST_READINGS && (type == CL_COMMAND_MARKER || type == CL_COMMAND_BARRIER))
+        name = CL_PROFILING_COMMAND_QUEUED;
+    return REAL(clGetEventProfilingInfo)(event, name, room, result, size);
+}
+
 // ---- SPIR-V -------------------------------------------------------------------------------------
 
 static struct spirv_module expected;
@@ -193,6 +206,7 @@ static void *choose(const char *name)
         {"coarse", "clSVMAlloc", (void *)allocate_coarse},
         {"zero", "clGetEventProfilingInfo", (void *)get_wrong_marker_time},
         {"reversed", "clGetEventProfilingInfo", (void *)get_wrong_marker_time},
+        {"early", "clGetEventProfilingInfo", (void *)get_early_marker_time},
         {"spirv", "clCreateProgramWithIL", (void *)create_program_with_il},
         {"spirv", "clGetKernelArgInfo", (void *)get_no_argument_info},
         {"stalling", "clGetEventInfo", (void *)get_forced_event_info},

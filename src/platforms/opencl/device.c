@@ -199,11 +199,6 @@ anydsl_status_t opencl_open(uint32_t index, void **result)
     device->context = CL(clCreateContext, properties, 1, &device->id, NULL, NULL, &error);
     TRY(opencl_check("clCreateContext", error));
     anydsl_status_t status = opencl_create_queue(device, &device->utility_queue);
-    if (status == ANYDSL_OK) {
-        status = opencl_choose_stamps(device);
-        if (status != ANYDSL_OK)
-            CL(clReleaseCommandQueue, device->utility_queue);
-    }
     if (status != ANYDSL_OK)
         CL(clReleaseContext, device->context);
     *result = device;

@@ -1,6 +1,6 @@
+// A mark is a fill of one word. A marker would do, but since it does no work, drivers give it no
+// time, reversed times, or the time at which it was queued, and no trial can rule that out.
 #include "platforms/opencl/opencl.h"
-
-enum { MARKER_TRIALS = 2 };
 
 static anydsl_status_t read_time(void *mark, cl_ulong *ns)
 {
@@ -9,61 +9,12 @@ static anydsl_status_t read_time(void *mark, cl_ulong *ns)
     return CL_STATUS(clGetEventProfilingInfo, event, which, sizeof *ns, ns, NULL);
 }
 
-/// Whether two markers around a command have times that lie around it.
-static bool markers_tell_time(cl_command_queue queue, cl_mem buffer)
+static anydsl_status_t stamp(const struct opencl_queue *queue, const cl_event *after,
+                             cl_event *event)
 {
     static const cl_int zero = 0;
-    cl_event events[3] = {0};
-    bool right = CL(clEnqueueMarkerWithWaitList, queue, 0, NULL, &events[0]) == CL_SUCCESS &&
-                 CL(clEnqueueFillBuffer, queue, buffer, &zero, sizeof zero, 0, sizeof zero, 0, NULL,
-                    &events[1]) == CL_SUCCESS &&
-                 CL(clEnqueueMarkerWithWaitList, queue, 0, NULL, &events[2]) == CL_SUCCESS &&
-                 CL(clFinish, queue) == CL_SUCCESS;
-    cl_ulong earliest = 1;
-    for (int i = 0; i < 3 && events[i]; i++) {
-        cl_ulong ns = 0;
-        right = right && read_time(events[i], &ns) == ANYDSL_OK && ns >= earliest;
-        earliest = ns;
-        CL(clReleaseEvent, events[i]);
-    }
-    return right;
-}
-
-static anydsl_status_t stamp(const struct opencl_device *device, cl_command_queue queue,
-                             const cl_event *after, cl_event *event)
-{
-    static const size_t one = 1;
-    const cl_uint count = after ? 1 : 0;
-    if (!device->stamp_kernel)
-        return CL_STATUS(clEnqueueMarkerWithWaitList, queue, count, after, event);
-    return CL_STATUS(clEnqueueNDRangeKernel, queue, device->stamp_kernel, 1, NULL, &one, &one,
-                     count, after, event);
-}
-
-static anydsl_status_t create_stamp_kernel(struct opencl_device *device)
-{
-    TRY(opencl_build_kernel(device, "anydsl_stamp", "__kernel void anydsl_stamp(void) {}\n",
-                            &device->stamp_kernel));
-    // Some drivers finish compiling at the first launch, which must not be a timed one.
-    anydsl_status_t status = stamp(device, device->utility_queue, NULL, NULL);
-    if (status == ANYDSL_OK)
-        status = CL_STATUS(clFinish, device->utility_queue);
-    if (status != ANYDSL_OK) {
-        CL(clReleaseKernel, device->stamp_kernel);
-        device->stamp_kernel = NULL;
-    }
-    return status;
-}
-
-anydsl_status_t opencl_choose_stamps(struct opencl_device *device)
-{
-    cl_mem buffer = NULL;
-    TRY(opencl_create_buffer(device, 0, sizeof(cl_int), NULL, &buffer));
-    bool right = true;
-    for (int i = 0; i < MARKER_TRIALS && right; i++)
-        right = markers_tell_time(device->utility_queue, buffer);
-    CL(clReleaseMemObject, buffer);
-    return right ? ANYDSL_OK : create_stamp_kernel(device);
+    return CL_STATUS(clEnqueueFillBuffer, queue->stamp_queue, queue->stamp_word, &zero, sizeof zero,
+                     0, sizeof zero, after ? 1 : 0, after, event);
 }
 
 /// A queue without profiling has its time taken on the side.
@@ -73,7 +24,7 @@ static anydsl_status_t stamp_aside(const struct opencl_queue *queue, cl_event *e
     TRY(CL_STATUS(clEnqueueMarkerWithWaitList, queue->handle, 0, NULL, &reached));
     anydsl_status_t status = CL_STATUS(clFlush, queue->handle);
     if (status == ANYDSL_OK)
-        status = stamp(queue->device, queue->stamp_queue, &reached, event);
+        status = stamp(queue, &reached, event);
     CL(clReleaseEvent, reached);
     return status;
 }
@@ -82,11 +33,11 @@ anydsl_status_t opencl_mark(void *opened, void **mark)
 {
     struct opencl_queue *queue = opened;
     cl_event event = NULL;
-    TRY(queue->stamp_queue == queue->handle ? stamp(queue->device, queue->handle, NULL, &event)
+    TRY(queue->stamp_queue == queue->handle ? stamp(queue, NULL, &event)
                                             : stamp_aside(queue, &event));
     // Without a flush nothing has to start, and polling or a wait from another queue could hang.
     anydsl_status_t status = CL_STATUS(clFlush, queue->stamp_queue);
-    // A marker behind a failed command need never complete.
+    // A mark behind a failed command need never complete.
     if (status == ANYDSL_OK)
         status = opencl_check_queue(queue);
     if (status == ANYDSL_OK)

@@ -35,8 +35,7 @@ struct opencl_device {
     bool has_fine_svm;    // Else pinned and unified memory is lent to each kernel.
     _Atomic uint64_t buffers_freed;
     cl_context context;
-    cl_command_queue utility_queue; // For mapping, and for trying out markers.
-    cl_kernel stamp_kernel;         // Takes the place of markers whose times are wrong, or NULL.
+    cl_command_queue utility_queue; // For mapping and migrating.
     struct work_lock loan_lock;     // Held while a launch with loans is queued.
     cl_kernel merge_kernel;         // Under `loan_lock`. NULL until it is needed.
     struct work_lock watch_lock;    // Taken last.
@@ -83,6 +82,7 @@ struct opencl_queue {
     const struct progress *progress;
     cl_command_queue handle;
     cl_command_queue stamp_queue; // `handle`, unless that is a user's queue without profiling.
+    cl_mem stamp_word;            // What marks fill. Sharing one could order the queues.
     struct opencl_watch watch;
     // Setting arguments is not thread-safe, so each queue has kernel objects of its own.
     struct opencl_instance **kernels;
@@ -246,7 +246,6 @@ anydsl_status_t opencl_launch_timed(void *queue, const struct launch *launch, vo
                                     void **end);
 
 // mark.c. A mark is an event, and stands for its command's end unless it is tagged.
-anydsl_status_t opencl_choose_stamps(struct opencl_device *device);
 anydsl_status_t opencl_mark(void *queue, void **mark);
 anydsl_status_t opencl_mark_poll(void *device, void *mark, bool *done);
 anydsl_status_t opencl_mark_elapsed(void *device, void *start, void *end, int64_t *ns);

@@ -40,8 +40,12 @@ anydsl_status_t opencl_queue_open(void *device, void *wrapped, const struct prog
     queue->device = device;
     queue->progress = progress;
     anydsl_status_t status =
-        wrapped ? borrow(queue, wrapped) : opencl_create_queue(device, &queue->handle);
+        opencl_create_buffer(device, 0, sizeof(cl_int), NULL, &queue->stamp_word);
+    if (status == ANYDSL_OK)
+        status = wrapped ? borrow(queue, wrapped) : opencl_create_queue(device, &queue->handle);
     if (status != ANYDSL_OK) {
+        if (queue->stamp_word)
+            CL(clReleaseMemObject, queue->stamp_word);
         free(queue);
         return status;
     }
@@ -62,6 +66,7 @@ void opencl_queue_close(void *opened)
     for (size_t i = 0; i < queue->struct_buffer_count; i++)
         if (queue->struct_buffers[i].handle)
             CL(clReleaseMemObject, queue->struct_buffers[i].handle);
+    CL(clReleaseMemObject, queue->stamp_word);
     opencl_watch_end(queue);
     if (queue->stamp_queue != queue->handle)
         CL(clReleaseCommandQueue, queue->stamp_queue);
