@@ -32,6 +32,22 @@ static anydsl_status_t check_axis(const struct device_info *limits, const struct
     return ANYDSL_OK;
 }
 
+static anydsl_status_t check_shared(const struct device_info *limits, const struct kernel *kernel,
+                                    const anydsl_launch_t *launch)
+{
+    const uint32_t pointers = kernel->info.parameter_count - kernel->argument_count;
+    if (launch->shared_bytes == 0 && pointers > 0)
+        return fail(ANYDSL_INVALID_ARGUMENT, "it takes shared memory, but shared_bytes is 0");
+    // Each shared pointer gets `shared_bytes` of its own.
+    const uint64_t shared =
+        max_u64(pointers, 1) * launch->shared_bytes + kernel->info.static_shared_bytes;
+    if (shared > limits->max_shared_bytes)
+        return fail(ANYDSL_INVALID_ARGUMENT,
+                    "%" PRIu64 " bytes of shared memory exceed the device's limit of %u", shared,
+                    limits->max_shared_bytes);
+    return ANYDSL_OK;
+}
+
 anydsl_status_t launch_check_shape(const struct device_info *limits, const struct kernel *kernel,
                                    const anydsl_launch_t *launch)
 {
@@ -48,19 +64,22 @@ anydsl_status_t launch_check_shape(const struct device_info *limits, const struc
         return fail(ANYDSL_INVALID_ARGUMENT,
                     "a block of %u x %u x %u exceeds the limit of %u items", block[0], block[1],
                     block[2], kernel->info.max_block_items);
-    if (launch->shared_bytes == 0 && kernel->argument_count != kernel->info.parameter_count)
-        return fail(ANYDSL_INVALID_ARGUMENT, "it takes shared memory, but shared_bytes is 0");
-    uint64_t shared = (uint64_t)launch->shared_bytes + kernel->info.static_shared_bytes;
-    if (launch->shared_bytes > 0 && shared > limits->max_shared_bytes)
+    const uint64_t blocks = items / (plane * block[2]);
+    if (limits->max_grid_blocks != 0 && blocks > limits->max_grid_blocks)
         return fail(ANYDSL_INVALID_ARGUMENT,
-                    "%" PRIu64 " bytes of shared memory exceed the device's limit of %u", shared,
-                    limits->max_shared_bytes);
-    return ANYDSL_OK;
+                    "a grid of %" PRIu64 " blocks exceeds the device's limit of %" PRIu64, blocks,
+                    limits->max_grid_blocks);
+    return check_shared(limits, kernel, launch);
 }
 
 static uint32_t padded_size(const anydsl_args_t *args, uint32_t i)
 {
     return args->alloc_sizes ? args->alloc_sizes[i] : args->sizes[i];
+}
+
+static bool is_pointer(const anydsl_args_t *args, uint32_t i)
+{
+    return args->kinds[i] == ANYDSL_ARG_POINTER || args->kinds[i] == ANYDSL_ARG_CONST_POINTER;
 }
 
 static uint32_t alignment_of(const anydsl_args_t *args, uint32_t i)
@@ -77,14 +96,13 @@ static anydsl_status_t check_argument(const anydsl_args_t *args, uint32_t i)
 {
     const uint32_t size = args->sizes[i];
     const uint32_t alignment = alignment_of(args, i);
-    if (args->kinds[i] > ANYDSL_ARG_STRUCT)
+    if (args->kinds[i] > ANYDSL_ARG_CONST_POINTER)
         return fail(ANYDSL_INVALID_ARGUMENT, "argument %u has the unknown kind %u", i,
                     args->kinds[i]);
     if (size > padded_size(args, i))
         return fail(ANYDSL_INVALID_ARGUMENT, "argument %u has size %u, above its alloc size of %u",
                     i, size, padded_size(args, i));
-    if (args->kinds[i] == ANYDSL_ARG_POINTER &&
-        (size != sizeof(void *) || padded_size(args, i) != size))
+    if (is_pointer(args, i) && (size != sizeof(void *) || padded_size(args, i) != size))
         return fail(ANYDSL_INVALID_ARGUMENT, "argument %u is a pointer, so its size must be %zu", i,
                     sizeof(void *));
     if (!is_power_of_two(alignment) || alignment > MAX_ALIGNMENT)
@@ -105,7 +123,7 @@ static anydsl_status_t check_against(const struct parameter *parameter, const an
                         args->sizes[i]);
         return ANYDSL_OK;
     }
-    if (parameter->kind == PARAMETER_VALUE && args->kinds[i] == ANYDSL_ARG_POINTER)
+    if (parameter->kind == PARAMETER_VALUE && is_pointer(args, i))
         return fail(ANYDSL_INVALID_ARGUMENT,
                     "argument %u is a pointer, but the kernel takes a value", i);
     if (parameter->size != 0 && parameter->size != padded_size(args, i))
@@ -154,8 +172,9 @@ anydsl_status_t launch_lay_out(const struct kernel *kernel, const anydsl_launch_
     if (!layout)
         return fail_memory();
     for (uint32_t i = 0; i < args->count; i++) {
-        const struct argument argument = {padded_size(args, i), (uint16_t)alignment_of(args, i),
-                                          args->kinds[i], NULL};
+        const struct argument argument = {.size = padded_size(args, i),
+                                          .alignment = (uint16_t)alignment_of(args, i),
+                                          .kind = args->kinds[i]};
         layout_add(layout, argument, args->sizes[i],
                    args->aligns ? args->aligns[i] : args->sizes[i]);
     }
