@@ -4,13 +4,13 @@ if(NOT OPENCL_INCLUDE_DIR OR NOT OPENCL_LOADER)
     return()
 endif()
 
-foreach(program gpus liberties native poses references sources)
+foreach(program gpus liberties loans native poses references sources)
     add_test_program(opencl_${program} SOURCES ${program}.c)
     target_link_libraries(opencl_${program} PRIVATE test_support ${CMAKE_DL_LIBS})
 endforeach()
 target_include_directories(opencl_native SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
 target_link_libraries(opencl_native PRIVATE ${OPENCL_LOADER})
-foreach(program gpus liberties)
+foreach(program gpus liberties loans)
     target_include_directories(opencl_${program} PRIVATE ${PROJECT_SOURCE_DIR}/src)
     target_include_directories(opencl_${program} SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
     target_compile_definitions(opencl_${program} PRIVATE REAL_LOADER="${OPENCL_LOADER}")
@@ -42,8 +42,10 @@ if(RUNTIME_SANITIZE STREQUAL thread)
     return()
 endif()
 
-add_runtime_test(opencl.liberties COMMAND opencl_liberties LABELS slow
-    ENVIRONMENT LD_LIBRARY_PATH=${shim_folder})
+foreach(program liberties loans)
+    add_runtime_test(opencl.${program} COMMAND opencl_${program} LABELS slow
+        ENVIRONMENT LD_LIBRARY_PATH=${shim_folder})
+endforeach()
 
 # Runs some topics of the conformance suite on one device that the shim gives these poses.
 function(add_posed_conformance poses)

@@ -17,72 +17,7 @@ static void call_init_on(struct call *call, const char *source, const char *name
     call_add_pointer(call, data);
 }
 
-// ---- Lent memory --------------------------------------------------------------------------------
-
-static const struct lender {
-    const char *poses;
-    bool aliases_at_any_distance;
-} lenders[] = {
-    {"coarse strict", true},
-    {"coarse discrete strict", true},
-    {"1.2 discrete strict", false},
-    {"1.2 caching", false},
-    {"1.2", true},
-};
-
-START_TEST(pointers_into_one_block_keep_all_writes)
-{
-    // Item i has the four words from `distance + 4 * i` on, and reaches them through both pointers.
-    static const char source[] = "kernel void k(global uint *low, global uint *high, uint by) {\n"
-                                 "    uint i = 4 * get_global_id(0);\n"
-                                 "    low[by + i] += 1000;\n"
-                                 "    high[i + 1] += 2000;\n"
-                                 "    high[i + 2] = high[i];\n"
-                                 "}\n";
-    enum { ALIGNED = 1024, WORDS = 2 * ALIGNED + 4 * ITEMS + 1 };
-    static const struct {
-        uint32_t start, distance;
-    } cases[] = {{0, ALIGNED}, {ALIGNED, ALIGNED}, {0, 1}, {1, 3}, {1, 0}, {ALIGNED, 0}};
-    pose_as(lenders[_i].poses);
-    uint32_t *block = anydsl_alloc_unified(dev, WORDS * sizeof *block);
-    for (size_t n = 0; n < COUNT_OF(cases); n++) {
-        const uint32_t high = cases[n].start + cases[n].distance;
-        const bool aliases =
-            lenders[_i].aliases_at_any_distance || cases[n].distance % ALIGNED == 0;
-        uint32_t expected[WORDS];
-        for (uint32_t i = 0; i < WORDS; i++)
-            block[i] = expected[i] = i;
-        for (uint32_t i = high; i < high + 4 * ITEMS; i += 4) {
-            expected[i] += 1000;
-            expected[i + 1] += 2000;
-            expected[i + 2] = aliases ? expected[i] : i;
-        }
-        struct call call;
-        call_init_on(&call, source, "k", block + cases[n].start);
-        call_add_pointer(&call, block + high);
-        call_add_u32(&call, cases[n].distance);
-        call_launch(dev, &call);
-        anydsl_synchronize(dev);
-        ck_assert_msg(memcmp(block, expected, sizeof expected) == 0, "case %zu differs", n);
-    }
-    anydsl_release(dev, block);
-}
-END_TEST
-
-// A copy would come back over what the host has written to the rest of the block meanwhile.
-START_TEST(a_cpu_without_svm_uses_a_single_pointer_in_place_at_any_offset)
-{
-    pose_as("1.2");
-    uint64_t *block = anydsl_alloc_host(dev, BUFFER_BYTES);
-    struct call call;
-    call_init_on(&call, "kernel void k(global ulong *p) { if (!get_global_id(0)) *p = (ulong)p; }",
-                 "k", block + 1);
-    call_launch(dev, &call);
-    anydsl_synchronize(dev);
-    ck_assert_uint_eq(block[1], (uintptr_t)(block + 1));
-    anydsl_release(dev, block);
-}
-END_TEST
+// ---- Times --------------------------------------------------------------------------------------
 
 /// Holds a stream back inside the driver, until `unblock`.
 static cl_event block_stream(int32_t stream)
@@ -102,30 +37,7 @@ static void unblock(cl_event block)
     SHIM(clReleaseEvent)(block);
 }
 
-// At the same time, the first would bring back a stale copy of the second's half.
-START_TEST(streams_take_turns_at_a_block)
-{
-    pose_as("coarse discrete strict");
-    int32_t first = new_stream(dev), second = new_stream(dev);
-    uint32_t *block = anydsl_alloc_unified(dev, (int64_t)2 * BUFFER_BYTES);
-    fill_with_indices(block);
-    fill_with_indices(block + ITEMS);
-    launch_affine(second, block, 1, 0);
-    anydsl_synchronize(second);
-    cl_event hold = block_stream(first);
-    launch_affine(first, block, 2, 1);
-    launch_affine(second, block + ITEMS, 3, 2);
-    ck_assert_int_eq(anydsl_wait_event(new_record(second), GRACE_NS), ANYDSL_TIMEOUT);
-    unblock(hold);
-    anydsl_synchronize(dev);
-    assert_items(block, 2, 1);
-    assert_items(block + ITEMS, 3, 2);
-}
-END_TEST
-
-// ---- Times --------------------------------------------------------------------------------------
-
-// Both events are queued before the work between them can start, however busy the machine is.
+// `end` is queued before `held`, but cannot be reached until after it.
 START_TEST(an_event_has_the_time_at_which_its_stream_reached_it)
 {
     enum { READINGS = 200 };
@@ -139,7 +51,6 @@ START_TEST(an_event_has_the_time_at_which_its_stream_reached_it)
     cl_event hold = block_stream(stream);
     launch_affine(stream, buffer, 2, 1);
     anydsl_event_t end = new_record(stream);
-    sleep_ms(GRACE_MS);
     anydsl_event_t held = new_record(dev);
     anydsl_sync_event(dev, held);
     unblock(hold);
@@ -312,9 +223,6 @@ Suite *test_suite(void)
         skip_program("liberties", "there is no OpenCL device");
     Suite *suite = suite_create("OpenCL drivers' liberties");
     TCase *topic = add_case(suite, "liberties");
-    tcase_add_loop_test(topic, pointers_into_one_block_keep_all_writes, 0, COUNT_OF(lenders));
-    tcase_add_test(topic, a_cpu_without_svm_uses_a_single_pointer_in_place_at_any_offset);
-    tcase_add_test(topic, streams_take_turns_at_a_block);
     tcase_add_test(topic, an_event_has_the_time_at_which_its_stream_reached_it);
     tcase_add_loop_test(topic, a_failure_that_only_its_event_tells_reaches_whoever_waits, 0, 4);
     tcase_add_loop_test(

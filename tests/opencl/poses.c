@@ -4,8 +4,6 @@
 #include "support/scratch.h"
 #include "support/work.h"
 
-#include <stdio.h>
-
 static const int32_t dev = ANYDSL_OPENCL;
 
 START_TEST(buffers_of_a_2_x_device_take_interior_pointers)
@@ -33,37 +31,6 @@ START_TEST(buffers_of_other_versions_are_handles)
     capture_errors();
     assert_reports(launch_affine(dev, buffer + 1, 2, 1), ANYDSL_INVALID_ARGUMENT, "argument 0");
     anydsl_release(dev, buffer);
-}
-END_TEST
-
-START_TEST(a_launch_borrows_at_most_32_pointers)
-{
-    enum { COUNT = 33 };
-    pose_as("1.2");
-    char source[1024] = "kernel void k(";
-    void *buffers[COUNT];
-    void *data[COUNT];
-    uint32_t sizes[COUNT];
-    uint8_t kinds[COUNT];
-    for (int i = 0; i < COUNT; i++) {
-        const size_t length = strlen(source);
-        snprintf(source + length, sizeof source - length, "global int *p%d%s", i,
-                 i + 1 < COUNT ? "," : ") {}");
-        buffers[i] = anydsl_alloc_unified(dev, sizeof(int));
-        data[i] = &buffers[i];
-        sizes[i] = sizeof(void *);
-        kinds[i] = ANYDSL_ARG_POINTER;
-    }
-    assert_ok(anydsl_register_file("many.cl", source, strlen(source)));
-    const anydsl_launch_t launch = {"many.cl",
-                                    "k",
-                                    {1, 1, 1},
-                                    {1, 1, 1},
-                                    .args = {data, sizes, .kinds = kinds, .count = COUNT}};
-    assert_fails(anydsl_enqueue_launch(dev, &launch), ANYDSL_UNSUPPORTED, "at most 32 pinned");
-    data[COUNT - 1] = data[0];
-    assert_ok(anydsl_enqueue_launch(dev, &launch));
-    anydsl_synchronize(dev);
 }
 END_TEST
 
@@ -171,7 +138,6 @@ Suite *test_suite(void)
     TCase *topic = add_case(suite, "poses");
     tcase_add_loop_test(topic, buffers_of_a_2_x_device_take_interior_pointers, 0, 2);
     tcase_add_loop_test(topic, buffers_of_other_versions_are_handles, 0, 2);
-    tcase_add_test(topic, a_launch_borrows_at_most_32_pointers);
     tcase_add_test(topic, spirv_reaches_a_device_that_takes_it);
     tcase_add_loop_test(topic, spirv_is_refused_clearly_elsewhere, 0, 2);
     tcase_add_test(topic, failed_command_wakes_every_waiter_and_loses_only_its_device);

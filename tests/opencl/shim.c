@@ -8,6 +8,7 @@
 //   spirv, no-il   takes the SPIR-V that `shim_expect_spirv` names, or takes none
 //   stalling       nothing completes after `shim_stall`, and all has failed after `shim_fail`
 //   no-info        a program that was made from a binary tells nothing of its arguments
+//   pausing        calls the function of `shim_before_kernel`
 //   nvidia, amd    see shim_gpus.c
 //   caching, discrete, strict, silent, terse  see shim_strict.c
 //   counting       see shim_census.c
@@ -88,6 +89,24 @@ static void *allocate_coarse(cl_context context, cl_svm_mem_flags flags, size_t 
 {
     return flags & CL_MEM_SVM_FINE_GRAIN_BUFFER ? NULL
                                                 : REAL(clSVMAlloc)(context, flags, size, align);
+}
+
+static void (*_Atomic before_kernel)(void);
+
+void shim_before_kernel(void (*function)(void))
+{
+    before_kernel = function;
+}
+
+static cl_int pause_and_run(cl_command_queue queue, cl_kernel kernel, cl_uint axes,
+                            const size_t *offset, const size_t *grid, const size_t *block,
+                            cl_uint waits, const cl_event *after, cl_event *event)
+{
+    void (*function)(void) = atomic_exchange(&before_kernel, NULL);
+    if (function && REAL(clFinish)(queue) == CL_SUCCESS)
+        function();
+    return REAL(clEnqueueNDRangeKernel)(queue, kernel, axes, offset, grid, block, waits, after,
+                                        event);
 }
 
 // ---- Timestamps ---------------------------------------------------------------------------------
@@ -204,6 +223,7 @@ static void *choose(const char *name)
         {"1.2", "clSetKernelArgSVMPointer", (void *)refuse_later_call},
         {"1.2", "clCreateProgramWithIL", (void *)refuse_later_call},
         {"coarse", "clSVMAlloc", (void *)allocate_coarse},
+        {"pausing", "clEnqueueNDRangeKernel", (void *)pause_and_run},
         {"zero", "clGetEventProfilingInfo", (void *)get_wrong_marker_time},
         {"reversed", "clGetEventProfilingInfo", (void *)get_wrong_marker_time},
         {"early", "clGetEventProfilingInfo", (void *)get_early_marker_time},

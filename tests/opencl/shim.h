@@ -22,6 +22,9 @@ struct spirv_module {
 
 void shim_expect_spirv(const struct spirv_module *module);
 
+/// Under `pausing`, calls `function` once: when all before the next kernel on its queue is done.
+void shim_before_kernel(void (*function)(void));
+
 void shim_stall(void);
 void shim_fail(void);
 

@@ -56,7 +56,6 @@
     REQUIRED(clSetEventCallback)                                                                   \
     REQUIRED(clSetKernelArg)                                                                       \
     OPTIONAL(clSetKernelArgSVMPointer)                                                             \
-    REQUIRED(clSetMemObjectDestructorCallback)                                                     \
     OPTIONAL(clSVMAlloc)                                                                           \
     OPTIONAL(clSVMFree)                                                                            \
     REQUIRED(clWaitForEvents)

@@ -125,7 +125,7 @@ static anydsl_status_t set_arguments(struct opencl_queue *queue, const struct la
             void *pointer = NULL;
             memcpy(&pointer, value, sizeof pointer);
             instance->held[position].size = 0;
-            if (!memory->native) {
+            if (!memory->is_lent) {
                 TRY(CL_STATUS(clSetKernelArgSVMPointer, handle, position, pointer));
                 continue;
             }
@@ -174,8 +174,7 @@ static anydsl_status_t enqueue(struct opencl_queue *queue, const struct launch *
 {
     struct opencl_instance *instance = NULL;
     TRY(own_instance(queue, launch->kernel, &instance));
-    struct opencl_loans loans;
-    loans.count = 0;
+    struct opencl_loans loans = {0};
     anydsl_status_t status = set_arguments(queue, launch, instance, &loans);
     if (status == ANYDSL_OK)
         status = enqueue_kernel(queue, launch, instance, event);

@@ -1,9 +1,8 @@
 // Device memory is a buffer object, or coarse SVM on 2.x. Pinned and unified memory is fine-grained
 // SVM, or else host memory that is lent to kernels.
-#include "base/numbers.h"
 #include "platforms/opencl/loan.h"
 
-// Intel's GPUs use host memory in place only if it starts a page and is whole cache lines.
+// Intel's GPUs use host memory in place only if it starts a page.
 enum { PAGE_BYTES = 4096 };
 
 /// For the calls that take memory, each of which has its own word for a lack of it.
@@ -40,55 +39,54 @@ static anydsl_status_t make_resident(const struct opencl_device *device, cl_mem 
     return check_allocation("clFinish", CL(clFinish, device->utility_queue));
 }
 
-/// No call promises pinned memory, but drivers pin a host-side buffer that stays mapped.
-static anydsl_status_t allocate_mapped(const struct opencl_device *device, struct memory *memory,
-                                       cl_mem *buffer)
+anydsl_status_t opencl_alloc_host(const struct opencl_device *device, size_t size,
+                                  struct opencl_host_memory *memory)
 {
-    TRY(opencl_create_buffer(device, CL_MEM_ALLOC_HOST_PTR, memory->size, NULL, buffer));
-    cl_int error = CL_SUCCESS;
-    memory->pointer = CL(clEnqueueMapBuffer, device->utility_queue, *buffer, CL_TRUE,
-                         CL_MAP_READ | CL_MAP_WRITE, 0, memory->size, 0, NULL, NULL, &error);
-    if (error != CL_SUCCESS)
-        CL(clReleaseMemObject, *buffer);
-    return check_allocation("clEnqueueMapBuffer", error);
-}
-
-static void CL_CALLBACK free_storage(cl_mem buffer, void *storage)
-{
-    (void)buffer;
-    free(storage);
-}
-
-static anydsl_status_t allocate_in_place(const struct opencl_device *device, struct memory *memory,
-                                         cl_mem *buffer)
-{
-    const size_t size = align_up(memory->size, CACHE_LINE);
-    if (posix_memalign(&memory->pointer, PAGE_BYTES, size) != 0)
-        return fail_memory();
-    anydsl_status_t status =
-        opencl_create_buffer(device, CL_MEM_USE_HOST_PTR, size, memory->pointer, buffer);
-    if (status == ANYDSL_OK) {
-        status =
-            CL_STATUS(clSetMemObjectDestructorCallback, *buffer, free_storage, memory->pointer);
-        if (status != ANYDSL_OK)
-            CL(clReleaseMemObject, *buffer);
+    void *data = NULL;
+    cl_mem mapped = NULL;
+    if (device->shares_memory) {
+        if (posix_memalign(&data, PAGE_BYTES, size) != 0)
+            return fail_memory();
+    } else {
+        // No call promises pinned memory, but drivers pin a host-side buffer that stays mapped.
+        TRY(opencl_create_buffer(device, CL_MEM_ALLOC_HOST_PTR, size, NULL, &mapped));
+        cl_int error = CL_SUCCESS;
+        data = CL(clEnqueueMapBuffer, device->utility_queue, mapped, CL_TRUE,
+                  CL_MAP_READ | CL_MAP_WRITE, 0, size, 0, NULL, NULL, &error);
+        if (error != CL_SUCCESS)
+            CL(clReleaseMemObject, mapped);
+        TRY(check_allocation("clEnqueueMapBuffer", error));
     }
-    if (status != ANYDSL_OK)
-        free(memory->pointer);
-    return status;
+    *memory = (struct opencl_host_memory){data, mapped};
+    return ANYDSL_OK;
+}
+
+static void free_host(const struct opencl_device *device, struct opencl_host_memory memory)
+{
+    if (!memory.mapped) {
+        free(memory.data);
+        return;
+    }
+    if (CL(clEnqueueUnmapMemObject, device->utility_queue, memory.mapped, memory.data, 0, NULL,
+           NULL) == CL_SUCCESS)
+        CL(clFlush, device->utility_queue);
+    CL(clReleaseMemObject, memory.mapped);
 }
 
 static anydsl_status_t allocate_lendable(const struct opencl_device *device, struct memory *memory)
 {
-    struct opencl_block *block = memory->native = calloc(1, sizeof *block);
+    struct opencl_block *block = calloc(1, sizeof *block);
     if (!block)
         return fail_memory();
-    anydsl_status_t status = device->shares_memory
-                                 ? allocate_in_place(device, memory, &block->buffer)
-                                 : allocate_mapped(device, memory, &block->buffer);
-    if (status != ANYDSL_OK)
+    anydsl_status_t status = opencl_alloc_host(device, memory->size, &block->own);
+    if (status != ANYDSL_OK) {
         free(block);
-    return status;
+        return status;
+    }
+    memory->pointer = block->own.data;
+    memory->native = block;
+    memory->is_lent = true;
+    return ANYDSL_OK;
 }
 
 anydsl_status_t opencl_alloc(void *opened, struct memory *memory)
@@ -115,17 +113,14 @@ anydsl_status_t opencl_alloc(void *opened, struct memory *memory)
     return status;
 }
 
-static void free_lendable(struct opencl_device *device, const struct memory *memory)
+static void free_lendable(const struct opencl_device *device, const struct memory *memory)
 {
     struct opencl_block *block = memory->native;
-    if (block->returned)
-        opencl_mark_drop(device, block->returned);
-    if (block->svm_copy)
-        opencl.clSVMFree(device->context, block->svm_copy);
-    if (!device->shares_memory && CL(clEnqueueUnmapMemObject, device->utility_queue, block->buffer,
-                                     memory->pointer, 0, NULL, NULL) == CL_SUCCESS)
-        CL(clFlush, device->utility_queue);
-    CL(clReleaseMemObject, block->buffer);
+    if (block->svm)
+        opencl.clSVMFree(device->context, block->svm);
+    free_host(device, block->copy);
+    free_host(device, block->own);
+    free(block->original);
     free(block);
 }
 

@@ -35,10 +35,8 @@ struct opencl_device {
     bool has_fine_svm;    // Else pinned and unified memory is lent to each kernel.
     _Atomic uint64_t buffers_freed;
     cl_context context;
-    cl_command_queue utility_queue; // For mapping and migrating.
-    struct work_lock loan_lock;     // Held while a launch with loans is queued.
-    cl_kernel merge_kernel;         // Under `loan_lock`. NULL until it is needed.
-    struct work_lock watch_lock;    // Taken last.
+    cl_command_queue utility_queue;         // For mapping and migrating.
+    struct work_lock watch_lock;            // Taken last.
     _Atomic(struct opencl_watch *) watches; // All that have events.
 };
 
@@ -100,6 +98,15 @@ anydsl_status_t opencl_describe(uint32_t index, struct device_info *info);
 anydsl_status_t opencl_open(uint32_t index, void **device);
 
 // memory.c
+/// Host memory that the device copies quickly. Starts zeroed.
+struct opencl_host_memory {
+    char *data;
+    cl_mem mapped; // NULL if the device shares the host's memory.
+};
+
+anydsl_status_t opencl_alloc_host(const struct opencl_device *device, size_t size,
+                                  struct opencl_host_memory *memory);
+
 /// Kernels may read and write both kinds. `host` is NULL unless `flags` ask for it.
 anydsl_status_t opencl_create_buffer(const struct opencl_device *device, cl_mem_flags flags,
                                      size_t size, void *host, cl_mem *buffer);
