@@ -28,7 +28,7 @@ target_include_directories(jit_objects PRIVATE
 target_include_directories(jit_objects SYSTEM PRIVATE
     ${XXHASH_INCLUDE_DIR} ${UTHASH_INCLUDE_DIR})
 target_compile_options(jit_objects PRIVATE -Wshadow -Wconversion -Wmissing-prototypes)
-target_link_libraries(jit_objects PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(jit_objects PUBLIC Threads::Threads ${CMAKE_DL_LIBS} m)
 
 add_library(runtime_jit_artic SHARED)
 target_link_libraries(runtime_jit_artic PUBLIC runtime PRIVATE jit_objects)

@@ -1,5 +1,7 @@
 #include "symbols.h"
 
+#include "base/library.h"
+
 #include <dlfcn.h>
 #include <sys/stat.h>
 
@@ -14,7 +16,7 @@ static bool is_the_executable(const char *path)
 anydsl_status_t symbols_add_library(const char *path)
 {
     // The loader refuses to open an executable. Lazy binding lets libraries come in any order.
-    if (is_the_executable(path) || dlopen(path, RTLD_LAZY | RTLD_GLOBAL))
+    if (is_the_executable(path) || library_open(path, RTLD_LAZY | RTLD_GLOBAL))
         return ANYDSL_OK;
     return fail(ANYDSL_NOT_FOUND, "cannot load '%s': %s", path, dlerror());
 }

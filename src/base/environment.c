@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
 
 const char *environment_string(const char *name)
 {
@@ -53,4 +54,30 @@ uint64_t environment_number(const char *name, uint64_t fallback)
 uint64_t environment_size(const char *name, uint64_t fallback)
 {
     return read_number(name, "KkMmGg", fallback);
+}
+
+static bool is_chosen(const char *variable, const char *const *starts)
+{
+    for (; *starts; starts++) {
+        const char *start = *starts + (**starts == '-');
+        if (*variable == *start && strncmp(variable, start, strlen(start)) == 0)
+            return start == *starts;
+    }
+    return false;
+}
+
+void environment_describe(const char *const *starts, struct text *description)
+{
+    for (const char *last = "";;) {
+        const char *next = NULL;
+        for (char **variable = environ; variable && *variable; variable++)
+            if (strcmp(*variable, last) > 0 && (!next || strcmp(*variable, next) < 0) &&
+                is_chosen(*variable, starts))
+                next = *variable;
+        if (!next)
+            return;
+        const int length = (int)strcspn(next, "=");
+        text_printf(description, "%.*s %s\n", length, next, next + length + (next[length] == '='));
+        last = next;
+    }
 }

@@ -2,6 +2,8 @@
 // ignored with a warning.
 #pragma once
 
+#include "base/text.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -15,3 +17,7 @@ uint64_t environment_number(const char *name, uint64_t fallback);
 
 /// A whole number, optionally followed by K, M or G for powers of 1024.
 uint64_t environment_size(const char *name, uint64_t fallback);
+
+/// Appends a line "NAME VALUE" for each variable that starts with one of the NULL-terminated
+/// `starts`, in the order of their names. The first match decides; "-START" leaves a variable out.
+void environment_describe(const char *const *starts, struct text *description);

@@ -9,7 +9,7 @@
 void *library_open(const char *name, int flags)
 {
     const uint32_t hold = fork_hold_off();
-    void *library = dlopen(name, flags);
+    void *library = KEEPING_FLOAT_MODE(dlopen(name, flags));
     fork_allow(hold);
     return library;
 }

@@ -3,7 +3,20 @@
 
 #include <anydsl_runtime.h>
 
-/// `dlopen`, during which no other thread forks.
+#include <fenv.h>
+
+/// The value of a call that may load libraries, with the thread's floating-point mode put back
+/// after it. A library that was linked with -ffast-math changes that as it is loaded.
+#define KEEPING_FLOAT_MODE(call)                                                                   \
+    __extension__({                                                                                \
+        femode_t kept_mode;                                                                        \
+        fegetmode(&kept_mode);                                                                     \
+        __auto_type kept_result = (call);                                                          \
+        fesetmode(&kept_mode);                                                                     \
+        kept_result;                                                                               \
+    })
+
+/// `dlopen`, during which no other thread forks. Keeps the floating-point mode.
 void *library_open(const char *name, int flags);
 
 /// One entry of a table of function pointers.

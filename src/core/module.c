@@ -175,10 +175,10 @@ static anydsl_status_t identify_artifact(const struct container *artifact, struc
     text_append(&identity, &hash, sizeof hash);
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         text_append(&identity, parts[i], strlen(parts[i]) + 1);
-    TRY(text_status(&identity));
+    const anydsl_status_t status = text_status(&identity);
     *key = cache_key_of(&identity);
     text_free(&identity);
-    return ANYDSL_OK;
+    return status;
 }
 
 /// Needs the module's lock.
