@@ -11,14 +11,26 @@ static bool waits_natively(const struct stream *stream, const struct mark *mark)
     return mark->stream->device == stream->device && mark->state == MARK_ISSUED;
 }
 
+static bool borrows_memory(const struct launch *launch)
+{
+    for (uint32_t i = 0; i < launch->count; i++)
+        if (launch->arguments[i].memory && launch->arguments[i].memory->is_lent)
+            return true;
+    return false;
+}
+
 bool command_is_direct(const struct stream *stream, const struct command *command)
 {
     if (device_is_host(stream->device))
         return command->kind == COMMAND_MARK && stream->progress.passed == command->ticket - 1;
     if (command->kind == COMMAND_WAIT)
         return waits_natively(stream, command->mark) || command->mark->state == MARK_DONE;
-    return command->kind == COMMAND_LAUNCH || command->kind == COMMAND_COPY ||
-           command->kind == COMMAND_MARK || command->kind == COMMAND_GRAPH;
+    // Such a launch blocks. The caller has to bear that if its own commands may follow on the
+    // queue.
+    if (command->kind == COMMAND_LAUNCH)
+        return !stream->lends_memory || stream->exposed || !borrows_memory(&command->launch);
+    return command->kind == COMMAND_COPY || command->kind == COMMAND_MARK ||
+           command->kind == COMMAND_GRAPH;
 }
 
 static anydsl_status_t run_wait(struct stream *stream, const struct command *command)

@@ -32,6 +32,7 @@ struct stream { // NOLINT(clang-analyzer-optin.performance.Padding): it keeps th
     _Atomic int32_t id;
     _Atomic int32_t latest_id; // As `id`, but kept once it is closed.
     bool observed;             // Its work is traced or profiled.
+    bool lends_memory;         // As its device. Beside `observed`, so that one test covers both.
     bool wrapped;              // The queue is the user's.
     atomic_bool exposed;       // The user may queue work that has no ticket.
     struct stream *next;       // Among those of all devices.
@@ -194,7 +195,8 @@ static inline bool backlog_is_empty(const struct stream *stream)
 /// `stream_commit` for a launch, which goes straight to the driver if nothing is special.
 static inline anydsl_status_t stream_commit_launch(struct stream *stream, struct command *command)
 {
-    if (!stream->queue || !backlog_is_empty(stream) || stream->failure || stream->observed)
+    if (!stream->queue || !backlog_is_empty(stream) || stream->failure || stream->observed ||
+        stream->lends_memory)
         return stream_commit(stream, command);
     stream->progress.current = command->ticket;
     anydsl_status_t status = stream->device->platform->launch(stream->queue, &command->launch);

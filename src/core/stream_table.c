@@ -116,6 +116,7 @@ static anydsl_status_t prepare(struct device *device, void *wrapped, struct stre
             // So that no launch has to. If this fails, the first mark tries again.
             mark_add_batch(stream);
             stream->observed = observed;
+            stream->lends_memory = device->info->lends_memory;
             stream->next = all_streams;
             all_streams = stream;
         }
