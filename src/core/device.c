@@ -1,5 +1,6 @@
 #include "core/device.h"
 
+#include "base/library.h"
 #include "core/shutdown.h"
 #include "core/stream.h"
 
@@ -67,7 +68,7 @@ static anydsl_status_t start_driver(uint32_t platform, struct driver *driver)
 {
     driver->generation = fork_generation;
     driver->started = true;
-    const anydsl_status_t status = probe(platform, driver);
+    const anydsl_status_t status = KEEPING_FLOAT_MODE(probe(platform, driver));
     if (status == ANYDSL_OUT_OF_MEMORY)
         return fail(status, "%s cannot start: %s", platform_name(platform), error_message());
     if (status != ANYDSL_OK)
@@ -163,7 +164,8 @@ anydsl_status_t device_create(const struct platform *platform, int32_t id,
     device->id = id;
     device->info = info;
     pool_init(&device->pool, info->memory_bytes);
-    anydsl_status_t status = platform->open((uint32_t)id >> ID_INDEX_SHIFT, &device->native);
+    anydsl_status_t status =
+        KEEPING_FLOAT_MODE(platform->open((uint32_t)id >> ID_INDEX_SHIFT, &device->native));
     if (status != ANYDSL_OK) {
         free(device);
         return status;
