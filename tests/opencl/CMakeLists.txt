@@ -12,12 +12,16 @@ target_include_directories(opencl_native SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
 target_link_libraries(opencl_native PRIVATE ${OPENCL_LOADER})
 foreach(program gpus liberties loans)
     target_include_directories(opencl_${program} PRIVATE ${PROJECT_SOURCE_DIR}/src)
-    target_include_directories(opencl_${program} SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
+    target_include_directories(opencl_${program} SYSTEM PRIVATE
+        ${OPENCL_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR})
     target_compile_definitions(opencl_${program} PRIVATE REAL_LOADER="${OPENCL_LOADER}")
 endforeach()
 add_runtime_test(opencl.native COMMAND opencl_native ENVIRONMENT
     "TSAN_OPTIONS=atexit_sleep_ms=0 suppressions='${CMAKE_CURRENT_SOURCE_DIR}/driver_deadlocks.txt'")
 add_runtime_test(opencl.sources COMMAND opencl_sources)
+add_test_program(opencl_repairs INTERNAL SOURCES repairs.c)
+target_include_directories(opencl_repairs SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
+add_runtime_test(opencl.repairs COMMAND opencl_repairs)
 
 set(shim_folder ${CMAKE_CURRENT_BINARY_DIR}/shim)
 add_library(opencl_shim SHARED shim.c shim_census.c shim_gpus.c shim_strict.c)

@@ -129,6 +129,46 @@ START_TEST(the_host_keeps_what_it_writes_between_the_bytes_of_a_kernel)
 }
 END_TEST
 
+static sem_t paused, resumed;
+
+static void pause_kernel(void)
+{
+    sem_post(&paused);
+    sem_wait(&resumed);
+}
+
+START_TEST(a_launch_returns_early_and_other_streams_keep_their_writes)
+{
+    pose_as(lenders[_i].poses);
+    const int32_t stream = new_stream(dev), copier = new_stream(dev);
+    void *indices = new_buffer(dev);
+    uint32_t *block = anydsl_alloc_unified(dev, (int64_t)3 * BUFFER_BYTES);
+    uint32_t *second = block + ITEMS, *third = second + ITEMS;
+    fill_with_indices(third);
+    sem_init(&paused, 0, 0);
+    sem_init(&resumed, 0, 0);
+    SHIM(shim_before_kernel)(pause_kernel);
+    anydsl_copy_async(stream, indices, 0, ANYDSL_HOST, block, 0, BUFFER_BYTES);
+    launch_affine(stream, block, 2, 1);
+    anydsl_copy_async(stream, block, 0, stream, indices, 0, BUFFER_BYTES);
+    sem_wait(&paused);
+
+    const int32_t host = new_stream(ANYDSL_HOST);
+    launch_affine(host, third, 5, 4);
+    anydsl_synchronize(host);
+    void *more = anydsl_alloc(dev, BUFFER_BYTES);
+    anydsl_copy(host, third, 0, copier, more, 0, BUFFER_BYTES);
+    anydsl_copy(copier, more, 0, host, second, 0, BUFFER_BYTES);
+    launch_affine(copier, second, 2, 0);
+    sem_post(&resumed);
+    anydsl_synchronize(dev);
+    assert_items(block, 2, 1);
+    assert_items(second, 10, 8);
+    assert_items(third, 5, 4);
+    assert_buffer(dev, indices, 2, 1);
+}
+END_TEST
+
 START_TEST(streams_take_turns_so_that_atomics_add_up)
 {
     enum { LAUNCHES = 40 };
@@ -210,6 +250,8 @@ Suite *test_suite(void)
     const int count = COUNT_OF(lenders);
     tcase_add_loop_test(topic, pointers_into_one_block_keep_all_writes, 0, count);
     tcase_add_loop_test(topic, the_host_keeps_what_it_writes_between_the_bytes_of_a_kernel, 0,
+                        count);
+    tcase_add_loop_test(topic, a_launch_returns_early_and_other_streams_keep_their_writes, 0,
                         count);
     tcase_add_test(topic, streams_take_turns_so_that_atomics_add_up);
     tcase_add_loop_test(topic, a_kernel_reaches_what_lies_before_its_pointer, 0, 2);

@@ -168,6 +168,12 @@ anydsl_status_t opencl_read_spirv_signatures(const struct code *code,
 // signature.c
 enum { OPENCL_MAX_TYPE_NAME = 256 };
 
+/// Marks a parameter that takes an image, a sampler, a pipe or a queue. Stored in binaries.
+#define OPENCL_OBJECT_SIZE UINT32_MAX
+
+/// Refuses a kernel with such a parameter, since drivers take any bytes for the object and crash.
+anydsl_status_t opencl_check_parameters(const struct opencl_kernel *kernel, cl_kernel handle);
+
 /// Puts back the space that a driver may remove from a type's name, as in `structFoo`. `outline` is
 /// that of the kernel's file.
 struct outline;

@@ -1,67 +1,281 @@
 // The AnyDSL compiler gives kernels `bool` parameters, and a required block size of -1 where that
 // is chosen at run time. OpenCL C allows neither. Line numbers stay as they are.
+//
+// The source is not preprocessed. What may or may not be a kernel is left alone, so that a doubt
+// ends in a compiler's error and never in a changed helper function.
 #include "base/c_token.h"
+#include "base/name_index.h"
 #include "platforms/opencl/opencl.h"
 
 #include <string.h>
 
-struct rewrite {
-    struct text *result;
-    const char *copied; // Up to here.
+/// What the file's definitions of a macro do to a kernel's head, which reaches from the keyword
+/// `kernel` to the parameters.
+struct macro {
+    bool is_defined;
+    bool starts_head; // All of them.
+    bool ends_head, takes_arguments;
+    struct macro *next;
 };
 
-static void replace(struct rewrite *rewrite, const char *start, const char *end, const char *text)
+struct repair {
+    struct text *result;
+    const char *copied; // Up to here.
+    struct macro *macros;
+    struct name_index *macros_by_name;
+    size_t depth; // Of `#if`.
+};
+
+/// The file's own text, or the body of a macro.
+struct context {
+    bool is_macro;
+    bool in_head, ended_head;
+    size_t head_depth; // Of `#if`, at the keyword.
+};
+
+static void replace(struct repair *repair, const char *start, const char *end, const char *text)
 {
-    text_append(rewrite->result, rewrite->copied, (size_t)(start - rewrite->copied));
-    text_append_string(rewrite->result, text);
+    text_append(repair->result, repair->copied, (size_t)(start - repair->copied));
+    text_append_string(repair->result, text);
     for (const char *at = start; at < end;) {
         const char *joined = c_skip_splice(at);
         if (joined || *at == '\n')
-            text_append_string(rewrite->result, joined ? "\\\n" : "\n");
+            text_append_string(repair->result, joined ? "\\\n" : "\n");
         at = joined ? joined : at + 1;
     }
-    rewrite->copied = end;
+    repair->copied = end;
 }
 
-/// Drops the attribute if one of its sizes is negative. Gives the last token that it looked at.
-static struct c_token repair_block_size(struct rewrite *rewrite, struct c_token attribute)
+// ---- Tokens -------------------------------------------------------------------------------------
+
+/// A macro's body ends with its line. The end is followed by itself.
+static struct c_token next(const struct context *context, struct c_token token)
 {
-    struct c_token token = c_token_next(attribute);
+    const struct c_token following = c_token_next(token);
+    if (context->is_macro && following.starts_line)
+        return (struct c_token){.kind = C_TOKEN_END, .start = token.end, .end = token.end};
+    return following;
+}
+
+static bool starts_directive(struct c_token token)
+{
+    return token.starts_line && c_token_is(token, "#");
+}
+
+static bool is_attribute(struct c_token token)
+{
+    return c_token_is(token, "__attribute__") || c_token_is(token, "__attribute");
+}
+
+/// The parenthesis that closes the one after `name`, or the end, or `name` if none follows it.
+static struct c_token skip_arguments(const struct context *context, struct c_token name)
+{
+    struct c_token token = next(context, name);
     if (!c_token_is(token, "("))
-        return attribute;
-    const struct c_token close = c_token_close(token);
-    bool negative = false;
-    for (; token.start < close.start; token = c_token_next(token))
-        negative |= (c_token_is(token, "(") || c_token_is(token, ",")) &&
-                    c_token_is(c_token_next(token), "-");
-    if (negative && close.kind != C_TOKEN_END)
-        replace(rewrite, attribute.start, close.end, "");
+        return name;
+    for (size_t depth = 1; depth > 0 && token.kind != C_TOKEN_END;) {
+        token = next(context, token);
+        depth += (size_t)c_token_is(token, "(") - (size_t)c_token_is(token, ")");
+    }
+    return token;
+}
+
+/// The first token after `token` that is no qualifier and no part of an attribute.
+static struct c_token skip_qualifiers(const struct context *context, struct c_token token)
+{
+    for (token = next(context, token);; token = next(context, token)) {
+        if (is_attribute(token))
+            token = skip_arguments(context, token);
+        else if (!c_token_is(token, "const") && !c_token_is(token, "volatile"))
+            return token;
+    }
+}
+
+// ---- The repairs --------------------------------------------------------------------------------
+
+/// Drops the attribute if one of its sizes is -1. Gives its last token.
+static struct c_token repair_block_size(struct repair *repair, const struct context *context,
+                                        struct c_token name)
+{
+    const struct c_token close = skip_arguments(context, name);
+    bool is_open = false;
+    const struct c_token open = next(context, name);
+    for (struct c_token token = open; token.end < close.start;) {
+        const bool starts_size = c_token_is(token, ",") || token.start == open.start;
+        token = next(context, token);
+        const struct c_token digit = next(context, token);
+        const struct c_token after = next(context, digit);
+        is_open |= starts_size && c_token_is(token, "-") && c_token_is(digit, "1") &&
+                   (c_token_is(after, ",") || after.start == close.start);
+    }
+    if (is_open && close.kind != C_TOKEN_END)
+        replace(repair, name.start, close.end, "");
     return close;
 }
 
-static bool declares_pointer(struct c_token type)
+static struct c_token repair_attributes(struct repair *repair, const struct context *context,
+                                        struct c_token keyword)
 {
-    struct c_token token = c_token_next(type);
-    for (int words = 0; words < 4 && token.kind == C_TOKEN_WORD; words++)
-        token = c_token_next(token);
-    return c_token_is(token, "*") || c_token_is(token, "[");
+    const struct c_token close = skip_arguments(context, keyword);
+    for (struct c_token token = keyword; token.end < close.start; token = next(context, token))
+        if (c_token_is(token, "reqd_work_group_size"))
+            token = repair_block_size(repair, context, token);
+    return close;
+}
+
+/// Makes a `uchar` of the `bool` at `type`, unless more than a name follows it. With `variables`,
+/// renames the parameter and appends a declaration of its name.
+static void repair_bool(struct repair *repair, const struct context *context, struct c_token type,
+                        struct text *variables)
+{
+    const struct c_token name = skip_qualifiers(context, type);
+    const struct c_token end = name.kind == C_TOKEN_WORD ? skip_qualifiers(context, name) : name;
+    if (!c_token_is(end, ",") && !c_token_is(end, ")") && !starts_directive(end))
+        return;
+    replace(repair, type.start, type.end, "uchar");
+    if (variables && name.kind == C_TOKEN_WORD) {
+        const int length = (int)(name.end - name.start);
+        replace(repair, name.start, name.start, "anydsl_bool_");
+        text_printf(variables, " bool %.*s = anydsl_bool_%.*s;", length, name.start, length,
+                    name.start);
+    }
+}
+
+/// In the kernel's body, each name stays a `bool`, to which assigning 256 gives `true`.
+/// Gives the last token before the body.
+static struct c_token repair_parameters(struct repair *repair, const struct context *context,
+                                        struct c_token open, struct c_token close)
+{
+    struct c_token body = next(context, close);
+    while (is_attribute(body))
+        body = next(context, skip_arguments(context, body));
+    bool declares = c_token_is(body, "{");
+    for (struct c_token token = open; token.end < close.start; token = next(context, token))
+        declares &= !starts_directive(token);
+    struct text variables = {0};
+    for (struct c_token token = next(context, open); token.start < close.start;) {
+        if (c_token_is(token, "bool"))
+            repair_bool(repair, context, token, declares ? &variables : NULL);
+        token = next(context, skip_arguments(context, token));
+    }
+    while (is_attribute(next(context, close)))
+        close = repair_attributes(repair, context, next(context, close));
+    if (variables.size > 0)
+        replace(repair, body.end, body.end, variables.data);
+    repair->result->failed |= variables.failed;
+    text_free(&variables);
+    return close;
+}
+
+// ---- Finding kernels ----------------------------------------------------------------------------
+
+static struct macro *find_macro(const struct repair *repair, struct c_token name)
+{
+    return name_index_find(repair->macros_by_name, name.start, (size_t)(name.end - name.start));
+}
+
+/// Reads from `token` on, and gives the last token that it is through with.
+static struct c_token read_token(struct repair *repair, struct context *context,
+                                 struct c_token token)
+{
+    const struct macro *macro = token.kind == C_TOKEN_WORD ? find_macro(repair, token) : NULL;
+    if (is_attribute(token))
+        return repair_attributes(repair, context, token);
+    if (context->is_macro && c_token_is(token, "reqd_work_group_size"))
+        return repair_block_size(repair, context, token);
+    if (c_token_is(token, "__kernel") || c_token_is(token, "kernel") ||
+        (macro && macro->starts_head)) {
+        context->in_head = true;
+        context->head_depth = repair->depth;
+    } else if (token.kind != C_TOKEN_WORD || (macro && macro->ends_head)) {
+        // In a head, `#` is half of a `##` that makes the name.
+        context->in_head &= c_token_is(token, "#");
+        context->ended_head |= macro || c_token_is(token, "{") || c_token_is(token, ";");
+    }
+    if (!context->in_head)
+        return token;
+
+    if (macro && macro->takes_arguments)
+        token = skip_arguments(context, token);
+    for (struct c_token close; (close = skip_arguments(context, token)).end != token.end;) {
+        // These follow the arguments of a header's macro.
+        const struct c_token after = next(context, close);
+        if (!c_token_is(after, "(") && !c_token_is(after, "void")) {
+            context->in_head = false;
+            context->ended_head = true;
+            return repair_parameters(repair, context, next(context, token), close);
+        }
+        token = close;
+    }
+    return token;
+}
+
+static struct macro *add_macro(struct repair *repair, struct c_token name)
+{
+    struct macro *macro = calloc(1, sizeof *macro);
+    if (macro && name_index_add(&repair->macros_by_name, name.start,
+                                (size_t)(name.end - name.start), macro) == ANYDSL_OK) {
+        macro->next = repair->macros;
+        return repair->macros = macro;
+    }
+    free(macro);
+    repair->result->failed = true;
+    return NULL;
+}
+
+static void read_definition(struct repair *repair, struct c_token name)
+{
+    struct context body = {.is_macro = true};
+    const bool takes_arguments = *name.end == '(';
+    struct c_token token = takes_arguments ? skip_arguments(&body, name) : name;
+    while ((token = next(&body, token)).kind != C_TOKEN_END)
+        token = read_token(repair, &body, token);
+    struct macro *macro = find_macro(repair, name);
+    macro = macro ? macro : add_macro(repair, name);
+    if (!macro)
+        return;
+    macro->starts_head = body.in_head && (macro->starts_head || !macro->is_defined);
+    macro->ends_head |= body.ended_head;
+    macro->takes_arguments |= takes_arguments;
+    macro->is_defined = true;
+}
+
+/// Gives the directive's last token.
+static struct c_token read_directive(struct repair *repair, struct context *file,
+                                     struct c_token hash)
+{
+    const struct context line = {.is_macro = true};
+    const struct c_token verb = next(&line, hash);
+    const struct c_token name = next(&line, verb);
+    struct macro *macro = find_macro(repair, name);
+    if (c_token_is(verb, "define") && name.kind == C_TOKEN_WORD) {
+        read_definition(repair, name);
+    } else if (c_token_is(verb, "undef") && macro && repair->depth == 0) {
+        *macro = (struct macro){.next = macro->next};
+    } else if (strncmp(verb.start, "if", 2) == 0) {
+        repair->depth++;
+    } else if (strncmp(verb.start, "el", 2) == 0 || c_token_is(verb, "endif")) {
+        // The branch that has the keyword may not be taken.
+        file->in_head &= file->head_depth < repair->depth;
+        repair->depth -= c_token_is(verb, "endif") && repair->depth > 0;
+    }
+    while (hash.kind != C_TOKEN_END)
+        hash = next(&line, hash);
+    return hash;
 }
 
 void opencl_repair_source(const char *source, struct text *repaired)
 {
-    struct rewrite rewrite = {repaired, source};
-    bool in_kernel_head = false;
-    for (struct c_token token = c_token_at(source); token.kind != C_TOKEN_END;
-         token = c_token_next(token)) {
-        if (c_token_is(token, "reqd_work_group_size"))
-            token = repair_block_size(&rewrite, token);
-        else if (c_token_is(token, "__kernel") || c_token_is(token, "kernel"))
-            in_kernel_head = c_token_next(token).kind == C_TOKEN_WORD &&
-                             !c_token_is(c_token_next(token), "bool");
-        else if (c_token_is(token, "{") || c_token_is(token, ";"))
-            in_kernel_head = false;
-        else if (in_kernel_head && c_token_is(token, "bool") && !declares_pointer(token))
-            replace(&rewrite, token.start, token.end, "uchar");
+    struct repair repair = {.result = repaired, .copied = source};
+    struct context file = {0};
+    struct c_token token = c_token_at(source);
+    for (token.starts_line = true; token.kind != C_TOKEN_END; token = c_token_next(token))
+        token = starts_directive(token) ? read_directive(&repair, &file, token)
+                                        : read_token(&repair, &file, token);
+    text_append_string(repaired, repair.copied);
+    name_index_free(repair.macros_by_name);
+    for (struct macro *following = NULL; repair.macros; repair.macros = following) {
+        following = repair.macros->next;
+        free(repair.macros);
     }
-    text_append_string(repaired, rewrite.copied);
 }

@@ -67,7 +67,51 @@ static bool is_unsized_value(const struct parameter *parameter)
     return parameter->kind == PARAMETER_VALUE && parameter->size == 0;
 }
 
-/// For a value of a type of the user's, appends a kernel that tells its size as a block size.
+/// Whether the driver says that the parameter takes an object. It cannot if a typedef hides a
+/// sampler.
+static anydsl_status_t takes_object(cl_kernel handle, cl_uint position,
+                                    char type[OPENCL_MAX_TYPE_NAME], bool *result)
+{
+    cl_kernel_arg_access_qualifier access = CL_KERNEL_ARG_ACCESS_NONE;
+    TRY(CL_OPTIONAL(clGetKernelArgInfo, handle, position, CL_KERNEL_ARG_TYPE_NAME,
+                    OPENCL_MAX_TYPE_NAME - 1, type, NULL));
+    if (!strchr(type, '*'))
+        TRY(CL_OPTIONAL(clGetKernelArgInfo, handle, position, CL_KERNEL_ARG_ACCESS_QUALIFIER,
+                        sizeof access, &access, NULL));
+    *result = access != CL_KERNEL_ARG_ACCESS_NONE || strcmp(type, "sampler_t") == 0;
+    return ANYDSL_OK;
+}
+
+anydsl_status_t opencl_check_parameters(const struct opencl_kernel *kernel, cl_kernel handle)
+{
+    for (uint32_t i = 0; i < kernel->parameter_count; i++) {
+        char type[OPENCL_MAX_TYPE_NAME] = "";
+        bool is_object = kernel->parameters[i].size == OPENCL_OBJECT_SIZE;
+        // A saved binary need not have the mark.
+        if (!is_object)
+            TRY(takes_object(handle, i, type, &is_object));
+        if (is_object)
+            return fail(ANYDSL_UNSUPPORTED,
+                        "parameter %u of kernel '%s' is an image, a sampler, a pipe or a queue, "
+                        "which no argument can be",
+                        i, kernel->name);
+    }
+    return ANYDSL_OK;
+}
+
+// Where OpenCL C has no queues, `queue_t` may be the user's own type.
+static const char object_test[] =
+    "\n\n#if !defined(__clang__)\n"
+    "#define ANYDSL_IS_OBJECT(T) 0\n"
+    "#elif __OPENCL_C_VERSION__ == 200 || defined(__opencl_c_device_enqueue)\n"
+    "#define ANYDSL_IS_OBJECT(T) \\\n"
+    "    (__builtin_types_compatible_p(T, sampler_t) | __builtin_types_compatible_p(T, queue_t))\n"
+    "#else\n"
+    "#define ANYDSL_IS_OBJECT(T) __builtin_types_compatible_p(T, sampler_t)\n"
+    "#endif\n";
+
+/// For a value of a type of the user's, appends a kernel that tells of it by its block size: the
+/// type's size in x, and 2 in y for an object.
 static anydsl_status_t read_parameter(cl_kernel handle, struct opencl_kernel *kernel,
                                       cl_uint position, struct probes *probes)
 {
@@ -77,14 +121,18 @@ static anydsl_status_t read_parameter(cl_kernel handle, struct opencl_kernel *ke
                     sizeof space, &space, NULL));
     if (space == 0)
         return ANYDSL_OK;
+    char type[OPENCL_MAX_TYPE_NAME] = "";
+    bool is_object = false;
+    TRY(takes_object(handle, position, type, &is_object));
+    if (is_object) {
+        *parameter = (struct parameter){PARAMETER_VALUE, OPENCL_OBJECT_SIZE};
+        return ANYDSL_OK;
+    }
     if (space != CL_KERNEL_ARG_ADDRESS_PRIVATE) {
         parameter->kind =
             space == CL_KERNEL_ARG_ADDRESS_LOCAL ? PARAMETER_SHARED : PARAMETER_POINTER;
         return ANYDSL_OK;
     }
-    char type[OPENCL_MAX_TYPE_NAME] = "";
-    TRY(CL_OPTIONAL(clGetKernelArgInfo, handle, position, CL_KERNEL_ARG_TYPE_NAME, sizeof type - 1,
-                    type, NULL));
     // A file that has no outline keeps its types' names as the driver gives them.
     if (probes->code && joined_keyword(type) > 0 && !probes->outline.source &&
         outline_read(probes->code, &probes->outline) == ANYDSL_OUT_OF_MEMORY)
@@ -92,10 +140,11 @@ static anydsl_status_t read_parameter(cl_kernel handle, struct opencl_kernel *ke
     opencl_restore_space(&probes->outline, type);
     *parameter = (struct parameter){PARAMETER_VALUE, builtin_size(type)};
     if (is_unsized_value(parameter) && type[0])
-        text_printf(&probes->text,
-                    "\n__attribute__((reqd_work_group_size(sizeof(%s), 1, 1)))"
-                    " __kernel void anydsl_size_%u_%s(void) {}",
-                    type, position, kernel->name);
+        text_printf(
+            &probes->text,
+            "\n__attribute__((reqd_work_group_size(sizeof(%s), 1 + ANYDSL_IS_OBJECT(%s), 1)))"
+            " __kernel void anydsl_size_%u_%s(void) {}",
+            type, type, position, kernel->name);
     return ANYDSL_OK;
 }
 
@@ -152,7 +201,7 @@ static anydsl_status_t probe_size(const struct opencl_device *device, cl_program
         CL_OPTIONAL(clGetKernelWorkGroupInfo, handle, device->id, CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
                     sizeof block, block, NULL);
     CL(clReleaseKernel, handle);
-    kernel->parameters[position].size = (uint32_t)block[0];
+    kernel->parameters[position].size = block[1] == 2 ? OPENCL_OBJECT_SIZE : (uint32_t)block[0];
     return status;
 }
 
@@ -172,6 +221,21 @@ static anydsl_status_t probe_sizes(const struct opencl_device *device, const str
     return status;
 }
 
+/// The module tells what a typedef hides from the driver.
+static anydsl_status_t mark_spirv_objects(const struct code *code, struct opencl_kernel *kernels)
+{
+    struct opencl_kernel *declared = NULL;
+    anydsl_status_t status = opencl_read_spirv_signatures(code, &declared);
+    for (const struct opencl_kernel *from = declared; from; from = from->next)
+        for (uint32_t i = 0; i < from->parameter_count; i++)
+            for (struct opencl_kernel *to = kernels;
+                 to && from->parameters[i].size == OPENCL_OBJECT_SIZE; to = to->next)
+                if (i < to->parameter_count && strcmp(from->name, to->name) == 0)
+                    to->parameters[i] = from->parameters[i];
+    opencl_free_signatures(declared);
+    return status;
+}
+
 anydsl_status_t opencl_read_signatures(const struct opencl_device *device, cl_program program,
                                        const struct code *code, const char *source,
                                        struct opencl_kernel **kernels)
@@ -186,6 +250,7 @@ anydsl_status_t opencl_read_signatures(const struct opencl_device *device, cl_pr
         return fail_memory();
     struct probes probes = {.code = source ? code : NULL};
     text_append_string(&probes.text, source ? source : "");
+    text_append_string(&probes.text, object_test);
     const size_t source_size = probes.text.size;
 
     anydsl_status_t status =
@@ -198,6 +263,8 @@ anydsl_status_t opencl_read_signatures(const struct opencl_device *device, cl_pr
         status = text_status(&probes.text);
     if (status == ANYDSL_OK && source && probes.text.size > source_size)
         status = probe_sizes(device, code, probes.text.data, *kernels);
+    if (status == ANYDSL_OK && !source)
+        status = mark_spirv_objects(code, *kernels);
     text_free(&probes.text);
     outline_free(&probes.outline);
     free(names);

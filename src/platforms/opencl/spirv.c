@@ -8,13 +8,18 @@ enum { WORD = sizeof(uint32_t), HEADER_BYTES = 5 * WORD };
 
 // The operands that are read follow each opcode.
 enum {
-    OP_ENTRY_POINT = 15,     // Execution model, function, name.
-    OP_EXECUTION_MODE = 16,  // Function, mode, the mode's operands.
-    OP_TYPE_INT = 21,        // Id, bits.
-    OP_TYPE_FLOAT = 22,      // Id, bits.
-    OP_TYPE_VECTOR = 23,     // Id, component type, lanes.
-    OP_TYPE_POINTER = 32,    // Id, storage class.
-    OP_TYPE_FUNCTION = 33,   // Id, result type, parameter types.
+    OP_ENTRY_POINT = 15,    // Execution model, function, name.
+    OP_EXECUTION_MODE = 16, // Function, mode, the mode's operands.
+    OP_TYPE_INT = 21,       // Id, bits.
+    OP_TYPE_FLOAT = 22,     // Id, bits.
+    OP_TYPE_VECTOR = 23,    // Id, component type, lanes.
+    OP_TYPE_IMAGE = 25,
+    OP_TYPE_SAMPLER = 26,
+    OP_TYPE_SAMPLED_IMAGE = 27,
+    OP_TYPE_POINTER = 32,  // Id, storage class.
+    OP_TYPE_FUNCTION = 33, // Id, result type, parameter types.
+    OP_TYPE_QUEUE = 37,
+    OP_TYPE_PIPE = 38,
     OP_FUNCTION = 54,        // Result type, id, control, function type.
     OP_TYPE_UNTYPED = 4417,  // A pointer: id, storage class.
     MODEL_KERNEL = 6,        // An execution model.
@@ -62,7 +67,8 @@ static bool requires_negative_block(struct instruction mode)
 {
     return mode.opcode == OP_EXECUTION_MODE && mode.operand_count == LOCAL_SIZE_OPERANDS &&
            operand(mode, 1) == MODE_LOCAL_SIZE &&
-           (operand(mode, 2) | operand(mode, 3) | operand(mode, 4)) > INT32_MAX;
+           (operand(mode, 2) == UINT32_MAX || operand(mode, 3) == UINT32_MAX ||
+            operand(mode, 4) == UINT32_MAX);
 }
 
 void opencl_repair_spirv(const char *data, size_t size, struct text *repaired)
@@ -99,7 +105,7 @@ static anydsl_status_t list_definitions(struct opencl_bytes rest, struct text *d
         const uint32_t opcode = instruction.opcode;
         const struct definition definition = {operand(instruction, opcode == OP_FUNCTION),
                                               instruction};
-        if ((opcode >= OP_TYPE_INT && opcode <= OP_TYPE_FUNCTION) || opcode == OP_TYPE_UNTYPED ||
+        if ((opcode >= OP_TYPE_INT && opcode <= OP_TYPE_PIPE) || opcode == OP_TYPE_UNTYPED ||
             opcode == OP_FUNCTION)
             text_append(definitions, &definition, sizeof definition);
     }
@@ -144,6 +150,12 @@ static struct parameter describe(const struct text *definitions, struct instruct
         if (operand(type, 1) == STORAGE_WORKGROUP)
             return (struct parameter){PARAMETER_SHARED, 0};
         return (struct parameter){PARAMETER_POINTER, sizeof(cl_mem)};
+    case OP_TYPE_IMAGE:
+    case OP_TYPE_SAMPLER:
+    case OP_TYPE_SAMPLED_IMAGE:
+    case OP_TYPE_QUEUE:
+    case OP_TYPE_PIPE:
+        return (struct parameter){PARAMETER_VALUE, OPENCL_OBJECT_SIZE};
     default:
         return (struct parameter){PARAMETER_ANY, 0};
     }
