@@ -1,6 +1,7 @@
 #include "build.h"
 
 #include "base/fork.h"
+#include "base/inputs.h"
 #include "base/map.h"
 #include "core/cache.h"
 #include "core/cache_directory.h"
@@ -81,13 +82,19 @@ static bool take_from_cache(const struct build *build, struct text *image)
 
 static anydsl_status_t compile_and_store(const struct build *build, struct text *image)
 {
-    TRY(compile_program(&build->toolchain, build->request, build->module->name, image));
+    struct inputs inputs = inputs_begin();
+    if (cache_is_on())
+        toolchain_add_inputs(&build->toolchain, &inputs);
+    const anydsl_status_t status =
+        compile_program(&build->toolchain, build->request, build->module->name, image);
+    char *list = inputs_finish(&inputs);
     // A compiler or a library that changed meanwhile may or may not have made the image.
     struct cache_key now;
-    if (cache_is_on() && find_cache_key(build, &now) == ANYDSL_OK &&
+    if (status == ANYDSL_OK && list && cache_is_on() && find_cache_key(build, &now) == ANYDSL_OK &&
         strcmp(now.digits, build->cache_key.digits) == 0)
-        cache_store(&build->cache_key, IMAGE_FORMAT, build->processor.target, image);
-    return ANYDSL_OK;
+        cache_store(&build->cache_key, list, IMAGE_FORMAT, build->processor.target, image);
+    free(list);
+    return status;
 }
 
 static anydsl_status_t obtain_and_load(const struct build *build, struct text *image, int32_t *key)

@@ -1,5 +1,6 @@
 #include "toolchain.h"
 
+#include "base/command_inputs.h"
 #include "base/environment.h"
 #include "base/file.h"
 #include "base/numbers.h"
@@ -159,6 +160,8 @@ anydsl_status_t toolchain_find(struct toolchain *toolchain)
 anydsl_status_t toolchain_identify(const struct toolchain *toolchain, struct text *identity)
 {
     program_identify(toolchain->artic.data, identity);
+    command_identify_environment(identity);
+    environment_describe((const char *[]){"LD_LIBRARY_PATH=", NULL}, identity);
     for (const char *clang = NULL; (clang = next_word(&toolchain->clangs, clang));)
         program_identify(clang, identity);
     for (const char *file = NULL; (file = next_word(&toolchain->library, file));) {
@@ -166,6 +169,40 @@ anydsl_status_t toolchain_identify(const struct toolchain *toolchain, struct tex
         TRY(file_read(file, LIBRARY_FILE_LIMIT, identity));
     }
     return text_status(identity);
+}
+
+/// Most of artic is in libartic and libthorin, which are rebuilt without it.
+static void add_libraries(const char *program, struct inputs *inputs)
+{
+    struct text file = {0};
+    const bool is_script =
+        file_read(program, MIB, &file) == ANYDSL_OK && strncmp(file.data, "#!", 2) == 0;
+    text_free(&file);
+    if (is_script)
+        return;
+    struct command_line line = {.setting = "LD_TRACE_LOADED_OBJECTS=1"};
+    command_line_add(&line, "%s", program);
+    command_line_add(&line, "--version"); // For a static one, which runs.
+    struct text log = {0};
+    const anydsl_status_t status = process_run(&line, &log);
+    inputs->is_incomplete |= status != ANYDSL_OK && status != ANYDSL_COMPILE_FAILED;
+    // Each line is "NAME => PATH (ADDRESS)".
+    for (const char *at = text_string(&log); (at = strstr(at, " => "));) {
+        at += strlen(" => ");
+        const char *end = memrchr(at, '(', strcspn(at, "\n"));
+        char path[PATH_MAX];
+        if (end && end > at && path_format(path, "%.*s", (int)(end - at - 1), at))
+            inputs_add(inputs, INPUT_FILE, path);
+    }
+    text_free(&log);
+    command_line_free(&line);
+}
+
+void toolchain_add_inputs(const struct toolchain *toolchain, struct inputs *inputs)
+{
+    command_add_input(inputs, toolchain->artic.data);
+    command_add_inputs(inputs, &toolchain->clangs);
+    add_libraries(toolchain->artic.data, inputs);
 }
 
 void toolchain_free(struct toolchain *toolchain)

@@ -1,6 +1,7 @@
-// Finding what compiles a program: artic, clang and AnyDSL's standard library. Nothing is run.
+// Finding what compiles a program: artic, clang and AnyDSL's standard library.
 #pragma once
 
+#include "base/inputs.h"
 #include "base/process.h"
 
 /// All paths are absolute. The lists hold one in each word.
@@ -15,6 +16,10 @@ anydsl_status_t toolchain_find(struct toolchain *toolchain);
 
 /// Appends what changes whenever a compiler or the library does.
 anydsl_status_t toolchain_identify(const struct toolchain *toolchain, struct text *identity);
+
+/// Adds what the compilers are made of: artic's libraries, and what a script in their place names.
+/// Has the loader list those libraries.
+void toolchain_add_inputs(const struct toolchain *toolchain, struct inputs *inputs);
 
 void toolchain_free(struct toolchain *toolchain);
 

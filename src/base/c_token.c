@@ -47,6 +47,22 @@ static const char *skip_literal(const char *at)
     return at + (*at == quote);
 }
 
+/// The end of R"TAG(...)TAG", if the word from `start` to `quote` begins one. Else NULL.
+static const char *skip_raw_string(const char *start, const char *quote)
+{
+    enum { MAX_TAG = 16 };
+    if (*quote != '"' || quote[-1] != 'R' || start + strspn(start, "uU8L") != quote - 1)
+        return NULL;
+    const char *tag = quote + 1;
+    const size_t length = strcspn(tag, "() \\\t\n");
+    if (length > MAX_TAG || tag[length] != '(')
+        return NULL;
+    for (const char *at = tag + length; (at = strchr(at, ')')); at++)
+        if (strncmp(at + 1, tag, length) == 0 && at[length + 1] == '"')
+            return at + length + 2;
+    return NULL;
+}
+
 struct c_token c_token_at(const char *at)
 {
     struct c_token token = {.kind = C_TOKEN_END};
@@ -58,6 +74,11 @@ struct c_token c_token_at(const char *at)
         token.kind = C_TOKEN_WORD;
         while (is_word_character(*token.end))
             token.end++;
+        const char *raw_end = skip_raw_string(token.start, token.end);
+        if (raw_end) {
+            token.kind = C_TOKEN_LITERAL;
+            token.end = raw_end;
+        }
     } else if (*token.start) {
         token.kind = C_TOKEN_SYMBOL;
         token.end++;

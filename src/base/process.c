@@ -20,8 +20,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define OUTPUT_LIMIT MIB
-
 enum { DEFAULT_TIMEOUT_S = 3600 };
 
 void command_line_add(struct command_line *line, const char *format, ...)
@@ -108,8 +106,26 @@ void program_identify(const char *path, struct text *identity)
                 (long long)info.st_mtim.tv_sec, info.st_mtim.tv_nsec);
 }
 
+/// The process's variables and `setting`, in an array for the caller to free. NULL without memory.
+static char **environment_with(const char *setting)
+{
+    size_t count = 0;
+    while (environ && environ[count])
+        count++;
+    char **variables = calloc(count + 2, sizeof *variables);
+    if (!variables)
+        return NULL;
+    char **next = variables;
+    for (size_t i = 0; i < count; i++)
+        if (!setting || strncmp(environ[i], setting, strcspn(setting, "=") + 1) != 0)
+            *next++ = environ[i];
+    *next = (char *)setting;
+    return variables;
+}
+
 /// Returns 0 or an error number.
-static int spawn(char **arguments, const char *directory, int output, pid_t *child)
+static int spawn(char **arguments, char **variables, const char *directory, int output,
+                 pid_t *child)
 {
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
@@ -129,18 +145,20 @@ static int spawn(char **arguments, const char *directory, int output, pid_t *chi
             posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0) != 0)
             error = ENOMEM;
         else
-            error = posix_spawnp(child, arguments[0], &actions, &attributes, arguments, environ);
+            error = posix_spawnp(child, arguments[0], &actions, &attributes, arguments, variables);
         posix_spawnattr_destroy(&attributes);
     }
     posix_spawn_file_actions_destroy(&actions);
     return error;
 }
 
-static anydsl_status_t run_with_log(char **arguments, const char *directory, int log,
+static anydsl_status_t run_with_log(char **arguments, const struct command_line *line, int log,
                                     struct text *output)
 {
     pid_t child = 0;
-    int error = spawn(arguments, directory, log, &child);
+    char **variables = environment_with(line->setting);
+    int error = variables ? spawn(arguments, variables, line->directory, log, &child) : ENOMEM;
+    free(variables);
     if (error != 0)
         return fail(error == ENOMEM || error == EAGAIN ? ANYDSL_OUT_OF_MEMORY : ANYDSL_NOT_FOUND,
                     "cannot run '%s': %s", arguments[0], strerror(error));
@@ -154,7 +172,7 @@ static anydsl_status_t run_with_log(char **arguments, const char *directory, int
 
     char piece[4096];
     ssize_t size = 0;
-    for (off_t at = 0; at < (off_t)OUTPUT_LIMIT; at += size) {
+    for (off_t at = 0; at < PROCESS_OUTPUT_LIMIT; at += size) {
         size = pread(log, piece, sizeof piece, at);
         if (size <= 0)
             break;
@@ -186,7 +204,7 @@ anydsl_status_t process_run(const struct command_line *line, struct text *output
     int log = memfd_create("anydsl-log", MFD_CLOEXEC);
     anydsl_status_t status =
         log < 0 ? fail(ANYDSL_IO_ERROR, "cannot run '%s': %s", arguments[0], strerror(errno))
-                : run_with_log(arguments, line->directory, log, output);
+                : run_with_log(arguments, line, log, output);
     if (log >= 0)
         close(log);
     free(arguments);

@@ -5,11 +5,14 @@
 
 #include <limits.h>
 
+#define PROCESS_OUTPUT_LIMIT (1 << 20)
+
 /// A command line under construction. Starts zeroed; remembers a failed allocation as text does.
 struct command_line {
     struct text words; // Each ends in a NUL.
     size_t count;
     const char *directory; // Where the program starts, or NULL for the current folder.
+    const char *setting;   // "NAME=VALUE" for the program's environment, or NULL.
 };
 
 /// Adds one argument, whatever characters it holds.

@@ -1,6 +1,9 @@
 #include "core/build.h"
 
+#include "base/c_include.h"
+#include "base/inputs.h"
 #include "base/intern.h"
+#include "base/library.h"
 #include "core/cache.h"
 #include "core/device.h"
 #include "core/includes.h"
@@ -24,7 +27,7 @@ anydsl_status_t build_tag_failure(anydsl_status_t status, const char *diagnostic
     return status;
 }
 
-/// There is no key unless all that the result depends on is `*known`.
+/// There is no key unless all that the result depends on is `*known`, or is recorded by `compile`.
 static anydsl_status_t find_key(const struct build *build, const struct code *source,
                                 struct cache_key *key, bool *known)
 {
@@ -38,6 +41,7 @@ static anydsl_status_t find_key(const struct build *build, const struct code *so
         build->device ? build->device->info->name : "",
         build->device ? build->device->info->driver : "",
         source->flags,
+        source->is_file ? "file" : "",
     };
     struct text identity = {0};
     for (size_t i = 0; i < COUNT_OF(parts); i++)
@@ -47,7 +51,10 @@ static anydsl_status_t find_key(const struct build *build, const struct code *so
     anydsl_status_t status = ANYDSL_OK;
     bool complete = true;
     if (source->format->kind == FORMAT_C_SOURCE)
-        status = includes_identify(source, text_string(&compiler), &identity, &complete);
+        status = includes_identify(source, text_string(&compiler), &identity,
+                                   build->platform->records_headers ? NULL : &complete);
+    else if (source->format->kind == FORMAT_TEXT)
+        complete = !c_has_hidden_inputs(source->data);
     *known = status == ANYDSL_OK && complete && !compiler.failed && !identity.failed;
     if (*known)
         *key = cache_key_of(&identity);
@@ -56,41 +63,50 @@ static anydsl_status_t find_key(const struct build *build, const struct code *so
     return status;
 }
 
-static bool take_from_cache(const struct build *build, const struct cache_key *key,
-                            struct binary *binary)
+static bool take_from_cache(const struct build *build, struct source *source, struct binary *binary)
 {
     struct container entry;
-    const struct format *format = cache_find(key, &binary->storage, &entry)
-                                      ? source_format(build->platform, entry.format)
-                                      : NULL;
+    const struct format *format =
+        source->has_key && cache_is_on() && cache_find(&source->key, &binary->storage, &entry)
+            ? source_format(build->platform, entry.format)
+            : NULL;
     if (!format || format->needs_compile) {
         text_free(&binary->storage);
         return false;
     }
+    source->inputs = strdup(entry.diagnostic_id);
     binary->code.format = format;
     binary->code.data = entry.data;
     binary->code.size = entry.size;
     return true;
 }
 
-static bool still_has_key(const struct build *build, const struct source *source)
+/// `code` is that of `source`.
+static bool still_has_key(const struct build *build, const struct source *source,
+                          const struct code *code)
 {
     struct cache_key now;
     bool known = false;
-    return source->has_key && find_key(build, &source->code, &now, &known) == ANYDSL_OK && known &&
+    return source->has_key && find_key(build, code, &now, &known) == ANYDSL_OK && known &&
            strcmp(now.digits, source->key.digits) == 0;
 }
 
-static anydsl_status_t compile(const struct build *build, struct source *source,
-                               struct binary *binary)
+static anydsl_status_t load(struct device *device, const struct code *code, struct loaded *module)
 {
-    struct code input = source->code;
-    input.device = build->device ? build->device->native : NULL;
+    TRY(KEEPING_FLOAT_MODE(device->platform->load(device->native, code, &module->native)));
+    module->inputs = "";
+    module->has_variables = device->platform->has_variables(module->native, code);
+    return ANYDSL_OK;
+}
+
+static anydsl_status_t run_compiler(const struct build *build, const struct code *input,
+                                    struct binary *binary)
+{
     binary->code.format = build->format;
     const uint64_t start_ns = trace_begin();
-    anydsl_status_t status =
-        build->platform->compile(&input, build->target, &binary->storage, &binary->code.format);
-    const char *name = start_ns != 0 ? intern(input.path) : NULL;
+    anydsl_status_t status = KEEPING_FLOAT_MODE(
+        build->platform->compile(input, build->target, &binary->storage, &binary->code.format));
+    const char *name = start_ns != 0 ? intern(input->path) : NULL;
     trace_end(start_ns, TRACE_COMPILE, name ? name : "compile", 0);
     if (build->platform != platform_get(ANYDSL_HOST))
         shutdown_watch();
@@ -99,19 +115,33 @@ static anydsl_status_t compile(const struct build *build, struct source *source,
         return fail(ANYDSL_COMPILE_FAILED, "the compiler gave an empty binary");
     binary->code.data = binary->storage.data;
     binary->code.size = binary->storage.size;
-
-    // A header that changed meanwhile may or may not be in the binary.
-    source->has_key = still_has_key(build, source);
-    if (source->has_key && cache_is_on())
-        cache_store(&source->key, binary->code.format->extension, build->target, &binary->storage);
     return ANYDSL_OK;
 }
 
-static anydsl_status_t load(struct device *device, const struct code *binary, struct loaded *module)
+/// With `module`, also loads the result.
+static anydsl_status_t compile(const struct build *build, struct source *source,
+                               struct binary *binary, struct loaded *module)
 {
-    TRY(device->platform->load(device->native, binary, &module->native));
-    module->has_variables = device->platform->has_variables(module->native, binary);
-    return ANYDSL_OK;
+    struct inputs inputs = inputs_begin();
+    struct code input = source->code;
+    input.device = build->device ? build->device->native : NULL;
+    input.inputs = &inputs;
+    anydsl_status_t status = run_compiler(build, &input, binary);
+    if (status == ANYDSL_OK && module)
+        status = load(build->device, &binary->code, module);
+    const bool has_binary = status == ANYDSL_OK;
+    // The driver gives no binary, or refuses its own.
+    if (status == ANYDSL_INVALID_ARTIFACT && module && build->platform->loads_source)
+        status = load(build->device, &input, module);
+
+    // A header that changed meanwhile may or may not be in the result.
+    inputs.is_incomplete |= status != ANYDSL_OK || !still_has_key(build, source, &input);
+    free(source->inputs);
+    source->inputs = inputs_finish(&inputs);
+    if (has_binary && source->inputs && cache_is_on())
+        cache_store(&source->key, source->inputs, binary->code.format->extension, build->target,
+                    &binary->storage);
+    return status;
 }
 
 /// With `module`, also loads the binary.
@@ -119,21 +149,18 @@ static anydsl_status_t obtain(const struct build *build, struct source *source,
                               struct binary *binary, struct loaded *module)
 {
     *binary = (struct binary){.code = source->code};
-    if (source->code.format->needs_compile) {
-        binary->code.is_file = false;
-        if (!source->has_key)
-            TRY(find_key(build, &source->code, &source->key, &source->has_key));
-        const struct cache_key *key = source->has_key && cache_is_on() ? &source->key : NULL;
-        if (key && take_from_cache(build, key, binary)) {
-            if (!module || load(build->device, &binary->code, module) == ANYDSL_OK)
-                return ANYDSL_OK;
-            // Drivers do refuse binaries of their own.
-            cache_remove(key);
-            text_free(&binary->storage);
-        }
-        TRY(compile(build, source, binary));
+    if (!source->code.format->needs_compile)
+        return module ? load(build->device, &binary->code, module) : ANYDSL_OK;
+    binary->code.is_file = false;
+    if (!source->has_key)
+        TRY(find_key(build, &source->code, &source->key, &source->has_key));
+    if (take_from_cache(build, source, binary)) {
+        if (!module || load(build->device, &binary->code, module) == ANYDSL_OK)
+            return ANYDSL_OK;
+        cache_remove(&source->key);
+        text_free(&binary->storage);
     }
-    return module ? load(build->device, &binary->code, module) : ANYDSL_OK;
+    return compile(build, source, binary, module);
 }
 
 anydsl_status_t build_binary(const struct build *build, struct source *source,
@@ -178,6 +205,8 @@ static anydsl_status_t load_source(struct device *device, struct source *source,
     struct binary binary;
     anydsl_status_t status = obtain(&build, source, &binary, module);
     text_free(&binary.storage);
+    if (status == ANYDSL_OK && source->code.format->needs_compile)
+        module->inputs = source->inputs ? strdup(source->inputs) : NULL;
     return device_result(device, status);
 }
 
@@ -198,9 +227,10 @@ static const struct code *keep_for_fusion(const struct platform *platform, struc
 
 bool build_is_current(struct device *device, const struct code *kept)
 {
+    const struct source *source = (const struct source *)kept;
     struct build build;
-    return build_for_device(device, &build) == ANYDSL_OK &&
-           still_has_key(&build, (const struct source *)kept);
+    return build_for_device(device, &build) == ANYDSL_OK && still_has_key(&build, source, kept) &&
+           inputs_are_current(source->inputs);
 }
 
 bool build_identify(struct device *device, struct source *source)

@@ -21,6 +21,7 @@ struct binary {
 struct loaded {
     void *native;
     bool has_variables; // So loading its contents again must give a new copy.
+    const char *inputs; // What its build read, or NULL if that is unknown. Never freed.
 };
 
 /// Prepares a build for the device's own target.
@@ -34,7 +35,8 @@ anydsl_status_t build_binary(const struct build *build, struct source *source,
 anydsl_status_t build_load_container(struct device *device, const struct container *container,
                                      const char *path, struct loaded *module);
 
-/// Sets `source->key`, which only sources that give the same module share. False if there is none.
+/// Sets `source->key`, which only sources that give the same module share, as long as that
+/// module's `inputs` stay the same. False if there is none.
 bool build_identify(struct device *device, struct source *source);
 
 /// Loads a source whose path is never freed, and may empty it. `*diagnostic_id` is that of a saved

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/fork.h"
 #include "base/hash.h"
+#include "base/inputs.h"
 #include "base/numbers.h"
 #include "core/cache_directory.h"
 
@@ -82,9 +83,12 @@ bool cache_find(const struct cache_key *key, struct text *file, struct container
     bool hit = descriptor >= 0 && is_trusted(descriptor) &&
                file_read_open(descriptor, path.data, size_limit(), file) == ANYDSL_OK &&
                container_read(file, entry) == ANYDSL_OK &&
-               strcmp(entry->diagnostic_id, key->digits) == 0;
-    if (hit)
+               strncmp(entry->diagnostic_id, key->digits, KEY_DIGITS) == 0 &&
+               inputs_are_current(entry->diagnostic_id + KEY_DIGITS);
+    if (hit) {
+        entry->diagnostic_id += KEY_DIGITS;
         mark_used(path.data);
+    }
     if (descriptor >= 0)
         close(descriptor);
     text_free(&path);
@@ -209,19 +213,21 @@ static void create_folders(char *file_path)
     }
 }
 
-void cache_store(const struct cache_key *key, const char *format, const char *target,
-                 const struct text *binary)
+void cache_store(const struct cache_key *key, const char *inputs, const char *format,
+                 const char *target, const struct text *binary)
 {
+    struct text id = {0};
+    text_printf(&id, "%s%s", key->digits, inputs);
     const struct container entry = {.format = format,
                                     .target = target,
-                                    .diagnostic_id = key->digits,
+                                    .diagnostic_id = text_string(&id),
                                     .data = binary->data,
                                     .size = binary->size};
     const char *directory = cache_directory();
     const uint64_t limit = size_limit();
     struct text file = {0};
     struct text path = {0};
-    if (container_write(&entry, &file) == ANYDSL_OK && file.size <= limit &&
+    if (!id.failed && container_write(&entry, &file) == ANYDSL_OK && file.size <= limit &&
         entry_path(directory, key, &path)) {
         create_folders(path.data);
         if (file_replace(path.data, file.data, file.size, FILE_DISPOSABLE) == ANYDSL_OK) {
@@ -229,6 +235,7 @@ void cache_store(const struct cache_key *key, const char *format, const char *ta
             account(directory, file.size, limit);
         }
     }
+    text_free(&id);
     text_free(&file);
     text_free(&path);
 }

@@ -13,11 +13,14 @@ bool cache_is_on(void);
 /// The key for everything that `identity` describes.
 struct cache_key cache_key_of(const struct text *identity);
 
-/// On a hit, `entry` points into `file`. The caller frees that in either case.
+/// Finds an entry whose inputs are still as they were. On a hit, `entry` points into `file`, with
+/// the list of those (see base/inputs.h) as its `diagnostic_id`. The caller frees `file` in either
+/// case.
 bool cache_find(const struct cache_key *key, struct text *file, struct container *entry);
 
-void cache_store(const struct cache_key *key, const char *format, const char *target,
-                 const struct text *binary);
+/// `inputs` lists what the binary depends on that the key could not know of.
+void cache_store(const struct cache_key *key, const char *inputs, const char *format,
+                 const char *target, const struct text *binary);
 
 void cache_remove(const struct cache_key *key);
 

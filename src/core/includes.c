@@ -3,10 +3,11 @@
 #include "base/c_include.h"
 #include "base/environment.h"
 #include "base/file.h"
+#include "base/inputs.h"
 #include "base/map.h"
 #include "base/process.h"
-#include "core/source.h"
 
+#include <errno.h>
 #include <glob.h>
 #include <inttypes.h>
 #include <string.h>
@@ -22,8 +23,8 @@ struct included {
 };
 
 struct search {
-    struct text folders;    // Each ends in a NUL.
-    size_t system_start;    // Where those of the system begin.
+    struct text folders, system_folders; // Each ends in a NUL.
+    struct inputs *inputs;
     struct included *files; // In the order found.
     struct text *identity;
     bool complete;
@@ -44,7 +45,9 @@ static void consider(struct search *search, const char *folder, struct c_include
     text_printf(&path, "%s/%.*s", directive.name[0] == '/' ? "" : folder, directive.length,
                 directive.name);
     struct stat info;
-    if (!path.failed && stat(path.data, &info) == 0 && !S_ISDIR(info.st_mode)) {
+    if (path.failed || stat(path.data, &info) != 0) {
+        search->complete &= !path.failed && errno != ENOMEM && errno != EIO;
+    } else if (!S_ISDIR(info.st_mode)) {
         if (!S_ISREG(info.st_mode) && !is_null_device(&info))
             search->status =
                 fail(ANYDSL_INVALID_ARGUMENT, "the header '%s' is not a regular file", path.data);
@@ -67,43 +70,43 @@ static void consider(struct search *search, const char *folder, struct c_include
         free(real);
         free(parent);
     }
-    search->complete &= !path.failed;
     text_free(&path);
 }
 
-static void consider_everywhere(struct search *search, const char *own_folder,
-                                struct c_include directive, bool from_system)
+static void consider_in_all(struct search *search, const struct text *folders,
+                            struct c_include directive, bool is_system)
 {
-    if (directive.quoted)
-        consider(search, own_folder, directive, from_system);
-    const struct text *folders = &search->folders;
     for (size_t at = 0; at < folders->size; at += strlen(folders->data + at) + 1)
-        consider(search, folders->data + at, directive, at >= search->system_start);
+        consider(search, folders->data + at, directive, is_system);
 }
 
 static void scan(struct search *search, const char *source, const char *folder, bool is_system)
 {
     struct c_include directive;
     for (struct c_token token = c_include_start(source); c_include_next(&token, &directive);) {
-        if (directive.name)
-            consider_everywhere(search, folder, directive, is_system);
-        else if (!is_system)
-            search->complete = false;
+        search->complete &= directive.name || is_system;
+        if (!directive.name)
+            continue;
+        if (directive.quoted)
+            consider(search, folder, directive, is_system);
+        consider_in_all(search, &search->folders, directive, false);
+        consider_in_all(search, &search->system_folders, directive, true);
     }
-    search->complete &= !strstr(source, ".incbin");
+    search->complete &= is_system || !c_has_hidden_inputs(source);
 }
 
 static void scan_file(struct search *search, const struct included *file)
 {
     struct text contents = {0};
     char *folder = path_directory(file->name);
-    if (folder && file_read(file->name, MAX_FILE_BYTES, &contents) == ANYDSL_OK) {
+    const char *text = folder ? c_read_header(file->name, &contents) : NULL;
+    if (text) {
         XXH128_hash_t hash = XXH3_128bits(contents.data, contents.size);
         text_printf(search->identity, "%s %" PRIx64 " %" PRIx64 "\n", file->name, hash.high64,
                     hash.low64);
-        for (char *at = contents.data; (at = strchr(at, '\r'));)
-            *at = at[1] == '\n' ? ' ' : '\n';
-        scan(search, text_skip_byte_order_mark(contents.data), folder, file->is_system);
+        if (!file->is_system)
+            inputs_add(search->inputs, INPUT_FILE, file->name);
+        scan(search, text, folder, file->is_system);
     } else {
         search->complete = false;
     }
@@ -111,17 +114,17 @@ static void scan_file(struct search *search, const struct included *file)
     text_free(&contents);
 }
 
-static void add_folder(struct search *search, const char *folder, size_t length)
+static void add_folder(struct text *folders, const char *folder, size_t length)
 {
-    text_append(&search->folders, length > 0 ? folder : ".", length > 0 ? length : 1);
-    text_append(&search->folders, "", 1);
+    text_append(folders, length > 0 ? folder : ".", length > 0 ? length : 1);
+    text_append(folders, "", 1);
 }
 
 static void add_from_environment(struct search *search, const char *variable)
 {
     for (const char *at = environment_string(variable); at;) {
         size_t length = strcspn(at, ":");
-        add_folder(search, at, length);
+        add_folder(&search->folders, at, length);
         at = at[length] ? at + length + 1 : NULL;
     }
 }
@@ -153,46 +156,54 @@ static void read_options(struct search *search, const char *options, struct text
     for (const char *word = text_string(&line.words); word < end; word += strlen(word) + 1) {
         const char *folder = option_value(&word, end, folder_options);
         const char *file = folder ? NULL : option_value(&word, end, file_options);
-        if (folder)
-            add_folder(search, folder, strlen(folder));
+        if (strncmp(word, TOOLKIT_FOLDER, strlen(TOOLKIT_FOLDER)) == 0)
+            add_folder(&search->system_folders, word + strlen(TOOLKIT_FOLDER),
+                       strlen(word + strlen(TOOLKIT_FOLDER)));
+        else if (folder)
+            add_folder(&search->folders, folder, strlen(folder));
         else if (file)
             text_printf(directives, "#include \"%s\"\n", file);
-        else if (word[0] == '@')
-            search->complete = false;
+        else if (word[0] == '@' || strncmp(word, "-i", 2) == 0 || strncmp(word, "-Wp,", 4) == 0 ||
+                 strncmp(word, "--include", 9) == 0 || strncmp(word, "--options-file", 14) == 0)
+            search->complete = false; // They may name other folders.
     }
+    search->complete &= !c_has_hidden_inputs(options);
     command_line_free(&line);
 }
 
-static void add_system_folders(struct search *search)
+static void add_system_folders(struct text *folders)
 {
-    search->system_start = search->folders.size;
-    add_folder(search, "/usr/local/include", strlen("/usr/local/include"));
-    add_folder(search, "/usr/include", strlen("/usr/include"));
-    glob_t found;
-    if (glob("/usr/include/*-linux-*", GLOB_ONLYDIR, NULL, &found) == 0)
-        for (size_t i = 0; i < found.gl_pathc; i++)
-            add_folder(search, found.gl_pathv[i], strlen(found.gl_pathv[i]));
+    add_folder(folders, "/usr/local/include", strlen("/usr/local/include"));
+    add_folder(folders, "/usr/include", strlen("/usr/include"));
+    glob_t found = {0};
+    const int result = glob("/usr/include/*-linux-*", GLOB_ONLYDIR, NULL, &found);
+    folders->failed |= result == GLOB_NOSPACE;
+    for (size_t i = 0; result == 0 && i < found.gl_pathc; i++)
+        add_folder(folders, found.gl_pathv[i], strlen(found.gl_pathv[i]));
     globfree(&found);
 }
 
 anydsl_status_t includes_identify(const struct code *source, const char *options,
                                   struct text *identity, bool *complete)
 {
-    struct search search = {.identity = identity, .complete = true};
+    struct search search = {.inputs = source->inputs, .identity = identity, .complete = true};
     struct text directives = {0};
-    add_folder(&search, source->directory, strlen(source->directory));
+    add_folder(&search.folders, source->directory, strlen(source->directory));
     read_options(&search, options, &directives);
     read_options(&search, source->flags, &directives);
     add_from_environment(&search, "CPATH");
     add_from_environment(&search, "C_INCLUDE_PATH");
-    if (directives.size > 0 || strstr(source->data, "include"))
-        add_system_folders(&search);
-    search.complete &= !search.folders.failed && !directives.failed;
-
-    // OpenCL compilers also look in the current directory.
-    if (!search.folders.failed && !directives.failed) {
+    if (complete) {
+        // OpenCL compilers look in the current directory, for every include.
+        add_folder(&search.folders, ".", 1);
+        if (directives.size > 0 || strstr(source->data, "include"))
+            add_system_folders(&search.system_folders);
+    }
+    const bool has_folders =
+        !search.folders.failed && !search.system_folders.failed && !directives.failed;
+    if (has_folders) {
         scan(&search, text_string(&directives), ".", false);
-        scan(&search, source->data, ".", false);
+        scan(&search, source->data, source->directory, false);
     }
     for (struct included *file = search.files; file && search.status == ANYDSL_OK;
          file = file->hh.next)
@@ -200,8 +211,10 @@ anydsl_status_t includes_identify(const struct code *source, const char *options
 
     MAP_FREE(search.files, free);
     text_free(&search.folders);
+    text_free(&search.system_folders);
     text_free(&directives);
-    *complete = search.complete;
+    if (complete)
+        *complete = search.complete && has_folders;
     return search.status;
 }
 

@@ -1,6 +1,8 @@
 #include "core/module.h"
 
+#include "base/inputs.h"
 #include "base/intern.h"
+#include "base/library.h"
 #include "base/map.h"
 #include "core/build.h"
 #include "core/device.h"
@@ -22,8 +24,9 @@ struct known_kernel {
 struct module {
     struct work_lock lock; // Held while it is loaded, and while a kernel is looked up.
     _Atomic(void *) native;
-    bool has_variables;     // Set before `native`.
-    _Atomic uint64_t owner; // With variables, the one version of a name that may use it.
+    bool has_variables; // Set before `native`, as is `inputs`.
+    const char *inputs;
+    _Atomic uint64_t owner; // The first version of a name to use it.
     const char *path;       // The end of `name`.
     const char *diagnostic_id;
     const struct code *source;
@@ -66,6 +69,7 @@ static anydsl_status_t find_module(struct device *device, const char *word, cons
 static void keep_loaded(struct module *module, const struct loaded *loaded)
 {
     module->has_variables = loaded->has_variables;
+    module->inputs = loaded->inputs;
     module->native = loaded->native;
 }
 
@@ -128,12 +132,13 @@ bool module_is_in_memory(struct device *device, const char *file, const char *na
            (device_is_host(device) && registry_find_kernel(file, name));
 }
 
-/// Contents that come back get the module that they had, unless its variables must start afresh.
+/// Contents that come back get the module that they had, unless its variables must start afresh, or
+/// a file that its build read has changed.
 static bool may_serve(struct module *module, uint64_t version)
 {
     uint64_t owner = 0;
-    return !module->has_variables ||
-           atomic_compare_exchange_strong(&module->owner, &owner, version) || owner == version;
+    return atomic_compare_exchange_strong(&module->owner, &owner, version) || owner == version ||
+           (!module->has_variables && inputs_are_current(module->inputs));
 }
 
 static void name_own_copy(uint64_t version, struct cache_key *key)
@@ -289,7 +294,8 @@ static anydsl_status_t look_up(struct device *device, struct module *module, con
     if (!known) {
         struct kernel_info info = {.kernel = (void *)registered};
         anydsl_status_t status =
-            registered ? ANYDSL_OK : device->platform->lookup(module->native, name, &info);
+            registered ? ANYDSL_OK
+                       : KEEPING_FLOAT_MODE(device->platform->lookup(module->native, name, &info));
         if (status == ANYDSL_NOT_FOUND)
             error_set("kernel '%s' was not found in '%s': %s", name, module->path, error_message());
         TRY(build_tag_failure(device_result(device, status), module->diagnostic_id));

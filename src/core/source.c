@@ -153,9 +153,10 @@ static anydsl_status_t normalize_text(struct source *source)
 
 /// The file's own folder. For a link, that of its target if more of its includes are there. NULL
 /// without memory.
-static char *include_directory(const struct source *source)
+static char *include_directory(const struct source *source, bool *is_own)
 {
     char *own = path_directory(source->code.path);
+    *is_own = true;
     if (!own || source->code.format->kind != FORMAT_C_SOURCE)
         return own;
     char *real = realpath(source->code.path, NULL);
@@ -165,6 +166,7 @@ static char *include_directory(const struct source *source)
     const char *text = source->contents.data;
     const bool keeps_own = other && (strcmp(own, other) == 0 || includes_count_in(text, other) <=
                                                                     includes_count_in(text, own));
+    *is_own = keeps_own;
     free(real);
     free(keeps_own ? other : own);
     return keeps_own ? own : other;
@@ -190,13 +192,14 @@ static anydsl_status_t read_source(const struct platform *platform, struct sourc
     if (code->format->kind != FORMAT_BINARY)
         TRY(normalize_text(source));
 
-    source->directory = include_directory(source);
+    bool is_own = false;
+    source->directory = include_directory(source, &is_own);
     if (!source->directory)
         return fail_memory();
     code->directory = source->directory;
     code->data = source->contents.data;
     code->size = source->contents.size;
-    code->is_file = !registered && code->format->kind == FORMAT_BINARY;
+    code->is_file = !registered && is_own;
     return ANYDSL_OK;
 }
 
@@ -214,5 +217,6 @@ void source_free(struct source *source)
 {
     text_free(&source->contents);
     free(source->directory);
-    source->directory = NULL;
+    free(source->inputs);
+    source->directory = source->inputs = NULL;
 }

@@ -16,6 +16,7 @@ struct source {
     char *directory;
     bool has_key; // See `build_identify`.
     struct cache_key key;
+    char *inputs; // Once it is built, what that read (see base/inputs.h). NULL if that is unknown.
 };
 
 /// Appends the absolute path that a file name stands for, if it is not a registered one. A name

@@ -77,6 +77,11 @@ struct format {
     bool needs_compile; // Else `load` takes it as it is.
 };
 
+// In the text of `identify_compiler`, starts a word that names a folder of the compiler's headers.
+#define TOOLKIT_FOLDER "toolkit-folder="
+
+struct inputs;
+
 /// A kernel file or a compiled binary.
 struct code {
     const struct format *format; // One of the platform's `formats`.
@@ -85,9 +90,10 @@ struct code {
     const char *flags;           // Extra compiler flags, or "".
     const char *data;            // Not empty, followed by a NUL; text has no byte-order mark.
     size_t size;
-    bool is_file;       // `path` holds exactly `data`.
-    bool has_variables; // Of a source that is kept for fusion: whether its module has any.
-    void *device;       // What a source is compiled for, unless only a target is named.
+    bool is_file;          // `path` is the file that `data` was read from, and lies in `directory`.
+    bool has_variables;    // Of a source that is kept for fusion: whether its module has any.
+    void *device;          // What a source is compiled for, unless only a target is named.
+    struct inputs *inputs; // Where `compile` records the files that it depends on, or NULL.
 };
 
 enum parameter_kind {
@@ -119,6 +125,7 @@ struct argument {
     uint32_t size; // With its padding.
     uint16_t alignment;
     uint8_t kind;                // `ANYDSL_ARG_*`.
+    bool is_const;               // A pointer that the kernel only reads through.
     const struct memory *memory; // What a pointer points into, or NULL.
 };
 
@@ -164,7 +171,9 @@ struct notice {
 struct platform {
     const struct format *formats; // Ends with a NULL extension.
     bool compiles_without_device; // For any target that is named.
-    bool foreign_pointers;        // Takes pointers that core did not allocate.
+    bool records_headers;         // `compile` adds all that a source includes to its `inputs`.
+    bool loads_source;     // `load` also takes it, for a driver that refuses its own binaries.
+    bool foreign_pointers; // Takes pointers that core did not allocate.
 
     /// Loads the driver and counts devices. Called again only if this or `describe` gave
     /// `ANYDSL_OUT_OF_MEMORY`; any other failure is why there are none.

@@ -177,8 +177,7 @@ START_TEST(header_counts_however_it_is_reached)
     assert_run("k.c", 1, 1);
     write_text_file("far/value.h", "#define VALUE 2\n");
     assert_run("k.c", 2, 2);
-    // A file that a macro names cannot be followed, so that source is never cached.
-    assert_run("k.c", 2, _i == 1 ? 3 : 2);
+    assert_run("k.c", 2, 2);
 }
 END_TEST
 

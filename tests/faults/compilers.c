@@ -80,16 +80,18 @@ static char *read_command(char *const *words)
     char *output = NULL;
     key = 0;
     for (; *words; words++) {
-        char *path = scratch[0] ? strstr(*words, scratch) : NULL;
+        char *in_scratch = scratch[0] ? strstr(*words, scratch) : NULL;
+        const char *extension = strrchr(*words, '.');
+        char *path = in_scratch || !extension || strcmp(extension, ".c") != 0 ? in_scratch : *words;
         const size_t size = path ? size_of(path) : 0;
-        if (!path) {
+        if (!in_scratch)
             add_to_key(*words, strlen(*words));
-        } else if (size == 0) {
-            output = path;
-        } else {
+        if (size > 0) {
             void *input = load(path, malloc(size), size);
             add_to_key(input, size);
             free(input);
+        } else if (in_scratch) {
+            output = in_scratch;
         }
     }
     return output;
@@ -103,15 +105,25 @@ int compilers_spawn(pid_t *child, const char *program, const posix_spawn_file_ac
     char *output = read_command(words);
     if (!output || compilers_never_end())
         return posix_spawnp(child, program, actions, attributes, words, environment);
+    // The log says what the compiler read, and names the scratch folder, which differs each time.
     if (access(kept, F_OK) != 0) {
-        const int error = posix_spawnp(child, program, actions, attributes, words, environment);
+        char *recorded[256] = {"/bin/sh", "-c",
+                               "log=$0.log scratch=$1; shift; "
+                               "\"$@\" 2>&1 | sed \"s|$scratch|SCRATCH|g\" >\"$log\"",
+                               kept, scratch};
+        for (size_t i = 0; words[i] && i + 6 < COUNT_OF(recorded); i++)
+            recorded[i + 5] = words[i];
+        const int error = posix_spawn(child, "/bin/sh", actions, attributes, recorded, environment);
         if (error != 0)
             return error;
         waitpid(*child, NULL, 0);
         if (rename(output, kept) != 0)
             keep("", 0);
     }
-    char *const success[] = {"/bin/cp", kept, output, NULL};
+    char *const success[] = {
+        "/bin/sh", "-c",   "/bin/cp \"$0\" \"$1\" && exec /bin/sed \"s|SCRATCH|$2|g\" \"$0.log\"",
+        kept,      output, scratch,
+        NULL};
     char *const failure[] = {"/bin/false", NULL};
     char *const *stand_in = size_of(kept) > 0 ? success : failure;
     return posix_spawn(child, stand_in[0], actions, attributes, stand_in, (char *[]){NULL});

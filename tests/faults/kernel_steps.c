@@ -96,7 +96,10 @@ static anydsl_status_t release_artifact(int32_t dev, uint64_t artifact)
 
 static const anydsl_artifact_t *hold_artifact(const char *file, const char *format)
 {
-    const anydsl_compile_options_t options = {.format = format, .diagnostic_id = "faults"};
+    // So long that a text which holds it grows again, whatever the length of the processor's
+    // target.
+    const char *id = "faults/with/a/diagnostic/id/that/outgrows/the/first/block/of/any/text";
+    const anydsl_compile_options_t options = {.format = format, .diagnostic_id = id};
     anydsl_artifact_t *artifact = NULL;
     CALL(anydsl_compile_fragment(device, file, &options, &artifact));
     step_hold(release_artifact, device, (uintptr_t)artifact);

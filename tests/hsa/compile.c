@@ -26,8 +26,12 @@ static const char *const targets[] = {"gfx906", "gfx90a", "gfx1030"};
 static anydsl_status_t compile_text(const char *path, const char *text, const char *target,
                                     const char *flags, struct text *binary)
 {
-    struct code source = {
-        &rocr_formats[ROCR_FORMAT_AMDGPU], path, ".", flags, text, strlen(text), false, NULL};
+    struct code source = {.format = &rocr_formats[ROCR_FORMAT_AMDGPU],
+                          .path = path,
+                          .directory = ".",
+                          .flags = flags,
+                          .data = text,
+                          .size = strlen(text)};
     const struct format *format = NULL;
     TRY(hsa_platform.compile(&source, target, binary, &format));
     ck_assert_str_eq(format->extension, "hsaco");
@@ -59,7 +63,12 @@ static void assert_loads(const struct code_object *object, const char *path,
         assert_works(hsa_platform.probe(&count));
         assert_works(hsa_platform.open(1, &device));
     }
-    struct code code = {rocr_formats, path, ".", "", binary->data, binary->size, false, NULL};
+    struct code code = {.format = rocr_formats,
+                        .path = path,
+                        .directory = ".",
+                        .flags = "",
+                        .data = binary->data,
+                        .size = binary->size};
     assert_works(hsa_platform.load(device, &code, &modules[module_count]));
     for (uint32_t i = 0; i < object->kernel_count; i++) {
         struct kernel_info info = {0};

@@ -18,6 +18,11 @@ done
 built=%s/$(grep -v '^#' "$source" | cksum | tr ' ' -)
 [ -f "$built" ] || { cc -shared -fPIC "$source" -o "$built.$$" && mv "$built.$$" "$built"; }
 cp "$built" "$output"
+# The least report of what was read that lets the result be cached.
+echo "#include <...> search starts here:"
+echo "End of search list."
+echo "anydsl-inputs: $source"
+echo "$source"
 """
 
 

@@ -1,21 +1,40 @@
-#include "base/c_token.h"
+// A kernel on disk is compiled where it lies. Any other is copied to a scratch folder, with its own
+// folder as the first place for quoted includes.
+#include "base/c_include.h"
+#include "base/command_inputs.h"
 #include "base/environment.h"
 #include "base/file.h"
 #include "base/numbers.h"
-#include "base/process.h"
 #include "platforms/cpu/cpu.h"
+#include "platforms/cpu/prelude.h"
+#include "platforms/cpu/report.h"
 
+#include <errno.h>
+#include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #define MAX_LIBRARY_BYTES GIB
 
-// Symbolic binding keeps a kernel's helpers from being displaced by the program's own functions.
-static const char options[] = "-O3 -fPIC -shared -fno-semantic-interposition -Wl,-Bsymbolic";
+// A compiler looks beside the copy first, so "../" must not lead out of the scratch folder.
+enum { COPY_DEPTH = 32 };
 
-static const char prelude[] = "#include <stddef.h>\n"
-                              "#include <stdint.h>\n"
-                              "typedef struct { uint32_t id[3], size[3], count[3]; void *shared, "
-                              "*context; } anydsl_block_t;\n";
+// Symbolic binding keeps a kernel's helpers from being displaced by the program's own functions.
+// The errors are for what older compilers accept, and turn into garbage.
+static const char options[] = "-O3 -fPIC -shared -fno-semantic-interposition -Wl,-Bsymbolic "
+                              "-Werror=implicit-function-declaration -Werror=implicit-int "
+                              "-Werror=int-conversion -Werror=return-type";
+
+struct job {
+    const struct code *source;
+    const char *target;
+    char *scratch;
+    char copy_folder[PATH_MAX]; // In `scratch`, or that itself.
+    bool is_in_place;
+    bool with_prelude;
+    bool with_neighbours; // Any include may find them, after the system's headers.
+    bool with_report;
+};
 
 static void add_compiler(struct command_line *line)
 {
@@ -38,22 +57,65 @@ void cpu_identify_compiler(const struct format *format, const char *target, stru
     }
     command_line_free(&line);
     const char *words = environment_string("CC");
-    text_printf(identity, " %s %s", words ? words : "", options);
+    text_printf(identity, " %s %s\n", words ? words : "", options);
+    command_identify_environment(identity);
 }
 
-/// Whether the source uses `anydsl_block_t` and shows no sign of declaring it.
-static bool wants_prelude(const struct code *source)
+static bool may_include_from_parent(const char *source)
 {
-    bool used = false;
-    for (struct c_token token = c_token_at(source->data); token.kind != C_TOKEN_END;
-         token = c_token_next(token)) {
-        if (!c_token_is(token, "anydsl_block_t"))
-            continue;
-        if (c_token_is(c_token_next(token), ";") || c_token_is(c_token_next(token), "{"))
-            return false;
-        used = true;
+    struct c_include include;
+    for (struct c_token token = c_include_start(source); c_include_next(&token, &include);)
+        if (!include.name || memmem(include.name, (size_t)include.length, "..", 2))
+            return true;
+    return false;
+}
+
+static anydsl_status_t make_copy_folder(struct job *job)
+{
+    text_copy(job->copy_folder, PATH_MAX, job->scratch);
+    const int depth =
+        !job->is_in_place && may_include_from_parent(job->source->data) ? COPY_DEPTH : 0;
+    for (int i = 0; i < depth; i++) {
+        char path[PATH_MAX];
+        if (!path_format(path, "%s/in", job->copy_folder) || mkdir(path, S_IRWXU) != 0)
+            return fail(ANYDSL_IO_ERROR, "cannot create '%s': %s", path, strerror(errno));
+        text_copy(job->copy_folder, PATH_MAX, path);
     }
-    return used && !strstr(source->data, "anydsl_runtime.h");
+    return ANYDSL_OK;
+}
+
+/// Takes no memory, unlike the removal of any tree.
+static void remove_copy_folder(struct job *job)
+{
+    while (strlen(job->copy_folder) > strlen(job->scratch)) {
+        remove(job->copy_folder);
+        *strrchr(job->copy_folder, '/') = '\0';
+    }
+}
+
+/// Writes the copy, or the prelude of a kernel that stays in place, and adds the source to `line`.
+static anydsl_status_t add_source(const struct job *job, const char *path,
+                                  struct command_line *line)
+{
+    const struct code *source = job->source;
+    struct text contents = {0};
+    if (job->is_in_place)
+        text_append_string(&contents, "#pragma GCC system_header\n");
+    if (job->with_prelude)
+        cpu_write_prelude(&contents);
+    if (!job->is_in_place)
+        text_append(&contents, source->data, source->size);
+    const bool is_needed = job->with_prelude || !job->is_in_place;
+    anydsl_status_t status = text_status(&contents);
+    if (status == ANYDSL_OK && is_needed)
+        status = file_write(path, contents.data, contents.size);
+    text_free(&contents);
+    if (is_needed) {
+        command_line_add(line, job->is_in_place ? "-include" : "-iquote");
+        command_line_add(line, "%s", job->is_in_place ? path : source->directory);
+    }
+    command_line_add(line, "%s", job->is_in_place ? source->path : path);
+    return status;
 }
 
 static anydsl_status_t read_library(const char *path, const struct text *log, struct text *binary)
@@ -65,61 +127,103 @@ static anydsl_status_t read_library(const char *path, const struct text *log, st
                 text_string(log));
 }
 
-static anydsl_status_t run_compiler(const struct code *source, const char *target,
-                                    bool with_prelude, const char *scratch, struct text *binary)
+static anydsl_status_t run_compiler(const struct job *job, struct text *binary)
 {
-    struct text input = {0};
-    struct text output = {0};
-    struct text contents = {0};
-    struct text log = {0};
-    text_printf(&input, "%s/anydsl-input.c", scratch);
-    text_printf(&output, "%s/anydsl-output.so", scratch);
-    text_printf(&contents, "%s%s", with_prelude ? prelude : "", source->data);
+    const struct code *source = job->source;
+    char input[PATH_MAX];
+    char output[PATH_MAX];
+    if (!path_format(input, "%s/anydsl-input.%s", job->copy_folder, job->is_in_place ? "h" : "c") ||
+        !path_format(output, "%s/anydsl-output.so", job->scratch))
+        return fail(ANYDSL_IO_ERROR, "the path of '%s' is too long", job->scratch);
 
-    struct command_line line = {0};
+    struct command_line line = {.setting = job->with_report ? "LANGUAGE=C" : NULL};
     add_compiler(&line);
     command_line_add_words(&line, options);
-    if (!cpu_target_is_baseline(target))
-        command_line_add(&line, "-march=native");
-    command_line_add(&line, "-I%s", source->directory);
-    command_line_add(&line, "%s", text_string(&input));
-    command_line_add(&line, "-o%s", text_string(&output));
+    if (job->with_report)
+        command_line_add_words(&line, REPORT_OPTIONS);
+    if (!cpu_target_is_baseline(job->target))
+        cpu_add_own_features(&line);
+    if (job->with_neighbours) {
+        // They now count as the system's, in which the errors above would be passed over.
+        command_line_add_words(&line, "-Wsystem-headers -idirafter");
+        command_line_add(&line, "%s", source->directory);
+    }
+    anydsl_status_t status = add_source(job, input, &line);
+    command_line_add(&line, "-o%s", output);
     command_line_add_words(&line, source->flags);
     command_line_add(&line, "-lm");
 
-    anydsl_status_t status = input.failed || output.failed || contents.failed
-                                 ? fail_memory()
-                                 : file_write(input.data, contents.data, contents.size);
+    struct text log = {0};
     if (status == ANYDSL_OK)
         status = process_run(&line, &log);
     if (status == ANYDSL_NOT_FOUND)
         error_set("%s; install a C compiler, or name one in CC", error_message());
     else if (status == ANYDSL_OK)
-        status = read_library(output.data, &log, binary);
+        status = read_library(output, &log, binary);
+    if (status == ANYDSL_OK && job->with_report && log.size > 0 && log.size < PROCESS_OUTPUT_LIMIT)
+        cpu_read_report(source, job->scratch, log.data);
+    else if (status == ANYDSL_OK && source->inputs)
+        source->inputs->is_incomplete = true;
+    remove(input);
     command_line_free(&line);
-    text_free(&input);
-    text_free(&output);
-    text_free(&contents);
     text_free(&log);
     return status;
+}
+
+static bool failed_with(anydsl_status_t status, const char *words)
+{
+    return status == ANYDSL_COMPILE_FAILED && strstr(error_message(), words);
+}
+
+static anydsl_status_t compile(struct job *job, struct text *binary)
+{
+    anydsl_status_t status = run_compiler(job, binary);
+    // Not from the start: GCC would then ignore an -I or -iquote that names the same folder.
+    if (failed_with(status, "No such file") || failed_with(status, "file not found")) {
+        job->with_neighbours = true;
+        status = run_compiler(job, binary);
+    }
+    // A header may declare the type, or be alone in using it.
+    if (failed_with(status, "anydsl_block_t")) {
+        job->with_prelude = !job->with_prelude;
+        status = run_compiler(job, binary);
+        if (failed_with(status, "anydsl_block_t"))
+            job->with_prelude = !job->with_prelude;
+    }
+    if (status != ANYDSL_COMPILE_FAILED || failed_with(status, "ANYDSL_COMPILE_TIMEOUT"))
+        return status;
+    // For a message without the report in it, and for a compiler that cannot give one.
+    job->with_report = false;
+    return run_compiler(job, binary);
+}
+
+static void add_command_inputs(const struct code *source)
+{
+    struct command_line line = {0};
+    add_compiler(&line);
+    command_line_add(&line, "ld"); // GCC does not name it.
+    command_line_add_words(&line, source->flags);
+    command_add_inputs(source->inputs, &line);
+    command_line_free(&line);
 }
 
 anydsl_status_t cpu_compile(const struct code *source, const char *target, struct text *binary,
                             const struct format **binary_format)
 {
-    char *scratch = NULL;
-    TRY(scratch_create(&scratch));
-    const bool with_prelude = wants_prelude(source);
-    anydsl_status_t status = run_compiler(source, target, with_prelude, scratch, binary);
-    // A header may declare the type, or be alone in using it.
-    if (status == ANYDSL_COMPILE_FAILED && strstr(error_message(), "anydsl_block_t")) {
-        struct failure *first = failure_capture(status);
-        status = run_compiler(source, target, !with_prelude, scratch, binary);
-        if (status == ANYDSL_COMPILE_FAILED && strstr(error_message(), "anydsl_block_t"))
-            status = failure_raise(first);
-        failure_release(first);
-    }
-    scratch_remove(scratch);
+    struct job job = {.source = source,
+                      .target = target,
+                      .with_prelude = cpu_wants_prelude(source->data),
+                      .with_report = source->inputs != NULL};
+    // To a compiler ".C" is C++, and a prelude in a file of its own would go before every source.
+    job.is_in_place = source->is_file && strcmp(path_extension(source->path), "c") == 0 &&
+                      !(job.with_prelude && strstr(source->flags, ".c"));
     *binary_format = &cpu_formats[CPU_FORMAT_SO];
+    add_command_inputs(source);
+    TRY(scratch_create(&job.scratch));
+    anydsl_status_t status = make_copy_folder(&job);
+    if (status == ANYDSL_OK)
+        status = compile(&job, binary);
+    remove_copy_folder(&job);
+    scratch_remove(job.scratch);
     return status;
 }

@@ -18,11 +18,17 @@ struct module {
     struct text state; // For `kernel_info`.
 };
 
-static anydsl_status_t open_library(const struct text *path, void **library)
+static anydsl_status_t open_library(const char *path, void **library)
 {
-    TRY(text_status(path));
-    *library = library_open(path->data, RTLD_NOW | RTLD_LOCAL);
-    return *library ? ANYDSL_OK : fail(ANYDSL_INVALID_ARTIFACT, "%s", dlerror());
+    *library = library_open(path, RTLD_NOW | RTLD_LOCAL);
+    if (*library)
+        return ANYDSL_OK;
+    // The path of a copy would mean nothing to the user.
+    const char *reason = dlerror();
+    const size_t length = strlen(path);
+    if (reason && strncmp(reason, path, length) == 0)
+        reason += length + strspn(reason + length, ": ");
+    return fail(ANYDSL_INVALID_ARTIFACT, "%s", reason ? reason : "the loader refuses it");
 }
 
 static anydsl_status_t load_from_scratch(const struct code *code, void **library)
@@ -34,7 +40,7 @@ static anydsl_status_t load_from_scratch(const struct code *code, void **library
     anydsl_status_t status =
         path.failed ? fail_memory() : file_write(path.data, code->data, code->size);
     if (status == ANYDSL_OK)
-        status = open_library(&path, library);
+        status = open_library(path.data, library);
     text_free(&path);
     scratch_remove(scratch);
     return status;
@@ -45,26 +51,42 @@ static anydsl_status_t load_from_scratch(const struct code *code, void **library
 static anydsl_status_t load_from_memory(const struct code *code, void **library)
 {
     int descriptor = memfd_create("anydsl-kernels", MFD_CLOEXEC);
-    struct text path = {0};
-    text_printf(&path, "/proc/self/fd/%d", descriptor);
+    char path[PATH_MAX];
+    path_format(path, "/proc/self/fd/%d", descriptor);
     anydsl_status_t status = descriptor >= 0 && file_write_all(descriptor, code->data, code->size)
-                                 ? open_library(&path, library)
+                                 ? open_library(path, library)
                                  : fail(ANYDSL_IO_ERROR, "cannot store it: %s", strerror(errno));
     if (status != ANYDSL_OK && descriptor >= 0)
         close(descriptor);
-    text_free(&path);
     return status;
 }
 
+static anydsl_status_t load_bytes(const struct code *code, void **library)
+{
+    return load_from_scratch(code, library) == ANYDSL_OK ? ANYDSL_OK
+                                                         : load_from_memory(code, library);
+}
+
+/// The loader maps a file, and writing to that would then change or crash the running code. So it
+/// gets a copy, unless the program has loaded the file itself and shares its variables.
 static anydsl_status_t load_library(const struct code *code, void **library)
 {
     if (!code->is_file)
-        return load_from_scratch(code, library) == ANYDSL_OK ? ANYDSL_OK
-                                                             : load_from_memory(code, library);
-    struct text path = {0};
-    text_append_string(&path, code->path);
-    anydsl_status_t status = open_library(&path, library);
-    text_free(&path);
+        return load_bytes(code, library);
+    *library = library_open(code->path, RTLD_NOW | RTLD_NOLOAD);
+    if (*library)
+        return ANYDSL_OK;
+    // With dladdr, a library may look for files beside itself.
+    static const char asks_for_path[] = "\0dladdr";
+    struct text copy = {0};
+    const bool is_copied = !memmem(code->data, code->size, asks_for_path, sizeof asks_for_path) &&
+                           cpu_copy_library(code, &copy);
+    anydsl_status_t status = text_status(&copy);
+    if (status == ANYDSL_OK)
+        status = is_copied
+                     ? load_bytes(&(struct code){.data = copy.data, .size = copy.size}, library)
+                     : open_library(code->path, library);
+    text_free(&copy);
     return status;
 }
 

@@ -10,6 +10,7 @@ const struct format cpu_formats[] = {
 
 const struct platform cpu_platform = {
     .formats = cpu_formats,
+    .records_headers = true,
     .foreign_pointers = true,
     .probe = cpu_probe,
     .describe = cpu_describe,

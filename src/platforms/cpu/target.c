@@ -1,6 +1,7 @@
 // The target of a library that was compiled for this very processor is the machine's name followed
 // by words of instruction-set features, as in "x86_64-32d83203-f02b0128". The name alone stands for
 // the baseline that every such machine runs.
+#include "base/environment.h"
 #include "base/numbers.h"
 #include "platforms/cpu/cpu.h"
 
@@ -49,8 +50,33 @@ static void read_name(struct device_info *info)
         name[length - 1] = '\0';
     text_copy(info->name, sizeof info->name, *name ? name : "CPU");
 }
+
+static void add_features_by_name(struct command_line *line)
+{
+    // Bits of the words above. These are all that Valgrind runs.
+    static const struct {
+        const char *name;
+        unsigned word, bit;
+    } features[] = {
+        {"sse3", 0, 0},    {"pclmul", 0, 1},  {"ssse3", 0, 9},   {"fma", 0, 12},
+        {"cx16", 0, 13},   {"sse4.1", 0, 19}, {"sse4.2", 0, 20}, {"movbe", 0, 22},
+        {"popcnt", 0, 23}, {"aes", 0, 25},    {"avx", 0, 28},    {"f16c", 0, 29},
+        {"bmi", 1, 3},     {"avx2", 1, 5},    {"bmi2", 1, 8},    {"lzcnt", 5, 5},
+    };
+    uint32_t words[FEATURE_WORDS];
+    read_features(words);
+    command_line_add(line, sizeof(void *) == 8 ? "-march=x86-64" : "-march=pentium4");
+    for (size_t i = 0; i < COUNT_OF(features); i++)
+        if (words[features[i].word] >> features[i].bit & 1)
+            command_line_add(line, "-m%s", features[i].name);
+}
 #else
 enum { FEATURE_WORDS = 2 };
+
+static void add_features_by_name(struct command_line *line)
+{
+    (void)line; // The baseline will do.
+}
 
 static void read_features(uint32_t *words)
 {
@@ -81,6 +107,16 @@ void cpu_identify(uint32_t index, struct device_info *info)
 bool cpu_target_is_baseline(const char *target)
 {
     return !strchr(target, '-');
+}
+
+void cpu_add_own_features(struct command_line *line)
+{
+    // Valgrind poses as an older processor, and the compiler runs outside it.
+    const char *preloaded = environment_string("LD_PRELOAD");
+    if (preloaded && strstr(preloaded, "vgpreload_core"))
+        add_features_by_name(line);
+    else
+        command_line_add(line, "-march=native");
 }
 
 bool cpu_runs(const char *own, const struct format *format, const char *target)

@@ -1,5 +1,6 @@
 #include "platforms/cuda/compile.h"
 
+#include "base/command_inputs.h"
 #include "base/file.h"
 #include "base/numbers.h"
 #include "base/process.h"
@@ -35,12 +36,13 @@ static anydsl_status_t parse_target(const char *target, struct architecture *arc
 }
 
 static anydsl_status_t run_ptxas(const char *scratch, const struct text *ptx, const char *target,
-                                 struct text *cubin)
+                                 struct inputs *inputs, struct text *cubin)
 {
     char ptxas[PATH_MAX];
     if (!toolkit_file("bin/ptxas", ptxas) && !program_find("ptxas", ptxas))
         return fail(ANYDSL_NOT_FOUND, "a cubin needs ptxas: install the CUDA toolkit, or set "
                                       "CUDA_HOME to its folder");
+    command_add_input(inputs, ptxas);
     struct text input = {0};
     struct text output = {0};
     struct text log = {0};
@@ -68,13 +70,13 @@ static anydsl_status_t run_ptxas(const char *scratch, const struct text *ptx, co
 }
 
 /// Replaces PTX by a cubin.
-static anydsl_status_t assemble(struct text *code, const char *target)
+static anydsl_status_t assemble(struct text *code, const char *target, struct inputs *inputs)
 {
     char *scratch = NULL;
     TRY(scratch_create(&scratch));
     struct text ptx = *code;
     *code = (struct text){0};
-    anydsl_status_t status = run_ptxas(scratch, &ptx, target, code);
+    anydsl_status_t status = run_ptxas(scratch, &ptx, target, inputs, code);
     text_free(&ptx);
     scratch_remove(scratch);
     return status;
@@ -95,7 +97,7 @@ anydsl_status_t cuda_compile(const struct code *source, const char *target, stru
     anydsl_status_t status = from_nvrtc ? nvrtc_compile(source, architecture, &is_cubin, &code)
                                         : nvvm_compile(source, architecture, &code);
     if (status == ANYDSL_OK && *format == cubin && !is_cubin)
-        status = assemble(&code, target);
+        status = assemble(&code, target, source->inputs);
     if (status == ANYDSL_OK) {
         text_append(binary, text_string(&code), code.size);
         status = text_status(binary);

@@ -69,11 +69,34 @@ static anydsl_status_t find_library(struct architecture target, char path[PATH_M
                 newest ? newest : releases[COUNT_OF(releases) - 1].major, target.number);
 }
 
+/// Adds each folder of cuda_fp16.h and its kin after `option`. Those beside the library match it
+/// best.
+static void add_toolkit_folders(const char *library, const char *option, struct command_line *line)
+{
+    const char *slash = strrchr(library, '/');
+    const int length = slash ? (int)(slash - library) : 1;
+    command_line_add(line, "%s%.*s/../include", option, length, slash ? library : ".");
+    command_line_add(line, "%s%.*s/../include/cccl", option, length, slash ? library : ".");
+    char header[PATH_MAX];
+    if (toolkit_file("include/cuda_fp16.h", header))
+        command_line_add(line, "%s%.*s", option, (int)(strrchr(header, '/') - header), header);
+}
+
 void nvrtc_identify(struct architecture target, struct text *identity)
 {
     char path[PATH_MAX];
-    if (find_library(target, path) == ANYDSL_OK)
-        program_identify(path, identity);
+    if (find_library(target, path) != ANYDSL_OK)
+        return;
+    program_identify(path, identity);
+    struct command_line folders = {0};
+    add_toolkit_folders(path, TOOLKIT_FOLDER, &folders);
+    identity->failed |= folders.words.failed;
+    const struct text *words = &folders.words;
+    for (size_t at = 0; !words->failed && at < words->size; at += strlen(words->data + at) + 1)
+        text_printf(identity, " \"%s\"\n", words->data + at);
+    command_line_free(&folders);
+    environment_describe((const char *[]){"NVRTC_", "__NVRTC", "NVVM_", "LIBNVVM_", NULL},
+                         identity);
 }
 
 static anydsl_status_t check(const struct nvrtc *nvrtc, nvrtcResult result)
@@ -127,17 +150,6 @@ static anydsl_status_t add_target(const struct nvrtc *nvrtc, struct architecture
     command_line_add(options, "--gpu-architecture=%s_%d%s", *cubin ? "sm" : "compute", nearest,
                      exact ? target.suffix : "");
     return ANYDSL_OK;
-}
-
-/// For cuda_fp16.h and its kin. Those beside the library match it best.
-static void add_toolkit_headers(const struct nvrtc *nvrtc, struct command_line *options)
-{
-    command_line_add(options, "--include-path=%s/../include", nvrtc->folder);
-    command_line_add(options, "--include-path=%s/../include/cccl", nvrtc->folder);
-    char header[PATH_MAX];
-    if (toolkit_file("include/cuda_fp16.h", header))
-        command_line_add(options, "--include-path=%.*s", (int)(strrchr(header, '/') - header),
-                         header);
 }
 
 static anydsl_status_t fetch(const struct nvrtc *nvrtc, nvrtcProgram program,
@@ -213,7 +225,7 @@ anydsl_status_t nvrtc_compile(const struct code *source, struct architecture tar
             command_line_add(&options, "--no-cache");
         command_line_add(&options, "--include-path=%s", source->directory);
         command_line_add_words(&options, source->flags);
-        add_toolkit_headers(&nvrtc, &options);
+        add_toolkit_folders(path, "--include-path=", &options);
         status = compile(&nvrtc, source, &options, *cubin, output);
     }
     fork_allow(hold);

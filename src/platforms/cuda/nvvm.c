@@ -1,6 +1,7 @@
 // LLVM IR into PTX: through clang, or where there is none, through the toolkit's libnvvm.
 #include "platforms/cuda/compile.h"
 
+#include "base/command_inputs.h"
 #include "base/environment.h"
 #include "base/file.h"
 #include "base/fork.h"
@@ -84,16 +85,33 @@ void nvvm_identify(struct text *identity)
         program_identify(path, identity);
     if (find_libdevice(path) == ANYDSL_OK)
         program_identify(path, identity);
-    text_append_string(identity, CLANG_OPTIONS);
+    text_append_string(identity, CLANG_OPTIONS "\n");
+    command_identify_environment(identity);
+    environment_describe((const char *[]){"NVVM_", "LIBNVVM_", NULL}, identity);
 }
 
-/// Pads `replacement` to the length of `old`, so that positions in messages stay right.
-static void overwrite_all(char *text, const char *old, const char *replacement)
+/// The first `words` in IR that are not in a string or a comment, or NULL.
+static char *find_in_code(char *text, const char *words)
 {
-    for (char *at = strstr(text, old); at; at = strstr(at + strlen(old), old)) {
-        for (size_t i = 0; old[i]; i++)
-            at[i] = i < strlen(replacement) ? replacement[i] : ' ';
+    for (char *at = text; *at; at++) {
+        if (*at == *words && strncmp(at, words, strlen(words)) == 0)
+            return at;
+        if (*at == '"' || *at == ';')
+            at += 1 + strcspn(at + 1, *at == '"' ? "\"" : "\n");
+        if (!*at)
+            break;
     }
+    return NULL;
+}
+
+/// Pads `replacement` to the length of `old`, so that positions in messages stay right. Does
+/// nothing unless `old` is at `at`.
+static void overwrite(char *at, const char *old, const char *replacement)
+{
+    if (!at || strncmp(at, old, strlen(old)) != 0)
+        return;
+    for (size_t i = 0; old[i]; i++)
+        at[i] = i < strlen(replacement) ? replacement[i] : ' ';
 }
 
 static anydsl_status_t compile_with_clang(const struct code *source, struct architecture target,
@@ -159,7 +177,8 @@ static anydsl_status_t fetch_ptx(const struct libnvvm *nvvm, struct architecture
     char directive[sizeof ".target sm_-2147483648"];
     snprintf(directive, sizeof directive, ".target sm_%d",
              (int)min_u64((uint64_t)target.number, LIBNVVM_ARCHITECTURE_NUMBER));
-    overwrite_all(ptx, ".target sm_" LIBNVVM_ARCHITECTURE, directive);
+    char *line = strstr(ptx, "\n.target ");
+    overwrite(line ? line + 1 : NULL, ".target sm_" LIBNVVM_ARCHITECTURE, directive);
     text_append_string(output, ptx);
     free(ptx);
     return text_status(output);
@@ -195,24 +214,57 @@ static anydsl_status_t compile_with_libnvvm(const char *library, const struct co
     return status;
 }
 
+/// AnyDSL states version 1.5 of NVVM IR, and libnvvm takes only 2.0.
+static void raise_version(char *ir)
+{
+    static const char list[] = "!nvvmir.version = !{!";
+    const char *named = find_in_code(ir, list);
+    if (!named)
+        return;
+    char node[sizeof "\n!-9223372036854775808 = "];
+    snprintf(node, sizeof node, "\n!%ld = ", strtol(named + strlen(list), NULL, 10));
+    char *at = strstr(ir, node);
+    overwrite(at ? at + strlen(node) : NULL, "!{i64 1, i64 5}", "!{i32 2, i32 0}");
+}
+
+/// Clang takes libdevice's approximate square root, where libnvvm and NVRTC take the exact one.
+static void define_exact_root(struct text *ir)
+{
+    char *line = find_in_code(ir->data, "@__nv_sqrtf(");
+    for (; line; line = find_in_code(line + 1, "@__nv_sqrtf(")) {
+        char *start = memrchr(ir->data, '\n', (size_t)(line - ir->data));
+        start = start ? start + 1 + strspn(start + 1, " \t") : ir->data;
+        if (strncmp(start, "declare ", strlen("declare ")) == 0) {
+            *start = ';';
+            text_append_string(ir, "\ndefine internal float @__nv_sqrtf(float %x) { "
+                                   "%root = call float @llvm.sqrt.f32(float %x) ret float %root }");
+            return;
+        }
+    }
+}
+
 static anydsl_status_t compile(const struct code *source, struct architecture target,
                                const char *libnvvm, const char *libdevice, struct text *output)
 {
-    char *ir = malloc(source->size + 1);
-    if (!ir)
-        return fail_memory();
-    struct code adapted = *source;
-    adapted.data = memcpy(ir, source->data, source->size + 1);
+    struct text ir = {0};
+    text_append(&ir, source->data, source->size);
+    TRY(text_status(&ir));
     // AnyDSL calls device functions by this convention, and libdevice defines them with the default
     // one. The two are the same, yet LLVM deletes such a call and all that follows it.
-    overwrite_all(ir, " ptx_device ", "");
-    // AnyDSL states version 1.5 of NVVM IR, and libnvvm takes only 2.0.
+    for (char *at = ir.data; (at = find_in_code(at, " ptx_device "));)
+        overwrite(at, " ptx_device ", "");
     if (libnvvm)
-        overwrite_all(ir, "!{i64 1, i64 5}", "!{i32 2, i32 0}");
-    anydsl_status_t status =
-        libnvvm ? compile_with_libnvvm(libnvvm, &adapted, target, libdevice, output)
-                : compile_with_clang(&adapted, target, libdevice, output);
-    free(ir);
+        raise_version(ir.data);
+    else
+        define_exact_root(&ir);
+    struct code adapted = *source;
+    adapted.data = ir.data;
+    adapted.size = ir.size;
+    anydsl_status_t status = text_status(&ir);
+    if (status == ANYDSL_OK)
+        status = libnvvm ? compile_with_libnvvm(libnvvm, &adapted, target, libdevice, output)
+                         : compile_with_clang(&adapted, target, libdevice, output);
+    text_free(&ir);
     return status;
 }
 
@@ -224,8 +276,10 @@ anydsl_status_t nvvm_compile(const struct code *source, struct architecture targ
     TRY(choose_compiler(compiler, &is_libnvvm));
     char libdevice[PATH_MAX];
     bool calls_libdevice = strstr(source->data, "@__nv_") || strstr(source->data, "@\"__nv_");
-    if (calls_libdevice)
+    if (calls_libdevice) {
         TRY(find_libdevice(libdevice));
+        inputs_add(source->inputs, INPUT_FILE, libdevice);
+    }
     return compile(source, target, is_libnvvm ? compiler : NULL, calls_libdevice ? libdevice : NULL,
                    output);
 }

@@ -1,5 +1,6 @@
 #include "platforms/llvm/clang.h"
 
+#include "base/command_inputs.h"
 #include "base/environment.h"
 #include "base/file.h"
 #include "base/numbers.h"
@@ -73,6 +74,7 @@ void clang_identify(struct text *identity)
     char path[PATH_MAX];
     if (clang_find(path) == ANYDSL_OK)
         program_identify(path, identity);
+    command_identify_environment(identity);
 }
 
 void clang_add_library(struct command_line *options, const char *path)
@@ -108,6 +110,7 @@ static anydsl_status_t run(const char *clang, const struct code *source,
         text_append(&line.words, options->words.data, options->words.size);
     line.count += options->count;
     command_line_add_words(&line, source->flags);
+    command_add_inputs(source->inputs, &line);
     command_line_add_words(&line, "-x ir");
     command_line_add(&line, "%s", input);
     command_line_add(&line, "-o%s", result);

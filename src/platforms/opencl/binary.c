@@ -26,7 +26,7 @@ static anydsl_status_t append_program(cl_program program, struct text *binary)
     size_t size = 0;
     TRY(CL_STATUS(clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL));
     if (size == 0)
-        return fail(ANYDSL_DRIVER_ERROR, "the driver gave no binary for the program");
+        return fail(ANYDSL_DRIVER_ERROR, "its size is 0");
     unsigned char *data = malloc(size);
     if (!data)
         return fail_memory();
@@ -55,8 +55,10 @@ anydsl_status_t opencl_write_binary(cl_program program, const struct opencl_kern
         }
     }
     // There is nothing to load from a program without kernels, and drivers differ on making it.
-    if (count > 0)
-        TRY(append_program(program, binary));
+    const anydsl_status_t status = count > 0 ? append_program(program, binary) : ANYDSL_OK;
+    if (status == ANYDSL_DRIVER_ERROR)
+        return fail(ANYDSL_INVALID_ARTIFACT, "the driver gave no binary: %s", error_message());
+    TRY(status);
     TRY(text_status(binary));
     const uint64_t checksum = XXH3_64bits(binary->data, binary->size);
     text_append(binary, &checksum, sizeof checksum);

@@ -1,11 +1,16 @@
+#include "platforms/opencl/compile.h"
+
 #include "base/c_include.h"
 #include "base/clock.h"
 #include "base/environment.h"
-#include "platforms/opencl/opencl.h"
+#include "base/file.h"
+#include "platforms/opencl/environment.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static bool wants_fast_math(void)
@@ -31,7 +36,8 @@ void opencl_identify_compiler(const struct format *format, const char *target,
                               struct text *identity)
 {
     (void)format, (void)target;
-    text_append_string(identity, wants_fast_math() ? "fast math" : "IEEE");
+    text_append_string(identity, wants_fast_math() ? "fast math\n" : "IEEE\n");
+    opencl_describe_environment(identity);
 }
 
 static anydsl_status_t check_compiler(const struct opencl_device *device)
@@ -77,6 +83,12 @@ static int name_plainly(const char *directory, struct text *name)
 {
     static const char plain[] =
         "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._+-";
+    // A driver would seek a relative path beside its own copy of the source first.
+    char absolute[PATH_MAX];
+    if (directory[0] != '/' && realpath(directory, absolute))
+        directory = absolute;
+    else if (directory[0] != '/' && errno == ENOMEM)
+        name->failed = true;
     int descriptor = directory[strspn(directory, plain)] == '\0'
                          ? -1
                          : open(directory, O_PATH | O_DIRECTORY | O_CLOEXEC);
@@ -93,15 +105,14 @@ static void pin_includes(const char *source, const char *folder, struct text *pi
     const char *copied = source;
     struct c_include include;
     for (struct c_token token = c_include_start(source); c_include_next(&token, &include);) {
-        struct text path = {0};
-        if (include.quoted && include.name[0] != '/')
-            text_printf(&path, "%s/%.*s", folder, include.length, include.name);
-        if (path.data && access(path.data, F_OK) == 0) {
+        char path[PATH_MAX];
+        struct stat info;
+        if (include.name && include.name[0] != '/' &&
+            path_format(path, "%s/%.*s", folder, include.length, include.name) &&
+            stat(path, &info) == 0 && !S_ISDIR(info.st_mode)) {
             text_printf(pinned, "%.*s%s/", (int)(include.name - copied), copied, folder);
             copied = include.name;
         }
-        pinned->failed |= path.failed;
-        text_free(&path);
     }
     text_append_string(pinned, copied);
 }
@@ -151,7 +162,8 @@ anydsl_status_t opencl_build_source(const struct opencl_device *device, const st
     pin_includes(source, text_string(&folder), &pinned);
     text_printf(&options, " %s", device->language_option);
     // Drivers keep caches too, whose keys have the options in them.
-    if (strstr(source, "include")) {
+    if (strstr(source, "include") || strstr(code->flags, "include") ||
+        c_has_hidden_inputs(source)) {
         text_printf(&options, " -I %s", text_string(&folder));
         // NVIDIA's leaves the headers out of its key, and would miss a change of one.
         text_printf(&pinned, "\n\n// %d %" PRIu64 "\n", (int)getpid(), clock_ns());
@@ -230,28 +242,38 @@ static bool lacks_a_parameter(const struct opencl_kernel *kernels)
     return false;
 }
 
+anydsl_status_t opencl_build_code(const struct code *code, cl_program *program,
+                                  struct opencl_kernel **kernels)
+{
+    TRY(check_compiler(code->device));
+    struct text source = {0};
+    anydsl_status_t status = build_either(code, &source, program);
+    if (status == ANYDSL_OK) {
+        status = opencl_read_signatures(code->device, *program, code, source.data, kernels);
+        if (status == ANYDSL_OK && !source.data && lacks_a_parameter(*kernels)) {
+            opencl_free_signatures(*kernels);
+            *kernels = NULL;
+            status = opencl_read_spirv_signatures(code, kernels);
+        }
+        if (status != ANYDSL_OK)
+            CL(clReleaseProgram, *program);
+    }
+    text_free(&source);
+    return status;
+}
+
 anydsl_status_t opencl_compile(const struct code *code, const char *target, struct text *binary,
                                const struct format **binary_format)
 {
     (void)target;
-    TRY(check_compiler(code->device));
     *binary_format = &opencl_formats[OPENCL_FORMAT_CLBIN];
-    struct text source = {0};
     cl_program program = NULL;
-    anydsl_status_t status = build_either(code, &source, &program);
+    struct opencl_kernel *kernels = NULL;
+    anydsl_status_t status = opencl_build_code(code, &program, &kernels);
     if (status == ANYDSL_OK) {
-        struct opencl_kernel *kernels = NULL;
-        status = opencl_read_signatures(code->device, program, code, source.data, &kernels);
-        if (status == ANYDSL_OK && !source.data && lacks_a_parameter(kernels)) {
-            opencl_free_signatures(kernels);
-            kernels = NULL;
-            status = opencl_read_spirv_signatures(code, &kernels);
-        }
-        if (status == ANYDSL_OK)
-            status = opencl_write_binary(program, kernels, binary);
-        opencl_free_signatures(kernels);
+        status = opencl_write_binary(program, kernels, binary);
         CL(clReleaseProgram, program);
     }
-    text_free(&source);
+    opencl_free_signatures(kernels);
     return status;
 }

@@ -1,6 +1,6 @@
 #include "base/name_index.h"
 #include "base/numbers.h"
-#include "platforms/opencl/opencl.h"
+#include "platforms/opencl/compile.h"
 
 #include <string.h>
 
@@ -12,43 +12,62 @@ struct opencl_module {
     size_t variable_bytes; // Not 0 where the driver does not tell.
 };
 
-/// Releases the program if it fails.
 static anydsl_status_t measure_variables(struct opencl_module *module)
 {
     if (!module->device->allows_variables)
         return ANYDSL_OK;
     module->variable_bytes = SIZE_MAX;
-    anydsl_status_t status =
-        CL_OPTIONAL(clGetProgramBuildInfo, module->program, module->device->id,
-                    CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE, sizeof module->variable_bytes,
-                    &module->variable_bytes, NULL);
-    if (status != ANYDSL_OK)
-        CL(clReleaseProgram, module->program);
-    return status;
+    return CL_OPTIONAL(clGetProgramBuildInfo, module->program, module->device->id,
+                       CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE, sizeof module->variable_bytes,
+                       &module->variable_bytes, NULL);
 }
 
-static anydsl_status_t load(struct opencl_module *module, const struct code *code)
+static anydsl_status_t build_from_binary(struct opencl_module *module, struct opencl_bytes binary)
 {
-    struct opencl_bytes binary;
-    TRY(opencl_read_binary(code, &module->kernels, &binary));
-    if (!module->kernels)
-        return ANYDSL_OK;
-    for (const struct opencl_kernel *kernel = module->kernels; kernel; kernel = kernel->next)
-        TRY(name_index_add(&module->by_name, kernel->name, strlen(kernel->name), kernel));
     const struct opencl_device *device = module->device;
     const unsigned char *data = (const unsigned char *)binary.data;
     cl_int error = CL_SUCCESS;
     module->program = CL(clCreateProgramWithBinary, device->context, 1, &device->id, &binary.size,
                          &data, NULL, &error);
-    anydsl_status_t status = opencl_check("clCreateProgramWithBinary", error);
+    TRY(opencl_check("clCreateProgramWithBinary", error));
     // A binary may be built only with no options, or with exactly those that it was made with.
-    if (status == ANYDSL_OK)
-        status = opencl_build(device, module->program, &(struct text){0});
+    TRY(opencl_build(device, module->program, &(struct text){0}));
+    // A driver may also refuse it as late as this.
+    cl_kernel kernel = CL(clCreateKernel, module->program, module->kernels->name, &error);
+    if (error == CL_SUCCESS)
+        CL(clReleaseKernel, kernel);
+    else
+        CL(clReleaseProgram, module->program);
+    return opencl_check("clCreateKernel", error);
+}
+
+/// A binary with no kernels gives no program.
+static anydsl_status_t make_program(struct opencl_module *module, const struct code *code)
+{
+    if (code->format->needs_compile)
+        return opencl_build_code(code, &module->program, &module->kernels);
+    struct opencl_bytes binary;
+    TRY(opencl_read_binary(code, &module->kernels, &binary));
+    const anydsl_status_t status = module->kernels ? build_from_binary(module, binary) : ANYDSL_OK;
     if (status != ANYDSL_OK && status != ANYDSL_OUT_OF_MEMORY)
         return fail(ANYDSL_INVALID_ARTIFACT, "the driver refuses the binary: %s", error_message());
-    for (struct opencl_kernel *kernel = module->kernels; kernel; kernel = kernel->next)
+    return status;
+}
+
+static anydsl_status_t load(struct opencl_module *module, const struct code *code)
+{
+    TRY(make_program(module, code));
+    if (!module->program)
+        return ANYDSL_OK;
+    anydsl_status_t status = measure_variables(module);
+    for (struct opencl_kernel *kernel = module->kernels; kernel && status == ANYDSL_OK;
+         kernel = kernel->next) {
         kernel->program = module->program;
-    return status == ANYDSL_OK ? measure_variables(module) : status;
+        status = name_index_add(&module->by_name, kernel->name, strlen(kernel->name), kernel);
+    }
+    if (status != ANYDSL_OK)
+        CL(clReleaseProgram, module->program);
+    return status;
 }
 
 anydsl_status_t opencl_load(void *device, const struct code *code, void **result)

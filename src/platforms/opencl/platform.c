@@ -1,3 +1,4 @@
+#include "platforms/opencl/environment.h"
 #include "platforms/opencl/opencl.h"
 
 const struct format opencl_formats[] = {
@@ -7,9 +8,16 @@ const struct format opencl_formats[] = {
     {0},
 };
 
+static anydsl_status_t probe(uint32_t *count)
+{
+    TRY(opencl_remember_environment());
+    return opencl_probe(count);
+}
+
 const struct platform opencl_platform = {
     .formats = opencl_formats,
-    .probe = opencl_probe,
+    .loads_source = true,
+    .probe = probe,
     .describe = opencl_describe,
     .open = opencl_open,
     .alloc = opencl_alloc,

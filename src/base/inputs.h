@@ -1,0 +1,46 @@
+// The files that a build depends on, each with a hash of its state, so that a later process can
+// tell without a compiler whether the result still holds. A file may be missing: that it appears is
+// a change too. Relative paths stay relative, and so follow the current directory.
+#pragma once
+
+#include "base/text.h"
+
+#include <limits.h>
+#include <time.h>
+
+enum input_kind {
+    INPUT_FILE = 'f',     // Its contents count.
+    INPUT_PRESENCE = 'e', // Only whether it exists does.
+    INPUT_PROGRAM = 'p',  // Sought on the PATH. The variables that it mentions count too.
+    INPUT_GUESS = 'g',    // A file that a script names. Left out if the build writes to it.
+};
+
+/// The record of a build in progress.
+struct inputs {
+    struct input_entry *entries;
+    struct timespec start;
+    bool is_incomplete; // The result must not be reused. A failure to record sets this too.
+};
+
+/// Call it before the compiler starts.
+struct inputs inputs_begin(void);
+
+/// False if that one is there already, or cannot be recorded. Takes NULL for `inputs`.
+bool inputs_add(struct inputs *inputs, enum input_kind kind, const char *path);
+
+/// Frees `inputs` and gives its list, for the caller to free. NULL if that is incomplete, as when a
+/// file has changed since the build began.
+char *inputs_finish(struct inputs *inputs);
+
+/// One line of a list.
+struct input_line {
+    enum input_kind kind;
+    uint64_t state; // 0 for a missing file.
+    char path[PATH_MAX];
+};
+
+/// Reads the line at `*list`, and moves on. False at the end.
+bool inputs_next(const char **list, struct input_line *line);
+
+/// Whether all in a list is as it was. False for NULL.
+bool inputs_are_current(const char *list);

@@ -1,0 +1,64 @@
+// The prelude includes nothing of libc, whose first header settles what _GNU_SOURCE and its kin
+// mean before the kernel's own first line could. So it declares the contents of <stdint.h> itself,
+// from the compiler's macros, in a way that a later include may repeat.
+#include "platforms/cpu/prelude.h"
+
+#include "base/c_token.h"
+#include "base/numbers.h"
+
+#include <string.h>
+
+bool cpu_wants_prelude(const char *source)
+{
+    bool used = false;
+    for (struct c_token token = c_token_at(source); token.kind != C_TOKEN_END;
+         token = c_token_next(token)) {
+        if (!c_token_is(token, "anydsl_block_t"))
+            continue;
+        if (c_token_is(c_token_next(token), ";") || c_token_is(c_token_next(token), "{"))
+            return false;
+        used = true;
+    }
+    return used && !strstr(source, "anydsl_runtime.h");
+}
+
+/// For such names as "_least" and "_LEAST", with "8".
+static void declare(struct text *text, const char *lower, const char *upper, const char *bits)
+{
+    for (int is_unsigned = 0; is_unsigned < 2; is_unsigned++) {
+        const char *sign = is_unsigned ? "U" : "";
+        text_printf(text, "typedef __%sINT%s%s_TYPE__ %sint%s%s_t;\n", sign, upper, bits,
+                    is_unsigned ? "u" : "", lower, bits);
+        text_printf(text, "#define %sINT%s%s_MAX __%sINT%s%s_MAX__\n", sign, upper, bits, sign,
+                    upper, bits);
+        if (upper[0] == '\0' || upper[0] == 'M')
+            text_printf(text, "#define %sINT%s%s_C(x) (x + 0 * %sINT%s%s_MAX)\n", sign, upper, bits,
+                        sign, upper, bits);
+    }
+    text_printf(text, "#define INT%s%s_MIN (-INT%s%s_MAX - 1)\n", upper, bits, upper, bits);
+}
+
+void cpu_write_prelude(struct text *prelude)
+{
+    static const char *const widths[] = {"8", "16", "32", "64"};
+    text_append_string(prelude, "#include <stddef.h>\n"
+                                "#ifndef __INT8_TYPE__\n"
+                                "#include <stdint.h>\n"
+                                "#elif !defined INT8_MAX\n"
+                                "#define SIZE_MAX __SIZE_MAX__\n"
+                                "#define PTRDIFF_MAX __PTRDIFF_MAX__\n"
+                                "#define PTRDIFF_MIN (-PTRDIFF_MAX - 1)\n");
+    declare(prelude, "ptr", "PTR", "");
+    declare(prelude, "max", "MAX", "");
+    for (size_t i = 0; i < COUNT_OF(widths); i++) {
+        declare(prelude, "", "", widths[i]);
+        declare(prelude, "_least", "_LEAST", widths[i]);
+        // Clang's idea of these is not libc's.
+        text_append_string(prelude, "#ifndef __clang__\n");
+        declare(prelude, "_fast", "_FAST", widths[i]);
+        text_append_string(prelude, "#endif\n");
+    }
+    text_append_string(prelude, "#endif\n"
+                                "typedef struct { uint32_t id[3], size[3], count[3]; "
+                                "void *shared, *context; } anydsl_block_t;\n");
+}

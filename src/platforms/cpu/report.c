@@ -1,0 +1,242 @@
+#include "platforms/cpu/report.h"
+
+#include "base/c_include.h"
+#include "base/command_inputs.h"
+#include "base/file.h"
+#include "base/numbers.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+
+// Each list holds strings that end in a NUL.
+#define FOR_EACH(item, list)                                                                       \
+    for (const char *item = (list).data; (item) && (item) < (list).data + (list).size;             \
+         (item) += strlen(item) + 1)
+
+struct report {
+    struct inputs *inputs;
+    const char *scratch;
+    struct text headers, header_folders;
+    struct text libraries, library_folders; // A library is "libNAME", or a whole file name.
+    bool is_in_search_list, has_search_list, has_linked;
+};
+
+static const char *after(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0 ? text + strlen(start) : NULL;
+}
+
+static void add_once(struct text *list, const char *string)
+{
+    FOR_EACH (item, *list)
+        if (strcmp(item, string) == 0)
+            return;
+    text_append(list, string, strlen(string) + 1);
+}
+
+static bool is_file(struct report *report, const char *path)
+{
+    struct stat info;
+    if (stat(path, &info) == 0)
+        return !S_ISDIR(info.st_mode);
+    report->inputs->is_incomplete |= errno == ENOMEM || errno == EIO;
+    return false;
+}
+
+static void watch(struct report *report, enum input_kind kind, const char *folder, const char *name,
+                  int length, const char *ending)
+{
+    char path[PATH_MAX];
+    const bool is_absolute = name[0] == '/';
+    if (path_format(path, "%s%s%.*s%s", is_absolute ? "" : folder, is_absolute ? "" : "/", length,
+                    name, ending))
+        inputs_add(report->inputs, kind, path);
+}
+
+// ---- The log ------------------------------------------------------------------------------------
+
+/// Reads the names of a rule for make, and gives its end.
+static char *read_rule(struct report *report, char *at)
+{
+    while (*(at += strspn(at, " ")) && *at != '\n') {
+        if (after(at, "\\\n")) {
+            at += 2;
+            continue;
+        }
+        for (; *at && *at != ' ' && *at != '\n'; at++) {
+            at += after(at, "\\ ") || after(at, "\\#") || after(at, "$$");
+            text_append(&report->headers, at, 1);
+        }
+        text_append(&report->headers, "", 1);
+    }
+    return at;
+}
+
+static void read_command(struct report *report, const char *text)
+{
+    struct command_line line = {0};
+    command_line_add_words(&line, text);
+    report->inputs->is_incomplete |= line.words.failed;
+    char name[PATH_MAX];
+    FOR_EACH (word, line.words) {
+        if (line.words.failed)
+            break;
+        if (word == line.words.data)
+            command_add_input(report->inputs, word);
+        else if (after(word, "-L") && word[2])
+            add_once(&report->library_folders, word + 2);
+        else if (after(word, "-l") && path_format(name, "lib%s", word + 2))
+            add_once(&report->libraries, word[2] == ':' ? word + 3 : name);
+        else if (after(word, "-fprofile-use") || after(word, "-fbranch-probabilities"))
+            report->inputs->is_incomplete = true; // The profile is not reported.
+    }
+    command_line_free(&line);
+}
+
+/// A line that may name a linked file, or "ARCHIVE(MEMBER)". The compiler's objects are gone.
+static void read_linked(struct report *report, char *line)
+{
+    char *member = is_file(report, line) ? NULL : strrchr(line, '(');
+    if (member)
+        *member++ = '\0';
+    if (after(line, report->scratch) || !is_file(report, line))
+        return;
+    report->has_linked = true;
+    inputs_add(report->inputs, INPUT_FILE, line);
+    char *slash = strrchr(line, '/');
+    char *name = slash ? slash + 1 : line;
+    if (slash)
+        *slash = '\0';
+    // The members of a thin archive are files of their own.
+    if (member) {
+        watch(report, INPUT_FILE, ".", member, (int)strcspn(member, ")"), "");
+        watch(report, INPUT_FILE, slash ? line : ".", member, (int)strcspn(member, ")"), "");
+    }
+    if (strcmp(path_extension(name), "a") == 0 || strcmp(path_extension(name), "so") == 0) {
+        *strrchr(name, '.') = '\0';
+        add_once(&report->libraries, name);
+    }
+}
+
+static void read_line(struct report *report, char *line)
+{
+    static const char missing[] = "ignoring nonexistent directory \"";
+    if (after(line, "#include ") && strstr(line, "search starts here")) {
+        report->is_in_search_list = report->has_search_list = true;
+    } else if (after(line, "End of search list")) {
+        report->is_in_search_list = false;
+    } else if (report->is_in_search_list && line[0] == ' ') {
+        add_once(&report->header_folders, line + 1);
+    } else if (after(line, missing)) {
+        line[strlen(line) - 1] = '\0';
+        inputs_add(report->inputs, INPUT_PRESENCE, line + sizeof missing - 1);
+    } else if (after(line, "COLLECT_GCC=") || after(line, "Configuration file: ")) {
+        const char *name = line + strcspn(line, "=:") + 1;
+        command_add_input(report->inputs, name + strspn(name, " "));
+    } else if (line[0] == ' ' || after(line, "COLLECT_GCC_OPTIONS=")) {
+        read_command(report, line);
+    } else if (line[0]) {
+        read_linked(report, line);
+    }
+}
+
+// ---- Files that could appear --------------------------------------------------------------------
+
+static void watch_header(struct report *report, const char *own_folder, const char *name,
+                         int length)
+{
+    if (own_folder) {
+        watch(report, INPUT_PRESENCE, own_folder, name, length, "");
+        // GCC prefers a precompiled header, and then reports neither.
+        if (!after(own_folder, "/usr/"))
+            watch(report, INPUT_FILE, own_folder, name, length, ".gch");
+    }
+    FOR_EACH (folder, report->header_folders)
+        watch(report, INPUT_PRESENCE, folder, name, length, "");
+}
+
+/// A macro gave the name, so it may be any end of any header's path.
+static void watch_every_name(struct report *report, const char *own_folder)
+{
+    FOR_EACH (header, report->headers) {
+        for (const char *name = after(header, report->scratch) ? NULL : header; name;) {
+            name += strspn(name, "/");
+            watch_header(report, own_folder, name, (int)strlen(name));
+            name = strchr(name, '/');
+        }
+    }
+}
+
+static void watch_includes(struct report *report, const char *text, const char *folder)
+{
+    bool has_macro = false;
+    struct c_include include;
+    for (struct c_token token = c_include_start(text); c_include_next(&token, &include);) {
+        if (include.name)
+            watch_header(report, include.quoted ? folder : NULL, include.name, include.length);
+        else if (include.is_test)
+            report->inputs->is_incomplete = true;
+        else
+            has_macro = true;
+    }
+    if (has_macro)
+        watch_every_name(report, folder);
+    report->inputs->is_incomplete |= c_has_hidden_inputs(text);
+}
+
+static void add_header(struct report *report, const char *path)
+{
+    if (after(path, report->scratch) || !inputs_add(report->inputs, INPUT_FILE, path) ||
+        strcmp(path, "/dev/null") == 0)
+        return;
+    struct text contents = {0};
+    char *folder = path_directory(path);
+    const char *text = folder ? c_read_header(path, &contents) : NULL;
+    if (text)
+        watch_includes(report, text, folder);
+    else
+        report->inputs->is_incomplete = true;
+    text_free(&contents);
+    free(folder);
+}
+
+static void watch_libraries(struct report *report)
+{
+    FOR_EACH (folder, report->library_folders) {
+        FOR_EACH (name, report->libraries) {
+            const char *extension = path_extension(name);
+            const bool is_whole = strcmp(extension, "a") == 0 || strcmp(extension, "o") == 0;
+            watch(report, INPUT_PRESENCE, folder, name, (int)strlen(name), is_whole ? "" : ".so");
+            watch(report, INPUT_PRESENCE, folder, name, (int)strlen(name), is_whole ? "" : ".a");
+        }
+    }
+}
+
+void cpu_read_report(const struct code *source, const char *scratch, char *log)
+{
+    struct report report = {.inputs = source->inputs, .scratch = scratch};
+    for (char *line = log; *line;) {
+        const bool is_rule = after(line, REPORT_RULE ":") != NULL;
+        char *end = is_rule ? read_rule(&report, strchr(line, ':') + 1) : strchrnul(line, '\n');
+        char *next = end + (*end != '\0');
+        *end = '\0';
+        if (!is_rule)
+            read_line(&report, line);
+        line = next;
+    }
+    struct text *lists[] = {&report.headers, &report.header_folders, &report.libraries,
+                            &report.library_folders};
+    bool is_whole = report.headers.size > 0 && report.has_search_list && report.has_linked;
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        is_whole &= !lists[i]->failed;
+    report.inputs->is_incomplete |= !is_whole;
+    if (is_whole) {
+        watch_includes(&report, source->data, source->directory);
+        FOR_EACH (header, report.headers)
+            add_header(&report, header);
+        watch_libraries(&report);
+    }
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        text_free(lists[i]);
+}
