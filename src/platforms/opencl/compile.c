@@ -182,19 +182,6 @@ anydsl_status_t opencl_build_source(const struct opencl_device *device, const st
     return status;
 }
 
-anydsl_status_t opencl_build_kernel(const struct opencl_device *device, const char *name,
-                                    const char *source, cl_kernel *kernel)
-{
-    TRY(check_compiler(device));
-    const struct code code = {.path = name, .directory = ".", .flags = ""};
-    cl_program program = NULL;
-    TRY(opencl_build_source(device, &code, source, &program));
-    cl_int error = CL_SUCCESS;
-    *kernel = CL(clCreateKernel, program, name, &error);
-    CL(clReleaseProgram, program);
-    return opencl_check("clCreateKernel", error);
-}
-
 static anydsl_status_t build_spirv(const struct opencl_device *device, const struct code *code,
                                    cl_program *program)
 {

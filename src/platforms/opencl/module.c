@@ -112,7 +112,9 @@ anydsl_status_t opencl_lookup(void *loaded, const char *name, struct kernel_info
     error = QUERY(CL_KERNEL_COMPILE_WORK_GROUP_SIZE, required);
     if (error == CL_SUCCESS)
         error = QUERY(CL_KERNEL_LOCAL_MEM_SIZE, shared_bytes);
+    const anydsl_status_t status = opencl_check_parameters(kernel, handle);
     CL(clReleaseKernel, handle);
+    TRY(status);
     // The figure includes what the driver itself needs, which on NVIDIA's is a byte for any kernel,
     // padded to the alignment of the kernel's own variables.
     shared_bytes = shared_bytes > 1 ? shared_bytes : 0;

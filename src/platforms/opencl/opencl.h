@@ -149,10 +149,6 @@ anydsl_status_t opencl_build(const struct opencl_device *device, cl_program prog
 anydsl_status_t opencl_build_source(const struct opencl_device *device, const struct code *code,
                                     const char *source, cl_program *program);
 
-/// Builds a kernel of the runtime's own.
-anydsl_status_t opencl_build_kernel(const struct opencl_device *device, const char *name,
-                                    const char *source, cl_kernel *kernel);
-
 // repair.c
 /// Appends `source` without the two mistakes that the AnyDSL compiler makes.
 void opencl_repair_source(const char *source, struct text *repaired);
