@@ -199,9 +199,14 @@ void rocr_identify_compiler(const struct format *format, const char *target, str
     text_printf(identity, OPTIONS " %s %d\n", target, DEFAULT_CODE_OBJECT_VERSION);
     clang_identify(identity);
     struct text folder = {0};
-    // The libraries themselves are among the build's inputs.
-    if (find_libraries(&folder) == ANYDSL_OK)
-        text_append_string(identity, folder.data);
-    identity->failed |= folder.failed;
+    if (find_libraries(&folder) == ANYDSL_OK) {
+        for (size_t i = 0; i < COUNT_OF(common_libraries); i++) {
+            struct text path = {0};
+            text_printf(&path, "%s/%s.bc", folder.data, common_libraries[i]);
+            program_identify(text_string(&path), identity);
+            identity->failed |= path.failed;
+            text_free(&path);
+        }
+    }
     text_free(&folder);
 }
