@@ -17,7 +17,9 @@ function(_anydsl_program out package)
     elseif(TARGET "${program}")
         set(program $<TARGET_FILE:${program}>)
     else()
-        get_filename_component(program "${program}" PROGRAM)
+        if(NOT IS_ABSOLUTE "${program}") # The search would split a path at its spaces.
+            get_filename_component(program "${program}" PROGRAM)
+        endif()
         if(NOT EXISTS "${program}")
             message(FATAL_ERROR
                 "anydsl_runtime_wrap: ${package}_BIN is '${${package}_BIN}', which is no program.")
