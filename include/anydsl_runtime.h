@@ -146,7 +146,8 @@ void *anydsl_aligned_malloc(size_t size, size_t align);
 void anydsl_aligned_free(void *ptr);
 
 /// Copies `size` bytes between any two devices; the ranges may overlap. Starts after the work
-/// queued on both ids and returns when done.
+/// queued on both ids and returns when done. Fails if work that should have written the source
+/// failed or was skipped, unless this thread has been told so.
 void anydsl_copy(int32_t src_dev, const void *src, int64_t src_offset, int32_t dst_dev, void *dst,
                  int64_t dst_offset, int64_t size);
 
@@ -154,6 +155,10 @@ void anydsl_copy(int32_t src_dev, const void *src, int64_t src_offset, int32_t d
 /// Leave both ranges alone until that stream has passed it.
 void anydsl_copy_async(int32_t src_dev, const void *src, int64_t src_offset, int32_t dst_dev,
                        void *dst, int64_t dst_offset, int64_t size);
+
+/// Gives the failure of queued work that should have written the buffer that `pointer` points into,
+/// until later work has written it. Does not wait. Memory of other libraries gives `ANYDSL_OK`.
+anydsl_status_t anydsl_get_buffer_status(const void *pointer);
 
 /// The state of a device's pool, which keeps released blocks for later allocations.
 typedef struct {
@@ -411,7 +416,7 @@ anydsl_status_t anydsl_create_stream(int32_t dev, int32_t *stream);
 anydsl_status_t anydsl_destroy_stream(int32_t stream);
 
 /// Waits for a stream's work, or for that of all its streams when given a plain device id, and
-/// reports a failure of that work.
+/// reports a failure of that work. Each thread whose work failed or was skipped is told once.
 void anydsl_synchronize(int32_t dev);
 
 /// Orders the stream's later work after the latest record of `event`, which may belong to any

@@ -1,5 +1,6 @@
 #include "api/report.h"
 #include "core/copy.h"
+#include "core/spoiled.h"
 #include "core/stream.h"
 
 #include <inttypes.h>
@@ -101,6 +102,12 @@ void *anydsl_get_device_ptr(int32_t dev, void *host_ptr)
 {
     void *pointer = NULL;
     return report(__func__, dev, get_device_pointer(dev, host_ptr, &pointer)) ? pointer : NULL;
+}
+
+anydsl_status_t anydsl_get_buffer_status(const void *pointer)
+{
+    return report_status(__func__, NO_DEVICE,
+                         spoiled_count > 0 ? spoiled_check(pointer) : ANYDSL_OK);
 }
 
 static void report_copy(const char *call, int32_t src_dev, int32_t dst_dev, anydsl_status_t status)

@@ -16,6 +16,8 @@ static _Thread_local anydsl_status_t *catcher;
 
 void report_publish(const char *call, int64_t dev, anydsl_status_t status)
 {
+    if (status == ANYDSL_DEVICE_LOST)
+        shutdown_note_loss_reported();
     // Exit tears the drivers down under other threads, which would abort over it.
     if (status == ANYDSL_DEVICE_LOST || status == ANYDSL_DRIVER_ERROR)
         shutdown_pause();

@@ -10,6 +10,7 @@
 
 struct failure {
     atomic_uint references;
+    atomic_bool is_reported;
     anydsl_status_t status;
     const char *message; // NULL in a bare one.
 };
@@ -88,9 +89,12 @@ struct failure *failure_capture(anydsl_status_t status)
 {
     size_t size = strlen(error_message()) + 1;
     struct failure *failure = malloc(sizeof *failure + size);
-    if (!failure)
+    if (!failure) {
+        bare_failures[status].is_reported = false;
         return &bare_failures[status];
+    }
     atomic_init(&failure->references, 1);
+    atomic_init(&failure->is_reported, false);
     failure->status = status;
     failure->message = memcpy(failure + 1, error_message(), size);
     return failure;
@@ -114,4 +118,14 @@ anydsl_status_t failure_raise(const struct failure *failure)
     if (!failure->message)
         return fail(failure - bare_failures, "the reason is lost: %s", no_memory_message);
     return fail(failure->status, "%s", failure->message);
+}
+
+bool failure_is_reported(const struct failure *failure)
+{
+    return failure->is_reported;
+}
+
+void failure_set_reported(struct failure *failure)
+{
+    failure->is_reported = true;
 }

@@ -41,3 +41,7 @@ void failure_release(struct failure *failure);
 
 /// Makes `failure` this thread's, and returns its status.
 anydsl_status_t failure_raise(const struct failure *failure);
+
+/// Whether the program has heard of the failure, on any thread.
+bool failure_is_reported(const struct failure *failure);
+void failure_set_reported(struct failure *failure);

@@ -4,4 +4,5 @@ target_sources(runtime_objects PRIVATE
     location.c mark.c memory.c module.c
     pool.c progress.c registry.c shutdown.c source.c span.c stream.c stream_table.c timeline.c
     trace.c trace_format.c transfer.c)
-target_sources(runtime_objects PRIVATE busy.c context.c layout.c pointer_cache.c recording.c)
+target_sources(runtime_objects PRIVATE busy.c context.c layout.c pointer_cache.c recording.c
+    spoiled.c unreported.c)

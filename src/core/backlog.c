@@ -10,6 +10,8 @@
 // over before a thread that waited for the last batch can have queued the next.
 enum { PAUSES_BETWEEN_BATCHES = 12 };
 
+_Atomic uint64_t backlog_follow_ups;
+
 /// Waits for commands and takes them all, oldest first.
 static struct command *take_commands(struct stream *stream)
 {
@@ -38,6 +40,7 @@ static struct command *take_commands(struct stream *stream)
 static void run(struct stream *stream, const struct command *command)
 {
     const uint64_t ticket = command->ticket;
+    float_mode_enter(&command->float_mode);
     anydsl_status_t status = command_run(stream, command);
     if (status != ANYDSL_OK) {
         if (command->kind == COMMAND_LAUNCH) {
@@ -45,7 +48,7 @@ static void run(struct stream *stream, const struct command *command)
                       error_message());
             build_tag_failure(status, command->kernel->diagnostic_id);
         }
-        stream_fail(stream, ticket, failure_capture(status));
+        stream_fail(stream, command, failure_capture(status));
     }
     if (device_is_host(stream->device))
         atomic_store_explicit(&stream->progress.passed, ticket, memory_order_release);
@@ -64,7 +67,8 @@ static void *serve(void *argument)
         struct command *command = next ? next : take_commands(stream);
         next = command->next;
         if (command->kind == COMMAND_CLOSE) {
-            stream_close(stream, command->ticket);
+            float_mode_enter(&command->float_mode);
+            stream_close(stream, command);
             // The program's thread-local destructors run next, while the stream may be reused.
             thread_duty = NULL;
             return NULL;
@@ -86,7 +90,10 @@ anydsl_status_t backlog_push(struct stream *stream, struct command *command)
 {
     TRY(backlog_start(stream));
     mark_retain(command_mark(command));
-    stream->last_backlogged = command->ticket;
+    float_mode_read(&command->float_mode);
+    atomic_store_explicit(&stream->last_backlogged, command->ticket, memory_order_relaxed);
+    if (served_stream())
+        backlog_follow_ups++;
     struct command *newest = atomic_load_explicit(&stream->backlog, memory_order_relaxed);
     do
         command->next = newest;

@@ -5,6 +5,7 @@
 #include "platforms/platform.h"
 
 struct device;
+struct spoil;
 
 /// Never freed, only reused, so a stale pointer to one is safe to check against `birth`.
 struct block {
@@ -16,6 +17,7 @@ struct block {
     atomic_uint borrowers;   // Threads that are copying from or to it.
     bool held_for_borrowers; // They count as one of `holds`.
     bool poolable;
+    struct spoil *spoil;         // See spoiled.h. Usually NULL.
     struct block *prev, *next;   // Among cached blocks of its size.
     struct block *older, *newer; // Among all cached blocks of its device.
     uint64_t cell;

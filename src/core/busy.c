@@ -47,7 +47,7 @@ static bool try_to_leave(struct stream *stream)
     const bool leaves = has_nothing_left(stream);
     if (leaves) {
         stream->busy.is_listed = false;
-        stream->submitter = NULL;
+        stream->submitter = NO_THREAD;
     }
     work_unlock(&stream->lock);
     return leaves;

@@ -36,7 +36,11 @@ bool command_is_direct(const struct stream *stream, const struct command *comman
 static anydsl_status_t run_wait(struct stream *stream, const struct command *command)
 {
     struct mark *mark = command->mark;
-    if (mark->generation == fork_generation && mark_wait_issued(mark) != ANYDSL_OK)
+    stream->is_blocked = true;
+    const bool is_refused =
+        mark->generation == fork_generation && mark_wait_issued(mark) != ANYDSL_OK;
+    stream->is_blocked = false;
+    if (is_refused)
         return fail(ANYDSL_INVALID_ARGUMENT, "a queued wait on device %d: %s", stream->device->id,
                     error_message());
     if (!waits_natively(stream, mark))
@@ -44,7 +48,7 @@ static anydsl_status_t run_wait(struct stream *stream, const struct command *com
     else if (mark->stream != stream)
         TRY(stream->device->platform->queue_wait(stream->queue, mark->native));
     if (mark->failure)
-        stream_fail(stream, command->ticket, failure_retain(mark->failure));
+        stream_fail(stream, command, failure_retain(mark->failure));
     return ANYDSL_OK;
 }
 
@@ -66,21 +70,36 @@ static anydsl_status_t run_work(struct stream *stream, const struct command *com
     default:
         if (command->kind == COMMAND_GRAPH)
             return platform->graph_run(stream->queue, command->graph);
+        atomic_store_explicit(&stream->is_blocked, true, memory_order_relaxed);
         command->callback.function(command->callback.user);
+        atomic_store_explicit(&stream->is_blocked, false, memory_order_relaxed);
         return ANYDSL_OK;
     }
 }
 
-static anydsl_status_t run_on_host(struct stream *stream, const struct command *command,
-                                   bool skipped)
+static anydsl_status_t run_observed(struct stream *stream, const struct command *command)
 {
-    anydsl_status_t status = stream_finish_queue(stream, command->ticket - 1);
-    // A callback may be what its program waits for, so it runs whatever happened before it.
-    const bool always = command->kind == COMMAND_CALLBACK ||
-                        (command->kind == COMMAND_HOST && !command->host.is_kernel);
-    if (always || (status == ANYDSL_OK && !skipped))
-        status = stream->observed ? span_run(stream, command, run_work) : run_work(stream, command);
-    return status;
+    return stream->observed ? span_run(stream, command, run_work) : run_work(stream, command);
+}
+
+/// Runs what a failure would skip.
+static anydsl_status_t run_skippable(struct stream *stream, const struct command *command)
+{
+    // The service stream's copies are parts of one that was checked as a whole.
+    if (spoiled_count == 0 || stream == stream->device->service_stream)
+        return run_observed(stream, command);
+    if (command_is_copy(command))
+        TRY(spoiled_check_once(command->transfer.copy.from.base, command->thread));
+    TRY(run_observed(stream, command));
+    spoiled_note(command, NULL);
+    return ANYDSL_OK;
+}
+
+/// A callback may be what its program waits for, so it runs whatever happened before it.
+static bool always_runs(const struct command *command)
+{
+    return command->kind == COMMAND_CALLBACK ||
+           (command->kind == COMMAND_HOST && !command->host.is_kernel);
 }
 
 anydsl_status_t command_run(struct stream *stream, const struct command *command)
@@ -91,13 +110,17 @@ anydsl_status_t command_run(struct stream *stream, const struct command *command
         mark_issue(command->mark, failure);
         return ANYDSL_OK;
     }
-    if (command_runs_on_host(command))
-        return run_on_host(stream, command, failure != NULL);
+    const bool on_host = command_runs_on_host(command);
+    const anydsl_status_t status =
+        on_host ? stream_finish_queue(stream, command->ticket - 1) : device_check(stream->device);
+    if (always_runs(command))
+        return run_observed(stream, command);
     if (failure && command->kind != COMMAND_WAIT) {
-        stream->failed_commands++;
+        stream_fail(stream, command, failure_retain(failure));
         return ANYDSL_OK;
     }
-    TRY(device_check(stream->device));
-    return device_result(stream->device, stream->observed ? span_run(stream, command, run_work)
-                                                          : run_work(stream, command));
+    TRY(status);
+    // Work on the host may fail over another device.
+    return on_host ? run_skippable(stream, command)
+                   : device_result(stream->device, run_skippable(stream, command));
 }

@@ -1,6 +1,7 @@
 // Commands: the one form that queued work takes, whether it runs at once or from the backlog.
 #pragma once
 
+#include "base/float_mode.h"
 #include "core/transfer.h"
 
 struct command;
@@ -30,6 +31,8 @@ struct host_work {
 struct command {
     struct command *next;
     uint64_t ticket;
+    uint64_t thread;     // That queued it.
+    femode_t float_mode; // Of that thread. Set in the backlog only.
     enum command_kind kind;
     bool outlives_issue; // The driver reads its storage until it has completed.
     union {
@@ -52,6 +55,11 @@ struct command {
 static inline struct mark *command_mark(const struct command *command)
 {
     return command->kind == COMMAND_MARK || command->kind == COMMAND_WAIT ? command->mark : NULL;
+}
+
+static inline bool command_is_copy(const struct command *command)
+{
+    return command->kind == COMMAND_COPY || command->kind == COMMAND_TRANSFER;
 }
 
 /// Whether the host runs the command on whatever stream it is, once the queue has caught up.

@@ -126,16 +126,44 @@ static anydsl_status_t copy_on_this_thread(const struct plan *plan)
     return status;
 }
 
-static anydsl_status_t commit_and_wait(const struct plan *plan, struct command *command,
-                                       uint64_t failed_before)
+static anydsl_status_t wait_for(const struct side *side)
+{
+    return stream_wait(side->stream, side->id, WAIT_FOR_COPY);
+}
+
+/// Whether the copy can go on the carrier's stream, which saves a wait. If it failed there
+/// over its source, that would fail the stream.
+static bool may_queue(const struct plan *plan)
+{
+    const struct stream *carrier = plan->carrier->stream;
+    return plan->transfer.copy.size > 0 && transfer_is_native(&plan->transfer, carrier->device) &&
+           carrier != served_stream() && spoiled_count == 0;
+}
+
+static anydsl_status_t copy_after_work(const struct plan *plan)
 {
     struct stream *carrier = plan->carrier->stream;
-    TRY(commit(plan, command));
-    TRY(stream_synchronize(carrier, plan->carrier->id));
-    // Another thread may have been the one to be told of the failure.
-    if (carrier->failed_commands != failed_before)
-        return fail(ANYDSL_CANCELLED,
-                    "work on the stream failed, so the copy may not have been made");
+    const struct copy *copy = &plan->transfer.copy;
+    if (plan->other->stream != carrier)
+        TRY(wait_for(plan->other));
+    if (may_queue(plan)) {
+        struct command *command = NULL;
+        TRY(begin(plan, &command));
+        // Behind a backlog it could be skipped, or outlast a wait that is refused.
+        if (backlog_is_empty(carrier) && !stream_has_failure(carrier)) {
+            TRY(commit(plan, command));
+            return wait_for(plan->carrier);
+        }
+        stream_abandon(carrier, command);
+    }
+    TRY(wait_for(plan->carrier));
+    if (copy->size == 0)
+        return ANYDSL_OK;
+    if (spoiled_count == 0)
+        return copy_on_this_thread(plan);
+    TRY(spoiled_check_once(copy->from.base, thread_id()));
+    TRY(copy_on_this_thread(plan));
+    spoiled_overwrite(copy->to.base, copy->size);
     return ANYDSL_OK;
 }
 
@@ -143,21 +171,11 @@ anydsl_status_t copy_now(struct copy_end from, struct copy_end to, int64_t size)
 {
     struct plan plan;
     TRY(make_plan(from, to, size, &plan));
-    struct stream *carrier = plan.carrier->stream;
-    if (plan.other->stream != carrier)
-        TRY(stream_synchronize(plan.other->stream, plan.other->id));
-    if (size > 0 && transfer_is_native(&plan.transfer, carrier->device) &&
-        carrier != served_stream()) {
-        const uint64_t failed_before = carrier->failed_commands;
-        struct command *command = NULL;
-        TRY(begin(&plan, &command));
-        // A wait for the backlog may be refused, which must not leave the copy queued.
-        if (!thread_duty || backlog_is_empty(carrier))
-            return commit_and_wait(&plan, command, failed_before);
-        stream_abandon(carrier, command);
-    }
-    TRY(stream_synchronize(carrier, plan.carrier->id));
-    return size == 0 ? ANYDSL_OK : copy_on_this_thread(&plan);
+    const anydsl_status_t status = copy_after_work(&plan);
+    // A failure that this call reports is no news about its source the next time.
+    if (status != ANYDSL_OK && spoiled_count > 0)
+        spoiled_tell_of(from.pointer);
+    return status;
 }
 
 anydsl_status_t copy_enqueue(struct copy_end from, struct copy_end to, int64_t size)

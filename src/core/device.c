@@ -200,7 +200,7 @@ anydsl_status_t device_open(int32_t id, struct device **device)
     if (status == ANYDSL_OK)
         open_devices[id] = *device = created[id];
     work_unlock(&drivers[platform].lock);
-    if (status == ANYDSL_OK && platform != ANYDSL_HOST)
+    if (status == ANYDSL_OK)
         shutdown_watch();
     return status;
 }

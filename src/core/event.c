@@ -215,7 +215,7 @@ static anydsl_status_t wait_for_mark(anydsl_event_t event, struct mark *mark, ui
     }
     if (mark->stream->observed)
         span_publish(mark->stream);
-    return stream_report(mark);
+    return stream_report(mark, WAIT_FOR_STREAM);
 }
 
 anydsl_status_t event_wait(const struct device *device, anydsl_event_t event, uint64_t timeout_ns)

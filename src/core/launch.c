@@ -25,7 +25,7 @@ static inline bool has_layout(const anydsl_args_t *args, const struct layout *la
     const struct place *place = layout->places;
     for (size_t i = 0; i < count; i++, place++)
         if (sizes[i] != place->read_size || padded[i] != place->argument.size ||
-            aligns[i] != place->given_alignment || kinds[i] != place->argument.kind)
+            aligns[i] != place->given_alignment || kinds[i] != place->given_kind)
             return false;
     return true;
 }

@@ -28,12 +28,18 @@ void layout_add(struct layout *layout, struct argument argument, uint32_t read_s
                 uint32_t given_alignment)
 {
     struct place *place = &layout->places[layout->count++];
+    const uint8_t given_kind = argument.kind;
+    if (given_kind == ANYDSL_ARG_CONST_POINTER) {
+        argument.kind = ANYDSL_ARG_POINTER;
+        argument.is_const = true;
+    }
     *place = (struct place){
         .argument = argument,
         .read_size = read_size,
         .given_alignment = given_alignment,
         .offset = (uint32_t)align_up(layout->end, argument.alignment),
-        .copy = choose_copy(argument, read_size),
+        .given_kind = given_kind,
+        .copy = (uint8_t)choose_copy(argument, read_size),
     };
     layout->end = place->offset + argument.size;
     layout->alignment = (uint32_t)max_u64(layout->alignment, argument.alignment);

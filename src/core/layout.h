@@ -22,7 +22,8 @@ struct place {
     struct argument argument;
     uint32_t read_size, given_alignment;
     uint32_t offset; // From the first address in the command that has the layout's alignment.
-    enum copy_kind copy;
+    uint8_t given_kind;
+    uint8_t copy; // An `enum copy_kind`.
 };
 
 /// Sizes and kinds of arguments that a kernel takes, and their places. Unchanging once it is in

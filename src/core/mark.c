@@ -51,6 +51,7 @@ struct mark *mark_create(struct stream *stream, uint64_t ticket)
         continue;
 
     mark->ticket = ticket;
+    mark->stream_id = stream->latest_id;
     mark->generation = fork_generation;
     mark->native = NULL;
     mark->host_ns = mark->error_ns = 0;
@@ -129,6 +130,12 @@ void mark_issue(struct mark *mark, struct failure *failure)
     set_state(mark, MARK_DONE);
 }
 
+bool mark_may_have_unreported(const struct mark *mark)
+{
+    // A stream gives up its id before it leaves its notes to the device.
+    return mark->stream->unreported > 0 || mark->stream->id != mark->stream_id;
+}
+
 bool mark_poll(struct mark *mark)
 {
     enum mark_state state = mark->state;
@@ -136,9 +143,7 @@ bool mark_poll(struct mark *mark)
         return true;
     struct device *device = mark->stream->device;
     if (mark->generation != fork_generation) {
-        attach_failure(mark,
-                       failure_capture(fail(ANYDSL_CANCELLED,
-                                            "work queued before fork runs in the parent only")));
+        attach_failure(mark, failure_capture(fail_before_fork()));
     } else if (state == MARK_QUEUED) {
         return false;
     } else {

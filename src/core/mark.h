@@ -16,6 +16,7 @@ struct mark {
     struct notice notice;
     struct stream *stream;
     uint64_t ticket;
+    int32_t stream_id;   // The stream may serve another id later.
     uint32_t generation; // Of the process that queued it.
     bool pooled;
     atomic_uint references;
@@ -51,6 +52,12 @@ void mark_release(struct mark *mark);
 /// Hands a mark to the driver or, on the host, completes it. For whoever runs the stream's
 /// commands. `failure` is that of the work before it, or NULL.
 void mark_issue(struct mark *mark, struct failure *failure);
+
+/// Whether some thread may have yet to be told of a failure on the mark's stream.
+bool mark_may_have_unreported(const struct mark *mark);
+
+/// The failure, in a forked child, of work that was unfinished at the fork.
+#define fail_before_fork() fail(ANYDSL_CANCELLED, "work queued before fork runs in the parent only")
 
 /// Whether the mark is done. Never blocks.
 bool mark_poll(struct mark *mark);

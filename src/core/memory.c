@@ -288,6 +288,8 @@ static anydsl_status_t release(struct device *device, void *pointer, struct bloc
         block->birth = birth;
         return fail_memory();
     }
+    if (block->spoil)
+        spoiled_forget(block);
     device->pool.stats.live_bytes -= block->memory.size;
     block->held_for_borrowers = block->borrowers > 0;
     block->holds += block->held_for_borrowers;

@@ -39,15 +39,16 @@ void stream_nudge(struct stream *stream, uint64_t ticket)
     work_unlock(&stream->lock);
 }
 
-void stream_fail(struct stream *stream, uint64_t ticket, struct failure *failure)
+void stream_fail(struct stream *stream, const struct command *command, struct failure *failure)
 {
-    stream->failed_commands++;
     if (stream->failure) {
         failure_release(failure);
-        return;
+    } else {
+        stream->failure_ticket = command->ticket;
+        stream->failure = failure;
     }
-    stream->failure_ticket = ticket;
-    stream->failure = failure;
+    unreported_add(stream, command->thread, command->ticket, stream->failure);
+    spoiled_note(command, stream->failure);
 }
 
 static anydsl_status_t fail_self_wait(void)
@@ -63,20 +64,34 @@ anydsl_status_t stream_check_may_wait(const struct mark *mark)
                                                                          : ANYDSL_OK;
 }
 
-anydsl_status_t stream_report(const struct mark *mark)
+/// Reports a failure, unless it is NULL, and releases it.
+static anydsl_status_t report(struct failure *failure, enum wait_kind kind)
 {
-    if (!mark->failure)
+    if (!failure)
         return ANYDSL_OK;
+    failure_set_reported(failure);
+    if (kind != WAIT_FOR_COPY)
+        spoiled_tell(failure);
+    const anydsl_status_t status = failure_raise(failure);
+    failure_release(failure);
+    return status;
+}
+
+anydsl_status_t stream_report(const struct mark *mark, enum wait_kind kind)
+{
+    if (!mark->failure && !mark_may_have_unreported(mark))
+        return ANYDSL_OK;
+    const anydsl_status_t earlier =
+        report(unreported_take(mark->stream_id, mark->ticket, kind), kind);
+    if (!mark->failure)
+        return earlier;
     // Work after the mark may have been skipped, which whoever waits for that must still be told.
     struct stream *stream = mark->stream;
     work_lock(&stream->lock);
     if (stream->last_work <= mark->ticket)
         stream->forgiven = stream->submitted;
     work_unlock(&stream->lock);
-    struct failure *same = mark->failure;
-    if (atomic_compare_exchange_strong(&stream->device->streams.orphaned_failure, &same, NULL))
-        failure_release(same);
-    return failure_raise(mark->failure);
+    return report(failure_retain(mark->failure), kind);
 }
 
 void stream_wait_closed(struct stream *stream, uint64_t ticket, uint64_t deadline_ns)
@@ -110,12 +125,12 @@ anydsl_status_t stream_await_closed(struct stream *stream, uint64_t ticket)
 /// and it may hide the failure of work that the user queued.
 static bool can_finish_natively(const struct stream *stream)
 {
-    return !device_is_host(stream->device) && backlog_is_empty(stream) && !stream->failure &&
-           !stream->exposed && !stream->has_many_submitters && stream->submitter == &thread_duty;
+    return !device_is_host(stream->device) && backlog_is_empty(stream) &&
+           !stream_has_failure(stream) && !stream->exposed && !stream->has_many_submitters &&
+           stream->submitter == known_thread_id;
 }
 
-/// Brief work on the host is over sooner than a mark could follow it. With other submitters about,
-/// only a mark makes sure that this thread learns of a failure.
+/// Brief work on the host is over sooner than a mark could follow it.
 static bool soon_idle(const struct stream *stream)
 {
     const uint64_t ticket = stream->submitted;
@@ -123,7 +138,7 @@ static bool soon_idle(const struct stream *stream)
     while (stream->progress.passed < ticket)
         if (!spin_again(&spin))
             return false;
-    return !stream->failure;
+    return !stream_has_failure(stream);
 }
 
 /// After a refused wait, so that a blocking copy does not outlive its call.
@@ -133,9 +148,9 @@ static void finish_what_the_driver_has(struct stream *stream)
         device_lose(stream->device);
 }
 
-static anydsl_status_t wait_for_work(struct stream *stream, int32_t id)
+static anydsl_status_t wait_for_work(struct stream *stream, int32_t id, enum wait_kind kind)
 {
-    if (device_is_host(stream->device) && !stream->has_many_submitters && soon_idle(stream))
+    if (device_is_host(stream->device) && soon_idle(stream) && stream->id == id)
         return ANYDSL_OK;
     work_lock(&stream->lock);
     const uint64_t ticket = stream->submitted;
@@ -143,7 +158,9 @@ static anydsl_status_t wait_for_work(struct stream *stream, int32_t id)
         // Once it has closed and serves another id, its work is none of the caller's business.
         const bool closing = stream->latest_id == id;
         work_unlock(&stream->lock);
-        return closing ? stream_await_closed(stream, ticket) : ANYDSL_OK;
+        if (closing)
+            TRY(stream_await_closed(stream, ticket));
+        return report(unreported_take(id, UINT64_MAX, kind), kind);
     }
     if (can_finish_natively(stream)) {
         stream->finishers++;
@@ -168,17 +185,17 @@ static anydsl_status_t wait_for_work(struct stream *stream, int32_t id)
     }
     if (status == ANYDSL_OK) {
         mark_wait(mark, NO_DEADLINE);
-        status = stream_report(mark);
+        status = stream_report(mark, kind);
     }
     mark_release(mark);
     return status;
 }
 
-anydsl_status_t stream_synchronize(struct stream *stream, int32_t id)
+anydsl_status_t stream_wait(struct stream *stream, int32_t id, enum wait_kind kind)
 {
     if (stream == served_stream())
         return fail_self_wait();
-    anydsl_status_t status = stream_is_idle(stream) ? ANYDSL_OK : wait_for_work(stream, id);
+    anydsl_status_t status = stream_is_idle(stream) ? ANYDSL_OK : wait_for_work(stream, id, kind);
     if (stream->observed)
         span_publish(stream);
     return status == ANYDSL_OK ? device_check(stream->device) : status;
@@ -204,7 +221,7 @@ static void synchronize_created(const struct device *device, struct failure **fi
         last_turn = turn;
         vain_looks += stream->device != device || stream_is_idle(stream);
         if (stream->device == device)
-            keep_first_failure(stream_synchronize(stream, stream->latest_id), first);
+            keep_first_failure(stream_wait(stream, stream->latest_id, WAIT_FOR_DEVICE), first);
     }
     if (vain_looks > 0)
         busy_note_vain_looks(vain_looks);
@@ -215,7 +232,7 @@ static void synchronize_newest_first(const struct device *device, struct failure
 {
     for (struct stream *stream = all_streams; stream; stream = stream->next)
         if (stream->device == device && stream != device->default_stream && !stream_is_idle(stream))
-            keep_first_failure(stream_synchronize(stream, stream->latest_id), first);
+            keep_first_failure(stream_wait(stream, stream->latest_id, WAIT_FOR_DEVICE), first);
 }
 
 anydsl_status_t stream_synchronize_all(struct device *device)
@@ -228,18 +245,10 @@ anydsl_status_t stream_synchronize_all(struct device *device)
         synchronize_newest_first(device, &first);
     // Even if it is idle, this reports a lost device and writes the trace.
     keep_first_failure(stream_synchronize(device->default_stream, device->id), &first);
-    if (device->streams.orphaned_failure) {
-        struct failure *orphan = atomic_exchange(&device->streams.orphaned_failure, NULL);
-        if (first)
-            failure_release(orphan);
-        else
-            first = orphan;
-    }
-    if (!first)
-        return ANYDSL_OK;
-    anydsl_status_t status = failure_raise(first);
-    failure_release(first);
-    return status;
+    struct failure *closed = unreported_take_closed(device->id);
+    if (first)
+        failure_release(closed);
+    return report(first ? first : closed, WAIT_FOR_DEVICE);
 }
 
 anydsl_status_t stream_expose(struct stream *stream, int32_t id, anydsl_native_t *native)

@@ -143,7 +143,8 @@ anydsl_status_t recording_replay_graph(void *graph, struct buffer_uses uses, str
 {
     struct command *command = NULL;
     TRY(begin(stream, id, COMMAND_GRAPH, 0, uses, &command));
-    *queued = !stream->observed && backlog_is_empty(stream);
+    *queued =
+        !stream->observed && backlog_is_empty(stream) && !stream->failure && spoiled_count == 0;
     if (!*queued) {
         stream_abandon(stream, command);
         return ANYDSL_OK;

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "core/mark.h"
+#include "core/shutdown.h"
 
 // A mark costs a driver about as much memory as a launch, and does no work that is worth queueing.
 enum { MARK_LOAD = 2 };
@@ -105,17 +106,18 @@ static anydsl_status_t make_room(struct stream *stream, int32_t id)
 /// Locks the stream with room for a command that weighs `load`.
 static anydsl_status_t enter(struct stream *stream, int32_t id, uint32_t load)
 {
+    shutdown_watch_thread();
     TRY(device_check(stream->device));
     TRY(stream_lock(stream, id));
     if (stream->window_load >= WINDOW_LOAD)
         TRY(make_room(stream, id));
     stream->window_load += load;
-    const void *this_thread = &thread_duty;
+    const uint64_t this_thread = thread_id();
     if (stream->submitter != this_thread) {
         busy_join(stream);
         if (served_stream() && served_stream() != stream && id_is_stream(id))
             stream->device->streams.is_fed_by_streams = true;
-        stream->has_many_submitters = stream->has_many_submitters || stream->submitter;
+        stream->has_many_submitters = stream->has_many_submitters || stream->submitter != NO_THREAD;
         stream->submitter = this_thread;
     }
     return ANYDSL_OK;
@@ -134,10 +136,12 @@ anydsl_status_t stream_begin_slowly(struct stream *stream, int32_t id, enum comm
 
 anydsl_status_t stream_commit(struct stream *stream, struct command *command)
 {
-    uint64_t last_work = command->kind == COMMAND_CALLBACK ? stream->last_work : command->ticket;
+    uint64_t *last =
+        command->kind == COMMAND_CALLBACK ? &stream->last_callback : &stream->last_work;
+    const uint64_t ticket = command->ticket;
     anydsl_status_t status = submit(stream, command);
     if (status == ANYDSL_OK)
-        stream->last_work = last_work;
+        *last = ticket;
     work_unlock(&stream->lock);
     return status;
 }
@@ -153,6 +157,7 @@ anydsl_status_t stream_submit_close(struct stream *stream)
     struct command *command = NULL;
     busy_join(stream);
     TRY(start_command(stream, COMMAND_CLOSE, 0, &command));
+    command->thread = thread_id();
     return submit(stream, command);
 }
 
@@ -169,11 +174,14 @@ anydsl_status_t stream_enqueue_wait(struct stream *stream, int32_t id, struct ma
     // Staying out of the backlog keeps later commands on the direct path.
     bool same_device = mark->stream->device == stream->device;
     bool done = same_device ? mark->state == MARK_DONE : mark_poll(mark);
-    if (done && !mark->failure && !stream->observed)
+    const bool may_inherit = mark_may_have_unreported(mark);
+    if (done && !mark->failure && !may_inherit && !stream->observed)
         return device_check(stream->device);
     struct command *command = NULL;
     TRY(stream_begin(stream, id, COMMAND_WAIT, 0, &command));
     command->mark = mark;
+    if (may_inherit)
+        unreported_inherit(stream, command->ticket, mark);
     return stream_commit(stream, command);
 }
 

@@ -6,6 +6,7 @@
 // thread works through them.
 #pragma once
 
+#include "base/thread.h"
 #include "base/wait.h"
 #include "core/arena.h"
 #include "core/busy.h"
@@ -15,6 +16,8 @@
 #include "core/memory.h"
 #include "core/pointer_cache.h"
 #include "core/span.h"
+#include "core/spoiled.h"
+#include "core/unreported.h"
 #include "sched/duty.h"
 
 enum {
@@ -43,8 +46,9 @@ struct stream { // NOLINT(clang-analyzer-optin.performance.Padding): it keeps th
     _Atomic uint64_t submitted;    // The latest ticket.
     _Atomic uint64_t memory_epoch; // Its commands know of no allocation younger than this.
     uint64_t last_work;            // The latest command that a failure would cause or skip.
-    uint64_t last_backlogged;
-    const void *submitter; // Identifies a thread.
+    uint64_t last_callback;
+    _Atomic uint64_t last_backlogged;
+    uint64_t submitter; // The thread that queued last, or `NO_THREAD`.
     atomic_bool has_many_submitters;
     bool has_thread;
     struct arena arena;
@@ -62,11 +66,13 @@ struct stream { // NOLINT(clang-analyzer-optin.performance.Padding): it keeps th
     _Atomic uint64_t left_backlog; // The latest ticket that its thread is through with.
     _Atomic(struct failure *) failure;
     uint64_t failure_ticket;
-    _Atomic uint64_t failed_commands; // Counts those that failed or were skipped.
+    atomic_uint unreported; // Counts its notes in unreported.c.
+    atomic_bool is_blocked; // In a callback, or waiting for another stream's backlog.
 
-    _Alignas(
-        CACHE_LINE) _Atomic uint64_t forgiven; // Tickets after this are spared a failure up to it.
-    atomic_uint finishers;                     // Threads inside `queue_finish`.
+    // The last ticket whose failure was reported. Later commands run again.
+    _Alignas(CACHE_LINE) _Atomic uint64_t forgiven;
+    atomic_uint finishers; // Threads inside `queue_finish`.
+    uint64_t exit_ticket;  // How far `exit` waits for its backlog.
     struct bell closed;
     struct span_list spans;
     struct hold_list holds;
@@ -111,7 +117,7 @@ anydsl_status_t stream_create(struct device *device, void *wrapped, int32_t *id)
 anydsl_status_t stream_destroy(int32_t id);
 
 /// Carries out `COMMAND_CLOSE`, as the last act of the stream's thread.
-void stream_close(struct stream *stream, uint64_t ticket);
+void stream_close(struct stream *stream, const struct command *command);
 
 // ---- Submitting (stream.c) ----------------------------------------------------------------------
 
@@ -132,6 +138,7 @@ static inline void stream_number(struct stream *stream, struct command *command,
                                  enum command_kind kind, uint64_t ticket)
 {
     command->ticket = ticket;
+    command->thread = stream->submitter;
     command->kind = kind;
     command->outlives_issue = false;
     stream->submitted = ticket;
@@ -149,7 +156,7 @@ stream_begin(struct stream *stream, int32_t id, enum command_kind kind, size_t e
     work_lock(&stream->lock);
     const uint64_t ticket = stream->submitted + 1;
     const bool is_usual = stream->id == id && stream->window_load < WINDOW_LOAD &&
-                          stream->submitter == &thread_duty && !stream->device->lost;
+                          stream->submitter == known_thread_id && !stream->device->lost;
     *command = is_usual ? arena_take(&stream->arena, command_size(extra), ticket) : NULL;
     if (!*command) {
         work_unlock(&stream->lock);
@@ -180,6 +187,9 @@ anydsl_status_t stream_enqueue_callback(struct stream *stream, int32_t id, void 
 
 // ---- The backlog (backlog.c) --------------------------------------------------------------------
 
+/// Counts the commands that streams' own work has put into any backlog.
+extern _Atomic uint64_t backlog_follow_ups;
+
 /// Starts the stream's thread, unless it has one. Needs the lock.
 anydsl_status_t backlog_start(struct stream *stream);
 
@@ -196,7 +206,7 @@ static inline bool backlog_is_empty(const struct stream *stream)
 static inline anydsl_status_t stream_commit_launch(struct stream *stream, struct command *command)
 {
     if (!stream->queue || !backlog_is_empty(stream) || stream->failure || stream->observed ||
-        stream->lends_memory)
+        stream->lends_memory || spoiled_count > 0)
         return stream_commit(stream, command);
     stream->progress.current = command->ticket;
     anydsl_status_t status = stream->device->platform->launch(stream->queue, &command->launch);
@@ -213,10 +223,17 @@ static inline anydsl_status_t stream_commit_launch(struct stream *stream, struct
 
 // ---- Progress and failure (progress.c) ----------------------------------------------------------
 
+/// Whether it skips work, or some thread has yet to be told that it did.
+static inline bool stream_has_failure(const struct stream *stream)
+{
+    return stream->failure || stream->unreported > 0;
+}
+
 /// Whether waiting for the stream would neither take time nor report anything.
 static inline bool stream_is_idle(const struct stream *stream)
 {
-    return stream->progress.passed >= stream->submitted && !stream->failure && !stream->exposed;
+    return stream->progress.passed >= stream->submitted && !stream_has_failure(stream) &&
+           !stream->exposed;
 }
 
 /// Notes that all commands up to `ticket` are done.
@@ -228,9 +245,9 @@ anydsl_status_t stream_finish_queue(struct stream *stream, uint64_t ticket);
 /// Helps `progress.passed` to reach `ticket` with nobody waiting for it. Never blocks.
 void stream_nudge(struct stream *stream, uint64_t ticket);
 
-/// Makes the command with `ticket` the stream's failure, unless it has one. Takes over `failure`.
-/// This and `stream_failure_at` are for whoever runs the stream's commands.
-void stream_fail(struct stream *stream, uint64_t ticket, struct failure *failure);
+/// Notes that the command failed or was skipped. Takes over `failure`, which becomes the stream's
+/// unless that has one. This and `stream_failure_at` are for whoever runs the stream's commands.
+void stream_fail(struct stream *stream, const struct command *command, struct failure *failure);
 
 /// The failure that the command with `ticket` comes under, or NULL.
 static inline struct failure *stream_failure_at(struct stream *stream, uint64_t ticket)
@@ -250,11 +267,17 @@ static inline struct failure *stream_failure_at(struct stream *stream, uint64_t 
 /// Fails if this thread would wait for itself by waiting for the mark.
 anydsl_status_t stream_check_may_wait(const struct mark *mark);
 
-/// Reports the failure of a done mark, if any. The stream works again if that covers all its work.
-anydsl_status_t stream_report(const struct mark *mark);
+/// Reports a failure of the work before a done mark. The stream works again if that is all its
+/// work.
+anydsl_status_t stream_report(const struct mark *mark, enum wait_kind kind);
 
 /// Waits for the work of `id`, also if that was destroyed meanwhile.
-anydsl_status_t stream_synchronize(struct stream *stream, int32_t id);
+anydsl_status_t stream_wait(struct stream *stream, int32_t id, enum wait_kind kind);
+
+static inline anydsl_status_t stream_synchronize(struct stream *stream, int32_t id)
+{
+    return stream_wait(stream, id, WAIT_FOR_STREAM);
+}
 
 /// Waits for a destroyed stream, whose `COMMAND_CLOSE` has `ticket`.
 void stream_wait_closed(struct stream *stream, uint64_t ticket, uint64_t deadline_ns);

@@ -42,11 +42,13 @@ static void forget_work(struct stream *stream, uint64_t ticket)
     stream->backlog = NULL;
     stream->has_thread = false;
     stream->has_many_submitters = false;
-    stream->submitter = NULL;
+    stream->submitter = NO_THREAD;
+    stream->is_blocked = false;
     stream->exposed = false;
     stream->failure = NULL;
     stream->context = (struct stream_context){0};
-    stream->last_work = stream->last_backlogged = ticket;
+    stream->last_work = stream->last_callback = ticket;
+    stream->last_backlogged = ticket;
     stream->left_backlog = ticket;
     stream->progress.passed = ticket;
 }
@@ -57,6 +59,12 @@ static void reset_streams_in_child(void)
         thread_duty = NULL;
     // Other threads may have been halfway through anything here, so it is left behind, not freed.
     for (struct stream *stream = all_streams; stream; stream = stream->next) {
+        // Other devices refuse all of a child's calls.
+        if (device_is_host(stream->device) &&
+            stream->progress.passed < max_u64(stream->last_work, stream->last_callback))
+            unreported_cancel(stream);
+        if (stream->id == STREAM_CLOSED)
+            unreported_close(stream);
         stream->spans = (struct span_list){.id = stream->id};
         pointer_cache_init(&stream->pointers, stream->device);
         stream->device->streams.closing = 0;
@@ -235,13 +243,16 @@ anydsl_status_t stream_destroy(int32_t id)
     return status;
 }
 
-void stream_close(struct stream *stream, uint64_t ticket)
+void stream_close(struct stream *stream, const struct command *command)
 {
+    const uint64_t ticket = command->ticket;
     struct device *device = stream->device;
+    // A kernel that never ends on a device must not keep `exit` waiting for this.
+    stream->is_blocked = true;
     stream_finish_queue(stream, ticket - 1);
     anydsl_status_t status = context_leave(stream);
     if (status != ANYDSL_OK && !stream_failure_at(stream, ticket))
-        stream_fail(stream, ticket, failure_capture(status));
+        stream_fail(stream, command, failure_capture(status));
     if (stream->observed)
         span_publish(stream);
     while (stream->finishers > 0)
@@ -256,11 +267,8 @@ void stream_close(struct stream *stream, uint64_t ticket)
     arena_free(&stream->arena);
     pointer_cache_reset(&stream->pointers);
 
-    struct failure *failure = stream_failure_at(stream, ticket + 1);
-    struct failure *none = NULL;
-    if (failure &&
-        !atomic_compare_exchange_strong(&device->streams.orphaned_failure, &none, failure))
-        failure_release(failure);
+    failure_release(stream->failure);
+    unreported_close(stream);
     // One more ticket passes what was released while the stream was exposed and closing.
     stream->exposed = false;
     forget_work(stream, ++stream->submitted);

@@ -17,7 +17,6 @@ struct stream_table {
     atomic_int closing;            // Destroyed, with work left.
     atomic_bool is_fed_by_streams; // One stream's work has queued some on a created one here.
     struct bell one_closed;
-    _Atomic(struct failure *) orphaned_failure;  // Unreported, of a stream that was destroyed.
     _Atomic(struct stream *) slots[MAX_STREAMS]; // By serial number, modulo their count.
 };
 

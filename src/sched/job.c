@@ -318,16 +318,6 @@ void job_announce(struct job *job)
     announce(job);
 }
 
-/// `fegetmode`, whose call alone would be 3% of an empty loop.
-static inline void read_float_mode(femode_t *mode)
-{
-#ifdef __x86_64__
-    __asm__ volatile("fnstcw %0; stmxcsr %1" : "=m"(mode->__control_word), "=m"(mode->__mxcsr));
-#else
-    fegetmode(mode);
-#endif
-}
-
 static bool has_helpers(struct job *job)
 {
     return atomic_load(&job->state) & HELPERS;
@@ -373,7 +363,7 @@ bool job_run(uint32_t max_threads, uint32_t count, bool known_long, job_function
     job->function = function;
     job->context = context;
     job->duty = thread_duty;
-    read_float_mode(&job->float_mode);
+    float_mode_read(&job->float_mode);
     struct job *parent = self.job;
     atomic_store_explicit(&job->parent, parent, memory_order_relaxed);
     atomic_store_explicit(&job->depth, parent ? depth_of(parent) + 1 : 0, memory_order_relaxed);

@@ -5,11 +5,10 @@
 // freed, which lets any thread look at their atomic fields at any time.
 #pragma once
 
+#include "base/float_mode.h"
 #include "base/numbers.h"
 #include "base/wait.h"
 #include "sched/duty.h"
-
-#include <fenv.h>
 
 /// The numbers of work items that nobody has taken yet.
 struct range {

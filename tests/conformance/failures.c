@@ -100,7 +100,11 @@ START_TEST(failure_wakes_every_waiter_on_every_dependent_stream)
     for (int i = 0; i < WAITERS; i++)
         ck_assert_int_eq(waiter_join(&waiters[i]), ANYDSL_KERNEL_FAILED);
     assert_device_works(unrelated);
+    // This thread queued the wait, and has not been told yet.
+    capture_errors();
+    assert_reports(anydsl_synchronize(second), ANYDSL_KERNEL_FAILED, "failing");
     assert_device_works(second);
+    assert_ok(take_error());
 }
 END_TEST
 
@@ -166,6 +170,159 @@ START_TEST(device_reports_the_failure_of_a_destroyed_stream_once)
 }
 END_TEST
 
+// ---- Who is told --------------------------------------------------------------------------------
+
+/// A call on a thread of its own, which nothing has told of any failure.
+struct outsider {
+    int32_t dev;
+    const void *buffer; // To copy from. With NULL, it synchronizes.
+    anydsl_status_t first, second;
+};
+
+static void *call_twice(void *user)
+{
+    struct outsider *outsider = user;
+    uint32_t items[ITEMS];
+    for (int i = 0; i < 2; i++) {
+        if (outsider->buffer)
+            anydsl_copy(outsider->dev, outsider->buffer, 0, ANYDSL_HOST, items, 0, BUFFER_BYTES);
+        else
+            anydsl_synchronize(outsider->dev);
+        *(i == 0 ? &outsider->first : &outsider->second) = take_error();
+    }
+    return NULL;
+}
+
+/// What another thread is told, who is then told no more.
+static anydsl_status_t on_other_thread(int32_t dev, const void *buffer)
+{
+    struct outsider outsider = {.dev = dev, .buffer = buffer};
+    pthread_join(start_thread(call_twice, &outsider), NULL);
+    ck_assert_int_eq(outsider.second, ANYDSL_OK);
+    return outsider.first;
+}
+
+/// Makes the stream skip what is queued next.
+static void doom(int32_t stream)
+{
+    struct gate *gate;
+    anydsl_event_t doomed = new_doomed_event(&gate);
+    assert_ok(anydsl_enqueue_wait(stream, doomed));
+    gate_open(gate);
+    capture_errors();
+}
+
+START_TEST(thread_is_told_of_its_skipped_work_after_another_was)
+{
+    enum { BY_STREAM, BY_DEVICE, BY_EVENT, BY_OTHER_STREAM, ONCE_DESTROYED, WAYS };
+    const int32_t dev = device_at(_i);
+    void *buffer = new_buffer(dev);
+    for (int way = 0; way < WAYS; way++) {
+        const int32_t stream = new_stream(dev), follower = new_stream(dev);
+        doom(stream);
+        launch_affine(stream, buffer, 0, 77);
+        ck_assert_int_eq(on_other_thread(stream, NULL), ANYDSL_KERNEL_FAILED);
+        ck_assert_int_eq(on_other_thread(stream, NULL), ANYDSL_OK);
+        if (way == BY_OTHER_STREAM)
+            assert_ok(anydsl_enqueue_wait(follower, new_record(stream)));
+        if (way == ONCE_DESTROYED)
+            assert_ok(anydsl_destroy_stream(stream));
+        if (way == BY_EVENT)
+            anydsl_sync_event(stream, new_record(stream));
+        else
+            anydsl_synchronize(way == BY_STREAM ? stream : way == BY_OTHER_STREAM ? follower : dev);
+        assert_fails(take_error(), ANYDSL_KERNEL_FAILED, "failing");
+        anydsl_synchronize(ANYDSL_HOST); // For the stream in which the failure began.
+        anydsl_synchronize(dev);
+        take_error();
+        anydsl_synchronize(dev);
+        assert_ok(take_error());
+    }
+    assert_buffer(dev, buffer, 1, 0);
+}
+END_TEST
+
+START_TEST(owner_is_told_after_the_device_was_synchronized)
+{
+    const int32_t dev = device_at(_i), stream = new_stream(dev);
+    doom(stream);
+    assert_reports(anydsl_synchronize(dev), ANYDSL_KERNEL_FAILED, "failing");
+    anydsl_synchronize(dev);
+    assert_ok(take_error());
+    assert_reports(anydsl_synchronize(stream), ANYDSL_KERNEL_FAILED, "failing");
+    assert_device_works(stream);
+
+    // The owner need not be the thread that queued the work.
+    doom(stream);
+    assert_reports(anydsl_synchronize(dev), ANYDSL_KERNEL_FAILED, "failing");
+    ck_assert_int_eq(on_other_thread(stream, NULL), ANYDSL_KERNEL_FAILED);
+    assert_device_works(stream);
+    assert_ok(take_error());
+}
+END_TEST
+
+START_TEST(output_of_skipped_work_is_spoiled_for_every_thread_until_it_is_written)
+{
+    const int32_t dev = device_at(_i), stream = new_stream(dev);
+    void *early = new_buffer(dev), *input = new_buffer(dev);
+    void *outputs[] = {new_buffer(dev), new_buffer(dev), new_buffer(dev)};
+    launch_affine(stream, early, 2, 1);
+    doom(stream);
+    launch_affine(stream, outputs[0], 0, 77);
+    anydsl_copy_async(stream, input, 0, stream, outputs[1], 0, BUFFER_BYTES);
+    struct call call;
+    call_init(&call, kernel_file(dev), "combine");
+    call_add_pointer(&call, outputs[2]);
+    call_add_pointer(&call, input);
+    call.kinds[1] = ANYDSL_ARG_CONST_POINTER;
+    call_launch(stream, &call);
+    assert_reports(anydsl_synchronize(stream), ANYDSL_KERNEL_FAILED, "failing");
+
+    for (size_t i = 0; i < 3; i++) {
+        ck_assert_int_eq(on_other_thread(stream, outputs[i]), ANYDSL_KERNEL_FAILED);
+        assert_fails(anydsl_get_buffer_status(outputs[i]), ANYDSL_KERNEL_FAILED, "failing");
+    }
+    ck_assert_int_eq(on_other_thread(stream, early), ANYDSL_OK);
+    ck_assert_int_eq(on_other_thread(stream, input), ANYDSL_OK);
+
+    anydsl_copy(stream, input, 0, stream, outputs[0], 0, BUFFER_BYTES / 2);
+    ck_assert_int_eq(anydsl_get_buffer_status(outputs[0]), ANYDSL_KERNEL_FAILED);
+    anydsl_copy(stream, input, 0, stream, outputs[0], 0, BUFFER_BYTES);
+    anydsl_copy_async(stream, input, 0, stream, outputs[1], 0, BUFFER_BYTES);
+    call_launch(stream, &call);
+    anydsl_synchronize(stream);
+    assert_ok(take_error());
+    for (size_t i = 0; i < 3; i++)
+        assert_ok(anydsl_get_buffer_status(outputs[i]));
+    assert_buffer(stream, outputs[2], 4, 0);
+}
+END_TEST
+
+START_TEST(copy_tells_of_its_own_source_only)
+{
+    const int32_t dev = device_at(_i), stream = new_stream(dev);
+    void *first = new_buffer(dev), *second = new_buffer(dev), *third = new_buffer(dev);
+    uint32_t items[ITEMS] = {0};
+    doom(stream);
+    launch_affine(stream, first, 0, 77);
+    launch_affine(stream, second, 0, 77);
+    launch_affine(stream, third, 0, 77);
+    assert_reports(anydsl_copy(stream, first, 0, ANYDSL_HOST, items, 0, BUFFER_BYTES),
+                   ANYDSL_KERNEL_FAILED, "failing");
+    assert_reports(anydsl_copy(stream, second, 0, ANYDSL_HOST, items, 0, BUFFER_BYTES),
+                   ANYDSL_KERNEL_FAILED, "skipped");
+    anydsl_copy_async(stream, third, 0, stream, first, 0, BUFFER_BYTES);
+    assert_reports(anydsl_synchronize(stream), ANYDSL_KERNEL_FAILED, "skipped");
+    assert_items(items, 0, 0);
+    assert_buffer(stream, second, 1, 0);
+    assert_ok(take_error());
+
+    // The pool gives the same block out again.
+    anydsl_release(dev, second);
+    assert_ok(anydsl_get_buffer_status(anydsl_alloc(dev, BUFFER_BYTES)));
+}
+END_TEST
+
 void add_failure_tests(TCase *topic)
 {
     add_device_test(topic, failure_skips_later_work_until_it_is_reported);
@@ -175,4 +332,8 @@ void add_failure_tests(TCase *topic)
     add_device_test(topic, waiting_for_an_event_that_has_failed_fails_the_stream);
     add_pair_test(topic, copy_reports_a_failure_at_either_end_and_moves_nothing);
     add_device_test(topic, device_reports_the_failure_of_a_destroyed_stream_once);
+    add_device_test(topic, thread_is_told_of_its_skipped_work_after_another_was);
+    add_device_test(topic, owner_is_told_after_the_device_was_synchronized);
+    add_device_test(topic, output_of_skipped_work_is_spoiled_for_every_thread_until_it_is_written);
+    add_device_test(topic, copy_tells_of_its_own_source_only);
 }

@@ -1,6 +1,8 @@
 // Functions registered as CPU kernels, and what any CPU kernel is given.
 #include "support/work.h"
 
+#include <fenv.h>
+
 static void init_registered(struct call *call, anydsl_kernel_t kernel, uint32_t blocks)
 {
     assert_ok(anydsl_register_kernel("no file", "kernel", kernel));
@@ -206,6 +208,63 @@ START_TEST(kernel_may_allocate_and_run_parallel_loops)
 }
 END_TEST
 
+static int32_t fill_scratch(void *const *args, const anydsl_block_t *block)
+{
+    memset(block->shared, 1, *(uint32_t *)args[0]);
+    arrived++;
+    return 0;
+}
+
+START_TEST(scratch_may_be_larger_than_the_stack)
+{
+    enum { STACK_BYTES = 128 << 10, BLOCKS = 8 };
+    pthread_attr_t small;
+    pthread_attr_init(&small);
+    ck_assert_int_eq(pthread_attr_setstacksize(&small, STACK_BYTES), 0);
+    ck_assert_int_eq(pthread_setattr_default_np(&small), 0);
+    struct call call;
+    init_registered(&call, fill_scratch, BLOCKS);
+    call.launch.shared_bytes = 2 * STACK_BYTES;
+    call_add_u32(&call, call.launch.shared_bytes);
+    run(&call);
+    ck_assert_int_eq(arrived, BLOCKS);
+}
+END_TEST
+
+static int32_t expect_rounding_and_change_it(void *const *args, const anydsl_block_t *block)
+{
+    (void)block;
+    const bool is_wrong = fegetround() != *(int *)args[0];
+    fesetround(FE_TOWARDZERO);
+    return is_wrong;
+}
+
+static void note_rounding(void *rounding)
+{
+    *(int *)rounding = fegetround();
+}
+
+START_TEST(work_runs_in_the_floating_point_mode_in_which_it_was_queued)
+{
+    static const int modes[] = {FE_UPWARD, FE_TONEAREST, FE_DOWNWARD, FE_TONEAREST, FE_TONEAREST};
+    enum { COUNT = sizeof modes / sizeof *modes };
+    int seen[COUNT];
+    fesetround(FE_UPWARD);
+    struct gate *gate = gate_close(ANYDSL_HOST);
+    for (int i = 0; i < COUNT; i++) {
+        struct call call;
+        init_registered(&call, expect_rounding_and_change_it, 1);
+        call_add_u32(&call, (uint32_t)modes[i]);
+        fesetround(modes[i]);
+        assert_ok(anydsl_enqueue_launch(ANYDSL_HOST, &call.launch));
+        assert_ok(anydsl_enqueue_callback(ANYDSL_HOST, note_rounding, &seen[i]));
+    }
+    gate_open(gate);
+    anydsl_synchronize(ANYDSL_HOST);
+    ck_assert_mem_eq(seen, modes, sizeof modes);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("registered kernels");
@@ -219,5 +278,7 @@ Suite *test_suite(void)
     tcase_add_test(topic, mistakes_in_registering_and_naming_are_reported);
     tcase_add_test(topic, one_failing_block_fails_the_launch);
     tcase_add_test(topic, kernel_may_allocate_and_run_parallel_loops);
+    tcase_add_test(topic, scratch_may_be_larger_than_the_stack);
+    tcase_add_test(topic, work_runs_in_the_floating_point_mode_in_which_it_was_queued);
     return suite;
 }

@@ -11,7 +11,7 @@ target_compile_definitions(fault_support PRIVATE
 
 add_test_program(overtaken_copy INTERNAL SOURCES overtaken_copy.c)
 target_link_libraries(overtaken_copy PRIVATE fault_support)
-target_link_options(overtaken_copy PRIVATE LINKER:--wrap=stream_synchronize,--wrap=wait_begin)
+target_link_options(overtaken_copy PRIVATE LINKER:--wrap=stream_wait,--wrap=wait_begin)
 add_runtime_test(faults.overtaken_copy COMMAND overtaken_copy)
 
 # A library of its own, since the linker would take libgcc's __wrap_pthread_create over a program's.

@@ -1,4 +1,4 @@
-// The linker sends the library's calls of `stream_synchronize` here, which lets another thread come
+// The linker sends the library's calls of `stream_wait` here, which lets another thread come
 // between the queueing of a blocking copy and its wait. Its calls of `wait_begin` come here too.
 #include "support/scratch.h"
 #include "support/work.h"
@@ -7,7 +7,7 @@
 
 #include <semaphore.h>
 
-__typeof__(stream_synchronize) __real_stream_synchronize, __wrap_stream_synchronize;
+__typeof__(stream_wait) __real_stream_wait, __wrap_stream_wait;
 __typeof__(wait_begin) __real_wait_begin, __wrap_wait_begin;
 
 static const int32_t device = ANYDSL_DEVICE(ANYDSL_OPENCL, 0);
@@ -21,12 +21,12 @@ static void *synchronize(void *stream)
     return NULL;
 }
 
-anydsl_status_t __wrap_stream_synchronize(struct stream *stream, int32_t id)
+anydsl_status_t __wrap_stream_wait(struct stream *stream, int32_t id, enum wait_kind kind)
 {
     void *(*overtake)(void *) = atomic_exchange(&overtaker, NULL);
     if (overtake)
         pthread_join(start_thread(overtake, &id), NULL);
-    return __real_stream_synchronize(stream, id);
+    return __real_stream_wait(stream, id, kind);
 }
 
 START_TEST(blocking_copy_reports_a_failure_that_another_thread_was_told_of)
@@ -40,8 +40,8 @@ START_TEST(blocking_copy_reports_a_failure_that_another_thread_was_told_of)
     assert_ok(anydsl_enqueue_wait(stream, new_record(failed)));
 
     overtaker = synchronize;
-    assert_reports(anydsl_copy(stream, from, 0, stream, to, 0, BUFFER_BYTES), ANYDSL_CANCELLED,
-                   "may not have been made");
+    assert_reports(anydsl_copy(stream, from, 0, stream, to, 0, BUFFER_BYTES), ANYDSL_KERNEL_FAILED,
+                   "failing");
     ck_assert_int_eq(told_to_other, ANYDSL_KERNEL_FAILED);
 
     anydsl_copy(stream, from, 0, stream, to, 0, BUFFER_BYTES);

@@ -170,9 +170,128 @@ static void leave_everything_blocked(void)
     anydsl_spawn_thread(NULL, (void *)sleep_forever);
 }
 
-START_TEST(exit_with_blocked_streams_and_threads_is_clean)
+#define GAVE_UP                                                                                    \
+    "anydsl: warning: exiting with queued work left, since a callback has not returned or keeps "  \
+    "queueing more; ANYDSL_EXIT_TIMEOUT gives it longer\n"
+
+START_TEST(exit_gives_up_on_a_callback_that_never_returns)
 {
-    assert_exits_cleanly(_i, leave_everything_blocked, "");
+    setenv("ANYDSL_EXIT_TIMEOUT", "1", 1);
+    assert_exits_cleanly(_i, leave_everything_blocked, GAVE_UP);
+}
+END_TEST
+
+static void queue_again(void *user)
+{
+    anydsl_enqueue_callback(dev, queue_again, user);
+}
+
+static void leave_an_endless_chain(void)
+{
+    queue_again(NULL);
+}
+
+START_TEST(exit_gives_up_on_callbacks_that_never_stop_queueing)
+{
+    setenv("ANYDSL_EXIT_TIMEOUT", "1", 1);
+    assert_exits_cleanly(_i, leave_an_endless_chain, GAVE_UP);
+}
+END_TEST
+
+static int32_t print_slowly(void *const *args, const anydsl_block_t *block)
+{
+    (void)args, (void)block;
+    sleep_ms(5 * GRACE_MS);
+    printf("kernel ");
+    return 0;
+}
+
+static void queue_slow_kernel(void *stream)
+{
+    struct call call;
+    call_init_single(&call, "slow", "print_slowly");
+    call_launch(*(int32_t *)stream, &call);
+}
+
+static void destroy_what_it_needs(void)
+{
+    printf("handler");
+}
+
+static void *queue_slow_work(void *unused)
+{
+    static int32_t stream, later;
+    stream = new_stream(ANYDSL_HOST);
+    later = new_stream(ANYDSL_HOST);
+    assert_ok(anydsl_register_kernel("slow", "print_slowly", print_slowly));
+    queue_slow_kernel(&stream);
+    assert_ok(anydsl_enqueue_wait(dev, new_record(stream)));
+    assert_ok(anydsl_enqueue_callback(dev, queue_slow_kernel, &later));
+    assert_ok(anydsl_destroy_stream(stream));
+    return unused;
+}
+
+static void leave_slow_work(void)
+{
+    // Another thread is the first to use the devices.
+    pthread_join(start_thread(queue_slow_work, NULL), NULL);
+    assert_ok(anydsl_enqueue_callback(ANYDSL_HOST, free, NULL));
+    atexit(destroy_what_it_needs);
+}
+
+START_TEST(exit_finishes_host_work_before_any_handler)
+{
+    assert_exits_cleanly(_i, leave_slow_work, "kernel kernel handler");
+}
+END_TEST
+
+static void queue_one_slow_kernel(void)
+{
+    assert_ok(anydsl_register_kernel("slow", "print_slowly", print_slowly));
+    queue_slow_kernel(&dev);
+}
+
+static void leave_it_to_a_handler(void)
+{
+    atexit(queue_one_slow_kernel);
+}
+
+START_TEST(exit_has_no_time_limit_for_kernels_even_of_a_handler)
+{
+    setenv("ANYDSL_EXIT_TIMEOUT", "0", 1);
+    assert_exits_cleanly(0, leave_it_to_a_handler, "kernel ");
+}
+END_TEST
+
+static void leave_failures(void)
+{
+    launch_failing(ANYDSL_HOST);
+    const int32_t stream = new_stream(ANYDSL_HOST);
+    launch_failing(stream);
+    assert_ok(anydsl_destroy_stream(stream));
+}
+
+static void collect_failures(void)
+{
+    capture_errors();
+    anydsl_synchronize(ANYDSL_HOST);
+    printf("%d", take_error() == ANYDSL_KERNEL_FAILED);
+}
+
+static void leave_failures_to_a_handler(void)
+{
+    atexit(collect_failures);
+    leave_failures();
+}
+
+START_TEST(exit_reports_each_failure_that_nobody_collected)
+{
+    struct outcome outcome;
+    run_in_child(leave_failures, &outcome);
+    assert_clean_exit(&outcome);
+    assert_output(&outcome, "nothing waited for it: kernel 'failing'");
+    ck_assert(strstr(strstr(outcome.output, "4711") + 1, "4711"));
+    assert_exits_cleanly(0, leave_failures_to_a_handler, "1");
 }
 END_TEST
 
@@ -226,7 +345,11 @@ void add_exit_tests(TCase *topic)
     add_platform_test(topic, handler_may_launch_a_kernel_for_the_first_time);
     add_platform_test(topic, handler_compiles_or_is_told_why_not);
     add_platform_test(topic, exit_with_kernels_in_flight_is_clean);
-    add_platform_test(topic, exit_with_blocked_streams_and_threads_is_clean);
+    add_platform_test(topic, exit_gives_up_on_a_callback_that_never_returns);
+    add_platform_test(topic, exit_gives_up_on_callbacks_that_never_stop_queueing);
+    add_platform_test(topic, exit_finishes_host_work_before_any_handler);
+    tcase_add_test(topic, exit_has_no_time_limit_for_kernels_even_of_a_handler);
+    tcase_add_test(topic, exit_reports_each_failure_that_nobody_collected);
     add_platform_test(topic, exit_with_a_thread_inside_the_runtime_is_clean);
     add_platform_test(topic, callback_may_exit);
 }

@@ -46,13 +46,56 @@ END_TEST
 
 static void find_work_cancelled(void)
 {
-    assert_fails(anydsl_wait_event(pending, UINT64_MAX), ANYDSL_CANCELLED, "fork");
     assert_items(buffer, 1, 0);
     capture_errors();
-    anydsl_synchronize(ANYDSL_HOST);
-    take_error();
+    assert_reports(anydsl_synchronize(ANYDSL_HOST), ANYDSL_CANCELLED, "fork");
+    assert_reports(anydsl_synchronize(stream), ANYDSL_CANCELLED, "fork");
+    assert_fails(anydsl_wait_event(pending, UINT64_MAX), ANYDSL_CANCELLED, "fork");
+    anydsl_set_error_handler(NULL, NULL);
     use_host();
 }
+
+static void find_copy_refused(void)
+{
+    uint32_t items[ITEMS];
+    capture_errors();
+    assert_reports(anydsl_copy(stream, buffer, 0, ANYDSL_HOST, items, 0, BUFFER_BYTES),
+                   ANYDSL_CANCELLED, "fork");
+    end_child();
+}
+
+static void find_new_event_cancelled(void)
+{
+    assert_fails(anydsl_wait_event(new_record(stream), UINT64_MAX), ANYDSL_CANCELLED, "fork");
+    end_child();
+}
+
+static void find_device_cancelled(void)
+{
+    capture_errors();
+    assert_reports(anydsl_synchronize(ANYDSL_HOST), ANYDSL_CANCELLED, "fork");
+    anydsl_synchronize(ANYDSL_HOST);
+    assert_ok(take_error());
+    end_child();
+}
+
+static void find_failure(void)
+{
+    capture_errors();
+    assert_reports(anydsl_synchronize(stream), ANYDSL_KERNEL_FAILED, "failing");
+    end_child();
+}
+
+START_TEST(child_is_told_of_a_failure_from_before_the_fork)
+{
+    start_host();
+    launch_failing(stream);
+    for (pending = new_record(stream); !anydsl_check_event(stream, pending);)
+        sleep_ms(1);
+    assert_child_passes(find_failure);
+    assert_fails(anydsl_wait_event(pending, 0), ANYDSL_KERNEL_FAILED, "failing");
+}
+END_TEST
 
 START_TEST(work_in_flight_stays_with_the_parent)
 {
@@ -62,8 +105,13 @@ START_TEST(work_in_flight_stays_with_the_parent)
     pending = new_record(stream);
     gate_await_arrival(gate);
     assert_child_passes(find_work_cancelled);
+    assert_child_passes(find_copy_refused);
+    assert_child_passes(find_new_event_cancelled);
+    assert_ok(anydsl_destroy_stream(stream));
+    assert_child_passes(find_device_cancelled);
     gate_open(gate);
-    assert_buffer(stream, buffer, 5, 5);
+    anydsl_synchronize(ANYDSL_HOST);
+    assert_buffer(ANYDSL_HOST, buffer, 5, 5);
 }
 END_TEST
 
@@ -166,6 +214,7 @@ END_TEST
 void add_fork_tests(TCase *topic)
 {
     tcase_add_test(topic, child_uses_the_host_and_what_its_parent_made_there);
+    tcase_add_test(topic, child_is_told_of_a_failure_from_before_the_fork);
     tcase_add_test(topic, work_in_flight_stays_with_the_parent);
     add_opencl_test(topic, child_starts_a_platform_that_its_parent_did_not);
     add_opencl_test(topic, child_gets_errors_from_a_platform_that_its_parent_started);

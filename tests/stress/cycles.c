@@ -47,6 +47,8 @@ START_TEST(a_queued_wait_counts)
     sleep_ms(2);
     ck_assert_int_eq(count_refusals(1), 1);
     parties_finish(1);
+    anydsl_synchronize(waiting.id); // If the queued wait was refused, this thread is told too.
+    take_error();
     assert_device_works(waiting.id);
 }
 END_TEST
@@ -304,6 +306,8 @@ static void wait_the_other_way(void)
     // These take over the stacks of the parent's threads, and leave the notes on them intact.
     for (int i = 0; i < 2; i++)
         start_thread(stand_by, NULL);
+    anydsl_synchronize(parties[0].id); // It reports the work that stayed with the parent.
+    take_error();
     struct gate *gate = gate_close(parties[0].id);
     struct party *party = party_init(2);
     party->awaited = &parties[0];

@@ -15,6 +15,8 @@ static uint64_t seed;
 
 static void run_load_on_host(void)
 {
+    anydsl_synchronize(ANYDSL_HOST); // It reports the work that stayed with the parent.
+    take_error();
     load_finish(load_start(seed, false, CHILD_STEPS, NO_HURRY_S));
 }
 
@@ -110,8 +112,14 @@ START_TEST(exit_under_load_is_clean)
     exits_from_all_platforms = _i;
     const uint64_t exits = setting("STRESS_REPEATS", 1) * (_i ? 2 : 8);
     const uint64_t first = setting("STRESS_SEED", 1);
-    for (seed = first; seed < first + exits; seed++)
-        assert_child_passes(exit_under_load);
+    for (seed = first; seed < first + exits; seed++) {
+        struct outcome outcome;
+        run_in_child(exit_under_load, &outcome);
+        assert_clean_exit(&outcome);
+        // The load fails some launches on purpose, and may not have waited for them yet.
+        for (char *rest = outcome.output, *line; (line = strtok_r(rest, "\n", &rest));)
+            ck_assert_msg(strstr(line, "nothing waited for it: kernel 'refuse'"), "%s", line);
+    }
 }
 END_TEST
 

@@ -3,4 +3,4 @@ add_library(test_support STATIC scratch.c work.c)
 target_include_directories(test_support PUBLIC .. ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(test_support PRIVATE
     DEFAULT_KERNEL_DIR="${PROJECT_SOURCE_DIR}/tests/conformance/kernels")
-target_link_libraries(test_support PUBLIC PkgConfig::CHECK runtime)
+target_link_libraries(test_support PUBLIC PkgConfig::CHECK runtime m)

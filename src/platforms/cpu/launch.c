@@ -3,8 +3,8 @@
 #include "platforms/cpu/cpu.h"
 #include "sched/parallel.h"
 
-// Threads have stacks of 2 MiB or more.
-#define MAX_SHARED_ON_STACK (256 * KIB)
+// A thread's stack follows `ulimit -s`, down to 16 KiB.
+#define MAX_SHARED_ON_STACK (2 * KIB)
 
 struct run {
     const struct launch *launch;
