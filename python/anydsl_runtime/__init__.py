@@ -1,5 +1,6 @@
 """Kernels, streams and events on CPUs, OpenCL, CUDA and HSA. The manual is docs/python.md."""
 
+from . import _exit
 from ._array import Array
 from ._benchmark import Timing
 from ._device import Device, Queue, Stream, devices, from_dlpack
@@ -52,3 +53,5 @@ __all__ = [
     "devices",
     "from_dlpack",
 ]
+
+_exit.watch()

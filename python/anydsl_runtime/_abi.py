@@ -19,7 +19,7 @@ from typing import Any
 from . import _errors
 
 HOST, CUDA, OPENCL, HSA = range(4)
-ARG_VALUE, ARG_POINTER, ARG_STRUCT = range(3)
+ARG_VALUE, ARG_POINTER, ARG_STRUCT, ARG_CONST_POINTER = range(4)
 INDEX_SHIFT = 4
 NO_TIME = 2**64 - 1
 
@@ -77,6 +77,18 @@ class Native(ctypes.Structure):
     _fields_ = (("queue", c_void_p), ("context", c_void_p), ("device", c_void_p))
 
 
+class PoolStats(ctypes.Structure):
+    _fields_ = (
+        ("live_bytes", c_uint64),
+        ("peak_bytes", c_uint64),
+        ("pending_bytes", c_uint64),
+        ("cached_bytes", c_uint64),
+        ("limit_bytes", c_uint64),
+        ("hits", c_uint64),
+        ("misses", c_uint64),
+    )
+
+
 class Hook(ctypes.Structure):
     _fields_ = (
         ("source", c_char_p),
@@ -120,6 +132,8 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "release": (None, c_int32, c_void_p),
     "copy": _COPY,
     "copy_async": _COPY,
+    "get_buffer_status": (Status, c_void_p),
+    "get_pool_stats": (Status, c_int32, POINTER(PoolStats)),
     "enqueue_launch": (Status, c_int32, POINTER(Launch)),
     "register_file": (Status, c_char_p, c_void_p, c_size_t),
     "create_event": (c_uint64, c_int32),

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import sys
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from . import _buffer, _dlpack
+from . import _buffer, _copy, _dlpack
 from ._buffer import Buffer
 from ._ledger import Ledger
 from ._library import ProcessLocal
@@ -47,12 +48,13 @@ class Array(ProcessLocal):
     @property
     def address(self) -> int:
         """The pointer, for C code and structs. Work that gets it so is not known to the array."""
+        self._buffer.block.expose()
         return self._buffer.address
 
     def to_numpy(self) -> NDArray[Any]:
         """Waits for the streams that use the array, and returns a copy on the host."""
         result = np.empty(self.shape, self.dtype)
-        _buffer.copy_now(self._buffer, _buffer.from_numpy("the result", result))
+        _copy.copy_now(self._buffer, _buffer.from_numpy("the result", result))
         return result
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
@@ -91,7 +93,7 @@ class Array(ProcessLocal):
             )
         elif copy:
             buffer = _buffer.allocate(block.device, self.shape, self.dtype, block.memory)
-            _buffer.copy_now(self._buffer, buffer)
+            _copy.copy_now(self._buffer, buffer)
         if stream != _NO_ORDERING:
             block.wait()
         return _dlpack.lend(buffer, (device[0], device[1]), max_version)
@@ -115,6 +117,16 @@ def buffer_of(what: str, value: object, consumer: Ledger | None) -> Buffer:
     raise TypeError(f"{what} must be a NumPy or DLPack array, not {type(value).__name__}")
 
 
+def _refuse_masks(data: object) -> None:
+    """`np.asarray` would drop the masks of arrays in lists as well."""
+    _buffer.refuse_mask("the data", data)
+    if not isinstance(data, list | tuple) or "numpy.ma" not in sys.modules:
+        return
+    if any(issubclass(kind, list | tuple | np.ndarray) for kind in set(map(type, data))):
+        for item in data:
+            _refuse_masks(item)
+
+
 def source_of(data: Any, dtype: DTypeLike | None) -> Buffer:
     """As `buffer_of`, but takes all that NumPy does, and converts what is on the host."""
     if is_array(data) and not isinstance(data, np.ndarray) and not _dlpack.is_on_host(data):
@@ -124,6 +136,11 @@ def source_of(data: Any, dtype: DTypeLike | None) -> Buffer:
         return buffer
     if is_array(data) and not hasattr(data, "__array__"):
         data = np.from_dlpack(data)
-    array = np.asarray(data, dtype)
+    _refuse_masks(data)
+    array = np.asanyarray(data, None if hasattr(data, "__array__") else dtype)
+    _buffer.refuse_mask("the data", array)
+    # Converting reads it, so this cannot be left to the copy.
+    _buffer.wait_for_writers(array)
+    array = np.asarray(array, dtype)
     native = np.asarray(array, array.dtype.newbyteorder("="), order="C")
     return _buffer.from_numpy("the data", native)

@@ -46,14 +46,13 @@ def benchmark(ledger: Ledger, launch: Launch, iterations: int | None) -> Timing:
         finally:
             _holds.abandon(fence)
 
-    ledger.wait()
+    ledger.synchronize()
     thread = threading.Thread(target=run, name="anydsl-benchmark", daemon=True)
     try:
         thread.start()
         thread.join()
     finally:
         cancelled.value = 1
-        for block in launch.blocks:
-            block.note_use(ledger)
+        launch.note_uses(ledger)
     outcome.result()
     return Timing(**{name: getattr(timing, name) for name in Timing.__dataclass_fields__})

@@ -2,45 +2,22 @@
 
 import math
 import sys
+import time
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _abi, _callbacks, _ledger
+from . import _abi, _block, _callbacks, _holds
+from ._block import Block
 from ._errors import InvalidArgumentError
 from ._holds import Loan, Loans
-from ._library import ProcessLocal, call, dispose, when_collected
+from ._library import call, dispose, when_collected
 
 _ALLOCATORS = {"device": "alloc", "pinned": "alloc_host", "unified": "alloc_unified"}
-
-
-class Block(ProcessLocal):
-    """Some memory, with the streams that have used it."""
-
-    def __init__(self, device: int, memory: str, loans: Loans) -> None:
-        self.device, self.memory = device, memory
-        #: Empty for the runtime's own memory, which is safe to release while in use.
-        self.loans = loans
-        self.is_host_visible = device == _abi.HOST or memory != "device"
-        self._last_uses: dict[_ledger.Ledger, int] = {}
-
-    def note_use(self, ledger: _ledger.Ledger) -> None:
-        if ledger not in self._last_uses:
-            for other, ticket in self._last_uses.copy().items():
-                if ticket < other.waited or other.is_over():
-                    self._last_uses.pop(other, None)
-        self._last_uses[ledger] = next(_ledger.tickets)
-
-    def wait(self) -> None:
-        """Waits for the streams that may still use it. To a callback, its own is past that."""
-        own = _callbacks.served.stream
-        _ledger.wait_for_all(
-            ledger.wait
-            for ledger, ticket in self._last_uses.copy().items()
-            if ticket > ledger.waited and ledger.stream != own
-        )
+#: Allocating waits while queued work keeps more than this of a device's dropped arrays alive.
+MAX_PENDING_BYTES = 2**29
 
 
 @dataclass(frozen=True)
@@ -63,8 +40,18 @@ class Buffer:
         data = (self.address or self.dtype.alignment, self.is_readonly)
         return {"version": 3, "shape": (self.nbytes,), "typestr": "|u1", "data": data}
 
+    @property
+    def addresses(self) -> range:
+        return range(self.address, self.address + self.nbytes)
+
+    def loans(self, writes: bool) -> Loans:
+        """What work on it has to hold."""
+        loans = self.block.loans
+        return [loan._replace(written=self.addresses) for loan in loans] if writes else loans
+
     def as_numpy(self) -> NDArray[Any]:
         """A view that keeps this buffer alive. Only host-visible memory may be touched."""
+        self.block.expose()
         return np.asarray(self).view(self.dtype).reshape(self.shape)
 
 
@@ -75,6 +62,25 @@ def check_dtype(what: str, dtype: np.dtype[Any]) -> None:
         raise InvalidArgumentError(f"{what} has dtype {dtype}, not this machine's byte order")
 
 
+def refuse_mask(what: str, array: object) -> None:
+    masked = sys.modules.get("numpy.ma")  # Importing it is slow, and then there are none.
+    if masked and isinstance(array, getattr(masked, "MaskedArray", ())):
+        raise TypeError(
+            f"{what} is a masked array, whose hidden values would be used; pass its filled()"
+        )
+
+
+def _wait_while_much_is_pending(device: int) -> None:
+    """Else a loop that allocates, launches and drops would run far ahead of its kernels."""
+    stats = _abi.PoolStats()
+    # What a callback would wait for may be waiting for it.
+    while _callbacks.served.stream is None:
+        call("get_pool_stats", device, stats)
+        if stats.pending_bytes <= MAX_PENDING_BYTES:
+            return
+        time.sleep(_holds.POLL_S)
+
+
 def allocate(device: int, shape: tuple[int, ...], dtype: np.dtype[Any], memory: str) -> Buffer:
     if memory not in _ALLOCATORS:
         raise InvalidArgumentError(f"memory is {memory!r}, but must be one of {[*_ALLOCATORS]}")
@@ -82,13 +88,15 @@ def allocate(device: int, shape: tuple[int, ...], dtype: np.dtype[Any], memory: 
     size = math.prod(shape) * dtype.itemsize
     if size > sys.maxsize:
         raise InvalidArgumentError(f"an array of shape {shape} is too large to address")
-    block = Block(device, memory, [])
+    _wait_while_much_is_pending(device)
     address = call(_ALLOCATORS[memory], device, size) or 0
+    block = Block(device, memory, [], range(address, address + size))
     when_collected(block, dispose, "release", device, address)
     return Buffer(block, address, shape, dtype)
 
 
 def from_numpy(what: str, array: NDArray[Any]) -> Buffer:
+    refuse_mask(what, array)
     check_dtype(what, array.dtype)
     if not array.flags.c_contiguous:
         raise InvalidArgumentError(f"{what} is not C-contiguous; Device.array makes a copy that is")
@@ -103,39 +111,10 @@ def from_numpy(what: str, array: NDArray[Any]) -> Buffer:
     return Buffer(block, array.ctypes.data, array.shape, array.dtype, not array.flags.writeable)
 
 
-def copy_now(source: Buffer, target: Buffer) -> None:
-    """Waits for the work on `source`, and no other, and copies it to a new buffer like it."""
-    source.block.wait()
-    ends: list[int] = []
-    for buffer in (source, target):
-        device = _abi.HOST if buffer.block.is_host_visible else buffer.block.device
-        ends += (_ledger.private_stream(device, "copies").stream, buffer.address, 0)
-    call("copy", *ends, source.nbytes)
-
-
-def enqueue_copy(ledger: _ledger.Ledger, source: Buffer, target: Buffer) -> None:
-    if (source.shape, source.dtype) != (target.shape, target.dtype):
-        raise InvalidArgumentError(
-            f"cannot copy {source.dtype} of shape {source.shape} "
-            f"to {target.dtype} of shape {target.shape}"
-        )
-    if target.is_readonly:
-        raise InvalidArgumentError("the target of the copy is read-only")
-
-    def id_for(block: Block) -> int:
-        if block.device == ledger.device or (block.is_host_visible and ledger.device == _abi.HOST):
-            return ledger.stream
-        # The runtime orders a copy after the work on both ids, and we want that of one only.
-        if not block.is_host_visible:
-            return _ledger.private_stream(block.device, "copies").stream
-        return _abi.HOST
-
-    from_id, to_id = id_for(source.block), id_for(target.block)
-    if (to_id or from_id) != ledger.stream:
-        raise InvalidArgumentError(
-            "queue a copy on the target's device, or on the source's if the target is on the host"
-        )
-    arguments = (from_id, source.address, 0, to_id, target.address, 0, source.nbytes)
-    ledger.submit(lambda: call("copy_async", *arguments), source.block.loans + target.block.loans)
-    source.block.note_use(ledger)
-    target.block.note_use(ledger)
+def wait_for_writers(array: NDArray[Any]) -> None:
+    """Waits for the queued work that may write the memory of a NumPy array of any layout."""
+    start = array.ctypes.data
+    steps = [(size - 1) * step for size, step in zip(array.shape, array.strides, strict=True)]
+    low, high = sum(min(step, 0) for step in steps), sum(max(step, 0) for step in steps)
+    if array.size:
+        _block.wait_for_writers(range(start + low, start + high + array.itemsize))

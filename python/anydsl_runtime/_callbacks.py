@@ -1,6 +1,6 @@
 """Runs Python functions on the runtime's threads, for as long as the interpreter lives."""
 
-import atexit
+import math
 import os
 import sys
 import threading
@@ -12,8 +12,6 @@ from . import _abi
 from ._errors import CallbackError, CancelledError, Error
 from ._library import call, gate, keep_forever
 
-# As long as the runtime gives a device's work.
-_EXIT_GRACE_S = 3.0
 # Ample for a thread that has passed the gate to reach the interpreter, which can then stop it.
 _ENTRY_GRACE_S = 0.5
 _EXIT_POLL_S = 0.005
@@ -31,6 +29,8 @@ served = _Served()
 _queued: dict[int, tuple[int, int, Callable[[], object]]] = {}
 #: By stream: the device, and the ticket and exception of the first that no wait has raised.
 _failures: dict[int, tuple[int, int, BaseException]] = {}
+#: By ticket, when each began that is running.
+_running: dict[int, float] = {}
 _closed = False
 
 
@@ -39,12 +39,14 @@ def _run(ticket: int) -> None:
         return
     device, stream, function = _queued[ticket]
     served.device, served.stream = device, stream
+    _running[ticket] = time.monotonic()
     try:
         function()
     except BaseException as exception:  # noqa: BLE001 - The next wait raises it.
         _failures.setdefault(stream, (device, ticket, exception))
     finally:
         served.device = served.stream = None
+        _running.pop(ticket, None)
         _queued.pop(ticket, None)
 
 
@@ -74,19 +76,24 @@ def failed_streams(device: int) -> list[int]:
     return [stream for stream, failure in _failures.copy().items() if failure[0] == device]
 
 
-def _wait_while(condition: Callable[[], object], seconds: float) -> None:
-    deadline = time.monotonic() + seconds
-    while condition() and time.monotonic() < deadline:
-        time.sleep(_EXIT_POLL_S)
+def streams_with_queued() -> set[int]:
+    return {stream for _, stream, _ in _queued.copy().values()}
 
 
-def _close() -> None:
+def running_since() -> float:
+    """When the latest callback began that is still running. Infinite if none is."""
+    return max(_running.copy().values(), default=math.inf)
+
+
+def close() -> None:
+    """Lets no more callbacks into the interpreter, and tells what has become of the others."""
     global _closed
-    try:
-        _wait_while(lambda: _queued, _EXIT_GRACE_S)
-    finally:
-        _closed = True
-        _wait_while(lambda: gate.gate_close() > 0, _ENTRY_GRACE_S)
+    _closed = True
+    deadline = time.monotonic() + _ENTRY_GRACE_S
+    while gate.gate_close() > 0 and time.monotonic() < deadline:
+        time.sleep(_EXIT_POLL_S)
+    if _queued:
+        print(f"anydsl: exiting with {len(_queued)} unfinished callbacks", file=sys.stderr)
     for _, _, exception in _failures.copy().values():
         print("anydsl: a callback failed, and nothing waited for it:", file=sys.stderr)
         traceback.print_exception(exception)
@@ -94,10 +101,10 @@ def _close() -> None:
 
 def _open() -> None:
     _queued.clear()
+    _running.clear()
     _failures.clear()
     gate.gate_open(_entrance)
 
 
 _open()
-atexit.register(_close)
 os.register_at_fork(after_in_child=_open)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 from numpy.typing import DTypeLike
 
-from . import _abi, _buffer, _callbacks, _ledger
+from . import _abi, _buffer, _callbacks, _copy, _ledger
 from ._array import Array, buffer_of, source_of
 from ._benchmark import Timing, benchmark
 from ._errors import InvalidArgumentError, NoDeviceError
@@ -52,8 +52,7 @@ class Queue:
         ledger.submit(
             lambda: call("enqueue_launch", ledger.stream, launch.native), launch.loans, launch.load
         )
-        for used in launch.blocks:
-            used.note_use(ledger)
+        launch.note_uses(ledger)
 
     def benchmark(
         self,
@@ -72,10 +71,11 @@ class Queue:
         """Queues a copy between arrays of one shape and dtype: ours, NumPy's or any with DLPack.
 
         The queue must be of the target's device, or of the source's if the target is on the host.
+        Another library's host memory gives the values that it has now, unless work still writes it.
         """
         ledger = self._ledger
         buffers = buffer_of("the source", source, ledger), buffer_of("the target", target, ledger)
-        _buffer.enqueue_copy(ledger, *buffers)
+        _copy.enqueue_copy(ledger, *buffers)
 
     def record(self, event: Event | None = None) -> Event:
         """Moves `event`, or a new one, to the end of the queued work."""
@@ -85,7 +85,7 @@ class Queue:
 
     def wait_for(self, event: Event) -> None:
         """Orders later work after the latest record of an event of any device."""
-        self._ledger.submit(lambda: call("enqueue_wait", self.id, event._handle), [])
+        self._ledger.follow(event._handle)
 
     def timer(self) -> Timer:
         """Times the work that a `with` block queues here."""
@@ -102,7 +102,7 @@ class Queue:
 
     def synchronize(self) -> None:
         """Waits for the queued work, and raises its failure."""
-        self._ledger.wait()
+        self._ledger.synchronize()
 
 
 class Stream(Queue, ProcessLocal):
@@ -176,7 +176,7 @@ class Device(Queue):
         """Copies any array, or anything else that `np.asarray` takes, and returns when done."""
         source = source_of(data, dtype)
         target = _buffer.allocate(self.id, source.shape, source.dtype, memory)
-        _buffer.copy_now(source, target)
+        _copy.copy_now(source, target)
         return Array(self, target)
 
     def synchronize(self) -> None:

@@ -23,10 +23,11 @@ from typing import Any
 import numpy as np
 
 from . import _abi, _ledger
-from ._buffer import Block, Buffer
+from ._block import Block
+from ._buffer import Buffer
 from ._errors import InvalidArgumentError, UnsupportedError
 from ._holds import Loan
-from ._library import call, dispose
+from ._library import call
 
 CPU, CUDA, CUDA_HOST, OPENCL, ROCM, CUDA_MANAGED = 1, 2, 3, 4, 10, 13
 _VERSION = (1, 0)
@@ -101,13 +102,8 @@ def _request_from_cuda(producer: Any, device: int, consumer: _ledger.Ledger | No
     capsule = _request(producer, stream=native.queue)
     if consumer is None:
         relay.wait()
-        return capsule
-    event = call("create_event", device)
-    try:
-        relay.record(event)
-        consumer.submit(lambda: call("enqueue_wait", consumer.stream, event), [])
-    finally:
-        dispose("destroy_event", device, event)
+    else:
+        consumer.follow_stream(relay)
     return capsule
 
 

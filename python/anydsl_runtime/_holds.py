@@ -16,7 +16,7 @@ from typing import NamedTuple
 from ._errors import Error
 from ._library import call, dispose, keep_forever
 
-#: Queueing more borrowed memory waits while a stream holds this much.
+#: Queueing more borrowed memory waits while a stream, with the closed ones, holds this much.
 MAX_HELD_BYTES = 2**30
 #: Just under what a stream of the runtime takes before it waits, where Ctrl-C has no effect.
 MAX_LOAD = 15_000
@@ -34,6 +34,7 @@ class Loan(NamedTuple):
     owner: object
     key: int = 0
     nbytes: int = 0
+    written: range | None = None  # The addresses that the work may write.
 
 
 Loans = list[Loan]
@@ -78,6 +79,17 @@ def busy() -> list["Holds"]:
     return list(_busy)
 
 
+def writers_of(addresses: range) -> list[tuple["Holds", Fence]]:
+    """The fences behind the unfinished work that may write one of these borrowed addresses."""
+    return [
+        (holds, fence)
+        for holds in busy()
+        for written, fence in holds.writes.copy().items()
+        if max(written.start, addresses.start) < min(written.stop, addresses.stop)
+        and not is_done(holds.device, fence.event)
+    ]
+
+
 class Holds:
     """The fences of one stream, oldest first. The totals count from the stream's creation."""
 
@@ -86,18 +98,36 @@ class Holds:
         self._fences: deque[Fence] = deque()
         self._last_fence_of: dict[int, Fence] = {}
         self._total_bytes = self._total_load = self._fenced_load = 0
+        #: The last fence of each range that is written.
+        self.writes: dict[range, Fence] = {}
+        self.is_closed = False
 
     def _new_bytes(self, loans: Loans) -> int:
         return sum(loan.nbytes for loan in loans if loan.key not in self._last_fence_of)
 
-    def _is_full(self, loans: Loans) -> bool:
+    def holds_memory(self) -> bool:
+        return bool(self._last_fence_of)
+
+    def holds_any(self, loans: Loans) -> bool:
+        return any(loan.key in self._last_fence_of for loan in loans)
+
+    def _held(self) -> tuple[int, int]:
+        """The bytes and the load of the work that has yet to be passed."""
         try:
             oldest = self._fences[0]
         except IndexError:
+            return 0, 0
+        return self._total_bytes - oldest.total_bytes, self._total_load - oldest.total_load
+
+    def _is_full(self, loans: Loans) -> bool:
+        held_bytes, load = self._held()
+        if load > MAX_LOAD:
+            return True
+        if self._new_bytes(loans) == 0:
             return False
-        return self._total_load - oldest.total_load > MAX_LOAD or (
-            self._total_bytes - oldest.total_bytes >= MAX_HELD_BYTES and self._new_bytes(loans) > 0
-        )
+        # Else a program that makes a stream for each step would have no bound.
+        held_bytes += sum(other._held()[0] for other in busy() if other.is_closed)
+        return held_bytes >= MAX_HELD_BYTES
 
     def make_room(self, loans: Loans) -> None:
         if loans:
@@ -122,6 +152,7 @@ class Holds:
         self._total_load += RECORD_LOAD
         self._fenced_load = self._total_load
         self._last_fence_of.update((loan.key, fence) for loan in fence.loans)
+        self.writes.update((loan.written, fence) for loan in fence.loans if loan.written)
         self._fences.append(fence)
         if self not in _busy:
             _busy.add(self)
@@ -144,6 +175,8 @@ class Holds:
         for loan in fence.loans:
             if self._last_fence_of.get(loan.key) is fence:
                 self._last_fence_of.pop(loan.key, None)
+            if loan.written and self.writes.get(loan.written) is fence:
+                self.writes.pop(loan.written, None)
         fence.loans = []
 
     def collect_and_rest(self) -> None:

@@ -11,9 +11,10 @@ import numpy as np
 
 from . import _abi
 from ._array import buffer_of, is_array
-from ._buffer import Block, Buffer, check_dtype
+from ._block import Block
+from ._buffer import Buffer, check_dtype
 from ._errors import InvalidArgumentError
-from ._holds import Loans
+from ._holds import Loan, Loans
 from ._kernel import Kernel, Parameter
 from ._ledger import Ledger
 from ._library import UINT32_MAX, in_range
@@ -49,8 +50,9 @@ def _axes(what: str, extent: Extent) -> tuple[int, ...]:
     return sizes + (1,) * (_AXES - len(sizes))
 
 
-def _pointer(address: int | None) -> _Value:
-    return _Value(_abi.ARG_POINTER, bytes(ctypes.c_void_p(address)))
+def _pointer(address: int | None, writes: bool) -> _Value:
+    kind = _abi.ARG_POINTER if writes else _abi.ARG_CONST_POINTER
+    return _Value(kind, bytes(ctypes.c_void_p(address)))
 
 
 def _c_alignment(what: str, dtype: np.dtype[Any]) -> int:
@@ -143,12 +145,12 @@ class Launch:
         count, declared = len(arguments), kernel._parameters
         if declared is not None and len(declared) != count:
             raise TypeError(f"{kernel!r} takes {len(declared)} arguments, but was given {count}")
-        self.blocks: list[Block] = []
+        self._uses: list[tuple[Block, bool]] = []
+        self.loans: Loans = []
         values = [
             self._convert(ledger, f"argument {i}", argument, declared[i] if declared else None)
             for i, argument in enumerate(arguments)
         ]
-        self.loans: Loans = [loan for used in self.blocks for loan in used.loans]
         self.load = 1 + sum(len(value.data) for value in values) // _BYTES_PER_LOAD
         self._data = (ctypes.c_char_p * count)(*(value.data for value in values))
         self.native = _abi.Launch(
@@ -165,6 +167,10 @@ class Launch:
             ),
         )
 
+    def note_uses(self, ledger: Ledger) -> None:
+        for block, writes in self._uses:
+            block.note_use(ledger, writes)
+
     def _convert(
         self, ledger: Ledger, what: str, value: object, parameter: Parameter | None
     ) -> _Value:
@@ -173,9 +179,15 @@ class Launch:
             raise TypeError(f"{what} must be {parameter.text}, not {type(value).__name__}")
         if not is_pointer:
             return _scalar(what, value, parameter)
+        writes = not (parameter and parameter.is_const)
         if isinstance(value, _POINTERS):
-            return _pointer(value.value if value else None)
+            address = value.value if value else None
+            if address and writes:  # So that a copy from there knows to wait.
+                self.loans.append(Loan(None, written=range(address, address + 1)))
+            return _pointer(address, writes)
         buffer = buffer_of(what, value, ledger)
         _check_array(what, buffer, parameter, ledger.device)
-        self.blocks.append(buffer.block)
-        return _pointer(buffer.address)
+        buffer.block.check_input(is_certain=not writes)
+        self._uses.append((buffer.block, writes))
+        self.loans += buffer.loans(writes)
+        return _pointer(buffer.address, writes)

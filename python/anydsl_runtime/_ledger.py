@@ -3,12 +3,22 @@
 import ctypes
 import itertools
 import math
+import os
+import threading
 import time
+import weakref
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from typing import NamedTuple
 
-from . import _callbacks, _holds
-from ._errors import Error, InvalidArgumentError, InvalidHandleError, WaitTimeoutError
+from . import _abi, _callbacks, _holds
+from ._errors import (
+    CancelledError,
+    Error,
+    InvalidArgumentError,
+    InvalidHandleError,
+    WaitTimeoutError,
+)
 from ._library import ProcessLocal, call, dispose, when_collected
 
 # Python handles signals between two slices of a wait.
@@ -20,6 +30,8 @@ tickets = itertools.count(1)
 
 _open: dict[int, "Ledger"] = {}
 _private: dict[tuple[int, str], "Ledger"] = {}
+# Unlike a WeakSet, this can be copied in one step while other threads change it.
+_all: set["weakref.ref[Ledger]"] = set()
 
 
 def wait_for_event(event: int, timeout: float = math.inf) -> None:
@@ -34,6 +46,16 @@ def wait_for_event(event: int, timeout: float = math.inf) -> None:
                 raise
 
 
+class _Kept(NamedTuple):
+    """A failure that the stream's owner has yet to hear of. The exception would keep its frames."""
+
+    ticket: int
+    kind: type[Error]
+    message: str
+    cause: BaseException | None
+    is_raised: bool
+
+
 class Ledger(_holds.Holds, ProcessLocal):
     """One stream. It outlives its closing for as long as arrays or fences refer to it."""
 
@@ -41,13 +63,22 @@ class Ledger(_holds.Holds, ProcessLocal):
         super().__init__(device, stream)
         #: A wait has covered, and reported on, all work with an earlier ticket.
         self.waited = 0
+        #: The tickets of the work that a fork has left to the parent.
+        self.cancelled: list[range] = []
+        self.has_failed = False
+        self._kept: _Kept | None = None
+        # The threads that have queued work, and those of them that have not waited since a failure.
+        self._submitters: set[int] = set()
+        self._untold: set[int] = set()
         #: Set by `close`, to the end of all its work.
         self._last_event: int | None = None
         self._last_ticket = 0
+        _all.add(weakref.ref(self, _all.discard))
 
     def submit(self, enqueue: Callable[[], object], loans: _holds.Loans, load: int = 1) -> None:
-        if self._last_event is not None:
+        if self.is_closed:
             raise InvalidHandleError(f"stream {self.stream} is closed")
+        self._submitters.add(threading.get_ident())
         # As in the runtime: what a callback would wait for may be waiting for it.
         if _callbacks.served.stream is None:
             self.make_room(loans)
@@ -74,20 +105,58 @@ class Ledger(_holds.Holds, ProcessLocal):
         self.submit(lambda: call("record_event", self.stream, event), [], _holds.RECORD_LOAD)
         return ticket
 
-    def wait_for(self, event: int, ticket: int, timeout: float = math.inf) -> None:
+    def follow(self, event: int) -> None:
+        self.submit(lambda: call("enqueue_wait", self.stream, event), [])
+
+    def follow_stream(self, other: "Ledger") -> None:
+        """Orders later work after all that the other has now."""
+        event = call("create_event", other.device)
+        try:
+            other.record(event)
+            self.follow(event)
+        finally:
+            dispose("destroy_event", other.device, event)
+
+    def _wait_for(self, event: int, ticket: int, timeout: float = math.inf) -> None:
         try:
             wait_for_event(event, timeout)
         except (WaitTimeoutError, InvalidHandleError, InvalidArgumentError):
             raise  # These are about the wait, and the work may go on.
         except Error:
+            self.has_failed, self._kept = True, None
+            self._untold |= self._submitters
             self._pass(ticket)
             raise
         self._pass(ticket)
         _callbacks.raise_failure(self.stream, ticket)
 
     def _pass(self, ticket: int) -> None:
+        self._untold.discard(threading.get_ident())
         self.waited = max(self.waited, ticket)
         self.collect()
+
+    def is_known_past(self, ticket: int) -> bool:
+        """Whether a wait for the work with this ticket would have nothing to tell this thread."""
+        return ticket < self.waited and threading.get_ident() not in self._untold
+
+    def _keep(self, error: Error, is_raised: bool) -> None:
+        self._kept = _Kept(next(tickets), type(error), str(error), error.__cause__, is_raised)
+
+    def _raise_kept(self, before_ticket: float) -> None:
+        kept = self._kept
+        if kept and kept.ticket < before_ticket:
+            self._kept = None
+            raise kept.kind(kept.message) from kept.cause
+
+    def wait_for(self, event: int, ticket: int, timeout: float) -> None:
+        """The owner's wait for an event that was recorded with this ticket."""
+        self._wait_for(event, ticket, timeout)
+        self._raise_kept(ticket)
+
+    def synchronize(self) -> None:
+        """The owner's wait for all that is queued."""
+        self.wait()
+        self._raise_kept(math.inf)
 
     def wait(self) -> None:
         """Waits for all that is queued, and raises its failure."""
@@ -98,24 +167,44 @@ class Ledger(_holds.Holds, ProcessLocal):
                 # Another thread may close the stream meanwhile.
                 with suppress(InvalidHandleError):
                     call("record_event", self.stream, event)
-                    self.wait_for(event, ticket)
+                    self._wait_for(event, ticket)
                     return
             finally:
                 dispose("destroy_event", self.device, event)
-        if self._last_event and self.waited < self._last_ticket:
-            self.wait_for(self._last_event, self._last_ticket)
+        if self._last_event and not self.is_known_past(self._last_ticket - 1):
+            self._wait_for(self._last_event, self._last_ticket)
 
     def is_over(self) -> bool:
         return self._last_event is not None and _holds.is_done(self.device, self._last_event)
 
     def drain(self) -> None:
-        """As `wait`, but a closed stream's failure stays with its device, which reports it once."""
-        if self._last_event is None:
-            self.wait()
+        """The device's wait, after which the owner of a created stream must still be told."""
+        if self.stream == self.device:
+            self.synchronize()
             return
-        while not self.is_over():
+        try:
+            if self._kept and not self._kept.is_raised:
+                self.synchronize()
+            elif not self.is_closed:
+                self.wait()
+        except Error as error:
+            self._keep(error, is_raised=True)
+            raise
+        # A closed stream's failure stays with its device, which reports it once.
+        while self.is_closed and not self.is_over():
             time.sleep(_holds.POLL_S)
         self.collect()
+
+    def cancel_unfinished(self) -> None:
+        """In a forked child, takes the runtime's report so that only those concerned hear it."""
+        unknown = range(self.waited, next(tickets))
+        try:
+            self.wait()
+        except CancelledError as error:
+            self.cancelled.append(unknown)
+            self._keep(error, is_raised=False)
+        except Error as error:
+            self._keep(error, is_raised=False)
 
     def close(self) -> None:
         if _open.pop(self.stream, None) is None:
@@ -128,8 +217,15 @@ class Ledger(_holds.Holds, ProcessLocal):
             call("record_event", self.stream, event)
             # The fence keeps this ledger known to `synchronize` until the work is over.
             self.place(_holds.Fence([]))
-        self._last_event = event
+        self._last_event, self.is_closed = event, True
         dispose("destroy_stream", self.stream)
+
+
+def all_ledgers() -> list[Ledger]:
+    """Those of the program's streams, open or closed."""
+    private = {*_private.copy().values()}
+    ledgers = [reference() for reference in _all.copy()]
+    return sorted((one for one in ledgers if one and one not in private), key=lambda it: it.stream)
 
 
 def default_stream(device: int) -> Ledger:
@@ -173,7 +269,15 @@ def synchronize(device: int) -> None:
 
     if _callbacks.served.device == device:
         raise InvalidArgumentError("a callback cannot wait for its own device: that would deadlock")
-    known = {*_open.copy().values(), *_holds.busy()} - {*_private.copy().values()}
-    ledgers = [one for one in known if isinstance(one, Ledger) and one.device == device]
-    ledgers.sort(key=lambda ledger: ledger.stream)
-    wait_for_all([*(ledger.drain for ledger in ledgers), wait_for_the_rest])
+    drains = [ledger.drain for ledger in all_ledgers() if ledger.device == device]
+    wait_for_all([*drains, wait_for_the_rest])
+
+
+def _cancel_in_child() -> None:
+    for ledger in all_ledgers():
+        # Other devices refuse all of a child's calls, and a stream that was never used has no work.
+        if ledger.device == _abi.HOST and ledger._submitters:
+            ledger.cancel_unfinished()
+
+
+os.register_at_fork(after_in_child=_cancel_in_child)

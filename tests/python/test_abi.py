@@ -25,6 +25,7 @@ NAMED = {
 STRUCTS = {
     _abi.Args: "anydsl_args_t",
     _abi.Launch: "anydsl_launch_t",
+    _abi.PoolStats: "anydsl_pool_stats_t",
     _abi.Native: "anydsl_native_t",
     _abi.Hook: "anydsl_hook_t",
     _abi.BenchmarkOptions: "anydsl_benchmark_options_t",
@@ -103,6 +104,7 @@ def test_every_struct_is_compared():
 
 def test_constants():
     names = ["HOST", "CUDA", "OPENCL", "HSA", "ARG_VALUE", "ARG_POINTER", "ARG_STRUCT"]
+    names.append("ARG_CONST_POINTER")
     claims = [f"ANYDSL_{name} == {getattr(_abi, name)}" for name in names]
     claims += [f"ANYDSL_{name} == {status}" for status, name in enumerate(_abi.ERRORS, start=1)]
     claims.append(f"ANYDSL_DEVICE(0, 1) == 1 << {_abi.INDEX_SHIFT}")

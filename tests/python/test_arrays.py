@@ -1,8 +1,12 @@
+import ctypes
+import threading
+
 import numpy as np
 import pytest
-from support import saxpy
+from support import Foreign, saxpy
 
 import anydsl_runtime as anydsl
+from anydsl_runtime import _holds
 
 GRID = np.arange(24, dtype=np.int32).reshape(4, 6)
 DATA = {
@@ -104,6 +108,69 @@ def test_a_copy_between_devices_goes_on_the_targets(opencl):
             queue.copy(source, target)
     others[0].copy(source, target)
     assert np.array_equal(target.to_numpy(), GRID)
+
+
+@pytest.mark.parametrize("memory", ["device", "pinned"])
+@pytest.mark.parametrize("platform", ["host", "opencl"])
+def test_a_copy_follows_the_default_stream_of_its_sources_device(opencl, gate, memory, platform):
+    other = anydsl.devices(platform)[-1]
+    if other == opencl:
+        pytest.skip("there is only one OpenCL device")
+    source, target = opencl.array([1], np.float32, memory=memory), other.empty(1, np.float32)
+    opencl.callback(gate.wait)
+    opencl.launch(saxpy(opencl), 2, source, source, grid=1, block=1)
+    queue = opencl if (platform, memory) == ("host", "device") else other
+    queue.copy(source, target)
+    with pytest.raises(anydsl.WaitTimeoutError):
+        queue.record().wait(0.02)
+    gate.set()
+    assert target.to_numpy() == 3
+
+
+@pytest.mark.parametrize("is_huge", [False, True])
+def test_an_upload_takes_the_values_at_the_call(device, gate, monkeypatch, is_huge):
+    batch, targets = np.zeros(4), [device.empty(4, float) for _ in range(3)]
+    device.callback(gate.wait)
+    if is_huge:
+        monkeypatch.setattr(_holds, "MAX_HELD_BYTES", batch.nbytes - 1)
+        threading.Timer(0.05, gate.set).start()
+    for number, target in enumerate(targets):
+        batch[:] = number
+        device.copy(batch if number % 2 else Foreign(batch), target)
+    batch[:] = -1
+    gate.set()
+    assert [target.to_numpy().tolist() for target in targets] == [[0] * 4, [1] * 4, [2] * 4]
+
+
+@pytest.mark.parametrize("given", ["array", "address", "export"])
+def test_an_upload_comes_after_the_work_that_still_writes_it(device, host, gate, given):
+    ours, writer = host.array([1, 1], np.float32), host.stream()
+    data = np.from_dlpack(ours) if given == "export" else np.ones(2, np.float32)
+    written = {"array": data[1:], "address": ctypes.c_void_p(data[1:].ctypes.data), "export": ours}
+    target = device.empty(2, np.float32)
+    writer.callback(gate.wait)
+    writer.launch(saxpy(host), 2, np.ones(2, np.float32), written[given], grid=1, block=1)
+    if given == "export":
+        device.wait_for(writer.record())
+    device.copy(data, target)
+    threading.Timer(0.05, gate.set).start()
+    assert device.array(data[::-1], float).to_numpy().sum() == target.to_numpy().sum() == 4
+
+
+def test_masked_arrays_are_refused(device):
+    masked, array = np.ma.masked_greater(np.float32([1, 9e36]), 100), device.empty(2, np.float32)
+    for use in (
+        lambda: device.array(masked),
+        lambda: device.array([[masked], [masked]], float),
+        lambda: device.array([1, np.ma.masked]),
+        lambda: device.copy(masked, array),
+        lambda: device.copy(array, masked),
+        lambda: device.launch(saxpy(device), 1, masked, array, grid=1, block=1),
+        lambda: anydsl.from_dlpack(masked),
+    ):
+        with pytest.raises(TypeError, match="masked array"):
+            use()
+    assert device.array(masked.filled(0)).to_numpy().tolist() == [1, 0]
 
 
 def test_a_copy_converts_nothing(device):

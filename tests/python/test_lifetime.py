@@ -11,7 +11,7 @@ import pytest
 from support import eventually, failing, saxpy
 
 import anydsl_runtime as anydsl
-from anydsl_runtime import _holds
+from anydsl_runtime import _buffer, _holds
 
 ONE = {"grid": 1, "block": 1}
 
@@ -32,12 +32,13 @@ def live_bytes(device):
 
 
 def test_numpy_arrays_are_held_and_then_freed_without_a_wait(device, gate):
-    source, target = np.arange(100), device.empty(50, int)
-    alive = weakref.ref(source)
+    whole, target = np.zeros(100, int), device.empty(50, int)
+    alive = weakref.ref(whole)
     stream = device.stream()
     stream.callback(gate.wait)
-    stream.copy(source[50:], target)
-    del source, stream
+    stream.copy(device.array(range(50, 100), int), whole[50:])
+    stream.copy(whole[50:], target)
+    del whole, stream
     gc.collect()
     assert alive() is not None
     gate.set()
@@ -104,6 +105,44 @@ def test_queueing_waits_while_a_stream_holds_too_much(host, gate, monkeypatch):
     gate.set()
     producer.join()
     assert total.to_numpy() == 30
+
+
+def assert_stalls_after(count, gate, step):
+    steps = []
+    producer = threading.Thread(target=lambda: [steps.append(step()) for _ in range(20)])
+    producer.start()
+    eventually(lambda: len(steps) >= count)
+    producer.join(0.1)
+    assert len(steps) == count
+    gate.set()
+    producer.join()
+
+
+def test_allocating_waits_while_work_keeps_dropped_arrays_alive(device, gate, monkeypatch):
+    monkeypatch.setattr(_buffer, "MAX_PENDING_BYTES", 3 << 20)
+    device.synchronize()
+    total, frame = device.array([0], np.float32), np.ones(1 << 18, np.float32)
+    device.callback(gate.wait)
+    assert_stalls_after(
+        4, gate, lambda: device.launch(saxpy(device), 1, device.array(frame), total, **ONE)
+    )
+    assert total.to_numpy() == 20
+
+
+def test_uploads_on_a_stream_each_are_bounded_together(device, host, gate, monkeypatch):
+    monkeypatch.setattr(_holds, "MAX_HELD_BYTES", 4000)
+    frame, target = np.ones(250, np.float32), device.empty(250, np.float32)
+    held = host.stream()
+    held.callback(gate.wait)
+    opened = held.record()
+
+    def upload():
+        stream = device.stream()
+        stream.wait_for(opened)
+        stream.copy(frame, target)
+
+    assert_stalls_after(4, gate, upload)
+    device.synchronize()
 
 
 def test_an_interrupted_launch_holds_its_array_until_the_work_is_over(host, gate, monkeypatch):

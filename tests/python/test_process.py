@@ -1,5 +1,7 @@
 """Ctrl-C, exit and fork, each in a process of its own."""
 
+import signal
+
 import pytest
 from support import run_script
 
@@ -43,10 +45,33 @@ def test_ctrl_c_interrupts_every_wait():
     assert (output, errors) == ("interrupted\n" * 8 + "[5]\n", "")
 
 
-def test_exit_while_a_kernel_writes_to_an_array():
-    assert run_script(
+def test_exit_finishes_host_work_before_any_handler_runs(tmp_path):
+    path = tmp_path / "out"
+    output, errors = run_script(
+        f"""
+        import atexit
+        slow = support.host_kernel("usleep(200000); ++**(char **)args[0]; return 0;")
+        host, out = anydsl.Device(), np.memmap({str(path)!r}, np.int8, "w+", shape=1)
+        atexit.register(lambda: print(out[0]))
+        host.launch(slow, out, grid=1, block=1)
+        host.stream().launch(slow, np.zeros(1, np.int8), grid=1, block=1)
+        host.launch(slow, out, grid=1, block=1)
+        """,
+        before="import os; os.environ['ANYDSL_EXIT_TIMEOUT'] = '0'",
+    )
+    assert (output, errors, path.read_bytes()) == ("2\n", "", b"\2")
+
+
+def test_exit_reports_a_failure_that_nobody_collected():
+    launch = "anydsl.Device().launch(support.failing(), grid=1, block=1)"
+    assert "nothing waited for it: kernel 'work'" in run_script(launch)[1]
+    collect = "\ntry: anydsl.Device().synchronize()\nexcept anydsl.KernelError: print('told')"
+    assert run_script(launch + collect) == ("told\n", "")
+
+
+def test_ctrl_c_ends_the_process_while_a_kernel_writes_to_an_array():
+    _, errors = run_script(
         """
-        import sys
         endless = support.host_kernel(
             "for (volatile char *p = *(char **)args[0];;) for (int i = 0; i < 1 << 22; i++) p[i]++;"
         )
@@ -54,10 +79,11 @@ def test_exit_while_a_kernel_writes_to_an_array():
         host.launch(endless, array, grid=1, block=1)
         threading.Thread(target=host.synchronize, daemon=True).start()
         support.eventually(array.any)
-        sys.exit(3)
+        raise KeyboardInterrupt
         """,
-        status=3,
-    ) == ("", "")
+        status=-signal.SIGINT,
+    )
+    assert errors.endswith("KeyboardInterrupt\n")
 
 
 def test_exit_runs_queued_callbacks_and_shows_their_failure(device):
@@ -72,31 +98,17 @@ def test_exit_runs_queued_callbacks_and_shows_their_failure(device):
     assert output == "[2.]\n" and "ZeroDivisionError" in errors
 
 
-def test_a_callback_that_is_due_after_the_interpreter_has_gone_is_dropped():
-    # The C library's exit handler lets the first kernel end, and waits for the last to start.
-    assert run_script("""
-        anydsl._callbacks._EXIT_GRACE_S = anydsl._callbacks._ENTRY_GRACE_S = 0
-        source = '''
-            #include <stdlib.h>
-            #include <unistd.h>
-            static _Atomic int step;
-            static void at_exit(void) { for (step = 1; step != 2;) usleep(100); }
-            int prepare(void) { return atexit(at_exit); }
-            int first(void) { while (step != 1) usleep(100); return 0; }
-            int last(void) { write(1, "last", 4); step = 2; return 0; }'''
-        prepare, first, last = (
-            anydsl.Kernel.from_source(source, name, language="c")
-            for name in ("prepare", "first", "last")
-        )
-        host = anydsl.Device()
-        host.launch(prepare, grid=1, block=1)
-        host.synchronize()
-        host.launch(first, grid=1, block=1)
+def test_exit_gives_up_on_a_stuck_callback_and_says_so():
+    output, errors = run_script(
+        """
+        host, started = anydsl.Device(), threading.Event()
+        host.callback(lambda: started.set() or threading.Event().wait())
         host.callback(lambda: print("too late"))
-        host.launch(last, grid=1, block=1)
-        blocked = host.stream()
-        blocked.callback(threading.Event().wait)
-    """) == ("last", "")
+        started.wait()
+        """,
+        before="import os; os.environ['ANYDSL_EXIT_TIMEOUT'] = '0'",
+    )
+    assert output == "" and "2 unfinished callbacks" in errors
 
 
 def test_later_exit_handlers_can_still_work():
@@ -125,6 +137,7 @@ def test_a_forked_child_has_the_host_and_none_of_the_parents_work():
         warnings.filterwarnings("ignore", ".*fork", DeprecationWarning)
         host, gpu, gate = anydsl.Device(), anydsl.Device("opencl"), threading.Event()
         kernel, theirs, ours = support.saxpy(host), gpu.array([1]), host.array([1], np.float32)
+        finished = host.array([1], np.float32)
         stream, event = gpu.stream(), gpu.record()
         stream.copy(np.array([2]), theirs)
         host.callback(gate.wait)
@@ -139,6 +152,21 @@ def test_a_forked_child_has_the_host_and_none_of_the_parents_work():
             del theirs, stream, event, use
             x = np.ones(1, np.float32)
             alive = weakref.ref(x)
+            fresh = host.array([0], np.float32)
+            host.launch(kernel, 2, finished, fresh, grid=1, block=1)
+            print(finished.to_numpy(), fresh.to_numpy())
+            for use in (
+                ours.to_numpy,
+                ours.to_numpy,
+                lambda: host.launch(kernel, 1, x, ours, grid=1, block=1),
+                host.synchronize,
+            ):
+                try:
+                    use()
+                except anydsl.CancelledError:
+                    print("cancelled")
+            host.synchronize()
+            host.copy(finished, ours)
             host.launch(kernel, 10, x, ours, grid=1, block=1)
             del x
             support.eventually(lambda: alive() is None)
@@ -148,4 +176,4 @@ def test_a_forked_child_has_the_host_and_none_of_the_parents_work():
         gate.set()
         host.synchronize()
         print(ours.to_numpy(), theirs.to_numpy())
-    """) == ("refused\n" * 4 + "child [11.]\nparent\n[2.] [2]\n", "")
+    """) == ("refused\n" * 4 + "[1.] [2.]\n" + "cancelled\n" * 4 + "child [11.]\nparent\n[2.] [2]\n", "")

@@ -101,7 +101,7 @@ def test_only_instant_calls_hold_the_gil():
 
 @pytest.mark.parametrize("closed", [False, True])
 @pytest.mark.parametrize("wait", ["stream", "device", "array", "event"])
-def test_a_failure_is_raised_once(host, wait, closed):
+def test_a_failure_is_raised_once_and_to_the_streams_owner(host, wait, closed):
     stream, array = host.stream(), host.array([1], np.float32)
     stream.launch(failing(), **ONE)
     stream.launch(saxpy(host), 1, array, array, **ONE)
@@ -116,7 +116,12 @@ def test_a_failure_is_raised_once(host, wait, closed):
     with pytest.raises(anydsl.KernelError, match="'work'.*7"):
         waits[wait]()
     host.synchronize()
+    if wait == "device":
+        with pytest.raises(anydsl.KernelError, match="'work'.*7"):
+            stream.synchronize()
     if not closed:
+        stream.synchronize()
+        stream.copy(np.ones(1, np.float32), array)
         stream.launch(saxpy(host), 1, array, array, **ONE)
         assert array.to_numpy() == 2
 
