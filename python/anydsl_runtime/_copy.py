@@ -42,7 +42,7 @@ def _in_own_block(buffer: Buffer) -> Buffer:
 
 def _follow_writers(ledger: Ledger, source: Buffer) -> bool:
     """Orders the stream after the work that still writes borrowed memory. False if none does."""
-    writers = _holds.writers_of(source.addresses)
+    writers = _holds.writers_of(source.addresses) if source.block.loans else []
     for holds, fence in writers:
         # The event is gone once that work is over.
         with suppress(InvalidHandleError):

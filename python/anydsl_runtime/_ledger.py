@@ -269,7 +269,13 @@ def synchronize(device: int) -> None:
 
     if _callbacks.served.device == device:
         raise InvalidArgumentError("a callback cannot wait for its own device: that would deadlock")
-    drains = [ledger.drain for ledger in all_ledgers() if ledger.device == device]
+    # Arrays keep many ledgers alive whose streams are long gone.
+    busy = {*_holds.busy()}
+    drains = [
+        ledger.drain
+        for ledger in all_ledgers()
+        if ledger.device == device and (not ledger.is_closed or ledger in busy or ledger._kept)
+    ]
     wait_for_all([*drains, wait_for_the_rest])
 
 
