@@ -64,7 +64,7 @@ static anydsl_launch_t launch_with(size_t count)
     static uint32_t sizes[MOST_ARGUMENTS];
     static uint8_t kinds[MOST_ARGUMENTS];
     for (size_t i = 0; i < count && !buffers[count - 1]; i++) {
-        buffers[i] = anydsl_alloc(ANYDSL_HOST, 1);
+        buffers[i] = anydsl_alloc(ANYDSL_HOST, sizeof(uint64_t));
         data[i] = &buffers[i];
         sizes[i] = sizeof(void *);
         kinds[i] = ANYDSL_ARG_POINTER;
@@ -204,9 +204,23 @@ static uint64_t time_iterations(size_t count)
 
 // ---- Sequences ----------------------------------------------------------------------------------
 
+/// Counts its runs in its first buffer, and has run once. A registered function would not be fused.
+static anydsl_launch_t fusable_launch_with(size_t count)
+{
+    static const char source[] = "int kernel(void *const *args, void *block) { ++**(unsigned long "
+                                 "long **)args[0]; return 0; }";
+    REQUIRE_OK(anydsl_register_file("counter.c", source, sizeof source - 1));
+    anydsl_launch_t launch = launch_with(count);
+    launch.file = "counter.c";
+    **(uint64_t **)launch.args.data[0] = 0;
+    REQUIRE_OK(anydsl_enqueue_launch(ANYDSL_HOST, &launch));
+    anydsl_synchronize(ANYDSL_HOST);
+    return launch;
+}
+
 static uint64_t record_and_replay(size_t launches, size_t buffers)
 {
-    const anydsl_launch_t launch = launch_with(buffers);
+    const anydsl_launch_t launch = fusable_launch_with(buffers);
     anydsl_access_t accesses[MOST_ARGUMENTS];
     for (uint32_t i = 0; i < buffers; i++)
         accesses[i] = (anydsl_access_t){.arg = i, .mode = i == 0 ? ANYDSL_WRITE : ANYDSL_READ};
@@ -218,7 +232,9 @@ static uint64_t record_and_replay(size_t launches, size_t buffers)
                                         (uint32_t)buffers));
     REQUIRE_OK(anydsl_enqueue_sequence(ANYDSL_HOST, sequence));
     REQUIRE_OK(anydsl_destroy_sequence(sequence));
-    return finish(start, launches);
+    const uint64_t ns = finish(start, 0);
+    REQUIRE(**(uint64_t **)launch.args.data[0] == launches + 1);
+    return ns;
 }
 
 static uint64_t record_launches(size_t count)
@@ -234,7 +250,7 @@ static uint64_t record_accesses(size_t count)
 /// Each launch reads the buffer that the one before it wrote, and writes a new one.
 static uint64_t plan_group(size_t count)
 {
-    anydsl_launch_t launch = launch_with(count + 1);
+    anydsl_launch_t launch = fusable_launch_with(count + 1);
     const anydsl_access_t accesses[] = {{.arg = 0, .mode = ANYDSL_READ},
                                         {.arg = 1, .mode = ANYDSL_WRITE}};
     anydsl_sequence_t sequence = 0;

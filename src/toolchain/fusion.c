@@ -2,22 +2,37 @@
 
 #include "base/hash.h"
 #include "base/intern.h"
+#include "core/build.h"
 #include "core/device.h"
 #include "core/kernel_find.h"
 #include "core/launch_check.h"
 #include "core/registry.h"
+#include "platforms/cpu/stages.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 enum { STAGES_IN_NAME = 8 };
 
+/// Fused blocks run in another order, which is only safe if they share nothing but their buffers.
+static anydsl_status_t check_host_kernel(const struct kernel *kernel)
+{
+    const char *state = kernel->info.state;
+    if (!state)
+        return fail(ANYDSL_UNSUPPORTED,
+                    "kernel '%s' is a registered function, which may keep state; launch it from a "
+                    ".c or .so file",
+                    kernel->name);
+    return *state ? fail(ANYDSL_UNSUPPORTED, "the file of kernel '%s' %s", kernel->name, state)
+                  : ANYDSL_OK;
+}
+
 anydsl_status_t fusion_check_kernel(const struct device *device, const struct entry *entry,
                                     struct checked_file **files)
 {
     const struct kernel *kernel = entry_kernel(entry);
     if (device_is_host(device))
-        return ANYDSL_OK;
+        return check_host_kernel(kernel);
     if (!device->platform->write_wrapper)
         return fail(ANYDSL_UNSUPPORTED, "%s kernels are not fused",
                     platform_name((uint32_t)device->id & ID_PLATFORM_MASK));
@@ -30,80 +45,93 @@ anydsl_status_t fusion_check_kernel(const struct device *device, const struct en
     return stage_check(files, device->platform->dialect, kernel->source, kernel->name);
 }
 
-anydsl_status_t fusion_add_size(const struct device *device, const struct entry *entry,
-                                struct wrapper_size *size)
+size_t fusion_parameter_bytes(const struct device *device, const struct entry *entry)
 {
     const struct launch *launch = entry_launch(entry);
-    for (uint32_t i = 0; i < launch->count && !device_is_host(device); i++) {
-        const void *value = launch->values[i];
-        if (launch->arguments[i].kind == ANYDSL_ARG_POINTER) {
-            if (name_index_find(size->pointers, value, sizeof(void *)))
-                continue;
-            TRY(name_index_add(&size->pointers, value, sizeof(void *), value));
-        }
-        size->bytes += align_up(launch->arguments[i].size, sizeof(void *));
-    }
-    return ANYDSL_OK;
+    size_t bytes = 0;
+    for (uint32_t i = 0; i < launch->count && !device_is_host(device); i++)
+        bytes += align_up(launch->arguments[i].size, sizeof(void *));
+    return bytes;
 }
 
-static void add_argument(struct launch *fused, const struct launch *from, uint32_t index)
+static void add_arguments(struct launch *fused, const struct launch *from)
 {
-    fused->values[fused->count] = from->values[index];
-    fused->arguments[fused->count++] = from->arguments[index];
+    for (uint32_t i = 0; i < from->count; i++) {
+        fused->values[fused->count] = from->values[i];
+        fused->arguments[fused->count++] = from->arguments[i];
+    }
 }
 
 // ---- On the CPU, one block goes through all stages while it is in the cache ---------------------
 
-struct host_stage {
-    anydsl_kernel_t kernel; // NULL ends the list.
-    uint32_t first_argument;
-    bool has_shared;
-};
-
-/// Argument 0 is the list of stages, and theirs follow.
-static int32_t run_stages(void *const *args, const anydsl_block_t *block)
-{
-    anydsl_block_t without_shared = *block;
-    without_shared.shared = NULL;
-    for (const struct host_stage *stage = args[0]; stage->kernel; stage++) {
-        int32_t result = stage->kernel(args + stage->first_argument,
-                                       stage->has_shared ? block : &without_shared);
-        if (result != 0)
-            return result;
-    }
-    return 0;
-}
-
 static anydsl_status_t fuse_on_host(struct entry *const *entries, uint32_t count,
                                     struct launch *launch, struct recording **fused)
 {
-    struct host_stage stages[MAX_STAGES + 1] = {0};
-    launch->kernel = (void *)run_stages;
+    struct cpu_stage stages[MAX_STAGES + 1] = {0};
+    launch->kernel = NULL;
     launch->values[0] = stages;
     launch->arguments[launch->count++] = (struct argument){
-        .size = (count + 1) * (uint32_t)sizeof *stages, .alignment = _Alignof(struct host_stage)};
+        .size = (count + 1) * (uint32_t)sizeof *stages, .alignment = _Alignof(struct cpu_stage)};
     for (uint32_t stage = 0; stage < count; stage++) {
         const struct launch *part = entry_launch(entries[stage]);
-        stages[stage] = (struct host_stage){(anydsl_kernel_t)part->kernel, launch->count,
-                                            part->shared_bytes > 0};
+        stages[stage] = (struct cpu_stage){(anydsl_kernel_t)part->kernel, part->name, launch->count,
+                                           part->shared_bytes};
         launch->shared_bytes = (uint32_t)max_u64(launch->shared_bytes, part->shared_bytes);
-        for (uint32_t i = 0; i < part->count; i++)
-            add_argument(launch, part, i);
+        add_arguments(launch, part);
     }
     return recording_assemble(launch, entry_kernel(entries[0]), fused);
 }
 
 // ---- Elsewhere, a generated kernel calls the stages ---------------------------------------------
 
+/// What such options make of one stage depends on the code around it.
+static anydsl_status_t check_options(const struct device *device, const struct code *source)
+{
+    static const char *const unsafe[] = {
+        "fast math",       "fast-relaxed-math", "unsafe-math",     "finite-math",
+        "no-signed-zeros", "mad-enable",        "fast-math",       "-Ofast",
+        "-ffp-",           "associative-math",  "reciprocal-math", "-include"};
+    struct text options = {0};
+    device->platform->identify_compiler(source->format, device->info->target, &options);
+    anydsl_status_t status = text_status(&options);
+    for (size_t i = 0; i < COUNT_OF(unsafe) && status == ANYDSL_OK; i++)
+        if (memmem(text_string(&options), options.size, unsafe[i], strlen(unsafe[i])))
+            status = fail(ANYDSL_UNSUPPORTED,
+                          "with '%s' among its options, the compiler may give a stage other "
+                          "results than alone",
+                          unsafe[i]);
+    text_free(&options);
+    return status;
+}
+
+/// Comes after the wrapper has read the headers, so that no edit can fall in between.
+static anydsl_status_t check_unchanged(struct device *device, const struct fused_stage *stages,
+                                       uint32_t count)
+{
+    for (const struct fused_stage *stage = stages; stage < stages + count; stage++) {
+        const struct fused_stage *first = stages;
+        while (first->source != stage->source)
+            first++;
+        if (first == stage && !build_is_current(device, stage->source))
+            return fail(ANYDSL_UNSUPPORTED,
+                        "a header or compiler option of '%s' may have changed since it was loaded",
+                        stage->source->path);
+    }
+    return ANYDSL_OK;
+}
+
 /// The wrapper is a registered file that is named after its text, so equal groups share one module
 /// and one entry of the kernel cache.
 static anydsl_status_t build_wrapper(struct device *device, const struct fused_stage *stages,
                                      uint32_t count, const struct kernel **kernel)
 {
+    TRY(check_options(device, stages->source));
     struct text source = {0};
     struct text name = {0};
     anydsl_status_t status =
         device->platform->write_wrapper(device->native, stages, count, &source);
+    if (status == ANYDSL_OK)
+        status = check_unchanged(device, stages, count);
     if (status == ANYDSL_OK) {
         XXH128_hash_t hash = XXH3_128bits(text_string(&source), source.size);
         text_printf(&name, "anydsl-fused-%016" PRIx64 "%016" PRIx64 ".%s", hash.high64, hash.low64,
@@ -119,38 +147,16 @@ static anydsl_status_t build_wrapper(struct device *device, const struct fused_s
     return status;
 }
 
-/// Finds or adds the wrapper's parameter for an argument. Equal pointers share one.
-static anydsl_status_t choose_parameter(struct launch *fused, struct name_index **pointers,
-                                        const struct launch *from, uint32_t index,
-                                        uint32_t *parameter)
-{
-    const void *value = from->values[index];
-    const bool is_pointer = from->arguments[index].kind == ANYDSL_ARG_POINTER;
-    const uint32_t *known = is_pointer ? name_index_find(*pointers, value, sizeof(void *)) : NULL;
-    *parameter = known ? *known : fused->count;
-    if (known)
-        return ANYDSL_OK;
-    add_argument(fused, from, index);
-    return is_pointer ? name_index_add(pointers, value, sizeof(void *), parameter) : ANYDSL_OK;
-}
-
-/// `parameters` has room for all the stages' arguments.
 static anydsl_status_t fuse_in_wrapper(struct device *device, struct entry *const *entries,
-                                       uint32_t count, uint32_t *parameters, struct launch *launch,
+                                       uint32_t count, struct launch *launch,
                                        struct recording **fused)
 {
     struct fused_stage stages[MAX_STAGES] = {0};
-    struct name_index *pointers = NULL;
-    anydsl_status_t status = ANYDSL_OK;
     for (uint32_t stage = 0; stage < count; stage++) {
-        const struct launch *part = entry_launch(entries[stage]);
-        stages[stage] =
-            (struct fused_stage){part, entry_kernel(entries[stage])->source, parameters};
-        for (uint32_t i = 0; i < part->count && status == ANYDSL_OK; i++)
-            status = choose_parameter(launch, &pointers, part, i, parameters++);
+        stages[stage].launch = entry_launch(entries[stage]);
+        stages[stage].source = entry_kernel(entries[stage])->source;
+        add_arguments(launch, stages[stage].launch);
     }
-    name_index_free(pointers);
-    TRY(status);
     const struct kernel *kernel = NULL;
     TRY(build_wrapper(device, stages, count, &kernel));
     anydsl_launch_t shape = {0};
@@ -191,16 +197,14 @@ anydsl_status_t fusion_fuse(struct device *device, struct entry *const *entries,
     launch.count = 0;
     launch.values = calloc(capacity, sizeof *launch.values);
     launch.arguments = calloc(capacity, sizeof *launch.arguments);
-    uint32_t *parameters = calloc(capacity, sizeof *parameters);
     anydsl_status_t status = ANYDSL_OK;
-    if (!launch.name || !launch.values || !launch.arguments || !parameters)
+    if (!launch.name || !launch.values || !launch.arguments)
         status = fail_memory();
     else if (device_is_host(device))
         status = fuse_on_host(entries, count, &launch, fused);
     else
-        status = fuse_in_wrapper(device, entries, count, parameters, &launch, fused);
+        status = fuse_in_wrapper(device, entries, count, &launch, fused);
     free(launch.values);
     free(launch.arguments);
-    free(parameters);
     return status;
 }

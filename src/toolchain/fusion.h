@@ -1,7 +1,6 @@
 // Making one launch of several that the rule lets run together.
 #pragma once
 
-#include "base/name_index.h"
 #include "platforms/wrapper/stage_check.h"
 #include "toolchain/sequence_entry.h"
 
@@ -14,14 +13,8 @@ enum {
 anydsl_status_t fusion_check_kernel(const struct device *device, const struct entry *entry,
                                     struct checked_file **files);
 
-/// The parameters that the wrapper of some launches would have. Starts zeroed.
-struct wrapper_size {
-    size_t bytes;
-    struct name_index *pointers; // By their bytes. The caller frees it.
-};
-
-anydsl_status_t fusion_add_size(const struct device *device, const struct entry *entry,
-                                struct wrapper_size *size);
+/// What the launch adds to the parameters of a wrapper.
+size_t fusion_parameter_bytes(const struct device *device, const struct entry *entry);
 
 /// Builds the wrapper, where one is needed. The caller frees `*fused`.
 anydsl_status_t fusion_fuse(struct device *device, struct entry *const *entries, uint32_t count,

@@ -1,9 +1,13 @@
 #include "toolchain/sequence_entry.h"
 
 #include "base/intern.h"
+#include "core/device.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 // Ranges that overlap are compared in pairs. This is one for each argument that a launch may have.
 enum { MAX_FUSED_FOOTPRINTS = 4096 };
@@ -109,7 +113,24 @@ static bool find_uses(struct entry *entry, uint32_t argument)
     return entry->uses.size > known;
 }
 
-static anydsl_status_t examine_arguments(struct entry *entry, const bool *has_access)
+/// Whether a value has a word that is an address in this process, as of memory from `malloc`.
+static bool may_be_pointer(const struct launch *launch, uint32_t argument)
+{
+    const char *bytes = launch->values[argument];
+    for (size_t at = 0; at + sizeof(void *) <= launch->arguments[argument].size;
+         at += sizeof(void *)) {
+        const char *pointer = pointer_at(bytes + at);
+        const size_t offset = (uintptr_t)pointer % (size_t)sysconf(_SC_PAGESIZE);
+        unsigned char resident = 0;
+        if ((uintptr_t)pointer > offset &&
+            (mincore((void *)(pointer - offset), 1, &resident) == 0 || errno != ENOMEM))
+            return true;
+    }
+    return false;
+}
+
+static anydsl_status_t examine_arguments(struct entry *entry, const struct device *device,
+                                         const bool *has_access)
 {
     const struct launch *launch = entry_launch(entry);
     for (uint32_t i = 0; i < launch->count; i++) {
@@ -122,6 +143,8 @@ static anydsl_status_t examine_arguments(struct entry *entry, const bool *has_ac
         else if (points && !has_access[i])
             error_set("argument %u is a pointer with no access; declare what the kernel touches",
                       i);
+        else if (!points && device->platform->foreign_pointers && may_be_pointer(launch, i))
+            error_set("argument %u is a value that may be an address; pass it as a pointer", i);
         else
             continue;
         TRY(keep_reason(&entry->alone));
@@ -144,7 +167,7 @@ static anydsl_status_t fill(struct entry *entry, struct device *device,
     anydsl_status_t status =
         has_access ? find_footprints(entry, accesses, count, has_access) : fail_memory();
     if (status == ANYDSL_OK)
-        status = examine_arguments(entry, has_access);
+        status = examine_arguments(entry, device, has_access);
     free(has_access);
     return status;
 }

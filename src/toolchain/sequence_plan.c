@@ -15,7 +15,7 @@ struct planner {
 struct group {
     uint32_t first, end;
     struct zones zones;
-    struct wrapper_size size;
+    size_t parameter_bytes;
 };
 
 /// Whether a failure is no reason to go on without fusion, or without a graph.
@@ -84,14 +84,16 @@ static anydsl_status_t grow(const struct planner *planner, struct group *group)
         size_t *why_split = &plan->verdicts[group->end].why_split;
         struct text reason = {0};
         find_split(planner, group, &reason);
-        TRY(text_status(&reason));
-        if (reason.size > 0) {
+        const bool splits = reason.size > 0;
+        const anydsl_status_t status = text_status(&reason);
+        if (status == ANYDSL_OK && splits)
             error_set("%s", reason.data);
-            text_free(&reason);
+        text_free(&reason);
+        TRY(status);
+        if (splits)
             return add_reason(plan, error_message(), why_split);
-        }
-        TRY(fusion_add_size(plan->device, *next, &group->size));
-        if (group->size.bytes > MAX_WRAPPER_BYTES) {
+        group->parameter_bytes += fusion_parameter_bytes(plan->device, *next);
+        if (group->parameter_bytes > MAX_WRAPPER_BYTES) {
             error_set("with it, the fused kernel's parameters would exceed %d bytes",
                       MAX_WRAPPER_BYTES);
             return add_reason(plan, error_message(), why_split);
@@ -103,14 +105,11 @@ static anydsl_status_t grow(const struct planner *planner, struct group *group)
 static anydsl_status_t find_end(const struct planner *planner, uint32_t first, uint32_t *end)
 {
     struct group group = {.first = first, .end = first + 1};
-    anydsl_status_t status =
-        planner->obstacles[first]
-            ? ANYDSL_OK
-            : fusion_add_size(planner->plan->device, planner->entries[first], &group.size);
-    if (status == ANYDSL_OK)
-        status = grow(planner, &group);
+    if (!planner->obstacles[first])
+        group.parameter_bytes =
+            fusion_parameter_bytes(planner->plan->device, planner->entries[first]);
+    const anydsl_status_t status = grow(planner, &group);
     zones_free(&group.zones);
-    name_index_free(group.size.pointers);
     *end = group.end;
     return status;
 }
@@ -149,8 +148,8 @@ static anydsl_status_t add_group(const struct planner *planner, uint32_t first, 
         return ANYDSL_OK;
     }
     size_t reason = 0;
-    error_set("the wrapper of launches %u to %u failed to build: %s", first, end - 1,
-              error_message());
+    error_set("the wrapper of launches %u to %u %s: %s", first, end - 1,
+              status == ANYDSL_UNSUPPORTED ? "cannot be made" : "failed to build", error_message());
     TRY(add_reason(plan, error_message(), &reason));
     for (uint32_t i = first; i < end; i++) {
         add_step(planner, i, i + 1, NULL);

@@ -61,8 +61,7 @@ enum { FUNCTIONS = 8 };
 static void write_random_source(struct text *text)
 {
     static const char *const rare[] = {"#define PASTE(a) a##0\n", "#define PASTE(a) f1()\n",
-                                       "#define PASTE(a) bad_macro\n", "#pragma f2\n",
-                                       "(bad_all);\n"};
+                                       "#define PASTE(a) bad_macro\n", "#if f2\n", "(bad_all);\n"};
     text_append_string(text, rare[below(sizeof rare / sizeof *rare)]);
     for (int i = 0; i < FUNCTIONS; i++) {
         text_printf(text, "void f%u(void) {", below(FUNCTIONS));
@@ -76,6 +75,8 @@ static void write_random_source(struct text *text)
 
 static const struct dialect dialect = {.shared_memory = (const char *const[]){"bad_*", NULL},
                                        .barriers = (const char *const[]){NULL},
+                                       .side_effects = (const char *const[]){NULL},
+                                       .reserved_macros = (const char *const[]){NULL},
                                        .function_name = strdup};
 
 /// Leaves `word` as it is if the kernel needs no bad one.

@@ -150,7 +150,10 @@ static uint32_t last_group(uint32_t launches, uint32_t count, uint32_t ranges, c
     ck_assert_ptr_nonnull(accesses);
     for (uint32_t i = 0; i < count; i++)
         accesses[i] = (anydsl_access_t){.mode = ANYDSL_READ, .bytes = 1 + i % ranges};
+    static const char source[] = "int kernel(void *args, void *block) { return 0; }";
+    assert_ok(anydsl_register_file("stateless.c", source, strlen(source)));
     anydsl_launch_t launch = plain_launch();
+    launch.file = "stateless.c";
     launch.args = (anydsl_args_t){(void *[]){&buffer}, (uint32_t[]){sizeof buffer},
                                   .kinds = (uint8_t[]){ANYDSL_ARG_POINTER}, .count = 1};
     anydsl_sequence_t sequence = 0;

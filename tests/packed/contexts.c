@@ -102,7 +102,7 @@ START_TEST(hooks_surround_a_cpu_launch_once)
     ck_assert_str_eq(journal.text, "activate open kernel close open kernel close deactivate ");
 }
 
-START_TEST(hooks_surround_a_fused_group_once)
+START_TEST(hooks_surround_each_launch_of_a_sequence)
 {
     struct journal journal = {0};
     struct call call;
@@ -116,7 +116,7 @@ START_TEST(hooks_surround_a_fused_group_once)
     assert_ok(anydsl_enqueue_sequence(ANYDSL_HOST, sequence));
     assert_ok(anydsl_destroy_sequence(sequence));
     assert_ok(finish(ANYDSL_HOST));
-    ck_assert_str_eq(journal.text, "activate open kernel kernel close ");
+    ck_assert_str_eq(journal.text, "activate open kernel close open kernel close ");
 }
 
 START_TEST(hooks_may_be_null)
@@ -176,7 +176,7 @@ void add_context_tests(Suite *suite)
     tcase_add_loop_test(tests, failures_are_reported_and_what_began_is_ended, 0, STREAM_KINDS);
     tcase_add_test(tests, nothing_runs_in_a_context_that_was_not_activated);
     tcase_add_test(tests, hooks_surround_a_cpu_launch_once);
-    tcase_add_test(tests, hooks_surround_a_fused_group_once);
+    tcase_add_test(tests, hooks_surround_each_launch_of_a_sequence);
     tcase_add_test(tests, hooks_may_be_null);
     tcase_add_test(tests, destroying_a_stream_ends_its_context);
     tcase_add_test(tests, misuse_is_refused);

@@ -122,56 +122,16 @@ END_TEST
 
 // ---- On the host --------------------------------------------------------------------------------
 
-static uint32_t order[2 * ITEMS], calls;
-
-static int32_t note_call(void *const *args, const anydsl_block_t *block)
-{
-    const uint32_t stage = *(uint32_t *)args[0];
-    order[calls++] = 10 * block->id[0] + stage;
-    return (block->shared != NULL) != (stage == 2) ? FAILING_RESULT : 0;
-}
-
-static anydsl_sequence_t record_notes(uint32_t shared_bytes)
-{
-    setenv("ANYDSL_NUM_THREADS", "1", 1);
-    assert_ok(anydsl_register_kernel("notes", "note", note_call));
-    anydsl_sequence_t sequence = new_sequence();
-    for (uint32_t stage = 1; stage <= 2; stage++) {
-        struct call call;
-        call_init(&call, "notes", "note");
-        call_add_u32(&call, stage);
-        call.launch.shared_bytes = stage == 2 ? shared_bytes : 0;
-        assert_ok(anydsl_append_launch(sequence, &call.launch, ANYDSL_K_PARALLEL, NULL, 0));
-    }
-    return sequence;
-}
-
-START_TEST(a_block_goes_through_all_stages_first)
-{
-    assert_ok(anydsl_enqueue_sequence(device, record_notes(64)));
-    anydsl_synchronize(device);
-    const uint32_t expected[] = {1, 2, 11, 12, 21, 22, 31, 32};
-    ck_assert_mem_eq(order, expected, sizeof expected);
-}
-END_TEST
-
-START_TEST(a_failing_stage_is_reported)
-{
-    capture_errors();
-    assert_ok(anydsl_enqueue_sequence(device, record_notes(0)));
-    assert_reports(anydsl_synchronize(device), ANYDSL_KERNEL_FAILED, "'note+note'");
-}
-END_TEST
-
 START_TEST(a_pointer_in_a_struct_is_watched)
 {
     struct {
         uint64_t count;
         void *data;
     } view = {ITEMS, new_buffer(device)};
-    anydsl_sequence_t sequence = record_notes(64);
+    anydsl_sequence_t sequence = new_sequence();
+    append_affine(sequence, new_buffer(device), 1, 1);
     struct call call;
-    call_init(&call, "notes", "note");
+    call_init(&call, kernel_file(device), "affine");
     call_add_struct(&call, &view, sizeof view, sizeof(void *));
     assert_ok(anydsl_append_launch(sequence, &call.launch, ANYDSL_K_PARALLEL, NULL, 0));
     anydsl_release(device, view.data);
@@ -189,7 +149,7 @@ START_TEST(long_chains_are_cut_into_groups)
     if (device == ANYDSL_HOST)
         assert_group(sequence, 512, 2, "full");
     else
-        assert_group(sequence, 63, 1, "parameters would exceed");
+        assert_group(sequence, 42, 1, "parameters would exceed");
     assert_ok(anydsl_enqueue_sequence(device, sequence));
     assert_buffer(device, data, 1, LAUNCHES);
 }
@@ -207,7 +167,5 @@ void add_replay_tests(TCase *topic)
         tcase_add_test(topic, long_chains_are_cut_into_groups);
     if (device != ANYDSL_HOST)
         return;
-    tcase_add_test(topic, a_block_goes_through_all_stages_first);
-    tcase_add_test(topic, a_failing_stage_is_reported);
     tcase_add_test(topic, a_pointer_in_a_struct_is_watched);
 }

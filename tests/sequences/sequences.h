@@ -53,6 +53,9 @@ void program_free(struct program *program);
 
 void add_rule_tests(TCase *topic);
 void add_random_tests(TCase *topic);
+void add_exact_tests(TCase *topic);
+void add_isolation_tests(TCase *topic);
+void add_host_tests(TCase *topic);
 void add_source_tests(TCase *topic);
 void add_type_tests(TCase *topic);
 void add_replay_tests(TCase *topic);

@@ -122,9 +122,9 @@ START_TEST(a_wrapper_that_fails_to_build_runs_unfused)
     const bool cuda = device == ANYDSL_CUDA;
     const char *file = cuda ? "clash.cu" : "clash.cl";
     const char *source = cuda
-                             ? "__device__ int one() { return 1; }\n"
+                             ? "typedef int anydsl_parameter;\n"
                                "extern \"C\" __global__ void anydsl_fused(int *data)\n"
-                               "{ data[blockIdx.x * blockDim.x + threadIdx.x] += ::one(); }"
+                               "{ data[blockIdx.x * blockDim.x + threadIdx.x] += 1; }"
                              : "kernel void anydsl_fused(global int *d) { d[get_global_id(0)]++; }";
     assert_ok(anydsl_register_file(file, source, strlen(source)));
     assert_buffer(device, run_twice_unfused(file, "anydsl_fused", "failed to build"), 1, 2);
@@ -179,7 +179,7 @@ START_TEST(the_compilers_output_fuses_as_it_was_loaded)
 END_TEST
 
 /// The simulated NVRTC puts its PTX behind each cubin, and so into the cache.
-START_TEST(fused_ptx_has_no_cached_loads)
+START_TEST(fused_ptx_has_calls_and_no_cached_loads)
 {
     char *kernels = realpath("kernels", NULL);
     anydsl_set_cache_directory(enter_scratch_folder());
@@ -203,6 +203,8 @@ START_TEST(fused_ptx_has_no_cached_loads)
         stages += HAS(".entry twin") && HAS("ld.global.nc");
         wrappers += HAS(".entry anydsl_fused");
         ck_assert(!HAS(".entry anydsl_fused") || (HAS("ld.global") && !HAS("ld.global.nc")));
+        // ptxas would contract a multiply of one stage and an add of the next, but not past a call.
+        ck_assert(!HAS(".entry anydsl_fused") || HAS("call.uni"));
         free(entry);
     }
     globfree(&entries);
@@ -223,5 +225,5 @@ void add_source_tests(TCase *topic)
     tcase_add_test(topic, a_wrapper_that_fails_to_build_runs_unfused);
     tcase_add_test(topic, the_compilers_output_fuses_as_it_was_loaded);
     if (getenv("TEST_SIMULATED_CUDA"))
-        tcase_add_test(topic, fused_ptx_has_no_cached_loads);
+        tcase_add_test(topic, fused_ptx_has_calls_and_no_cached_loads);
 }

@@ -69,9 +69,14 @@ Suite *test_suite(void)
     if (device != ANYDSL_HSA) {
         add_rule_tests(add_case(suite, "rule"));
         add_random_tests(add_case(suite, "random"));
+        add_exact_tests(add_case(suite, "exact"));
         add_source_tests(add_case(suite, "sources"));
     }
-    if (device == ANYDSL_OPENCL || device == ANYDSL_CUDA)
+    if (device == ANYDSL_OPENCL || device == ANYDSL_CUDA) {
         add_type_tests(add_case(suite, "types"));
+        add_isolation_tests(add_case(suite, "isolation"));
+    }
+    if (device == ANYDSL_HOST)
+        add_host_tests(add_case(suite, "host"));
     return suite;
 }

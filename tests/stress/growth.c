@@ -124,9 +124,8 @@ static void make_new_sequence(uint32_t round)
     expect_ok(anydsl_create_sequence(dev, &sequence));
     for (uint32_t i = 0; i <= FUSED; i++) {
         struct call call;
-        call_init_single(&call, "growth", names[round >> 2 * i & 3]);
+        call_init_single(&call, "winds.c", names[round >> 2 * i & 3]);
         call_add_pointer(&call, buffer);
-        expect_ok(anydsl_register_kernel("growth", call.launch.name, store_one));
         access.hi[0] = i == FUSED ? (int32_t)round + 1 : 0;
         expect_ok(anydsl_append_launch(sequence, &call.launch, ANYDSL_K_PARALLEL, &access, 1));
     }
@@ -138,6 +137,9 @@ static void make_new_sequence(uint32_t round)
 
 START_TEST(sequences_that_all_differ_take_no_more_memory)
 {
+    static const char source[] = "#define KERNEL(name) int name(void *a, void *b) { return 0; }\n"
+                                 "KERNEL(north) KERNEL(east) KERNEL(south) KERNEL(west)\n";
+    expect_ok(anydsl_register_file("winds.c", source, strlen(source)));
     buffer = new_buffer(dev);
     assert_flat(make_new_sequence, 2 * REPEATS);
 }

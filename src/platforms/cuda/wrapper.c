@@ -4,18 +4,13 @@
 
 #include <string.h>
 
-// `anydsl_order` keeps the compiler from taking one buffer of two types for two buffers.
 static const char prelude[] =
     "template <int N, class F> struct anydsl_parameter;\n"
     "template <class A, class... R> struct anydsl_parameter<0, void(A, R...)>\n"
     "{ typedef A type; };\n"
     "template <int N, class A, class... R> struct anydsl_parameter<N, void(A, R...)>\n"
     "    : anydsl_parameter<N - 1, void(R...)> {};\n"
-    "template <class T> __device__ inline T anydsl_load(const T *address) { return *address; }\n"
-    "template <class T>\n"
-    "__device__ inline void anydsl_order(const volatile T *, const volatile T *) {}\n"
-    "__device__ inline void anydsl_order(const volatile void *, const volatile void *)\n"
-    "{ asm volatile(\"\" ::: \"memory\"); }\n";
+    "struct anydsl_none;\n";
 
 /// A kernel without `extern "C"` is launched as "_Z", its name's length, its name and its types.
 static char *function_name(const char *kernel)
@@ -27,19 +22,22 @@ static char *function_name(const char *kernel)
 
 const struct dialect cuda_dialect = {
     .shared_memory = (const char *const[]){"__shared__", NULL},
-    .barriers =
-        (const char *const[]){"__syncthreads*", "__syncwarp", "__barrier_sync*", "__shfl*",
-                              "__ballot*", "__any_sync", "__all_sync", "__match_*", "__reduce_*",
-                              "__activemask", "this_thread_block", "this_grid", "this_cluster",
-                              "coalesced_threads", "__cluster_dims__", NULL},
+    .barriers = (const char *const[]){"__syncthreads*", "__syncwarp", "__barrier_sync*", "__shfl*",
+                                      "__ballot*", "__any_sync", "__all_sync", "__match_*",
+                                      "__reduce_*", "__activemask", "this_thread_block",
+                                      "this_grid", "this_cluster", "coalesced_threads",
+                                      "__cluster_dims__", "__any", "__all", "__nvvm_*", NULL},
+    .side_effects =
+        (const char *const[]){"printf", "vprintf", "malloc", "__nv_aligned_device_malloc", "new",
+                              "tex1D*", "tex2D*", "tex3D*", "texCubemap*", "surf1D*", "surf2D*",
+                              "surf3D*", "surfCubemap*", NULL},
+    .headers = (const char *const[]){"cuda_fp16.h", "cuda_bf16.h", "cuda_fp8.h", "cuComplex.h",
+                                     "math_constants.h", NULL},
+    .reserved_macros =
+        (const char *const[]){"__CUDA_NO_*", "CUDA_NO_*", "__CUDA_FP*", "__CUDA_BF*", "CUDART_*",
+                              "NV_*", "CU_COMPLEX_H_", "__MATH_CONSTANTS_H__", "__ldg", NULL},
     .function_name = function_name,
 };
-
-static bool is_include(const struct piece *piece)
-{
-    return piece->part->is_directive && piece->token.starts_line &&
-           c_token_is(piece[1].token, "include");
-}
 
 static struct piece *last_of_part(struct piece *piece)
 {
@@ -62,7 +60,7 @@ static void hoist_includes(struct outline *outline, struct text *text)
                                           "undef", "include", NULL};
     bool any = false;
     for (size_t i = 0; i < outline->count; i++)
-        any |= is_include(&outline->pieces[i]);
+        any |= stage_is_include(&outline->pieces[i]);
     if (!any)
         return;
     stage_save_macros(outline, text);
@@ -73,19 +71,19 @@ static void hoist_includes(struct outline *outline, struct text *text)
         const struct piece *last = last_of_part(piece);
         text_append(text, piece->token.start, (size_t)(last->token.end - piece->token.start));
         text_append_string(text, "\n");
-        if (is_include(piece))
+        if (stage_is_include(piece))
             drop(piece, last);
     }
     stage_restore_macros(outline, text);
 }
 
-/// `__restrict__` and `__ldg` allow loads through a cache that misses an earlier stage's stores.
+/// `__ldg` loads through a cache that misses an earlier stage's stores. `__restrict__` does that
+/// only in a kernel, and stays since it decides which products are shared, and so not contracted.
 static void edit(struct outline *outline)
 {
-    stage_replace(outline, (const char *[]){"__global__", NULL}, "__device__ inline");
-    stage_replace(outline, (const char *[]){"__ldg", NULL}, "anydsl_load");
-    stage_replace(outline,
-                  (const char *[]){"__restrict", "__restrict__", "__grid_constant__", NULL}, "");
+    stage_replace(outline, (const char *[]){"__global__", NULL}, "__device__ __noinline__");
+    stage_replace(outline, (const char *[]){"__ldg", NULL}, "__ldca");
+    stage_replace(outline, (const char *[]){"__grid_constant__", NULL}, "");
     for (struct piece *piece = outline->pieces; piece->token.kind != C_TOKEN_END; piece++) {
         if (c_token_is(piece->token, "extern") && c_token_is(piece[1].token, "\"C\""))
             piece[1].replacement = "\"C++\"";
@@ -95,83 +93,106 @@ static void edit(struct outline *outline)
     }
 }
 
-static void write_file(struct outline *outline, uint32_t file, struct text *text)
+struct wrapper {
+    const struct fused_stage *stages;
+    uint32_t count;
+    struct stage_files files;
+    struct text *text;
+};
+
+static bool is_stage(const struct wrapper *wrapper, uint32_t file, const struct word *word)
 {
-    hoist_includes(outline, text);
-    edit(outline);
-    stage_save_macros(outline, text);
-    text_printf(text, "namespace anydsl_file_%u {\n", file);
-    outline_write(outline, text);
-    text_append_string(text, "}\n");
-    stage_restore_macros(outline, text);
+    bool found = false;
+    for (uint32_t i = 0; i < wrapper->count && !found; i++) {
+        char *name = function_name(wrapper->stages[i].launch->name);
+        wrapper->text->failed |= !name;
+        found = name && wrapper->files.file_of[i] == file && strcmp(name, word->name) == 0;
+        free(name);
+    }
+    return found;
 }
 
-/// Gives the stage's function and the types of its parameters short names.
-static void write_names(const struct fused_stage *stage, uint32_t index, uint32_t file,
-                        struct text *text)
+/// In a namespace, a file's own `sqrt` would hide the toolkit's, where it should overload them.
+static void keep_overloads(const struct wrapper *wrapper, uint32_t file)
 {
-    char *name = function_name(stage->launch->name);
-    if (!name) {
-        text->failed = true;
-        return;
+    for (const struct word *word = wrapper->files.outlines[file].words; word; word = word->hh.next)
+        if (word->is_declared && !word->is_macro && c_token_is(word->declarations[1].token, "(") &&
+            !is_stage(wrapper, file, word))
+            text_printf(wrapper->text,
+                        "__device__ void %s(anydsl_none *, anydsl_none &);\n"
+                        "namespace anydsl_file_%u { using ::%s; }\n",
+                        word->name, file, word->name);
+}
+
+/// From a namespace, `::sqrt` would miss the file's own overloads.
+static anydsl_status_t check_global_names(const struct outline *outline)
+{
+    for (size_t i = 3; i < outline->count; i++) {
+        const struct piece *piece = &outline->pieces[i];
+        const struct piece *scope = piece - 3;
+        if (piece->word && piece->word->is_declared &&
+            strncmp(piece[-2].token.start, "::", 2) == 0 && !c_token_is(scope->token, ">") &&
+            !(scope->word && scope->word->is_declared))
+            return fail(ANYDSL_UNSUPPORTED, "'%s' has '::%s', and would be put in a namespace",
+                        outline->source->path, piece->word->name);
     }
-    text_printf(text, "#define anydsl_stage_%u anydsl_file_%u::%s\n", index, file, name);
-    for (uint32_t i = 0; i < stage->launch->count; i++)
-        text_printf(text,
-                    "typedef anydsl_parameter<%u, decltype(anydsl_stage_%u)>::type "
-                    "anydsl_type_%u_%u;\n",
-                    i, index, index, i);
+    return ANYDSL_OK;
+}
+
+/// Several files get a namespace each.
+static anydsl_status_t write_file(const struct wrapper *wrapper, uint32_t file)
+{
+    struct outline *outline = &wrapper->files.outlines[file];
+    struct text *text = wrapper->text;
+    const bool in_namespace = wrapper->files.count > 1;
+    if (in_namespace) {
+        TRY(check_global_names(outline));
+        hoist_includes(outline, text);
+        keep_overloads(wrapper, file);
+        text_printf(text, "namespace anydsl_file_%u {\n", file);
+    }
+    edit(outline);
+    stage_save_macros(outline, text);
+    outline_write(outline, text);
+    stage_restore_macros(outline, text);
+    text_append_string(text, in_namespace ? "}\n" : "");
+    return ANYDSL_OK;
+}
+
+static void name_stage(const struct wrapper *wrapper, uint32_t index)
+{
+    struct text *text = wrapper->text;
+    char *name = function_name(wrapper->stages[index].launch->name);
+    text->failed |= !name;
+    text_printf(text, "#define anydsl_stage_%u ", index);
+    if (wrapper->files.count > 1)
+        text_printf(text, "anydsl_file_%u", wrapper->files.file_of[index]);
+    text_printf(text, "::%s\n", name ? name : "");
     free(name);
 }
 
-static void write_parameters(const struct fused_stage *stages, uint32_t count, struct text *text)
+static void write_kernel(const struct wrapper *wrapper)
 {
-    uint32_t written = 0;
-    for (uint32_t index = 0; index < count; index++) {
-        for (uint32_t i = 0; i < stages[index].launch->count; i++) {
-            if (stages[index].parameters[i] != written)
-                continue;
-            text_printf(text, "%s\n    anydsl_type_%u_%u anydsl_%u", written > 0 ? "," : "", index,
-                        i, written);
-            written++;
-        }
-    }
-}
-
-static void write_call(const struct fused_stage *stages, uint32_t index,
-                       const struct stage_files *files, struct text *text)
-{
-    const struct fused_stage *stage = &stages[index];
-    for (uint32_t i = 0; i < stage->launch->count; i++) {
-        struct stage_argument earlier;
-        if (stage_earlier_use(files, (struct stage_argument){index, i}, &earlier))
-            text_printf(text, "    anydsl_order(anydsl_type_%u_%u(), anydsl_type_%u_%u());\n",
-                        earlier.stage, earlier.index, index, i);
-    }
-    text_printf(text, "    anydsl_stage_%u(", index);
-    for (uint32_t i = 0; i < stage->launch->count; i++)
-        text_printf(text, "%s(anydsl_type_%u_%u)anydsl_%u", i > 0 ? ", " : "", index, i,
-                    stage->parameters[i]);
-    text_append_string(text, ");\n");
-}
-
-static void write_kernel(const struct fused_stage *stages, uint32_t count,
-                         const struct stage_files *files, struct text *text)
-{
+    const struct fused_stage *stages = wrapper->stages;
+    struct text *text = wrapper->text;
     text_append_string(text, "#line 1 \"wrapper\"\n");
-    for (uint32_t i = 0; i < count; i++)
-        write_names(&stages[i], i, files->file_of[i], text);
+    for (uint32_t index = 0; index < wrapper->count; index++)
+        name_stage(wrapper, index);
     // The bound makes the compiler leave enough registers for this block, which all stages fit.
     const uint32_t *block = stages->launch->block;
     text_printf(text, "extern \"C\" __global__ void __launch_bounds__(%u) " WRAPPER_NAME "(",
                 block[0] * block[1] * block[2]);
-    write_parameters(stages, count, text);
+    for (uint32_t index = 0, number = 0; index < wrapper->count; index++)
+        for (uint32_t i = 0; i < stages[index].launch->count; i++, number++)
+            text_printf(text,
+                        "%s\n    anydsl_parameter<%u, decltype(anydsl_stage_%u)>::type anydsl_%u",
+                        number > 0 ? "," : "", i, index, number);
     text_append_string(text, ")\n{\n");
-    const bool casts_pointers = stage_files_cast_pointers(files);
-    for (uint32_t i = 0; i < count; i++) {
-        if (i > 0 && casts_pointers)
-            text_append_string(text, "    anydsl_order((void *)0, (void *)0);\n");
-        write_call(stages, i, files, text);
+    for (uint32_t index = 0, number = 0; index < wrapper->count; index++) {
+        text_printf(text, "    anydsl_stage_%u(", index);
+        for (uint32_t i = 0; i < stages[index].launch->count; i++)
+            text_printf(text, "%sanydsl_%u", i > 0 ? ", " : "", number++);
+        text_append_string(text, ");\n");
     }
     text_append_string(text, "}\n");
 }
@@ -180,14 +201,13 @@ anydsl_status_t cuda_write_wrapper(void *device, const struct fused_stage *stage
                                    struct text *text)
 {
     (void)device;
-    struct stage_files files = {0};
-    anydsl_status_t status = stage_files_read(&cuda_dialect, stages, count, &files);
-    if (status == ANYDSL_OK) {
-        text_append_string(text, prelude);
-        for (uint32_t file = 0; file < files.count; file++)
-            write_file(&files.outlines[file], file, text);
-        write_kernel(stages, count, &files, text);
-    }
-    stage_files_free(&files);
+    struct wrapper wrapper = {.stages = stages, .count = count, .text = text};
+    anydsl_status_t status = stage_files_read(&cuda_dialect, stages, count, &wrapper.files);
+    text_append_string(text, prelude);
+    for (uint32_t file = 0; file < wrapper.files.count && status == ANYDSL_OK; file++)
+        status = write_file(&wrapper, file);
+    if (status == ANYDSL_OK)
+        write_kernel(&wrapper);
+    stage_files_free(&wrapper.files);
     return status;
 }

@@ -1,5 +1,5 @@
-// One CUDA C++ kernel that calls others. Each of their files gets a namespace, in which its kernels
-// are device functions.
+// One CUDA C++ kernel that calls others. They become device functions that are never inlined, so
+// that neither NVRTC nor ptxas contracts or folds arithmetic across them.
 #pragma once
 
 #include "platforms/platform.h"

@@ -1,6 +1,9 @@
 // One OpenCL C kernel that calls others. Their files follow each other in one program, where
 // macros rename what two of them declare.
-#include "platforms/opencl/loan.h"
+//
+// A stage must compile as it does alone, so it is told nothing of the others: each argument is a
+// parameter of its own, even where two are one buffer, and each call is not to be inlined.
+#include "platforms/opencl/opencl.h"
 #include "platforms/wrapper/stages.h"
 
 #include <string.h>
@@ -8,23 +11,38 @@
 const struct dialect opencl_dialect = {
     .shared_memory = (const char *const[]){"__local", "local", NULL},
     .barriers = (const char *const[]){"barrier", "work_group_*", "sub_group_*", "intel_sub_group_*",
-                                      "async_work_group_*", NULL},
+                                      "async_work_group_*", "get_sub_group_*", NULL},
+    .side_effects = (const char *const[]){"printf", "enqueue_kernel", NULL},
+    .headers = (const char *const[]){NULL},
+    .reserved_macros = (const char *const[]){NULL},
     .function_name = strdup,
 };
 
-// Keeps the compiler from moving an access across. PoCL compiles `mem_fence` to nothing, and
-// miscompiles some loops beside a `barrier`; SPIR has no inline assembly.
+// Keeps the compiler from moving an access across. On a CPU, PoCL compiles `mem_fence` to nothing
+// and miscompiles some loops beside a `barrier`. Other targets may crash on inline assembly.
 static const char keep_order[] =
-    "#if defined(__clang__) && !defined(__SPIR__) && !defined(__SPIRV__)\n"
+    "#if defined(__x86_64__) || defined(__i386__) || defined(__aarch64__) || defined(__arm__) || "
+    "defined(__riscv) || defined(__powerpc__)\n"
     "    __asm__ volatile(\"\" ::: \"memory\");\n"
     "#else\n"
     "    mem_fence(CLK_GLOBAL_MEM_FENCE);\n"
     "#endif\n";
 
+// There, `restrict` in a kernel allows loads that miss an earlier stage's stores. Taking it out
+// would change which products are shared, and so not contracted.
+static const char forbid_restrict[] =
+    "#if defined(__NV_CL_C_VERSION) || defined(__NVPTX__)\n"
+    "#error on an NVIDIA GPU, a kernel with restrict is not fused\n"
+    "#endif\n";
+
+/// Of one argument.
 struct type {
     char name[OPENCL_MAX_TYPE_NAME];
     cl_kernel_arg_address_qualifier space;
     bool is_the_files; // Else the language's.
+    const struct fused_stage *stage;
+    const struct type *earlier; // Of the latest argument that is the same buffer, or NULL.
+    const void *pointer;        // NULL for a value.
 };
 
 struct wrapper {
@@ -32,15 +50,15 @@ struct wrapper {
     const struct fused_stage *stages;
     uint32_t count;
     struct stage_files files;
-    struct type *types;          // Of all arguments, in the order of `parameters`.
+    struct type *types;          // Of all arguments, which are the wrapper's parameters.
+    uint32_t *first_parameters;  // For each stage.
     cl_program *source_programs; // For each file, or NULL until the types need it.
     struct text *text;
-    bool casts_pointers;
 };
 
-static struct type *type_of(const struct wrapper *wrapper, struct stage_argument argument)
+static struct type *types_of(const struct wrapper *wrapper, uint32_t stage)
 {
-    return &wrapper->types[stage_argument_number(&wrapper->files, argument)];
+    return &wrapper->types[wrapper->first_parameters[stage]];
 }
 
 static anydsl_status_t ask_for_types(cl_program program, const struct launch *launch,
@@ -84,7 +102,7 @@ static anydsl_status_t find_types(const struct wrapper *wrapper, uint32_t index)
 {
     const struct fused_stage *stage = &wrapper->stages[index];
     const struct opencl_kernel *kernel = stage->launch->kernel;
-    struct type *types = type_of(wrapper, (struct stage_argument){index, 0});
+    struct type *types = types_of(wrapper, index);
     if (ask_for_types(kernel->program, stage->launch, types) != ANYDSL_OK)
         TRY(ask_source_for_types(wrapper, index, types));
     const struct outline *outline = &wrapper->files.outlines[wrapper->files.file_of[index]];
@@ -96,6 +114,12 @@ static anydsl_status_t find_types(const struct wrapper *wrapper, uint32_t index)
         const char *space = strrchr(name, ' ');
         const struct word *word = outline_find(outline, space ? space + 1 : name);
         types[i].is_the_files = word && word->is_declared;
+        types[i].stage = stage;
+        if (stage->launch->arguments[i].kind == ANYDSL_ARG_POINTER)
+            memcpy(&types[i].pointer, stage->launch->values[i], sizeof types[i].pointer);
+        for (const struct type *other = wrapper->types; other < &types[i]; other++)
+            if (other->pointer && other->pointer == types[i].pointer)
+                types[i].earlier = other;
     }
     return ANYDSL_OK;
 }
@@ -105,14 +129,84 @@ static bool is_renamed(const struct word *word)
     return word && word->is_declared && !word->is_macro && word->is_in_other_file;
 }
 
-/// Leaves out what no stage needs, since drivers take long over each kernel. `restrict` would let
-/// the compiler use a load from before an earlier stage's store.
-static void edit(struct outline *outline)
+static bool needs_any(const struct outline *outline, const char *const *words)
 {
-    for (struct piece *piece = outline->pieces; piece->token.kind != C_TOKEN_END; piece++)
-        if (!piece->part->is_needed && !piece->part->is_directive)
-            piece->replacement = "";
-    stage_replace(outline, (const char *[]){"restrict", "__restrict", "__restrict__", NULL}, "");
+    for (const struct piece *piece = outline->pieces; piece->token.kind != C_TOKEN_END; piece++)
+        if (piece->part->is_needed && piece_is_among(piece, words))
+            return true;
+    return false;
+}
+
+/// A macro that renames is seen by conditions, `#` and `##`, and takes a name's overloads along.
+static anydsl_status_t check_renaming(const struct outline *outline)
+{
+    const struct word *renamed = outline->words;
+    while (renamed && !is_renamed(renamed))
+        renamed = renamed->hh.next;
+    for (size_t i = 0; renamed && i < outline->count; i++) {
+        const struct piece *piece = &outline->pieces[i];
+        const bool is_tested = piece->part->is_condition && is_renamed(piece->word);
+        const bool is_operator = c_token_is(piece->token, "#") && !piece->token.starts_line;
+        if (piece->part->is_needed &&
+            (is_tested || is_operator || c_token_is(piece->token, "overloadable")))
+            return fail(ANYDSL_UNSUPPORTED,
+                        "'%s' shares the name '%s' with another file, and %s could notice that it "
+                        "is renamed",
+                        outline->source->path, (is_tested ? piece->word : renamed)->name,
+                        is_tested     ? "a condition"
+                        : is_operator ? "a macro with # or ##"
+                                      : "an overloaded function");
+    }
+    return ANYDSL_OK;
+}
+
+/// As in `DEFINE(min)` at file scope, or in `#define HELPERS float min(`.
+static bool may_be_declared_by_macro(const struct piece *piece)
+{
+    if (!piece->word || piece->word->is_macro || piece->word->is_declared ||
+        !piece->part->is_needed)
+        return false;
+    if (!piece->part->is_macro)
+        return piece->part->is_unclear && !piece->is_nested &&
+               (c_token_is(piece[1].token, ")") || c_token_is(piece[1].token, ","));
+    return c_token_is(piece[1].token, "(") && piece[-1].word && !piece[-1].declares &&
+           !piece_is_among(piece - 1, (const char *[]){"return", "else", "__*", "kernel", NULL}) &&
+           !piece_is_among(piece, (const char *[]){"if", "for", "while", "__*", NULL});
+}
+
+/// What a macro declares is not renamed, and could stand in for a later file's built-in function.
+static anydsl_status_t check_hidden_names(const struct stage_files *files, uint32_t file)
+{
+    const struct outline *outline = &files->outlines[file];
+    for (const struct piece *piece = outline->pieces; piece->token.kind != C_TOKEN_END; piece++) {
+        for (uint32_t later = file + 1; later < files->count && may_be_declared_by_macro(piece);
+             later++) {
+            const struct word *word = outline_find(&files->outlines[later], piece->word->name);
+            const struct piece *use = word && !word->declarations ? word->uses : NULL;
+            while (use && !(use->part->is_needed && c_token_is(use[1].token, "(")))
+                use = use->next_use;
+            if (use)
+                return fail(ANYDSL_UNSUPPORTED,
+                            "a macro of '%s' may declare '%s', which '%s' calls",
+                            outline->source->path, word->name, files->outlines[later].source->path);
+        }
+    }
+    return ANYDSL_OK;
+}
+
+/// Drivers take long over each kernel. A loop's pragma goes with its function.
+static void drop_unneeded(struct outline *outline)
+{
+    static const char *const loop_pragmas[] = {"unroll", "nounroll", NULL};
+    for (struct piece *piece = outline->pieces; piece->token.kind != C_TOKEN_END; piece++) {
+        if (piece->part->is_needed || piece->part->is_directive)
+            continue;
+        piece->replacement = "";
+        if (piece[1].token.starts_line && c_token_is(piece[1].token, "#") &&
+            c_token_is(piece[2].token, "pragma") && piece_is_among(piece + 3, loop_pragmas))
+            for (struct piece *next = piece + 1; next->part == piece[1].part; next++)
+                next->replacement = "";
+    }
 }
 
 /// Gives the types of value parameters names that outlast the renaming.
@@ -123,73 +217,75 @@ static void write_typedefs(const struct wrapper *wrapper, uint32_t file)
         if (wrapper->files.file_of[index] != file)
             continue;
         for (uint32_t i = 0; i < stage->launch->count; i++) {
-            const struct type *type = type_of(wrapper, (struct stage_argument){index, i});
+            const struct type *type = &types_of(wrapper, index)[i];
             if (type->is_the_files && type->space == CL_KERNEL_ARG_ADDRESS_PRIVATE)
                 text_printf(wrapper->text, "typedef %s anydsl_type_%u;\n", type->name,
-                            stage->parameters[i]);
+                            wrapper->first_parameters[index] + i);
         }
     }
 }
 
-static void write_file(const struct wrapper *wrapper, uint32_t file)
+static anydsl_status_t write_file(const struct wrapper *wrapper, uint32_t file)
 {
     struct outline *outline = &wrapper->files.outlines[file];
     struct text *text = wrapper->text;
+    TRY(check_renaming(outline));
+    TRY(check_hidden_names(&wrapper->files, file));
+    if (needs_any(outline, (const char *[]){"restrict", "__restrict", "__restrict__", NULL}))
+        text_append_string(text, forbid_restrict);
     stage_save_macros(outline, text);
     for (const struct word *word = outline->words; word; word = word->hh.next)
         if (is_renamed(word))
             text_printf(text, "#pragma push_macro(\"%s\")\n#undef %s\n#define %s anydsl_%u_%s\n",
                         word->name, word->name, word->name, file, word->name);
-    edit(outline);
+    drop_unneeded(outline);
     outline_write(outline, text);
     write_typedefs(wrapper, file);
     for (const struct word *word = outline->words; word; word = word->hh.next)
         if (is_renamed(word))
             text_printf(text, "#undef %s\n#pragma pop_macro(\"%s\")\n", word->name, word->name);
     stage_restore_macros(outline, text);
+    return ANYDSL_OK;
 }
 
-static void write_parameter(const struct type *type, uint32_t number, struct text *text)
+/// The parameters from `first` up to `end`, in brackets. Without `with_types`, as arguments.
+static void write_list(const struct wrapper *wrapper, uint32_t first, uint32_t end, bool with_types)
 {
-    text_append_string(text, number > 0 ? ",\n    " : "\n    ");
-    if (type->space != CL_KERNEL_ARG_ADDRESS_PRIVATE)
-        text_printf(text, "%s void *",
-                    type->space == CL_KERNEL_ARG_ADDRESS_CONSTANT ? "__constant" : "__global");
-    else if (type->is_the_files)
-        text_printf(text, "anydsl_type_%u ", number);
-    else
-        text_printf(text, "%s ", type->name);
-    text_printf(text, "anydsl_%u", number);
+    struct text *text = wrapper->text;
+    text_append_string(text, first == end && with_types ? "(void" : "(");
+    for (uint32_t number = first; number < end; number++) {
+        const struct type *type = &wrapper->types[number];
+        text_append_string(text, number > first ? ", " : "");
+        if (with_types && type->space != CL_KERNEL_ARG_ADDRESS_PRIVATE)
+            text_printf(text, "%s void *",
+                        type->space == CL_KERNEL_ARG_ADDRESS_CONSTANT ? "__constant" : "__global");
+        else if (with_types && type->is_the_files)
+            text_printf(text, "anydsl_type_%u ", number);
+        else if (with_types)
+            text_printf(text, "%s ", type->name);
+        text_printf(text, "anydsl_%u", number);
+    }
+    text_append_string(text, ")");
 }
 
-static anydsl_status_t write_parameters(const struct wrapper *wrapper)
+static anydsl_status_t check_parameters(const struct wrapper *wrapper)
 {
-    uint32_t loans = 0;
     uint32_t constants = 0;
     for (uint32_t index = 0; index < wrapper->count; index++) {
-        const struct fused_stage *stage = &wrapper->stages[index];
-        for (uint32_t i = 0; i < stage->launch->count; i++) {
-            const struct stage_argument argument = {index, i};
-            const struct memory *memory = stage->launch->arguments[i].memory;
-            struct stage_argument earlier;
-            if (!stage_earlier_use(&wrapper->files, argument, &earlier)) {
-                write_parameter(type_of(wrapper, argument), stage->parameters[i], wrapper->text);
-                loans += opencl_is_lent(memory);
-                constants += type_of(wrapper, argument)->space == CL_KERNEL_ARG_ADDRESS_CONSTANT;
-            } else if (type_of(wrapper, earlier)->space != type_of(wrapper, argument)->space) {
+        const struct launch *launch = wrapper->stages[index].launch;
+        for (uint32_t i = 0; i < launch->count; i++) {
+            const struct type *type = &types_of(wrapper, index)[i];
+            constants += type->space == CL_KERNEL_ARG_ADDRESS_CONSTANT;
+            if (type->earlier && type->earlier->space != type->space)
                 return fail(ANYDSL_UNSUPPORTED,
                             "argument %u of kernel '%s' is a buffer that is used both as __global "
                             "and as __constant",
-                            i, stage->launch->name);
-            }
+                            i, launch->name);
         }
     }
     if (constants > wrapper->device->max_constant_arguments)
         return fail(ANYDSL_UNSUPPORTED, "this device takes at most %u __constant arguments",
                     wrapper->device->max_constant_arguments);
-    if (loans > OPENCL_MAX_LOANS)
-        return fail(ANYDSL_UNSUPPORTED, "this device takes at most %d pinned or unified arguments",
-                    OPENCL_MAX_LOANS);
     return ANYDSL_OK;
 }
 
@@ -198,54 +294,80 @@ static anydsl_status_t write_parameters(const struct wrapper *wrapper)
 static bool changes_a_type(const struct wrapper *wrapper, uint32_t index)
 {
     for (uint32_t i = 0; i < wrapper->stages[index].launch->count; i++) {
-        const struct stage_argument argument = {index, i};
-        const struct type *type = type_of(wrapper, argument);
-        struct stage_argument earlier;
-        if (stage_earlier_use(&wrapper->files, argument, &earlier) &&
-            (strcmp(type_of(wrapper, earlier)->name, type->name) != 0 ||
-             (type->is_the_files &&
-              wrapper->stages[earlier.stage].source != wrapper->stages[index].source)))
+        const struct type *type = &types_of(wrapper, index)[i];
+        const struct type *earlier = type->earlier;
+        if (earlier && (strcmp(earlier->name, type->name) != 0 ||
+                        (type->is_the_files && earlier->stage->source != type->stage->source)))
             return true;
     }
     return false;
 }
 
-static void write_call(const struct wrapper *wrapper, uint32_t index)
+static void write_stage(const struct wrapper *wrapper, uint32_t index)
 {
-    const struct fused_stage *stage = &wrapper->stages[index];
+    const uint32_t *first = &wrapper->first_parameters[index];
     const uint32_t file = wrapper->files.file_of[index];
-    const char *name = stage->launch->name;
+    const char *name = wrapper->stages[index].launch->name;
     struct text *text = wrapper->text;
-    if (index > 0 && (wrapper->casts_pointers || changes_a_type(wrapper, index)))
-        text_append_string(text, keep_order);
+    text_printf(text, "__attribute__((noinline)) void anydsl_stage_%u", index);
+    write_list(wrapper, first[0], first[1], true);
     if (is_renamed(outline_find(&wrapper->files.outlines[file], name)))
-        text_printf(text, "    anydsl_%u_%s(", file, name);
+        text_printf(text, "\n{ anydsl_%u_%s", file, name);
     else
-        text_printf(text, "    %s(", name);
-    for (uint32_t i = 0; i < stage->launch->count; i++)
-        text_printf(text, "%sanydsl_%u", i > 0 ? ", " : "", stage->parameters[i]);
-    text_append_string(text, ");\n");
+        text_printf(text, "\n{ %s", name);
+    write_list(wrapper, first[0], first[1], false);
+    text_append_string(text, "; }\n");
+}
+
+/// The size makes the compiler leave enough registers for this block, which all stages fit. But a
+/// stage that asks for the size would get a constant that it does not have alone.
+static bool states_block_size(const struct stage_files *files)
+{
+    static const char *const queries[] = {"get_local_size", "get_enqueued_local_size", NULL};
+    for (uint32_t file = 0; file < files->count; file++)
+        if (needs_any(&files->outlines[file], queries) &&
+            !needs_any(&files->outlines[file], (const char *[]){"reqd_work_group_size", NULL}))
+            return false;
+    return true;
+}
+
+static void write_kernel(const struct wrapper *wrapper)
+{
+    struct text *text = wrapper->text;
+    const uint32_t *first = wrapper->first_parameters;
+    const uint32_t *block = wrapper->stages->launch->block;
+    if (states_block_size(&wrapper->files))
+        text_printf(text, "__attribute__((reqd_work_group_size(%u, %u, %u)))\n", block[0], block[1],
+                    block[2]);
+    text_append_string(text, "__kernel void " WRAPPER_NAME);
+    write_list(wrapper, 0, first[wrapper->count], true);
+    text_append_string(text, "\n{\n");
+    const bool casts_pointers = stage_files_cast_pointers(&wrapper->files);
+    for (uint32_t index = 0; index < wrapper->count; index++) {
+        if (index > 0 && (casts_pointers || changes_a_type(wrapper, index)))
+            text_append_string(text, keep_order);
+        text_printf(text, "    anydsl_stage_%u", index);
+        write_list(wrapper, first[index], first[index + 1], false);
+        text_append_string(text, ";\n");
+    }
+    text_append_string(text, "}\n");
 }
 
 static anydsl_status_t write_wrapper(struct wrapper *wrapper)
 {
     TRY(stage_files_read(&opencl_dialect, wrapper->stages, wrapper->count, &wrapper->files));
-    wrapper->casts_pointers = stage_files_cast_pointers(&wrapper->files);
-    for (uint32_t stage = 0; stage < wrapper->count; stage++)
+    for (uint32_t stage = 0; stage < wrapper->count; stage++) {
+        wrapper->first_parameters[stage + 1] =
+            wrapper->first_parameters[stage] + wrapper->stages[stage].launch->count;
         TRY(find_types(wrapper, stage));
+    }
+    TRY(check_parameters(wrapper));
     for (uint32_t file = 0; file < wrapper->files.count; file++)
-        write_file(wrapper, file);
-    // The size makes the compiler leave enough registers for this block, which all stages fit.
-    const uint32_t *block = wrapper->stages->launch->block;
-    text_printf(wrapper->text,
-                "#line 1 \"wrapper\"\n__attribute__((reqd_work_group_size(%u, %u, %u)))\n"
-                "__kernel void " WRAPPER_NAME "(",
-                block[0], block[1], block[2]);
-    TRY(write_parameters(wrapper));
-    text_append_string(wrapper->text, ")\n{\n");
+        TRY(write_file(wrapper, file));
+    text_append_string(wrapper->text, "#line 1 \"wrapper\"\n");
     for (uint32_t stage = 0; stage < wrapper->count; stage++)
-        write_call(wrapper, stage);
-    text_append_string(wrapper->text, "}\n");
+        write_stage(wrapper, stage);
+    write_kernel(wrapper);
     return ANYDSL_OK;
 }
 
@@ -259,15 +381,18 @@ anydsl_status_t opencl_write_wrapper(void *device, const struct fused_stage *sta
                               .stages = stages,
                               .count = count,
                               .types = calloc(arguments, sizeof(struct type)),
+                              .first_parameters = calloc(count + 1, sizeof(uint32_t)),
                               .source_programs = calloc(count + 1, sizeof(cl_program)),
                               .text = text};
-    anydsl_status_t status =
-        wrapper.types && wrapper.source_programs ? write_wrapper(&wrapper) : fail_memory();
+    anydsl_status_t status = wrapper.types && wrapper.first_parameters && wrapper.source_programs
+                                 ? write_wrapper(&wrapper)
+                                 : fail_memory();
     for (uint32_t file = 0; file < wrapper.files.count; file++)
         if (wrapper.source_programs[file])
             CL(clReleaseProgram, wrapper.source_programs[file]);
     free(wrapper.source_programs);
     stage_files_free(&wrapper.files);
+    free(wrapper.first_parameters);
     free(wrapper.types);
     return status;
 }

@@ -12,7 +12,7 @@ struct declaration {
     int braces, brackets; // That are open.
     bool is_type, is_enum, is_alias, is_function, is_variable, is_scope;
     bool is_constant, in_constant_memory, has_initializer, in_initializer;
-    bool ends_with_brace;
+    bool has_macro, ends_with_brace;
 };
 
 static const char *const tags[] = {"struct", "union", "enum", "class", "namespace", NULL};
@@ -98,16 +98,25 @@ static anydsl_status_t split(struct outline *outline)
 /// A part has the index of its first piece.
 static void read_directives(struct outline *outline)
 {
+    struct word *macro = NULL; // That is being defined.
     for (size_t i = 0; i < outline->count; i++) {
         struct piece *piece = &outline->pieces[i];
         if (!piece->token.starts_line && i > 0)
             piece->part = piece[-1].part;
+        else
+            macro = NULL;
+        if (macro)
+            macro->has_semicolon |=
+                is_symbol(piece, ";") || (piece->word && piece->word->has_semicolon);
         if (!piece->token.starts_line || !is_symbol(piece, "#"))
             continue;
         struct part *part = piece->part = &outline->parts[i];
         part->is_directive = true;
-        if (piece_is_among(piece + 1, (const char *[]){"define", "undef", NULL}) && piece[2].word)
-            part->is_macro = part->has_name = piece[2].declares = piece[2].word->is_macro = true;
+        part->is_condition = piece_is_among(piece + 1, (const char *[]){"if*", "elif*", NULL});
+        if (piece_is_among(piece + 1, (const char *[]){"define", "undef", NULL}) && piece[2].word) {
+            macro = piece[2].word;
+            part->is_macro = part->has_name = piece[2].declares = macro->is_macro = true;
+        }
     }
 }
 
@@ -137,9 +146,10 @@ static void read_outer_word(struct declaration *seen, struct piece *piece,
     struct piece *next = next_plain(piece);
     const bool is_called = is_symbol(next, "(") && !is_symbol(next + 1, "*");
     if (piece->word->is_macro) {
-        seen->part->is_unclear |= is_called || is_symbol(next, "[=;,{");
+        seen->part->is_unclear |=
+            is_called || is_symbol(next, "[=;,{") || piece->word->has_semicolon;
         seen->ends_with_brace |= is_called && !seen->is_type;
-        seen->is_constant = true;
+        seen->has_macro = true;
     } else if (piece_is_among(piece, tags)) {
         seen->is_type = true;
         seen->is_enum |= c_token_is(piece->token, "enum");
@@ -216,6 +226,15 @@ static bool read_symbol(struct declaration *seen, const struct piece *piece,
     }
 }
 
+static void end_declaration(const struct declaration *seen)
+{
+    const bool looks_like_state = seen->is_variable && !seen->is_alias && !seen->is_function &&
+                                  !seen->is_constant &&
+                                  !(seen->in_constant_memory && seen->has_initializer);
+    seen->part->is_state = looks_like_state && !seen->has_macro;
+    seen->part->may_be_state = (looks_like_state || seen->part->is_unclear) && seen->has_macro;
+}
+
 static void read_declarations(struct outline *outline)
 {
     struct declaration seen = {0};
@@ -233,15 +252,15 @@ static void read_declarations(struct outline *outline)
         if (piece->word) {
             read_word(&seen, piece, previous);
         } else if (piece->token.kind == C_TOKEN_SYMBOL && read_symbol(&seen, piece, previous)) {
-            seen.part->is_state = seen.is_variable && !seen.is_alias && !seen.is_function &&
-                                  !seen.is_constant &&
-                                  !(seen.in_constant_memory && seen.has_initializer);
+            end_declaration(&seen);
             is_open = false;
         }
         previous = piece;
     }
-    if (is_open)
+    if (is_open) {
         seen.part->is_unclear = true;
+        end_declaration(&seen);
+    }
 }
 
 static void link_pieces(struct outline *outline)

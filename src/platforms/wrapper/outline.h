@@ -1,7 +1,7 @@
 // What a kernel file declares at file scope, and which of that a kernel needs.
 //
 // This reads OpenCL C and CUDA C++ without preprocessing them. What it does not understand counts
-// as needed, so a wrong guess costs a wrapper that does not build, and the stages run unfused.
+// as needed, and stage_check.c refuses what could hide there.
 #pragma once
 
 #include "base/c_token.h"
@@ -9,8 +9,9 @@
 #include "platforms/platform.h"
 
 struct word {
-    bool is_macro;    // The file defines or undefines it.
-    bool is_declared; // At file scope.
+    bool is_macro;      // The file defines or undefines it.
+    bool is_declared;   // At file scope.
+    bool has_semicolon; // A macro that may be a whole declaration.
     bool is_needed;
     bool is_in_other_file;        // Of the same wrapper.
     struct piece *declarations;   // Linked by `next_declaration`.
@@ -22,10 +23,11 @@ struct word {
 
 /// One declaration at file scope, or one directive.
 struct part {
-    bool is_directive, is_macro;
-    bool has_name;   // Else nothing tells whether it is needed.
-    bool is_unclear; // It may declare more than its names.
-    bool is_state;   // A variable that is not constant.
+    bool is_directive, is_macro, is_condition;
+    bool has_name;     // Else nothing tells whether it is needed.
+    bool is_unclear;   // It may declare more than its names.
+    bool is_state;     // A variable that is not constant.
+    bool may_be_state; // Its macros decide that.
     bool is_needed;
     struct piece *pieces;      // Linked by `next_of_part`, since directives may lie between them.
     struct part *next_waiting; // Among marked parts whose words have yet to be.

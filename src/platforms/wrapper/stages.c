@@ -41,37 +41,29 @@ static anydsl_status_t mark_shared_words(struct stage_files *files)
     return status;
 }
 
-static anydsl_status_t link_arguments(const struct fused_stage *stages, uint32_t count,
-                                      struct stage_files *files)
+bool stage_is_include(const struct piece *piece)
 {
-    files->first_arguments = calloc(count + 1, sizeof *files->first_arguments);
-    if (!files->first_arguments)
-        return fail_memory();
-    for (uint32_t stage = 0; stage < count; stage++)
-        files->first_arguments[stage + 1] =
-            files->first_arguments[stage] + stages[stage].launch->count;
+    return piece->part->is_directive && piece->token.starts_line &&
+           c_token_is(piece[1].token, "include") && !piece[1].replacement;
+}
 
-    const size_t total = files->first_arguments[count];
-    files->earlier_uses = calloc(total + 1, sizeof *files->earlier_uses);
-    struct stage_argument *latest = calloc(total + 1, sizeof *latest); // Of each parameter.
-    if (!files->earlier_uses || !latest) {
-        free(latest);
-        return fail_memory();
-    }
-    uint32_t parameters_seen = 0;
-    struct stage_argument *earlier = files->earlier_uses;
-    for (uint32_t stage = 0; stage < count; stage++) {
-        for (uint32_t i = 0; i < stages[stage].launch->count; i++) {
-            const struct stage_argument argument = {stage, i};
-            const uint32_t parameter = stages[stage].parameters[i];
-            const bool is_new = parameter == parameters_seen;
-            parameters_seen += is_new;
-            *earlier++ = is_new ? argument : latest[parameter];
-            latest[parameter] = argument;
-        }
-    }
-    free(latest);
-    return ANYDSL_OK;
+static bool is_known_header(const struct dialect *dialect, const struct piece *piece)
+{
+    const char *name = piece[2].token.start + 1;
+    for (const char *const *known = dialect->headers; *known; known++)
+        if (piece[2].token.kind != C_TOKEN_END && strcspn(name, "\">") == strlen(*known) &&
+            strncmp(name, *known, strlen(*known)) == 0)
+            return true;
+    return false;
+}
+
+/// A header that was not copied could hold anything. Only the compiler can tell whether a
+/// condition skips it.
+static void forbid_other_headers(const struct dialect *dialect, struct outline *outline)
+{
+    for (struct piece *piece = outline->pieces; piece->token.kind != C_TOKEN_END; piece++)
+        if (stage_is_include(piece) && !is_known_header(dialect, piece))
+            piece[1].replacement = "error fusion cannot check a header from another folder: ";
 }
 
 anydsl_status_t stage_files_read(const struct dialect *dialect, const struct fused_stage *stages,
@@ -83,12 +75,13 @@ anydsl_status_t stage_files_read(const struct dialect *dialect, const struct fus
         return fail_memory();
     for (const struct fused_stage *stage = stages; stage < stages + count; stage++) {
         const uint32_t index = files->file_of[stage - stages] = find_file(files, stage);
-        if (index == files->count)
+        if (index == files->count) {
             TRY(outline_read(stage->source, &files->outlines[files->count++]));
+            forbid_other_headers(dialect, &files->outlines[index]);
+        }
         TRY(need_kernel(dialect, &files->outlines[index], stage->launch->name));
     }
-    TRY(mark_shared_words(files));
-    return link_arguments(stages, count, files);
+    return mark_shared_words(files);
 }
 
 void stage_files_free(struct stage_files *files)
@@ -97,8 +90,6 @@ void stage_files_free(struct stage_files *files)
         outline_free(&files->outlines[i]);
     free(files->outlines);
     free(files->file_of);
-    free(files->first_arguments);
-    free(files->earlier_uses);
 }
 
 /// As in `(float *)`, `(float *const)`, `<float *>`, `<float &>` and `void *`.
@@ -138,13 +129,6 @@ bool stage_files_cast_pointers(const struct stage_files *files)
         }
     }
     return false;
-}
-
-bool stage_earlier_use(const struct stage_files *files, struct stage_argument argument,
-                       struct stage_argument *earlier)
-{
-    *earlier = files->earlier_uses[stage_argument_number(files, argument)];
-    return earlier->stage != argument.stage || earlier->index != argument.index;
 }
 
 void stage_replace(struct outline *outline, const char *const *words, const char *replacement)
