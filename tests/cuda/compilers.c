@@ -182,6 +182,47 @@ START_TEST(clang_fuses_multiply_and_add)
 }
 END_TEST
 
+START_TEST(ir_keeps_exact_arithmetic_and_its_strings)
+{
+    static const char ir[] = "target triple = \"nvptx64-nvidia-cuda\"\n"
+                             "@text = addrspace(1) constant [12 x i8] c\" ptx_device \"\n"
+                             "define ptx_kernel void @k(ptr addrspace(1) %data) {\n"
+                             "  %x = load float, ptr addrspace(1) %data\n"
+                             "  %root = call ptx_device float @__nv_sqrtf(float %x)\n"
+                             "  %ratio = fdiv float %x, %root\n"
+                             "  store float %ratio, ptr addrspace(1) %data\n"
+                             "  ret void\n"
+                             "}\n"
+                             "declare ptx_device float @__nv_sqrtf(float)\n"
+                             "!nvvmir.version = !{!0}\n!nvvm.annotations = !{!1}\n"
+                             "!0 = !{i64 1, i64 5}\n!1 = !{ptr @k, !\"kernel\", i64 1}\n";
+    if (_i == 0 ? !has_clang() : !hide_clang())
+        SKIP("clang 19 is not installed, or cannot be hidden");
+    assert_compiles(compile_text("k.nvvm", ir, "sm_80", PTX));
+    assert_holds(output.data, "sqrt.rn.f32");
+    assert_holds(output.data, "div.rn.f32");
+    assert_holds(output.data, "32, 112, 116, 120, 95"); // " ptx_"
+}
+END_TEST
+
+START_TEST(neighbours_come_first_only_for_quoted_includes)
+{
+    enter_scratch_folder();
+    ck_assert(mkdir("kernels", S_IRWXU) == 0 && mkdir("far", S_IRWXU) == 0);
+    write_text_file("kernels/a.h", "#define A 1\n");
+    write_text_file("far/a.h", "#define A 2\n");
+    write_text_file("kernels/b.h", "#define B 10\n");
+    write_text_file("far/b.h", "#define B 20\n");
+    write_text_file("kernels/c.h", "#define C 4700\n");
+    flags = "-Ifar";
+    assert_compiles(compile_text("kernels/k.cu",
+                                 "#include \"a.h\"\n#include <b.h>\n#include <c.h>\n"
+                                 "__global__ void k(int *out) { *out = A + B + C; }\n",
+                                 "sm_80", PTX));
+    assert_holds(output.data, "4721;");
+}
+END_TEST
+
 START_TEST(targets_and_flags_are_checked)
 {
     const char *source = "extern \"C\" __global__ void NAME() {}";
@@ -361,6 +402,8 @@ Suite *test_suite(void)
     TCase *tools = add_case(suite, "tools");
     tcase_add_test(tools, a_gpu_newer_than_the_compiler_gets_ptx);
     tcase_add_test(tools, clang_fuses_multiply_and_add);
+    tcase_add_loop_test(tools, ir_keeps_exact_arithmetic_and_its_strings, 0, 2);
+    tcase_add_test(tools, neighbours_come_first_only_for_quoted_includes);
     tcase_add_test(tools, targets_and_flags_are_checked);
     tcase_add_test(tools, errors_in_ir_name_the_users_file_and_line);
     tcase_add_test(tools, missing_tools_say_what_to_install);

@@ -223,9 +223,10 @@ anydsl_status_t nvrtc_compile(const struct code *source, struct architecture tar
         // For a cache of its own, NVRTC would start the driver, which rules out a later fork.
         if (nvrtc.major * 100 + nvrtc.minor >= FIRST_VERSION_WITH_CACHE)
             command_line_add(&options, "--no-cache");
-        command_line_add(&options, "--include-path=%s", source->directory);
         command_line_add_words(&options, source->flags);
         add_toolkit_folders(path, "--include-path=", &options);
+        // Last, so that a neighbour does not shadow those. A quoted include finds it first anyway.
+        command_line_add(&options, "--include-path=%s", source->directory);
         status = compile(&nvrtc, source, &options, *cubin, output);
     }
     fork_allow(hold);
