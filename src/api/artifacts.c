@@ -8,7 +8,8 @@ static anydsl_status_t compile(int32_t dev, const char *file,
     if (!out)
         return fail_null("out");
     *out = NULL;
-    return file ? artifact_compile(dev, file, options, single_kernel, out) : fail_null("file");
+    return file ? artifact_compile(dev, file, options, single_kernel, NULL, out)
+                : fail_null("file");
 }
 
 anydsl_status_t anydsl_compile_fragment(int32_t dev, const char *file,

@@ -59,8 +59,9 @@ static uint64_t hash_variables(const struct text *file)
     uint64_t sum = 0;
     for (char **variable = environ; variable && *variable; variable++) {
         const size_t length = strcspn(*variable, "=");
-        // Shells set `_` to the last command.
-        if (length > (**variable == '_') && mentions(file, *variable, length))
+        // Shells set `_` to the last command, and where temporary files go changes no result.
+        if (length > (**variable == '_') && strncmp(*variable, "TMPDIR=", length + 1) != 0 &&
+            mentions(file, *variable, length))
             sum += XXH3_64bits(*variable, strlen(*variable));
     }
     return sum;

@@ -1,15 +1,20 @@
 #include "toolchain/artifact.h"
 
 #include "base/clock.h"
+#include "base/hash.h"
+#include "base/inputs.h"
 #include "core/build.h"
 #include "core/registry.h"
 #include "core/stream.h"
 
+#include <inttypes.h>
 #include <string.h>
+#include <sys/stat.h>
 
 struct job {
     const anydsl_compile_options_t *options;
     bool single_kernel;
+    const struct input_observer *inputs;
     uint64_t phase_start_ns;
     struct build build;
     struct text path;
@@ -100,6 +105,33 @@ static anydsl_status_t list_kernels(struct job *job)
     return ANYDSL_OK;
 }
 
+static anydsl_status_t report_inputs(const struct job *job)
+{
+    const struct build *build = &job->build;
+    const struct format *format = job->source.code.format;
+    const char *list = format->needs_compile ? job->source.inputs : "";
+    if (!job->inputs || !list)
+        return ANYDSL_OK;
+    struct text compiler = {0};
+    build->platform->identify_compiler(format, build->target, &compiler);
+    text_printf(&compiler, "\n%s %s", build->target,
+                build->device ? build->device->info->driver : "");
+    for (struct input_line line; inputs_next(&list, &line);) {
+        // Without a regular file, the state is only the type of what is there.
+        if (line.kind == INPUT_PRESENCE || (line.state & ~(uint64_t)S_IFMT) == 0)
+            continue;
+        if (line.kind == INPUT_PROGRAM)
+            text_printf(&compiler, " %" PRIx64, line.state);
+        else
+            job->inputs->observe(job->inputs->user, line.path);
+    }
+    const anydsl_status_t status = text_status(&compiler);
+    if (status == ANYDSL_OK)
+        *job->inputs->compiler = XXH3_64bits(compiler.data, compiler.size) | 1;
+    text_free(&compiler);
+    return status;
+}
+
 /// Copies `size` bytes and a NUL to `*next`, and moves that on.
 static const char *place(char **next, const char *data, size_t size)
 {
@@ -154,6 +186,7 @@ static anydsl_status_t run(struct job *job, int32_t id, const char *file,
         return fail(status, "cannot build '%s': %s", job->path.data, error_message());
     TRY(end_phase(job, "compile"));
     TRY(list_kernels(job));
+    TRY(report_inputs(job));
     // Nothing can fail after the user's allocation, which there is no way to free.
     TRY(end_phase(job, "inspect"));
     return pack(job, artifact);
@@ -161,10 +194,11 @@ static anydsl_status_t run(struct job *job, int32_t id, const char *file,
 
 anydsl_status_t artifact_compile(int32_t id, const char *file,
                                  const anydsl_compile_options_t *options, bool single_kernel,
-                                 anydsl_artifact_t **artifact)
+                                 const struct input_observer *inputs, anydsl_artifact_t **artifact)
 {
     static const anydsl_compile_options_t defaults;
-    struct job job = {.options = options ? options : &defaults, .single_kernel = single_kernel};
+    struct job job = {
+        .options = options ? options : &defaults, .single_kernel = single_kernel, .inputs = inputs};
     anydsl_status_t status = run(&job, id, file, artifact);
     text_free(&job.kernel_names);
     text_free(&job.binary.storage);
