@@ -38,7 +38,7 @@ static const struct change {
      "define value.h 1; printf '#include \"value.h\"\\nint helper(void) { return VALUE; }' "
      ">helper.c",
      "define value.h 2", NULL, NULL},
-    {USES_HELPER, "cc", "helper.o", "helper 1", "helper 2", NULL, NULL},
+    {USES_HELPER, "cc -pipe", "helper.o", "helper 1", "helper 2", NULL, NULL},
     {USES_HELPER, "cc", "-L. -lh", "helper 1; ar rcs libh.a helper.o",
      "helper 2; ar rcs libh.a helper.o", NULL, NULL},
     {USES_HELPER, "cc", "-L. -lh", "helper 1; ar rcsT libh.a helper.o", "helper 2", NULL, NULL},

@@ -184,7 +184,10 @@ END_TEST
 
 START_TEST(ir_keeps_exact_arithmetic_and_its_strings)
 {
-    static const char ir[] = "target triple = \"nvptx64-nvidia-cuda\"\n"
+    static const char ir[] = "target datalayout = "
+                             "\"e-p:64:64:64-i1:8:8-i8:8:8-i16:16:16-i32:32:32-i64:64:64-f32:32:32-"
+                             "f64:64:64-v16:16:16-v32:32:32-v64:64:64-v128:128:128-n16:32:64\"\n"
+                             "target triple = \"nvptx64-nvidia-cuda\"\n"
                              "@text = addrspace(1) constant [12 x i8] c\" ptx_device \"\n"
                              "define ptx_kernel void @k(ptr addrspace(1) %data) {\n"
                              "  %x = load float, ptr addrspace(1) %data\n"

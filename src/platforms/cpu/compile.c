@@ -127,6 +127,15 @@ static anydsl_status_t read_library(const char *path, const struct text *log, st
                 text_string(log));
 }
 
+/// With -pipe, GCC would hand its report to the assembler. The option changes no result.
+static void replace_pipe(struct command_line *line)
+{
+    const struct text *words = &line->words;
+    for (size_t at = 0; !words->failed && at < words->size; at += strlen(words->data + at) + 1)
+        if (strcmp(words->data + at, "-pipe") == 0)
+            memcpy(words->data + at, "-fPIC", sizeof "-pipe");
+}
+
 static anydsl_status_t run_compiler(const struct job *job, struct text *binary)
 {
     const struct code *source = job->source;
@@ -152,6 +161,7 @@ static anydsl_status_t run_compiler(const struct job *job, struct text *binary)
     command_line_add(&line, "-o%s", output);
     command_line_add_words(&line, source->flags);
     command_line_add(&line, "-lm");
+    replace_pipe(&line);
 
     struct text log = {0};
     if (status == ANYDSL_OK)
