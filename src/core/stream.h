@@ -203,7 +203,8 @@ static inline bool backlog_is_empty(const struct stream *stream)
 }
 
 /// `stream_commit` for a launch, which goes straight to the driver if nothing is special.
-static inline anydsl_status_t stream_commit_launch(struct stream *stream, struct command *command)
+__attribute__((always_inline)) static inline anydsl_status_t
+stream_commit_launch(struct stream *stream, struct command *command)
 {
     if (!stream->queue || !backlog_is_empty(stream) || stream->failure || stream->observed ||
         stream->lends_memory || spoiled_count > 0)
