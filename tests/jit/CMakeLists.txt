@@ -18,7 +18,7 @@ add_executable(jit_plugin_host plugin_host.c)
 target_link_libraries(jit_plugin_host PRIVATE ${CMAKE_DL_LIBS})
 
 add_test_program(test_jit SOURCES cache.c programs.c support.c toolchain.c)
-target_link_libraries(test_jit PRIVATE test_support runtime_jit_artic)
+target_link_libraries(test_jit PRIVATE test_support runtime_jit_artic ${CMAKE_DL_LIBS})
 add_dependencies(test_jit jit_test_library jit_plugin_host)
 set_target_properties(test_jit PROPERTIES ENABLE_EXPORTS ON)
 target_compile_definitions(test_jit PRIVATE

@@ -1,6 +1,7 @@
 // Programs in the kernel cache. A process remembers what it built, so each run is a child.
 #include "support.h"
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <glob.h>
 #include <stdio.h>
@@ -130,11 +131,49 @@ START_TEST(the_folder_the_switch_and_the_cap_are_those_of_the_kernel_cache)
 }
 END_TEST
 
+static void build_part_of_artic(int version)
+{
+    char command[128];
+    snprintf(command, sizeof command,
+             "echo 'int part = %d;' | cc -shared -fPIC -x c - -o libpart.so", version);
+    ck_assert_int_eq(system(command), 0); // NOLINT(cert-env33-c)
+}
+
+START_TEST(a_library_of_artic_counts)
+{
+    build_part_of_artic(1);
+    write_text_file("artic.c", "#include <unistd.h>\nextern int part;\n"
+                               "int main(int count, char **words)\n"
+                               "{ return execv(\"" ANYDSL_JIT_ARTIC "\", words) + part; }\n");
+    // NOLINTNEXTLINE(cert-env33-c)
+    ck_assert_int_eq(system("cc artic.c -o artic -L. -lpart -Wl,-rpath,'$ORIGIN'"), 0);
+    setenv("ANYDSL_ARTIC", "./artic", true);
+    ck_assert(run_compiles());
+    ck_assert(!run_compiles());
+    build_part_of_artic(2);
+    ck_assert(run_compiles());
+}
+END_TEST
+
+START_TEST(a_linked_library_leaves_denormals_on)
+{
+    write_text_file("fast.c", "int fast;\n");
+    // NOLINTNEXTLINE(cert-env33-c)
+    ck_assert_int_eq(system("cc -shared -fPIC -ffast-math fast.c -o libfast.so"), 0);
+    anydsl_link("./libfast.so");
+    ck_assert_ptr_nonnull(dlsym(RTLD_DEFAULT, "fast"));
+    volatile float least = 0x1p-149F;
+    ck_assert(least * 2 > 0);
+}
+END_TEST
+
 void add_cache_tests(Suite *suite)
 {
     TCase *test_case = add_jit_case(suite, "cache");
     tcase_add_test(test_case, a_warm_start_runs_no_compiler_until_something_changes);
     tcase_add_test(test_case, kernels_come_from_the_cache_too);
+    tcase_add_test(test_case, a_library_of_artic_counts);
+    tcase_add_test(test_case, a_linked_library_leaves_denormals_on);
     tcase_add_test(test_case, a_bad_entry_is_rebuilt);
     tcase_add_test(test_case, the_folder_the_switch_and_the_cap_are_those_of_the_kernel_cache);
 }

@@ -53,7 +53,8 @@ void cpu_identify_compiler(const struct format *format, const char *target, stru
     const char *word = line.words.data;
     for (size_t i = 0; i < line.count && !line.words.failed; i++, word += strlen(word) + 1) {
         char path[PATH_MAX];
-        program_identify(program_find(word, path) ? path : word, identity);
+        if (program_find(word, path))
+            program_identify(path, identity);
     }
     command_line_free(&line);
     const char *words = environment_string("CC");
@@ -217,6 +218,15 @@ static void add_command_inputs(const struct code *source)
     command_line_free(&line);
 }
 
+/// To a compiler ".C" is C++, and /proc/self is its own. A prelude in a file of its own would also
+/// go before the sources that the flags name.
+static bool can_stay_in_place(const struct code *source, bool with_prelude)
+{
+    return source->is_file && strcmp(path_extension(source->path), "c") == 0 &&
+           !strstr(source->path, "/proc/self/") && !strstr(source->path, "/dev/fd/") &&
+           !(with_prelude && strstr(source->flags, ".c"));
+}
+
 anydsl_status_t cpu_compile(const struct code *source, const char *target, struct text *binary,
                             const struct format **binary_format)
 {
@@ -224,9 +234,7 @@ anydsl_status_t cpu_compile(const struct code *source, const char *target, struc
                       .target = target,
                       .with_prelude = cpu_wants_prelude(source->data),
                       .with_report = source->inputs != NULL};
-    // To a compiler ".C" is C++, and a prelude in a file of its own would go before every source.
-    job.is_in_place = source->is_file && strcmp(path_extension(source->path), "c") == 0 &&
-                      !(job.with_prelude && strstr(source->flags, ".c"));
+    job.is_in_place = can_stay_in_place(source, job.with_prelude);
     *binary_format = &cpu_formats[CPU_FORMAT_SO];
     add_command_inputs(source);
     TRY(scratch_create(&job.scratch));
