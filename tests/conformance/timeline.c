@@ -80,11 +80,12 @@ START_TEST(queries_span_devices)
     struct pair pair = pair_at(_i);
     struct bracketed start = record_bracketed(pair.from), end;
     uint64_t margin_ns;
+    // Each time may be off by its error, and times within their errors of each other have no order.
     do {
         sleep_ms(GRACE_MS);
         end = record_bracketed(pair.to);
         margin_ns = start.error_ns + end.error_ns + SLACK_NS;
-    } while (end.before_ns - start.after_ns <= margin_ns);
+    } while (end.before_ns - start.after_ns <= 2 * margin_ns);
 
     uint64_t elapsed_ns = anydsl_query_ns_event(pair.from, start.event, end.event);
     ck_assert_uint_ge(elapsed_ns, end.before_ns - start.after_ns - margin_ns);

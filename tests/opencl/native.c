@@ -4,6 +4,7 @@
 
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
+#include <unistd.h>
 
 #define assert_cl(call) ck_assert_int_eq(call, CL_SUCCESS)
 
@@ -139,9 +140,13 @@ START_TEST(unsuitable_queues_are_refused)
 }
 END_TEST
 
-static void *fail_soon(void *block)
+static atomic_bool is_about_to_wait;
+
+static void *fail_during_the_wait(void *block)
 {
-    sleep_ms(5 * GRACE_MS);
+    while (!is_about_to_wait)
+        sleep_ms(1);
+    await_blocked(getpid());
     unblock(block, CL_OUT_OF_RESOURCES);
     return NULL;
 }
@@ -164,8 +169,9 @@ START_TEST(real_failure_reaches_whoever_waits)
     // PoCL 3.1 uses a failed command's event after freeing it, unless someone holds it.
     assert_cl(clEnqueueBarrierWithWaitList(native_of(stream).queue, 1, &block, &kept));
     anydsl_event_t event = new_record(stream);
-    pthread_t thread = start_thread(fail_soon, block);
+    pthread_t thread = start_thread(fail_during_the_wait, block);
     capture_errors();
+    is_about_to_wait = true;
     if (_i)
         assert_reports(anydsl_synchronize(stream), ANYDSL_DEVICE_LOST, "lost");
     else

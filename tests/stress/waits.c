@@ -2,6 +2,7 @@
 #include "stress/stress.h"
 
 #include <semaphore.h>
+#include <unistd.h>
 
 enum { PARTIES = 4 }; // As `POOL_THREADS`.
 
@@ -181,10 +182,12 @@ static struct {
     void *from, *to;
     int64_t size;
     anydsl_status_t status;
+    _Atomic pid_t thread;
 } copy;
 
 static void *make_copy(void *user)
 {
+    copy.thread = gettid();
     anydsl_copy(copy.from_stream, copy.from, 0, copy.to_stream, copy.to, 0, copy.size);
     copy.status = take_error();
     return user;
@@ -200,7 +203,9 @@ static pthread_t start_held_copy(struct gate **gate)
     copy.to = anydsl_alloc(ANYDSL_HOST, copy.size = BUFFER_BYTES);
     *gate = gate_close(copy.from_stream);
     pthread_t thread = start_thread(make_copy, NULL);
-    sleep_ms(GRACE_MS);
+    while (!copy.thread)
+        sleep_ms(1);
+    await_blocked(copy.thread);
     return thread;
 }
 

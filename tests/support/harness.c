@@ -46,6 +46,20 @@ void sleep_ms(unsigned milliseconds)
         continue;
 }
 
+void await_blocked(pid_t thread)
+{
+    enum { LOOKS = 5 };
+    char path[64];
+    snprintf(path, sizeof path, "/proc/self/task/%d/stat", (int)thread);
+    for (int looks = 0; looks < LOOKS; sleep_ms(1)) {
+        char line[256] = "";
+        FILE *file = fopen(path, "r");
+        ck_assert(file && fgets(line, sizeof line, file));
+        fclose(file);
+        looks = strstr(line, ") S ") ? looks + 1 : 0;
+    }
+}
+
 int main(void)
 {
     SRunner *runner = srunner_create(test_suite());

@@ -47,3 +47,7 @@ anydsl_status_t take_error(void);
     assert_fails(((void)(call), take_error()), status, words)
 
 void sleep_ms(unsigned milliseconds);
+
+/// Returns once that thread of this process has been seen blocked several times in a row. A thread
+/// that only waits for a CPU is not blocked, so a busy machine cannot cut this short.
+void await_blocked(pid_t thread);

@@ -143,7 +143,7 @@ START_TEST(every_kind_of_work_is_on_its_track_with_arrows_for_waits)
     ck_assert_str_eq(track_name(produced), "host 0, stream 1");
     ck_assert_str_eq(track_name(consumed), "OpenCL 0, stream 1");
     ck_assert_double_gt(number(produced, "ts"), start_us);
-    ck_assert_double_gt(number(consumed, "ts") + 1000, number(produced, "ts"));
+    ck_assert_double_gt(number(consumed, "ts"), start_us);
     ck_assert_double_lt(number(consumed, "ts"), (double)anydsl_get_micro_time());
 
     ck_assert_int_eq(find("X", "cat", "copy", &copy), 2);
