@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 // A device compiles each kernel and each chain, but data costs nothing.
-enum { FILES = 2, KERNELS = 8, CHAINS = 4, LENGTH = 10, FILLINGS = 16, BUFFERS = 3 };
+enum { FILES = 2, KERNELS = 8, CHAINS = 4, LENGTH = 10, FILLINGS = 8, BUFFERS = 12 };
 
 #define PICK(array) (array)[below(sizeof(array) / sizeof *(array))]
 
@@ -37,7 +37,7 @@ static void write_value(FILE *file, uint32_t depth)
     }
 }
 
-/// The first few are what a compiler would most like to combine. Each `@` is a random value.
+/// A compiler would like to combine the first two, and the next two. Each `@` is a random value.
 static const char *const bodies[KERNELS] = {
     "to[i] = a[i] * @;",
     "to[i] = a[i] + @;",
@@ -53,7 +53,7 @@ enum { RESTRICTED_KERNEL = 5, INTEGER_KERNEL = 7 };
 static void write_kernel(FILE *file, uint32_t number)
 {
     const char *type = number == INTEGER_KERNEL ? "unsigned" : "float";
-    const char *other = below(4) == 0 ? "int" : "float";
+    const char *other = number >= KERNELS / 2 && below(2) ? "int" : "float";
     const char *only = number == RESTRICTED_KERNEL ? "__restrict__" : "";
     const char *space = device == ANYDSL_OPENCL ? "global" : "";
     static const char *const heads[] = {[ANYDSL_HOST] = "static void item",
@@ -119,16 +119,16 @@ struct stage {
     uint32_t kernel, buffers[3], scalar;
 };
 
-/// Most stages read what the one before them wrote.
+/// Most stages read what the one before them wrote, and many are the next kernel of `bodies`.
 static void make_chain(struct stage *chain)
 {
     for (uint32_t i = 0; i < LENGTH; i++) {
         struct stage *stage = &chain[i];
-        stage->kernel = below(below(2) ? KERNELS : KERNELS / 2);
+        stage->kernel = i > 0 && below(2) ? (chain[i - 1].kernel + 1) % KERNELS : below(KERNELS);
         stage->scalar = awkward_bits();
         uint32_t *buffers = stage->buffers;
         buffers[1] = i > 0 && below(4) > 0 ? chain[i - 1].buffers[0] : below(BUFFERS);
-        buffers[0] = (buffers[1] + below(BUFFERS)) % BUFFERS;
+        buffers[0] = below(4) == 0 ? buffers[1] : below(BUFFERS);
         // A kernel that writes one buffer and reads it as another type, or restricted, is wrong.
         if (stage->kernel == RESTRICTED_KERNEL && buffers[0] == buffers[1])
             buffers[0] = (buffers[0] + 1) % BUFFERS;
@@ -188,7 +188,9 @@ static uint32_t setting(const char *name)
 
 START_TEST(fused_and_plain_leave_the_same_bits)
 {
-    void *buffers[BUFFERS] = {new_buffer(device), new_buffer(device), new_buffer(device)};
+    void *buffers[BUFFERS];
+    for (int i = 0; i < BUFFERS; i++)
+        buffers[i] = new_buffer(device);
     const uint32_t first = setting("TEST_SEED");
     for (uint32_t seed = first; seed - first < setting("TEST_ROUNDS"); seed++) {
         anydsl_random_seed(seed);

@@ -271,12 +271,15 @@ void add_isolation_tests(TCase *topic)
     for (int i = 0; i < (int)(sizeof pairs / sizeof *pairs); i++)
         if (pairs[i].platforms & 1 << device)
             tcase_add_loop_test(topic, a_pair_of_kernels, i, i + 1);
-    tcase_add_loop_test(topic, a_header_that_changes_after_the_append, 0, 3);
-    tcase_add_test(topic, a_header_that_appears_in_front_of_another);
+    // Both languages share the code for headers, and OpenCL drivers take longer over each case.
+    const bool cuda = device == ANYDSL_CUDA;
+    tcase_add_loop_test(topic, a_header_that_changes_after_the_append, 0, cuda ? 3 : 1);
     tcase_add_test(topic, a_linked_header_has_the_neighbours_of_the_link);
-    tcase_add_loop_test(topic, what_a_header_holds, 0, sizeof headers / sizeof *headers);
-    if (device != ANYDSL_OPENCL)
+    if (cuda) {
+        tcase_add_test(topic, a_header_that_appears_in_front_of_another);
+        tcase_add_loop_test(topic, what_a_header_holds, 0, sizeof headers / sizeof *headers);
         return;
+    }
     tcase_add_loop_test(topic, fast_math_runs_unfused, 0, 2);
     tcase_add_loop_test(topic, options_from_the_drivers_environment_count, 0, 2);
 }
