@@ -214,6 +214,52 @@ START_TEST(a_capture_forbids_unsafe_calls_unless_the_thread_is_relaxed)
 }
 END_TEST
 
+START_TEST(the_null_stream_stands_for_the_blocking_streams_too)
+{
+    CUstream blocking = NULL;
+    assert_success(cuStreamCreate(&blocking, CU_STREAM_DEFAULT));
+    int *flag = raw_spin(blocking);
+    assert_success(cuEventRecord(first, blocking));
+    assert_result(cuStreamQuery(CU_STREAM_LEGACY), CUDA_ERROR_NOT_READY);
+    release_spin(flag);
+    assert_success(cuStreamSynchronize(CU_STREAM_LEGACY));
+    assert_success(cuEventQuery(first));
+
+    flag = raw_spin(stream);
+    assert_success(cuStreamQuery(CU_STREAM_LEGACY));
+    release_spin(flag);
+}
+END_TEST
+
+START_TEST(a_record_on_a_new_blocking_stream_follows_the_null_stream)
+{
+    CUstream blocking = NULL;
+    int *flag = raw_spin(CU_STREAM_LEGACY);
+    assert_success(cuStreamCreate(&blocking, CU_STREAM_DEFAULT));
+    assert_success(cuEventRecord(first, blocking));
+    assert_success(cuEventRecord(second, stream));
+    assert_success(cuEventSynchronize(second));
+    assert_result(cuEventQuery(first), CUDA_ERROR_NOT_READY);
+    release_spin(flag);
+    assert_success(cuEventSynchronize(first));
+}
+END_TEST
+
+START_TEST(the_capture_of_a_blocking_stream_forbids_the_null_stream)
+{
+    CUstream blocking = NULL;
+    CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+    CUgraph graph = NULL;
+    assert_success(cuStreamCreate(&blocking, CU_STREAM_DEFAULT));
+    assert_success(cuStreamBeginCapture(blocking, CU_STREAM_CAPTURE_MODE_GLOBAL));
+    assert_result(cuStreamIsCapturing(CU_STREAM_LEGACY, &status),
+                  CUDA_ERROR_STREAM_CAPTURE_IMPLICIT);
+    assert_refused(raw_add(add, CU_STREAM_LEGACY, data, 1), CUDA_ERROR_STREAM_CAPTURE_IMPLICIT,
+                   "capture");
+    assert_result(cuStreamEndCapture(blocking, &graph), CUDA_ERROR_STREAM_CAPTURE_INVALIDATED);
+}
+END_TEST
+
 START_TEST(a_fault_is_sticky_and_skips_host_functions)
 {
     atomic_int calls = 0;
@@ -261,6 +307,9 @@ Suite *test_suite(void)
     tcase_add_test(facts, memory_calls_check_their_addresses);
     tcase_add_test(facts, freeing_waits_for_the_context);
     tcase_add_test(facts, a_capture_forbids_unsafe_calls_unless_the_thread_is_relaxed);
+    tcase_add_test(facts, the_null_stream_stands_for_the_blocking_streams_too);
+    tcase_add_test(facts, a_record_on_a_new_blocking_stream_follows_the_null_stream);
+    tcase_add_test(facts, the_capture_of_a_blocking_stream_forbids_the_null_stream);
     tcase_add_test(facts, a_fault_is_sticky_and_skips_host_functions);
     return suite;
 }

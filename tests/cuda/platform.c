@@ -7,5 +7,6 @@ Suite *test_suite(void)
     add_device_tests(add_case(suite, "devices"));
     add_interop_tests(add_case(suite, "interop"));
     add_kernel_tests(add_case(suite, "kernels"));
+    add_printing_tests(add_case(suite, "printing"));
     return suite;
 }

@@ -36,6 +36,9 @@ static inline anydsl_status_t cuda_enter(const struct cuda_device *device)
 /// Passes `status` on, so that `return cuda_leave(work())` ends a function.
 static inline anydsl_status_t cuda_leave(anydsl_status_t status)
 {
+    // Nobody waits for a lost device, so this is the last chance to flush its kernels' printf.
+    if (status == ANYDSL_DEVICE_LOST)
+        cu.CtxSynchronize();
     CUcontext popped;
     cu.CtxPopCurrent(&popped);
     return status;

@@ -26,6 +26,7 @@ typedef CUresult (*PFN_cuFuncGetParamInfo_v12040)(CUfunction, size_t, size_t *, 
     X(CtxPushCurrent, "_v2", 4000, false)                                                          \
     X(CtxPopCurrent, "_v2", 4000, false)                                                           \
     X(CtxEnablePeerAccess, "", 4000, false)                                                        \
+    X(CtxSynchronize, "", 2000, false)                                                             \
     X(MemAlloc, "_v2", 3020, false)                                                                \
     X(MemAllocManaged, "", 6000, false)                                                            \
     X(MemFree, "_v2", 3020, false)                                                                 \
@@ -57,6 +58,7 @@ typedef CUresult (*PFN_cuFuncGetParamInfo_v12040)(CUfunction, size_t, size_t *, 
     X(EventDestroy, "_v2", 4000, false)                                                            \
     X(EventRecord, "", 2000, false)                                                                \
     X(EventQuery, "", 2000, false)                                                                 \
+    X(EventSynchronize, "", 2000, false)                                                           \
     X(EventElapsedTime, "", 2000, false)
 
 #define CUDA_POINTER(name, suffix, version, optional) PFN_cu##name##_v##version name;

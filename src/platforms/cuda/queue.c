@@ -112,13 +112,21 @@ anydsl_status_t cuda_mark(void *self, void **mark)
     return cuda_leave(record(queue, mark));
 }
 
+static anydsl_status_t query(CUevent event, bool *done)
+{
+    const CUresult result = cu.EventQuery(event);
+    *done = result == CUDA_SUCCESS;
+    if (result == CUDA_ERROR_NOT_READY)
+        return ANYDSL_OK;
+    TRY(cuda_check(result, "cuEventQuery"));
+    // Returns at once. Unlike a query, it flushes kernels' printf.
+    return CU(EventSynchronize, event);
+}
+
 anydsl_status_t cuda_mark_poll(void *device, void *mark, bool *done)
 {
     TRY(cuda_enter(device));
-    CUresult result = BESIDE_CAPTURE(cu.EventQuery(mark));
-    *done = result == CUDA_SUCCESS;
-    return cuda_leave(result == CUDA_ERROR_NOT_READY ? ANYDSL_OK
-                                                     : cuda_check(result, "cuEventQuery"));
+    return cuda_leave(BESIDE_CAPTURE(query(mark, done)));
 }
 
 static anydsl_status_t measure(CUevent start, CUevent end, float *ms)

@@ -2,7 +2,7 @@ if(CUDA_TOOLS_MISSING)
     return()
 endif()
 add_simulator_library(sim_cuda capture.c device.c driver.c event.c graph.c memory.c module.c
-    refused.c stream.c)
+    print.c refused.c stream.c)
 set_target_properties(sim_cuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
 target_include_directories(sim_cuda SYSTEM PRIVATE ${CUDA_INCLUDE_DIR})
 target_compile_definitions(sim_cuda PRIVATE

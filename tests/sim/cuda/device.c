@@ -152,7 +152,7 @@ CUresult cuCtxGetCurrent(CUcontext *handle)
 
 CUresult cuCtxSynchronize(void)
 {
-    ENTER_CONTEXT();
+    ENTER_SYNCHRONIZATION();
     return context_drain(context);
 }
 

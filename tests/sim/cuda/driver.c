@@ -39,6 +39,12 @@ void driver_leave(const CUresult *entered)
     sim_unlock();
 }
 
+void synchronization_leave(struct context *const *context)
+{
+    if (*context)
+        print_flush(*context);
+}
+
 static void note_fork(void)
 {
     phase = FORKED;

@@ -53,6 +53,7 @@ CUresult cuEventRecord(CUevent handle, CUstream stream_handle)
     if (event->context != context)
         return REFUSE(CUDA_ERROR_INVALID_HANDLE, "ownership", "the event is another context's");
     point_release(event->latest);
+    stream_take_turn(stream);
     event->latest = stream_point(stream);
     return CUDA_SUCCESS;
 }
@@ -66,6 +67,7 @@ CUresult cuStreamWaitEvent(CUstream stream_handle, CUevent handle, unsigned flag
     REQUIRE(stream_of(context, stream_handle, &stream));
     if (flags != CU_EVENT_WAIT_DEFAULT)
         return REFUSE(CUDA_ERROR_INVALID_VALUE, "unimplemented", "waits in graphs");
+    stream_take_turn(stream);
     if (event->latest)
         stream_wait(stream, event->latest);
     return CUDA_SUCCESS;
@@ -82,7 +84,7 @@ CUresult cuEventQuery(CUevent handle)
 
 CUresult cuEventSynchronize(CUevent handle)
 {
-    ENTER_CONTEXT();
+    ENTER_SYNCHRONIZATION();
     struct event *event = NULL;
     REQUIRE(event_of(handle, &event));
     if (!event->latest)

@@ -110,6 +110,9 @@ CUresult cuModuleLoadDataEx(CUmodule *handle, const void *image, unsigned count,
         write_log(log, count, options, values);
         return CUDA_ERROR_INVALID_PTX;
     }
+    void (**print)(const char *, const char *) = sim_module_symbol(code, "sim_", "print");
+    *print = print_from_kernel;
+    print_flush(context);
     struct module *module = sim_allocate(sizeof *module);
     *module = (struct module){context, code};
     *handle = handle_create(HANDLE_MODULE, module);
@@ -201,6 +204,7 @@ static void run_launch(struct command *command, struct stream *stream)
         return;
     struct launch *launch = (struct launch *)command;
     launch->launch.arguments = launch->arguments;
+    printing_context = stream->context;
     enum sim_outcome outcome = sim_execute(&launch->launch, &stream->actor);
     if (outcome != SIM_FINISHED)
         context_fail(stream->context, outcome == SIM_BAD_ADDRESS ? CUDA_ERROR_ILLEGAL_ADDRESS
@@ -266,6 +270,7 @@ CUresult cuLaunchKernel(CUfunction handle, unsigned blocks_x, unsigned blocks_y,
     size_t size = 0;
     REQUIRE(stream_of(context, stream_handle, &stream));
     REQUIRE(kernel_command(context, &kernel, &command, &size));
+    print_flush(context);
     stream_submit(stream, command);
     return CUDA_SUCCESS;
 }

@@ -22,7 +22,7 @@ typedef unsigned long u64, b64; typedef long s64; typedef double f64;
 typedef unsigned __int128 u128; typedef __int128 s128;
 void *sim_access(u64, u64, int); u32 sim_index(int, u32); char *sim_arguments(void);
 u64 sim_time_ns(void); void sim_barrier(void), sim_trap(void); extern char sim_shared[];
-int dprintf(int, const char *, ...);
+int dprintf(int, const char *, ...); void (*sim_print)(u64 format, u64 arguments);
 #define AS(type, bits) ((union { u64 b; type v; }){bits}).v
 #define BITS(type, value) ({ union { u64 b; type v; } c_ = {0}; c_.v = (value); c_.b; })
 #define AT(type, address, mode) (*(type *)sim_access(address, sizeof(type), mode))
@@ -283,6 +283,8 @@ class Module:
     def function(self, head: str, body: str | None) -> str:
         name = re.findall(rf"\.(?:func|entry)\s*(?:\([^)]*\))?\s*({NAME})", head)[0]
         parameters = [Variable.parse(text) for text in re.findall(r"\.param[^,)]*", head)]
+        if name == "vprintf":
+            return "static void v_vprintf(u64 r, u64 f, u64 a) { sim_print(*(u64 *)f, *(u64 *)a); }"
         if ".entry" not in head:
             cells = ", ".join(f"u64 {identifier(parameter.name)}" for parameter in parameters)
             failing = "{ sim_trap(); }" if ".extern" in head else ";"

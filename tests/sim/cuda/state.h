@@ -4,6 +4,8 @@
 #include "sim/common/execute.h"
 #include "sim/cuda/control.h"
 
+#include <stdio.h>
+
 #pragma GCC visibility push(default)
 #include <cuda.h>
 #pragma GCC visibility pop
@@ -26,6 +28,11 @@ struct context {
     struct sim_cuda_census census;
     struct stream *streams, *null_stream;
     struct allocation *allocations;
+    struct printed {
+        FILE *file; // NULL while there is no text.
+        char *text;
+        size_t size;
+    } printed;
 };
 
 extern struct driver {
@@ -57,6 +64,13 @@ extern struct driver {
     struct context *context = NULL;                                                                \
     REQUIRE(context_current(__func__, &context))
 
+/// As `ENTER_CONTEXT`, for a call that flushes kernels' text even after a sticky error.
+#define ENTER_SYNCHRONIZATION()                                                                    \
+    ENTER_DRIVER();                                                                                \
+    __attribute__((cleanup(synchronization_leave))) struct context *context = NULL;                \
+    REQUIRE(context_current(__func__, &context))
+
+void synchronization_leave(struct context *const *context);
 CUresult driver_enter(const char *function);
 void driver_leave(const CUresult *entered);
 CUresult context_current(const char *function, struct context **context);
@@ -66,6 +80,18 @@ uint64_t driver_clock_ns(void);
 
 /// Refuses a call that is unsafe while a graph is being captured.
 CUresult capture_check(const char *function);
+
+/// Refuses the NULL stream while a blocking stream of its context is being captured.
+CUresult capture_check_null_stream(const struct context *context);
+
+/// The context of the kernel that this thread runs.
+extern _Thread_local struct context *printing_context __attribute__((tls_model("initial-exec")));
+
+/// PTX's `vprintf`. Call it without the lock.
+void print_from_kernel(const char *format, const char *arguments);
+
+/// Writes what the context's kernels have printed to standard output.
+void print_flush(struct context *context);
 
 /// Opens the memory that `owner` has so far to another device.
 void memory_grant(struct context *owner, int device);
@@ -124,6 +150,9 @@ CUresult stream_of(struct context *context, CUstream handle, struct stream **str
 /// Checks a launch, and makes a command of `*size` bytes that may be copied.
 CUresult kernel_command(struct context *context, const CUDA_KERNEL_NODE_PARAMS_v1 *kernel,
                         struct command **result, size_t *size);
+
+/// Orders the stream's next command as the NULL stream and the blocking ones take turns.
+void stream_take_turn(struct stream *stream);
 
 /// Takes the command over. Blocks while the stream is full.
 void stream_submit(struct stream *stream, struct command *command);

@@ -61,6 +61,7 @@ static struct stream *stream_create(struct context *context, bool blocking)
 CUresult stream_of(struct context *context, CUstream handle, struct stream **stream)
 {
     if (!handle || handle == CU_STREAM_LEGACY) {
+        REQUIRE(capture_check_null_stream(context));
         if (!context->null_stream)
             context->null_stream = stream_create(context, false);
         *stream = context->null_stream;
@@ -206,9 +207,8 @@ CUresult context_drain(struct context *context)
     return result;
 }
 
-void stream_submit(struct stream *stream, struct command *command)
+void stream_take_turn(struct stream *stream)
 {
-    // The NULL stream and the blocking ones take turns.
     struct stream *null_stream = stream->context->null_stream;
     if (stream->blocking && null_stream)
         follow(stream, null_stream);
@@ -217,6 +217,11 @@ void stream_submit(struct stream *stream, struct command *command)
         if (other->blocking)
             follow(stream, other);
     }
+}
+
+void stream_submit(struct stream *stream, struct command *command)
+{
+    stream_take_turn(stream);
     append(stream, command);
     if (stream->submitted - stream->finished >= STREAM_DEPTH) {
         struct point *point = stream_point(stream);
@@ -264,10 +269,38 @@ CUresult cuStreamGetCtx(CUstream handle, CUcontext *owner)
 
 CUresult cuStreamSynchronize(CUstream handle)
 {
+    ENTER_SYNCHRONIZATION();
+    struct stream *stream = NULL;
+    REQUIRE(stream_of(context, handle, &stream));
+    if (stream == context->null_stream)
+        stream_take_turn(stream);
+    return stream_drain(stream);
+}
+
+/// Whether the stream has no work, which the host then knows. If it has, it gets going.
+static bool poll_stream(struct stream *stream)
+{
+    demand(stream, stream->submitted);
+    if (stream->finished < stream->submitted)
+        return false;
+    struct sim_past *past = sim_actor_past(&stream->actor);
+    sim_host_learn(past);
+    sim_past_release(past);
+    return true;
+}
+
+CUresult cuStreamQuery(CUstream handle)
+{
     ENTER_CONTEXT();
     struct stream *stream = NULL;
     REQUIRE(stream_of(context, handle, &stream));
-    return stream_drain(stream);
+    bool is_idle = poll_stream(stream);
+    for (struct stream *other = context->streams; other && stream == context->null_stream;
+         other = other->next) {
+        if (other->blocking)
+            is_idle &= poll_stream(other);
+    }
+    return is_idle ? CUDA_SUCCESS : CUDA_ERROR_NOT_READY;
 }
 
 struct host_function {
