@@ -42,5 +42,3 @@ anydsl_status_t opencl_pass_loan(const struct opencl_loans *loans, const void *p
 /// Gives the launch's status.
 anydsl_status_t opencl_return_loans(struct opencl_queue *queue, const struct opencl_loans *loans,
                                     anydsl_status_t status);
-
-enum { OPENCL_MAX_LOANS = 32 }; // Of a fused kernel.
