@@ -125,6 +125,7 @@ START_TEST(spirv_and_its_saved_binary_have_parameters_that_the_driver_does_not_t
 {
     static const char source[] =
         "struct pair { uint a, b; };\n"
+        "kernel void affine(global uint *d, uint factor, uint addend) {}\n"
         "kernel void mixed(global uint *d, global struct pair *p, local uint *l, struct pair q,\n"
         "                uint3 v) {\n"
         "    l[get_local_id(0)] = d[get_global_id(0)] * p->a;\n"
