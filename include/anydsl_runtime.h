@@ -293,6 +293,15 @@ anydsl_status_t anydsl_compile_fragment(int32_t dev, const char *file,
                                         const anydsl_compile_options_t *options,
                                         anydsl_artifact_t **out);
 
+/// As `anydsl_compile_fragment`, and tells what the result depends on besides `file` and `options`.
+/// `observe` gets the path of each file that the compiler may have read. `*compiler` is a hash of
+/// the compiler, the driver, the target and options from the environment, or 0 if any of all this
+/// is not known.
+anydsl_status_t anydsl_observe_compile(int32_t dev, const char *file,
+                                       const anydsl_compile_options_t *options,
+                                       void (*observe)(void *user, const char *path), void *user,
+                                       uint64_t *compiler, anydsl_artifact_t **out);
+
 /// As `anydsl_compile_fragment`, but gives `ANYDSL_INVALID_ARTIFACT` unless there is one kernel.
 anydsl_status_t anydsl_create_artifact(int32_t dev, const char *file,
                                        const anydsl_compile_options_t *options,
@@ -521,6 +530,14 @@ anydsl_status_t anydsl_benchmark_kernel(int32_t dev, const anydsl_launch_t *laun
 /// kernel's results can be read. Run 0 is the untimed one, with `ns` 0. Non-zero cancels.
 anydsl_status_t anydsl_observe_benchmark(int32_t dev, const anydsl_launch_t *launch,
                                          const anydsl_benchmark_options_t *options,
+                                         int32_t (*observe)(void *user, uint32_t run, uint64_t ns),
+                                         void *user, anydsl_timing_t *out);
+
+/// As `anydsl_observe_benchmark`, and calls `prepare` before each run, after any setup and before
+/// the clock starts, when the kernel's inputs can be read or restored. Non-zero cancels.
+anydsl_status_t anydsl_control_benchmark(int32_t dev, const anydsl_launch_t *launch,
+                                         const anydsl_benchmark_options_t *options,
+                                         int32_t (*prepare)(void *user, uint32_t run),
                                          int32_t (*observe)(void *user, uint32_t run, uint64_t ns),
                                          void *user, anydsl_timing_t *out);
 

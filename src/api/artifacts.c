@@ -3,12 +3,12 @@
 
 static anydsl_status_t compile(int32_t dev, const char *file,
                                const anydsl_compile_options_t *options, bool single_kernel,
-                               anydsl_artifact_t **out)
+                               const struct input_observer *inputs, anydsl_artifact_t **out)
 {
     if (!out)
         return fail_null("out");
     *out = NULL;
-    return file ? artifact_compile(dev, file, options, single_kernel, NULL, out)
+    return file ? artifact_compile(dev, file, options, single_kernel, inputs, out)
                 : fail_null("file");
 }
 
@@ -16,14 +16,28 @@ anydsl_status_t anydsl_compile_fragment(int32_t dev, const char *file,
                                         const anydsl_compile_options_t *options,
                                         anydsl_artifact_t **out)
 {
-    return report_status(__func__, dev, compile(dev, file, options, false, out));
+    return report_status(__func__, dev, compile(dev, file, options, false, NULL, out));
+}
+
+anydsl_status_t anydsl_observe_compile(int32_t dev, const char *file,
+                                       const anydsl_compile_options_t *options,
+                                       void (*observe)(void *user, const char *path), void *user,
+                                       uint64_t *compiler, anydsl_artifact_t **out)
+{
+    if (out)
+        *out = NULL;
+    if (!observe || !compiler)
+        return report_status(__func__, dev, fail_null(observe ? "compiler" : "observe"));
+    *compiler = 0;
+    const struct input_observer inputs = {observe, user, compiler};
+    return report_status(__func__, dev, compile(dev, file, options, false, &inputs, out));
 }
 
 anydsl_status_t anydsl_create_artifact(int32_t dev, const char *file,
                                        const anydsl_compile_options_t *options,
                                        anydsl_artifact_t **out)
 {
-    return report_status(__func__, dev, compile(dev, file, options, true, out));
+    return report_status(__func__, dev, compile(dev, file, options, true, NULL, out));
 }
 
 anydsl_status_t anydsl_load_artifact(int32_t dev, const anydsl_artifact_t *artifact,

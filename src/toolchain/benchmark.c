@@ -22,8 +22,7 @@ struct benchmark {
     int32_t id;
     struct stream *stream;
     const anydsl_benchmark_options_t *options;
-    benchmark_observer observe;
-    void *user;
+    struct benchmark_observer observer;
     struct step setup, timed, cleanup;
     void **shared_values; // On the host, the one copy of the arguments.
     anydsl_event_t start, end;
@@ -179,14 +178,17 @@ static anydsl_status_t clean_up(struct benchmark *benchmark)
 static anydsl_status_t run_once(struct benchmark *benchmark, uint32_t run)
 {
     const anydsl_benchmark_options_t *options = benchmark->options;
+    const struct benchmark_observer *observer = &benchmark->observer;
     benchmark->owes_cleanup = true;
     if (run == 0 || options->setup.every_run)
         TRY(run_hook(benchmark, &benchmark->setup));
+    if (observer->before && observer->before(observer->user, run))
+        return fail(ANYDSL_CANCELLED, "cancelled by the observer before run %u", run);
     uint64_t ns = 0;
     TRY(time_kernel(benchmark, &ns));
     if (run > 0)
         TRY(samples_add(&benchmark->samples, ns));
-    if (benchmark->observe && benchmark->observe(benchmark->user, run, run > 0 ? ns : 0))
+    if (observer->after && observer->after(observer->user, run, run > 0 ? ns : 0))
         return fail(ANYDSL_CANCELLED, "cancelled by the observer after run %u", run);
     return options->cleanup.every_run ? clean_up(benchmark) : ANYDSL_OK;
 }
@@ -228,14 +230,13 @@ static anydsl_status_t recover(struct benchmark *benchmark, anydsl_status_t stat
 }
 
 anydsl_status_t benchmark_run(int32_t id, const anydsl_launch_t *launch,
-                              const anydsl_benchmark_options_t *options, benchmark_observer observe,
-                              void *user, anydsl_timing_t *timing)
+                              const anydsl_benchmark_options_t *options,
+                              struct benchmark_observer observer, anydsl_timing_t *timing)
 {
     static const anydsl_benchmark_options_t defaults;
     struct benchmark benchmark = {.id = id,
                                   .options = options ? options : &defaults,
-                                  .observe = observe,
-                                  .user = user,
+                                  .observer = observer,
                                   .setup.role = "setup",
                                   .cleanup.role = "cleanup"};
     anydsl_status_t status = prepare(&benchmark, launch);

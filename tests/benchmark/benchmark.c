@@ -174,6 +174,22 @@ START_TEST(an_observer_sees_each_run_and_can_cancel)
     ck_assert_str_eq(order, "skokokokoc");
 }
 
+static int32_t prepare_two(void *user, uint32_t run)
+{
+    (void)user;
+    note('p');
+    return run >= 2;
+}
+
+START_TEST(a_run_is_prepared_after_its_setup)
+{
+    options.setup.every_run = true;
+    assert_fails(
+        anydsl_control_benchmark(0, &call.launch, &options, prepare_two, keep_three, NULL, &timing),
+        ANYDSL_CANCELLED, "before run 2");
+    ck_assert_str_eq(order, "spkospkospc");
+}
+
 START_TEST(hooks_and_kernel_work_on_the_same_device_memory)
 {
     void *buffer = new_buffer(device);
@@ -226,5 +242,6 @@ Suite *test_suite(void)
     tcase_add_test(host, mistakes_show_before_anything_runs);
     tcase_add_test(host, without_options_it_stops_by_itself);
     tcase_add_test(host, an_observer_sees_each_run_and_can_cancel);
+    tcase_add_test(host, a_run_is_prepared_after_its_setup);
     return suite;
 }
