@@ -6,15 +6,15 @@ if(NOT JANSSON_INCLUDE_DIR OR NOT JANSSON_LIBRARY)
 endif()
 
 set(tuner
-    crew data document evaluate options parse process ranks record report search source space spec
-    spec_arguments store tune value worker)
+    buffer builder compare crew data document evaluate fingerprint options parse probe process ranks
+    record report resume runner search source space spec spec_arguments store tune value worker)
 list(TRANSFORM tuner REPLACE ".+" "tune/\\0.c")
 # The fuzz targets link these too.
 add_library(anydsl_subcommands STATIC
     bench.c cache.c compile.c files.c info.c options.c output.c stitch.c support.c svg.c timeline.c
     timeline_draw.c trace.c ${tuner})
-# The one file that the command shares with the library, so that each clears up after the other.
-target_sources(anydsl_subcommands PRIVATE ../src/base/temporary.c)
+# Shared with the library, so that each clears up after the other, and both read source alike.
+target_sources(anydsl_subcommands PRIVATE ../src/base/c_token.c ../src/base/temporary.c)
 target_include_directories(anydsl_subcommands PRIVATE ../src)
 target_include_directories(anydsl_subcommands PUBLIC .)
 target_include_directories(anydsl_subcommands SYSTEM PUBLIC

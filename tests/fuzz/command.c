@@ -1,7 +1,8 @@
 // The parsers of the anydsl command.
 #include "fuzz/fuzz.h"
 #include "timeline.h"
-#include "tune/data.h"
+#include "tune/compare.h"
+#include "tune/fingerprint.h"
 #include "tune/options.h"
 #include "tune/record.h"
 #include "tune/source.h"
@@ -54,7 +55,9 @@ static void try_variant(const char *source, configuration_t configuration)
             return;
         struct problem problem;
         void *data = data_create(argument, &argument->fill);
-        HOLDS(argument->fill.kind == FILL_BINARY || data_matches(argument, data, data, &problem));
+        const struct expectation expected = compare_expect(argument, data);
+        HOLDS(argument->fill.kind == FILL_BINARY ||
+              compare_all(argument, &expected, data, &problem));
         free(data);
     }
     free(source_specialize(&spec, source, configuration));
@@ -67,7 +70,7 @@ static void use_spec(struct input input)
     struct search_plan plan = {0};
     spec_read_plan(&spec, false, &plan);
     HOLDS(plan.count >= 0 && plan.fraction >= 0 && plan.fraction <= 1 && plan.seconds >= 0);
-    free(source_fingerprint(&spec, "kernel", source));
+    json_decref(fingerprint_search(&spec, "kernel", source));
     if (spec.product > SMALL)
         return;
     const struct space space = space_build(&spec, &(struct block_limits){1024, {1024, 1024, 64}});

@@ -30,3 +30,13 @@ class Version1(ToolTest):
         summary = self.data("tune", "spec.json", "--cache", "cache.json", "--output", "again.json")
         self.assertEqual((summary["tried"], summary["measured"]), (5, 0))
         self.assert_saved_results()
+
+
+class Version1WithInputs(ToolTest):
+    def test_replay_knows_the_data(self):
+        shutil.copytree(SAVED.with_name("tuning-1-inputs"), ".", dirs_exist_ok=True)
+        words = ["tune", "spec.json", "--replay", "cache.json"]
+        results = self.data(*words)["results"]
+        self.assertEqual((results["correct"], results["correctness"]), (1, 1))
+        Path("data.txt").write_text("abd\n")
+        self.assert_refused(words, "data.txt")

@@ -25,8 +25,8 @@ int work(void *const *args, const void *block) {
 
 HOOKS = """
 #define OUT (*(int **)args[0])
-int before(void *const *args, const void *block) { *(int *)args[1] = 5; OUT[0] = 0; return 0; }
-int work(void *const *args, const void *block) { return (OUT[0] += *(int *)args[1]) > 5; }
+int before(void *const *args, const void *block) { *(int *)args[1] = 5; return 0; }
+int work(void *const *args, const void *block) { OUT[0] = (*(int *)args[1])++; return 0; }
 int after(void *const *args, const void *block) { return x == 2; }
 """
 
@@ -37,6 +37,26 @@ __global__ void work(float *out, const float *in) {
     static_assert(grid_size_x * block_size_x == 8 && kernel_tuner, "");
     #pragma unroll loop_unroll_factor_k
     for (int k = 0; k < 2; k++) out[i] += in[k];
+}
+"""
+
+REWRITTEN = """
+// __constant__ float a[2];
+/* #pragma unroll loop_unroll_factor_k
+#pragma unroll loop_unroll_factor_k */
+extern __constant__ float b[2];
+#if x
+__constant__ float a[2] = {1,
+                           2}, b[2];
+#else
+__constant__ float unused[sizeof b] = {1, 2}, a[2] /* ; */, b
+    [2];
+#endif
+static_assert(__LINE__ == 13, "__constant__ float a[2];");
+__global__ void work(float *out) {
+    #pragma unroll (loop_unroll_factor_k) /* A comment
+    that goes on. */
+    for (int k = 0; k < 2; k++) *out += a[k] + b[k];
 }
 """
 
@@ -75,8 +95,9 @@ class Host(ToolTest):
         Path("cache.json").write_text(Path("cache.json").read_text()[:-3] + ',\n"3": {"x": 3, "ti')
         summary = self.tune(spec, "--cache", "cache.json")
         self.assertEqual((summary["tried"], summary["measured"]), (3, 1))
-        log = Path("log").read_text()
-        self.assertEqual((log.count("2"), log.count("3")), (8, 8))
+        # A winner from the cache is checked again.
+        log, best = Path("log").read_text(), summary["best"]["configuration"]["x"]
+        self.assertEqual((log.count("2"), log.count("3")), (16 if best == 2 else 8, 8))
         entry = read_json("cache.json")["cache"]["3"]
         self.assertAlmostEqual(entry["time"], sum(entry["times"]) / 7)
 
@@ -108,6 +129,19 @@ class Host(ToolTest):
         spec["ConfigurationSpace"]["TuningParameters"][0]["Default"] = "?"
         write_json("spec.json", spec)
         self.assert_refused(["tune", "spec.json"], "the default configuration (value=?) fails")
+
+    def test_a_variant_compiles_as_its_file_would(self):
+        os.mkdir("kernels")
+        Path("value.h").write_text("#define VALUE 3\n")
+        Path("kernels/work.c").write_text(
+            '#define _GNU_SOURCE\n#include <sched.h>\n#include "../value.h"\n'
+            "int work(void *const *args, const anydsl_block_t *block) {\n"
+            "cpu_set_t set; CPU_ZERO(&set); return VALUE + __LINE__ + CPU_COUNT(&set) - 8; }\n",
+            encoding="utf-8-sig",
+        )
+        spec = make_spec({"x": "[1]"}, KernelFile="kernels/work.c")
+        self.assertEqual(self.tune(spec)["results"]["correct"], 1)
+        self.assert_refused(["tune", "spec.json", "--save", "kernels/work.c"], "would replace", 2)
 
     def test_the_saved_variant_shows_under_each_name_of_its_file(self):
         Path("work.c").write_text("int work(void *const *args, const void *block) { return 0; }")
@@ -191,6 +225,31 @@ class Examples(ToolTest):
 
 
 class SimulatedCuda(ToolTest):
+    def test_only_definitions_and_idle_pragmas_are_rewritten(self):
+        Path("work.cu").write_text(REWRITTEN, newline="\r\n")
+        symbols = [vector(name, 2, MemoryType="Symbol", FillValue=3) for name in ("a", "b")]
+        spec = make_spec(
+            {"x": "[0, 1]", "loop_unroll_factor_k": "[0]"},
+            Language="CUDA",
+            KernelFile="work.cu",
+            Arguments=[vector("out"), *symbols],
+        )
+        self.tune(spec, "--budget", 1, "--save", "0.anydsl")
+        spec["ConfigurationSpace"]["TuningParameters"][0]["Values"] = "[1]"
+        self.tune(spec, "--save", "1.anydsl")
+        for name in ("0.anydsl", "1.anydsl"):
+            self.assertEqual(Path(name).read_bytes().count(struct.pack("2f", 3, 3)), 2)
+
+    def test_a_variable_that_cannot_get_its_data_is_an_error(self):
+        Path("table.h").write_text("__constant__ float table[2];")
+        kernel = "__global__ void work(float *out, float *table) { *out = %stable[1]; }"
+        arguments = [vector("out"), vector("table", 2, MemType="Constant", FillValue=3)]
+        spec = make_spec({"x": "[1]"}, Language="CUDA", KernelFile="work.cu", Arguments=arguments)
+        Path("work.cu").write_text(kernel % "")
+        self.assertEqual(self.tune(spec)["results"]["correct"], 1)
+        Path("work.cu").write_text('#include "table.h"\n' + kernel % "::")
+        self.assert_refused(["tune", "spec.json"], "the kernel file itself must define")
+
     def test_definitions_symbols_and_the_block_limit(self):
         Path("work.cu.hip").write_text(CUDA)
         table = {"MemoryType": "Symbol", "FillType": "Generator", "DataSource": "i + 1"}
@@ -235,5 +294,5 @@ class Mpi(ToolTest):
         script = 'RANK=${PMI_RANK:-$OMPI_COMM_WORLD_RANK} exec "$@"'
         two = [os.environ["MPIEXEC"], "-n", "2", "sh", "-c", script, "sh"]
         self.tune(make_spec({"x": "range(4)"}, Arguments=[vector("out")]), launcher=two)
-        # Each rank runs the reference once, and two variants eight times.
-        self.assertEqual(sorted(Path("log").read_text()), ["0"] * 17 + ["1"] * 17)
+        # Each rank runs the default three times, and two variants eight times.
+        self.assertEqual(sorted(Path("log").read_text()), ["0"] * 19 + ["1"] * 19)

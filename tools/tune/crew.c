@@ -1,5 +1,7 @@
 #include "tune/crew.h"
 
+#include "tune/fingerprint.h"
+
 #include <math.h>
 #include <unistd.h>
 
@@ -57,9 +59,8 @@ void crew_open(struct crew *crew, const char *source, struct reply *device)
         quick_exit(EXIT_SIGNAL_BASE + interruption());
 }
 
-/// False at an interruption.
-static bool build_all(struct crew *crew, const configuration_t *configurations, size_t count,
-                      struct reply *builds)
+bool crew_build(struct crew *crew, const configuration_t *configurations, size_t count,
+                struct reply *builds)
 {
     for (size_t i = 0; i < count; i++) {
         if (crew->builders[i].requests >= REQUESTS_PER_PROCESS)
@@ -80,7 +81,7 @@ static bool build_all(struct crew *crew, const configuration_t *configurations, 
 }
 
 /// False at an interruption.
-static bool run(struct crew *crew, enum action action, const struct reply *build,
+static bool run(struct crew *crew, enum action action, double seconds, const struct reply *build,
                 struct reply *result)
 {
     struct process *runner = &crew->runner;
@@ -91,11 +92,11 @@ static bool run(struct crew *crew, enum action action, const struct reply *build
             return false;
         const bool was_used = crew->runner_has_run;
         ask(crew, runner, action, build);
-        outcome = process_await(
-            runner, action == REFERENCE ? patience(crew) : crew->options->time_limit, result);
+        outcome = process_await(runner, seconds, result);
         if (outcome != ANSWERED)
             result->verdict = outcome == TIMED_OUT ? TIMEOUT : RUNTIME;
-        if (result->verdict == RUNTIME || runner->requests >= REQUESTS_PER_PROCESS)
+        if (result->verdict == RUNTIME || result->has_strayed ||
+            runner->requests >= REQUESTS_PER_PROCESS)
             process_stop(runner);
         crew->runner_has_run = runner->id != 0;
         // An earlier variant may have damaged the process, and a shortage may pass. Neither must
@@ -104,37 +105,52 @@ static bool run(struct crew *crew, enum action action, const struct reply *build
                                      result->status == ANYDSL_IO_ERROR;
         tries_again = !tries_again && (may_be_shortage || (was_used && outcome == CRASHED));
     } while (tries_again);
-    if (result->status == ANYDSL_IO_ERROR)
+    const bool is_probe = action == PROBE_ROUNDING || action == PROBE_OUTPUTS;
+    if (result->status == ANYDSL_IO_ERROR || (is_probe && outcome == EXITED))
         die("the worker process could not run a variant: %s", result->message);
+    if (result->status == ANYDSL_INVALID_ARTIFACT && crew->spec->platform == ANYDSL_OPENCL)
+        die("the driver refuses its own binaries, so tune without CompilerOptions: %s",
+            result->message);
     result->configuration = build->configuration;
     result->compile_ms = build->compile_ms;
+    result->origin = build->origin;
+    result->origin.reference = crew->reference_hash;
     return outcome != INTERRUPTED;
 }
 
-static bool needs_reference(const struct spec *spec)
+static bool has_outputs(const struct spec *spec)
 {
     for (size_t i = 0; i < spec->argument_count; i++)
-        if (spec->arguments[i].is_checked && !spec->arguments[i].has_reference)
+        if (spec->arguments[i].is_checked)
             return true;
     return false;
 }
 
 /// False at an interruption.
-static bool make_reference(struct crew *crew, const struct reply *build)
+static bool study_default(struct crew *crew, const struct reply *build)
 {
+    const bool is_needed = spec_needs_default(crew->spec);
+    const double seconds = is_needed ? patience(crew) : crew->options->time_limit;
     struct reply result = *build;
-    if (build->verdict == CORRECT && !run(crew, REFERENCE, build, &result))
+    if (build->verdict == CORRECT && !run(crew, REFERENCE, seconds, build, &result))
         return false;
-    if (result.verdict != CORRECT)
+    if (result.verdict != CORRECT && is_needed)
         die("the default configuration (%s) fails, so there is nothing to check others against; "
             "give another Default, or ReferenceArguments\n%s",
             configuration_text(crew->spec, crew->reference, true), result.message);
+    if (is_needed)
+        crew->reference_hash =
+            fingerprint_default(crew->spec, crew->reference, build->origin.files);
     crew->has_reference = true;
-    return true;
+    // A probe gives it other data than the spec's. If it cannot take that, the checks do without.
+    return result.verdict != CORRECT ||
+           (run(crew, PROBE_ROUNDING, patience(crew), build, &result) &&
+            run(crew, PROBE_OUTPUTS, patience(crew), build, &result));
 }
 
-void crew_measure(struct crew *crew, const configuration_t *configurations, size_t count,
-                  void (*take)(void *user, const struct reply *result), void *user)
+static void measure(struct crew *crew, const configuration_t *configurations, size_t count,
+                    double seconds, void (*take)(void *user, const struct reply *result),
+                    void *user)
 {
     // The default configuration is built along with the first others.
     configuration_t wanted[MAX_JOBS + 1];
@@ -143,33 +159,64 @@ void crew_measure(struct crew *crew, const configuration_t *configurations, size
     size_t reference = 0;
     while (wanted[reference] != crew->reference)
         reference++;
-    const bool lacks_reference = !crew->has_reference && needs_reference(crew->spec);
+    const bool lacks_reference = !crew->has_reference && has_outputs(crew->spec);
     const size_t build_count = count + (lacks_reference && reference == count);
 
     struct reply *builds = allocate(build_count, sizeof *builds);
-    bool goes_on = build_all(crew, wanted, build_count, builds) &&
-                   (!lacks_reference || make_reference(crew, &builds[reference]));
+    bool goes_on = crew_build(crew, wanted, build_count, builds) &&
+                   (!lacks_reference || study_default(crew, &builds[reference]));
     for (size_t i = 0; goes_on && i < count; i++) {
         struct reply result = builds[i];
-        goes_on = result.verdict != CORRECT || run(crew, MEASURE, &builds[i], &result);
+        goes_on = result.verdict != CORRECT || run(crew, MEASURE, seconds, &builds[i], &result);
         if (goes_on)
             take(user, &result);
     }
-    for (size_t i = 0; i < build_count; i++) {
-        char *variant = format_text(VARIANT_FILE, scratch_folder(), wanted[i]);
-        unlink(variant);
-        free(variant);
-    }
+    for (size_t i = 0; i < build_count; i++)
+        crew_discard(wanted[i]);
     free(builds);
 }
 
-void crew_save(struct crew *crew, configuration_t configuration, const char *path)
+void crew_discard(configuration_t configuration)
+{
+    char *variant = format_text(VARIANT_FILE, scratch_folder(), configuration);
+    unlink(variant);
+    free(variant);
+}
+
+void crew_measure(struct crew *crew, const configuration_t *configurations, size_t count,
+                  void (*take)(void *user, const struct reply *result), void *user)
+{
+    measure(crew, configurations, count, crew->options->time_limit, take, user);
+}
+
+static void copy_result(void *user, const struct reply *result)
+{
+    *(struct reply *)user = *result;
+}
+
+bool crew_check(struct crew *crew, configuration_t configuration, struct reply *result)
+{
+    measure(crew, &configuration, 1, patience(crew), copy_result, result);
+    return !interruption();
+}
+
+bool crew_study_default(struct crew *crew)
+{
+    measure(crew, &crew->reference, 0, 0, copy_result, NULL);
+    return !interruption();
+}
+
+void crew_save(struct crew *crew, configuration_t configuration, uint64_t files, const char *path)
 {
     struct reply build;
-    if (!build_all(crew, &configuration, 1, &build))
+    if (!crew_build(crew, &configuration, 1, &build))
         return;
     if (build.verdict != CORRECT)
         die("cannot build the best variant again: %s", build.message);
+    if (build.origin.files != files)
+        die("the best variant is not saved, since a file that it reads has changed (the newest is "
+            "'%s')",
+            build.message);
     char *variant = format_text(VARIANT_FILE, scratch_folder(), configuration);
     const struct bytes artifact = read_file(variant, SIZE_MAX);
     struct stat info;

@@ -11,6 +11,7 @@ struct crew {
     int32_t device;
     bool has_reference, runner_has_run;
     configuration_t reference; // The default configuration, set before measuring.
+    uint64_t reference_hash;   // As in `struct origin`, once a variant has run.
     struct process builders[MAX_JOBS + 1], runner;
 };
 
@@ -23,5 +24,19 @@ void crew_open(struct crew *crew, const char *source, struct reply *device);
 void crew_measure(struct crew *crew, const configuration_t *configurations, size_t count,
                   void (*take)(void *user, const struct reply *result), void *user);
 
-void crew_save(struct crew *crew, configuration_t configuration, const char *path);
+/// Measures one variant again, however long it takes on a busy machine. False at an interruption.
+bool crew_check(struct crew *crew, configuration_t configuration, struct reply *result);
+
+/// Sets `reference_hash`, as the first measurement would. False at an interruption.
+bool crew_study_default(struct crew *crew);
+
+/// Only builds. A good build's message is the newest file that it read. False at an interruption.
+bool crew_build(struct crew *crew, const configuration_t *configurations, size_t count,
+                struct reply *builds);
+
+/// Removes what that has made.
+void crew_discard(configuration_t configuration);
+
+/// `files` is from the origin of the variant that was checked.
+void crew_save(struct crew *crew, configuration_t configuration, uint64_t files, const char *path);
 void crew_close(struct crew *crew);

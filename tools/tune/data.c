@@ -1,10 +1,6 @@
 #include "tune/data.h"
 
-#include <float.h>
 #include <math.h>
-
-#define ABSOLUTE_TOLERANCE 1e-6
-#define RELATIVE_TOLERANCE 1e-5
 
 // IEEE 754's binary16, which the compilers that we support do not all have.
 enum { HALF_SIGN = 0x8000, HALF_INFINITY = 0x7C00, HALF_BITS = 10, HALF_LEAST_EXPONENT = -14 };
@@ -29,17 +25,22 @@ static double half_to_double(uint16_t half)
     return half & HALF_SIGN ? -size : size;
 }
 
-static void store(const struct argument *argument, void *data, size_t i, struct value value)
+void data_set_real(struct element_type type, void *data, size_t i, double number)
+{
+    if (type.size == sizeof(double))
+        ((double *)data)[i] = number;
+    else if (type.size == sizeof(float))
+        ((float *)data)[i] = (float)number;
+    else
+        ((uint16_t *)data)[i] = half_from_double(number);
+}
+
+void data_set(const struct argument *argument, void *data, size_t i, struct value value)
 {
     const struct element_type type = argument->type;
     const long double number = value_is_int(value) ? (long double)value.integer : value.real;
     if (type.kind == REAL) {
-        if (type.size == sizeof(double))
-            ((double *)data)[i] = (double)number;
-        else if (type.size == sizeof(float))
-            ((float *)data)[i] = (float)number;
-        else
-            ((uint16_t *)data)[i] = half_from_double((double)number);
+        data_set_real(type, data, i, (double)number);
         return;
     }
     const long double end = ldexpl(1, (int)type.size * 8 - (type.kind == SIGNED));
@@ -56,8 +57,7 @@ static void store(const struct argument *argument, void *data, size_t i, struct 
         ((uint8_t *)data)[i] = (uint8_t)bits;
 }
 
-/// A long double holds every 64-bit integer.
-static long double load(struct element_type type, const void *data, size_t i)
+long double data_get(struct element_type type, const void *data, size_t i)
 {
     const bool is_signed = type.kind == SIGNED;
     if (type.kind == REAL && type.size == sizeof(uint16_t))
@@ -101,44 +101,33 @@ void *data_create(const struct argument *argument, const struct fill *fill)
                 field_die(fill->generator.field, "expected a number");
             pool_free(&scope.pool);
         }
-        store(argument, data, i, value);
+        data_set(argument, data, i, value);
     }
     return data;
 }
 
+void *data_copy(const struct argument *argument, const void *data)
+{
+    return memcpy(allocate(1, argument_bytes(argument)), data, argument_bytes(argument));
+}
+
+size_t data_first_difference(const void *left, const void *right, size_t size)
+{
+    if (memcmp(left, right, size) == 0)
+        return size;
+    size_t at = 0;
+    while (((const char *)left)[at] == ((const char *)right)[at])
+        at++;
+    return at;
+}
+
 void data_print(FILE *out, const struct argument *argument, const void *data)
 {
-    for (size_t i = 0; i < argument->count; i++)
-        fprintf(out, argument->type.kind == REAL ? "%.17Le," : "%.0Lf,",
-                load(argument->type, data, i));
-}
-
-static long double tolerance(const struct argument *argument, long double expected)
-{
-    if (argument->validation == EACH_RELATIVE)
-        return argument->threshold * fabsl(expected);
-    if (argument->validation != EACH_CLOSE)
-        return argument->threshold;
-    return argument->type.kind == REAL ? ABSOLUTE_TOLERANCE + RELATIVE_TOLERANCE * fabsl(expected)
-                                       : 0;
-}
-
-bool data_matches(const struct argument *argument, const void *actual, const void *expected,
-                  struct problem *problem)
-{
-    long double difference = 0;
     for (size_t i = 0; i < argument->count; i++) {
-        const long double got = load(argument->type, actual, i);
-        const long double wanted = load(argument->type, expected, i);
-        if (got == wanted)
-            continue;
-        difference =
-            fabsl(got - wanted) + (argument->validation == SUM_OF_DIFFERENCES ? difference : 0);
-        if (isfinite(difference) && difference <= tolerance(argument, wanted))
-            continue;
-        snprintf(problem->text, sizeof problem->text, "%s[%zu] is %.*Lg, and should be %.*Lg",
-                 argument->name, i, DBL_DIG, got, DBL_DIG, wanted);
-        return false;
+        const long double number = data_get(argument->type, data, i);
+        if (isfinite(number))
+            fprintf(out, argument->type.kind == REAL ? "%.17Le," : "%.0Lf,", number);
+        else
+            fprintf(out, "%d.0 / 0.0,", (number > 0) - (number < 0));
     }
-    return true;
 }

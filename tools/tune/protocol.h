@@ -13,10 +13,13 @@
 enum { NAME_BYTES = 512, MESSAGE_BYTES = 1024 };
 
 enum action {
-    DESCRIBE,  // Gives the device's name as the message, and its limits.
-    PREPARE,   // Makes the arguments, before any of the last two.
-    BUILD,     // Writes the variant's file, and gives the kernel's symbol.
-    REFERENCE, // Runs the variant once, and keeps its outputs to check others against.
+    DESCRIBE, // Gives the device's name as the message, and its limits.
+    BUILD,    // Writes the variant's file, and gives the kernel's symbol.
+    PREPARE,  // Makes the arguments, before any of the rest.
+    // These three run the default configuration, and keep what others are checked against:
+    REFERENCE,      // its outputs,
+    PROBE_ROUNDING, // how far rounding can move them,
+    PROBE_OUTPUTS,  // and which elements it writes.
     MEASURE,
 };
 
@@ -30,16 +33,32 @@ struct request {
 /// As T4's `invalidity`.
 enum verdict { CORRECT, COMPILE, RUNTIME, CORRECTNESS, TIMEOUT, CONSTRAINTS, VERDICT_COUNT };
 
+/// What a result depends on beyond the spec and the kernel file. Each is 0 where it is not known.
+struct origin {
+    uint64_t compiler;  // With its options from the environment.
+    uint64_t files;     // What the compiler read, for the variant and its hooks.
+    uint64_t reference; // The default configuration and its files, if it gives the right outputs.
+};
+
 struct reply {
     enum verdict verdict;
     anydsl_status_t status; // Of a run.
     configuration_t configuration;
+    struct origin origin;
+    bool has_strayed;    // It wrote out of bounds, and may have damaged the process.
+    bool works_in_place; // It changes data that it may read.
     double compile_ms, verification_ms, benchmark_ms;
     uint32_t run_count;
     struct block_limits limits;
     char symbol[NAME_BYTES], message[MESSAGE_BYTES];
     double runs_ms[MAX_ITERATIONS];
 };
+
+static inline void reply_reject(struct reply *reply, enum verdict verdict, const char *message)
+{
+    reply->verdict = verdict;
+    snprintf(reply->message, sizeof reply->message, "%s", message);
+}
 
 static inline double milliseconds_since(uint64_t start_ns)
 {

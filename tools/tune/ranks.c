@@ -1,6 +1,9 @@
 #include "tune/ranks.h"
 
+#include "tune/fingerprint.h"
+
 #include <dlfcn.h>
+#include <inttypes.h>
 
 /// An empty one dismisses the rank.
 struct share {
@@ -45,10 +48,13 @@ struct ranks ranks_join(void)
     return ranks;
 }
 
-void ranks_agree(const struct ranks *ranks, const char *device_name, const char *fingerprint)
+void ranks_agree(const struct ranks *ranks, const char *device_name, const json_t *fingerprint)
 {
     char own[2 * MESSAGE_BYTES] = "";
-    snprintf(own, sizeof own, "the device '%s' and the source hash %s", device_name, fingerprint);
+    char *text = json_dumps(fingerprint, 0);
+    snprintf(own, sizeof own, "the device '%s', and a source and data with the hash %016" PRIx64,
+             device_name, fingerprint_text(text, 0));
+    free(text);
     if (ranks->rank != 0)
         ranks->mpi->send(0, own, sizeof own);
     for (int rank = 1; ranks->rank == 0 && rank < ranks->count; rank++) {

@@ -14,8 +14,8 @@ struct ranks {
 
 struct ranks ranks_join(void);
 
-/// On rank 0, dies unless all ranks have such a device and source. Every rank calls it.
-void ranks_agree(const struct ranks *ranks, const char *device_name, const char *fingerprint);
+/// On rank 0, dies unless all ranks have such a device, source and data. Every rank calls it.
+void ranks_agree(const struct ranks *ranks, const char *device_name, const json_t *fingerprint);
 
 /// As `crew_measure`, for up to `MAX_JOBS` configurations for each rank.
 void ranks_measure(struct ranks *ranks, struct crew *crew, const configuration_t *configurations,

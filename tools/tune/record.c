@@ -1,5 +1,6 @@
 #include "tune/record.h"
 
+#include <inttypes.h>
 #include <time.h>
 
 // Old versions of Kernel Tuner give this time to what failed.
@@ -46,7 +47,26 @@ json_t *record_create(const struct spec *spec, const struct reply *result)
                                              result->verification_ms, "benchmark_time",
                                              result->benchmark_ms, "strategy_time", 0,
                                              "framework_time", 0, "timestamp", timestamp()));
+    const struct origin *origin = &result->origin;
+    if (origin->compiler)
+        json_object_set_new(record, "origin_hash",
+                            json_sprintf("%016" PRIx64 "-%016" PRIx64 "-%016" PRIx64,
+                                         origin->compiler, origin->files, origin->reference));
     return record;
+}
+
+struct origin record_origin(const json_t *record)
+{
+    enum { HEXADECIMAL = 16 };
+    struct origin origin;
+    uint64_t *const parts[] = {&origin.compiler, &origin.files, &origin.reference};
+    const char *at = json_text_at(record, "origin_hash");
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        char *end = NULL;
+        *parts[i] = strtoull(at, &end, HEXADECIMAL);
+        at = end + (*end == '-');
+    }
+    return origin;
 }
 
 static double number_at(const json_t *record, const char *key)
@@ -57,6 +77,11 @@ static double number_at(const json_t *record, const char *key)
 double record_time_ms(const json_t *record)
 {
     return number_at(record, "time");
+}
+
+double record_benchmark_ms(const json_t *record)
+{
+    return number_at(record, "benchmark_time");
 }
 
 enum verdict record_verdict(const json_t *record)

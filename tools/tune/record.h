@@ -11,6 +11,9 @@ json_t *record_create(const struct spec *spec, const struct reply *result);
 enum verdict record_verdict(const json_t *record);
 double record_time_ms(const json_t *record);
 
+double record_benchmark_ms(const json_t *record);
+struct origin record_origin(const json_t *record);
+
 /// How long it took to obtain.
 double record_cost_ms(const json_t *record);
 

@@ -46,13 +46,24 @@ static void add_trial(struct search *search, struct trial trial)
     report_progress(search, false);
 }
 
+json_t *search_record(struct search *search, const struct reply *result)
+{
+    struct reply own = *result;
+    search->compiler = search->compiler ? search->compiler : own.origin.compiler;
+    own.origin.compiler = own.origin.compiler ? search->compiler : 0;
+    return record_create(search->spec, &own);
+}
+
 static void take_result(void *user, const struct reply *result)
 {
     struct search *search = user;
-    json_t *record = record_create(search->spec, result);
+    json_t *record = search_record(search, result);
     store_add(search->store, search->spec, result->configuration, record);
+    if (result->verdict == CORRECT && !result->origin.compiler && search->store->file &&
+        search->verdict_counts[CORRECT] == 0)
+        note("the compiler does not tell which files it reads: remove the cache if one changes");
     search->measured_count++;
-    add_trial(search, (struct trial){result->configuration, record});
+    add_trial(search, (struct trial){result->configuration, record, true, result->origin.files});
 }
 
 static void measure_round(struct search *search)
@@ -73,7 +84,7 @@ static void try_member(struct search *search, size_t member)
     const json_t *record = store_find(search->store, search->spec, configuration);
     if (record) {
         search->recalled_ms += record_cost_ms(record);
-        add_trial(search, (struct trial){configuration, record});
+        add_trial(search, (struct trial){configuration, .record = record});
     } else if (!search->crew) {
         search->absent_count++;
     } else {
@@ -155,8 +166,10 @@ static void search_randomly(struct search *search)
 void search_run(struct search *search)
 {
     const size_t start = space_default(search->spec, &search->space);
-    if (search->crew)
+    if (search->crew) {
         search->crew->reference = search->space.members[start];
+        resume_check_cache(search);
+    }
     search->limit = find_limit(search);
     search->is_tried = allocate(search->space.count, sizeof(bool));
     search->round = allocate(search->round_size, sizeof *search->round);
@@ -171,6 +184,8 @@ void search_run(struct search *search)
         search_randomly(search);
     measure_round(search);
     report_progress(search, true);
+    if (search->crew)
+        resume_check_winner(search);
     free(search->round);
     free(search->is_tried);
 }

@@ -8,10 +8,13 @@
 
 struct trial {
     configuration_t configuration;
-    const json_t *record; // The store's.
+    const json_t *record; // The store's, or one of `setbacks`.
+    bool is_checked;      // By this search.
+    uint64_t files;       // From the origin of that check.
 };
 
-/// The caller fills the first group of members, zeroes the rest, and frees `trials`.
+/// The caller fills the first group of members, zeroes the rest, and frees `trials` and
+/// `setbacks`.
 struct search {
     const struct spec *spec;
     struct space space;
@@ -26,7 +29,9 @@ struct search {
     size_t absent_count; // From a replayed cache.
     size_t verdict_counts[VERDICT_COUNT];
     struct trial best; // Its record is NULL while none is correct.
+    json_t *setbacks;  // Records of cached winners that could not be built or run again.
 
+    uint64_t compiler; // From the first origin. Other ranks have their own copies of it.
     size_t limit;
     bool *is_tried; // For each member of the space.
     configuration_t *round;
@@ -36,6 +41,18 @@ struct search {
 };
 
 void search_run(struct search *search);
+
+/// The record of a result.
+json_t *search_record(struct search *search, const struct reply *result);
+
+// ---- Trusting a cache (resume.c) ----------------------------------------------------------------
+
+/// Dies if the cache's results came from other files, another compiler or other right outputs.
+/// Removes the failures that may now go otherwise.
+void resume_check_cache(struct search *search);
+
+/// Builds and checks a winner from the cache. If it fails, the next best gets its turn.
+void resume_check_winner(struct search *search);
 
 // ---- Showing it (report.c) ----------------------------------------------------------------------
 

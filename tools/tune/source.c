@@ -1,29 +1,7 @@
 #include "tune/source.h"
 
+#include "base/c_token.h"
 #include "tune/data.h"
-
-#include <ctype.h>
-#include <inttypes.h>
-
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
-static bool is_in_word(char letter)
-{
-    return isalnum((unsigned char)letter) || letter == '_';
-}
-
-/// The text after blanks and `token`, or NULL if that does not come next or `at` is NULL.
-static const char *after(const char *at, const char *token)
-{
-    if (!at)
-        return NULL;
-    at += strspn(at, " \t");
-    const size_t length = strlen(token);
-    const bool matches =
-        strncmp(at, token, length) == 0 && !(is_in_word(token[0]) && is_in_word(at[length]));
-    return matches ? at + length : NULL;
-}
 
 static bool is_unroll_factor(const struct spec *spec, int parameter)
 {
@@ -51,53 +29,130 @@ static void define_all(FILE *out, const struct spec *spec, configuration_t confi
     fputs("#define kernel_tuner 1\n#line 1\n", out);
 }
 
-static bool is_idle_pragma(const struct spec *spec, configuration_t configuration, const char *line)
+/// The last token of the directive or line that `token` is in.
+static struct c_token last_of_line(struct c_token token)
 {
-    const char *factor = after(after(after(line, "#"), "pragma"), "unroll");
-    if (after(factor, "("))
-        factor = after(factor, "(");
-    for (int i = 0; factor && i < spec->parameter_count; i++)
-        if (is_unroll_factor(spec, i) && after(factor, spec->names[i]) &&
-            !value_is_true(configuration_value(spec, configuration, i)))
-            return true;
+    struct c_token next = c_token_next(token);
+    for (; next.kind != C_TOKEN_END && !next.starts_line; next = c_token_next(next))
+        token = next;
+    return token;
+}
+
+/// Whether `#pragma unroll FACTOR` starts here, with just a parameter that is 0.
+static bool is_idle_pragma(const struct spec *spec, configuration_t configuration,
+                           struct c_token token)
+{
+    static const char *const words[] = {"#", "pragma", "unroll"};
+    for (size_t i = 0; i < COUNT_OF(words); i++, token = c_token_next(token))
+        if (!c_token_is(token, words[i]))
+            return false;
+    const bool has_brackets = c_token_is(token, "(");
+    const struct c_token factor = has_brackets ? c_token_next(token) : token;
+    const struct c_token last = has_brackets ? c_token_next(factor) : factor;
+    if (token.starts_line || last_of_line(token).start != last.start)
+        return false;
+    for (int i = 0; i < spec->parameter_count; i++)
+        if (is_unroll_factor(spec, i) && c_token_is(factor, spec->names[i]))
+            return !value_is_true(configuration_value(spec, configuration, i));
     return false;
 }
 
-/// The end of the declarator in `__constant__ TYPE name[...];`, or NULL.
-static const char *find_symbol(const char *source, const char *name)
+/// Blanks only the pragmas' tokens, so that comments and line numbers stay.
+static void remove_idle_pragmas(const struct spec *spec, configuration_t configuration, char *text)
 {
-    for (const char *at = source; name[0] && (at = strstr(at, "__constant__")); at++) {
-        const char *end = at + strcspn(at, ";={");
-        for (const char *word = at + 1; word < end; word++) {
-            const char *rest = is_in_word(word[-1]) ? NULL : after(word, name);
-            while (after(rest, "[") && strchr(rest, ']'))
-                rest = strchr(rest, ']') + 1;
-            if (after(rest, ";") || after(rest, ","))
-                return rest;
-        }
+    for (struct c_token token = c_token_at(text); token.kind != C_TOKEN_END;
+         token = c_token_next(token)) {
+        if (!is_idle_pragma(spec, configuration, token))
+            continue;
+        const struct c_token last = last_of_line(token);
+        for (; token.start <= last.start; token = c_token_next(token))
+            memset(text + (token.start - text), ' ', (size_t)(token.end - token.start));
+        token = last;
     }
+}
+
+/// Past the token or, if it opens a bracket, past the one that closes it.
+static struct c_token skip(struct c_token token)
+{
+    const bool opens = token.kind == C_TOKEN_SYMBOL && strchr("([{", *token.start);
+    return c_token_next(opens ? c_token_close(token) : token);
+}
+
+static bool is_one_of(struct c_token token, const char *symbols)
+{
+    return token.kind == C_TOKEN_END ||
+           (token.kind == C_TOKEN_SYMBOL && strchr(symbols, *token.start));
+}
+
+/// Where the initializer of a variable stands, or would.
+struct span {
+    const char *start, *end;
+};
+
+/// Looks for `name` in the declaration from `token` on. `start` is NULL if it is not there.
+static struct span find_initializer(struct c_token token, const char *name)
+{
+    while (!is_one_of(token, ";#")) {
+        bool has_name = false;
+        for (; !is_one_of(token, "={,;#"); token = skip(token))
+            has_name |= c_token_is(token, name);
+        const char *start = token.start;
+        while (!is_one_of(token, ",;#"))
+            token = skip(token);
+        if (has_name && (c_token_is(token, ",") || c_token_is(token, ";")))
+            return (struct span){start, token.start};
+        if (c_token_is(token, ","))
+            token = c_token_next(token);
+    }
+    return (struct span){0};
+}
+
+static void write_initializer(FILE *out, const struct argument *argument, struct span old)
+{
+    if (argument->type.kind != REAL && argument->type.lanes > 1)
+        field_die(argument->field, "a `__constant__` variable cannot have the Type custom");
+    void *data = data_create(argument, &argument->fill);
+    fputs(" = {", out);
+    data_print(out, argument, data);
+    fputc('}', out);
+    free(data);
+    for (const char *at = old.start; at < old.end; at++)
+        if (*at == '\n')
+            fputc('\n', out);
+}
+
+/// Each definition gets the data, since `#if` may choose any. NULL if there is none.
+static char *initialize_symbol(const char *source, const struct argument *argument)
+{
+    struct bytes text;
+    FILE *out = open_text(&text);
+    const char *copied = source;
+    bool is_extern = false;
+    for (struct c_token token = c_token_at(source); token.kind != C_TOKEN_END;
+         token = c_token_next(token)) {
+        // `extern "C" {` starts no declaration.
+        is_extern = c_token_is(token, "extern") || (is_extern && !is_one_of(token, ";{}"));
+        if (is_extern || token.start < copied || !c_token_is(token, "__constant__"))
+            continue;
+        const struct span old = find_initializer(token, argument->name);
+        if (!old.start)
+            continue;
+        fwrite(copied, 1, (size_t)(old.start - copied), out);
+        write_initializer(out, argument, old);
+        copied = old.end;
+    }
+    fputs(copied, out);
+    fclose(out);
+    if (copied != source)
+        return text.data;
+    free(text.data);
     return NULL;
 }
 
-/// Gives the `__constant__` variable its contents as an initializer. Takes over `source`.
-static char *initialize_symbol(char *source, const struct argument *argument)
+static _Noreturn void die_of_symbol(const struct argument *argument)
 {
-    const char *end = find_symbol(source, argument->name);
-    if (!end && argument->memory != MEMORY_SYMBOL)
-        return source; // The kernel reads it through its pointer.
-    if (!end)
-        field_die(argument->field, "the kernel file has no `__constant__ TYPE %s[...];`",
-                  argument->name);
-    struct bytes text;
-    FILE *out = open_text(&text);
-    void *data = data_create(argument, &argument->fill);
-    fprintf(out, "%.*s = {", (int)(end - source), source);
-    data_print(out, argument, data);
-    fprintf(out, "}%s", end);
-    fclose(out);
-    free(data);
-    free(source);
-    return text.data;
+    field_die(argument->field, "the kernel file itself must define `__constant__ TYPE %s[...];`",
+              argument->name);
 }
 
 char *source_specialize(const struct spec *spec, const char *source, configuration_t configuration)
@@ -106,87 +161,44 @@ char *source_specialize(const struct spec *spec, const char *source, configurati
     FILE *out = open_text(&text);
     define_all(out, spec, configuration);
     for (const char *line = source; *line;) {
-        const size_t length = strcspn(line, "\n");
-        fprintf(out, "%.*s\n", is_idle_pragma(spec, configuration, line) ? 0 : (int)length, line);
-        line += length + (line[length] != '\0');
+        const size_t length = strcspn(line, "\r\n");
+        fprintf(out, "%.*s\n", (int)length, line);
+        line += length + (line[length] == '\r');
+        line += *line == '\n';
     }
     fclose(out);
-    for (size_t i = 0; i < spec->argument_count; i++)
-        if (spec->arguments[i].is_symbol)
-            text.data = initialize_symbol(text.data, &spec->arguments[i]);
+    remove_idle_pragmas(spec, configuration, text.data);
+    for (size_t i = 0; i < spec->argument_count; i++) {
+        const struct argument *argument = &spec->arguments[i];
+        char *initialized = argument->is_symbol ? initialize_symbol(text.data, argument) : NULL;
+        if (initialized) {
+            free(text.data);
+            text.data = initialized;
+        } else if (argument->memory == MEMORY_SYMBOL) {
+            die_of_symbol(argument);
+        }
+    }
     return text.data;
 }
 
-struct fingerprint {
-    uint64_t hash;
-    json_t *seen; // Files, by identity.
-};
-
-static void add_text(struct fingerprint *print, const char *text)
+void source_check_symbols(const struct spec *spec, const char *source,
+                          const anydsl_artifact_t *artifact)
 {
-    print->hash = XXH64(text, strlen(text) + 1, print->hash);
-}
-
-static void add_includes(struct fingerprint *print, const char *path, const char *source);
-
-/// What is no plain file, the compiler finds elsewhere or complains of.
-static void add_file(struct fingerprint *print, const char *path)
-{
-    struct stat info;
-    if (!look_at(path, &info) || !S_ISREG(info.st_mode))
+    // A cubin's names stand between NULs. Only with debug information are parameters among them.
+    if (memmem(artifact->data, artifact->size, ".debug_info", sizeof ".debug_info"))
         return;
-    char *identity = format_text("%ju %ju", (uintmax_t)info.st_dev, (uintmax_t)info.st_ino);
-    if (!json_object_get(print->seen, identity)) {
-        json_object_set_new(print->seen, identity, json_true());
-        const struct bytes file = read_file(path, MAX_SOURCE_BYTES);
-        print->hash = XXH64(file.data, file.size, print->hash);
-        add_includes(print, path, file.data);
-        free(file.data);
-    }
-    free(identity);
-}
-
-static void add_includes(struct fingerprint *print, const char *path, const char *source)
-{
-    for (const char *at = source; (at = strchr(at, '#')); at++) {
-        const char *directive = after(at + 1, "include");
-        const char *start = after(directive, "\"") ? after(directive, "\"") : after(directive, "<");
-        if (!start)
+    for (size_t i = 0; i < spec->argument_count; i++) {
+        const struct argument *argument = &spec->arguments[i];
+        if (!argument->is_symbol || !argument->name[0])
             continue;
-        char *name = format_text("%.*s", (int)strcspn(start, "\">\n"), start);
-        char *header = path_beside(path, name);
-        add_file(print, header);
-        free(header);
-        free(name);
+        char *entry = format_text(" %s", argument->name);
+        entry[0] = '\0';
+        if (memmem(artifact->data, artifact->size, entry, strlen(argument->name) + 2)) {
+            char *initialized = initialize_symbol(source, argument);
+            if (!initialized)
+                die_of_symbol(argument);
+            free(initialized);
+        }
+        free(entry);
     }
-}
-
-static void add_hook(struct fingerprint *print, const anydsl_hook_t *hook)
-{
-    char *text = format_text("%s %u %u %d", hook->name ? hook->name : "", hook->num_args,
-                             hook->items, hook->every_run);
-    add_text(print, text);
-    free(text);
-    if (hook->source)
-        add_file(print, hook->source);
-}
-
-char *source_fingerprint(const struct spec *spec, const char *path, const char *source)
-{
-    static const char *const keys[] = {
-        "CompilerOptions", "LocalSize", "GlobalSize",   "GlobalSizeType", "GridDivX",
-        "GridDivY",        "GridDivZ",  "SharedMemory", "Arguments",      "ReferenceArguments"};
-    struct fingerprint print = {.seen = json_object()};
-    add_text(&print, source);
-    add_includes(&print, path, source);
-    add_hook(&print, &spec->setup);
-    add_hook(&print, &spec->cleanup);
-    for (size_t i = 0; i < COUNT_OF(keys); i++) {
-        const json_t *value = field_member(spec->kernel, keys[i]).json;
-        char *text = value ? json_dumps(value, JSON_SORT_KEYS | JSON_ENCODE_ANY) : NULL;
-        add_text(&print, text ? text : "");
-        free(text);
-    }
-    json_decref(print.seen);
-    return format_text("%016" PRIx64, print.hash);
 }

@@ -6,6 +6,8 @@
 /// The source with the configuration's definitions. The caller frees it.
 char *source_specialize(const struct spec *spec, const char *source, configuration_t configuration);
 
-/// A hash of what decides a measurement, apart from the device and the configuration: the source,
-/// the headers beside it, the hooks, and the spec's options and arguments. The caller frees it.
-char *source_fingerprint(const struct spec *spec, const char *path, const char *source);
+/// Dies if the variant has a variable that is named like a `MemType: Constant` argument but could
+/// not be given its data, as in a header. Without one, the kernel reads the data through its
+/// pointer.
+void source_check_symbols(const struct spec *spec, const char *source,
+                          const anydsl_artifact_t *artifact);

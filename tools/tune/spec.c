@@ -24,8 +24,8 @@ const char *spec_find_file(struct field name)
 static const char *read_name(const struct spec *spec, struct field field)
 {
     // A cache entry holds the parameters beside these.
-    static const char *const reserved[] = {"ProblemSize",  "time",       "times",  "timestamp",
-                                           "compile_time", "invalidity", "message"};
+    static const char *const reserved[] = {"ProblemSize",  "time",       "times",   "timestamp",
+                                           "compile_time", "invalidity", "message", "origin_hash"};
     const char *name = field_string(field, "");
     bool is_identifier = name[0] && !isdigit((unsigned char)name[0]);
     for (const char *at = name; *at; at++)

@@ -37,6 +37,7 @@ struct fill {
 };
 
 enum memory_type { MEMORY_SCALAR, MEMORY_VECTOR, MEMORY_LOCAL, MEMORY_SYMBOL };
+enum access { READ_ONLY, WRITE_ONLY, READ_WRITE, UNSTATED };
 enum validation { SUM_OF_DIFFERENCES, EACH_DIFFERENCE, EACH_RELATIVE, EACH_CLOSE };
 
 struct argument {
@@ -47,8 +48,10 @@ struct argument {
     size_t count;              // Of lanes, in all.
     struct formula local_size; // In elements, for local memory.
     struct fill fill;
-    bool is_symbol;  // Its contents also go to the `__constant__` variable of its name.
-    bool is_checked; // Against `reference` or else the default configuration.
+    bool is_symbol; // Its contents also go to the `__constant__` variable of its name.
+    enum access access;
+    bool is_writable; // An output or scratch. Any other vector must stay as it is.
+    bool is_checked;  // Against `reference` or else the default configuration.
     bool has_reference;
     struct fill reference;
     enum validation validation;
@@ -105,6 +108,9 @@ void spec_read_plan(const struct spec *spec, bool keeps_strategy, struct search_
 
 /// The path of a file that the spec names: beside it if it is there, else as it is written.
 const char *spec_find_file(struct field name);
+
+/// Whether an output is checked against the default configuration's.
+bool spec_needs_default(const struct spec *spec);
 
 static inline size_t argument_bytes(const struct argument *argument)
 {

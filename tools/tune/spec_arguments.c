@@ -2,7 +2,6 @@
 #include "tune/spec.h"
 
 #define MAX_ELEMENTS (UINT64_C(1) << 40)
-#define DEFAULT_THRESHOLD 1e-6
 enum { MAX_ARGUMENTS = 256, MAX_TYPE_SIZE = 4096, DEFAULT_INTEGER_RANGE = 100 };
 
 static struct element_type read_type(struct field entry)
@@ -78,7 +77,6 @@ static size_t read_size(const struct spec *spec, const struct formula *size)
 static bool read_argument(const struct spec *spec, struct field entry, size_t index,
                           struct argument *argument)
 {
-    enum { READ_ONLY, WRITE_ONLY, READ_WRITE };
     static const char *const memory_types[] = {"Scalar", "Vector", "Local", "Symbol", NULL};
     static const char *const accesses[] = {"ReadOnly", "WriteOnly", "ReadWrite", NULL};
     *argument = (struct argument){
@@ -86,6 +84,7 @@ static bool read_argument(const struct spec *spec, struct field entry, size_t in
         .name = field_string(field_member(entry, "Name"), ""),
         .memory = field_choice(field_need(entry, "MemoryType"), memory_types, 0),
         .type = read_type(entry),
+        .access = READ_ONLY,
         .validation = EACH_CLOSE,
     };
     argument->count = argument->type.lanes;
@@ -104,10 +103,10 @@ static bool read_argument(const struct spec *spec, struct field entry, size_t in
         argument->memory == MEMORY_SYMBOL ||
         (spec->platform == ANYDSL_CUDA &&
          strcmp(field_string(field_member(entry, "MemType"), ""), "Constant") == 0);
-    argument->is_checked =
-        argument->memory == MEMORY_VECTOR &&
-        field_choice(field_member(entry, "AccessType"), accesses, READ_WRITE) != READ_ONLY;
-    return argument->memory == MEMORY_VECTOR && field_flag(field_member(entry, "Output"));
+    if (argument->memory != MEMORY_VECTOR)
+        return false;
+    argument->access = field_choice(field_member(entry, "AccessType"), accesses, UNSTATED);
+    return field_flag(field_member(entry, "Output"));
 }
 
 static void read_reference(struct spec *spec, struct field entry)
@@ -123,9 +122,10 @@ static void read_reference(struct spec *spec, struct field entry)
         const struct field threshold = field_member(entry, "ValidationThreshold");
         argument->has_reference = true;
         argument->reference = read_fill(entry, argument, i);
-        argument->validation = field_choice(field_member(entry, "ValidationMethod"), methods,
-                                            threshold.json ? EACH_DIFFERENCE : EACH_CLOSE);
-        argument->threshold = field_number(threshold, DEFAULT_THRESHOLD);
+        const enum validation method =
+            field_choice(field_member(entry, "ValidationMethod"), methods, EACH_DIFFERENCE);
+        argument->validation = threshold.json ? method : EACH_CLOSE;
+        argument->threshold = field_number(threshold, 0);
         return;
     }
     field_die(target, "no Vector argument is named '%s'", field_string(target, ""));
@@ -149,9 +149,22 @@ void spec_read_arguments(struct spec *spec)
         read_reference(spec, field_item(references, i));
     for (size_t i = 0; i < count; i++) {
         struct argument *argument = &spec->arguments[i];
-        if (field_count(references) > 0)
-            argument->is_checked = argument->has_reference;
-        else if (has_outputs)
+        if (has_outputs)
             argument->is_checked = is_output[i];
+        else if (field_count(references) > 0)
+            argument->is_checked = argument->access == WRITE_ONLY;
+        else
+            argument->is_checked = argument->access != READ_ONLY;
+        argument->is_checked |= argument->has_reference;
+        argument->is_writable = argument->is_checked || argument->access == WRITE_ONLY ||
+                                argument->access == READ_WRITE;
     }
+}
+
+bool spec_needs_default(const struct spec *spec)
+{
+    for (size_t i = 0; i < spec->argument_count; i++)
+        if (spec->arguments[i].is_checked && !spec->arguments[i].has_reference)
+            return true;
+    return false;
 }

@@ -72,8 +72,7 @@ static json_t *parse(const char *path)
 }
 
 /// What is NULL is left out.
-static json_t *create_header(const struct spec *spec, const char *fingerprint,
-                             const char *device_name)
+static json_t *create_header(const struct spec *spec, json_t *fingerprint, const char *device_name)
 {
     json_t *sizes = spec->axes[0].problem.expression ? json_array() : NULL;
     for (int i = 0; i < AXES && spec->axes[i].problem.expression; i++)
@@ -87,8 +86,9 @@ static json_t *create_header(const struct spec *spec, const char *fingerprint,
         json_array_append_new(names, json_string(spec->names[i]));
         json_object_set_new(lists, spec->names[i], values);
     }
-    return json_pack("{s:i, s:s*, s:o*, s:s, s:o*, s:o, s:o, s:s}", "anydsl_version", VERSION,
-                     "source_hash", fingerprint, "device_name",
+    return json_pack("{s:i, s:O*, s:O*, s:o*, s:s, s:o*, s:o, s:o, s:s}", "anydsl_version", VERSION,
+                     "source_hash", json_object_get(fingerprint, "source_hash"), "inputs",
+                     json_object_get(fingerprint, "inputs"), "device_name",
                      device_name ? json_text(device_name) : NULL, "kernel_name", spec->kernel_name,
                      "problem_size", sizes, "tune_params_keys", names, "tune_params", lists,
                      "objective", "time");
@@ -133,15 +133,26 @@ static void check_header(const struct store *store, const json_t *wanted)
     }
 }
 
+static void check_inputs(const struct store *store, json_t *wanted)
+{
+    const json_t *inputs = json_object_get(store->root, "inputs");
+    for (void *at = json_object_iter(wanted); at; at = json_object_iter_next(wanted, at)) {
+        const json_t *has = json_object_get(inputs, json_object_iter_key(at));
+        if (has && !json_equal(has, json_object_iter_value(at)))
+            die("the cache '%s' is from before a change in %s; remove it or name another",
+                store->path, json_object_iter_key(at));
+    }
+}
+
 static void load(struct store *store, const json_t *header)
 {
     store->root = parse(store->path);
     store->records = json_incref(json_object_get(store->root, "cache"));
     check_header(store, header);
+    check_inputs(store, json_object_get(header, "inputs"));
 }
 
-void store_read(struct store *store, const char *path, const struct spec *spec,
-                const char *fingerprint)
+void store_read(struct store *store, const char *path, const struct spec *spec, json_t *fingerprint)
 {
     json_t *header = create_header(spec, fingerprint, NULL);
     store->path = path;
@@ -191,14 +202,18 @@ static void finish_writing(struct store *store)
 }
 
 /// Replaces the file in one step, by one that is locked too.
-static void rewrite(struct store *store, json_t *header)
+static void rewrite(struct store *store)
 {
+    json_t *header = store->header;
+    FILE *old = store->file;
     char *path = realpath(store->path, NULL);
     if (!path || !(store->file = open_replacement(path)))
         die_writing(store);
-    // Far larger than a record, so that adding one is one write, which a kill does not divide.
+    // Far larger than a record, so that adding one is one write, which a kill does not divide. The
+    // old file's stream has nothing left in it.
     static char buffer[MIB];
     setvbuf(store->file, buffer, _IOFBF, sizeof buffer);
+    store->end = 0;
     flock(fileno(store->file), LOCK_EX);
     fputc('{', store->file);
     for (void *at = json_object_iter(header); at; at = json_object_iter_next(header, at)) {
@@ -214,11 +229,13 @@ static void rewrite(struct store *store, json_t *header)
     finish_writing(store);
     if (!finish_replacement())
         die_writing(store);
+    if (old)
+        fclose(old);
     free(path);
 }
 
-void store_open(struct store *store, const char *path, const struct spec *spec,
-                const char *fingerprint, const char *device_name)
+void store_open(struct store *store, const char *path, const struct spec *spec, json_t *fingerprint,
+                const char *device_name)
 {
     store->path = path;
     const int old = open(path, O_RDWR | O_CREAT | O_CLOEXEC, NEW_FILE_MODE);
@@ -229,7 +246,7 @@ void store_open(struct store *store, const char *path, const struct spec *spec,
         die("the cache '%s' is not a plain file", path);
     if (flock(old, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
         die("another search is using the cache '%s'", path);
-    json_t *header = create_header(spec, fingerprint, device_name);
+    json_t *header = store->header = create_header(spec, fingerprint, device_name);
     if (info.st_size > 0) {
         load(store, header);
         json_object_update_missing(header, store->root);
@@ -237,8 +254,7 @@ void store_open(struct store *store, const char *path, const struct spec *spec,
     } else {
         store->records = json_object();
     }
-    rewrite(store, header);
-    json_decref(header);
+    rewrite(store);
     close(old);
 }
 
@@ -269,10 +285,24 @@ void store_add(struct store *store, const struct spec *spec, configuration_t con
     free(key);
 }
 
+void store_replace(struct store *store, json_t *changes)
+{
+    for (void *at = json_object_iter(changes); at; at = json_object_iter_next(changes, at)) {
+        if (json_is_null(json_object_iter_value(at)))
+            json_object_del(store->records, json_object_iter_key(at));
+        else
+            json_object_set(store->records, json_object_iter_key(at), json_object_iter_value(at));
+    }
+    if (json_object_size(changes) > 0)
+        rewrite(store);
+    json_decref(changes);
+}
+
 void store_close(struct store *store)
 {
     if (store->file)
         close_output(store->file, store->path);
     json_decref(store->records);
+    json_decref(store->header);
     json_decref(store->root);
 }

@@ -1,5 +1,7 @@
 // The tuning cache: Kernel Tuner's JSON file, with one record on each line. Version 1 adds
 // `anydsl_version` and `source_hash` to its header, and `invalidity` and `message` to failures.
+// The header's `inputs` and a record's `origin_hash` may be absent, and then nothing is known of
+// them.
 #pragma once
 
 #include "tune/spec.h"
@@ -7,6 +9,7 @@
 /// Starts zeroed, which is an empty store in memory.
 struct store {
     json_t *root, *records;
+    json_t *header; // As it is written.
     const char *path;
     FILE *file; // Locked. NULL unless records are written.
     off_t end;  // Of the file's last record.
@@ -14,11 +17,11 @@ struct store {
 
 /// Reads a cache to replay. `fingerprint` may be NULL.
 void store_read(struct store *store, const char *path, const struct spec *spec,
-                const char *fingerprint);
+                json_t *fingerprint);
 
 /// Starts a cache, or continues one that was made for the same problem and device.
-void store_open(struct store *store, const char *path, const struct spec *spec,
-                const char *fingerprint, const char *device_name);
+void store_open(struct store *store, const char *path, const struct spec *spec, json_t *fingerprint,
+                const char *device_name);
 
 /// The configuration's record, or NULL.
 const json_t *store_find(const struct store *store, const struct spec *spec,
@@ -27,5 +30,9 @@ const json_t *store_find(const struct store *store, const struct spec *spec,
 /// Takes over the record. It is in the file when this returns.
 void store_add(struct store *store, const struct spec *spec, configuration_t configuration,
                json_t *record);
+
+/// Takes over an object with new records, or null for none, under their keys. Writes the whole
+/// file.
+void store_replace(struct store *store, json_t *changes);
 
 void store_close(struct store *store);

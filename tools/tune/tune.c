@@ -1,5 +1,5 @@
+#include "tune/fingerprint.h"
 #include "tune/search.h"
-#include "tune/source.h"
 
 #include <sched.h>
 #include <signal.h>
@@ -65,7 +65,7 @@ static int search_and_report(struct tuner *tuner, const char *device_name,
         report_plot(search, options->plot);
     report_summary(search, device_name, options->as_json);
     if (options->save && search->best.record && !stopped_by)
-        crew_save(&tuner->crew, search->best.configuration, options->save);
+        crew_save(&tuner->crew, search->best.configuration, search->best.files, options->save);
     if (stopped_by || interruption()) {
         note("interrupted; %s", options->cache ? "the same command resumes the search"
                                                : "with --cache FILE, a search can be resumed");
@@ -81,7 +81,12 @@ static int measure(struct tuner *tuner)
     const struct spec *spec = &tuner->spec;
     const char *path = spec_find_file(field_need(spec->kernel, "KernelFile"));
     const struct bytes source = read_text_file(path, MAX_SOURCE_BYTES);
-    char *fingerprint = source_fingerprint(spec, path, source.data);
+    json_t *fingerprint = fingerprint_search(spec, path, source.data);
+    if (spec->platform == ANYDSL_HOST) {
+        const char *threads = getenv("ANYDSL_NUM_THREADS");
+        json_object_set_new(json_object_get(fingerprint, "inputs"), "ANYDSL_NUM_THREADS",
+                            json_text(threads ? threads : ""));
+    }
     bool checks = false;
     for (size_t i = 0; i < spec->argument_count; i++)
         checks |= spec->arguments[i].is_checked;
@@ -104,7 +109,7 @@ static int measure(struct tuner *tuner)
         ranks_serve(&tuner->ranks, &tuner->crew);
     }
     crew_close(&tuner->crew);
-    free(fingerprint);
+    json_decref(fingerprint);
     free(source.data);
     return status;
 }
@@ -113,14 +118,14 @@ static int measure(struct tuner *tuner)
 static int replay(struct tuner *tuner)
 {
     const struct field file = field_member(tuner->spec.kernel, "KernelFile");
-    char *fingerprint = NULL;
+    json_t *fingerprint = NULL;
     if (file.json && may_access(spec_find_file(file), F_OK)) {
         const struct bytes source = read_text_file(spec_find_file(file), MAX_SOURCE_BYTES);
-        fingerprint = source_fingerprint(&tuner->spec, spec_find_file(file), source.data);
+        fingerprint = fingerprint_search(&tuner->spec, spec_find_file(file), source.data);
         free(source.data);
     }
     store_read(&tuner->store, tuner->options.replay, &tuner->spec, fingerprint);
-    free(fingerprint);
+    json_decref(fingerprint);
     return search_and_report(tuner, json_text_at(tuner->store.root, "device_name"), NULL);
 }
 
@@ -135,10 +140,13 @@ static int count_space(struct tuner *tuner)
     return EXIT_SUCCESS;
 }
 
-static void check_outputs(const struct tune_options *options)
+static void check_outputs(const struct tune_options *options, const struct spec *spec)
 {
+    const struct field kernel = field_member(spec->kernel, "KernelFile");
     const char *const outputs[] = {options->output, options->plot, options->save};
-    const char *const inputs[] = {options->spec, options->cache, options->replay};
+    const char *const inputs[] = {options->spec,      options->cache,
+                                  options->replay,    kernel.json ? spec_find_file(kernel) : NULL,
+                                  spec->setup.source, spec->cleanup.source};
     for (size_t i = 0; i < COUNT_OF(outputs); i++) {
         check_output(outputs[i]);
         for (size_t j = 0; outputs[i] && j < COUNT_OF(inputs); j++)
@@ -158,7 +166,7 @@ int run_tune(int argc, char **argv)
                                    .store = &tuner.store, .ranks = &tuner.ranks};
     tuner.ranks = ranks_join();
     if (tuner.ranks.rank == 0)
-        check_outputs(options);
+        check_outputs(options, &tuner.spec);
 
     int status = EXIT_SUCCESS;
     if (!options->dry_run && !options->replay)
@@ -170,6 +178,7 @@ int run_tune(int argc, char **argv)
     ranks_leave(&tuner.ranks);
     store_close(&tuner.store);
     free(tuner.search.trials);
+    json_decref(tuner.search.setbacks);
     free(tuner.search.space.members);
     document_free(&tuner.spec.document);
     return status;

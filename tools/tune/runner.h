@@ -1,0 +1,45 @@
+// The part of a worker that runs variants, and checks what they do.
+#pragma once
+
+#include "tune/buffer.h"
+#include "tune/protocol.h"
+
+/// The worker fills the first group of members, and zeroes the rest.
+struct runner {
+    const struct spec *spec;
+    const char *folder;
+    uint32_t iterations;
+    const struct request *request;
+    struct reply *reply;
+
+    struct buffer *buffers; // One for each vector.
+    size_t buffer_count;
+    anydsl_args_t args;
+};
+
+// The actions of these names.
+void runner_prepare(struct runner *runner);
+void runner_reference(struct runner *runner);
+void runner_measure(struct runner *runner);
+void runner_probe_rounding(struct runner *runner); // In probe.c, as is the next.
+void runner_probe_outputs(struct runner *runner);
+
+/// What happens around each run of the requested variant. A non-zero result ends the runs.
+struct run_plan {
+    uint32_t iterations; // Runs after the first.
+    int32_t (*prepare)(void *user, uint32_t run), (*observe)(void *user, uint32_t run, uint64_t ns);
+    void *user;
+};
+
+/// Starts from each buffer's `initial`. False, with the verdict in the reply, if a run fails.
+bool runner_run(struct runner *runner, struct run_plan plan);
+
+/// Runs once, and reads each buffer's `actual`.
+bool runner_run_once(struct runner *runner);
+
+/// Whether each output's `actual` is right. If not, the reply says why.
+bool runner_check_outputs(struct runner *runner);
+
+/// What the default configuration has shown is kept in files, where it outlives a crash.
+enum finding { EXPECTED_VALUES, EXPECTED_ERRORS, INITIAL_VALUES };
+void runner_keep(const struct runner *runner, const struct buffer *buffer, enum finding finding);
