@@ -126,6 +126,8 @@ START_TEST(failed_command_wakes_every_waiter_and_loses_only_its_device)
     anydsl_destroy_event(dev, events[0]);
     assert_ok(anydsl_destroy_stream(origin));
     assert_ok(take_error());
+    // Another thread saw the failure of this stream first, but its owner learns of it too.
+    assert_reports(anydsl_synchronize(host), ANYDSL_DEVICE_LOST, "CL_OUT_OF_RESOURCES");
     assert_device_works(host);
 }
 END_TEST
