@@ -37,6 +37,7 @@ static void memory(void)
     queue_affine(device, kernel_file(device), mapped, 3, 1);
     queue_affine(device, kernel_file(device), unified, 5, 2);
     WAIT(HANDLED(anydsl_synchronize(device)));
+    CALL(anydsl_get_buffer_status(pinned));
     expect_items(pinned, 3, 1);
     expect_items(unified, 5, 2);
 
