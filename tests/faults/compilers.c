@@ -107,10 +107,9 @@ int compilers_spawn(pid_t *child, const char *program, const posix_spawn_file_ac
         return posix_spawnp(child, program, actions, attributes, words, environment);
     // The log says what the compiler read, and names the scratch folder, which differs each time.
     if (access(kept, F_OK) != 0) {
-        char *recorded[256] = {"/bin/sh", "-c",
-                               "log=$0.log scratch=$1; shift; "
-                               "\"$@\" 2>&1 | sed \"s|$scratch|SCRATCH|g\" >\"$log\"",
-                               kept, scratch};
+        char script[] =
+            "log=$0.log scratch=$1; shift; \"$@\" 2>&1 | sed \"s|$scratch|SCRATCH|g\" >\"$log\"";
+        char *recorded[256] = {"/bin/sh", "-c", script, kept, scratch};
         for (size_t i = 0; words[i] && i + 6 < COUNT_OF(recorded); i++)
             recorded[i + 5] = words[i];
         const int error = posix_spawn(child, "/bin/sh", actions, attributes, recorded, environment);

@@ -11,7 +11,7 @@
 
 // Each list holds strings that end in a NUL.
 #define FOR_EACH(item, list)                                                                       \
-    for (const char *item = (list).data; (item) && (item) < (list).data + (list).size;             \
+    for (const char *(item) = (list).data; (item) && (item) < (list).data + (list).size;           \
          (item) += strlen(item) + 1)
 
 struct report {
