@@ -208,8 +208,9 @@ struct platform {
     /// there `queue` is the stream's `anydsl_context_t`, or NULL.
     anydsl_status_t (*launch)(void *queue, const struct launch *launch);
 
-    // Queues run in order. Core makes one call at a time on each, except for `queue_finish` and
-    // `queue_native`. No call may wait for anything that the driver has not been given yet.
+    // Queues run in order. Core makes one call at a time on each, except for `queue_finish`,
+    // `queue_native` and `queue_is_idle`. No call may wait for anything that the driver has not
+    // been given yet.
 
     /// Makes a queue, or borrows the user's `wrapped` one. `progress` outlives it. A device's first
     /// queue is core's own, for clock readings and staging, and should not wait behind others.
@@ -240,6 +241,11 @@ struct platform {
     /// Whether a device whose target is `own` runs a binary of `format` that was made for another.
     /// With no format, whether it can compile for that one.
     bool (*runs)(const char *own, const struct format *format, const char *target);
+
+    /// The driver's queue that other libraries use unless told otherwise. A plain id wraps it.
+    void *default_queue;
+    /// Whether that queue is known to have no work of any library. Never blocks.
+    bool (*queue_is_idle)(void *queue);
 
     /// Has the driver call `notice->deliver(notice)` when the mark completes, possibly after it
     /// was dropped. Where this is missing or returns false, waiters poll.
