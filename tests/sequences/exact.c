@@ -1,5 +1,8 @@
 // Random chains of random kernels leave the same bits fused as launched one by one. TEST_SEED is
 // the seed of the first round, and TEST_ROUNDS their number.
+//
+// Which of two NaNs an operation passes on is up to a compiler's choice of registers. So where a
+// wrapper is compiled, NaNs count as equal, and kernels that read floats as integers see just one.
 #include "sequences/sequences.h"
 
 #include <stdio.h>
@@ -18,7 +21,7 @@ static uint32_t below(uint32_t limit)
 
 static void write_value(FILE *file, uint32_t depth)
 {
-    static const char *const leaves[] = {"a[i]", "a[i]",  "a[i]", "b[i]",        "b[i]",      "s",
+    static const char *const leaves[] = {"A",    "A",     "A",    "B",           "B",         "s",
                                          "0.1f", "1e30f", "3.0f", "16777216.0f", "(i * 0.1f)"};
     static const char *const operators[] = {" + ", " + ", " - ", " * ", " * ", " / "};
     static const char *const functions[] = {"exp", "sqrt", "fabs", "log"};
@@ -39,14 +42,14 @@ static void write_value(FILE *file, uint32_t depth)
 
 /// A compiler would like to combine the first two, and the next two. Each `@` is a random value.
 static const char *const bodies[KERNELS] = {
-    "to[i] = a[i] * @;",
-    "to[i] = a[i] + @;",
+    "to[i] = A * @;",
+    "to[i] = A + @;",
     "to[i] = 1.1f;",
-    "to[i] = a[i] * a[i] - @;",
-    "float t = @; if (t > b[i]) return; s *= t; to[i] = s + @;",
-    "to[i] = a[i] * s; to[i] += a[i] * s + @;",
-    "float t = a[i]; for (unsigned k = 0; k < i % 4; k++) t = t * s + @; to[i] = t;",
-    "to[i] = a[i] * 2654435761u + (@ > 1);",
+    "to[i] = A * A - @;",
+    "float t = @; if (t > B) return; s *= t; to[i] = s + @;",
+    "to[i] = A * s; to[i] += A * s + @;",
+    "float t = A; for (unsigned k = 0; k < i % 4; k++) t = t * s + @; to[i] = t;",
+    "to[i] = A * 2654435761u + (@ > 1);",
 };
 enum { RESTRICTED_KERNEL = 5, INTEGER_KERNEL = 7 };
 
@@ -63,6 +66,8 @@ static void write_kernel(FILE *file, uint32_t number)
         [ANYDSL_HOST] = ", unsigned i) { ",
         [ANYDSL_CUDA] = ") { unsigned i = blockIdx.x * blockDim.x + threadIdx.x; ",
         [ANYDSL_OPENCL] = ") { unsigned i = get_global_id(0); "};
+    fprintf(file, "#undef A\n#undef B\n#define A %s(a[i])\n#define B %s(b[i])\n",
+            *type == 'f' ? "" : "ONE_NAN", *other == 'f' ? "" : "ONE_NAN");
     fprintf(file, "%s%u(%s %s *%s to, %s const %s *a, %s const %s *b, float s%s", heads[device],
             number, space, type, only, space, type, space, other, starts[device]);
     for (const char *at = bodies[number]; *at; at++)
@@ -94,6 +99,7 @@ static void register_kernels(void)
         size_t size = 0;
         FILE *file = open_memstream(&text, &size);
         ck_assert_ptr_nonnull(file);
+        fputs("#define ONE_NAN(bits) ((bits & 0x7fffffff) > 0x7f800000 ? 7 : bits)\n", file);
         fputs(device == ANYDSL_HOST ? "#include <math.h>\n" : "", file);
         for (uint32_t number = first; number < KERNELS; number += FILES)
             write_kernel(file, number);
@@ -107,12 +113,17 @@ static void register_kernels(void)
 
 static uint32_t awkward_bits(void)
 {
-    // Zeros, infinities, a NaN, denormals, the extremes, and the neighbours of 1 and of 2^24.
+    // Zeros, infinities, NaNs, denormals, the extremes, and the neighbours of 1 and of 2^24.
     static const uint32_t special[] = {0,          0x80000000, 0x7f800000, 0xff800000, 0x7fc00000,
                                        1,          0x807fffff, 0x00800000, 0x7f7fffff, 0x3f800001,
-                                       0xbf7fffff, 0x4b800000, 0xcb7fffff};
+                                       0xbf7fffff, 0x4b800000, 0xcb7fffff, 0xffc01234};
     const uint32_t bits = (uint32_t)anydsl_random_val_u64();
     return below(4) == 0 ? PICK(special) : (bits & 0x81ffffff) | 0x3e000000;
+}
+
+static bool is_nan(uint32_t bits)
+{
+    return (bits & 0x7fffffff) > 0x7f800000;
 }
 
 struct stage {
@@ -175,7 +186,7 @@ static void compare_runs(anydsl_sequence_t sequence, const struct stage *chain, 
     for (int i = 0; i < BUFFERS * ITEMS; i++) {
         const uint32_t plain = output[0][i / ITEMS][i % ITEMS];
         const uint32_t fused = output[1][i / ITEMS][i % ITEMS];
-        if (plain != fused)
+        if (plain != fused && (device == ANYDSL_HOST || !is_nan(plain) || !is_nan(fused)))
             ck_abort_msg("TEST_SEED=%u gives %08x plain and %08x fused", seed, plain, fused);
     }
 }

@@ -4,7 +4,7 @@
 // A stage must compile as it does alone, so it is told nothing of the others: each argument is a
 // parameter of its own, even where two are one buffer, and each call is not to be inlined.
 #include "platforms/opencl/opencl.h"
-#include "platforms/wrapper/stages.h"
+#include "platforms/wrapper/renaming.h"
 
 #include <string.h>
 
@@ -124,74 +124,12 @@ static anydsl_status_t find_types(const struct wrapper *wrapper, uint32_t index)
     return ANYDSL_OK;
 }
 
-static bool is_renamed(const struct word *word)
-{
-    return word && word->is_declared && !word->is_macro && word->is_in_other_file;
-}
-
 static bool needs_any(const struct outline *outline, const char *const *words)
 {
     for (const struct piece *piece = outline->pieces; piece->token.kind != C_TOKEN_END; piece++)
         if (piece->part->is_needed && piece_is_among(piece, words))
             return true;
     return false;
-}
-
-/// A macro that renames is seen by conditions, `#` and `##`, and takes a name's overloads along.
-static anydsl_status_t check_renaming(const struct outline *outline)
-{
-    const struct word *renamed = outline->words;
-    while (renamed && !is_renamed(renamed))
-        renamed = renamed->hh.next;
-    for (size_t i = 0; renamed && i < outline->count; i++) {
-        const struct piece *piece = &outline->pieces[i];
-        const bool is_tested = piece->part->is_condition && is_renamed(piece->word);
-        const bool is_operator = c_token_is(piece->token, "#") && !piece->token.starts_line;
-        if (piece->part->is_needed &&
-            (is_tested || is_operator || c_token_is(piece->token, "overloadable")))
-            return fail(ANYDSL_UNSUPPORTED,
-                        "'%s' shares the name '%s' with another file, and %s could notice that it "
-                        "is renamed",
-                        outline->source->path, (is_tested ? piece->word : renamed)->name,
-                        is_tested     ? "a condition"
-                        : is_operator ? "a macro with # or ##"
-                                      : "an overloaded function");
-    }
-    return ANYDSL_OK;
-}
-
-/// As in `DEFINE(min)` at file scope, or in `#define HELPERS float min(`.
-static bool may_be_declared_by_macro(const struct piece *piece)
-{
-    if (!piece->word || piece->word->is_macro || piece->word->is_declared ||
-        !piece->part->is_needed)
-        return false;
-    if (!piece->part->is_macro)
-        return piece->part->is_unclear && !piece->is_nested &&
-               (c_token_is(piece[1].token, ")") || c_token_is(piece[1].token, ","));
-    return c_token_is(piece[1].token, "(") && piece[-1].word && !piece[-1].declares &&
-           !piece_is_among(piece - 1, (const char *[]){"return", "else", "__*", "kernel", NULL}) &&
-           !piece_is_among(piece, (const char *[]){"if", "for", "while", "__*", NULL});
-}
-
-/// What a macro declares is not renamed, and could stand in for a later file's built-in function.
-static anydsl_status_t check_hidden_names(const struct stage_files *files, uint32_t file)
-{
-    const struct outline *outline = &files->outlines[file];
-    for (const struct piece *piece = outline->pieces; piece->token.kind != C_TOKEN_END; piece++) {
-        for (uint32_t later = file + 1; later < files->count && may_be_declared_by_macro(piece);
-             later++) {
-            const struct word *word = outline_find(&files->outlines[later], piece->word->name);
-            const struct piece *use = word && !word->declarations ? word->uses : NULL;
-            while (use && !(use->part->is_needed && c_token_is(use[1].token, "(")))
-                use = use->next_use;
-            if (use)
-                return fail(ANYDSL_UNSUPPORTED,
-                            "a macro of '%s' may declare '%s', which '%s' calls",
-                            outline->source->path, word->name, files->outlines[later].source->path);
-        }
-    }
-    return ANYDSL_OK;
 }
 
 /// Drivers take long over each kernel. A loop's pragma goes with its function.
@@ -229,20 +167,19 @@ static anydsl_status_t write_file(const struct wrapper *wrapper, uint32_t file)
 {
     struct outline *outline = &wrapper->files.outlines[file];
     struct text *text = wrapper->text;
-    TRY(check_renaming(outline));
-    TRY(check_hidden_names(&wrapper->files, file));
+    TRY(renaming_check(&wrapper->files, file));
     if (needs_any(outline, (const char *[]){"restrict", "__restrict", "__restrict__", NULL}))
         text_append_string(text, forbid_restrict);
     stage_save_macros(outline, text);
     for (const struct word *word = outline->words; word; word = word->hh.next)
-        if (is_renamed(word))
+        if (word_is_renamed(word))
             text_printf(text, "#pragma push_macro(\"%s\")\n#undef %s\n#define %s anydsl_%u_%s\n",
                         word->name, word->name, word->name, file, word->name);
     drop_unneeded(outline);
     outline_write(outline, text);
     write_typedefs(wrapper, file);
     for (const struct word *word = outline->words; word; word = word->hh.next)
-        if (is_renamed(word))
+        if (word_is_renamed(word))
             text_printf(text, "#undef %s\n#pragma pop_macro(\"%s\")\n", word->name, word->name);
     stage_restore_macros(outline, text);
     return ANYDSL_OK;
@@ -311,7 +248,7 @@ static void write_stage(const struct wrapper *wrapper, uint32_t index)
     struct text *text = wrapper->text;
     text_printf(text, "__attribute__((noinline)) void anydsl_stage_%u", index);
     write_list(wrapper, first[0], first[1], true);
-    if (is_renamed(outline_find(&wrapper->files.outlines[file], name)))
+    if (word_is_renamed(outline_find(&wrapper->files.outlines[file], name)))
         text_printf(text, "\n{ anydsl_%u_%s", file, name);
     else
         text_printf(text, "\n{ %s", name);

@@ -1,1 +1,1 @@
-target_sources(runtime_objects PRIVATE flatten.c outline.c stage_check.c stages.c)
+target_sources(runtime_objects PRIVATE flatten.c outline.c renaming.c stage_check.c stages.c)
