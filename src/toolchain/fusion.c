@@ -125,7 +125,6 @@ static anydsl_status_t check_unchanged(struct device *device, const struct fused
 static anydsl_status_t build_wrapper(struct device *device, const struct fused_stage *stages,
                                      uint32_t count, const struct kernel **kernel)
 {
-    TRY(check_options(device, stages->source));
     struct text source = {0};
     struct text name = {0};
     anydsl_status_t status =
@@ -151,6 +150,7 @@ static anydsl_status_t fuse_in_wrapper(struct device *device, struct entry *cons
                                        uint32_t count, struct launch *launch,
                                        struct recording **fused)
 {
+    TRY(check_options(device, entry_kernel(entries[0])->source));
     struct fused_stage stages[MAX_STAGES] = {0};
     for (uint32_t stage = 0; stage < count; stage++) {
         stages[stage].launch = entry_launch(entries[stage]);
