@@ -148,8 +148,7 @@ struct dialect;
 /// One of the launches that a wrapper, a generated kernel, runs in turn on each work item.
 struct fused_stage {
     const struct launch *launch;
-    const struct code *source;  // The same pointer for kernels of one file.
-    const uint32_t *parameters; // For each argument, the wrapper's. Numbered in order of first use.
+    const struct code *source; // The same pointer for kernels of one file.
 };
 
 // ---- Queues -------------------------------------------------------------------------------------

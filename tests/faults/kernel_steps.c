@@ -94,6 +94,12 @@ static anydsl_status_t release_artifact(int32_t dev, uint64_t artifact)
     return ANYDSL_OK;
 }
 
+static void check_path(void *user, const char *path)
+{
+    (void)user;
+    EXPECT(path[0] != '\0');
+}
+
 static const anydsl_artifact_t *hold_artifact(const char *file, const char *format)
 {
     // So long that a text which holds it grows again, whatever the length of the processor's
@@ -101,7 +107,12 @@ static const anydsl_artifact_t *hold_artifact(const char *file, const char *form
     const char *id = "faults/with/a/diagnostic/id/that/outgrows/the/first/block/of/any/text";
     const anydsl_compile_options_t options = {.format = format, .diagnostic_id = id};
     anydsl_artifact_t *artifact = NULL;
-    CALL(anydsl_compile_fragment(device, file, &options, &artifact));
+    uint64_t compiler = 0;
+    if (format)
+        CALL(anydsl_compile_fragment(device, file, &options, &artifact));
+    else
+        CALL(
+            anydsl_observe_compile(device, file, &options, check_path, NULL, &compiler, &artifact));
     step_hold(release_artifact, device, (uintptr_t)artifact);
     EXPECT(artifact->size > 0 && artifact->num_kernels > 0);
     return artifact;
@@ -242,6 +253,8 @@ static void hooks(void)
     uint32_t runs = 0;
     WAIT(anydsl_observe_benchmark(device, &call.launch, &options, count_run, &runs, &timing));
     EXPECT(runs == 2 && timing.iterations == 1);
+    WAIT(anydsl_control_benchmark(device, &call.launch, &options, NULL, count_run, &runs, &timing));
+    EXPECT(runs == 4 && timing.iterations == 1);
 }
 
 #define EMPTY_CACHE "ANYDSL_CACHE_DIR=scratch"

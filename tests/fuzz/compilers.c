@@ -200,9 +200,8 @@ void fuzz_wrappers(struct input input)
                                   .block = {1, 1, 1},
                                   .count = PARAMETERS,
                                   .arguments = (struct argument[PARAMETERS]){{0}}};
-    const struct fused_stage stages[] = {{&launch, &files[0], (uint32_t[]){0, 1}},
-                                         {&launch, &files[1], (uint32_t[]){0, 2}},
-                                         {&launch, &files[0], (uint32_t[]){2, 3}}};
+    const struct fused_stage stages[] = {
+        {&launch, &files[0]}, {&launch, &files[1]}, {&launch, &files[0]}};
     fuse(platform_get(ANYDSL_OPENCL), device, stages, COUNT_OF(stages));
     fuse(platform_get(ANYDSL_CUDA), NULL, stages, COUNT_OF(stages));
     text_free(&compiler.source);

@@ -32,8 +32,12 @@ static anydsl_status_t build_from_binary(struct opencl_module *module, struct op
     TRY(opencl_check("clCreateProgramWithBinary", error));
     // A binary may be built only with no options, or with exactly those that it was made with.
     TRY(opencl_build(device, module->program, &(struct text){0}));
-    // A driver may also refuse it as late as this.
-    cl_kernel kernel = CL(clCreateKernel, module->program, module->kernels->name, &error);
+    // A driver may also refuse it as late as this. One kernel that it lacks is no refusal.
+    cl_kernel kernel = NULL;
+    error = CL_INVALID_KERNEL_NAME;
+    for (const struct opencl_kernel *listed = module->kernels;
+         listed && error == CL_INVALID_KERNEL_NAME; listed = listed->next)
+        kernel = CL(clCreateKernel, module->program, listed->name, &error);
     if (error == CL_SUCCESS)
         CL(clReleaseKernel, kernel);
     else
