@@ -253,7 +253,7 @@ void fuzz_compilers(struct input input)
         HOLDS(status == ANYDSL_COMPILE_FAILED || status == ANYDSL_NOT_FOUND);
         if (compiler.source.data) {
             // NVVM IR may get a function at its end.
-            const char *added = strstr(compiler.source.data + code.size, "\ndefine internal");
+            const char *added = strstr(compiler.source.data + code.size, "\ndefine linkonce");
             compiler.source.size -= added ? strlen(added) : 0;
             HOLDS(compiler.source.size == code.size);
             check_lines_stay(&code);

@@ -19,6 +19,7 @@
 // Multiplications and additions are fused, as they are by NVRTC.
 #define CLANG_OPTIONS                                                                              \
     "--target=nvptx64-nvidia-cuda --cuda-feature=+ptx78 -O3 -S -mllvm -nvptx-fma-level=2"
+#define NO_REFLECTION "-mllvm -nvvm-reflect-enable=false"
 
 #define LIBDEVICE "libdevice.10.bc"
 #define LIBDEVICE_LIMIT (64 * MIB)
@@ -85,7 +86,7 @@ void nvvm_identify(struct text *identity)
         program_identify(path, identity);
     if (find_libdevice(path) == ANYDSL_OK)
         program_identify(path, identity);
-    text_append_string(identity, CLANG_OPTIONS "\n");
+    text_append_string(identity, CLANG_OPTIONS " " NO_REFLECTION "\n");
     command_identify_environment(identity);
     environment_describe((const char *[]){"NVVM_", "LIBNVVM_", NULL}, identity);
 }
@@ -114,6 +115,19 @@ static void overwrite(char *at, const char *old, const char *replacement)
         at[i] = i < strlen(replacement) ? replacement[i] : ' ';
 }
 
+/// libdevice asks `__nvvm_reflect` for __CUDA_ARCH, __CUDA_FTZ and __CUDA_PREC_SQRT. Clang would
+/// choose approximate square roots, where libnvvm and NVRTC choose exact ones, so we answer.
+static void answer_libdevice(int architecture, struct text *ir, struct command_line *options)
+{
+    command_line_add_words(options, NO_REFLECTION);
+    text_printf(ir,
+                "\ndefine linkonce_odr i32 @__nvvm_reflect(ptr %%name) alwaysinline {"
+                " %%at = getelementptr i8, ptr %%name, i32 7 %%letter = load i8, ptr %%at"
+                " switch i8 %%letter, label %%other [i8 %d, label %%arch i8 %d, label %%precise]"
+                " arch: ret i32 %d precise: ret i32 1 other: ret i32 0 }\n",
+                'A', 'P', 10 * architecture);
+}
+
 static anydsl_status_t compile_with_clang(const struct code *source, struct architecture target,
                                           const char *libdevice, struct text *output)
 {
@@ -125,9 +139,20 @@ static anydsl_status_t compile_with_clang(const struct code *source, struct arch
     struct command_line options = {0};
     command_line_add_words(&options, CLANG_OPTIONS);
     command_line_add(&options, "-march=sm_%d", known[nearest]);
+    struct text ir = {0};
+    text_append(&ir, source->data, source->size);
     if (libdevice)
         clang_add_library(&options, libdevice);
-    anydsl_status_t status = clang_compile(source, &options, output);
+    // IR that asks questions of its own needs clang's answers.
+    if (libdevice && !strstr(source->data, "nvvm_reflect") && !strstr(source->data, "nvvm.reflect"))
+        answer_libdevice(known[nearest], &ir, &options);
+    struct code whole = *source;
+    whole.data = ir.data;
+    whole.size = ir.size;
+    anydsl_status_t status = text_status(&ir);
+    if (status == ANYDSL_OK)
+        status = clang_compile(&whole, &options, output);
+    text_free(&ir);
     command_line_free(&options);
     return status;
 }
@@ -227,22 +252,6 @@ static void raise_version(char *ir)
     overwrite(at ? at + strlen(node) : NULL, "!{i64 1, i64 5}", "!{i32 2, i32 0}");
 }
 
-/// Clang takes libdevice's approximate square root, where libnvvm and NVRTC take the exact one.
-static void define_exact_root(struct text *ir)
-{
-    char *line = find_in_code(ir->data, "@__nv_sqrtf(");
-    for (; line; line = find_in_code(line + 1, "@__nv_sqrtf(")) {
-        char *start = memrchr(ir->data, '\n', (size_t)(line - ir->data));
-        start = start ? start + 1 + strspn(start + 1, " \t") : ir->data;
-        if (strncmp(start, "declare ", strlen("declare ")) == 0) {
-            *start = ';';
-            text_append_string(ir, "\ndefine internal float @__nv_sqrtf(float %x) { "
-                                   "%root = call float @llvm.sqrt.f32(float %x) ret float %root }");
-            return;
-        }
-    }
-}
-
 static anydsl_status_t compile(const struct code *source, struct architecture target,
                                const char *libnvvm, const char *libdevice, struct text *output)
 {
@@ -255,8 +264,6 @@ static anydsl_status_t compile(const struct code *source, struct architecture ta
         overwrite(at, " ptx_device ", "");
     if (libnvvm)
         raise_version(ir.data);
-    else
-        define_exact_root(&ir);
     struct code adapted = *source;
     adapted.data = ir.data;
     adapted.size = ir.size;
