@@ -88,7 +88,6 @@ static const struct {
     {"#include <beside.h>\n" STORE("half()"), "atof"},
     {"static half = 0.5;\n" STORE("half"), "implicit-int"},
     {"static float *address = 4;\n" STORE("!address"), "int-conversion"},
-    {"static float half(float x) { x /= 2; }\n" STORE("half(84)"), "return-type"},
 };
 
 START_TEST(what_would_give_garbage_is_an_error)
@@ -97,6 +96,23 @@ START_TEST(what_would_give_garbage_is_an_error)
     write_text_file("own/k.c", mistakes[_i].source);
     assert_fails(run("own/k.c"), ANYDSL_COMPILE_FAILED, mistakes[_i].words);
     ck_assert_ptr_null(strstr(anydsl_last_error(), "search starts here"));
+}
+END_TEST
+
+static void store_through_a_switch(void)
+{
+    assert_stores("own/k.c", 42);
+}
+
+START_TEST(a_function_that_may_lack_its_value_is_pointed_out_and_runs)
+{
+    write_text_file("own/k.c", "int pick(int i) { switch (i & 1) { case 0: return 7; "
+                               "case 1: return 42; } }\n" STORE("pick(block->size[0])"));
+    struct outcome outcome;
+    run_in_child(store_through_a_switch, &outcome);
+    assert_clean_exit(&outcome);
+    assert_output(&outcome, "k.c:1:");
+    assert_output(&outcome, "non-void function");
 }
 END_TEST
 
@@ -151,6 +167,7 @@ Suite *test_suite(void)
                         2 * (sizeof sources / sizeof *sources));
     tcase_add_loop_test(topic, what_would_give_garbage_is_an_error, 0,
                         sizeof mistakes / sizeof *mistakes);
+    tcase_add_test(topic, a_function_that_may_lack_its_value_is_pointed_out_and_runs);
     tcase_add_test(topic, overwriting_a_loaded_library_changes_nothing);
     tcase_add_test(topic, a_library_that_the_program_has_loaded_shares_its_variables);
     tcase_add_loop_test(topic, loading_keeps_the_floating_point_mode, 0, 2);

@@ -23,7 +23,7 @@ enum { COPY_DEPTH = 32 };
 // The errors are for what older compilers accept, and turn into garbage.
 static const char options[] = "-O3 -fPIC -shared -fno-semantic-interposition -Wl,-Bsymbolic "
                               "-Werror=implicit-function-declaration -Werror=implicit-int "
-                              "-Werror=int-conversion -Werror=return-type";
+                              "-Werror=int-conversion -Wreturn-type";
 
 struct job {
     const struct code *source;
@@ -128,6 +128,17 @@ static anydsl_status_t read_library(const char *path, const struct text *log, st
                 text_string(log));
 }
 
+/// Such a function gives garbage, but valid code gets this warning too, as for a `switch` that
+/// covers every case.
+static void pass_on_missing_returns(const char *log)
+{
+    for (const char *end = log; (end = strstr(end, "[-Wreturn-type]")); end++) {
+        const char *newline = memrchr(log, '\n', (size_t)(end - log));
+        const char *line = newline ? newline + 1 : log;
+        warn("%.*s", (int)(end - line), line);
+    }
+}
+
 /// With -pipe, GCC would hand its report to the assembler. The option changes no result.
 static void replace_pipe(struct command_line *line)
 {
@@ -171,6 +182,8 @@ static anydsl_status_t run_compiler(const struct job *job, struct text *binary)
         error_set("%s; install a C compiler, or name one in CC", error_message());
     else if (status == ANYDSL_OK)
         status = read_library(output, &log, binary);
+    if (status == ANYDSL_OK)
+        pass_on_missing_returns(text_string(&log));
     if (status == ANYDSL_OK && job->with_report && log.size > 0 && log.size < PROCESS_OUTPUT_LIMIT)
         cpu_read_report(source, job->scratch, log.data);
     else if (status == ANYDSL_OK && source->inputs)
