@@ -35,7 +35,7 @@ static void ask_after_quiet_streams(void)
 
 static bool has_nothing_left(struct stream *stream)
 {
-    return stream_is_idle(stream) && !stream->holds.first &&
+    return stream_is_idle(stream) && !stream->is_shared && !stream->holds.first &&
            (!stream->observed || span_all_collected(&stream->spans));
 }
 

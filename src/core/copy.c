@@ -182,7 +182,8 @@ anydsl_status_t copy_enqueue(struct copy_end from, struct copy_end to, int64_t s
 {
     struct plan plan;
     TRY(make_plan(from, to, size, &plan));
-    if (plan.other->stream != plan.carrier->stream && !stream_is_idle(plan.other->stream)) {
+    const struct stream *other = plan.other->stream;
+    if (other != plan.carrier->stream && (!stream_is_idle(other) || other->is_shared)) {
         struct mark *ready = NULL;
         TRY(stream_mark(plan.other->stream, plan.other->id, &ready));
         anydsl_status_t status = stream_enqueue_wait(plan.carrier->stream, plan.carrier->id, ready);

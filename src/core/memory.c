@@ -224,20 +224,35 @@ anydsl_status_t memory_allocate(struct device *device, enum memory_kind kind, si
     return fail_memory();
 }
 
+/// Whether another library may be using the device's memory on a default queue of its platform.
+/// Asking the driver lets a block be used again at once, where a mark would have to be waited for.
+static bool has_shared_work(const struct device *device)
+{
+    const struct platform *platform = device->platform;
+    if (!platform->default_queue)
+        return false;
+    for (const struct stream *stream = busy_streams; stream; stream = stream->busy.next)
+        if (stream->device->platform == platform && stream->is_shared && !stream->device->lost &&
+            !platform->queue_is_idle(stream->queue))
+            return true;
+    return false;
+}
+
 /// The ticket after which a stream cannot touch a block born in `birth`; 0 if that is so now.
-static uint64_t last_possible_use(const struct stream *stream, uint64_t birth)
+static uint64_t last_possible_use(const struct stream *stream, uint64_t birth, bool shared_work)
 {
     uint64_t ticket = stream->submitted;
-    if (stream->exposed)
+    if (stream->exposed || (shared_work && stream->is_shared))
         return ticket + 1;
     return stream->progress.passed < ticket && stream->memory_epoch >= birth ? ticket : 0;
 }
 
 /// Needs the lock. Pointers hide in structs and buffers, so any busy stream may be using a block.
-static bool hold_for_streams(struct block *block, uint64_t birth, uint32_t *vain_looks)
+static bool hold_for_streams(struct block *block, uint64_t birth, bool shared_work,
+                             uint32_t *vain_looks)
 {
     for (struct stream *stream = busy_streams; stream; stream = stream->busy.next) {
-        uint64_t ticket = last_possible_use(stream, birth);
+        uint64_t ticket = last_possible_use(stream, birth, shared_work);
         if (ticket == 0) {
             ++*vain_looks;
             continue;
@@ -265,8 +280,8 @@ static void cancel_holds(struct block *block)
 }
 
 /// Needs the lock.
-static anydsl_status_t release(struct device *device, void *pointer, struct block **unwanted,
-                               uint32_t *vain_looks)
+static anydsl_status_t release(struct device *device, void *pointer, bool shared_work,
+                               struct block **unwanted, uint32_t *vain_looks)
 {
     struct block *block = block_find(pointer);
     if (!block)
@@ -283,7 +298,7 @@ static anydsl_status_t release(struct device *device, void *pointer, struct bloc
 
     // A command takes its ticket before it checks `birth`, so one side always sees the other.
     uint64_t birth = atomic_exchange(&block->birth, 0);
-    if (!hold_for_streams(block, birth, vain_looks)) {
+    if (!hold_for_streams(block, birth, shared_work, vain_looks)) {
         cancel_holds(block);
         block->birth = birth;
         return fail_memory();
@@ -306,8 +321,9 @@ anydsl_status_t memory_release(struct device *device, void *pointer)
 {
     struct block *unwanted = NULL;
     uint32_t vain_looks = 0;
+    const bool shared_work = has_shared_work(device);
     leaf_lock(&memory_lock);
-    anydsl_status_t status = release(device, pointer, &unwanted, &vain_looks);
+    anydsl_status_t status = release(device, pointer, shared_work, &unwanted, &vain_looks);
     leaf_unlock(&memory_lock);
     free_blocks(unwanted);
     if (status != ANYDSL_OK)

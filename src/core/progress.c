@@ -16,7 +16,7 @@ anydsl_status_t stream_finish_queue(struct stream *stream, uint64_t ticket)
     struct device *device = stream->device;
     if (device_is_host(device))
         return ANYDSL_OK;
-    bool has_work = stream->progress.passed < ticket || stream->exposed;
+    bool has_work = stream->progress.passed < ticket || stream->exposed || stream->is_shared;
     if (has_work && !device->lost && device->platform->queue_finish(stream->queue) != ANYDSL_OK)
         device_lose(device);
     stream_advance(stream, ticket);
@@ -163,9 +163,11 @@ static anydsl_status_t wait_for_work(struct stream *stream, int32_t id, enum wai
         return report(unreported_take(id, UINT64_MAX, kind), kind);
     }
     if (can_finish_natively(stream)) {
+        // One more ticket passes what was released while others' work was on the queue.
+        const uint64_t last = stream->is_shared ? ++stream->submitted : ticket;
         stream->finishers++;
         work_unlock(&stream->lock);
-        anydsl_status_t status = stream_finish_queue(stream, ticket);
+        anydsl_status_t status = stream_finish_queue(stream, last);
         stream->finishers--;
         return status;
     }
@@ -195,7 +197,8 @@ anydsl_status_t stream_wait(struct stream *stream, int32_t id, enum wait_kind ki
 {
     if (stream == served_stream())
         return fail_self_wait();
-    anydsl_status_t status = stream_is_idle(stream) ? ANYDSL_OK : wait_for_work(stream, id, kind);
+    const bool is_idle = stream_is_idle(stream) && !stream->is_shared;
+    anydsl_status_t status = is_idle ? ANYDSL_OK : wait_for_work(stream, id, kind);
     if (stream->observed)
         span_publish(stream);
     return status == ANYDSL_OK ? device_check(stream->device) : status;

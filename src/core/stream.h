@@ -38,6 +38,7 @@ struct stream { // NOLINT(clang-analyzer-optin.performance.Padding): it keeps th
     bool lends_memory;         // As its device. Beside `observed`, so that one test covers both.
     bool wrapped;              // The queue is the user's.
     atomic_bool exposed;       // The user may queue work that has no ticket.
+    bool is_shared;            // On `default_queue`. Waits cover others' work there; exit does not.
     struct stream *next;       // Among those of all devices.
     struct stream *next_free;
 

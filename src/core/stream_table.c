@@ -144,9 +144,9 @@ static void give_id(struct stream *stream, int32_t id)
 {
     work_lock(&stream->lock);
     span_rename(&stream->spans, id);
+    stream->exposed = stream->wrapped && !stream->is_shared;
     if (stream->wrapped)
         busy_join(stream);
-    stream->exposed = stream->wrapped;
     stream->latest_id = id;
     stream->id = id;
     work_unlock(&stream->lock);
@@ -155,7 +155,8 @@ static void give_id(struct stream *stream, int32_t id)
 anydsl_status_t stream_create_default(struct device *device)
 {
     struct stream *stream = NULL;
-    TRY(prepare(device, NULL, &stream));
+    TRY(prepare(device, device->platform->default_queue, &stream));
+    stream->is_shared = stream->wrapped;
     give_id(stream, device->id);
     device->default_stream = stream;
     return ANYDSL_OK;

@@ -51,7 +51,8 @@ function(add_driver_test name)
 endfunction()
 add_driver_test(driver_facts driver_facts.c)
 add_driver_test(simulator_rules simulator_rules.c)
-add_driver_test(platform platform.c devices.c interop.c kernels.c printing.c ${cubins})
+add_driver_test(platform platform.c devices.c interop.c kernels.c null_stream.c printing.c
+    ${cubins})
 
 set(conformance ${simulated} TEST_PLATFORMS=cuda TEST_REQUIRE_DEVICES=1)
 add_runtime_test(cuda.conformance COMMAND conformance LABELS cuda ENVIRONMENT ${conformance})

@@ -7,6 +7,7 @@ Suite *test_suite(void)
     add_device_tests(add_case(suite, "devices"));
     add_interop_tests(add_case(suite, "interop"));
     add_kernel_tests(add_case(suite, "kernels"));
+    add_null_stream_tests(add_case(suite, "null stream"));
     add_printing_tests(add_case(suite, "printing"));
     return suite;
 }

@@ -42,4 +42,5 @@ static inline void launch_add(int32_t dev, const void *data, uint32_t addend)
 void add_device_tests(TCase *topic);
 void add_interop_tests(TCase *topic);
 void add_kernel_tests(TCase *topic);
+void add_null_stream_tests(TCase *topic);
 void add_printing_tests(TCase *topic);

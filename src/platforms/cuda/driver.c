@@ -92,6 +92,11 @@ static anydsl_status_t status_of(CUresult result)
 
 anydsl_status_t cuda_fail(CUresult result, const char *function)
 {
+    if (result == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT)
+        return fail(status_of(result),
+                    "%s cannot use the NULL stream while a blocking stream is captured: capture a "
+                    "non-blocking one, or queue this on one from anydsl_create_stream",
+                    function);
     const char *name = NULL;
     const char *text = NULL;
     if (cu.GetErrorName(result, &name) != CUDA_SUCCESS ||

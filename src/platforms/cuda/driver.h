@@ -51,6 +51,8 @@ typedef CUresult (*PFN_cuFuncGetParamInfo_v12040)(CUfunction, size_t, size_t *, 
     X(StreamCreate, "", 2000, false)                                                               \
     X(StreamDestroy, "_v2", 4000, false)                                                           \
     X(StreamGetCtx, "", 9020, false)                                                               \
+    X(StreamIsCapturing, "", 10000, false)                                                         \
+    X(StreamQuery, "", 2000, false)                                                                \
     X(StreamSynchronize, "", 2000, false)                                                          \
     X(StreamWaitEvent, "", 3020, false)                                                            \
     X(ThreadExchangeStreamCaptureMode, "", 10010, false)                                           \

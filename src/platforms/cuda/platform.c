@@ -37,6 +37,8 @@ const struct platform cuda_platform = {
     .mark_elapsed = cuda_mark_elapsed,
     .mark_drop = cuda_mark_drop,
 
+    .default_queue = CU_STREAM_LEGACY,
+    .queue_is_idle = cuda_queue_is_idle,
     .runs = cuda_runs,
     .reaches = cuda_reaches,
     .share = cuda_share,

@@ -47,11 +47,23 @@ void cuda_queue_close(void *self)
     free(queue);
 }
 
-anydsl_status_t cuda_queue_finish(void *self)
+/// While another library captures a blocking stream, any use of the NULL stream would spoil that.
+static bool is_barred(const struct cuda_queue *queue)
+{
+    CUstreamCaptureStatus capture = CU_STREAM_CAPTURE_STATUS_NONE;
+    return queue->stream == CU_STREAM_LEGACY &&
+           cu.StreamIsCapturing(queue->stream, &capture) == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT;
+}
+
+bool cuda_queue_is_idle(void *self)
 {
     const struct cuda_queue *queue = self;
-    TRY(cuda_enter(queue->device));
-    return cuda_leave(BESIDE_CAPTURE(CU(StreamSynchronize, queue->stream)));
+    if (cuda_enter(queue->device) != ANYDSL_OK)
+        return false;
+    const bool is_idle =
+        !is_barred(queue) && BESIDE_CAPTURE(cu.StreamQuery(queue->stream)) == CUDA_SUCCESS;
+    cuda_leave(ANYDSL_OK);
+    return is_idle;
 }
 
 void cuda_queue_native(void *self, anydsl_native_t *native)
@@ -92,12 +104,23 @@ void cuda_mark_drop(void *owner, void *mark)
         cuda_leave(CU(EventDestroy, mark));
 }
 
+/// Any blocking stream follows the NULL stream's work, and so can stand in for it.
+static anydsl_status_t record_behind_null_stream(CUevent event)
+{
+    CUstream stream = NULL;
+    TRY(CU(StreamCreate, &stream, CU_STREAM_DEFAULT));
+    const anydsl_status_t status = CU(EventRecord, event, stream);
+    cu.StreamDestroy(stream);
+    return status;
+}
+
 static anydsl_status_t record(const struct cuda_queue *queue, void **mark)
 {
     CUevent event = take_spare(queue->device);
     if (!event)
         TRY(CU(EventCreate, &event, CU_EVENT_DEFAULT));
-    anydsl_status_t status = CU(EventRecord, event, queue->stream);
+    anydsl_status_t status =
+        is_barred(queue) ? record_behind_null_stream(event) : CU(EventRecord, event, queue->stream);
     if (status == ANYDSL_OK)
         *mark = event;
     else
@@ -110,6 +133,24 @@ anydsl_status_t cuda_mark(void *self, void **mark)
     const struct cuda_queue *queue = self;
     TRY(cuda_enter(queue->device));
     return cuda_leave(record(queue, mark));
+}
+
+static anydsl_status_t finish(const struct cuda_queue *queue)
+{
+    if (!is_barred(queue))
+        return CU(StreamSynchronize, queue->stream);
+    void *mark = NULL;
+    TRY(record(queue, &mark));
+    const anydsl_status_t status = CU(EventSynchronize, mark);
+    cuda_mark_drop(queue->device, mark);
+    return status;
+}
+
+anydsl_status_t cuda_queue_finish(void *self)
+{
+    const struct cuda_queue *queue = self;
+    TRY(cuda_enter(queue->device));
+    return cuda_leave(BESIDE_CAPTURE(finish(queue)));
 }
 
 static anydsl_status_t query(CUevent event, bool *done)

@@ -13,6 +13,7 @@ anydsl_status_t cuda_queue_open(void *device, void *wrapped, const struct progre
                                 void **result);
 void cuda_queue_close(void *self);
 anydsl_status_t cuda_queue_finish(void *self);
+bool cuda_queue_is_idle(void *self);
 void cuda_queue_native(void *self, anydsl_native_t *native);
 anydsl_status_t cuda_queue_wait(void *self, void *mark);
 
