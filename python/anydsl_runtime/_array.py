@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from . import _buffer, _copy, _dlpack
+from . import _buffer, _consumers, _copy, _dlpack
 from ._buffer import Buffer
 from ._ledger import Ledger
 from ._library import ProcessLocal
@@ -96,7 +96,10 @@ class Array(ProcessLocal):
             _copy.copy_now(self._buffer, buffer)
         if stream != _NO_ORDERING:
             block.wait()
-        return _dlpack.lend(buffer, (device[0], device[1]), max_version)
+        if device[0] in (_dlpack.CUDA, _dlpack.CUDA_MANAGED):
+            _consumers.note_export(buffer.block, stream)
+        is_copy = buffer is not self._buffer
+        return _dlpack.lend(buffer, (device[0], device[1]), max_version, is_copy)
 
     def __repr__(self) -> str:
         return f"<Array of {self.dtype}, shape {self.shape}, on {self.device!r}>"

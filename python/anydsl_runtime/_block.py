@@ -22,6 +22,8 @@ class Block(ProcessLocal):
         #: Empty for any other memory.
         self.allocation = allocation
         self.is_host_visible = device == _abi.HOST or memory != "device"
+        #: The kinds of CUDA stream that it was exported to.
+        self.consumer_streams: set[str] = set()
         self._last_uses: dict[_ledger.Ledger, int] = {}
         self._last_write: tuple[_ledger.Ledger, int] | None = None
 

@@ -31,7 +31,7 @@ from ._library import call
 
 CPU, CUDA, CUDA_HOST, OPENCL, ROCM, CUDA_MANAGED = 1, 2, 3, 4, 10, 13
 _VERSION = (1, 0)
-_READ_ONLY = 1
+_READ_ONLY, _IS_COPIED = 1, 2
 _TYPE_NAMES = {0: "int", 1: "uint", 2: "float", 5: "complex", 6: "bool"}
 
 
@@ -72,13 +72,19 @@ _pointer_of = ctypes.PYFUNCTYPE(c_void_p, py_object, c_char_p)(
 )
 
 
+def versioned_tensor(capsule: object) -> VersionedTensor | None:
+    if not _is_valid(capsule, b"dltensor_versioned"):
+        return None
+    return VersionedTensor.from_address(_pointer_of(capsule, b"dltensor_versioned"))
+
+
 def open_capsule(capsule: object) -> tuple[Tensor, bool]:
     """The tensor, which lives as long as the capsule, and whether it is read-only."""
     if _is_valid(capsule, b"dltensor"):
         return Tensor.from_address(_pointer_of(capsule, b"dltensor")), False
-    if not _is_valid(capsule, b"dltensor_versioned"):
+    managed = versioned_tensor(capsule)
+    if not managed:
         raise TypeError("__dlpack__ did not return an unused DLPack capsule")
-    managed = VersionedTensor.from_address(_pointer_of(capsule, b"dltensor_versioned"))
     if managed.major != _VERSION[0]:
         raise UnsupportedError(f"DLPack {managed.major}.{managed.minor} is not supported")
     return managed.tensor, bool(managed.flags & _READ_ONLY)
@@ -163,10 +169,15 @@ def device_of(block: Block) -> tuple[int, int]:
     return OPENCL if platform == _abi.OPENCL else ROCM, index
 
 
-def lend(buffer: Buffer, device: tuple[int, int], max_version: tuple[int, int] | None) -> object:
+def lend(
+    buffer: Buffer, device: tuple[int, int], max_version: tuple[int, int] | None, is_copy: bool
+) -> object:
     """NumPy describes the memory without touching it, and we put in where it really is."""
     view: Any = buffer.as_numpy()
     capsule = _request(view) if max_version and max_version >= _VERSION else view.__dlpack__()
     tensor, _ = open_capsule(capsule)
     tensor.device_type, tensor.device_id = device
+    managed = versioned_tensor(capsule)
+    if managed and is_copy:
+        managed.flags |= _IS_COPIED
     return capsule

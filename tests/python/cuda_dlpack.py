@@ -1,13 +1,16 @@
 """DLPack on CUDA. Under SIM_SCHEDULE=lazy, the producer's work runs only if it is waited for."""
 
 import ctypes
+import time
+import weakref
 
 import numpy as np
 import pytest
-from support import Foreign, saxpy
+from support import Foreign, eventually, saxpy
 
 import anydsl_runtime as anydsl
-from anydsl_runtime import _dlpack
+from anydsl_runtime import _abi, _dlpack
+from anydsl_runtime._library import call
 
 
 class CudaProducer(Foreign):
@@ -33,22 +36,43 @@ class Cuda:
         self.call("cuStreamCreate", ctypes.byref(self.stream), 1)
         self.call("cuEventCreate", ctypes.byref(self.event), 0)
 
+    def hold_up(self, gate):
+        """Keeps the stream's later work from running until the gate is set."""
+        self.gatekeeper = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(lambda _: gate.wait() and None)
+        self.call("cuLaunchHostFunc", self.stream, self.gatekeeper, None)
+
     def call(self, name, *arguments):
         assert self.driver[name](*arguments) == 0
 
+    def copy(self, target, source, size):
+        addresses = map(ctypes.c_void_p, (target, source))
+        self.call("cuMemcpyAsync", *addresses, ctypes.c_size_t(size), self.stream)
+
     def produce(self, target, source):
-        addresses = (ctypes.c_void_p(array.address) for array in (target, source))
-        self.call("cuMemcpyAsync", *addresses, ctypes.c_size_t(source.nbytes), self.stream)
+        self.copy(target.address, source.address, source.nbytes)
         self.call("cuEventRecord", self.event, self.stream)
         return CudaProducer(target, self.driver, self.event)
 
 
+@pytest.fixture
+def gpu():
+    return anydsl.Device("cuda")
+
+
+@pytest.fixture
+def cuda(gpu, gate):
+    library = Cuda()
+    yield library
+    gate.set()
+    library.call("cuCtxSynchronize")
+    library.call("cuCtxPopCurrent_v2", ctypes.byref(ctypes.c_void_p()))
+
+
 @pytest.mark.parametrize("way", ["launch", "from_dlpack"])
-def test_import_follows_the_producers_work(way):
-    gpu = anydsl.Device("cuda")
+def test_import_follows_the_producers_work(gpu, cuda, way):
     x, y, fives = (gpu.array([value], np.float32) for value in (0, 0, 5))
     assert x.__dlpack_device__() == (_dlpack.CUDA, 0)
-    produced = Cuda().produce(x, fives)
+    produced = cuda.produce(x, fives)
     if way == "from_dlpack":
         produced = anydsl.from_dlpack(produced)
         assert (produced.device, produced.address) == (gpu, x.address)
@@ -56,8 +80,50 @@ def test_import_follows_the_producers_work(way):
     assert y.to_numpy() == 10
 
 
+@pytest.mark.parametrize("copy", [False, True])
+@pytest.mark.parametrize("stream", ["own", "destroyed", -1, 1, None])
+def test_an_export_stays_out_of_the_pool_while_its_consumer_reads(gpu, cuda, gate, stream, copy):
+    is_named = stream in ("own", "destroyed")
+    if stream in (1, None):
+        cuda.stream = ctypes.c_void_p(stream)
+    result, array = gpu.array([0]), gpu.array([5])
+    capsule = array.__dlpack__(stream=cuda.stream.value if is_named else stream, copy=copy)
+    address = _dlpack.open_capsule(capsule)[0].data
+    cuda.hold_up(gate)
+    cuda.copy(result.address, address, array.nbytes)
+    if stream == "destroyed":
+        cuda.call("cuStreamDestroy_v2", cuda.stream)
+    del array, capsule
+
+    def is_in_the_pool():
+        stats = _abi.PoolStats()
+        call("get_pool_stats", _abi.CUDA, stats)
+        return stats.pending_bytes == 0
+
+    for _ in range(20):
+        assert not is_in_the_pool()
+        time.sleep(0.001)
+    gate.set()
+    eventually(is_in_the_pool)
+    assert result.to_numpy() == 5
+
+
+@pytest.mark.parametrize("is_null", [False, True])
+def test_an_import_that_is_exported_again_lasts_as_long(gpu, cuda, gate, is_null):
+    if is_null:
+        cuda.stream = ctypes.c_void_p(1)
+    array = gpu.array([5])
+    alive = weakref.ref(array._buffer.block)
+    capsule = anydsl.from_dlpack(Foreign(array)).__dlpack__(stream=cuda.stream.value)
+    cuda.hold_up(gate)
+    del array, capsule
+    assert alive()
+    gate.set()
+    eventually(lambda: not alive())
+
+
 def test_export_of_a_copy_stays_on_the_gpu():
-    array = anydsl.Device("cuda", 1).array([1, 2])
+    array = anydsl.devices("cuda")[-1].array([1, 2])
     copier = Foreign(array)
     copier.__dlpack__ = lambda **options: array.__dlpack__(copy=True, **options)
     copied = anydsl.from_dlpack(copier)

@@ -97,6 +97,23 @@ def test_export_of_a_copy(device):
     assert copied.tolist() == [1, 2] and copied.ctypes.data != array.address
 
 
+@needs_version_1
+@pytest.mark.parametrize("copy", [True, False, None])
+@pytest.mark.parametrize("memory", ["device", "pinned"])
+def test_only_a_copy_says_that_it_is_one(device, memory, copy):
+    array = device.array([1, 2], memory=memory)
+    places = {array.__dlpack_device__(), (_dlpack.CPU, 0)}
+    for place in places - {(_dlpack.OPENCL, 0), (_dlpack.ROCM, 0)}:
+        must_copy = place != array.__dlpack_device__()
+        if copy is False and must_copy:
+            continue
+        capsule = array.__dlpack__(max_version=(1, 0), dl_device=place, copy=copy)
+        managed = _dlpack.versioned_tensor(capsule)
+        is_copy = managed.tensor.data != array.address
+        assert is_copy == bool(copy or must_copy)
+        assert managed.flags == (2 if is_copy else 0)  # DLPACK_FLAG_BITMASK_IS_COPIED
+
+
 def test_opencl_buffers_are_not_exported(opencl):
     array = opencl.array([1])
     with pytest.raises(BufferError, match="pinned"):
