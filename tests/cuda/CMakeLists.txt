@@ -1,3 +1,11 @@
+if(NOT CUDA_MISSING)
+    add_test_program(cuda_libcuda SOURCES libcuda.c)
+    target_include_directories(cuda_libcuda PRIVATE ${PROJECT_SOURCE_DIR}/src)
+    target_include_directories(cuda_libcuda SYSTEM PRIVATE ${CUDA_INCLUDE_DIR})
+    target_link_libraries(cuda_libcuda PRIVATE test_support ${CMAKE_DL_LIBS})
+    add_runtime_test(cuda.libcuda COMMAND cuda_libcuda LABELS cuda)
+endif()
+
 if(CUDA_TOOLS_MISSING)
     add_skipped_test(cuda "${CUDA_TOOLS_MISSING}" LABELS cuda)
     return()
@@ -51,8 +59,8 @@ function(add_driver_test name)
 endfunction()
 add_driver_test(driver_facts driver_facts.c)
 add_driver_test(simulator_rules simulator_rules.c)
-add_driver_test(platform platform.c devices.c interop.c kernels.c null_stream.c printing.c
-    ${cubins})
+add_driver_test(platform platform.c arithmetic.c devices.c interop.c kernels.c null_stream.c
+    printing.c ${cubins})
 
 set(conformance ${simulated} TEST_PLATFORMS=cuda TEST_REQUIRE_DEVICES=1)
 add_runtime_test(cuda.conformance COMMAND conformance LABELS cuda ENVIRONMENT ${conformance})

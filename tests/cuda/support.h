@@ -39,6 +39,7 @@ static inline void launch_add(int32_t dev, const void *data, uint32_t addend)
     assert_ok(try_launch(dev, PLAIN_PTX, "add", 2, data, addend));
 }
 
+void add_arithmetic_tests(TCase *topic);
 void add_device_tests(TCase *topic);
 void add_interop_tests(TCase *topic);
 void add_kernel_tests(TCase *topic);

@@ -28,6 +28,8 @@ int dprintf(int, const char *, ...); void (*sim_print)(u64 format, u64 arguments
 #define AT(type, address, mode) (*(type *)sim_access(address, sizeof(type), mode))
 #define CLAMP(x, low, high) ((x) != (x) ? 0 : (x) <= (low) ? (low) : (x) >= (high) ? (high) : (x))
 #define MASK(bits) ((bits) >= 64 ? ~0UL : (1UL << (bits)) - 1)
+#define OTHER_NEIGHBOUR(exact) ({ f64 x = exact; f32 y = x; \\
+    y == x ? y : __builtin_nextafterf(y, y < x ? __builtin_inff() : -__builtin_inff()); })
 #define UNKNOWN(text) (dprintf(2, "simulated driver: cannot run '%s'\\n", text), __builtin_trap())
 """
 NAME = r"[%$_A-Za-z][\w$]*"
@@ -173,6 +175,8 @@ def arithmetic(words: list[str], kind: str, operands: list[str]) -> str:
     known = OPERATIONS | FLOAT_OPERATIONS if kind[0] == "f" else OPERATIONS
     inexact = [word for word in words if word in ("rm", "rp", "rz", "sat", "cc")]
     result = known[".".join([name, *inexact])]
+    if name in ("div", "sqrt") and {"approx", "full"} & set(words):
+        result = f"OTHER_NEIGHBOUR((f64){result})"  # Else it would pass for the exact one.
     if name == "selp":
         return bind(kind, sources[:2]) + write(kind, target, f"{raw(sources[2])} ? a : b")
     return bind(kind, sources) + write(kind, target, result)
