@@ -1,6 +1,7 @@
 // Compiling for targets that are not there, and reading the results, whole or damaged.
 #include "base/numbers.h"
 #include "platforms/hsa/module.h"
+#include "platforms/llvm/ir.h"
 #include "support/scratch.h"
 
 #include <elf.h>
@@ -146,6 +147,51 @@ START_TEST(flags_and_the_module_choose_the_version_and_features)
 }
 END_TEST
 
+static size_t count_in_assembly(const char *ir, const char *target, const char *flags,
+                                const char *instruction)
+{
+    struct text assembly = {0};
+    assert_works(compile_text("a.amdgpu", ir, target, flags, &assembly));
+    size_t count = 0;
+    for (const char *at = assembly.data; (at = strstr(at, instruction)); at++)
+        count++;
+    text_free(&assembly);
+    return count;
+}
+
+START_TEST(multiplications_and_additions_are_fused_unless_the_flags_forbid_it)
+{
+    const char ir[] = "define float @a(float %a, float %b, float %c) {\r\n"
+                      "  %p = fmul float %a, %b\r\n  %r = fadd float %p, %c\r\n  ret float %r }\r\n"
+                      "define double @b(double %a, double %b, double %c) {\n"
+                      "  %p=fmul nsz double %a, %b %r =\tfsub double %c, %p ret double %r }\n";
+    ck_assert_uint_eq(count_in_assembly(ir, targets[_i], "-S", "v_fma"), 2);
+    ck_assert_uint_eq(count_in_assembly(ir, targets[_i], "-S -ffp-contract=off", "v_fma"), 0);
+}
+END_TEST
+
+// The instruction alone may be off by one in the last place. Multiply-adds correct it.
+START_TEST(square_roots_are_exact)
+{
+    const char ir[] = "define float @root(float %x) {\n"
+                      "  %r = call float @llvm.sqrt.f32(float %x)\n  ret float %r }\n";
+    ck_assert_uint_ge(count_in_assembly(ir, targets[_i], "-S", "v_fma"), 2);
+}
+END_TEST
+
+START_TEST(only_arithmetic_is_marked_for_contraction)
+{
+#define UNTOUCHED                                                                                  \
+    "; %a = fadd float\n@s = constant [8 x i8] c\"= fmul ;\"\n"                                    \
+    "fadd:\n%fmul = atomicrmw fadd ptr %p, float 1.0 seq_cst\n%q = fdiv float %fmul, %fadd\n"
+    const char ir[] = UNTOUCHED "%r = fsub fast <2 x half> %a, %b";
+    struct text result = {0};
+    ir_allow_contraction(ir, strlen(ir), &result);
+    ck_assert_str_eq(result.data, UNTOUCHED "%r = fsub contract fast <2 x half> %a, %b");
+    text_free(&result);
+}
+END_TEST
+
 START_TEST(mistakes_are_explained)
 {
     struct text binary = {0};
@@ -271,6 +317,11 @@ Suite *test_suite(void)
     tcase_add_loop_test(compiling, device_libraries_are_linked, 0, COUNT_OF(targets));
     tcase_add_test(compiling, missing_libraries_are_named_only_where_they_are_needed);
     tcase_add_test(compiling, flags_and_the_module_choose_the_version_and_features);
+    tcase_add_loop_test(compiling,
+                        multiplications_and_additions_are_fused_unless_the_flags_forbid_it, 0,
+                        COUNT_OF(targets));
+    tcase_add_loop_test(compiling, square_roots_are_exact, 0, COUNT_OF(targets));
+    tcase_add_test(compiling, only_arithmetic_is_marked_for_contraction);
     tcase_add_test(compiling, mistakes_are_explained);
     tcase_add_test(compiling, missing_linker_says_what_to_install);
     tcase_add_test(compiling, identity_follows_the_target_and_the_libraries);

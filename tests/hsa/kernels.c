@@ -176,6 +176,27 @@ START_TEST(printf_is_refused)
 }
 END_TEST
 
+// The product is 1 + 2^-11 + 2^-24, whose last term is lost if it is rounded by itself.
+START_TEST(multiply_add_is_rounded_once)
+{
+    const char source[] = "define amdgpu_kernel void @square(ptr addrspace(1) %at) {\n"
+                          "  %x = load float, ptr addrspace(1) %at\n"
+                          "  %product = fmul float %x, %x\n"
+                          "  %sum = fadd float %product, -1.00048828125\n"
+                          "  store float %sum, ptr addrspace(1) %at\n"
+                          "  ret void\n"
+                          "}\n";
+    assert_ok(anydsl_register_file("square.amdgpu", source, strlen(source)));
+    float *value = anydsl_alloc_host(GPU, sizeof *value);
+    *value = 1 + 0x1p-12F;
+    struct call call;
+    call_init_single(&call, "square.amdgpu", "square");
+    call_add_pointer(&call, value);
+    run(&call);
+    ck_assert_float_eq(*value, 0x1p-24F);
+}
+END_TEST
+
 void add_kernel_tests(TCase *topic)
 {
     tcase_add_test(topic, version_4_has_zeros_for_hidden_arguments);
@@ -188,4 +209,5 @@ void add_kernel_tests(TCase *topic)
     tcase_add_test(topic, large_arguments_mix_with_small_ones);
     tcase_add_test(topic, only_whole_code_objects_for_this_gpu_load);
     tcase_add_test(topic, printf_is_refused);
+    tcase_add_test(topic, multiply_add_is_rounded_once);
 }

@@ -9,6 +9,7 @@
 #include "base/numbers.h"
 #include "platforms/cuda/toolkit.h"
 #include "platforms/llvm/clang.h"
+#include "platforms/llvm/ir.h"
 
 #include <nvvm.h>
 #include <stdio.h>
@@ -91,20 +92,6 @@ void nvvm_identify(struct text *identity)
     environment_describe((const char *[]){"NVVM_", "LIBNVVM_", NULL}, identity);
 }
 
-/// The first `words` in IR that are not in a string or a comment, or NULL.
-static char *find_in_code(char *text, const char *words)
-{
-    for (char *at = text; *at; at++) {
-        if (*at == *words && strncmp(at, words, strlen(words)) == 0)
-            return at;
-        if (*at == '"' || *at == ';')
-            at += 1 + strcspn(at + 1, *at == '"' ? "\"" : "\n");
-        if (!*at)
-            break;
-    }
-    return NULL;
-}
-
 /// Pads `replacement` to the length of `old`, so that positions in messages stay right. Does
 /// nothing unless `old` is at `at`.
 static void overwrite(char *at, const char *old, const char *replacement)
@@ -136,6 +123,8 @@ static anydsl_status_t compile_with_clang(const struct code *source, struct arch
     size_t nearest = 0;
     while (nearest + 1 < COUNT_OF(known) && known[nearest] > target.number)
         nearest++;
+    char clang[PATH_MAX];
+    TRY(clang_find(clang));
     struct command_line options = {0};
     command_line_add_words(&options, CLANG_OPTIONS);
     command_line_add(&options, "-march=sm_%d", known[nearest]);
@@ -151,7 +140,7 @@ static anydsl_status_t compile_with_clang(const struct code *source, struct arch
     whole.size = ir.size;
     anydsl_status_t status = text_status(&ir);
     if (status == ANYDSL_OK)
-        status = clang_compile(&whole, &options, output);
+        status = clang_compile(clang, &whole, &options, output);
     text_free(&ir);
     command_line_free(&options);
     return status;
@@ -243,7 +232,7 @@ static anydsl_status_t compile_with_libnvvm(const char *library, const struct co
 static void raise_version(char *ir)
 {
     static const char list[] = "!nvvmir.version = !{!";
-    const char *named = find_in_code(ir, list);
+    const char *named = ir_find(ir, list);
     if (!named)
         return;
     char node[sizeof "\n!-9223372036854775808 = "];
@@ -260,7 +249,7 @@ static anydsl_status_t compile(const struct code *source, struct architecture ta
     TRY(text_status(&ir));
     // AnyDSL calls device functions by this convention, and libdevice defines them with the default
     // one. The two are the same, yet LLVM deletes such a call and all that follows it.
-    for (char *at = ir.data; (at = find_in_code(at, " ptx_device "));)
+    for (char *at = ir.data; (at = ir_find(at, " ptx_device "));)
         overwrite(at, " ptx_device ", "");
     if (libnvvm)
         raise_version(ir.data);

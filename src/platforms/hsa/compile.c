@@ -1,12 +1,12 @@
 // LLVM IR to a code object: clang links in what the IR needs of ROCm's device libraries, and lld
 // makes the shared ELF file.
-#include "base/environment.h"
-#include "base/file.h"
+#include "base/command_inputs.h"
 #include "base/numbers.h"
 #include "platforms/hsa/module.h"
+#include "platforms/hsa/toolchain.h"
 #include "platforms/llvm/clang.h"
+#include "platforms/llvm/ir.h"
 
-#include <glob.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -29,57 +29,6 @@ static const char *const common_libraries[] = {
     "oclc_daz_opt_off",
     "oclc_correctly_rounded_sqrt_on",
 };
-
-static bool holds_libraries(const char *folder)
-{
-    char path[PATH_MAX];
-    return path_format(path, "%s/ocml.bc", folder) && access(path, R_OK) == 0;
-}
-
-static void find_by_pattern(const char *pattern, struct text *folder)
-{
-    glob_t matches = {0};
-    const int result = glob(pattern, 0, NULL, &matches);
-    folder->failed |= result == GLOB_NOSPACE;
-    if (result == 0) {
-        // The last is the newest.
-        for (size_t i = matches.gl_pathc; i > 0 && folder->size == 0; i--) {
-            if (holds_libraries(matches.gl_pathv[i - 1]))
-                text_append_string(folder, matches.gl_pathv[i - 1]);
-        }
-    }
-    globfree(&matches);
-}
-
-static anydsl_status_t find_libraries(struct text *folder)
-{
-    static const char *const patterns[] = {
-        "/opt/rocm/amdgcn/bitcode",
-        "/usr/lib/llvm-*/lib/clang/*/amdgcn/bitcode",
-        "/usr/lib/*-linux-gnu/amdgcn/bitcode",
-        "/usr/lib*/clang/*/amdgcn/bitcode",
-        "/usr/lib*/amdgcn/bitcode",
-    };
-    const char *chosen = environment_string("ANYDSL_HSA_BITCODE_PATH");
-    const char *rocm = environment_string("ROCM_PATH");
-    if (chosen) {
-        if (!holds_libraries(chosen))
-            return fail(ANYDSL_NOT_FOUND, "ANYDSL_HSA_BITCODE_PATH is '%s', which has no ocml.bc",
-                        chosen);
-        text_append_string(folder, chosen);
-    } else if (rocm) {
-        text_printf(folder, "%s/amdgcn/bitcode", rocm);
-        if (!folder->failed && !holds_libraries(folder->data))
-            text_free(folder);
-    }
-    for (size_t i = 0; i < COUNT_OF(patterns) && folder->size == 0; i++)
-        find_by_pattern(patterns[i], folder);
-    TRY(text_status(folder));
-    return folder->size > 0 ? ANYDSL_OK
-                            : fail(ANYDSL_NOT_FOUND, "ROCm's device libraries are missing: install "
-                                                     "rocm-device-libs, or name the folder of "
-                                                     "ocml.bc in ANYDSL_HSA_BITCODE_PATH");
-}
 
 // The number after the last `key` in `text`, or 0.
 static long number_after(const char *text, const char *key)
@@ -161,52 +110,104 @@ static anydsl_status_t check_target(const char *target)
     return ANYDSL_OK;
 }
 
-anydsl_status_t rocr_compile(const struct code *source, const char *target, struct text *binary,
-                             const struct format **binary_format)
+/// `libraries` is their folder, or NULL.
+static anydsl_status_t run_clang(const char *clang, const struct code *source, const char *target,
+                                 const char *libraries, struct text *binary)
 {
-    TRY(check_target(target));
     struct command_line options = {0};
     command_line_add_words(&options, OPTIONS);
     command_line_add(&options, "-mcpu=%s", target);
     command_line_add(&options, "-mcode-object-version=%ld", code_object_version(source));
-
-    struct text folder = {0};
-    anydsl_status_t status = ANYDSL_OK;
-    if (needs_libraries(source)) {
-        status = find_libraries(&folder);
-        if (status == ANYDSL_OK)
-            status = add_libraries(&options, folder.data, source, target);
-        if (status != ANYDSL_OK)
-            error_set("cannot compile '%s' for %s: %s", source->path, target, error_message());
-    }
+    anydsl_status_t status =
+        libraries ? add_libraries(&options, libraries, source, target) : ANYDSL_OK;
     if (status == ANYDSL_OK)
-        status = clang_compile(source, &options, binary);
-    if (status == ANYDSL_COMPILE_FAILED && strstr(error_message(), "Executable \"ld.lld\""))
-        status = fail(ANYDSL_NOT_FOUND,
-                      "cannot link '%s': install the lld of this clang (on Debian "
-                      "and Ubuntu: lld-19)",
-                      source->path);
-    text_free(&folder);
+        status = clang_compile(clang, source, &options, binary);
     command_line_free(&options);
-    *binary_format = &rocr_formats[ROCR_FORMAT_HSACO];
+    if (status == ANYDSL_COMPILE_FAILED && strstr(error_message(), "Executable \"ld.lld\""))
+        return fail(
+            ANYDSL_NOT_FOUND,
+            "cannot link '%s': install the lld of this clang (on Debian and Ubuntu: lld-19)",
+            source->path);
     return status;
+}
+
+/// LLVM names both versions when it cannot read the bitcode of another.
+static bool is_too_new(anydsl_status_t status)
+{
+    return status == ANYDSL_COMPILE_FAILED && strstr(error_message(), "(Producer: '");
+}
+
+static anydsl_status_t run_with_libraries(const char *clang, const struct code *source,
+                                          const char *target, struct text *binary)
+{
+    struct text folders = {0};
+    anydsl_status_t status = rocr_list_libraries(&folders);
+    const size_t end = status == ANYDSL_OK ? folders.size : 0;
+    for (size_t at = 0; at < end; at += strlen(folders.data + at) + 1) {
+        status = run_clang(clang, source, target, folders.data + at, binary);
+        if (!is_too_new(status))
+            break;
+    }
+    text_free(&folders);
+    if (is_too_new(status))
+        return fail(ANYDSL_NOT_FOUND,
+                    "'%s' is older than ROCm's device libraries: install ROCm's clang, or name a "
+                    "newer one in ANYDSL_CLANG: %s",
+                    clang, error_message());
+    if (status == ANYDSL_NOT_FOUND)
+        error_set("cannot compile '%s' for %s: %s", source->path, target, error_message());
+    return status;
+}
+
+anydsl_status_t rocr_compile(const struct code *source, const char *target, struct text *binary,
+                             const struct format **binary_format)
+{
+    char clang[PATH_MAX];
+    TRY(check_target(target));
+    TRY(rocr_find_clang(clang));
+    *binary_format = &rocr_formats[ROCR_FORMAT_HSACO];
+
+    // Multiplications and additions are fused, as they are by AnyDSL and by HIP.
+    struct text ir = {0};
+    if (strstr(source->flags, "-ffp-contract=off"))
+        text_append(&ir, source->data, source->size);
+    else
+        ir_allow_contraction(source->data, source->size, &ir);
+    struct code adapted = *source;
+    adapted.data = text_string(&ir);
+    adapted.size = ir.size;
+    anydsl_status_t status = text_status(&ir);
+    if (status == ANYDSL_OK)
+        status = needs_libraries(source) ? run_with_libraries(clang, &adapted, target, binary)
+                                         : run_clang(clang, &adapted, target, NULL, binary);
+    text_free(&ir);
+    return status;
+}
+
+static void identify_libraries(const char *folder, struct text *identity)
+{
+    for (size_t i = 0; i < COUNT_OF(common_libraries); i++) {
+        struct text path = {0};
+        text_printf(&path, "%s/%s.bc", folder, common_libraries[i]);
+        program_identify(text_string(&path), identity);
+        identity->failed |= path.failed;
+        text_free(&path);
+    }
 }
 
 void rocr_identify_compiler(const struct format *format, const char *target, struct text *identity)
 {
     if (!format->needs_compile)
         return;
-    text_printf(identity, OPTIONS " %s %d\n", target, DEFAULT_CODE_OBJECT_VERSION);
-    clang_identify(identity);
-    struct text folder = {0};
-    if (find_libraries(&folder) == ANYDSL_OK) {
-        for (size_t i = 0; i < COUNT_OF(common_libraries); i++) {
-            struct text path = {0};
-            text_printf(&path, "%s/%s.bc", folder.data, common_libraries[i]);
-            program_identify(text_string(&path), identity);
-            identity->failed |= path.failed;
-            text_free(&path);
-        }
-    }
-    text_free(&folder);
+    text_printf(identity, OPTIONS " contract %s %d\n", target, DEFAULT_CODE_OBJECT_VERSION);
+    char clang[PATH_MAX];
+    if (rocr_find_clang(clang) == ANYDSL_OK)
+        program_identify(clang, identity);
+    command_identify_environment(identity);
+    struct text folders = {0};
+    const size_t end = rocr_list_libraries(&folders) == ANYDSL_OK ? folders.size : 0;
+    for (size_t at = 0; at < end; at += strlen(folders.data + at) + 1)
+        identify_libraries(folders.data + at, identity);
+    identity->failed |= folders.failed;
+    text_free(&folders);
 }

@@ -1,1 +1,1 @@
-target_sources(runtime_objects PRIVATE clang.c)
+target_sources(runtime_objects PRIVATE clang.c ir.c)

@@ -10,9 +10,6 @@
 #include <string.h>
 #include <unistd.h>
 
-// AnyDSL writes the IR of LLVM 19, which older versions cannot parse. Newer ones upgrade it.
-enum { OLDEST_VERSION = 19, NEWEST_VERSION_SOUGHT = 30 };
-
 #define OUTPUT_LIMIT GIB
 #define ADVICE                                                                                     \
     "install clang 19 or newer (on Debian and Ubuntu: clang-19 and lld-19), or name one in "       \
@@ -39,42 +36,34 @@ static long installed_version(const char *path)
     return newest;
 }
 
-static anydsl_status_t find_named(const char *name, char path[PATH_MAX])
+anydsl_status_t clang_find_named(const char *name, char path[PATH_MAX])
 {
     if (!program_find(name, path))
         return fail(ANYDSL_NOT_FOUND, "there is no program '%s' to compile LLVM IR: " ADVICE, name);
     long version = installed_version(path);
-    if (version != 0 && version < OLDEST_VERSION)
+    if (version != 0 && version < CLANG_OLDEST_VERSION)
         return fail(ANYDSL_NOT_FOUND, "'%s' is clang %ld, too old for AnyDSL's LLVM IR: " ADVICE,
                     path, version);
     return ANYDSL_OK;
+}
+
+bool clang_find_version(int version, char path[PATH_MAX])
+{
+    char name[sizeof "clang--2147483647"];
+    snprintf(name, sizeof name, "clang-%d", version);
+    return program_find(name, path);
 }
 
 anydsl_status_t clang_find(char path[PATH_MAX])
 {
     const char *chosen = environment_string("ANYDSL_CLANG");
     if (chosen)
-        return find_named(chosen, path);
-    for (int version = OLDEST_VERSION; version <= NEWEST_VERSION_SOUGHT; version++) {
-        char name[sizeof "clang-2147483647"];
-        snprintf(name, sizeof name, "clang-%d", version);
-        if (program_find(name, path))
+        return clang_find_named(chosen, path);
+    for (int version = CLANG_OLDEST_VERSION; version <= CLANG_NEWEST_VERSION_SOUGHT; version++) {
+        if (clang_find_version(version, path))
             return ANYDSL_OK;
     }
-    if (find_named("clang", path) == ANYDSL_OK)
-        return ANYDSL_OK;
-    // ROCm's own clang has no back end for NVIDIA, so it comes last; the message is about `clang`.
-    if (find_named("/opt/rocm/llvm/bin/clang", path) == ANYDSL_OK)
-        return ANYDSL_OK;
-    return find_named("clang", path);
-}
-
-void clang_identify(struct text *identity)
-{
-    char path[PATH_MAX];
-    if (clang_find(path) == ANYDSL_OK)
-        program_identify(path, identity);
-    command_identify_environment(identity);
+    return clang_find_named("clang", path);
 }
 
 void clang_add_library(struct command_line *options, const char *path)
@@ -145,12 +134,10 @@ static anydsl_status_t compile_in(const char *scratch, const char *clang, const 
     return status;
 }
 
-anydsl_status_t clang_compile(const struct code *source, const struct command_line *options,
-                              struct text *output)
+anydsl_status_t clang_compile(const char *clang, const struct code *source,
+                              const struct command_line *options, struct text *output)
 {
     TRY(text_status(&options->words));
-    char clang[PATH_MAX];
-    TRY(clang_find(clang));
     char *scratch = NULL;
     anydsl_status_t status = scratch_create(&scratch);
     if (status == ANYDSL_OK)

@@ -161,12 +161,38 @@ def place_shared_variables(text: str) -> str:
     return f"{text}\n@sim_static_shared_bytes = constant i64 {end}\n"
 
 
+def fuse(function: re.Match[str]) -> str:
+    """Rounds once where the flags let a GPU fuse a multiplication and an addition."""
+    operation = (
+        rf"(%{NAME}) = (fmul|fadd|fsub)(?: \w+)*? (?:contract|fast)(?: \w+)*? (float|double) "
+        r"([^,]+), (\S+)"
+    )
+    found = re.findall(operation, function[0])
+    products = {name: (a, b) for name, opcode, _, a, b in found if opcode == "fmul"}
+
+    def replace(match: re.Match[str]) -> str:
+        name, opcode, kind, left, right = match.groups()
+        if opcode == "fmul" or not (left in products or right in products):
+            return match[0]
+        (a, b), c = (products[left], right) if left in products else (products[right], left)
+        lines = []
+        if opcode == "fsub":
+            negated = f"%sim.negated.{match.start()}"
+            lines.append(f"{negated} = fneg {kind} {c if left in products else a}")
+            a, c = (a, negated) if left in products else (negated, c)
+        fma = "@llvm.fma.f32" if kind == "float" else "@llvm.fma.f64"
+        return "\n".join([*lines, f"{name} = call {kind} {fma}({kind} {a}, {kind} {b}, {kind} {c})"])
+
+    return re.sub(operation, replace, function[0])
+
+
 def translate(text: str) -> str:
     text = re.sub(
         r"^(target |attributes |!|@llvm\.(compiler\.)?used).*$", "", text, flags=re.MULTILINE
     )
     text = re.sub(r",? ![\w.]+ !\d+| #\d+| syncscope\(\"[^\"]*\"\)", "", text)
     text = place_shared_variables(text)
+    text = re.sub(r"^define .*?^}", fuse, text, flags=re.MULTILINE | re.DOTALL)
     text = re.sub(r"(,| ) ?addrspace\(\d+\)", "", text).replace("addrspacecast", "bitcast")
     text = re.sub(r"@(llvm\.(amdgcn\.|trap|memcpy|memmove|memset))", r"@gpu.\1", text)
     kernels = re.findall(
