@@ -21,6 +21,10 @@ if(NOT HSA_SIM_MISSING)
     endif()
 endif()
 
+# A command after KFD_LAUNCHER gets AMD's own ROCr, over the stand-in for the kernel driver.
+set(KFD_DIR ${PROJECT_BINARY_DIR}/sim/kfd)
+set(KFD_LAUNCHER ${KFD_DIR}/with-rocr)
+
 # CUDA_TOOLS_MISSING is the same for the toolkit's compilers, which all CUDA tests need.
 set(CUDA_TOOLS_MISSING "${CUDA_MISSING}")
 if(NOT CUDA_MISSING)

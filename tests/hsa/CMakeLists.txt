@@ -2,6 +2,9 @@ if(NOT HSA_MISSING)
     add_test_program(hsa_real_driver_test SOURCES real_driver.c)
     target_link_libraries(hsa_real_driver_test PRIVATE test_support ${CMAKE_DL_LIBS})
     add_runtime_test(hsa.real_driver COMMAND hsa_real_driver_test LABELS hsa)
+
+    add_test_program(hsa_toolchain_test INTERNAL SOURCES toolchain.c ../support/scratch.c)
+    add_runtime_test(hsa.toolchain COMMAND hsa_toolchain_test LABELS hsa)
 endif()
 
 if(HSA_SIM_MISSING)
@@ -40,18 +43,12 @@ endfunction()
 add_simulated_test(rules SOURCES rules.c packet_rules.c raw.c)
 add_simulated_test(compile INTERNAL SOURCES compile.c ../support/scratch.c)
 add_simulated_test(platform SOURCES
-    topics.c agents.c faults.c kernels.c queues.c transfers.c raw.c)
+    topics.c agents.c faults.c kernels.c launches.c queues.c transfers.c raw.c)
 target_link_libraries(hsa_rules_test PRIVATE test_support)
 target_link_libraries(hsa_platform_test PRIVATE test_support)
 
-# The compiler's programs ask for index 0, which ROCr gives to the CPU.
-foreach(name saxpy stencil_events struct_reuse kernel_bool threaded_launch wavefront
-             dynamic_block kernel_simd reduce)
-    add_compiled_program_test(${name} amdgpu LABELS hsa
-        ENVIRONMENT ${simulated} ANYDSL_HSA_GPUS_ONLY=1)
-endforeach()
-
-# A GPU comes first here, so that no index can be assumed.
+# Only the simulator finds races, runs lazily and works under every sanitizer. A GPU comes first,
+# so that no index can be assumed.
 set(conformance ${simulated} TEST_PLATFORMS=hsa TEST_REQUIRE_DEVICES=1
     SIM_HSA_AGENTS=gfx906,cpu,gfx1030)
 add_runtime_test(hsa.conformance COMMAND conformance LABELS hsa ENVIRONMENT ${conformance})
@@ -68,3 +65,28 @@ else()
     add_runtime_test(hsa.all_platforms COMMAND hsa_all_platforms_test LABELS hsa ENVIRONMENT
         ${SIM_CUDA_ENVIRONMENT}:${HSA_SIM_DIR} ANYDSL_CLANG=${HSA_SIM_DIR}/clang)
 endif()
+
+# On AMD's own ROCr. scripts/test-drivers builds rocr_tests and runs these, which are else skipped.
+add_test_program(hsa_rocr_test SOURCES
+    rocr/suite.c rocr/copies.c rocr/memory.c rocr/process.c launches.c raw.c)
+# The simulator only lends its name to the link: the launcher's library path comes first.
+target_link_libraries(hsa_rocr_test PRIVATE sim_hsa test_support)
+target_link_options(hsa_rocr_test PRIVATE LINKER:--enable-new-dtags)
+target_compile_definitions(hsa_rocr_test PRIVATE CODE_OBJECT_DIR="${CMAKE_CURRENT_BINARY_DIR}")
+add_custom_target(rocr_tests)
+add_dependencies(rocr_tests conformance hsa_code_objects hsa_rocr_test sequences sim_kfd)
+
+set(devices TEST_PLATFORMS=hsa TEST_REQUIRE_DEVICES=1)
+add_runtime_test(rocr.conformance COMMAND ${KFD_LAUNCHER} $<TARGET_FILE:conformance>
+    LABELS rocr ENVIRONMENT ${devices})
+add_runtime_test(rocr.sequences COMMAND ${KFD_LAUNCHER} $<TARGET_FILE:sequences> LABELS rocr
+    DIRECTORY ${PROJECT_SOURCE_DIR}/tests/sequences ENVIRONMENT ${devices} ANYDSL_HSA_GPUS_ONLY=1)
+add_runtime_test(rocr.platform COMMAND ${KFD_LAUNCHER} $<TARGET_FILE:hsa_rocr_test> LABELS rocr)
+
+# The compiler's programs ask for index 0, which ROCr gives to the CPU.
+foreach(name saxpy stencil_events struct_reuse kernel_bool threaded_launch wavefront
+             dynamic_block kernel_simd reduce)
+    add_compiled_program_test(${name} amdgpu LABELS rocr LAUNCHER ${KFD_LAUNCHER}
+        ENVIRONMENT ANYDSL_HSA_GPUS_ONLY=1)
+    add_dependencies(rocr_tests program_${name}_amdgpu)
+endforeach()

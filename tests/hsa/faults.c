@@ -11,9 +11,7 @@ static void touch_unmapped_memory(int32_t stream)
 
 static void trap(int32_t stream)
 {
-    struct call call;
-    call_init_single(&call, VERSION_4, "trap");
-    assert_ok(anydsl_enqueue_launch(stream, &call.launch));
+    assert_ok(launch_trap(stream));
 }
 
 static void kill_queue(int32_t stream)
@@ -117,16 +115,27 @@ START_TEST(launch_that_the_driver_refuses_can_be_repeated)
 }
 END_TEST
 
-START_TEST(copy_that_fails_halfway_is_over_when_it_returns)
+START_TEST(copy_that_fails_halfway_is_over_when_the_caller_hears_of_it)
 {
     const int64_t size = 9 * MIB;
     void *buffer = anydsl_alloc(GPU, size), *pageable = malloc(size);
     sim_hsa_fail_call("hsa_amd_memory_async_copy", (uint32_t)_i, HSA_STATUS_ERROR_OUT_OF_RESOURCES);
     capture_errors();
-    assert_reports(anydsl_copy_async(GPU, buffer, 0, ANYDSL_HOST, pageable, 0, size),
-                   ANYDSL_OUT_OF_MEMORY, "hsa_amd_memory_async_copy");
+    assert_reports(anydsl_copy(GPU, buffer, 0, ANYDSL_HOST, pageable, 0, size), ANYDSL_DEVICE_LOST,
+                   "hsa_amd_memory_async_copy");
     free(pageable);
-    assert_device_works(GPU);
+    assert_device_works(OTHER_GPU);
+}
+END_TEST
+
+START_TEST(copy_ends_when_the_peer_that_makes_it_is_lost)
+{
+    void *source = new_buffer(OTHER_GPU), *target = anydsl_alloc(GPU, BUFFER_BYTES);
+    sim_hsa_inject(SIM_HSA_RESET_IN_COPY);
+    capture_errors();
+    assert_reports(anydsl_copy(OTHER_GPU, source, 0, GPU, target, 0, BUFFER_BYTES),
+                   ANYDSL_DEVICE_LOST, "reset");
+    assert_reports(anydsl_synchronize(GPU), ANYDSL_DEVICE_LOST, "made a copy for this one");
 }
 END_TEST
 
@@ -147,6 +156,7 @@ void add_fault_tests(TCase *topic)
                         COUNT_OF(faults) * WAITER_COUNT);
     tcase_add_loop_test(topic, launch_that_the_driver_refuses_can_be_repeated, 0,
                         COUNT_OF(failing_calls));
-    tcase_add_loop_test(topic, copy_that_fails_halfway_is_over_when_it_returns, 0, 4);
+    tcase_add_loop_test(topic, copy_that_fails_halfway_is_over_when_the_caller_hears_of_it, 0, 4);
+    tcase_add_test(topic, copy_ends_when_the_peer_that_makes_it_is_lost);
     tcase_add_loop_test(topic, device_opens_once_it_gets_a_queue, 0, 2);
 }

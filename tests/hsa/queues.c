@@ -5,22 +5,6 @@
 
 enum { STREAMS = 12, HARDWARE_QUEUES = 5 };
 
-static uint32_t *start_spinning(int32_t stream)
-{
-    uint32_t *flag = anydsl_alloc_host(GPU, sizeof *flag);
-    *flag = 0;
-    struct call call;
-    call_init_single(&call, VERSION_4, "spin");
-    call_add_pointer(&call, flag);
-    assert_ok(anydsl_enqueue_launch(stream, &call.launch));
-    return flag;
-}
-
-static void stop_spinning(uint32_t *flag)
-{
-    __atomic_store_n(flag, 1, __ATOMIC_RELEASE);
-}
-
 // Steps of 5 visit all the streams, so waits go both ways between and within hardware queues.
 START_TEST(waits_among_more_streams_than_queues_end)
 {

@@ -163,10 +163,11 @@ END_TEST
 START_TEST(memory_outlives_its_copy)
 {
     void *device = raw_alloc(gpu, COARSE_POOL);
-    hsa_signal_t start = raw_signal(), done = raw_signal();
-    assert_hsa(copy_up(device, raw_shared(FINE_POOL), 16, start, done));
+    hsa_signal_t done = raw_signal();
+    sim_hsa_hold(true);
+    assert_hsa(copy_up(device, raw_shared(FINE_POOL), 16, none, done));
     assert_hsa(hsa_amd_memory_pool_free(device));
-    hsa_signal_store_screlease(start, 0);
+    sim_hsa_hold(false);
     ck_assert_int_lt(raw_wait(done), 0);
     assert_broken("access");
 }
@@ -183,12 +184,20 @@ START_TEST(copy_is_not_ordered_with_a_queue)
 }
 END_TEST
 
-START_TEST(copy_cannot_wait_for_a_later_one)
+START_TEST(copy_waits_for_nothing)
 {
     char *device = raw_alloc(gpu, COARSE_POOL), *pinned = raw_shared(FINE_POOL);
+    assert_breaks(copy_up(device, pinned, 16, raw_signal(), raw_signal()), "waiting-copy");
+}
+END_TEST
+
+START_TEST(packet_cannot_wait_for_a_later_one)
+{
     hsa_signal_t later = raw_signal();
-    assert_hsa(copy_up(device, pinned, 16, later, raw_signal()));
-    assert_hsa(copy_up(device + 16, pinned, 16, none, later));
+    sim_hsa_hold(true);
+    raw_submit(queue, raw_barrier(later, none));
+    raw_submit(queue, raw_barrier(none, later));
+    sim_hsa_hold(false);
     assert_broken("deadlock");
 }
 END_TEST
@@ -235,7 +244,8 @@ Suite *test_suite(void)
     tcase_add_test(rules, copies_need_access_agents_and_bytes);
     tcase_add_test(rules, memory_outlives_its_copy);
     tcase_add_test(rules, copy_is_not_ordered_with_a_queue);
-    tcase_add_test(rules, copy_cannot_wait_for_a_later_one);
+    tcase_add_test(rules, copy_waits_for_nothing);
+    tcase_add_test(rules, packet_cannot_wait_for_a_later_one);
     tcase_add_test(rules, loading_follows_its_order);
     add_packet_tests(rules);
     return suite;

@@ -4,7 +4,7 @@
 #include "hsa/raw.h"
 #include "support/work.h"
 
-/// The simulator's default agents.
+/// The default agents of the simulated ROCr, which are also those of the kernel driver's stand-in.
 enum {
     CPU_AGENT = ANYDSL_DEVICE(ANYDSL_HSA, 0),
     GPU = ANYDSL_DEVICE(ANYDSL_HSA, 1),
@@ -21,6 +21,12 @@ void call_init_pair(struct call *call, const char *file, const char *name, void 
 
 /// Queues the kernel that stores `value` at `pointer`.
 anydsl_status_t launch_put(int32_t dev, void *pointer, uint32_t value);
+
+anydsl_status_t launch_trap(int32_t dev);
+
+/// Queues a kernel that runs until `stop_spinning` gets the flag.
+uint32_t *start_spinning(int32_t stream);
+void stop_spinning(uint32_t *flag);
 
 void add_agent_tests(TCase *topic);
 void add_kernel_tests(TCase *topic);

@@ -1,4 +1,4 @@
-// Copies, and memory that is pageable, another library's or another GPU's.
+// Copies, and memory that is pageable or another GPU's.
 #include "hsa/topics.h"
 
 #include "base/numbers.h"
@@ -44,58 +44,6 @@ START_TEST(pinned_memory_is_copied_in_one_piece_by_any_gpu)
 }
 END_TEST
 
-START_TEST(another_librarys_device_memory_works_within_its_bounds)
-{
-    raw_start();
-    char *foreign = raw_alloc(gpu, COARSE_POOL);
-    uint32_t items[ITEMS];
-    fill_with_indices(items);
-    anydsl_copy(ANYDSL_HOST, items, 0, GPU, foreign + 64, 0, BUFFER_BYTES);
-    launch_affine(GPU, foreign + 64, 2, 3);
-    assert_buffer(GPU, foreign + 64, 2, 3);
-    assert_buffer(OTHER_GPU, foreign + 64, 2, 3);
-
-    capture_errors();
-    assert_reports(anydsl_copy(GPU, foreign, RAW_BYTES - 4, ANYDSL_HOST, items, 0, 8),
-                   ANYDSL_INVALID_ARGUMENT, "allocation of 4096 bytes");
-    assert_reports(anydsl_copy(GPU, items, 0, GPU, foreign, 0, 8), ANYDSL_INVALID_ARGUMENT,
-                   "not memory of an HSA device");
-    assert_device_works(GPU);
-}
-END_TEST
-
-START_TEST(another_librarys_host_memory_works_with_or_without_access)
-{
-    raw_start();
-    uint32_t *items = _i ? raw_shared(FINE_POOL) : raw_alloc(cpu, FINE_POOL);
-    anydsl_copy(GPU, new_buffer(GPU), 0, ANYDSL_HOST, items, 0, BUFFER_BYTES);
-    assert_items(items, 1, 0);
-}
-END_TEST
-
-START_TEST(locked_memory_has_an_address_of_its_own_on_the_gpu)
-{
-    raw_start();
-    static uint32_t items[3 * ITEMS];
-    uint32_t *on_gpu = NULL;
-    assert_hsa(hsa_amd_memory_lock(items, sizeof items - BUFFER_BYTES, &gpu, 1, (void **)&on_gpu));
-    ck_assert_ptr_eq(anydsl_get_device_ptr(GPU, items + ITEMS), on_gpu + ITEMS);
-    void *buffer = new_buffer(GPU);
-    anydsl_copy(GPU, buffer, 0, ANYDSL_HOST, items + ITEMS, 0, BUFFER_BYTES);
-    launch_affine(GPU, on_gpu + ITEMS, 3, 1);
-    assert_buffer(GPU, on_gpu + ITEMS, 3, 1);
-    assert_items(items + ITEMS, 3, 1);
-
-    // Half within the lock.
-    anydsl_copy(GPU, buffer, 0, ANYDSL_HOST, items + ITEMS + ITEMS / 2, 0, BUFFER_BYTES);
-    assert_items(items + ITEMS + ITEMS / 2, 1, 0);
-    capture_errors();
-    assert_reports(anydsl_get_device_ptr(OTHER_GPU, items), ANYDSL_INVALID_ARGUMENT, "pinned");
-    assert_hsa(hsa_amd_memory_unlock(items));
-    assert_reports(anydsl_get_device_ptr(GPU, items), ANYDSL_INVALID_ARGUMENT, "pinned");
-}
-END_TEST
-
 START_TEST(peers_copy_directly_and_keep_each_others_access)
 {
     setenv("SIM_HSA_AGENTS", "cpu,gfx906,gfx906,gfx906", 1);
@@ -131,9 +79,6 @@ void add_transfer_tests(TCase *topic)
 {
     tcase_add_loop_test(topic, pageable_copies_are_queued_and_keep_their_order, 0, COUNT_OF(sizes));
     tcase_add_test(topic, pinned_memory_is_copied_in_one_piece_by_any_gpu);
-    tcase_add_test(topic, another_librarys_device_memory_works_within_its_bounds);
-    tcase_add_loop_test(topic, another_librarys_host_memory_works_with_or_without_access, 0, 2);
-    tcase_add_test(topic, locked_memory_has_an_address_of_its_own_on_the_gpu);
     tcase_add_test(topic, peers_copy_directly_and_keep_each_others_access);
     tcase_add_test(topic, gpus_that_cannot_reach_each_other_copy_through_the_host);
 }

@@ -1,38 +1,128 @@
 #include "platforms/hsa/copier.h"
 
+#include "base/numbers.h"
 #include "base/thread.h"
-#include "platforms/hsa/memory.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-struct step {
-    struct step *next;
-    void *to;
-    const void *from;
-    size_t size;
-    struct rocr_signal *done; // A reference.
-};
+// Pageable memory goes through pinned buffers. While the host fills or empties one, the GPU works
+// on the other.
+enum { BUFFER_COUNT = 2 };
+#define BUFFER_BYTES (2 * MIB)
 
 struct rocr_copier {
-    char *buffers;
+    struct rocr_device *device;
     pthread_mutex_t lock;
-    pthread_cond_t has_steps;
-    struct step *first, *last;
+    pthread_cond_t has_transfers;
+    struct rocr_transfer *first, *last;
+
+    // Made for the first copy that needs them.
+    char *buffers;
+    struct rocr_signal *buffer_done[BUFFER_COUNT];
 };
 
-static void perform(const struct step *step)
+static bool is_for_host(const struct rocr_transfer *transfer)
 {
-    struct rocr_device *device = step->done->device;
-    if (rocr_await(step->done->awaited) != ANYDSL_OK)
-        return;
+    return transfer->from.on_host && transfer->to.on_host;
+}
+
+static bool needs_staging(const struct rocr_transfer *transfer)
+{
+    return !is_for_host(transfer) && !(transfer->from.on_gpu && transfer->to.on_gpu);
+}
+
+// ---- On the copier's thread ---------------------------------------------------------------------
+
+static anydsl_status_t copy_on_host(struct rocr_device *device, void *to, const void *from,
+                                    size_t size)
+{
     // A user who has heard of a loss may free the memory. `rocr_device_raise_loss` waits for this.
     atomic_fetch_add(&device->host_copies, 1);
-    if (!atomic_load(&device->loss)) {
-        memcpy(step->to, step->from, step->size);
-        rocr.signal_store_screlease(step->done->handle, 0);
-    }
+    const bool is_lost = atomic_load(&device->loss);
+    if (!is_lost)
+        memcpy(to, from, size);
     atomic_fetch_sub(&device->host_copies, 1);
+    return is_lost ? rocr_device_raise_loss(device) : ANYDSL_OK;
+}
+
+static anydsl_status_t start_on_gpu(struct rocr_place from, struct rocr_place to, size_t size,
+                                    struct rocr_signal *done)
+{
+    // ROCr uses the engines of the source, if that is a GPU.
+    done->worker = rocr_device_of(from.on_host ? to.owner : from.owner);
+    return ROCR(amd_memory_async_copy, to.on_gpu, to.owner, from.on_gpu, from.owner, size, 0, NULL,
+                done->handle);
+}
+
+/// The part of a staged copy that goes through one buffer.
+struct piece {
+    size_t offset, size;
+    struct rocr_place buffer;
+    struct rocr_signal *done;
+};
+
+static struct piece piece_of(const struct rocr_copier *copier, const struct rocr_transfer *transfer,
+                             size_t index)
+{
+    const size_t offset = index * BUFFER_BYTES;
+    char *bytes = copier->buffers + index % BUFFER_COUNT * BUFFER_BYTES;
+    return (struct piece){offset,
+                          min_u64(transfer->size - offset, BUFFER_BYTES),
+                          {bytes, bytes, rocr_system.cpu},
+                          copier->buffer_done[index % BUFFER_COUNT]};
+}
+
+static anydsl_status_t start_piece(const struct rocr_transfer *transfer, struct piece piece)
+{
+    const bool is_upload = transfer->from.on_host;
+    struct rocr_place on_device = is_upload ? transfer->to : transfer->from;
+    on_device.on_gpu += piece.offset;
+    rocr.signal_silent_store_screlease(piece.done->handle, 1);
+    if (!is_upload)
+        return start_on_gpu(on_device, piece.buffer, piece.size, piece.done);
+    TRY(copy_on_host(piece.done->device, piece.buffer.on_host,
+                     transfer->from.on_host + piece.offset, piece.size));
+    return start_on_gpu(piece.buffer, on_device, piece.size, piece.done);
+}
+
+static anydsl_status_t finish_piece(const struct rocr_transfer *transfer, struct piece piece)
+{
+    TRY(rocr_await(piece.done));
+    if (transfer->from.on_host)
+        return ANYDSL_OK;
+    return copy_on_host(piece.done->device, transfer->to.on_host + piece.offset,
+                        piece.buffer.on_host, piece.size);
+}
+
+static anydsl_status_t stage(const struct rocr_copier *copier, const struct rocr_transfer *transfer)
+{
+    const size_t count = align_up(transfer->size, BUFFER_BYTES) / BUFFER_BYTES;
+    for (size_t started = 0, finished = 0; finished < count;) {
+        if (started < count && started - finished < BUFFER_COUNT)
+            TRY(start_piece(transfer, piece_of(copier, transfer, started++)));
+        else
+            TRY(finish_piece(transfer, piece_of(copier, transfer, finished++)));
+    }
+    return ANYDSL_OK;
+}
+
+static anydsl_status_t perform(const struct rocr_copier *copier,
+                               const struct rocr_transfer *transfer)
+{
+    TRY(rocr_await(transfer->start));
+    if (is_for_host(transfer)) {
+        TRY(copy_on_host(copier->device, transfer->to.on_host, transfer->from.on_host,
+                         transfer->size));
+    } else if (needs_staging(transfer)) {
+        TRY(stage(copier, transfer));
+    } else {
+        TRY(start_on_gpu(transfer->from, transfer->to, transfer->size, transfer->done));
+        // ROCr reports a failed copy only in its signal.
+        return rocr_await(transfer->done);
+    }
+    rocr.signal_store_screlease(transfer->done->handle, 0);
+    return ANYDSL_OK;
 }
 
 static void *run(void *argument)
@@ -41,60 +131,70 @@ static void *run(void *argument)
     for (;;) {
         pthread_mutex_lock(&copier->lock);
         while (!copier->first)
-            pthread_cond_wait(&copier->has_steps, &copier->lock);
-        struct step *step = copier->first;
-        copier->first = step->next;
+            pthread_cond_wait(&copier->has_transfers, &copier->lock);
+        struct rocr_transfer *transfer = copier->first;
+        copier->first = transfer->next;
         pthread_mutex_unlock(&copier->lock);
 
-        perform(step);
-        rocr_signal_release(step->done);
-        free(step);
+        if (perform(copier, transfer) != ANYDSL_OK)
+            rocr_device_lose(copier->device);
+        rocr_transfer_free(transfer);
     }
     return NULL;
 }
 
-anydsl_status_t rocr_copier_start(struct rocr_ring *ring)
+// ---- On the caller's ----------------------------------------------------------------------------
+
+static anydsl_status_t start_copier(struct rocr_ring *ring)
 {
-    if (ring->copier)
-        return ANYDSL_OK;
-    void *buffers = NULL;
-    TRY(rocr_alloc_shared(rocr_system.host_pool, ROCR_LANES * ROCR_LANE_BYTES, &buffers));
     struct rocr_copier *copier = malloc(sizeof *copier);
-    if (copier)
-        *copier = (struct rocr_copier){
-            .buffers = buffers,
-            .lock = PTHREAD_MUTEX_INITIALIZER,
-            .has_steps = PTHREAD_COND_INITIALIZER,
-        };
-    anydsl_status_t status = copier ? thread_start("anydsl-hsa-copy", run, copier) : fail_memory();
-    if (status != ANYDSL_OK) {
-        rocr.amd_memory_pool_free(buffers);
+    if (!copier)
+        return fail_memory();
+    *copier = (struct rocr_copier){
+        .device = ring->device,
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .has_transfers = PTHREAD_COND_INITIALIZER,
+    };
+    anydsl_status_t status = thread_start("anydsl-hsa-copy", run, copier);
+    if (status == ANYDSL_OK)
+        ring->copier = copier;
+    else
         free(copier);
-        return status;
+    return status;
+}
+
+anydsl_status_t rocr_copier_prepare(struct rocr_ring *ring, const struct rocr_transfer *transfer)
+{
+    if (!ring->copier)
+        TRY(start_copier(ring));
+    struct rocr_copier *copier = ring->copier;
+    if (!needs_staging(transfer) || copier->buffers)
+        return ANYDSL_OK;
+    for (size_t i = 0; i < BUFFER_COUNT; i++) {
+        if (!copier->buffer_done[i])
+            TRY(rocr_signal_take(ring->device, ROCR_HOST_WAITS, NULL, &copier->buffer_done[i]));
     }
-    ring->copier = copier;
+    void *buffers = NULL;
+    TRY(rocr_alloc_shared(rocr_system.host_pool, BUFFER_COUNT * BUFFER_BYTES, &buffers));
+    copier->buffers = buffers;
     return ANYDSL_OK;
 }
 
-char *rocr_copier_buffer(const struct rocr_copier *copier, size_t lane)
+void rocr_copier_submit(struct rocr_copier *copier, struct rocr_transfer *transfer)
 {
-    return copier->buffers + lane * ROCR_LANE_BYTES;
-}
-
-anydsl_status_t rocr_copier_submit(struct rocr_copier *copier, void *to, const void *from,
-                                   size_t size, struct rocr_signal *done)
-{
-    struct step *step = malloc(sizeof *step);
-    if (!step)
-        return fail_memory();
-    *step = (struct step){.to = to, .from = from, .size = size, .done = rocr_signal_retain(done)};
     pthread_mutex_lock(&copier->lock);
     if (copier->first)
-        copier->last->next = step;
+        copier->last->next = transfer;
     else
-        copier->first = step;
-    copier->last = step;
-    pthread_cond_signal(&copier->has_steps);
+        copier->first = transfer;
+    copier->last = transfer;
+    pthread_cond_signal(&copier->has_transfers);
     pthread_mutex_unlock(&copier->lock);
-    return ANYDSL_OK;
+}
+
+void rocr_transfer_free(struct rocr_transfer *transfer)
+{
+    rocr_signal_release(transfer->start);
+    rocr_signal_release(transfer->done);
+    free(transfer);
 }

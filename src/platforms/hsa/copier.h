@@ -1,19 +1,23 @@
-// The host as one more copy engine, for memory that the GPU's engines cannot reach. Each ring that
-// needs it has a thread, which takes steps in order, and pinned buffers to stage them in.
+// The thread that makes a ring's copies, one after another. It gives ROCr a copy only once that can
+// start: ROCr has a few small queues for all copies of a GPU and for loading code, and spins for as
+// long as one is full.
 #pragma once
 
-#include "base/numbers.h"
+#include "platforms/hsa/memory.h"
 #include "platforms/hsa/ring.h"
 
-// While the host fills or empties one lane's buffer, the GPU works on the other's.
-enum { ROCR_LANES = 2 };
-#define ROCR_LANE_BYTES (2 * MIB)
+/// A copy that is ready for its turn, from `malloc`. The signals are references.
+struct rocr_transfer {
+    struct rocr_transfer *next;
+    struct rocr_place from, to;
+    size_t size;
+    struct rocr_signal *start, *done;
+};
 
-/// Makes the ring's copier, unless it has one. Under its `copier_lock`, as are the other two.
-anydsl_status_t rocr_copier_start(struct rocr_ring *ring);
+/// Makes what the ring's copier needs for that copy. Under `copier_lock`, as is the next.
+anydsl_status_t rocr_copier_prepare(struct rocr_ring *ring, const struct rocr_transfer *transfer);
 
-char *rocr_copier_buffer(const struct rocr_copier *copier, size_t lane);
+/// Takes over a prepared copy. One that fails loses the device, and never completes `done`.
+void rocr_copier_submit(struct rocr_copier *copier, struct rocr_transfer *transfer);
 
-/// Queues a memcpy that starts once what `done` awaits is done, and then completes `done`.
-anydsl_status_t rocr_copier_submit(struct rocr_copier *copier, void *to, const void *from,
-                                   size_t size, struct rocr_signal *done);
+void rocr_transfer_free(struct rocr_transfer *transfer);

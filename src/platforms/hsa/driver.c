@@ -13,6 +13,7 @@ static const struct library_symbol symbols[] = {
 #define DESCRIBE(name) {"hsa_" #name, offsetof(struct rocr_functions, name), false},
     ROCR_FUNCTIONS(DESCRIBE)
 #undef DESCRIBE
+        {"hsa_amd_vmem_get_access", offsetof(struct rocr_functions, amd_vmem_get_access), true},
 };
 
 anydsl_status_t rocr_start(void)

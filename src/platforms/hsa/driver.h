@@ -22,6 +22,7 @@
     X(amd_memory_pool_free)                                                                        \
     X(amd_agents_allow_access)                                                                     \
     X(amd_pointer_info)                                                                            \
+    X(amd_svm_attributes_get)                                                                      \
     X(amd_memory_async_copy)                                                                       \
     X(amd_signal_create)                                                                           \
     X(amd_signal_async_handler)                                                                    \
@@ -48,6 +49,9 @@ struct rocr_functions {
 #define DECLARE(name) __typeof__(hsa_##name) *(name);
     ROCR_FUNCTIONS(DECLARE)
 #undef DECLARE
+    // NULL before ROCm 6.
+    hsa_status_t (*amd_vmem_get_access)(void *address, hsa_access_permission_t *access,
+                                        hsa_agent_t agent);
 };
 
 extern IN_THIS_LIBRARY struct rocr_functions rocr;

@@ -167,6 +167,67 @@ static anydsl_status_t place_known(struct rocr_device *device, const struct allo
     return ANYDSL_OK;
 }
 
+/// Whether ROCr describes the memory. Its later types, for reserved and mapped addresses, stand for
+/// what older versions call unknown.
+static bool is_described(const hsa_amd_pointer_info_t *info)
+{
+    return info->type != HSA_EXT_POINTER_TYPE_UNKNOWN && info->type <= HSA_EXT_POINTER_TYPE_IPC;
+}
+
+enum mapping { NOT_MAPPED, MAPPED_FOR_OTHERS, MAPPED };
+
+/// Whether the byte is in device memory that was mapped at a reserved address, as by
+/// hipMallocAsync.
+static anydsl_status_t find_mapping(hsa_agent_t agent, const char *byte, enum mapping *mapping)
+{
+    *mapping = NOT_MAPPED;
+    if (!rocr.amd_vmem_get_access)
+        return ANYDSL_OK;
+    // ROCr counts the byte after a mapping as a part of it. Mappings are whole pages, so an odd
+    // address is never that byte.
+    void *odd = (void *)((uintptr_t)byte | 1);
+    hsa_access_permission_t access = 0;
+    const hsa_status_t result = rocr.amd_vmem_get_access(odd, &access, agent);
+    if (result == HSA_STATUS_SUCCESS)
+        *mapping = access ? MAPPED : MAPPED_FOR_OTHERS;
+    return result == HSA_STATUS_ERROR_INVALID_ALLOCATION
+               ? ANYDSL_OK
+               : rocr_check("hsa_amd_vmem_get_access", result);
+}
+
+/// Whether the GPU reaches this byte of the process's own memory, at the same address. With shared
+/// virtual memory (SVM), locks and hipMallocManaged work so. Without, the query fails.
+static bool is_shared(hsa_agent_t agent, char *byte)
+{
+    hsa_amd_svm_attribute_pair_t query = {HSA_AMD_SVM_ATTRIB_ACCESS_QUERY, agent.handle};
+    return rocr.amd_svm_attributes_get(byte, 1, &query, 1) == HSA_STATUS_SUCCESS &&
+           query.attribute != HSA_AMD_SVM_ATTRIB_AGENT_NO_ACCESS;
+}
+
+// ROCr gives no bounds for such memory, so both ends are asked for.
+static anydsl_status_t place_undescribed(struct rocr_device *device, const struct region *region,
+                                         size_t size, struct rocr_place *place)
+{
+    char *first = byte_at(region->base, region->offset);
+    char *last = first + size - 1;
+    enum mapping mapping = NOT_MAPPED;
+    TRY(find_mapping(device->agent, first, &mapping));
+    if (mapping == NOT_MAPPED) {
+        // It is copied as pageable memory, since no query shows holes in a shared range.
+        if (region->device && !(is_shared(device->agent, first) && is_shared(device->agent, last)))
+            return fail(ANYDSL_INVALID_ARGUMENT, "%p is not memory of an HSA device for %zu bytes",
+                        (void *)first, size);
+        return ANYDSL_OK;
+    }
+    if (mapping == MAPPED)
+        TRY(find_mapping(device->agent, last, &mapping));
+    if (mapping != MAPPED)
+        return fail(ANYDSL_INVALID_ARGUMENT, "%zu bytes at %p are not all mapped for this GPU",
+                    size, (void *)first);
+    *place = (struct rocr_place){NULL, first, device->agent};
+    return ANYDSL_OK;
+}
+
 anydsl_status_t rocr_locate(struct rocr_device *device, const struct region *region, size_t size,
                             struct rocr_place *place)
 {
@@ -182,19 +243,21 @@ anydsl_status_t rocr_locate(struct rocr_device *device, const struct region *reg
     *place = (struct rocr_place){pointer, NULL, rocr_system.cpu};
     struct allocation allocation;
     anydsl_status_t status = inspect(pointer, &allocation);
-    if (status == ANYDSL_OK && allocation.info.type != HSA_EXT_POINTER_TYPE_UNKNOWN)
-        status = place_known(device, &allocation, pointer, size, place);
-    else if (status == ANYDSL_OK && region->device)
-        status =
-            fail(ANYDSL_INVALID_ARGUMENT, "%p is not memory of an HSA device", (void *)pointer);
+    if (status == ANYDSL_OK)
+        status = is_described(&allocation.info)
+                     ? place_known(device, &allocation, pointer, size, place)
+                     : place_undescribed(device, region, size, place);
     free(allocation.agents);
     return status;
 }
 
-anydsl_status_t rocr_device_pointer(void *device, void *host_pointer, void **pointer)
+anydsl_status_t rocr_device_pointer(void *handle, void *host_pointer, void **pointer)
 {
+    struct rocr_device *device = handle;
     struct rocr_place place;
     TRY(rocr_locate(device, &(struct region){.base = host_pointer}, 1, &place));
+    if (!place.on_gpu && is_shared(device->agent, place.on_host))
+        place.on_gpu = place.on_host;
     if (!place.on_host || !place.on_gpu)
         return fail(ANYDSL_INVALID_ARGUMENT, "%p is not host memory that is pinned for this GPU",
                     host_pointer);

@@ -28,50 +28,16 @@ static void on_queue_error(hsa_status_t result, hsa_queue_t *queue, void *device
     rocr_device_lose(device);
 }
 
-static void lose_to_signal(struct rocr_device *device)
-{
-    error_set("a queued copy or packet failed on the GPU");
-    rocr_device_lose(device);
-}
-
-static bool has_failed_step(const struct rocr_signal *end_of_copy)
-{
-    for (const struct rocr_signal *step = end_of_copy->awaited; step; step = step->awaited) {
-        if (rocr_signal_value(step) < 0)
-            return true;
-    }
-    return false;
-}
-
-// Lets go of the signals of finished packets. ROCr reports a failed copy only in its signal, and
-// the barrier behind it may then never end, so the oldest packet's copy is looked at as well.
+/// Lets go of the signals of finished packets.
 static void retire(struct rocr_ring *ring)
 {
     pthread_mutex_lock(&ring->signals_lock);
-    while (ring->oldest) {
+    while (ring->oldest && rocr_signal_value(ring->oldest) == 0) {
         struct rocr_signal *signal = ring->oldest;
-        hsa_signal_value_t value = rocr_signal_value(signal);
-        if (value < 0 || (signal->ends_copy && has_failed_step(signal))) {
-            lose_to_signal(ring->device);
-            break;
-        }
-        if (value > 0)
-            break;
         ring->oldest = signal->next;
-        if (signal->ends_copy)
-            atomic_fetch_sub(&ring->copies, 1);
         rocr_signal_release(signal);
     }
     pthread_mutex_unlock(&ring->signals_lock);
-}
-
-static anydsl_status_t check_health(struct rocr_device *device)
-{
-    for (struct rocr_ring *ring = atomic_load(&device->rings); ring; ring = ring->next) {
-        if (atomic_load(&ring->copies) != 0)
-            retire(ring);
-    }
-    return rocr_device_status(device);
 }
 
 // ---- Waiting ------------------------------------------------------------------------------------
@@ -85,9 +51,14 @@ static void nap(uint64_t *previous_ns)
 anydsl_status_t rocr_poll(struct rocr_signal *signal, bool *done)
 {
     hsa_signal_value_t value = rocr_signal_value(signal);
-    if (value < 0)
-        lose_to_signal(signal->device);
-    TRY(check_health(signal->device));
+    if (value < 0) {
+        error_set("a queued copy or packet failed on the GPU");
+        rocr_device_lose(signal->device);
+    } else if (value > 0 && signal->worker && rocr_device_status(signal->worker) != ANYDSL_OK) {
+        error_set("the GPU that made a copy for this one is lost: %s", error_message());
+        rocr_device_lose(signal->device);
+    }
+    TRY(rocr_device_status(signal->device));
     *done = value == 0;
     return ANYDSL_OK;
 }
@@ -128,7 +99,7 @@ anydsl_status_t rocr_ring_await_room(struct rocr_ring *ring, uint64_t index)
     for (uint64_t nap_ns = 0; !has_room(ring, index);) {
         if (spin_again(&spin))
             continue;
-        anydsl_status_t status = check_health(ring->device);
+        anydsl_status_t status = rocr_device_status(ring->device);
         if (status != ANYDSL_OK) {
             if (ring->takes_turns)
                 pthread_mutex_unlock(&ring->producer_lock);
@@ -155,8 +126,6 @@ uint64_t rocr_ring_claim(struct rocr_ring *ring, struct rocr_signal *completion)
     else
         ring->oldest = completion;
     ring->newest = rocr_signal_retain(completion);
-    if (completion->ends_copy)
-        atomic_fetch_add(&ring->copies, 1);
     pthread_mutex_unlock(&ring->signals_lock);
     return index;
 }

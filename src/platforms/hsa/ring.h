@@ -1,7 +1,7 @@
 // Hardware queues: rings of AQL packets. A GPU has few, so streams share them.
 //
-// Sharing cannot deadlock, because every packet and every step of a copy waits only for work that
-// was submitted before it, and each engine takes its work in the order of submission.
+// Sharing cannot deadlock, because every packet waits only for work that was submitted before it,
+// and a copy reaches ROCr only when it has nothing to wait for.
 #pragma once
 
 #include "platforms/hsa/signal.h"
@@ -22,10 +22,9 @@ struct rocr_ring {
 
     pthread_mutex_t signals_lock;
     struct rocr_signal *oldest, *newest; // Of the packets in flight, in ring order; references.
-    atomic_uint copies;                  // How many of those end a copy.
 
-    pthread_mutex_t copier_lock; // Held while a copy that needs the host is being submitted.
-    struct rocr_copier *copier;  // Made by the first such copy.
+    pthread_mutex_t copier_lock; // Held while a copy is being submitted.
+    struct rocr_copier *copier;  // Made by the first copy.
 };
 
 /// A packet's place in a ring, from `rocr_ring_reserve` to `rocr_ring_publish`.
@@ -91,7 +90,7 @@ anydsl_status_t rocr_ring_fence(struct rocr_ring *ring, enum rocr_waiter waiter,
 /// Waits for all packets so far. Fails only if the device is lost.
 anydsl_status_t rocr_ring_finish(struct rocr_ring *ring);
 
-/// Whether a signal's work is done. Also looks for failures that would keep it from ever being.
+/// Whether a signal's work is done. If it never can be, the device is lost.
 anydsl_status_t rocr_poll(struct rocr_signal *signal, bool *done);
 
 /// Blocks until a signal's work is done or its device lost.

@@ -65,7 +65,7 @@ anydsl_status_t rocr_signal_take(struct rocr_device *device, enum rocr_waiter wa
     atomic_store_explicit(&signal->end.ticks, 0, memory_order_relaxed);
     signal->awaited = awaited ? rocr_signal_retain(awaited) : NULL;
     signal->next = NULL;
-    signal->ends_copy = false;
+    signal->worker = NULL;
     *out = signal;
     return ANYDSL_OK;
 }

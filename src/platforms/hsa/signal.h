@@ -1,4 +1,4 @@
-// Pooled, counted signals. Each goes from 1 to 0 once, for one packet or one step of a copy, and is
+// Pooled, counted signals. Each goes from 1 to 0 once, for one packet or one copy, and is
 // reset only when nothing refers to it: a barrier that missed the 0 would wait for ever.
 #pragma once
 
@@ -15,10 +15,10 @@ struct rocr_signal {
     struct rocr_device *device;
     bool interrupts; // The host can sleep on it. Others it has to poll.
     atomic_uint references;
-    struct rocr_signal *awaited; // What its packet or step waits for, or NULL. A reference.
+    struct rocr_signal *awaited; // What its packet waits for, or NULL. A reference.
     struct rocr_signal *next;    // Among the spare ones, or those in flight on a ring.
     struct rocr_ring *ring;      // Where its packet is.
-    bool ends_copy;              // `awaited` leads through the steps of a copy.
+    struct rocr_device *worker;  // Whose engine makes its copy, or NULL. That may be a peer.
     struct rocr_mark start, end;
 };
 

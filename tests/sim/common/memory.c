@@ -72,12 +72,11 @@ bool sim_is_device_address(uintptr_t address)
     return false;
 }
 
-static struct sim_block *insert(enum sim_block_kind kind, void *bytes, size_t size,
-                                bool same_address)
+static struct sim_block *insert(enum sim_block_kind kind, uintptr_t address, void *bytes,
+                                size_t size)
 {
     struct sim_block *block = sim_allocate(sizeof *block);
-    *block = (struct sim_block){.size = size, .bytes = bytes, .kind = kind};
-    block->address = same_address ? (uintptr_t)bytes : reserve_addresses(size);
+    *block = (struct sim_block){.address = address, .size = size, .bytes = bytes, .kind = kind};
     struct sim_block **entry = block->address ? tsearch(block, &blocks, compare_ranges) : NULL;
     if (entry && *entry == block)
         return block;
@@ -92,7 +91,8 @@ struct sim_block *sim_block_create(enum sim_block_kind kind, size_t size)
     if (posix_memalign(&bytes, on_device ? DEVICE_ALIGNMENT : PAGE_BYTES, size) != 0)
         return NULL;
     memset(bytes, POISON, min_u64(size, POISONED_BYTES));
-    struct sim_block *block = insert(kind, bytes, size, !on_device);
+    struct sim_block *block =
+        insert(kind, on_device ? reserve_addresses(size) : (uintptr_t)bytes, bytes, size);
     if (!block)
         free(bytes);
     return block;
@@ -100,7 +100,12 @@ struct sim_block *sim_block_create(enum sim_block_kind kind, size_t size)
 
 struct sim_block *sim_block_borrow(void *bytes, size_t size, bool same_address)
 {
-    return insert(SIM_BORROWED_MEMORY, bytes, size, same_address);
+    return sim_block_map(same_address ? (uintptr_t)bytes : reserve_addresses(size), bytes, size);
+}
+
+struct sim_block *sim_block_map(uintptr_t address, void *bytes, size_t size)
+{
+    return insert(SIM_BORROWED_MEMORY, address, bytes, size);
 }
 
 void sim_block_destroy(struct sim_block *block)

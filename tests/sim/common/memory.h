@@ -36,6 +36,9 @@ struct sim_block *sim_block_create(enum sim_block_kind kind, size_t size);
 /// NULL if that range is known already.
 struct sim_block *sim_block_borrow(void *bytes, size_t size, bool same_address);
 
+/// As `sim_block_borrow`, at an address that the caller chose.
+struct sim_block *sim_block_map(uintptr_t address, void *bytes, size_t size);
+
 /// Breaks the rule "lifetime" if a running kernel has touched the block.
 void sim_block_destroy(struct sim_block *block);
 

@@ -27,9 +27,10 @@ void sim_hsa_fail_call(const char *function, uint32_t successes, hsa_status_t re
 
 enum sim_hsa_fault {
     SIM_HSA_NO_FAULT,
-    SIM_HSA_QUEUE_ERROR, // The next kernel kills its queue.
-    SIM_HSA_GPU_RESET,   // The next kernel kills its GPU.
-    SIM_HSA_COPY_ERROR,  // The next copy leaves its signal negative.
+    SIM_HSA_QUEUE_ERROR,   // The next kernel kills its queue.
+    SIM_HSA_GPU_RESET,     // The next kernel kills its GPU.
+    SIM_HSA_COPY_ERROR,    // The next copy leaves its signal negative.
+    SIM_HSA_RESET_IN_COPY, // The next copy kills the GPU that makes it.
 };
 void sim_hsa_inject(enum sim_hsa_fault fault);
 

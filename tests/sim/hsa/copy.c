@@ -1,4 +1,4 @@
-// Copy engines. Each takes its copies in order, so one that waits holds up those behind it.
+// Copy engines. Each takes its copies in order.
 #include "sim/hsa/rocr.h"
 
 #include <stdlib.h>
@@ -11,8 +11,6 @@ struct job {
     struct signal *completion;
     struct sim_past *host_past;
     struct job *next;
-    uint32_t dependency_count;
-    struct signal *dependencies[];
 };
 
 struct copy_engine {
@@ -42,11 +40,10 @@ static void *run(void *argument)
     sim_lock();
     for (uint64_t index = 0; engine_await_turn(engine, index); index++) {
         struct job *job = self->first;
-        bool is_alive = true;
-        for (uint32_t i = 0; i < job->dependency_count; i++)
-            is_alive = engine_await_signal(engine, job->dependencies[i]);
-        if (!is_alive)
+        if (take_fault(SIM_HSA_RESET_IN_COPY)) {
+            agent_kill(engine->gpu, HSA_AMD_GPU_MEMORY_FAULT_EVENT + 1);
             break;
+        }
         sim_delay();
         sim_actor_learn(&engine->actor, job->host_past);
         bool copied = !take_fault(SIM_HSA_COPY_ERROR) && is_allowed(job) &&
@@ -78,8 +75,10 @@ hsa_status_t hsa_amd_memory_async_copy(void *to, hsa_agent_t to_handle, const vo
     ENTER_OR_FAIL();
     struct agent *to_agent = agent_from(to_handle);
     struct agent *from_agent = agent_from(from_handle);
-    if (!to_agent || !from_agent || !signal_from(completion) || (count == 0) != !dependencies)
+    if (!to_agent || !from_agent || !signal_from(completion))
         return REFUSE("handle", "a copy lacks an agent or a signal");
+    if (count > 0 || dependencies)
+        return REFUSE("waiting-copy", "a copy that waits blocks a queue that all streams share");
     if (to_agent->type != HSA_DEVICE_TYPE_GPU && from_agent->type != HSA_DEVICE_TYPE_GPU)
         return REFUSE("unimplemented", "a copy without a GPU");
     if (size == 0)
@@ -92,13 +91,10 @@ hsa_status_t hsa_amd_memory_async_copy(void *to, hsa_agent_t to_handle, const vo
         return REFUSE("agent", "an end of a copy is not with the agent that it is said to be");
 
     struct copy_engine *engine = engine_for(to_agent, from_agent);
-    struct job *job = sim_allocate(sizeof *job + count * sizeof job->dependencies[0]);
+    struct job *job = sim_allocate(sizeof *job);
     *job = wanted;
     job->completion = signal_produce(completion, &engine->engine);
     job->host_past = sim_host_past();
-    job->dependency_count = count;
-    for (uint32_t i = 0; i < count; i++)
-        job->dependencies[i] = signal_consume(dependencies[i]);
     *(engine->first ? &engine->last->next : &engine->first) = job;
     engine->last = job;
     engine_give(&engine->engine, engine->engine.given + 1);

@@ -1,7 +1,6 @@
-// The checks of a kernel dispatch packet and its argument block.
+// Checking and running a kernel dispatch packet.
 #include "base/numbers.h"
-#include "platforms/hsa/code_object.h"
-#include "sim/hsa/rocr.h"
+#include "sim/hsa/kernel.h"
 
 enum { KERNARG_ALIGNMENT = 16 };
 
@@ -50,15 +49,11 @@ static bool has_valid_segments(const struct dispatch *dispatch)
            packet->private_segment_size >= kernel->private_bytes + needs_stack;
 }
 
-static bool has_valid_block(const struct dispatch *dispatch)
+static bool has_aligned_block(const struct dispatch *dispatch)
 {
-    const struct kernel *kernel = dispatch->kernel;
-    const void *address = dispatch->packet->kernarg_address;
-    const struct sim_block *block = accessible_block(kernel->gpu, address, kernel->kernarg_bytes);
-    return kernel->kernarg_bytes == 0 ||
-           (block && is_kernarg_block(block) &&
-            (uintptr_t)address % max_u64(KERNARG_ALIGNMENT, kernel->metadata->kernarg_alignment) ==
-                0);
+    const uint64_t alignment = dispatch->kernel->metadata->kernarg_alignment;
+    return (uintptr_t)dispatch->packet->kernarg_address % max_u64(KERNARG_ALIGNMENT, alignment) ==
+           0;
 }
 
 static uint64_t expected_in_version_5(const struct dispatch *dispatch, const amd_queue_t *queue,
@@ -116,31 +111,47 @@ static bool has_valid_hidden_arguments(const struct dispatch *dispatch, const am
     return true;
 }
 
-const struct kernel *dispatch_check(const hsa_kernel_dispatch_packet_t *packet,
-                                    const struct agent *gpu, const amd_queue_t *queue)
+bool dispatch_check(const hsa_kernel_dispatch_packet_t *packet, const struct kernel *kernel,
+                    const amd_queue_t *queue)
 {
     struct dispatch dispatch = {
         .packet = packet,
-        .kernel = kernel_from(packet->kernel_object),
+        .kernel = kernel,
         .grid = {packet->grid_size_x, packet->grid_size_y, packet->grid_size_z},
         .block = {packet->workgroup_size_x, packet->workgroup_size_y, packet->workgroup_size_z},
     };
-    if (!dispatch.kernel)
-        return NULL;
-    const char *name = dispatch.kernel->metadata->name;
-    if (dispatch.kernel->gpu != gpu)
-        sim_violation("agent", "%s was loaded for another GPU", name);
-    else if (packet->reserved0 || packet->reserved2)
+    const char *name = kernel->metadata->name;
+    if (packet->reserved0 || packet->reserved2)
         sim_violation("packet", "a reserved field is not 0");
     else if (!has_valid_shape(&dispatch))
         sim_violation("grid", "%s cannot run on that grid and group", name);
     else if (!has_valid_segments(&dispatch))
         sim_violation("segment", "%s has too little or too much group or private memory", name);
-    else if (!has_valid_block(&dispatch))
-        sim_violation("kernarg", "%s has no aligned block of the kernarg pool in reach", name);
+    else if (!has_aligned_block(&dispatch))
+        sim_violation("kernarg", "the argument block of %s is not aligned", name);
     else if (!has_valid_hidden_arguments(&dispatch, queue))
         sim_violation("hidden", "the hidden arguments of %s contradict its packet", name);
     else
-        return dispatch.kernel;
-    return NULL;
+        return true;
+    return false;
+}
+
+enum sim_outcome dispatch_run(const hsa_kernel_dispatch_packet_t *packet,
+                              const struct kernel *kernel, uint32_t agent,
+                              const atomic_bool *cancelled, const struct sim_actor *actor)
+{
+    size_t static_bytes = min_u64(kernel->code.static_shared_bytes, kernel->group_bytes);
+    struct sim_launch launch = {
+        .kernel = kernel->code,
+        .agent = agent,
+        .grid = {packet->grid_size_x, packet->grid_size_y, packet->grid_size_z},
+        .block = {packet->workgroup_size_x, packet->workgroup_size_y, packet->workgroup_size_z},
+        .dynamic_shared_bytes = packet->group_segment_size - static_bytes,
+        .arguments = packet->kernarg_address,
+        .argument_bytes = kernel->kernarg_bytes,
+        .packet = packet,
+        .packet_bytes = sizeof *packet,
+        .cancelled = cancelled,
+    };
+    return sim_execute(&launch, actor);
 }

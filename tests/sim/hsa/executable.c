@@ -1,12 +1,9 @@
-// Code objects. A kernel's sizes come from its descriptor, as in ROCr, and its code from the LLVM
-// IR in the section .llvmbc.
-#include "platforms/hsa/code_object.h"
+// Readers, executables and their symbols.
 #include "sim/hsa/rocr.h"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#include <elf.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -23,14 +20,13 @@ struct reader {
 struct executable {
     struct reader *reader;
     const struct agent *gpu;
-    struct code_object object;
-    struct sim_module *module; // NULL without IR, and then no kernel can be looked up.
+    struct code_file file;
     bool is_frozen, is_destroyed;
 };
 
-/// The start of a kernel descriptor.
-struct descriptor {
-    uint32_t group_bytes, private_bytes, kernarg_bytes;
+struct symbol {
+    const struct executable *executable;
+    struct kernel kernel;
 };
 
 // By handle, less 1. They are never freed, so that kernels in flight find them.
@@ -68,56 +64,18 @@ static bool is_intact(const struct reader *reader)
     return false;
 }
 
-const struct kernel *kernel_from(uint64_t object)
+const struct kernel *kernel_from(uint64_t object, const struct agent *gpu)
 {
-    const struct kernel *kernel = object_from(KERNEL, object);
-    if (!kernel || !kernel->executable->is_destroyed)
-        return kernel;
-    sim_violation("lifetime", "the executable of a kernel has been destroyed");
+    const struct symbol *symbol = object_from(KERNEL, object);
+    if (!symbol)
+        return NULL;
+    if (symbol->executable->is_destroyed)
+        sim_violation("lifetime", "the executable of a kernel has been destroyed");
+    else if (gpu && gpu != symbol->executable->gpu)
+        sim_violation("agent", "%s was loaded for another GPU", symbol->kernel.metadata->name);
+    else
+        return &symbol->kernel;
     return NULL;
-}
-
-// ---- ELF, already checked by `code_object_read` -------------------------------------------------
-
-static Elf64_Shdr section_at(const char *data, size_t index)
-{
-    Elf64_Ehdr header;
-    Elf64_Shdr section = {0};
-    memcpy(&header, data, sizeof header);
-    if (index == SHN_XINDEX)
-        index = header.e_shstrndx;
-    if (index < header.e_shnum)
-        memcpy(&section, data + header.e_shoff + index * sizeof section, sizeof section);
-    return section;
-}
-
-static Elf64_Shdr section_named(const char *data, const char *name)
-{
-    const char *names = data + section_at(data, SHN_XINDEX).sh_offset;
-    size_t index = 1;
-    while (section_at(data, index).sh_type != SHT_NULL &&
-           strcmp(names + section_at(data, index).sh_name, name) != 0)
-        index++;
-    return section_at(data, index);
-}
-
-static bool find_descriptor(const char *data, const char *name, struct descriptor *descriptor)
-{
-    Elf64_Shdr table = section_named(data, ".dynsym");
-    const char *names = data + section_at(data, table.sh_link).sh_offset;
-    for (size_t at = 0; table.sh_type == SHT_DYNSYM && at < table.sh_size;
-         at += sizeof(Elf64_Sym)) {
-        Elf64_Sym symbol;
-        memcpy(&symbol, data + table.sh_offset + at, sizeof symbol);
-        Elf64_Shdr home = section_at(data, symbol.st_shndx);
-        if (ELF64_ST_TYPE(symbol.st_info) == STT_OBJECT && symbol.st_size >= sizeof *descriptor &&
-            home.sh_type == SHT_PROGBITS && strcmp(names + symbol.st_name, name) == 0) {
-            memcpy(descriptor, data + home.sh_offset + (symbol.st_value - home.sh_addr),
-                   sizeof *descriptor);
-            return true;
-        }
-    }
-    return false;
 }
 
 // ---- The interface ------------------------------------------------------------------------------
@@ -186,7 +144,7 @@ hsa_status_t hsa_executable_load_agent_code_object(hsa_executable_t handle, hsa_
         return REFUSE("freeze", "code is loaded into a frozen executable");
     if (executable->reader || loaded)
         return REFUSE("unimplemented", "a second code object, or its handle");
-    struct code_object *object = &executable->object;
+    struct code_object *object = &executable->file.object;
     if (code_object_read("the code object", reader->data, reader->size, object) != ANYDSL_OK)
         return REFUSE("code-object", "%s, which can crash ROCr's loader", error_message());
     if (object->version > NEWEST_VERSION)
@@ -196,6 +154,7 @@ hsa_status_t hsa_executable_load_agent_code_object(hsa_executable_t handle, hsa_
         strstr(object->target, "xnack+"))
         return HSA_STATUS_ERROR_INCOMPATIBLE_ARGUMENTS;
     executable->reader = reader;
+    executable->file.data = reader->data;
     executable->gpu = gpu;
     reader->executables++;
     return HSA_STATUS_SUCCESS;
@@ -212,21 +171,6 @@ hsa_status_t hsa_executable_freeze(hsa_executable_t handle, const char *options)
     return HSA_STATUS_SUCCESS;
 }
 
-// Without the lock, since it may run a compiler.
-static bool find_code(struct executable *executable, const char *name, struct sim_kernel *code)
-{
-    const char *data = executable->reader->data;
-    Elf64_Shdr ir = section_named(data, ".llvmbc");
-    struct sim_module *module = executable->module;
-    sim_unlock();
-    if (!module && ir.sh_type == SHT_PROGBITS)
-        module = sim_module_build(SIM_IR_TRANSLATOR, data + ir.sh_offset, ir.sh_size);
-    bool found = module && sim_module_find(module, name, code);
-    sim_lock();
-    executable->module = module;
-    return found;
-}
-
 hsa_status_t hsa_executable_get_symbol_by_name(hsa_executable_t handle, const char *name,
                                                const hsa_agent_t *agent,
                                                hsa_executable_symbol_t *symbol)
@@ -235,26 +179,14 @@ hsa_status_t hsa_executable_get_symbol_by_name(hsa_executable_t handle, const ch
     struct executable *executable = object_from(EXECUTABLE, handle.handle);
     if (!executable || !executable->is_frozen)
         return REFUSE("freeze", "a symbol is looked up before its executable is frozen");
-    struct descriptor descriptor;
     if (!agent || agent_from(*agent) != executable->gpu || !is_intact(executable->reader) ||
-        !find_descriptor(executable->reader->data, name, &descriptor))
+        !kernel_address(&executable->file, name))
         return HSA_STATUS_ERROR_INVALID_SYMBOL_NAME;
 
-    struct kernel kernel = {
-        .gpu = executable->gpu,
-        .executable = executable,
-        .version = executable->object.version,
-        .group_bytes = descriptor.group_bytes,
-        .private_bytes = descriptor.private_bytes,
-        .kernarg_bytes = descriptor.kernarg_bytes,
-    };
-    for (uint32_t i = 0; i < executable->object.kernel_count; i++) {
-        if (strcmp(executable->object.kernels[i].symbol, name) == 0)
-            kernel.metadata = &executable->object.kernels[i];
-    }
-    if (!kernel.metadata || !find_code(executable, kernel.metadata->name, &kernel.code))
-        return REFUSE("unimplemented", "the code object carries no LLVM IR for %s", name);
-    *(struct kernel *)object_new(KERNEL, sizeof kernel, &symbol->handle) = kernel;
+    struct symbol found = {.executable = executable};
+    if (!kernel_prepare(&executable->file, name, &found.kernel))
+        return HSA_STATUS_ERROR_INVALID_ARGUMENT;
+    *(struct symbol *)object_new(KERNEL, sizeof found, &symbol->handle) = found;
     return HSA_STATUS_SUCCESS;
 }
 
@@ -262,7 +194,7 @@ hsa_status_t hsa_executable_symbol_get_info(hsa_executable_symbol_t symbol,
                                             hsa_executable_symbol_info_t attribute, void *value)
 {
     ENTER_OR_FAIL();
-    const struct kernel *kernel = kernel_from(symbol.handle);
+    const struct kernel *kernel = kernel_from(symbol.handle, NULL);
     if (!kernel)
         return HSA_STATUS_ERROR_INVALID_EXECUTABLE_SYMBOL;
     switch (attribute) {

@@ -12,7 +12,7 @@ enum {
 };
 #define POOL_BYTES (2 * GIB)
 
-// A block's `owner` is its pool, or NULL for locked memory.
+// A block's `owner` is its pool.
 static struct pool {
     const struct agent *agent;
     hsa_amd_segment_t segment;
@@ -21,11 +21,6 @@ static struct pool {
     size_t size, used;
 } pools[MAX_POOLS];
 static uint32_t pool_count;
-
-static struct lock {
-    struct sim_block *block;
-    struct lock *next;
-} * locks;
 
 // ---- Pools --------------------------------------------------------------------------------------
 
@@ -143,17 +138,12 @@ struct sim_block *accessible_block(const struct agent *agent, const void *addres
 
 const struct agent *block_owner(const struct sim_block *block)
 {
-    if (block->owner)
-        return ((const struct pool *)block->owner)->agent;
-    const struct agent *cpu = agents;
-    while (cpu->type != HSA_DEVICE_TYPE_CPU)
-        cpu++;
-    return cpu;
+    return ((const struct pool *)block->owner)->agent;
 }
 
 bool is_kernarg_block(const struct sim_block *block)
 {
-    return block->owner && (((const struct pool *)block->owner)->flags & KERNARG);
+    return ((const struct pool *)block->owner)->flags & KERNARG;
 }
 
 hsa_status_t hsa_amd_memory_pool_allocate(hsa_amd_memory_pool_t handle, size_t size, uint32_t flags,
@@ -184,7 +174,7 @@ hsa_status_t hsa_amd_memory_pool_free(void *pointer)
 {
     ENTER_OR_FAIL();
     struct sim_block *block = our_block(pointer);
-    if (!block || !block->owner || block->address != (uintptr_t)pointer)
+    if (!block || block->address != (uintptr_t)pointer)
         return REFUSE("handle", "%p is no allocation", pointer);
     ((struct pool *)block->owner)->used -= block->size;
     census.allocations--;
@@ -197,7 +187,7 @@ hsa_status_t hsa_amd_agents_allow_access(uint32_t count, const hsa_agent_t *hand
 {
     ENTER_OR_FAIL();
     struct sim_block *block = our_block(pointer);
-    if (count == 0 || flags || !block || !block->owner || block->address != (uintptr_t)pointer)
+    if (count == 0 || flags || !block || block->address != (uintptr_t)pointer)
         return REFUSE("access", "access is given to nobody, or to no allocation at %p", pointer);
     uint64_t allowed = agent_bit(block_owner(block));
     for (uint32_t i = 0; i < count; i++) {
@@ -210,39 +200,13 @@ hsa_status_t hsa_amd_agents_allow_access(uint32_t count, const hsa_agent_t *hand
     return HSA_STATUS_SUCCESS;
 }
 
-hsa_status_t hsa_amd_memory_lock(void *host, size_t size, hsa_agent_t *handles, int count,
-                                 void **on_agent)
+// These GPUs have no shared virtual memory.
+hsa_status_t hsa_amd_svm_attributes_get(void *pointer, size_t size,
+                                        hsa_amd_svm_attribute_pair_t *attributes, size_t count)
 {
-    ENTER_OR_FAIL();
-    struct sim_block *block = sim_block_borrow(host, size, false);
-    if (!block)
-        return HSA_STATUS_ERROR_OUT_OF_RESOURCES;
-    block->tag = OUR_TAG;
-    block->agents = count == 0 ? UINT64_MAX << SIM_FIRST_HSA_AGENT : 0;
-    for (int i = 0; i < count; i++) {
-        const struct agent *agent = agent_from(handles[i]);
-        block->agents |= agent ? agent_bit(agent) : 0;
-    }
-    struct lock *lock = sim_allocate(sizeof *lock);
-    *lock = (struct lock){block, locks};
-    locks = lock;
-    *on_agent = (void *)block->address;
-    return HSA_STATUS_SUCCESS;
-}
-
-hsa_status_t hsa_amd_memory_unlock(void *host)
-{
-    ENTER_OR_FAIL();
-    for (struct lock **link = &locks; *link; link = &(*link)->next) {
-        struct lock *lock = *link;
-        if (lock->block->bytes == host) {
-            *link = lock->next;
-            sim_block_destroy(lock->block);
-            free(lock);
-            return HSA_STATUS_SUCCESS;
-        }
-    }
-    return REFUSE("handle", "%p is not locked", host);
+    (void)pointer, (void)size, (void)attributes, (void)count;
+    ENTER();
+    return HSA_STATUS_ERROR;
 }
 
 hsa_status_t hsa_amd_pointer_info(const void *pointer, hsa_amd_pointer_info_t *info,
@@ -254,18 +218,14 @@ hsa_status_t hsa_amd_pointer_info(const void *pointer, hsa_amd_pointer_info_t *i
     if (info->size != sizeof *info)
         return REFUSE("pointer-info", "the size field is %u", info->size);
     const struct sim_block *block = our_block(pointer);
-    for (const struct lock *lock = locks; lock && !block; lock = lock->next) {
-        if ((uintptr_t)pointer - (uintptr_t)lock->block->bytes < lock->block->size)
-            block = lock->block;
-    }
     *info = (hsa_amd_pointer_info_t){.size = sizeof *info, .type = HSA_EXT_POINTER_TYPE_UNKNOWN};
     if (!block)
         return HSA_STATUS_SUCCESS;
 
     // As in ROCr, device memory has a host address that the host cannot use.
-    info->type = block->owner ? HSA_EXT_POINTER_TYPE_HSA : HSA_EXT_POINTER_TYPE_LOCKED;
+    info->type = HSA_EXT_POINTER_TYPE_HSA;
     info->agentBaseAddress = (void *)block->address;
-    info->hostBaseAddress = block->owner ? (void *)block->address : block->bytes;
+    info->hostBaseAddress = (void *)block->address;
     info->sizeInBytes = block->size;
     info->agentOwner = agent_handle(block_owner(block));
     if (!allocate || !count || !handles)

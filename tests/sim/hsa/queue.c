@@ -99,6 +99,22 @@ static uint64_t hash_arguments(const struct work *work)
     return size > 0 ? XXH3_64bits(work->packet.dispatch.kernarg_address, size) : 0;
 }
 
+static const struct kernel *checked_kernel(const struct queue *queue,
+                                           const hsa_kernel_dispatch_packet_t *packet)
+{
+    const struct agent *gpu = queue->engine.gpu;
+    const struct kernel *kernel = kernel_from(packet->kernel_object, gpu);
+    if (!kernel)
+        return NULL;
+    const struct sim_block *block =
+        accessible_block(gpu, packet->kernarg_address, kernel->kernarg_bytes);
+    if (kernel->kernarg_bytes == 0 || (block && is_kernarg_block(block)))
+        return dispatch_check(packet, kernel, &queue->shared) ? kernel : NULL;
+    sim_violation("kernarg", "%s has no block of the kernarg pool in reach",
+                  kernel->metadata->name);
+    return NULL;
+}
+
 static struct work *get_to_know(struct queue *queue, uint64_t index)
 {
     struct work *work = &queue->work[slot_of(queue, index)];
@@ -109,7 +125,7 @@ static struct work *get_to_know(struct queue *queue, uint64_t index)
         return work;
     if (FIELD(work->packet.header, TYPE) == HSA_PACKET_TYPE_KERNEL_DISPATCH) {
         census.latest_dispatch = work->packet.dispatch;
-        work->kernel = dispatch_check(&work->packet.dispatch, queue->engine.gpu, &queue->shared);
+        work->kernel = checked_kernel(queue, &work->packet.dispatch);
         if (!work->kernel)
             return work;
         work->arguments_hash = hash_arguments(work);
@@ -191,21 +207,8 @@ static bool run_kernel(struct queue *queue, const struct work *work, const union
     if (!has_its_arguments(queue, work))
         return false;
 
-    size_t static_bytes =
-        min_u64(work->kernel->code.static_shared_bytes, work->kernel->group_bytes);
-    struct sim_launch launch = {
-        .kernel = work->kernel->code,
-        .agent = gpu->number,
-        .grid = {packet->grid_size_x, packet->grid_size_y, packet->grid_size_z},
-        .block = {packet->workgroup_size_x, packet->workgroup_size_y, packet->workgroup_size_z},
-        .dynamic_shared_bytes = packet->group_segment_size - static_bytes,
-        .arguments = packet->kernarg_address,
-        .argument_bytes = work->kernel->kernarg_bytes,
-        .packet = slot,
-        .packet_bytes = sizeof *slot,
-        .cancelled = &gpu->is_dead,
-    };
-    enum sim_outcome outcome = sim_execute(&launch, &queue->engine.actor);
+    enum sim_outcome outcome = dispatch_run(&slot->dispatch, work->kernel, gpu->number,
+                                            &gpu->is_dead, &queue->engine.actor);
     queue->has_unreleased_writes = true;
     if (!is_unchanged(slot, &work->packet))
         sim_violation("overrun", "a packet is written over while its kernel may read it");

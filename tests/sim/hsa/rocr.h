@@ -1,10 +1,8 @@
 // The inside of the simulated ROCr. All of it needs the lock.
 #pragma once
 
-#include "sim/common/execute.h"
 #include "sim/hsa/control.h"
-
-#include <hsa/amd_hsa_queue.h>
+#include "sim/hsa/kernel.h"
 
 /// Holds the lock until the enclosing function returns.
 #define ENTER() __attribute__((cleanup(leave), unused)) const char *entered = enter(__func__)
@@ -34,8 +32,6 @@ bool take_fault(enum sim_hsa_fault fault);
 
 enum {
     MAX_AGENTS = 8,
-    MAX_BLOCK_ITEMS = 1024,
-    LDS_BYTES = 65536,
     MIN_PACKETS = 64,
     NS_PER_TICK = 10,
     COPY_ENGINES = 3, // To the GPU, from it, and within it.
@@ -129,19 +125,5 @@ void engines_demand(void);
 
 void queue_ring_doorbell(struct queue *queue, uint64_t index);
 
-struct kernel {
-    const struct agent *gpu;
-    const struct executable *executable;
-    const struct code_kernel *metadata;
-    uint32_t version;
-    uint32_t group_bytes, private_bytes, kernarg_bytes; // From its descriptor.
-    struct sim_kernel code;
-};
-
-/// By the value of a packet's `kernel_object`.
-const struct kernel *kernel_from(uint64_t object);
-
-/// Checks a dispatch and its argument block. NULL, with a rule broken, if it cannot run.
-__attribute__((nonnull)) const struct kernel *
-dispatch_check(const hsa_kernel_dispatch_packet_t *packet, const struct agent *gpu,
-               const amd_queue_t *queue);
+/// By the value of a packet's `kernel_object`. It must be loaded for `gpu`, unless that is NULL.
+const struct kernel *kernel_from(uint64_t object, const struct agent *gpu);
