@@ -50,7 +50,8 @@ static anydsl_status_t start_on_gpu(struct rocr_place from, struct rocr_place to
                                     struct rocr_signal *done)
 {
     // ROCr uses the engines of the source, if that is a GPU.
-    done->worker = rocr_device_of(from.on_host ? to.owner : from.owner);
+    done->worker =
+        rocr_device_of(from.owner.handle == rocr_system.cpu.handle ? to.owner : from.owner);
     return ROCR(amd_memory_async_copy, to.on_gpu, to.owner, from.on_gpu, from.owner, size, 0, NULL,
                 done->handle);
 }
@@ -58,7 +59,7 @@ static anydsl_status_t start_on_gpu(struct rocr_place from, struct rocr_place to
 /// The part of a staged copy that goes through one buffer.
 struct piece {
     size_t offset, size;
-    struct rocr_place buffer;
+    char *buffer;
     struct rocr_signal *done;
 };
 
@@ -66,24 +67,26 @@ static struct piece piece_of(const struct rocr_copier *copier, const struct rocr
                              size_t index)
 {
     const size_t offset = index * BUFFER_BYTES;
-    char *bytes = copier->buffers + index % BUFFER_COUNT * BUFFER_BYTES;
-    return (struct piece){offset,
-                          min_u64(transfer->size - offset, BUFFER_BYTES),
-                          {bytes, bytes, rocr_system.cpu},
-                          copier->buffer_done[index % BUFFER_COUNT]};
+    return (struct piece){
+        .offset = offset,
+        .size = min_u64(transfer->size - offset, BUFFER_BYTES),
+        .buffer = copier->buffers + index % BUFFER_COUNT * BUFFER_BYTES,
+        .done = copier->buffer_done[index % BUFFER_COUNT],
+    };
 }
 
 static anydsl_status_t start_piece(const struct rocr_transfer *transfer, struct piece piece)
 {
     const bool is_upload = transfer->from.on_host;
+    const struct rocr_place pinned = {piece.buffer, piece.buffer, rocr_system.cpu};
     struct rocr_place on_device = is_upload ? transfer->to : transfer->from;
     on_device.on_gpu += piece.offset;
     rocr.signal_silent_store_screlease(piece.done->handle, 1);
     if (!is_upload)
-        return start_on_gpu(on_device, piece.buffer, piece.size, piece.done);
-    TRY(copy_on_host(piece.done->device, piece.buffer.on_host,
-                     transfer->from.on_host + piece.offset, piece.size));
-    return start_on_gpu(piece.buffer, on_device, piece.size, piece.done);
+        return start_on_gpu(on_device, pinned, piece.size, piece.done);
+    TRY(copy_on_host(piece.done->device, piece.buffer, transfer->from.on_host + piece.offset,
+                     piece.size));
+    return start_on_gpu(pinned, on_device, piece.size, piece.done);
 }
 
 static anydsl_status_t finish_piece(const struct rocr_transfer *transfer, struct piece piece)
@@ -91,8 +94,8 @@ static anydsl_status_t finish_piece(const struct rocr_transfer *transfer, struct
     TRY(rocr_await(piece.done));
     if (transfer->from.on_host)
         return ANYDSL_OK;
-    return copy_on_host(piece.done->device, transfer->to.on_host + piece.offset,
-                        piece.buffer.on_host, piece.size);
+    return copy_on_host(piece.done->device, transfer->to.on_host + piece.offset, piece.buffer,
+                        piece.size);
 }
 
 static anydsl_status_t stage(const struct rocr_copier *copier, const struct rocr_transfer *transfer)

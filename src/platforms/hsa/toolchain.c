@@ -10,8 +10,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#define DEFAULT_ROCM "/opt/rocm"
-
 // ---- Clang --------------------------------------------------------------------------------------
 
 static bool find_in_rocm(const char *rocm, char path[PATH_MAX])
@@ -39,7 +37,7 @@ anydsl_status_t rocr_find_clang(char path[PATH_MAX])
 {
     if (environment_string("ANYDSL_CLANG"))
         return clang_find(path);
-    if (find_in_rocm(environment_string("ROCM_PATH"), path) || find_in_rocm(DEFAULT_ROCM, path))
+    if (find_in_rocm(environment_string("ROCM_PATH"), path) || find_in_rocm("/opt/rocm", path))
         return ANYDSL_OK;
     for (int version = CLANG_NEWEST_VERSION_SOUGHT; version >= CLANG_OLDEST_VERSION; version--) {
         if (clang_find_version(version, path) && has_linker(path))
@@ -74,7 +72,7 @@ anydsl_status_t rocr_list_libraries(struct text *folders)
 {
     static const char *const places[] = {"amdgcn/bitcode", "lib/amdgcn/bitcode"};
     static const char *const patterns[] = {
-        DEFAULT_ROCM "/amdgcn/bitcode",
+        "/opt/rocm/amdgcn/bitcode",
         "/usr/lib/llvm-*/lib/clang/*/amdgcn/bitcode",
         "/usr/lib/*-linux-gnu/amdgcn/bitcode",
         "/usr/lib*/clang/*/amdgcn/bitcode",

@@ -22,7 +22,8 @@ VMEM(handle_create, hsa_amd_memory_pool_t pool, size_t size, int type, uint64_t 
 VMEM(map, void *address, size_t size, size_t offset, uint64_t memory, uint64_t flags);
 VMEM(set_access, void *address, size_t size, const struct access *list, size_t count);
 
-enum { PAGE = 4096, CHUNK = 2 * MIB };
+#define PAGE (4 * KIB)
+#define CHUNK (2 * MIB)
 
 static void assert_usable_on_gpu(void *memory)
 {

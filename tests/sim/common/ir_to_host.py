@@ -181,7 +181,9 @@ def fuse(function: re.Match[str]) -> str:
             lines.append(f"{negated} = fneg {kind} {c if left in products else a}")
             a, c = (a, negated) if left in products else (negated, c)
         fma = "@llvm.fma.f32" if kind == "float" else "@llvm.fma.f64"
-        return "\n".join([*lines, f"{name} = call {kind} {fma}({kind} {a}, {kind} {b}, {kind} {c})"])
+        return "\n".join(
+            [*lines, f"{name} = call {kind} {fma}({kind} {a}, {kind} {b}, {kind} {c})"]
+        )
 
     return re.sub(operation, replace, function[0])
 

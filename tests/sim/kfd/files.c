@@ -55,8 +55,11 @@ EXPORTED DIR *opendir(const char *path)
 
 EXPORTED int open(const char *path, int flags, ...)
 {
-    if (strcmp(path, "/dev/kfd") == 0)
-        return kfd_file = open_device_file();
+    if (strcmp(path, "/dev/kfd") == 0) {
+        const int file = open_device_file();
+        kfd_file = file;
+        return file;
+    }
     if (strncmp(path, RENDER_NODE, strlen(RENDER_NODE)) == 0)
         return open_render_node((int)strtol(path + strlen(RENDER_NODE), NULL, 10));
     va_list rest;
