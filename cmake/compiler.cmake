@@ -14,8 +14,14 @@ set(CMAKE_C_VISIBILITY_PRESET default)
 
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra)
-# Valgrind before 3.20 gives up on the DWARF 5 that clang writes.
-add_compile_options($<$<COMPILE_LANG_AND_ID:C,Clang>:-fdebug-default-version=4>)
+# Older GCCs give these for designated initializers, and for values that cannot be negative.
+if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_C_COMPILER_VERSION VERSION_LESS 11)
+    add_compile_options(-Wno-missing-field-initializers -Wno-sign-conversion)
+endif()
+# Valgrind before 3.20 gives up on the DWARF 5 that clang writes since 14.
+if(CMAKE_C_COMPILER_VERSION VERSION_GREATER_EQUAL 14)
+    add_compile_options($<$<COMPILE_LANG_AND_ID:C,Clang>:-fdebug-default-version=4>)
+endif()
 if(RUNTIME_WERROR)
     add_compile_options(-Werror)
 endif()

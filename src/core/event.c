@@ -175,12 +175,18 @@ static anydsl_status_t wait_for_first_record(anydsl_event_t event, uint64_t dead
     }
 }
 
+static bool is_destroyed(anydsl_event_t event)
+{
+    const struct event_slot *slot = event_slot(event);
+    return !slot || slot->handle != event;
+}
+
 static anydsl_status_t sleep_on_mark(anydsl_event_t event, struct mark *mark, uint64_t deadline_ns)
 {
     for (;;) {
         uint64_t check_ns = deadline_after(DESTROY_CHECK_NS);
         bool done = mark_wait(mark, min_u64(check_ns, deadline_ns));
-        if (event_slot(event)->handle != event)
+        if (is_destroyed(event))
             return fail_dead(event);
         if (done)
             return ANYDSL_OK;
@@ -192,7 +198,7 @@ static anydsl_status_t sleep_on_mark(anydsl_event_t event, struct mark *mark, ui
 static bool is_issued_or_destroyed(const struct wait *wait)
 {
     const struct mark *mark = wait->object;
-    return mark->state != MARK_QUEUED || event_slot(wait->number)->handle != wait->number;
+    return mark->state != MARK_QUEUED || is_destroyed(wait->number);
 }
 
 static anydsl_status_t wait_for_mark(anydsl_event_t event, struct mark *mark, uint64_t timeout_ns,
