@@ -7,6 +7,7 @@ if(NOT XXHASH_INCLUDE_DIR OR NOT UTHASH_INCLUDE_DIR)
     message(FATAL_ERROR
         "The headers of xxHash and uthash are needed (on Debian: libxxhash-dev, uthash-dev).")
 endif()
+include_directories(SYSTEM ${XXHASH_INCLUDE_DIR} ${UTHASH_INCLUDE_DIR})
 
 find_path(OPENCL_INCLUDE_DIR CL/cl.h)
 find_path(DLPACK_INCLUDE_DIR dlpack/dlpack.h)

@@ -4,8 +4,6 @@ set_target_properties(runtime_objects PROPERTIES
     POSITION_INDEPENDENT_CODE ON
     C_VISIBILITY_PRESET hidden)
 target_include_directories(runtime_objects PUBLIC . ${PROJECT_SOURCE_DIR}/include)
-target_include_directories(runtime_objects SYSTEM PUBLIC
-    ${XXHASH_INCLUDE_DIR} ${UTHASH_INCLUDE_DIR})
 target_compile_definitions(runtime_objects PRIVATE RUNTIME_VERSION="${PROJECT_VERSION}")
 # initial-exec makes a thread-local access one load. It needs them to stay small, about 100 bytes
 # in all, so that the library can still be opened with dlopen.

@@ -19,7 +19,6 @@ set(wrapper_files libc.c libc_programs.c)
 add_library(fault_injector SHARED command.c compilers.c drivers.c inject.c ${wrapper_files})
 target_include_directories(fault_injector PUBLIC
     .. ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
-target_include_directories(fault_injector SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_link_libraries(fault_injector PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 
 # The library's own objects, with each call that has a wrapper sent there.
@@ -135,7 +134,7 @@ function(add_posed_fault_test poses steps)
         LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/tests/opencl/shim ${ARGN})
 endfunction()
 
-if(OPENCL_INCLUDE_DIR AND NOT RUNTIME_SANITIZE)
+if(OPENCL_INCLUDE_DIR AND OPENCL_LOADER AND NOT RUNTIME_SANITIZE)
     add_dependencies(faults opencl_shim)
     add_posed_fault_test("1.2 discrete" memory,loans)
     add_posed_fault_test(coarse memory,loans)

@@ -4,6 +4,9 @@ if(RUNTIME_SANITIZE)
 endif()
 
 add_test_program(limits_calls SOURCES calls.c caps.c)
+if(DLPACK_INCLUDE_DIR)
+    target_include_directories(limits_calls SYSTEM PRIVATE ${DLPACK_INCLUDE_DIR})
+endif()
 add_test_program(limits_files INTERNAL SOURCES files.c caps.c ../support/scratch.c)
 target_compile_definitions(limits_files PRIVATE
     $<TARGET_PROPERTY:runtime_objects,COMPILE_DEFINITIONS>

@@ -1,4 +1,3 @@
-find_library(OPENCL_LOADER libOpenCL.so.1)
 if(NOT OPENCL_INCLUDE_DIR OR NOT OPENCL_LOADER)
     message(STATUS "The OpenCL tests are left out: they need its headers and an ICD loader")
     return()
@@ -12,10 +11,10 @@ target_include_directories(opencl_native SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
 target_link_libraries(opencl_native PRIVATE ${OPENCL_LOADER})
 foreach(program gpus liberties loans refusals)
     target_include_directories(opencl_${program} PRIVATE ${PROJECT_SOURCE_DIR}/src)
-    target_include_directories(opencl_${program} SYSTEM PRIVATE
-        ${OPENCL_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR})
+    target_include_directories(opencl_${program} SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
     target_compile_definitions(opencl_${program} PRIVATE REAL_LOADER="${OPENCL_LOADER}")
 endforeach()
+target_compile_definitions(opencl_gpus PRIVATE PROGRAMS="${PROJECT_SOURCE_DIR}/tests/programs")
 add_runtime_test(opencl.native COMMAND opencl_native ENVIRONMENT
     "TSAN_OPTIONS=atexit_sleep_ms=0 suppressions='${CMAKE_CURRENT_SOURCE_DIR}/driver_deadlocks.txt'")
 add_runtime_test(opencl.sources COMMAND opencl_sources)

@@ -11,7 +11,6 @@ function(add_simulator_library name)
     set_target_properties(${name} PROPERTIES C_VISIBILITY_PRESET hidden)
     target_include_directories(${name} PUBLIC
         ${PROJECT_SOURCE_DIR}/tests ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
-    target_include_directories(${name} SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR} ${UTHASH_INCLUDE_DIR})
     target_compile_options(${name} PRIVATE -fno-sanitize=all)
     target_link_options(${name} PRIVATE LINKER:-z,nodelete)
     target_link_libraries(${name} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
