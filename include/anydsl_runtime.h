@@ -20,7 +20,7 @@
 #endif
 
 #define ANYDSL_RUNTIME_VERSION_MAJOR 0
-#define ANYDSL_RUNTIME_VERSION_MINOR 3
+#define ANYDSL_RUNTIME_VERSION_MINOR 4
 #define ANYDSL_RUNTIME_VERSION_PATCH 0
 
 /// The version as one number that `#if` can compare: 1.2.3 is 10203.
@@ -323,7 +323,7 @@ anydsl_status_t anydsl_save_artifact(const anydsl_artifact_t *artifact, const ch
 typedef struct {
     void *context;
     int32_t (*activate)(void *context);   ///< At the beginning.
-    int32_t (*open)(void *context);       ///< Before each packed call, CPU launch or fused group.
+    int32_t (*open)(void *context);       ///< Before each packed call or CPU launch.
     int32_t (*close)(void *context);      ///< After each, if `open` succeeded.
     int32_t (*deactivate)(void *context); ///< At the end, if `activate` succeeded.
     const void *next;                     ///< NULL; kept for later options.
