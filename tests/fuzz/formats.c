@@ -152,6 +152,14 @@ void fuzz_spirv(struct input input)
     HOLDS(once.size <= input.size && (input.size - once.size) % INSTRUCTION_BYTES == 0);
     HOLDS(twice.size == once.size);
     HOLDS(read_spirv(input.data, input.size) == read_spirv(once.data, once.size));
+
+    struct text widened = {0};
+    opencl_widen_spirv_bools(input.data, input.size, &widened);
+    HOLDS(widened.size % sizeof(uint32_t) == input.size % sizeof(uint32_t));
+    const struct code code = {.data = input.data, .size = input.size};
+    const anydsl_status_t status = opencl_refuse_stored_bools(&code);
+    HOLDS(status == ANYDSL_OK || status == ANYDSL_UNSUPPORTED);
+    text_free(&widened);
     text_free(&once);
     text_free(&twice);
 }

@@ -1,5 +1,6 @@
 // The habits of GPU drivers, as the shim imitates them.
 #include "opencl/shim.h"
+#include "opencl/spirv_module.h"
 #include "support/scratch.h"
 #include "support/work.h"
 
@@ -172,6 +173,103 @@ START_TEST(a_required_block_may_exceed_the_stated_limit_also_when_fused)
 }
 END_TEST
 
+START_TEST(a_time_leaves_out_how_long_the_machine_once_slept)
+{
+    pose_as("suspended");
+    void *data = new_buffer(dev);
+    anydsl_event_t start = new_record(dev);
+    // The first launch is flushed, since the stream was idle.
+    for (int i = 0; i < 3; i++)
+        launch_affine(dev, data, 1, 1);
+    anydsl_event_t end = new_record(dev);
+    anydsl_event_t later = new_record(dev);
+    assert_ok(anydsl_wait_event(later, UINT64_MAX));
+    const uint64_t ns = anydsl_query_ns_event(dev, start, end);
+    ck_assert_uint_gt(ns, 0);
+    ck_assert_uint_lt(ns, SHIM_SUSPENDED_NS / 2);
+    ck_assert_uint_lt(anydsl_query_ns_event(dev, end, later), SHIM_SUSPENDED_NS / 2);
+}
+END_TEST
+
+START_TEST(a_wrapper_has_no_assembly_for_an_unknown_target)
+{
+    pose_as("mesa");
+    anydsl_set_cache_directory(enter_scratch_folder());
+    // The cast makes the wrapper keep the stages' accesses in order.
+    write_text_file("casts.cl",
+                    "kernel void k(global uint *d) { ((global int *)d)[get_global_id(0)]++; }\n");
+    void *data = new_buffer(dev);
+    struct call call;
+    call_init(&call, "casts.cl", "k");
+    call_add_pointer(&call, data);
+    replay_twice_fused(&call);
+    assert_buffer(dev, data, 1, 2);
+}
+END_TEST
+
+START_TEST(a_bool_parameter_in_spirv_takes_one_byte)
+{
+    pose_as("mesa spirv");
+    anydsl_set_cache_directory(enter_scratch_folder());
+    SHIM(shim_expect_spirv)
+    (&(struct spirv_module){.equivalent = "kernel void _14050(BOOL flag, global int *d, int k) "
+                                          "{ d[k] = flag ? 11 : 22; }"});
+    void *data = new_buffer(dev);
+    for (uint32_t k = 0; k < 2; k++) {
+        const bool flag = k == 0;
+        struct call call;
+        call_init(&call, PROGRAMS "/kernel_bool/kernel_bool_spirv.spv", "_14050");
+        call_add_value(&call, &flag, sizeof flag);
+        call_add_pointer(&call, data);
+        call_add_u32(&call, k);
+        call.launch.grid[0] = call.launch.block[0] = 1;
+        call_launch(dev, &call);
+    }
+    uint32_t results[2];
+    anydsl_copy(dev, data, 0, ANYDSL_HOST, results, 0, sizeof results);
+    ck_assert_uint_eq(results[0], 11);
+    ck_assert_uint_eq(results[1], 22);
+}
+END_TEST
+
+START_TEST(a_bool_that_mesa_would_misplace_is_refused)
+{
+    enum { BOOL = 4, UINT, STRUCT, POINTER, LOCAL = 4, GLOBAL = 5, PRIVATE = 7 };
+    static const struct {
+        uint32_t storage, pointee, parameter;
+        bool is_refused;
+    } cases[] = {
+        {GLOBAL, BOOL, UINT, true},     {GLOBAL, STRUCT, POINTER, true},
+        {PRIVATE, UINT, STRUCT, true},  {PRIVATE, STRUCT, POINTER, true},
+        {PRIVATE, STRUCT, UINT, false}, {LOCAL, BOOL, POINTER, false},
+    };
+    // clang-format off
+    const uint32_t module[] = {
+        0x07230203, 0x00010000, 0, 9, 0,
+        SPIRV(15, 6, 1, 'k'), // OpEntryPoint
+        SPIRV(19, 3),
+        SPIRV(20, BOOL),
+        SPIRV(21, UINT, 32, 0),
+        SPIRV(30, STRUCT, UINT, BOOL),
+        SPIRV(32, POINTER, cases[_i].storage, cases[_i].pointee),
+        SPIRV(33, 8, 3, cases[_i].parameter),
+        SPIRV(54, 3, 1, 0, 8), // OpFunction
+    };
+    // clang-format on
+    pose_as("mesa spirv");
+    anydsl_set_cache_directory(enter_scratch_folder());
+    SHIM(shim_expect_spirv)(&(struct spirv_module){.equivalent = "kernel void k(uint u) {}"});
+    assert_ok(anydsl_register_file("bools.spv", module, sizeof module));
+    anydsl_artifact_t *artifact = NULL;
+    const anydsl_status_t status = anydsl_compile_fragment(dev, "bools.spv", NULL, &artifact);
+    if (cases[_i].is_refused)
+        assert_fails(status, ANYDSL_UNSUPPORTED, "four bytes");
+    else
+        assert_ok(status);
+    free(artifact);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     if (!device_is_usable(dev))
@@ -186,5 +284,10 @@ Suite *test_suite(void)
     tcase_add_test(topic, a_waiter_does_not_rely_on_a_prompt_callback);
     tcase_add_test(topic, a_driver_that_reports_failures_is_asked_for_no_events);
     tcase_add_test(topic, a_required_block_may_exceed_the_stated_limit_also_when_fused);
+    topic = add_case(suite, "amd_and_mesa");
+    tcase_add_test(topic, a_time_leaves_out_how_long_the_machine_once_slept);
+    tcase_add_test(topic, a_wrapper_has_no_assembly_for_an_unknown_target);
+    tcase_add_test(topic, a_bool_parameter_in_spirv_takes_one_byte);
+    tcase_add_loop_test(topic, a_bool_that_mesa_would_misplace_is_refused, 0, 6);
     return suite;
 }

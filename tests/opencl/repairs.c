@@ -1,4 +1,5 @@
 // The repair of OpenCL C changes the AnyDSL compiler's two mistakes, and nothing else.
+#include "opencl/spirv_module.h"
 #include "support/harness.h"
 
 #include "base/numbers.h"
@@ -140,6 +141,40 @@ START_TEST(spirv_loses_only_a_block_size_of_minus_one)
 }
 END_TEST
 
+START_TEST(only_a_kernels_bools_become_bytes)
+{
+    // Function 1 is the kernel. Its type is also that of function 2.
+    // clang-format off
+    static const uint32_t module[] = {
+        0x07230203, 0x00010000, 0, 12, 0,
+        SPIRV(15, 6, 1, 'k'), SPIRV(71, 6, 38, 0), SPIRV(71, 8, 38, 0),
+        SPIRV(19, 3), SPIRV(20, 4), SPIRV(33, 5, 3, 4), SPIRV(32, 10, 7, 4),
+        SPIRV(54, 3, 2, 0, 5), SPIRV(55, 4, 8), SPIRV(248, 9),
+        SPIRV(54, 3, 1, 0, 5), SPIRV(55, 4, 6), SPIRV(248, 7), SPIRV(59, 10, 11, 7),
+        SPIRV(62, 11, 6),
+    };
+    static const uint32_t expected[] = {
+        0x07230203, 0x00010000, 0, 16, 0,
+        SPIRV(17, 39), // Int8
+        SPIRV(15, 6, 1, 'k'), SPIRV(71, 8, 38, 0),
+        SPIRV(19, 3), SPIRV(20, 4), SPIRV(33, 5, 3, 4), SPIRV(32, 10, 7, 4),
+        SPIRV(21, 12, 8, 0), SPIRV(46, 12, 13), SPIRV(33, 15, 3, 12), // uchar, 0, the new type
+        SPIRV(54, 3, 2, 0, 5), SPIRV(55, 4, 8), SPIRV(248, 9),
+        SPIRV(54, 3, 1, 0, 15), SPIRV(55, 12, 14), SPIRV(248, 7), SPIRV(59, 10, 11, 7),
+        SPIRV(171, 4, 6, 14, 13), // The comparison follows the variables.
+        SPIRV(62, 11, 6),
+    };
+    // clang-format on
+    struct text widened = {0};
+    // A second repair changes nothing.
+    opencl_widen_spirv_bools((const char *)(_i ? expected : module),
+                             _i ? sizeof expected : sizeof module, &widened);
+    ck_assert_uint_eq(widened.size, sizeof expected);
+    ck_assert_mem_eq(widened.data, expected, sizeof expected);
+    text_free(&widened);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("OpenCL repairs");
@@ -148,5 +183,6 @@ Suite *test_suite(void)
     tcase_add_test(topic, mistakes_are_repaired);
     tcase_add_test(topic, any_jumble_keeps_its_lines);
     tcase_add_loop_test(topic, spirv_loses_only_a_block_size_of_minus_one, 0, 3);
+    tcase_add_loop_test(topic, only_a_kernels_bools_become_bytes, 0, 2);
     return suite;
 }

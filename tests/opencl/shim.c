@@ -9,7 +9,7 @@
 //   stalling       nothing completes after `shim_stall`, and all has failed after `shim_fail`
 //   no-info        a program that was made from a binary tells nothing of its arguments
 //   pausing        calls the function of `shim_before_kernel`
-//   nvidia, amd    see shim_gpus.c
+//   nvidia, amd, suspended, mesa  see shim_gpus.c
 //   caching, discrete, strict, silent, terse  see shim_strict.c
 //   counting       see shim_census.c
 #include "opencl/shim_poses.h"
@@ -137,18 +137,18 @@ static cl_int get_early_marker_time(cl_event event, cl_profiling_info name, size
 
 // ---- SPIR-V -------------------------------------------------------------------------------------
 
-static struct spirv_module expected;
+struct spirv_module expected_spirv;
 
 void shim_expect_spirv(const struct spirv_module *module)
 {
-    expected = *module;
+    expected_spirv = *module;
 }
 
 static cl_program create_program_with_il(cl_context context, const void *data, size_t size,
                                          cl_int *error)
 {
-    if (size == expected.size && memcmp(data, expected.data, size) == 0)
-        return REAL(clCreateProgramWithSource)(context, 1, &expected.equivalent, NULL, error);
+    if (size == expected_spirv.size && memcmp(data, expected_spirv.data, size) == 0)
+        return REAL(clCreateProgramWithSource)(context, 1, &expected_spirv.equivalent, NULL, error);
     *error = CL_INVALID_VALUE;
     return NULL;
 }

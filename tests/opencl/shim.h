@@ -34,6 +34,9 @@ void shim_fail_command(int number);
 /// The memory of the `nvidia` device, and the two limits on a block of the `amd` one.
 enum { SHIM_GPU_BYTES = 4 << 20, SHIM_USUAL_ITEMS = 16, SHIM_MOST_ITEMS = 32 };
 
+/// How long the machine of the `suspended` device has slept: a day.
+#define SHIM_SUSPENDED_NS 86400000000000u
+
 /// How often the `nvidia` device has been asked about an event. It never calls back.
 unsigned shim_polls(void);
 

@@ -4,9 +4,15 @@
 //           counts a byte of local memory for any kernel, caches programs without regard to their
 //           headers, and calls back too late to be of use
 //   amd     runs blocks beyond the limit that it states, of kernels that require them
+//   suspended  AMD's on a machine that has slept: a marker with no kernel before it in its batch is
+//           timed by a clock that stood still meanwhile
+//   mesa    rusticl: compiles for no named target, crashes on inline assembly, and gives a `bool`
+//   in
+//           SPIR-V four bytes. Use it with `spirv`, whose OpenCL C may then name that type BOOL.
 #include "opencl/shim_poses.h"
 
 #include "base/numbers.h"
+#include "platforms/opencl/spirv.h"
 
 #include <CL/cl_ext.h>
 #include <stdatomic.h>
@@ -161,6 +167,8 @@ static cl_int ignore_callback(cl_event event, cl_int state,
 
 // ---- AMD ----------------------------------------------------------------------------------------
 
+enum { MAX_LONE_MARKERS = 1024 };
+
 static cl_int get_two_limits(cl_device_id device, cl_device_info name, size_t room, void *result,
                              size_t *size)
 {
@@ -171,6 +179,99 @@ static cl_int get_two_limits(cl_device_id device, cl_device_info name, size_t ro
     if (name == CL_DEVICE_MAX_WORK_GROUP_SIZE || name == CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD)
         return answer(&items, sizeof items, room, result, size);
     return REAL(clGetDeviceInfo)(device, name, room, result, size);
+}
+
+static bool batch_has_kernel;
+static cl_event lone_markers[MAX_LONE_MARKERS];
+static size_t lone_count;
+
+static cl_int run_in_batch(cl_command_queue queue, cl_kernel kernel, cl_uint axes,
+                           const size_t *offset, const size_t *grid, const size_t *block,
+                           cl_uint waits, const cl_event *after, cl_event *event)
+{
+    batch_has_kernel = true;
+    return REAL(clEnqueueNDRangeKernel)(queue, kernel, axes, offset, grid, block, waits, after,
+                                        event);
+}
+
+/// A fill is a kernel of the driver's.
+static cl_int fill_in_batch(cl_command_queue queue, cl_mem buffer, const void *pattern,
+                            size_t pattern_size, size_t offset, size_t size, cl_uint waits,
+                            const cl_event *after, cl_event *event)
+{
+    batch_has_kernel = true;
+    return REAL(clEnqueueFillBuffer)(queue, buffer, pattern, pattern_size, offset, size, waits,
+                                     after, event);
+}
+
+static cl_int finish_batch(cl_command_queue queue)
+{
+    batch_has_kernel = false;
+    return REAL(clFinish)(queue);
+}
+
+static cl_int end_batch(cl_command_queue queue)
+{
+    batch_has_kernel = false;
+    return REAL(clFlush)(queue);
+}
+
+static cl_int mark_in_batch(cl_command_queue queue, cl_uint waits, const cl_event *after,
+                            cl_event *event)
+{
+    cl_int error = REAL(clEnqueueMarkerWithWaitList)(queue, waits, after, event);
+    // Retained, so that no other event gets its address.
+    if (error == CL_SUCCESS && event && !batch_has_kernel && lone_count < MAX_LONE_MARKERS)
+        REAL(clRetainEvent)(lone_markers[lone_count++] = *event);
+    return error;
+}
+
+static cl_int get_time_of_two_clocks(cl_event event, cl_profiling_info name, size_t room,
+                                     void *result, size_t *size)
+{
+    cl_ulong ns = 0;
+    cl_int error = REAL(clGetEventProfilingInfo)(event, name, sizeof ns, &ns, NULL);
+    bool is_lone = false;
+    for (size_t i = 0; i < lone_count; i++)
+        is_lone |= lone_markers[i] == event;
+    ns += is_lone ? 0 : SHIM_SUSPENDED_NS;
+    return error == CL_SUCCESS ? answer(&ns, sizeof ns, room, result, size) : error;
+}
+
+// ---- Mesa ---------------------------------------------------------------------------------------
+
+static cl_int get_mesa_name(cl_platform_id platform, cl_platform_info name, size_t room,
+                            void *result, size_t *size)
+{
+    static const char own[] = "rusticl";
+    return name == CL_PLATFORM_NAME ? answer(own, sizeof own, room, result, size)
+                                    : REAL(clGetPlatformInfo)(platform, name, room, result, size);
+}
+
+static cl_program create_without_target(cl_context context, cl_uint count, const char **texts,
+                                        const size_t *lengths, cl_int *error)
+{
+    if (count != 1 || lengths)
+        abort();
+    const char *parts[] = {"#undef __x86_64__\n#undef __aarch64__\n#undef __SPIR__\n"
+                           "#define __asm__ _Pragma(\"clang __debug crash\") __asm__\n",
+                           texts[0]};
+    return REAL(clCreateProgramWithSource)(context, COUNT_OF(parts), parts, NULL, error);
+}
+
+static cl_program create_with_wide_bools(cl_context context, const void *data, size_t size,
+                                         cl_int *error)
+{
+    const char *parts[] = {"#define BOOL uchar\n", expected_spirv.equivalent};
+    uint32_t bool_type = 0;
+    struct instruction instruction;
+    for (struct opencl_bytes rest = instructions_of(data, size); take(&rest, &instruction);) {
+        if (instruction.opcode == OP_TYPE_BOOL)
+            bool_type = operand(instruction, 0);
+        if (instruction.opcode == OP_PARAMETER && operand(instruction, 0) == bool_type)
+            parts[0] = "#define BOOL uint\n";
+    }
+    return REAL(clCreateProgramWithSource)(context, COUNT_OF(parts), parts, NULL, error);
 }
 
 const struct replacement gpu_replacements[] = {
@@ -186,5 +287,14 @@ const struct replacement gpu_replacements[] = {
     {"nvidia", "clGetEventInfo", (void *)get_event_info},
     {"nvidia", "clSetEventCallback", (void *)ignore_callback},
     {"amd", "clGetDeviceInfo", (void *)get_two_limits},
+    {"suspended", "clEnqueueNDRangeKernel", (void *)run_in_batch},
+    {"suspended", "clEnqueueFillBuffer", (void *)fill_in_batch},
+    {"suspended", "clFinish", (void *)finish_batch},
+    {"suspended", "clFlush", (void *)end_batch},
+    {"suspended", "clEnqueueMarkerWithWaitList", (void *)mark_in_batch},
+    {"suspended", "clGetEventProfilingInfo", (void *)get_time_of_two_clocks},
+    {"mesa", "clGetPlatformInfo", (void *)get_mesa_name},
+    {"mesa", "clCreateProgramWithSource", (void *)create_without_target},
+    {"mesa", "clCreateProgramWithIL", (void *)create_with_wide_bools},
     {0},
 };

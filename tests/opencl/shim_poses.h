@@ -7,6 +7,7 @@
 #pragma GCC visibility push(hidden)
 
 extern void *loader;
+extern struct spirv_module expected_spirv;
 
 #define REAL(function) ((__typeof__(function) *)dlsym(loader, #function))
 

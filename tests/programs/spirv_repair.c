@@ -48,7 +48,7 @@ START_TEST(parameters_are_read_from_the_module)
         {"struct_reuse/struct_reuse_spirv.spv", 2, {{PARAMETER_POINTER, 8}, {PARAMETER_ANY, 0}}},
         {"kernel_bool/kernel_bool_spirv.spv",
          3,
-         {{PARAMETER_ANY, 0}, {PARAMETER_POINTER, 8}, {PARAMETER_ANY, 4}}},
+         {{PARAMETER_ANY, 1}, {PARAMETER_POINTER, 8}, {PARAMETER_ANY, 4}}},
         {"kernel_simd/kernel_simd_spirv.spv",
          3,
          {{PARAMETER_POINTER, 8}, {PARAMETER_ANY, 16}, {PARAMETER_ANY, 16}}},

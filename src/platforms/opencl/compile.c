@@ -190,8 +190,14 @@ static anydsl_status_t build_spirv(const struct opencl_device *device, const str
         return fail(ANYDSL_UNSUPPORTED, "this device does not take SPIR-V (.spv): use a .cl file");
     if (code->size % sizeof magic != 0 || memcmp(code->data, &magic, sizeof magic) != 0)
         return fail(ANYDSL_INVALID_ARTIFACT, "it is not SPIR-V, or is truncated");
+    if (device->has_wide_bools)
+        TRY(opencl_refuse_stored_bools(code));
+    struct text unsized = {0};
     struct text repaired = {0};
-    opencl_repair_spirv(code->data, code->size, &repaired);
+    opencl_repair_spirv(code->data, code->size, &unsized);
+    opencl_widen_spirv_bools(text_string(&unsized), unsized.size, &repaired);
+    repaired.failed |= unsized.failed;
+    text_free(&unsized);
     cl_int error = CL_OUT_OF_HOST_MEMORY;
     if (!repaired.failed)
         *program = CL(clCreateProgramWithIL, device->context, repaired.data, repaired.size, &error);

@@ -45,6 +45,7 @@ static anydsl_status_t list_devices(cl_platform_id platform, uint32_t *count)
         devices[(*count)++] =
             (struct opencl_device){.platform = platform,
                                    .id = ids[i],
+                                   .has_wide_bools = strcmp(name, "rusticl") == 0,
                                    .watching = reports_failures ? WATCH_NONE : WATCH_ALL};
     return ANYDSL_OK;
 }

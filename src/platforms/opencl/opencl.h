@@ -27,6 +27,7 @@ struct opencl_device {
     size_t buffer_alignment; // Of a sub-buffer's start.
     enum opencl_watching watching;
     bool takes_spirv;
+    bool has_wide_bools; // Those of SPIR-V take four bytes in memory.
     bool is_cpu;
     bool shares_memory;    // With the host, so that it may use a block in place.
     bool allows_variables; // At a program's scope, which OpenCL 1.2 does not.
@@ -153,13 +154,20 @@ anydsl_status_t opencl_build_source(const struct opencl_device *device, const st
 /// Appends `source` without the two mistakes that the AnyDSL compiler makes.
 void opencl_repair_source(const char *source, struct text *repaired);
 
-// spirv.c
+// spirv_repair.c
 /// Appends a SPIR-V module without the required block sizes of -1.
 void opencl_repair_spirv(const char *data, size_t size, struct text *repaired);
 
+/// Appends a module whose kernels take a `uchar` for each `bool`, of which drivers choose the size.
+void opencl_widen_spirv_bools(const char *data, size_t size, struct text *widened);
+
+// spirv.c
 /// Lists a module's kernels. The caller frees them, also after a failure.
 anydsl_status_t opencl_read_spirv_signatures(const struct code *code,
                                              struct opencl_kernel **kernels);
+
+/// Refuses a module with a `bool` in global memory, or in a struct or array that a kernel takes.
+anydsl_status_t opencl_refuse_stored_bools(const struct code *code);
 
 // signature.c
 enum { OPENCL_MAX_TYPE_NAME = 256 };

@@ -1,94 +1,10 @@
-// Reading a SPIR-V module: five words of header, and then instructions, each of which starts with
-// its word count and opcode. Drivers need not describe the parameters of such kernels.
-#include "platforms/opencl/opencl.h"
-
-#include <string.h>
-
-enum { WORD = sizeof(uint32_t), HEADER_BYTES = 5 * WORD };
-
-// The operands that are read follow each opcode.
-enum {
-    OP_ENTRY_POINT = 15,    // Execution model, function, name.
-    OP_EXECUTION_MODE = 16, // Function, mode, the mode's operands.
-    OP_TYPE_INT = 21,       // Id, bits.
-    OP_TYPE_FLOAT = 22,     // Id, bits.
-    OP_TYPE_VECTOR = 23,    // Id, component type, lanes.
-    OP_TYPE_IMAGE = 25,
-    OP_TYPE_SAMPLER = 26,
-    OP_TYPE_SAMPLED_IMAGE = 27,
-    OP_TYPE_POINTER = 32,  // Id, storage class.
-    OP_TYPE_FUNCTION = 33, // Id, result type, parameter types.
-    OP_TYPE_QUEUE = 37,
-    OP_TYPE_PIPE = 38,
-    OP_FUNCTION = 54,        // Result type, id, control, function type.
-    OP_TYPE_UNTYPED = 4417,  // A pointer: id, storage class.
-    MODEL_KERNEL = 6,        // An execution model.
-    MODE_LOCAL_SIZE = 17,    // Has three sizes.
-    LOCAL_SIZE_OPERANDS = 5, // With the function and the mode.
-    STORAGE_WORKGROUP = 4,
-    STORAGE_FUNCTION = 7, // A parameter that points there is a value.
-};
-
-struct instruction {
-    uint32_t opcode, operand_count;
-    const char *operands;
-};
-
-/// Takes the first instruction off `rest`. False at the end, and at one that is not whole.
-static bool take(struct opencl_bytes *rest, struct instruction *instruction)
-{
-    uint32_t first = 0;
-    if (rest->size >= WORD)
-        memcpy(&first, rest->data, WORD);
-    const size_t size = (size_t)(first >> 16) * WORD;
-    if (size == 0 || size > rest->size)
-        return false;
-    *instruction = (struct instruction){first & UINT16_MAX, (first >> 16) - 1, rest->data + WORD};
-    *rest = (struct opencl_bytes){rest->data + size, rest->size - size};
-    return true;
-}
-
-static struct opencl_bytes instructions_of(const char *data, size_t size)
-{
-    return size < HEADER_BYTES ? (struct opencl_bytes){data, 0}
-                               : (struct opencl_bytes){data + HEADER_BYTES, size - HEADER_BYTES};
-}
-
-/// 0, which is no id, past the last.
-static uint32_t operand(struct instruction instruction, uint32_t index)
-{
-    uint32_t word = 0;
-    if (index < instruction.operand_count)
-        memcpy(&word, instruction.operands + (size_t)index * WORD, WORD);
-    return word;
-}
-
-static bool requires_negative_block(struct instruction mode)
-{
-    return mode.opcode == OP_EXECUTION_MODE && mode.operand_count == LOCAL_SIZE_OPERANDS &&
-           operand(mode, 1) == MODE_LOCAL_SIZE &&
-           (operand(mode, 2) == UINT32_MAX || operand(mode, 3) == UINT32_MAX ||
-            operand(mode, 4) == UINT32_MAX);
-}
-
-void opencl_repair_spirv(const char *data, size_t size, struct text *repaired)
-{
-    const char *copied = data;
-    struct instruction instruction;
-    for (struct opencl_bytes rest = instructions_of(data, size); take(&rest, &instruction);) {
-        if (requires_negative_block(instruction)) {
-            text_append(repaired, copied, (size_t)(instruction.operands - WORD - copied));
-            copied = rest.data;
-        }
-    }
-    text_append(repaired, copied, (size_t)(data + size - copied));
-}
-
-// ---- Parameters ---------------------------------------------------------------------------------
+// The parameters of a SPIR-V module's kernels, which drivers need not describe.
+#include "platforms/opencl/spirv.h"
 
 struct definition {
     uint32_t id;
     struct instruction instruction;
+    bool has_bool; // See `opencl_refuse_stored_bools`.
 };
 
 static int compare_ids(const void *first, const void *second)
@@ -103,9 +19,9 @@ static anydsl_status_t list_definitions(struct opencl_bytes rest, struct text *d
 {
     for (struct instruction instruction; take(&rest, &instruction);) {
         const uint32_t opcode = instruction.opcode;
-        const struct definition definition = {operand(instruction, opcode == OP_FUNCTION),
-                                              instruction};
-        if ((opcode >= OP_TYPE_INT && opcode <= OP_TYPE_PIPE) || opcode == OP_TYPE_UNTYPED ||
+        const struct definition definition = {.id = operand(instruction, opcode == OP_FUNCTION),
+                                              .instruction = instruction};
+        if ((opcode >= OP_TYPE_BOOL && opcode <= OP_TYPE_PIPE) || opcode == OP_TYPE_UNTYPED ||
             opcode == OP_FUNCTION)
             text_append(definitions, &definition, sizeof definition);
     }
@@ -116,13 +32,18 @@ static anydsl_status_t list_definitions(struct opencl_bytes rest, struct text *d
     return ANYDSL_OK;
 }
 
+static struct definition *find_definition(const struct text *definitions, uint32_t id)
+{
+    const struct definition key = {.id = id};
+    const size_t count = definitions->size / sizeof key;
+    return count > 0 ? bsearch(&key, definitions->data, count, sizeof key, compare_ids) : NULL;
+}
+
 /// An instruction with opcode 0 if the id is not listed.
 static struct instruction find(const struct text *definitions, uint32_t id)
 {
-    const struct definition key = {.id = id};
-    const struct definition *found = bsearch(
-        &key, text_string(definitions), definitions->size / sizeof key, sizeof key, compare_ids);
-    return found ? found->instruction : key.instruction;
+    const struct definition *found = find_definition(definitions, id);
+    return found ? found->instruction : (struct instruction){0};
 }
 
 /// 0 for another type.
@@ -137,6 +58,8 @@ static struct parameter describe(const struct text *definitions, struct instruct
 {
     const uint32_t lanes = operand(type, 2) == 3 ? 4 : operand(type, 2);
     switch (type.opcode) {
+    case OP_TYPE_BOOL:
+        return (struct parameter){PARAMETER_ANY, 1};
     case OP_TYPE_INT:
     case OP_TYPE_FLOAT:
         return (struct parameter){PARAMETER_ANY, scalar_size(type)};
@@ -191,5 +114,57 @@ anydsl_status_t opencl_read_spirv_signatures(const struct code *code,
         if (entry.opcode == OP_ENTRY_POINT && operand(entry, 0) == MODEL_KERNEL)
             status = read_kernel(&definitions, entry, kernels);
     text_free(&definitions);
+    return status;
+}
+
+// ---- Bools in memory ----------------------------------------------------------------------------
+
+/// Whether one of the types from operand `first` on has a bool in it, or with `or_is`, is one.
+static bool any_has_bool(const struct text *definitions, struct instruction type, uint32_t first,
+                         bool or_is)
+{
+    for (uint32_t i = first; i < type.operand_count; i++) {
+        const struct definition *part = find_definition(definitions, operand(type, i));
+        if (part && (part->has_bool || (or_is && part->instruction.opcode == OP_TYPE_BOOL)))
+            return true;
+    }
+    return false;
+}
+
+/// Marks the types that have a bool in them. Each is declared after its parts.
+static bool has_global_bool(const struct text *definitions, struct opencl_bytes rest)
+{
+    for (struct instruction type; take(&rest, &type);) {
+        const bool is_pointer = type.opcode == OP_TYPE_POINTER;
+        if (is_pointer ? operand(type, 1) == STORAGE_WORKGROUP
+                       : type.opcode < OP_TYPE_ARRAY || type.opcode > OP_TYPE_STRUCT)
+            continue;
+        struct definition *own = find_definition(definitions, operand(type, 0));
+        if (own && any_has_bool(definitions, type, is_pointer ? 2 : 1, true)) {
+            own->has_bool = true;
+            if (is_pointer && operand(type, 1) == STORAGE_GLOBAL)
+                return true;
+        }
+    }
+    return false;
+}
+
+anydsl_status_t opencl_refuse_stored_bools(const struct code *code)
+{
+    struct opencl_bytes rest = instructions_of(code->data, code->size);
+    struct text definitions = {0};
+    const anydsl_status_t status = list_definitions(rest, &definitions);
+    bool found = status == ANYDSL_OK && has_global_bool(&definitions, rest);
+    for (struct instruction entry; status == ANYDSL_OK && !found && take(&rest, &entry);) {
+        if (entry.opcode != OP_ENTRY_POINT)
+            continue;
+        const struct instruction function = find(&definitions, operand(entry, 1));
+        found = any_has_bool(&definitions, find(&definitions, operand(function, 3)), 2, false);
+    }
+    text_free(&definitions);
+    if (found)
+        return fail(ANYDSL_UNSUPPORTED,
+                    "it has a bool in global memory or in a struct argument, where this driver "
+                    "takes four bytes and the host one: use an 8-bit integer, or a .cl file");
     return status;
 }
