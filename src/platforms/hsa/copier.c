@@ -6,8 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-// Pageable memory goes through pinned buffers. While the host fills or empties one, the GPU works
-// on the other.
+// While the host fills or empties one pinned buffer, the GPU works on the other.
 enum { BUFFER_COUNT = 2 };
 #define BUFFER_BYTES (2 * MIB)
 
@@ -21,16 +20,6 @@ struct rocr_copier {
     char *buffers;
     struct rocr_signal *buffer_done[BUFFER_COUNT];
 };
-
-static bool is_for_host(const struct rocr_transfer *transfer)
-{
-    return transfer->from.on_host && transfer->to.on_host;
-}
-
-static bool needs_staging(const struct rocr_transfer *transfer)
-{
-    return !is_for_host(transfer) && !(transfer->from.on_gpu && transfer->to.on_gpu);
-}
 
 // ---- On the copier's thread ---------------------------------------------------------------------
 
@@ -75,18 +64,22 @@ static struct piece piece_of(const struct rocr_copier *copier, const struct rocr
     };
 }
 
+/// Starts to copy the piece from the GPU into its buffer, or back.
+static anydsl_status_t start_on_buffer(struct rocr_place end, struct piece piece, bool fills)
+{
+    const struct rocr_place buffer = {.on_gpu = piece.buffer, .owner = rocr_system.cpu};
+    end.on_gpu += piece.offset;
+    rocr.signal_silent_store_screlease(piece.done->handle, 1);
+    return start_on_gpu(fills ? end : buffer, fills ? buffer : end, piece.size, piece.done);
+}
+
 static anydsl_status_t start_piece(const struct rocr_transfer *transfer, struct piece piece)
 {
-    const bool is_upload = transfer->from.on_host;
-    const struct rocr_place pinned = {piece.buffer, piece.buffer, rocr_system.cpu};
-    struct rocr_place on_device = is_upload ? transfer->to : transfer->from;
-    on_device.on_gpu += piece.offset;
-    rocr.signal_silent_store_screlease(piece.done->handle, 1);
-    if (!is_upload)
-        return start_on_gpu(on_device, pinned, piece.size, piece.done);
+    if (!transfer->from.on_host)
+        return start_on_buffer(transfer->from, piece, true);
     TRY(copy_on_host(piece.done->device, piece.buffer, transfer->from.on_host + piece.offset,
                      piece.size));
-    return start_on_gpu(pinned, on_device, piece.size, piece.done);
+    return start_on_buffer(transfer->to, piece, false);
 }
 
 static anydsl_status_t finish_piece(const struct rocr_transfer *transfer, struct piece piece)
@@ -94,8 +87,11 @@ static anydsl_status_t finish_piece(const struct rocr_transfer *transfer, struct
     TRY(rocr_await(piece.done));
     if (transfer->from.on_host)
         return ANYDSL_OK;
-    return copy_on_host(piece.done->device, transfer->to.on_host + piece.offset, piece.buffer,
-                        piece.size);
+    if (transfer->to.on_host)
+        return copy_on_host(piece.done->device, transfer->to.on_host + piece.offset, piece.buffer,
+                            piece.size);
+    TRY(start_on_buffer(transfer->to, piece, false));
+    return rocr_await(piece.done);
 }
 
 static anydsl_status_t stage(const struct rocr_copier *copier, const struct rocr_transfer *transfer)
@@ -114,10 +110,10 @@ static anydsl_status_t perform(const struct rocr_copier *copier,
                                const struct rocr_transfer *transfer)
 {
     TRY(rocr_await(transfer->start));
-    if (is_for_host(transfer)) {
+    if (transfer->route == ROCR_ON_HOST) {
         TRY(copy_on_host(copier->device, transfer->to.on_host, transfer->from.on_host,
                          transfer->size));
-    } else if (needs_staging(transfer)) {
+    } else if (transfer->route == ROCR_STAGED) {
         TRY(stage(copier, transfer));
     } else {
         TRY(start_on_gpu(transfer->from, transfer->to, transfer->size, transfer->done));
@@ -171,7 +167,7 @@ anydsl_status_t rocr_copier_prepare(struct rocr_ring *ring, const struct rocr_tr
     if (!ring->copier)
         TRY(start_copier(ring));
     struct rocr_copier *copier = ring->copier;
-    if (!needs_staging(transfer) || copier->buffers)
+    if (transfer->route != ROCR_STAGED || copier->buffers)
         return ANYDSL_OK;
     for (size_t i = 0; i < BUFFER_COUNT; i++) {
         if (!copier->buffer_done[i])

@@ -6,11 +6,18 @@
 #include "platforms/hsa/memory.h"
 #include "platforms/hsa/ring.h"
 
+enum rocr_route {
+    ROCR_DIRECT,  // By a copy engine that reaches both ends.
+    ROCR_ON_HOST, // By memcpy.
+    ROCR_STAGED,  // In pieces, through pinned buffers.
+};
+
 /// A copy that is ready for its turn, from `malloc`. The signals are references.
 struct rocr_transfer {
     struct rocr_transfer *next;
     struct rocr_place from, to;
     size_t size;
+    enum rocr_route route;
     struct rocr_signal *start, *done;
 };
 

@@ -5,6 +5,19 @@
 
 #include <stdlib.h>
 
+static enum rocr_route choose_route(const struct rocr_device *device, const struct rocr_place *from,
+                                    const struct rocr_place *to)
+{
+    if (from->on_host && to->on_host)
+        return ROCR_ON_HOST;
+    if (!from->on_gpu || !to->on_gpu)
+        return ROCR_STAGED;
+    // Host memory is known to be in this device's reach.
+    const uint64_t reader = (from->on_host ? device->agent : from->owner).handle;
+    const uint64_t writer = (to->on_host ? device->agent : to->owner).handle;
+    return (from->is_mapped || to->is_mapped) && reader != writer ? ROCR_STAGED : ROCR_DIRECT;
+}
+
 static anydsl_status_t locate(struct rocr_device *device, const struct copy *copy,
                               struct rocr_transfer *transfer)
 {
@@ -12,7 +25,9 @@ static anydsl_status_t locate(struct rocr_device *device, const struct copy *cop
     const struct rocr_place *to = &transfer->to;
     TRY(rocr_locate(device, &copy->from, copy->size, &transfer->from));
     TRY(rocr_locate(device, &copy->to, copy->size, &transfer->to));
-    if (from->on_host || to->on_host || from->owner.handle == to->owner.handle)
+    transfer->route = choose_route(device, from, to);
+    if (transfer->route != ROCR_DIRECT || from->on_host || to->on_host ||
+        from->owner.handle == to->owner.handle)
         return ANYDSL_OK;
     TRY(rocr_grant(from->owner, to->on_gpu));
     return rocr_grant(to->owner, from->on_gpu);

@@ -157,8 +157,9 @@ static anydsl_status_t place_known(struct rocr_device *device, const struct allo
     if (!is_locked)
         TRY(is_owned_by_gpu(info, &on_gpu));
     if (on_gpu) {
-        *place = (struct rocr_place){NULL, byte_at(info->agentBaseAddress, offset),
-                                     info->agentOwner.handle ? info->agentOwner : device->agent};
+        *place = (struct rocr_place){.on_gpu = byte_at(info->agentBaseAddress, offset),
+                                     .owner = info->agentOwner.handle ? info->agentOwner
+                                                                      : device->agent};
         return rocr_grant(device->agent, place->on_gpu);
     }
     place->on_host = byte_at(info->hostBaseAddress, offset);
@@ -208,23 +209,25 @@ static bool is_shared(hsa_agent_t agent, char *byte)
 static anydsl_status_t place_undescribed(struct rocr_device *device, const struct region *region,
                                          size_t size, struct rocr_place *place)
 {
+    const hsa_agent_t agent =
+        (region->device ? (struct rocr_device *)region->device : device)->agent;
     char *first = byte_at(region->base, region->offset);
     char *last = first + size - 1;
     enum mapping mapping = NOT_MAPPED;
-    TRY(find_mapping(device->agent, first, &mapping));
+    TRY(find_mapping(agent, first, &mapping));
     if (mapping == NOT_MAPPED) {
         // It is copied as pageable memory, since no query shows holes in a shared range.
-        if (region->device && !(is_shared(device->agent, first) && is_shared(device->agent, last)))
+        if (region->device && !(is_shared(agent, first) && is_shared(agent, last)))
             return fail(ANYDSL_INVALID_ARGUMENT, "%p is not memory of an HSA device for %zu bytes",
                         (void *)first, size);
         return ANYDSL_OK;
     }
     if (mapping == MAPPED)
-        TRY(find_mapping(device->agent, last, &mapping));
+        TRY(find_mapping(agent, last, &mapping));
     if (mapping != MAPPED)
         return fail(ANYDSL_INVALID_ARGUMENT, "%zu bytes at %p are not all mapped for this GPU",
                     size, (void *)first);
-    *place = (struct rocr_place){NULL, first, device->agent};
+    *place = (struct rocr_place){.on_gpu = first, .owner = agent, .is_mapped = true};
     return ANYDSL_OK;
 }
 
@@ -235,12 +238,13 @@ anydsl_status_t rocr_locate(struct rocr_device *device, const struct region *reg
     if (region->device && region->memory) {
         const struct rocr_device *allocator = region->memory->native;
         *place = is_on_gpu(allocator, region->memory)
-                     ? (struct rocr_place){NULL, pointer, allocator->agent}
-                     : (struct rocr_place){pointer, pointer, rocr_system.cpu};
+                     ? (struct rocr_place){.on_gpu = pointer, .owner = allocator->agent}
+                     : (struct rocr_place){
+                           .on_host = pointer, .on_gpu = pointer, .owner = rocr_system.cpu};
         return ANYDSL_OK;
     }
 
-    *place = (struct rocr_place){pointer, NULL, rocr_system.cpu};
+    *place = (struct rocr_place){.on_host = pointer, .owner = rocr_system.cpu};
     struct allocation allocation;
     anydsl_status_t status = inspect(pointer, &allocation);
     if (status == ANYDSL_OK)

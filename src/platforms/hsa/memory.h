@@ -21,6 +21,7 @@ struct rocr_place {
     char *on_host;     // NULL where the host cannot touch it.
     char *on_gpu;      // NULL where the copy engines cannot: pageable memory.
     hsa_agent_t owner; // The CPU, or the GPU that holds it.
+    bool is_mapped;    // At an address of the user's, who alone gives other GPUs access.
 };
 
 /// Finds `size` bytes at `region`, for a copy that `device` makes.

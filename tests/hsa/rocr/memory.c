@@ -36,6 +36,12 @@ static void assert_usable_on_gpu(void *memory)
     launch_affine(GPU, own, 2, 0);
     anydsl_copy_async(GPU, own, 0, GPU, memory, 0, BUFFER_BYTES);
     assert_buffer(GPU, memory, 6, 2);
+
+    void *far = anydsl_alloc(OTHER_GPU, BUFFER_BYTES);
+    anydsl_copy_async(GPU, memory, 0, OTHER_GPU, far, 0, BUFFER_BYTES);
+    launch_affine(OTHER_GPU, far, 1, 1);
+    anydsl_copy_async(OTHER_GPU, far, 0, GPU, memory, 0, BUFFER_BYTES);
+    assert_buffer(GPU, memory, 6, 3);
 }
 
 static char *new_pages(size_t count)
@@ -51,7 +57,7 @@ START_TEST(device_memory_works_within_its_bounds)
     raw_start();
     char *foreign = raw_alloc(gpu, COARSE_POOL);
     assert_usable_on_gpu(foreign + 64);
-    assert_buffer(OTHER_GPU, foreign + 64, 6, 2);
+    assert_buffer(OTHER_GPU, foreign + 64, 6, 3);
 
     uint32_t items[ITEMS] = {0};
     capture_errors();
@@ -83,7 +89,7 @@ START_TEST(locked_memory_works)
     ck_assert_int_eq(on_gpu == pages, has_svm);
     ck_assert_ptr_eq(anydsl_get_device_ptr(GPU, pages + 64), on_gpu + 64);
     assert_usable_on_gpu(on_gpu + 64);
-    assert_items((uint32_t *)(pages + 64), 6, 2);
+    assert_items((uint32_t *)(pages + 64), 6, 3);
 
     uint32_t *half_locked = (uint32_t *)(pages + PAGE - BUFFER_BYTES / 2);
     anydsl_copy(GPU, new_buffer(GPU), 0, ANYDSL_HOST, half_locked, 0, BUFFER_BYTES);
@@ -104,7 +110,7 @@ START_TEST(managed_memory_works_within_its_bounds)
     hsa_amd_svm_attribute_pair_t access = {HSA_AMD_SVM_ATTRIB_AGENT_ACCESSIBLE, gpu.handle};
     assert_hsa(hsa_amd_svm_attributes_set(pages, PAGE, &access, 1));
     assert_usable_on_gpu(pages + PAGE - BUFFER_BYTES);
-    assert_items((uint32_t *)(pages + PAGE - BUFFER_BYTES), 6, 2);
+    assert_items((uint32_t *)(pages + PAGE - BUFFER_BYTES), 6, 3);
 
     capture_errors();
     assert_reports(anydsl_copy(GPU, pages, PAGE - 4, GPU, new_buffer(GPU), 0, 8),
