@@ -77,8 +77,11 @@ add_custom_target(rocr_tests)
 add_dependencies(rocr_tests conformance hsa_code_objects hsa_rocr_test sequences sim_kfd)
 
 set(devices TEST_PLATFORMS=hsa TEST_REQUIRE_DEVICES=1)
-add_runtime_test(rocr.conformance COMMAND ${KFD_LAUNCHER} $<TARGET_FILE:conformance>
-    LABELS rocr ENVIRONMENT ${devices})
+get_directory_property(topics DIRECTORY ../conformance DEFINITION topics)
+foreach(topic IN LISTS topics)
+    add_runtime_test(rocr.conformance.${topic} COMMAND ${KFD_LAUNCHER} $<TARGET_FILE:conformance>
+        LABELS rocr ENVIRONMENT ${devices} CK_RUN_CASE=${topic})
+endforeach()
 add_runtime_test(rocr.sequences COMMAND ${KFD_LAUNCHER} $<TARGET_FILE:sequences> LABELS rocr
     DIRECTORY ${PROJECT_SOURCE_DIR}/tests/sequences ENVIRONMENT ${devices} ANYDSL_HSA_GPUS_ONLY=1)
 add_runtime_test(rocr.platform COMMAND ${KFD_LAUNCHER} $<TARGET_FILE:hsa_rocr_test> LABELS rocr)
