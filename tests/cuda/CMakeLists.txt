@@ -84,9 +84,9 @@ if(TARGET bench)
         LABELS cuda ENVIRONMENT ${simulated})
 endif()
 
-# One step of scripts/test-gpu, from the folder that it packs.
-set(folder ${CMAKE_CURRENT_BINARY_DIR}/packed)
-add_runtime_test(cuda.test_gpu_script
-    COMMAND sh -c "rm -rf \"$2\" && \"$0\" pack \"$1\" \"$2\" && \"$2/test-gpu\" driver"
-        ${PROJECT_SOURCE_DIR}/scripts/test-gpu ${PROJECT_BINARY_DIR} ${folder}
-    LABELS cuda ENVIRONMENT ${simulated} TEST_PLATFORMS=cuda)
+# Sanitizers' libraries are not packed, and one compiler's build shows all there is to see.
+if(TARGET bench AND TARGET anydsl AND NOT RUNTIME_SANITIZE AND CMAKE_C_COMPILER_ID STREQUAL GNU)
+    add_runtime_test(cuda.test_gpu_script
+        COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-test-gpu ${PROJECT_BINARY_DIR} ${RUNTIME_TEST_CACHE}
+        LABELS cuda slow ENVIRONMENT ${simulated})
+endif()

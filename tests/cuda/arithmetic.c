@@ -67,6 +67,11 @@ START_TEST(multiply_add_division_and_roots_agree_with_nvrtc_and_the_host)
         setenv("PATH", "/nonexistent", 1); // This leaves libnvvm.
     compute("kernels/arithmetic.nvvm", &from_ir);
     assert_rounded_once(&from_ir);
+    // These take a root inside libdevice, and differ from the host's.
+    for (int i = 0; i < ITEMS; i++) {
+        assert_same(from_ir.singles[i][LENGTH], from_source.singles[i][LENGTH]);
+        assert_same(from_ir.doubles[i][LENGTH], from_source.doubles[i][LENGTH]);
+    }
 }
 END_TEST
 
