@@ -47,7 +47,7 @@ static void start_raw(struct state *state)
     CUdeviceptr data = 0;
     RAW(cuDevicePrimaryCtxRetain, "", 7000, &context, 0);
     RAW(cuCtxPushCurrent, "_v2", 4000, context);
-    RAW(cuStreamCreate, "", 2000, &state->stream, CU_STREAM_NON_BLOCKING);
+    state->stream = CU_STREAM_LEGACY; // As for a plain id.
     RAW(cuEventCreate, "", 2000, &state->raw_event, CU_EVENT_DEFAULT);
     RAW(cuModuleLoadDataEx, "", 2010, &module, kernel_source, 0, NULL, NULL);
     RAW(cuModuleGetFunction, "", 2000, &state->add, module, "add");
