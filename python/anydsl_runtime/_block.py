@@ -22,8 +22,8 @@ class Block(ProcessLocal):
         #: Empty for any other memory.
         self.allocation = allocation
         self.is_host_visible = device == _abi.HOST or memory != "device"
-        #: The kinds of CUDA stream that it was exported to.
-        self.consumer_streams: set[str] = set()
+        #: Whether it was exported to CUDA's NULL stream, and whether to any other.
+        self.is_on_null_stream = self.is_on_other_streams = False
         self._last_uses: dict[_ledger.Ledger, int] = {}
         self._last_write: tuple[_ledger.Ledger, int] | None = None
 
@@ -67,6 +67,8 @@ class Block(ProcessLocal):
         To a callback, its own stream is past that.
         """
         own = _callbacks.served.stream
+        if self.is_on_null_stream:  # Its consumer may have queued work on it at any time.
+            self.note_use(_ledger.default_stream(self.device), writes=False)
         _ledger.wait_for_all(
             ledger.wait
             for ledger, ticket in self._last_uses.copy().items()

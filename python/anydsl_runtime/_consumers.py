@@ -25,7 +25,8 @@ def _driver() -> ctypes.CDLL:
 
 def _enqueue(waiter: _ledger.Ledger, function: str, argument: ctypes.c_void_p | None) -> None:
     """The stream's thread calls the driver itself, and so needs no interpreter."""
-    call("enqueue_callback", waiter.stream, ctypes.cast(_driver()[function], _abi.Callback), argument)
+    callback = ctypes.cast(getattr(_driver(), function), _abi.Callback)
+    call("enqueue_callback", waiter.stream, callback, argument)
 
 
 @functools.cache
@@ -56,11 +57,10 @@ def _wait_for_context(waiter: _ledger.Ledger, loans: _holds.Loans) -> None:
 
 def note_export(block: Block, stream: object) -> None:
     """Finalizers run newest first, so these come before the block's release."""
-    kind = "null" if stream in _NULL_STREAMS else "other"
-    if kind in block.consumer_streams:
-        return
-    if kind == "null":
-        when_collected(block, _hold, _ledger.default_stream(block.device), block.loans)
-    else:
+    if stream in _NULL_STREAMS:
+        if not block.is_on_null_stream:
+            when_collected(block, _hold, _ledger.default_stream(block.device), block.loans)
+        block.is_on_null_stream = True
+    elif not block.is_on_other_streams:
         when_collected(block, _wait_for_context, _waiter(block.device), block.loans)
-    block.consumer_streams.add(kind)
+        block.is_on_other_streams = True

@@ -87,6 +87,7 @@ def test_an_export_stays_out_of_the_pool_while_its_consumer_reads(gpu, cuda, gat
     if stream in (1, None):
         cuda.stream = ctypes.c_void_p(stream)
     result, array = gpu.array([0]), gpu.array([5])
+    gpu.synchronize()
     capsule = array.__dlpack__(stream=cuda.stream.value if is_named else stream, copy=copy)
     address = _dlpack.open_capsule(capsule)[0].data
     cuda.hold_up(gate)
@@ -120,6 +121,15 @@ def test_an_import_that_is_exported_again_lasts_as_long(gpu, cuda, gate, is_null
     assert alive()
     gate.set()
     eventually(lambda: not alive())
+
+
+def test_reading_an_export_follows_its_consumers_work_on_the_null_stream(gpu, cuda):
+    array, fives = gpu.array([0]), gpu.array([5])
+    gpu.synchronize()
+    array.__dlpack__(stream=1)
+    cuda.stream = None
+    cuda.copy(array.address, fives.address, array.nbytes)
+    assert array.to_numpy() == 5
 
 
 def test_export_of_a_copy_stays_on_the_gpu():
