@@ -28,6 +28,6 @@ int32_t power_on(void *context), claim(void *context), give_up(void *context),
 
 // docs/cuda.md, without the toolkit's headers
 typedef struct CUstream_st *CUstream;
-#define CU_STREAM_LEGACY ((CUstream)1)
+extern CUstream theirs;
 extern struct cublasContext *blas;
 int cublasSetStream(struct cublasContext *handle, CUstream queue);
