@@ -121,6 +121,7 @@ static uint64_t pending_bytes(int32_t dev)
 
 START_TEST(released_memory_waits_for_their_work)
 {
+    setenv("ANYDSL_POOL_LIMIT", "1000000", 1); // A memory checker would turn the pool off.
     set_up(_i);
     // Many releases make core drop idle streams from its list.
     for (int i = 0; i < 200; i++) {
