@@ -28,7 +28,6 @@ static void print_usage(const char *when, uint64_t steps, struct usage usage)
 /// Makes all that is made once, so that chance does not leave it for a later round.
 static void warm_up(struct actor *actor, int32_t dev)
 {
-    // HSA has a few hardware queues, and each gets a thread with its first copy from plain memory.
     enum { STREAMS = 8, REPEATS = 3 };
     struct lane lanes[STREAMS];
     for (int i = 0; i < STREAMS; i++) {
@@ -39,6 +38,13 @@ static void warm_up(struct actor *actor, int32_t dev)
             replay_sequence(actor, &lanes[i]);
         }
     }
+    // Each of HSA's hardware queues gets buffers with its first copy between plain and device
+    // memory. An overlapping copy does that for core's own queue.
+    char *on_device = anydsl_alloc(dev, 4);
+    for (int i = 0; i < STREAMS; i++)
+        anydsl_copy(ANYDSL_HOST, "abc", 0, lanes[i].stream, on_device, 0, 4);
+    anydsl_copy(dev, on_device, 0, dev, on_device, 1, 2);
+    anydsl_release(dev, on_device);
     // A simulated GPU starts a thread for each direction of copies.
     for (int i = 0; i < STREAMS; i++)
         for (int j = 0; j < STREAMS; j++)
