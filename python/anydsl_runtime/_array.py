@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import functools
 import sys
+from collections import deque
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,6 +13,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from . import _buffer, _consumers, _copy, _dlpack
 from ._buffer import Buffer
+from ._holds import Loan, Loans
 from ._ledger import Ledger
 from ._library import ProcessLocal
 
@@ -120,12 +124,23 @@ def buffer_of(what: str, value: object, consumer: Ledger | None) -> Buffer:
     raise TypeError(f"{what} must be a NumPy or DLPack array, not {type(value).__name__}")
 
 
+def arrays_kept_by(function: object) -> Loans:
+    """The arrays that a callable holds itself, as far as they count towards its stream's bound."""
+    values = [getattr(function, "__self__", None), *(getattr(function, "__defaults__", None) or ())]
+    if isinstance(function, functools.partial):
+        values += [*function.args, *function.keywords.values()]
+    for cell in getattr(function, "__closure__", None) or ():
+        with suppress(ValueError):  # The variable is not set yet.
+            values.append(cell.cell_contents)
+    return [Loan(one, id(one), one.nbytes) for one in values if isinstance(one, Array | np.ndarray)]
+
+
 def _refuse_masks(data: object) -> None:
     """`np.asarray` would drop the masks of arrays in lists as well."""
     _buffer.refuse_mask("the data", data)
-    if not isinstance(data, list | tuple) or "numpy.ma" not in sys.modules:
+    if not isinstance(data, list | tuple | deque) or "numpy.ma" not in sys.modules:
         return
-    if any(issubclass(kind, list | tuple | np.ndarray) for kind in set(map(type, data))):
+    if any(issubclass(kind, list | tuple | deque | np.ndarray) for kind in set(map(type, data))):
         for item in data:
             _refuse_masks(item)
 

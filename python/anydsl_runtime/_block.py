@@ -1,6 +1,7 @@
 """What the package knows of some memory: who uses it, and whether its contents are whole."""
 
 import weakref
+from collections.abc import Iterable
 
 from . import _abi, _callbacks, _holds, _ledger
 from ._errors import CancelledError
@@ -87,14 +88,22 @@ def exposed_at(address: int) -> Block | None:
     return None
 
 
-def wait_for_writers(addresses: range) -> None:
+def _ledgers_to_wait_for(streams: Iterable[_holds.Holds]) -> set[_ledger.Ledger]:
+    own = _callbacks.served.stream
+    return {one for one in streams if isinstance(one, _ledger.Ledger) and one.stream != own}
+
+
+def report_lost_writes(addresses: range) -> None:
+    """Raises a failure to write borrowed memory, unless this thread has been told of it."""
+    losers = _ledgers_to_wait_for(_holds.losers_of(addresses))
+    _ledger.wait_for_all(loser.synchronize for loser in losers)
+
+
+def wait_for_writers(addresses: range, whole: range) -> None:
     """As `Block.wait`, for host memory that is known by its addresses only."""
     block = exposed_at(addresses.start)
     if block:
         block.wait()
-    writers = {holds for holds, _ in _holds.writers_of(addresses)}
-    _ledger.wait_for_all(
-        writer.wait
-        for writer in writers
-        if isinstance(writer, _ledger.Ledger) and writer.stream != _callbacks.served.stream
-    )
+    writers = _ledgers_to_wait_for(holds for holds, _ in _holds.writers_of(addresses, whole))
+    _ledger.wait_for_all(writer.wait for writer in writers)
+    report_lost_writes(addresses)

@@ -44,6 +44,12 @@ class Buffer:
     def addresses(self) -> range:
         return range(self.address, self.address + self.nbytes)
 
+    @property
+    def whole(self) -> range:
+        """The addresses of the NumPy array that it is a part of, or else its own."""
+        owner = self.block.loans[0].owner if self.block.loans else None
+        return _addresses_of(owner) if isinstance(owner, np.ndarray) else self.addresses
+
     def loans(self, writes: bool) -> Loans:
         """What work on it has to hold."""
         loans = self.block.loans
@@ -95,14 +101,27 @@ def allocate(device: int, shape: tuple[int, ...], dtype: np.dtype[Any], memory: 
     return Buffer(block, address, shape, dtype)
 
 
+def _root_of(array: NDArray[Any]) -> NDArray[Any]:
+    while isinstance(array.base, np.ndarray):
+        array = array.base
+    return array
+
+
+def _addresses_of(array: NDArray[Any]) -> range:
+    start = array.ctypes.data
+    if array.flags.forc:
+        return range(start, start + array.nbytes)
+    steps = [(size - 1) * step for size, step in zip(array.shape, array.strides, strict=True)]
+    low, high = sum(min(step, 0) for step in steps), sum(max(step, 0) for step in steps)
+    return range(start + low, start + high + array.itemsize)
+
+
 def from_numpy(what: str, array: NDArray[Any]) -> Buffer:
     refuse_mask(what, array)
     check_dtype(what, array.dtype)
     if not array.flags.c_contiguous:
         raise InvalidArgumentError(f"{what} is not C-contiguous; Device.array makes a copy that is")
-    root = array
-    while isinstance(root.base, np.ndarray):
-        root = root.base
+    root = _root_of(array)
     if isinstance(root.base, Buffer):
         block = root.base.block
     else:
@@ -113,8 +132,4 @@ def from_numpy(what: str, array: NDArray[Any]) -> Buffer:
 
 def wait_for_writers(array: NDArray[Any]) -> None:
     """Waits for the queued work that may write the memory of a NumPy array of any layout."""
-    start = array.ctypes.data
-    steps = [(size - 1) * step for size, step in zip(array.shape, array.strides, strict=True)]
-    low, high = sum(min(step, 0) for step in steps), sum(max(step, 0) for step in steps)
-    if array.size:
-        _block.wait_for_writers(range(start + low, start + high + array.itemsize))
+    _block.wait_for_writers(_addresses_of(array), _addresses_of(_root_of(array)))

@@ -9,14 +9,20 @@ from ._block import Block
 from ._buffer import Buffer, from_numpy
 from ._errors import InvalidArgumentError, InvalidHandleError
 from ._ledger import Ledger
-from ._library import call
+from ._library import call, when_collected
+
+#: Copying more of the program's own memory waits while the snapshots of it add up to this much.
+MAX_SNAPSHOT_BYTES = 2**28
+# Smaller ones are many, and have their stream's bound.
+_LEAST_COUNTED_BYTES = 2**18
+_snapshot_sizes: dict[int, int] = {}
 
 
 def copy_now(source: Buffer, target: Buffer) -> None:
     """Waits for the work on `source`, and no other, and copies it to a new buffer like it."""
     source.block.wait()
     if source.block.loans:
-        _block.wait_for_writers(source.addresses)
+        _block.wait_for_writers(source.addresses, source.whole)
     ends: list[int] = []
     for buffer in (source, target):
         device = _abi.HOST if buffer.block.is_host_visible else buffer.block.device
@@ -42,13 +48,30 @@ def _in_own_block(buffer: Buffer) -> Buffer:
 
 def _follow_writers(ledger: Ledger, source: Buffer) -> bool:
     """Orders the stream after the work that still writes borrowed memory. False if none does."""
-    writers = _holds.writers_of(source.addresses) if source.block.loans else []
+    if not source.block.loans:
+        return False
+    writers = _holds.writers_of(source.addresses, source.whole)
+    _block.report_lost_writes(source.addresses)
     for holds, fence in writers:
         # The event is gone once that work is over.
         with suppress(InvalidHandleError):
             if holds is not ledger:
                 ledger.follow(fence.event)
     return bool(writers)
+
+
+def _snapshot_of(source: Buffer) -> Buffer:
+    is_counted = source.nbytes >= _LEAST_COUNTED_BYTES
+    while is_counted and _callbacks.served.stream is None:
+        if sum(_snapshot_sizes.copy().values()) + source.nbytes <= MAX_SNAPSHOT_BYTES:
+            break
+        time.sleep(_holds.POLL_S)
+        _holds.collect_all()
+    snapshot = source.as_numpy().copy()
+    if is_counted:
+        _snapshot_sizes[id(snapshot)] = source.nbytes
+        when_collected(snapshot, _snapshot_sizes.pop, id(snapshot))
+    return from_numpy("the source", snapshot)
 
 
 def _wait_until_read(source: Buffer, ledger: Ledger) -> None:
@@ -79,9 +102,9 @@ def enqueue_copy(ledger: Ledger, source: Buffer, target: Buffer) -> None:
             ledger.follow_stream(_ledger.default_stream(block.device))
     # The program is free to fill its own memory again as soon as the call returns.
     may_change = not _follow_writers(ledger, source) and _is_foreign_host_memory(source)
-    fits = source.nbytes <= _holds.MAX_HELD_BYTES or _callbacks.served.stream is not None
+    fits = source.nbytes <= MAX_SNAPSHOT_BYTES or _callbacks.served.stream is not None
     if may_change and fits:
-        source = from_numpy("the source", source.as_numpy().copy())
+        source = _snapshot_of(source)
 
     arguments = (from_id, source.address, 0, to_id, target.address, 0, source.nbytes)
     loans = source.loans(writes=False) + target.loans(writes=True)

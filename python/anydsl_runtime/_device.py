@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from . import _abi, _buffer, _callbacks, _copy, _ledger
-from ._array import Array, buffer_of, source_of
+from ._array import Array, arrays_kept_by, buffer_of, source_of
 from ._benchmark import Timing, benchmark
 from ._errors import InvalidArgumentError, NoDeviceError
 from ._event import Event, Timer
@@ -97,7 +97,8 @@ class Queue:
             raise TypeError(f"the callback must be callable, not {type(function).__name__}")
         ledger, ticket = self._ledger, next(_ledger.tickets)
         ledger.submit(
-            lambda: _callbacks.enqueue(ledger.device, ledger.stream, ticket, function), []
+            lambda: _callbacks.enqueue(ledger.device, ledger.stream, ticket, function),
+            arrays_kept_by(function),
         )
 
     def synchronize(self) -> None:

@@ -6,6 +6,7 @@ import os
 import sys
 import threading
 import time
+import traceback
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -37,31 +38,41 @@ def _wait_while(condition: Callable[[], object]) -> None:
         time.sleep(_holds.POLL_S)
 
 
-def _finish(ledger: _ledger.Ledger) -> None:
-    """Reports no failure: a later handler may, and else the runtime does."""
+def _finish(ledger: _ledger.Ledger) -> bool:
+    """Whether it got to the end. Reports no failure: a later handler may, or else the runtime."""
     if ledger.is_closed:
         _wait_while(lambda: not ledger.is_over())
-        return
+        return ledger.is_over()
     event = call("create_event", ledger.device)
     try:
         call("record_event", ledger.stream, event)
         _wait_while(lambda: not _holds.is_done(ledger.device, event))
+        return _holds.is_done(ledger.device, event)
     finally:
         dispose("destroy_event", ledger.device, event)
+
+
+def _print_failure(ledger: _ledger.Ledger) -> None:
+    try:
+        ledger.wait()
+    except Error as error:
+        print("anydsl: queued work failed, and nothing waited for it:", file=sys.stderr)
+        traceback.print_exception(error.__cause__ or error)
 
 
 def _was_interrupted() -> bool:
     return isinstance(getattr(sys, "last_value", None), KeyboardInterrupt)
 
 
-def _finish_queued_work() -> None:
+def _finish_queued_work(is_last_chance: bool = False) -> None:
     if _was_interrupted():
         return
     with_callbacks = _callbacks.streams_with_queued()
     for ledger in _ledger.all_ledgers():
         if ledger.device == _abi.HOST or ledger.stream in with_callbacks or ledger.holds_memory():
             with suppress(Error):
-                _finish(ledger)
+                if _finish(ledger) and is_last_chance:
+                    _print_failure(ledger)
 
 
 def _close() -> None:
@@ -75,9 +86,15 @@ def _close() -> None:
 
 
 def watch() -> None:
+    # No public hook comes after the program's threads have ended and before the handlers that
+    # close files and remove temporary folders. A process of `multiprocessing` calls this one too.
+    join_threads = threading._shutdown  # type: ignore[attr-defined]
+
+    def finish_after_threads() -> None:
+        join_threads()
+        processes = sys.modules.get("multiprocessing")
+        _finish_queued_work(is_last_chance=bool(processes and processes.parent_process()))
+
+    threading._shutdown = finish_after_threads  # type: ignore[attr-defined]
     atexit.register(_close)
-    # This hook, which concurrent.futures uses too, comes before the handlers that close files and
-    # remove temporary folders. It also runs at the end of a process of `multiprocessing`.
-    with suppress(RuntimeError):  # The exit has begun.
-        threading._register_atexit(_finish_queued_work)  # type: ignore[attr-defined]
     os.register_at_fork(after_in_child=_exit_time.cache_clear)

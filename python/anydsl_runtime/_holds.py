@@ -13,6 +13,7 @@ from contextlib import suppress
 from queue import SimpleQueue
 from typing import NamedTuple
 
+from ._abi import NO_TIME
 from ._errors import Error
 from ._library import call, dispose, keep_forever
 
@@ -35,6 +36,7 @@ class Loan(NamedTuple):
     key: int = 0
     nbytes: int = 0
     written: range | None = None  # The addresses that the work may write.
+    pointer: int = 0  # A bare address, around which it may write anything.
 
 
 Loans = list[Loan]
@@ -52,6 +54,7 @@ class Fence:
 
 _unplaced: set[Fence] = set()
 _busy: set["Holds"] = set()
+_with_lost_writes: set["Holds"] = set()
 keep_forever(_unplaced)
 keep_forever(_busy)
 
@@ -79,15 +82,38 @@ def busy() -> list["Holds"]:
     return list(_busy)
 
 
-def writers_of(addresses: range) -> list[tuple["Holds", Fence]]:
-    """The fences behind the unfinished work that may write one of these borrowed addresses."""
-    return [
+def _overlap(first: range, second: range) -> bool:
+    return max(first.start, second.start) < min(first.stop, second.stop)
+
+
+def writers_of(addresses: range, whole: range) -> list[tuple["Holds", Fence]]:
+    """The fences of the unfinished work that may write these addresses of the array `whole`."""
+    writers = [
         (holds, fence)
         for holds in busy()
-        for written, fence in holds.writes.copy().items()
-        if max(written.start, addresses.start) < min(written.stop, addresses.stop)
-        and not is_done(holds.device, fence.event)
+        for place, fence in holds.writes.copy().items()
+        if (_overlap(place, addresses) if isinstance(place, range) else place in whole)
     ]
+    unfinished = [writer for writer in writers if not is_done(writer[0].device, writer[1].event)]
+    for holds in {holds for holds, _ in writers}:
+        holds.collect()  # For `losers_of`.
+    return unfinished
+
+
+def losers_of(addresses: range) -> list["Holds"]:
+    """The streams on which work that should have written these addresses failed."""
+    return [
+        holds
+        for holds in _with_lost_writes.copy()
+        if any(_overlap(lost, addresses) for lost in holds.lost_writes.copy())
+    ]
+
+
+def _has_failed(device: int, event: int) -> bool:
+    """For an event that is done. Reports nothing."""
+    with suppress(Error):
+        return bool(call("query_ns_event", device, event, event) == NO_TIME)
+    return False
 
 
 class Holds:
@@ -98,8 +124,9 @@ class Holds:
         self._fences: deque[Fence] = deque()
         self._last_fence_of: dict[int, Fence] = {}
         self._total_bytes = self._total_load = self._fenced_load = 0
-        #: The last fence of each range that is written.
-        self.writes: dict[range, Fence] = {}
+        #: The last fence of each range that is written, and of each bare pointer.
+        self.writes: dict[range | int, Fence] = {}
+        self.lost_writes: set[range] = set()
         self.is_closed = False
 
     def _new_bytes(self, loans: Loans) -> int:
@@ -152,7 +179,9 @@ class Holds:
         self._total_load += RECORD_LOAD
         self._fenced_load = self._total_load
         self._last_fence_of.update((loan.key, fence) for loan in fence.loans)
-        self.writes.update((loan.written, fence) for loan in fence.loans if loan.written)
+        for loan in fence.loans:
+            if loan.written or loan.pointer:
+                self.writes[loan.written or loan.pointer] = fence
         self._fences.append(fence)
         if self not in _busy:
             _busy.add(self)
@@ -175,9 +204,17 @@ class Holds:
         for loan in fence.loans:
             if self._last_fence_of.get(loan.key) is fence:
                 self._last_fence_of.pop(loan.key, None)
-            if loan.written and self.writes.get(loan.written) is fence:
-                self.writes.pop(loan.written, None)
+            if self.writes.get(loan.written or loan.pointer) is fence:
+                self.writes.pop(loan.written or loan.pointer, None)
+        written = [loan.written for loan in fence.loans if loan.written]
+        if written and _has_failed(self.device, fence.event):
+            self.lost_writes.update(written)
+            _with_lost_writes.add(self)
         fence.loans = []
+
+    def forget_lost_writes(self) -> None:
+        self.lost_writes.clear()
+        _with_lost_writes.discard(self)
 
     def collect_and_rest(self) -> None:
         self.collect()
@@ -187,7 +224,7 @@ class Holds:
                 _busy.add(self)
 
 
-def _collect_all() -> None:
+def collect_all() -> None:
     for holds in busy():
         holds.collect_and_rest()
 
@@ -211,7 +248,7 @@ class _Reaper:
         while not self.stopped:
             if not _busy:
                 self._wakings.get()
-            _collect_all()
+            collect_all()
             time.sleep(_REAPER_POLL_S)
 
 
@@ -226,7 +263,7 @@ def _restart_in_child() -> None:
     """What was queued runs in the parent only, so every fence counts as passed."""
     global _reaper
     _reaper = _Reaper()
-    _collect_all()
+    collect_all()
 
 
 atexit.register(_stop_reaper)

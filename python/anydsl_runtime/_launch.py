@@ -24,6 +24,8 @@ Extent = SupportsIndex | Sequence[SupportsIndex]
 
 _AXES = 3
 _BYTES_PER_LOAD = 1024
+_WORD_BYTES = ctypes.sizeof(ctypes.c_void_p)
+_USER_ADDRESSES = range(2**16, 2**56)
 _POINTERS = (type(None), ctypes.c_void_p)
 _STRUCTS = (np.void, ctypes.Structure, ctypes.Union)
 #: What can become a number of each of NumPy's kinds.
@@ -112,6 +114,12 @@ def _scalar(what: str, value: object, parameter: Parameter | None) -> _Value:
     return _number(what, value, parameter.dtype)
 
 
+def _addresses_in(struct: bytes) -> set[int]:
+    """The words that may be pointers, through which the kernel may write the program's memory."""
+    words = memoryview(struct)[: len(struct) // _WORD_BYTES * _WORD_BYTES].cast("P")
+    return {word for word in words if word in _USER_ADDRESSES}
+
+
 def _check_array(what: str, buffer: Buffer, parameter: Parameter | None, device: int) -> None:
     block = buffer.block
     if parameter and parameter.dtype is not None and parameter.dtype != buffer.dtype:
@@ -178,12 +186,15 @@ class Launch:
         if parameter and parameter.is_pointer != is_pointer:
             raise TypeError(f"{what} must be {parameter.text}, not {type(value).__name__}")
         if not is_pointer:
-            return _scalar(what, value, parameter)
+            scalar = _scalar(what, value, parameter)
+            if scalar.kind == _abi.ARG_STRUCT and ledger.device == _abi.HOST:
+                self.loans += [Loan(None, pointer=word) for word in _addresses_in(scalar.data)]
+            return scalar
         writes = not (parameter and parameter.is_const)
         if isinstance(value, _POINTERS):
             address = value.value if value else None
             if address and writes:  # So that a copy from there knows to wait.
-                self.loans.append(Loan(None, written=range(address, address + 1)))
+                self.loans.append(Loan(None, pointer=address))
             return _pointer(address, writes)
         buffer = buffer_of(what, value, ledger)
         _check_array(what, buffer, parameter, ledger.device)

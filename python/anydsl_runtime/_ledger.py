@@ -155,8 +155,12 @@ class Ledger(_holds.Holds, ProcessLocal):
 
     def synchronize(self) -> None:
         """The owner's wait for all that is queued."""
-        self.wait()
-        self._raise_kept(math.inf)
+        try:
+            self.wait()
+            self._raise_kept(math.inf)
+        finally:
+            if self.lost_writes and not self._untold:
+                self.forget_lost_writes()
 
     def wait(self) -> None:
         """Waits for all that is queued, and raises its failure."""

@@ -34,6 +34,7 @@ static struct command *take_commands(struct stream *stream)
         oldest = command;
         command = older;
     }
+    atomic_store_explicit(&stream->taken, oldest, memory_order_release);
     return oldest;
 }
 
@@ -55,6 +56,7 @@ static void run(struct stream *stream, const struct command *command)
     else if (command_runs_on_host(command))
         stream_advance(stream, ticket);
     mark_release(command_mark(command));
+    atomic_store_explicit(&stream->taken, command->next, memory_order_release);
     // This gives up the command's storage and, if it was the last, the queue.
     atomic_store_explicit(&stream->left_backlog, ticket, memory_order_release);
 }
@@ -67,6 +69,7 @@ static void *serve(void *argument)
         struct command *command = next ? next : take_commands(stream);
         next = command->next;
         if (command->kind == COMMAND_CLOSE) {
+            stream->taken = NULL;
             float_mode_enter(&command->float_mode);
             stream_close(stream, command);
             // The program's thread-local destructors run next, while the stream may be reused.
@@ -84,6 +87,16 @@ anydsl_status_t backlog_start(struct stream *stream)
         stream->has_thread = true;
     }
     return ANYDSL_OK;
+}
+
+void backlog_spoil(const struct stream *stream, struct failure *failure)
+{
+    // A batch that was just being taken is in neither list. The child's waits still report it.
+    const struct command *const lists[] = {stream->taken, stream->backlog};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        for (const struct command *command = lists[i]; command; command = command->next)
+            if (command->ticket > stream->progress.passed)
+                spoiled_note(command, failure);
 }
 
 anydsl_status_t backlog_push(struct stream *stream, struct command *command)

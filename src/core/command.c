@@ -90,6 +90,14 @@ static anydsl_status_t run_skippable(struct stream *stream, const struct command
         return run_observed(stream, command);
     if (command_is_copy(command))
         TRY(spoiled_check_once(command->transfer.copy.from.base, command->thread));
+    // With a failure of its own, it would be news again to the threads that have been told.
+    struct failure *failure = command->kind == COMMAND_LAUNCH
+                                  ? spoiled_argument(&command->launch, command->thread)
+                                  : NULL;
+    if (failure) {
+        stream_fail(stream, command, failure);
+        return ANYDSL_OK;
+    }
     TRY(run_observed(stream, command));
     spoiled_note(command, NULL);
     return ANYDSL_OK;

@@ -24,6 +24,7 @@ extern void *__dso_handle;
 // NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 
 static atomic_bool loss_is_reported;
+static atomic_uint registrations;
 static atomic_uint builders;
 static _Atomic(const void *) exiting_thread;
 // A pause must end, since a handler may be waiting for the thread.
@@ -96,14 +97,15 @@ enum backlogs { BACKLOGS_DONE, BACKLOGS_BLOCKED, BACKLOGS_WORKING };
 /// How the backlogs stand that `exit` waits for. `*position` rises as they advance.
 static enum backlogs look_at_backlogs(uint64_t *position)
 {
+    // Any other thread may be one that a kernel waits for.
+    const bool is_main = gettid() == getpid() && !served_stream();
     enum backlogs state = BACKLOGS_DONE;
     *position = 0;
     for (const struct stream *stream = all_streams; stream; stream = stream->next) {
         const uint64_t ticket = stream->left_backlog;
         *position += min_u64(ticket, stream->exit_ticket);
-        // If a stream's own work exits, kernels of other streams may be waiting for it.
         if (ticket < stream->exit_ticket && state != BACKLOGS_WORKING)
-            state = stream->is_blocked || served_stream() ? BACKLOGS_BLOCKED : BACKLOGS_WORKING;
+            state = stream->is_blocked || !is_main ? BACKLOGS_BLOCKED : BACKLOGS_WORKING;
     }
     return state;
 }
@@ -149,7 +151,7 @@ static void finish_host_work(void)
     }
     if (!finished) {
         gave_up_in = fork_generation;
-        warn("exiting with queued work left, since a callback has not returned or keeps queueing "
+        warn("exiting with queued work left, since it has stalled or keeps queueing "
              "more; ANYDSL_EXIT_TIMEOUT gives it longer");
     }
 }
@@ -209,7 +211,8 @@ __attribute__((destructor)) static void at_very_end(void)
 static void at_main_thread_exit(void *unused)
 {
     (void)unused;
-    at_exit();
+    if (registrations > 0 || all_streams)
+        at_exit();
 }
 
 void shutdown_watch_thread(void)
@@ -217,7 +220,8 @@ void shutdown_watch_thread(void)
     // Programs and drivers register destructors at any time, and the latest runs first. Only the
     // exiting thread's own destructors run before them all.
     static _Thread_local bool is_watched;
-    static _Thread_local uint32_t seen_in; // A fork generation: a fork makes it the main thread.
+    // A fork generation, since a fork makes any thread the main one.
+    static _Thread_local uint32_t seen_in = UINT32_MAX;
     if (is_watched || seen_in == fork_generation)
         return;
     seen_in = fork_generation;
@@ -226,11 +230,16 @@ void shutdown_watch_thread(void)
         __cxa_thread_atexit_impl(at_main_thread_exit, NULL, &__dso_handle);
 }
 
+/// The main thread may leave all calls to other threads.
+__attribute__((constructor)) static void watch_loading_thread(void)
+{
+    shutdown_watch_thread();
+}
+
 void shutdown_watch(void)
 {
     fork_hook_install(&fork_hook);
     shutdown_watch_thread();
-    static atomic_uint registrations;
     if (registrations < MAX_REGISTRATIONS && atexit(at_exit) == 0)
         registrations++;
 }

@@ -58,15 +58,23 @@ void spoiled_overwrite(const void *pointer, size_t size)
     leaf_unlock(&memory_lock);
 }
 
-static void note_launch(const struct launch *launch, struct failure *failure)
+/// The buffer of a pointer argument, or NULL.
+static struct block *block_of(const struct launch *launch, uint32_t index)
 {
     // A benchmark on the host has no `arguments`, and reports its own failures.
-    for (uint32_t i = 0; launch->arguments && i < launch->count; i++) {
-        if (launch->arguments[i].kind != ANYDSL_ARG_POINTER || launch->arguments[i].is_const)
-            continue;
-        void *pointer = NULL;
-        memcpy(&pointer, launch->values[i], sizeof pointer);
-        set_outcome(live_block(pointer), failure);
+    if (!launch->arguments || launch->arguments[index].kind != ANYDSL_ARG_POINTER)
+        return NULL;
+    void *pointer = NULL;
+    memcpy(&pointer, launch->values[index], sizeof pointer);
+    return live_block(pointer);
+}
+
+static void note_launch(const struct launch *launch, struct failure *failure)
+{
+    for (uint32_t i = 0; i < launch->count; i++) {
+        struct block *block = block_of(launch, i);
+        if (block && !launch->arguments[i].is_const)
+            set_outcome(block, failure);
     }
 }
 
@@ -95,12 +103,25 @@ static bool tell(struct spoil *spoil, uint64_t thread)
     return true;
 }
 
-anydsl_status_t spoiled_check_once(const void *pointer, uint64_t thread)
+struct failure *spoiled_argument(const struct launch *launch, uint64_t thread)
+{
+    struct failure *failure = NULL;
+    leaf_lock(&memory_lock);
+    for (uint32_t i = 0; i < launch->count; i++) {
+        const struct block *block = block_of(launch, i);
+        if (block && block->spoil && tell(block->spoil, thread) && !failure)
+            failure = failure_retain(block->spoil->failure);
+    }
+    leaf_unlock(&memory_lock);
+    return failure;
+}
+
+static anydsl_status_t check(const void *pointer, uint64_t thread, bool only_news)
 {
     struct failure *failure = NULL;
     leaf_lock(&memory_lock);
     const struct block *block = live_block(pointer);
-    if (block && block->spoil && (thread == NO_THREAD || tell(block->spoil, thread)))
+    if (block && block->spoil && (tell(block->spoil, thread) || !only_news))
         failure = failure_retain(block->spoil->failure);
     leaf_unlock(&memory_lock);
     if (!failure)
@@ -114,7 +135,12 @@ anydsl_status_t spoiled_check_once(const void *pointer, uint64_t thread)
 
 anydsl_status_t spoiled_check(const void *pointer)
 {
-    return spoiled_check_once(pointer, NO_THREAD);
+    return check(pointer, thread_id(), false);
+}
+
+anydsl_status_t spoiled_check_once(const void *pointer, uint64_t thread)
+{
+    return check(pointer, thread, true);
 }
 
 void spoiled_tell(const struct failure *failure)

@@ -11,6 +11,7 @@
 
 struct block;
 struct command;
+struct launch;
 
 /// While this is 0, nothing here needs to be called.
 extern IN_THIS_LIBRARY atomic_size_t spoiled_count;
@@ -22,12 +23,16 @@ void spoiled_note(const struct command *command, struct failure *failure);
 /// Notes that a copy has written `size` bytes of the buffer that `pointer` points into.
 void spoiled_overwrite(const void *pointer, size_t size);
 
-/// Fails if `pointer` points into a spoiled buffer.
+/// Fails if `pointer` points into a spoiled buffer. This thread then counts as told of that one.
 anydsl_status_t spoiled_check(const void *pointer);
 
-/// The same, but only if that is news to `thread`, which then counts as told. So a program can
+/// The same, but only if that is news to `thread`. So a program can
 /// still read the inputs of the failed work, and what the skipped work left alone.
 anydsl_status_t spoiled_check_once(const void *pointer, uint64_t thread);
+
+/// The same for a launch's pointer arguments, any of which it may read. Gives the failure, for the
+/// caller to release, or NULL.
+struct failure *spoiled_argument(const struct launch *launch, uint64_t thread);
 
 /// Notes that a wait has reported `failure` to this thread, and so told it of all these buffers.
 void spoiled_tell(const struct failure *failure);

@@ -64,7 +64,8 @@ struct stream { // NOLINT(clang-analyzer-optin.performance.Padding): it keeps th
 
     // Written by whoever runs its commands.
     _Alignas(CACHE_LINE) struct progress progress;
-    _Atomic uint64_t left_backlog; // The latest ticket that its thread is through with.
+    _Atomic uint64_t left_backlog;   // The latest ticket that its thread is through with.
+    _Atomic(struct command *) taken; // The rest of what its thread took from the backlog.
     _Atomic(struct failure *) failure;
     uint64_t failure_ticket;
     atomic_uint unreported; // Counts its notes in unreported.c.
@@ -193,6 +194,9 @@ extern _Atomic uint64_t backlog_follow_ups;
 
 /// Starts the stream's thread, unless it has one. Needs the lock.
 anydsl_status_t backlog_start(struct stream *stream);
+
+/// In a forked child, spoils the outputs of the commands that were unfinished.
+void backlog_spoil(const struct stream *stream, struct failure *failure);
 
 /// Passes a command to the stream's thread, which this starts if need be. Needs the lock.
 anydsl_status_t backlog_push(struct stream *stream, struct command *command);

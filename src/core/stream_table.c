@@ -40,6 +40,7 @@ static void forget_work(struct stream *stream, uint64_t ticket)
     stream->release_fence = NULL;
     stream->arena = (struct arena){0};
     stream->backlog = NULL;
+    stream->taken = NULL;
     stream->has_thread = false;
     stream->has_many_submitters = false;
     stream->submitter = NO_THREAD;

@@ -192,6 +192,7 @@ void unreported_cancel(struct stream *stream)
     add(stream, OWNER, stream->submitted, failure, fork_generation - 1);
     add(stream, thread, stream->submitted, failure, fork_generation - 1);
     leaf_unlock(&lock);
+    backlog_spoil(stream, failure);
     failure_release(failure);
 }
 

@@ -298,6 +298,22 @@ START_TEST(output_of_skipped_work_is_spoiled_for_every_thread_until_it_is_writte
 }
 END_TEST
 
+START_TEST(launch_that_takes_a_spoiled_buffer_fails_until_its_thread_is_told)
+{
+    const int32_t dev = device_at(_i), producer = new_stream(dev), consumer = new_stream(dev);
+    void *middle = new_buffer(dev), *result = new_buffer(dev);
+    doom(producer);
+    launch_affine(producer, middle, 0, 77);
+    ck_assert_int_eq(on_other_thread(producer, NULL), ANYDSL_KERNEL_FAILED);
+    launch_combine(consumer, result, middle);
+    assert_reports(anydsl_synchronize(consumer), ANYDSL_KERNEL_FAILED, "failing");
+    ck_assert_int_eq(anydsl_get_buffer_status(result), ANYDSL_KERNEL_FAILED);
+    launch_combine(consumer, result, middle);
+    assert_buffer(consumer, result, 4, 0);
+    assert_ok(take_error());
+}
+END_TEST
+
 START_TEST(copy_tells_of_its_own_source_only)
 {
     const int32_t dev = device_at(_i), stream = new_stream(dev);
@@ -335,5 +351,6 @@ void add_failure_tests(TCase *topic)
     add_device_test(topic, thread_is_told_of_its_skipped_work_after_another_was);
     add_device_test(topic, owner_is_told_after_the_device_was_synchronized);
     add_device_test(topic, output_of_skipped_work_is_spoiled_for_every_thread_until_it_is_written);
+    add_device_test(topic, launch_that_takes_a_spoiled_buffer_fails_until_its_thread_is_told);
     add_device_test(topic, copy_tells_of_its_own_source_only);
 }

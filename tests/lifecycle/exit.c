@@ -171,7 +171,7 @@ static void leave_everything_blocked(void)
 }
 
 #define GAVE_UP                                                                                    \
-    "anydsl: warning: exiting with queued work left, since a callback has not returned or keeps "  \
+    "anydsl: warning: exiting with queued work left, since it has stalled or keeps "               \
     "queueing more; ANYDSL_EXIT_TIMEOUT gives it longer\n"
 
 START_TEST(exit_gives_up_on_a_callback_that_never_returns)
@@ -233,9 +233,8 @@ static void *queue_slow_work(void *unused)
 
 static void leave_slow_work(void)
 {
-    // Another thread is the first to use the devices.
+    // The main thread makes no call.
     pthread_join(start_thread(queue_slow_work, NULL), NULL);
-    assert_ok(anydsl_enqueue_callback(ANYDSL_HOST, free, NULL));
     atexit(destroy_what_it_needs);
 }
 
@@ -260,6 +259,35 @@ START_TEST(exit_has_no_time_limit_for_kernels_even_of_a_handler)
 {
     setenv("ANYDSL_EXIT_TIMEOUT", "0", 1);
     assert_exits_cleanly(0, leave_it_to_a_handler, "kernel ");
+}
+END_TEST
+
+static void call_exit(void *user)
+{
+    (void)user;
+    exit(EXIT_SUCCESS);
+}
+
+static int32_t exit_on_another_thread(void *const *args, const anydsl_block_t *block)
+{
+    (void)args, (void)block;
+    anydsl_sync_thread(anydsl_spawn_thread(NULL, (void *)call_exit));
+    return 0;
+}
+
+static void run_a_kernel_whose_helper_exits(void)
+{
+    struct call call;
+    assert_ok(anydsl_register_kernel("exit", "exit", exit_on_another_thread));
+    call_init_single(&call, "exit", "exit");
+    call_launch(ANYDSL_HOST, &call);
+    sleep_forever(NULL);
+}
+
+START_TEST(exit_gives_up_on_a_kernel_that_waits_for_the_exiting_thread)
+{
+    setenv("ANYDSL_EXIT_TIMEOUT", "0", 1);
+    assert_exits_cleanly(0, run_a_kernel_whose_helper_exits, GAVE_UP);
 }
 END_TEST
 
@@ -319,12 +347,6 @@ START_TEST(exit_with_a_thread_inside_the_runtime_is_clean)
 }
 END_TEST
 
-static void call_exit(void *user)
-{
-    (void)user;
-    exit(EXIT_SUCCESS);
-}
-
 static void exit_from_a_callback(void)
 {
     assert_ok(anydsl_enqueue_callback(dev, call_exit, NULL));
@@ -349,6 +371,7 @@ void add_exit_tests(TCase *topic)
     add_platform_test(topic, exit_gives_up_on_callbacks_that_never_stop_queueing);
     add_platform_test(topic, exit_finishes_host_work_before_any_handler);
     tcase_add_test(topic, exit_has_no_time_limit_for_kernels_even_of_a_handler);
+    tcase_add_test(topic, exit_gives_up_on_a_kernel_that_waits_for_the_exiting_thread);
     tcase_add_test(topic, exit_reports_each_failure_that_nobody_collected);
     add_platform_test(topic, exit_with_a_thread_inside_the_runtime_is_clean);
     add_platform_test(topic, callback_may_exit);

@@ -58,6 +58,7 @@ static void find_work_cancelled(void)
 static void find_copy_refused(void)
 {
     uint32_t items[ITEMS];
+    assert_fails(anydsl_get_buffer_status(buffer), ANYDSL_CANCELLED, "fork");
     capture_errors();
     assert_reports(anydsl_copy(stream, buffer, 0, ANYDSL_HOST, items, 0, BUFFER_BYTES),
                    ANYDSL_CANCELLED, "fork");

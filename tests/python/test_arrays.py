@@ -3,10 +3,10 @@ import threading
 
 import numpy as np
 import pytest
-from support import Foreign, saxpy
+from support import Foreign, host_kernel, saxpy
 
 import anydsl_runtime as anydsl
-from anydsl_runtime import _holds
+from anydsl_runtime import _copy
 
 GRID = np.arange(24, dtype=np.int32).reshape(4, 6)
 DATA = {
@@ -132,7 +132,7 @@ def test_an_upload_takes_the_values_at_the_call(device, gate, monkeypatch, is_hu
     batch, targets = np.zeros(4), [device.empty(4, float) for _ in range(3)]
     device.callback(gate.wait)
     if is_huge:
-        monkeypatch.setattr(_holds, "MAX_HELD_BYTES", batch.nbytes - 1)
+        monkeypatch.setattr(_copy, "MAX_SNAPSHOT_BYTES", batch.nbytes - 1)
         threading.Timer(0.05, gate.set).start()
     for number, target in enumerate(targets):
         batch[:] = number
@@ -155,6 +155,19 @@ def test_an_upload_comes_after_the_work_that_still_writes_it(device, host, gate,
     device.copy(data, target)
     threading.Timer(0.05, gate.set).start()
     assert device.array(data[::-1], float).to_numpy().sum() == target.to_numpy().sum() == 4
+
+
+def test_an_upload_comes_after_work_that_writes_through_a_structs_pointer(host, gate):
+    class Output(ctypes.Structure):
+        _fields_ = (("count", ctypes.c_int), ("data", ctypes.c_void_p))
+
+    data, target = np.zeros(4, np.int32), host.empty(1, np.int32)
+    kernel = host_kernel("((int **)args[0])[1][2] = 9; return 0;", "struct")
+    host.callback(gate.wait)
+    host.launch(kernel, Output(4, data.ctypes.data), grid=1, block=1)
+    host.copy(data[2:3], target)
+    gate.set()
+    assert target.to_numpy() == 9
 
 
 def test_masked_arrays_are_refused(device):

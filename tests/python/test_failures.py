@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from support import failing, saxpy
+from support import eventually, failing, saxpy
 
 import anydsl_runtime as anydsl
 
@@ -65,9 +65,19 @@ def test_a_thread_is_told_of_skipped_work_on_numpy_memory(host, doom):
     stream.synchronize()
 
 
-def test_a_thread_is_told_when_it_reads_what_came_of_skipped_work(device, doom):
-    stream, kernel = device.stream(), saxpy(device, "float32, float32*, float32*")
-    x, y, z = (device.array([1], np.float32) for _ in range(3))
+def test_uploading_numpy_memory_that_was_not_written_raises(host, doom):
+    stream, y = host.stream(), np.zeros(1, np.float32)
+    doom(stream)
+    stream.launch(saxpy(host), 1, y, y, **ONE)
+    eventually(stream.record().is_done)
+    assert_fails(lambda: on_other_thread(lambda: host.array(y)))
+    assert_fails(lambda: host.copy(y, host.empty(1, np.float32)))
+    assert host.array(y).to_numpy() == 0
+
+
+def test_a_thread_is_told_when_it_reads_what_came_of_skipped_work(host, doom):
+    stream, kernel = host.stream(), saxpy(host)
+    x, y, z = np.ones(1, np.float32), np.ones(1, np.float32), host.array([1], np.float32)
     doom(stream)
     stream.launch(kernel, 1, x, y, **ONE)
     assert_fails(lambda: on_other_thread(stream.synchronize))

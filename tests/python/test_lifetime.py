@@ -11,7 +11,7 @@ import pytest
 from support import eventually, failing, saxpy
 
 import anydsl_runtime as anydsl
-from anydsl_runtime import _buffer, _holds
+from anydsl_runtime import _buffer, _copy, _holds
 
 ONE = {"grid": 1, "block": 1}
 
@@ -143,6 +143,30 @@ def test_uploads_on_a_stream_each_are_bounded_together(device, host, gate, monke
 
     assert_stalls_after(4, gate, upload)
     device.synchronize()
+
+
+def test_snapshots_have_one_bound_over_all_streams(host, gate, monkeypatch):
+    monkeypatch.setattr(_copy, "MAX_SNAPSHOT_BYTES", 3 << 20)
+    frame, target = np.ones(1 << 20, np.int8), host.empty(1 << 20, np.int8)
+    streams = [host.stream() for _ in range(20)]
+    for stream in streams:
+        stream.callback(gate.wait)
+    turns = iter(streams)
+    assert_stalls_after(3, gate, lambda: next(turns).copy(frame, target))
+    host.synchronize()
+
+
+def test_arrays_that_callbacks_keep_count_too(host, gate, monkeypatch):
+    monkeypatch.setattr(_holds, "MAX_HELD_BYTES", 4000)
+    stream = host.stream()
+    stream.callback(gate.wait)
+
+    def step():
+        ours, numpys = host.empty(500, np.int8), np.ones(500, np.int8)
+        stream.callback(lambda bound=ours: (bound, numpys))
+
+    assert_stalls_after(4, gate, step)
+    stream.synchronize()
 
 
 def test_an_interrupted_launch_holds_its_array_until_the_work_is_over(host, gate, monkeypatch):

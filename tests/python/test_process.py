@@ -69,6 +69,33 @@ def test_exit_reports_a_failure_that_nobody_collected():
     assert run_script(launch + collect) == ("told\n", "")
 
 
+def test_exit_finishes_what_a_thread_queues_late():
+    assert run_script("""
+        import atexit
+        host, alive = anydsl.Device(), [True]
+        atexit.register(alive.clear)
+
+        def late():
+            threading.main_thread().join()
+            host.callback(lambda: time.sleep(0.1) or print(alive))
+
+        threading.Thread(target=late).start()
+    """) == ("[True]\n", "")
+
+
+def test_a_process_of_multiprocessing_finishes_its_work_and_reports_a_failure():
+    output, errors = run_script("""
+        import multiprocessing
+
+        def work():
+            anydsl.Device().launch(support.failing(), grid=1, block=1)
+            anydsl.Device().callback(lambda: time.sleep(0.1) or print("done"))
+
+        multiprocessing.get_context("fork").Process(target=work).start()
+    """)
+    assert output == "done\n" and "nothing waited" in errors and "'work'" in errors
+
+
 def test_ctrl_c_ends_the_process_while_a_kernel_writes_to_an_array():
     _, errors = run_script(
         """
