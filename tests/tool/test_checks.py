@@ -1,5 +1,6 @@
 """No wrong variant passes the tuner's checks, and every right one does. The same on each platform."""
 
+import math
 import struct
 import subprocess
 from pathlib import Path
@@ -162,6 +163,64 @@ class Host(AnyPlatform):
         loop = "sum = 0; for (int i = 0; i < 2000000; i++) sum += in[i % 500000]; *out = sum"
         variants = {f"float {loop};": "", f"double {loop};": "", f"float {loop} * 1.01f;": WRONG}
         self.expect([output(size=1), random(size=500000)], variants)
+
+    def test_an_offset_in_the_data_hides_no_error(self):
+        Path("field").write_bytes(
+            struct.pack(f"{N + 2}f", *[300 + math.sin(i / 10) / 2 for i in range(N + 2)])
+        )
+        arguments = [output(), random(size=N + 2, FillType="BinaryRaw", DataSource="field")]
+        orders = ["in[i] - 2 * in[i + 1] + in[i + 2]", "in[i] + in[i + 2] - 2 * in[i + 1]"]
+        for shape in ("x", "x < 0 ? -x : x", "x < 0 ? 0 : x"):
+            variants = {each(f"float x = {order}; out[i] = {shape}"): "" for order in orders}
+            variants[each("out[i] = 0")] = WRONG
+            variants[each(f"float x = ({orders[0]}) / 2; out[i] = {shape}")] = WRONG
+            self.expect(arguments, variants)
+
+    def test_curvature_is_no_noise(self):
+        arguments = [output(), random(FillType="Generator", DataSource="0.5 + i / 200")]
+        for name, rate, flaw in (("exp", 50, 1.001), ("sin", 500, 1.01)):
+            right = f"out[i] = __builtin_{name}f({rate} * in[i])"
+            exact = f"out[i] = __builtin_{name}({rate}.0 * in[i])"
+            self.expect(
+                arguments, {each(right): "", each(exact): "", each(f"{right} * {flaw}"): WRONG}
+            )
+
+    def test_the_defaults_own_noise_is_allowed(self):
+        arguments = [output(), random(FillType="Generator", DataSource="0.5 + i / 199")]
+        noisy = "volatile float far = in[i] + 500; out[i] = far - 500"
+        variants = {each(noisy): "", each("out[i] = in[i]"): ""}
+        self.expect(arguments, variants | {each("out[i] = in[i] * 1.002f"): WRONG})
+
+    def test_a_product_of_signed_matrices_may_take_any_order(self):
+        def signed(name, factor):
+            formula = f"(i * i * {factor} + i) % 10007 / 5003 - 1"
+            return random(name, size=32 * 4096, FillType="Generator", DataSource=formula)
+
+        def product(step, kind="float", loop="k = 0; k < 4096; k++"):
+            return (
+                f"for (int i = 0; i < 1024; i++) {{ {kind} sum = 0; for (int {loop}) {{"
+                f"{kind} x = a[i / 32 * 4096 + k], y = c[i % 32 * 4096 + k]; {step}; }}"
+                "out[i] = sum; }"
+            )
+
+        plain = "sum += x * y"
+        right = [product(plain), product(plain, "double"), product("sum += (double)x * y")]
+        right.append(product(plain, loop="k = 4095; k >= 0; k--"))
+        wrong = {product(plain, loop="k = 1; k < 4096; k++"): WRONG}
+        arguments = [output(size=1024), signed("a", 31), signed("c", 57)]
+        for first in (0, 1):
+            variants = dict.fromkeys(right[first:] + right[:first], "")
+            self.expect(arguments, variants | wrong)
+
+    def test_a_default_may_refuse_other_data_than_the_specs(self):
+        arguments = [output(), random(FillType="Constant", FillValue=1)]
+        for end in ("void _exit(int); _exit(1);", "__builtin_trap();", "return 1;"):
+            guard = f"if (in[0] > 1 || out[0] > 1) {{ {end} }}"
+            variants = {guard + each("out[i] = in[i]"): "", each("out[i] = 1.001f"): "out[0]"}
+            self.expect(arguments, variants)
+        said = self.run_tool("tune", "spec.json").stderr
+        self.assertIn("fails on changed inputs", said)
+        self.assertIn("fails on changed outputs", said)
 
     def test_a_threshold_in_the_kernel_does_not_loosen_the_check(self):
         whole = random(FillType="Generator", DataSource="i + 1")

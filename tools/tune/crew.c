@@ -105,8 +105,7 @@ static bool run(struct crew *crew, enum action action, double seconds, const str
                                      result->status == ANYDSL_IO_ERROR;
         tries_again = !tries_again && (may_be_shortage || (was_used && outcome == CRASHED));
     } while (tries_again);
-    const bool is_probe = action == PROBE_ROUNDING || action == PROBE_OUTPUTS;
-    if (result->status == ANYDSL_IO_ERROR || (is_probe && outcome == EXITED))
+    if (result->status == ANYDSL_IO_ERROR)
         die("the worker process could not run a variant: %s", result->message);
     if (result->status == ANYDSL_INVALID_ARTIFACT && crew->spec->platform == ANYDSL_OPENCL)
         die("the driver refuses its own binaries, so tune without CompilerOptions: %s",
@@ -126,6 +125,21 @@ static bool has_outputs(const struct spec *spec)
     return false;
 }
 
+/// A probe gives the default other data than the spec's. If it cannot take that, the checks do
+/// without. False at an interruption.
+static bool probe(struct crew *crew, enum action action, const struct reply *build)
+{
+    struct reply result;
+    if (!run(crew, action, patience(crew), build, &result))
+        return false;
+    if (result.verdict == RUNTIME || result.verdict == TIMEOUT)
+        note("the default configuration fails on changed %s (%s), so %s",
+             action == PROBE_ROUNDING ? "inputs" : "outputs", result.message,
+             action == PROBE_ROUNDING ? "tolerances follow only the results' size"
+                                      : "outputs start with the spec's values");
+    return true;
+}
+
 /// False at an interruption.
 static bool study_default(struct crew *crew, const struct reply *build)
 {
@@ -142,10 +156,8 @@ static bool study_default(struct crew *crew, const struct reply *build)
         crew->reference_hash =
             fingerprint_default(crew->spec, crew->reference, build->origin.files);
     crew->has_reference = true;
-    // A probe gives it other data than the spec's. If it cannot take that, the checks do without.
     return result.verdict != CORRECT ||
-           (run(crew, PROBE_ROUNDING, patience(crew), build, &result) &&
-            run(crew, PROBE_OUTPUTS, patience(crew), build, &result));
+           (probe(crew, PROBE_ROUNDING, build) && probe(crew, PROBE_OUTPUTS, build));
 }
 
 static void measure(struct crew *crew, const configuration_t *configurations, size_t count,

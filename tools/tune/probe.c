@@ -1,22 +1,35 @@
 // Learning from the default configuration what to demand of the others.
 #include "tune/runner.h"
 
+#include <float.h>
 #include <math.h>
 
 // ---- How far rounding can move each result ------------------------------------------------------
 //
-// A sum that cancels is small, but its rounding error follows its terms. Those show when the inputs
-// move a little: each pair of runs moves them one way, and then the opposite way.
+// A sum that cancels is small, but its rounding error follows the size and the number of its terms.
+// The size shows when all inputs move a little. The number shows when ever fewer of them move: a
+// result of 4^n terms still responds in about n such runs.
 
-enum { PAIRS = 6, ORDERED_PAIRS = 2 };
-// Random moves partly cancel, and a few runs see only a sample of the noise.
-#define MARGIN 4.0
+enum { DIRECTIONS = 8, ORDERED_DIRECTIONS = 2, SPARSE_RUNS = 8 };
+enum { STAGES = 4, DENSE_RUNS = DIRECTIONS * STAGES }; // A step each way, then half a step.
+
+#define RANDOM_WEIGHT 4.0 // Random moves partly cancel.
+#define EPSILONS 2.0      // Of the terms' size, for each square root of their number.
+#define MOST_NOISE 0.01   // Of a result's size. More than that comes from a kink.
+
+/// How one element of an output responds.
+struct element {
+    double slope, bend; // In the current direction: first and second central differences.
+    double move;        // The largest distance from the unmoved result.
+    double noise;       // The largest fourth difference, in which curvature cancels.
+    unsigned hits;      // The sparse runs in which it responded.
+};
 
 /// How one output responds.
 struct response {
     void *unmoved, *forward;
-    double *change; // Half the distance between the results of a pair, at most.
-    double *noise;  // How far a pair is from lying evenly around `unmoved`, at most.
+    struct element *elements;
+    double *change; // For each element: the size of its terms times the step.
 };
 
 struct rounding_probe {
@@ -44,18 +57,24 @@ static bool can_move(const struct buffer *buffer)
     return false;
 }
 
-/// The first pair moves all values up, the second those of every other vector, the rest at random.
+/// The first direction moves all values up, the second those of every other vector, the rest at
+/// random. Each sparse run then moves a quarter as many values as the run before it.
 static void move(const struct rounding_probe *probe, size_t index, uint32_t run)
 {
+    static const double lengths[STAGES] = {1, -1, 0.5, -0.5};
     const struct buffer *buffer = &probe->runner->buffers[index];
     const struct element_type type = buffer->argument->type;
-    const uint32_t pair = (run - 1) / 2;
-    const double step = run % 2 ? probe->step : -probe->step;
-    anydsl_random_seed((uint32_t)(index * PAIRS + pair));
+    const bool is_sparse = run > DENSE_RUNS;
+    const uint32_t direction = is_sparse ? run : (run - 1) / STAGES;
+    const double step = probe->step * (is_sparse ? 1 : lengths[(run - 1) % STAGES]);
+    const double density = is_sparse ? ldexp(1, -2 * (int)(run - DENSE_RUNS)) : 1;
+    anydsl_random_seed((uint32_t)(index * (DENSE_RUNS + SPARSE_RUNS) + direction));
     for (size_t i = 0; i < buffer->argument->count; i++) {
         const double value = (double)data_get(type, buffer->input, i);
-        double share = pair == 1 && index % 2 ? -1 : 1;
-        if (pair >= ORDERED_PAIRS)
+        double share = direction == 1 && index % 2 ? -1 : 1;
+        if (is_sparse)
+            share = anydsl_random_val_f32() < density;
+        else if (direction >= ORDERED_DIRECTIONS)
             share = 2 * anydsl_random_val_f32() - 1;
         data_set_real(type, buffer->actual, i,
                       isfinite(value) ? value + step * share * fabs(value) : value);
@@ -80,18 +99,44 @@ static int32_t move_inputs(void *user, uint32_t run)
     return probe->step == 0;
 }
 
-static void add_pair(const struct buffer *buffer, const struct response *response, double weight)
+/// Ends a direction, given the second difference at half the step.
+static void add_direction(struct element *element, double *change, double half_bend, double weight)
+{
+    const double fourth = fabs(element->bend - 4 * half_bend);
+    if (!isfinite(fourth))
+        return;
+    // Half the step leaves a quarter of a smooth curve's bend, but not of a kink's or of noise.
+    const bool is_smooth = fourth < fabs(element->bend) / 2;
+    const double move = (fabs(element->slope) + (is_smooth ? 0 : fabs(element->bend))) / 2;
+    *change = fmax(*change, weight * move);
+    element->move = fmax(element->move, move);
+    element->noise = fmax(element->noise, is_smooth ? 0 : fourth);
+}
+
+static void add_pair(const struct buffer *buffer, const struct response *response, uint32_t run)
 {
     const struct element_type type = buffer->argument->type;
+    const double weight = run > ORDERED_DIRECTIONS * STAGES ? RANDOM_WEIGHT : 1;
     for (size_t i = 0; i < buffer->argument->count; i++) {
+        struct element *element = &response->elements[i];
         const long double unmoved = data_get(type, response->unmoved, i);
         const double forward = (double)(data_get(type, response->forward, i) - unmoved);
         const double backward = (double)(data_get(type, buffer->actual, i) - unmoved);
-        if (!isfinite(forward) || !isfinite(backward))
-            continue;
-        response->change[i] = fmax(response->change[i], weight * fabs(forward - backward) / 2);
-        response->noise[i] = fmax(response->noise[i], MARGIN * fabs(forward + backward));
+        if (run % STAGES != 0) {
+            element->slope = forward - backward;
+            element->bend = forward + backward;
+        } else {
+            add_direction(element, &response->change[i], forward + backward, weight);
+        }
     }
+}
+
+static void add_sparse_run(const struct buffer *buffer, const struct response *response)
+{
+    const struct element_type type = buffer->argument->type;
+    for (size_t i = 0; i < buffer->argument->count; i++)
+        response->elements[i].hits +=
+            data_get(type, buffer->actual, i) != data_get(type, response->unmoved, i);
 }
 
 static int32_t note_responses(void *user, uint32_t run, uint64_t ns)
@@ -103,30 +148,58 @@ static int32_t note_responses(void *user, uint32_t run, uint64_t ns)
         const struct response *response = &probe->responses[i];
         if (!response->change)
             continue;
-        buffer_read(buffer, run == 0  ? response->unmoved
-                            : run % 2 ? response->forward
-                                      : buffer->actual);
-        if (run > 0 && run % 2 == 0)
-            add_pair(buffer, response, run > 2 * ORDERED_PAIRS ? MARGIN : 1);
+        if (run == 0) {
+            buffer_read(buffer, response->unmoved);
+        } else if (run > DENSE_RUNS) {
+            buffer_read(buffer, buffer->actual);
+            add_sparse_run(buffer, response);
+        } else if (run % 2) {
+            buffer_read(buffer, response->forward);
+        } else {
+            buffer_read(buffer, buffer->actual);
+            add_pair(buffer, response, run);
+        }
     }
     return 0;
 }
 
-/// Turns `change` into the errors. False if the output does not respond at all.
-static bool find_errors(const struct argument *argument, const struct response *response,
-                        double step)
+/// The error of a sum of 4^`levels` terms, relative to their size.
+static double error_of_sum(struct element_type type, double levels)
 {
+    // More than this would leave nothing to check in a half's few digits.
+    if (type.size == sizeof(uint16_t))
+        return compare_precision(type);
+    return EPSILONS * (type.size == sizeof(float) ? FLT_EPSILON : DBL_EPSILON) * pow(2, levels);
+}
+
+/// Turns `change` into the errors. False if the output does not respond at all.
+static bool find_errors(const struct buffer *buffer, const struct response *response, double step)
+{
+    const struct argument *argument = buffer->argument;
+    size_t responding = 0;
+    size_t hits = 0;
+    for (size_t i = 0; i < argument->count; i++) {
+        responding += response->change[i] > 0;
+        hits += response->elements[i].hits;
+    }
+    if (responding == 0)
+        return false;
+    // One element's count may be low by chance.
+    const double mean_hits = (double)hits / (double)responding;
     // Coarser inputs move so far that curvature would pass for noise.
     const bool shows_noise = step <= step_of(argument->type);
-    bool responds = false;
     for (size_t i = 0; i < argument->count; i++) {
-        const double change = response->change[i];
-        // What is as large as the change itself is a jump, as at a threshold.
-        const double noise = shows_noise && response->noise[i] < change ? response->noise[i] : 0;
-        response->change[i] = fmax(compare_precision(argument->type) / step * change, noise);
-        responds |= change > 0;
+        const struct element *element = &response->elements[i];
+        const double size = fmax(fabs((double)data_get(argument->type, response->unmoved, i)),
+                                 buffer->expected.typical_size);
+        // What is as large as the move itself is a jump, as at a threshold.
+        const bool is_noise =
+            shows_noise && element->noise < fmin(element->move, MOST_NOISE * size);
+        const double error = error_of_sum(argument->type, fmax(element->hits, mean_hits));
+        response->change[i] =
+            fmax(error / step * response->change[i], is_noise ? element->noise : 0);
     }
-    return responds;
+    return true;
 }
 
 /// A default configuration that misses the spec's reference says nothing about a right one.
@@ -137,7 +210,7 @@ static void adopt_errors(const struct rounding_probe *probe, size_t index)
     struct expectation expected = buffer->expected;
     expected.errors = response->change;
     struct problem problem;
-    if (!find_errors(buffer->argument, response, probe->step) ||
+    if (!find_errors(buffer, response, probe->step) ||
         !compare_all(buffer->argument, &expected, response->unmoved, &problem))
         return;
     response->change = buffer->expected.errors;
@@ -156,11 +229,12 @@ void runner_probe_rounding(struct runner *runner)
             argument->type.kind != REAL)
             continue;
         is_needed = true;
-        probe.responses[i] = (struct response){
-            allocate(1, argument_bytes(argument)), allocate(1, argument_bytes(argument)),
-            allocate(argument->count, sizeof(double)), allocate(argument->count, sizeof(double))};
+        probe.responses[i] = (struct response){allocate(1, argument_bytes(argument)),
+                                               allocate(1, argument_bytes(argument)),
+                                               allocate(argument->count, sizeof(struct element)),
+                                               allocate(argument->count, sizeof(double))};
     }
-    const struct run_plan plan = {2 * PAIRS, move_inputs, note_responses, &probe};
+    const struct run_plan plan = {DENSE_RUNS + SPARSE_RUNS, move_inputs, note_responses, &probe};
     const bool has_run = is_needed && runner_run(runner, plan) && probe.step > 0;
     for (size_t i = 0; i < runner->buffer_count; i++) {
         const struct response *response = &probe.responses[i];
@@ -169,7 +243,7 @@ void runner_probe_rounding(struct runner *runner)
         free(response->unmoved);
         free(response->forward);
         free(response->change);
-        free(response->noise);
+        free(response->elements);
     }
     free(probe.responses);
 }
