@@ -14,9 +14,11 @@ set(CMAKE_C_VISIBILITY_PRESET default)
 
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra)
-# Older GCCs give these for designated initializers, and for values that cannot be negative.
+# Old compilers give these for {0}, for designated initializers and for what cannot be negative.
 if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_C_COMPILER_VERSION VERSION_LESS 11)
     add_compile_options(-Wno-missing-field-initializers -Wno-sign-conversion)
+elseif(CMAKE_C_COMPILER_ID STREQUAL Clang AND CMAKE_C_COMPILER_VERSION VERSION_LESS 10)
+    add_compile_options(-Wno-missing-braces -Wno-missing-field-initializers)
 endif()
 # Valgrind before 3.20 gives up on the DWARF 5 that clang writes since 14.
 if(CMAKE_C_COMPILER_VERSION VERSION_GREATER_EQUAL 14)

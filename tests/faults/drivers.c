@@ -159,9 +159,13 @@ static uintptr_t call(const struct slot *slot, const uintptr_t *words)
     EIGHT(X, n##1)                                                                                 \
     EIGHT(X, n##2) EIGHT(X, n##3) EIGHT(X, n##4) EIGHT(X, n##5) EIGHT(X, n##6) EIGHT(X, n##7)
 #define ALL(X) SIXTY_FOUR(X, 00) SIXTY_FOUR(X, 01) SIXTY_FOUR(X, 02)
+#if __has_attribute(no_sanitize)
+#define UNSANITIZED __attribute__((no_sanitize("address", "undefined")))
+#else
+#define UNSANITIZED
+#endif
 #define DEFINE(n)                                                                                  \
-    __attribute__((no_sanitize("address", "undefined"))) static uintptr_t thunk_##n(               \
-        WORDS(uintptr_t))                                                                          \
+    UNSANITIZED static uintptr_t thunk_##n(WORDS(uintptr_t))                                       \
     {                                                                                              \
         return call(&slots[n], (uintptr_t[]){WORDS()});                                            \
     }
