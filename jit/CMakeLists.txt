@@ -25,8 +25,6 @@ configure_file(configured.h.in configured.h @ONLY)
 
 target_include_directories(jit_objects PRIVATE
     ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src ${CMAKE_CURRENT_BINARY_DIR})
-target_include_directories(jit_objects SYSTEM PRIVATE
-    ${XXHASH_INCLUDE_DIR} ${UTHASH_INCLUDE_DIR})
 target_compile_options(jit_objects PRIVATE -Wshadow -Wconversion -Wmissing-prototypes)
 target_link_libraries(jit_objects PUBLIC Threads::Threads ${CMAKE_DL_LIBS} m)
 

@@ -17,8 +17,7 @@ add_library(anydsl_subcommands STATIC
 target_sources(anydsl_subcommands PRIVATE ../src/base/c_token.c ../src/base/temporary.c)
 target_include_directories(anydsl_subcommands PRIVATE ../src)
 target_include_directories(anydsl_subcommands PUBLIC .)
-target_include_directories(anydsl_subcommands SYSTEM PUBLIC
-    ${JANSSON_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR})
+target_include_directories(anydsl_subcommands SYSTEM PUBLIC ${JANSSON_INCLUDE_DIR})
 target_compile_definitions(anydsl_subcommands PUBLIC RUNTIME_VERSION="${PROJECT_VERSION}")
 target_compile_options(anydsl_subcommands PRIVATE -Wshadow -Wmissing-prototypes)
 target_link_libraries(anydsl_subcommands PUBLIC runtime ${JANSSON_LIBRARY} ${CMAKE_DL_LIBS} m)

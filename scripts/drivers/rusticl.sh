@@ -3,7 +3,7 @@
 
 # Runs apt on lists of its own, as for a machine with nothing installed.
 private_apt() {
-    apt-get -qq -y -o Dir::Etc::SourceList="$prefix/apt/sources.list" -o Dir::Etc::SourceParts=- \
+    apt-get -qq -y -o Dir::Etc::SourceList="${prefix:?}/apt/sources.list" -o Dir::Etc::SourceParts=- \
         -o Dir::State="$prefix/apt" -o Dir::State::Status=/dev/null -o Dir::Cache="$prefix/apt" \
         -o APT::Sandbox::User="$(id -un)" -o Acquire::Languages=none "$@"
 }

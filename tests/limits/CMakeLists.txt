@@ -5,6 +5,7 @@ endif()
 
 add_test_program(limits_calls SOURCES calls.c caps.c)
 if(DLPACK_INCLUDE_DIR)
+    target_compile_definitions(limits_calls PRIVATE HAVE_DLPACK)
     target_include_directories(limits_calls SYSTEM PRIVATE ${DLPACK_INCLUDE_DIR})
 endif()
 add_test_program(limits_files INTERNAL SOURCES files.c caps.c ../support/scratch.c)

@@ -123,7 +123,7 @@ START_TEST(packed_arguments)
 }
 END_TEST
 
-#if __has_include(<dlpack/dlpack.h>)
+#ifdef HAVE_DLPACK
 #include <dlpack/dlpack.h>
 
 START_TEST(dimensions_of_a_tensor)
@@ -315,7 +315,7 @@ Suite *test_suite(void)
     tcase_add_test(fixed, events);
     tcase_add_test(fixed, arguments_and_shared_memory);
     tcase_add_test(fixed, packed_arguments);
-#if __has_include(<dlpack/dlpack.h>)
+#ifdef HAVE_DLPACK
     tcase_add_test(fixed, dimensions_of_a_tensor);
 #endif
     tcase_add_test(fixed, fused_groups);
