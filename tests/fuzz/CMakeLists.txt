@@ -15,6 +15,9 @@ target_include_directories(fuzz_library_targets PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_definitions(fuzz_library_targets PRIVATE
     $<TARGET_PROPERTY:runtime_objects,COMPILE_DEFINITIONS>)
 target_include_directories(fuzz_library_targets SYSTEM PRIVATE ${JANSSON_INCLUDE_DIR})
+if(OPENCL_INCLUDE_DIR)
+    target_include_directories(fuzz_library_targets SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
+endif()
 target_link_libraries(fuzz_library_targets PUBLIC
     runtime_objects $<TARGET_OBJECTS:runtime_objects> ${JANSSON_LIBRARY})
 target_link_options(fuzz_library_targets PUBLIC LINKER:--wrap=process_run)

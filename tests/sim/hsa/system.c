@@ -213,7 +213,7 @@ hsa_status_t hsa_iterate_agents(hsa_status_t (*visit)(hsa_agent_t, void *), void
 static hsa_status_t answer_name(const char *name, char value[64])
 {
     memset(value, 0, sizeof agents->name);
-    snprintf(value, sizeof agents->name, "%s", name);
+    snprintf(value, sizeof agents->name, "%.*s", (int)sizeof agents->name - 1, name);
     return HSA_STATUS_SUCCESS;
 }
 
