@@ -46,6 +46,9 @@ static const char *const sources[] = {
     "#include \"" PUBLIC_HEADER "\"\n" STORE_ANSWER("42"),
     "\xef\xbb\xbf" STORE_ANSWER("42"),
     "#include <math.h>\nvolatile double x = 74088;\n" STORE_ANSWER("lround(cbrt(x))"),
+    "#if WCHAR_MIN <= 0 && WCHAR_MAX > 0 && WINT_MAX > WINT_MIN && SIG_ATOMIC_MIN < 0\n"
+    "int_fast16_t a; uint_fast32_t b = UINT_FAST32_MAX;\n#include <stdint.h>\n#include <wchar.h>\n"
+    "extern int_fast16_t a;\n" STORE_ANSWER("b + 43") "#endif\n",
 };
 
 START_TEST(source_may_declare_the_block_or_not)

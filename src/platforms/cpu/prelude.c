@@ -22,15 +22,16 @@ bool cpu_wants_prelude(const char *source)
     return used && !strstr(source, "anydsl_runtime.h");
 }
 
-/// For such names as "_least" and "_LEAST", with "8".
-static void declare(struct text *text, const char *lower, const char *upper, const char *bits)
+/// For such names as "_least" and "_LEAST", with "8". `like` ends the name of the compiler's
+/// macros.
+static void declare(struct text *text, const char *lower, const char *upper, const char *bits,
+                    const char *like)
 {
     for (int is_unsigned = 0; is_unsigned < 2; is_unsigned++) {
         const char *sign = is_unsigned ? "U" : "";
-        text_printf(text, "typedef __%sINT%s%s_TYPE__ %sint%s%s_t;\n", sign, upper, bits,
+        text_printf(text, "typedef __%sINT%s_TYPE__ %sint%s%s_t;\n", sign, like,
                     is_unsigned ? "u" : "", lower, bits);
-        text_printf(text, "#define %sINT%s%s_MAX __%sINT%s%s_MAX__\n", sign, upper, bits, sign,
-                    upper, bits);
+        text_printf(text, "#define %sINT%s%s_MAX __%sINT%s_MAX__\n", sign, upper, bits, sign, like);
         if (upper[0] == '\0' || upper[0] == 'M')
             text_printf(text, "#define %sINT%s%s_C(x) (x + 0 * %sINT%s%s_MAX)\n", sign, upper, bits,
                         sign, upper, bits);
@@ -40,23 +41,33 @@ static void declare(struct text *text, const char *lower, const char *upper, con
 
 void cpu_write_prelude(struct text *prelude)
 {
-    static const char *const widths[] = {"8", "16", "32", "64"};
-    text_append_string(prelude, "#include <stddef.h>\n"
-                                "#ifndef __INT8_TYPE__\n"
-                                "#include <stdint.h>\n"
-                                "#elif !defined INT8_MAX\n"
-                                "#define SIZE_MAX __SIZE_MAX__\n"
-                                "#define PTRDIFF_MAX __PTRDIFF_MAX__\n"
-                                "#define PTRDIFF_MIN (-PTRDIFF_MAX - 1)\n");
-    declare(prelude, "ptr", "PTR", "");
-    declare(prelude, "max", "MAX", "");
+    // Clang's macros for the fast types disagree with libc, so they follow this library's own.
+    static const struct {
+        const char *bits, *fast;
+    } widths[] = {{"8", "8"},
+                  {"16", sizeof(int_fast16_t) == sizeof(int64_t) ? "64" : "32"},
+                  {"32", sizeof(int_fast32_t) == sizeof(int64_t) ? "64" : "32"},
+                  {"64", "64"}};
+    text_append_string(prelude,
+                       "#include <stddef.h>\n"
+                       "#ifndef __INT8_TYPE__\n"
+                       "#include <stdint.h>\n"
+                       "#elif !defined INT8_MAX\n"
+                       "#define SIZE_MAX __SIZE_MAX__\n"
+                       "#define PTRDIFF_MAX __PTRDIFF_MAX__\n"
+                       "#define PTRDIFF_MIN (-PTRDIFF_MAX - 1)\n"
+                       "#define SIG_ATOMIC_MAX __SIG_ATOMIC_MAX__\n"
+                       "#define SIG_ATOMIC_MIN (-SIG_ATOMIC_MAX - 1)\n"
+                       "#define WINT_MAX __WINT_MAX__\n"
+                       "#define WINT_MIN 0u\n"
+                       "#define WCHAR_MAX __WCHAR_MAX__\n"
+                       "#define WCHAR_MIN (L'\\0' - 1 > 0 ? L'\\0' + 0 : -WCHAR_MAX - 1)\n");
+    declare(prelude, "ptr", "PTR", "", "PTR");
+    declare(prelude, "max", "MAX", "", "MAX");
     for (size_t i = 0; i < COUNT_OF(widths); i++) {
-        declare(prelude, "", "", widths[i]);
-        declare(prelude, "_least", "_LEAST", widths[i]);
-        // Clang's idea of these is not libc's.
-        text_append_string(prelude, "#ifndef __clang__\n");
-        declare(prelude, "_fast", "_FAST", widths[i]);
-        text_append_string(prelude, "#endif\n");
+        declare(prelude, "", "", widths[i].bits, widths[i].bits);
+        declare(prelude, "_least", "_LEAST", widths[i].bits, widths[i].bits);
+        declare(prelude, "_fast", "_FAST", widths[i].bits, widths[i].fast);
     }
     text_append_string(prelude, "#endif\n"
                                 "typedef struct { uint32_t id[3], size[3], count[3]; "
