@@ -1,31 +1,32 @@
-// A script such as mpicc does not tell what it reads, so any word in it that names a program, a
-// file or a variable counts.
 #include "base/command_inputs.h"
 
 #include "base/c_include.h"
+#include "base/dry_run.h"
 #include "base/environment.h"
 #include "base/file.h"
 #include "base/numbers.h"
 
+#include <elf.h>
 #include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
 
-#define MAX_SCRIPT_BYTES (MIB / 4)
-#define NAME_LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
-#define SCRIPT_SEPARATORS " \t\r\n\"'`$(){}[]<>;|&=,:"
+#define MAX_GCC_BYTES (16 * MIB)
 
 enum { MAX_DEPTH = 16 };
 
 // Each is the start of a name.
-static const char *const variables[] = {
-    // GCC, clang and the linker
-    "CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "COMPILER_PATH",
-    "GCC_EXEC_PREFIX", "CCC_OVERRIDE_OPTIONS", "CLANG_NO_DEFAULT_CONFIG", "LD_RUN_PATH",
-    // Wrappers
-    "OMPI_CC", "OMPI_MPICC", "OMPI_CFLAGS", "OMPI_CPPFLAGS", "OMPI_LDFLAGS", "OMPI_LIBS",
-    "MPICH_CC", "I_MPI_CC", "CCACHE_CC", "CCACHE_COMPILER", "CCACHE_PATH", "CCACHE_PREFIX",
-    "NIX_CFLAGS", "NIX_LDFLAGS", "PE_ENV", "CRAY_CPU_TARGET", NULL};
+static const char *const variables[] = {"CPATH",
+                                        "C_INCLUDE_PATH",
+                                        "CPLUS_INCLUDE_PATH",
+                                        "LIBRARY_PATH",
+                                        "COMPILER_PATH",
+                                        "GCC_EXEC_PREFIX",
+                                        "CCC_OVERRIDE_OPTIONS",
+                                        "CLANG_NO_DEFAULT_CONFIG",
+                                        "LD_RUN_PATH",
+                                        "NIX_LDFLAGS",
+                                        NULL};
 
 void command_identify_environment(struct text *identity)
 {
@@ -34,8 +35,7 @@ void command_identify_environment(struct text *identity)
 
 struct place {
     struct inputs *inputs;
-    enum input_kind kind; // Of the files that are named here.
-    int depth;
+    int depth; // Of response files.
 };
 
 static void add_word(struct place place, const char *word);
@@ -44,9 +44,12 @@ static void add_line(struct place place, const struct command_line *line)
 {
     place.inputs->is_incomplete |= line->words.failed;
     const struct text *words = &line->words;
+    const char *previous = "";
     for (size_t at = 0; !words->failed && at < words->size; at += strlen(words->data + at) + 1) {
         const char *word = words->data + at;
-        add_word(place, word);
+        if (strcmp(previous, "-o") != 0)
+            add_word(place, word);
+        previous = word;
         // As in -Wl,--version-script=FILE.
         for (const char *part = word; (part = strpbrk(part, ",="));) {
             char path[PATH_MAX];
@@ -65,41 +68,6 @@ static void add_text(struct place place, const char *text)
     command_line_free(&line);
 }
 
-/// What follows a variable or a command, as in "$(dirname "$0")/cc", is sought under the value of
-/// the last variable, and beside the script.
-static void add_script_line(struct place place, const char *script, const char *line)
-{
-    const char *slash = strrchr(script, '/');
-    const char *value = NULL;
-    char word[PATH_MAX];
-    add_text(place, line);
-    for (const char *at = line; *(at += strspn(at, SCRIPT_SEPARATORS));) {
-        at += at > line && at[-1] == ':' && *at == '-'; // ${CC:-gcc}
-        const int length = (int)strcspn(at, SCRIPT_SEPARATORS);
-        const int name = (int)strspn(at, NAME_LETTERS);
-        if (path_format(word, "%.*s", length, at))
-            add_word(place, word);
-        if (name > (*at == '_') && path_format(word, "%.*s", name, at) && environment_string(word))
-            add_text(place, value = environment_string(word));
-        if (at[name] == '/' && value &&
-            path_format(word, "%s%.*s", value, length - name, at + name))
-            add_word(place, word);
-        if (at[name] == '/' && slash &&
-            path_format(word, "%.*s%.*s", (int)(slash - script), script, length - name, at + name))
-            add_word(place, word);
-        at += length;
-    }
-}
-
-static void add_script(struct place place, const char *path, char *text)
-{
-    place.kind = INPUT_GUESS;
-    char *rest = NULL;
-    for (char *line = strtok_r(text, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
-        if (line[strspn(line, " \t")] != '#')
-            add_script_line(place, path, line);
-}
-
 /// The size of a regular file, or else -1.
 static off_t size_of(struct inputs *inputs, const char *path)
 {
@@ -110,21 +78,18 @@ static off_t size_of(struct inputs *inputs, const char *path)
     return -1;
 }
 
-/// Follows a script, a response file, or a file that a script reads its options from.
+/// Follows a response file, and checks that assembly reads no other file.
 static void look_inside(struct place place, const char *path, bool has_options)
 {
-    struct text file = {0};
-    const bool is_assembly = strcmp(path_extension(path), "s") == 0;
-    if (!has_options && !is_assembly && size_of(place.inputs, path) > (off_t)MAX_SCRIPT_BYTES)
+    if (!has_options && strcmp(path_extension(path), "s") != 0)
         return;
+    struct text file = {0};
     if (++place.depth > MAX_DEPTH || file_read(path, GIB, &file) != ANYDSL_OK)
         place.inputs->is_incomplete = true;
-    else if (is_assembly)
-        place.inputs->is_incomplete |= c_has_hidden_inputs(file.data);
     else if (has_options)
         add_text(place, file.data);
-    else if (strncmp(file.data, "#!", 2) == 0 || strcmp(path_extension(path), "sh") == 0)
-        add_script(place, path, file.data);
+    else
+        place.inputs->is_incomplete |= c_has_hidden_inputs(file.data);
     text_free(&file);
 }
 
@@ -139,25 +104,77 @@ static void add_word(struct place place, const char *word)
     if (is_program && inputs_add(place.inputs, INPUT_PROGRAM, word))
         look_inside(place, program, false);
     if ((!is_program || !strchr(word, '/')) && size_of(place.inputs, word) >= 0 &&
-        inputs_add(place.inputs, has_options ? INPUT_FILE : place.kind, word))
+        inputs_add(place.inputs, INPUT_FILE, word))
         look_inside(place, word, has_options);
 }
 
 void command_add_input(struct inputs *inputs, const char *word)
 {
     if (inputs)
-        add_word((struct place){inputs, INPUT_FILE, 0}, word);
+        add_word((struct place){inputs, 0}, word);
+}
+
+/// GCC's report gives whatever name it was started by, which may be a wrapper's. So it is known by
+/// the variable in which it hands options to its parts.
+static bool is_gcc(struct inputs *inputs, const char *program)
+{
+    static const char mark[] = "COLLECT_GCC_OPTIONS";
+    if (size_of(inputs, program) > (off_t)MAX_GCC_BYTES)
+        return false;
+    struct text file = {0};
+    const anydsl_status_t status = file_read(program, MAX_GCC_BYTES, &file);
+    inputs->is_incomplete |= status == ANYDSL_OUT_OF_MEMORY;
+    const bool found = status == ANYDSL_OK && strncmp(text_string(&file), ELFMAG, SELFMAG) == 0 &&
+                       memmem(file.data, file.size, mark, strlen(mark));
+    text_free(&file);
+    return found;
+}
+
+/// Clang's plan starts with its own file, in quotes.
+static bool is_clang(struct inputs *inputs, const char *program, const char *plan)
+{
+    const char *quote = strchr(plan, '"');
+    char named[PATH_MAX];
+    struct stat own;
+    struct stat other;
+    if (!quote || !path_format(named, "%.*s", (int)strcspn(quote + 1, "\""), quote + 1))
+        return false;
+    if (stat(program, &own) == 0 && stat(named, &other) == 0)
+        return own.st_dev == other.st_dev && own.st_ino == other.st_ino;
+    inputs->is_incomplete |= errno == ENOMEM || errno == EIO;
+    return false;
+}
+
+/// A wrapper may take options from anywhere, so its plan counts, with the files that this names.
+static void add_plan(struct inputs *inputs, const char *program, const struct text *words)
+{
+    struct text command = {0};
+    for (size_t at = 0; at < words->size; at += strlen(words->data + at) + 1) {
+        inputs->is_incomplete |= strstr(words->data + at, DRY_RUN_SEPARATOR) != NULL;
+        text_printf(&command, "%s" DRY_RUN_SEPARATOR, words->data + at);
+    }
+    struct dry_run run = {0};
+    if (inputs->is_incomplete || command.failed || !dry_run_ask(command.data, &run)) {
+        inputs->is_incomplete = true;
+    } else if (!is_clang(inputs, program, run.plan.data)) {
+        inputs_add_dry_run(inputs, command.data, run.hash);
+        if (run.names_folder)
+            inputs_add(inputs, INPUT_FOLDER, ".");
+        for (char *rest = run.plan.data, *line; (line = strsep(&rest, "\n"));)
+            add_text((struct place){inputs, 0}, line);
+    }
+    text_free(&run.plan);
+    text_free(&command);
 }
 
 void command_add_inputs(struct inputs *inputs, const struct command_line *line)
 {
     if (!inputs)
         return;
-    const struct place place = {inputs, INPUT_FILE, 0};
-    struct text environment = {0};
-    command_identify_environment(&environment);
-    inputs->is_incomplete |= environment.failed;
-    add_line(place, line);
-    add_text(place, text_string(&environment));
-    text_free(&environment);
+    add_line((struct place){inputs, 0}, line);
+    char program[PATH_MAX];
+    if (inputs->is_incomplete || !program_find(line->words.data, program))
+        inputs->is_incomplete = true;
+    else if (!is_gcc(inputs, program))
+        add_plan(inputs, program, &line->words);
 }

@@ -1,12 +1,12 @@
 // A list has a line "KIND STATE PATH" for each input, with the state in hexadecimal.
 #include "base/inputs.h"
 
+#include "base/dry_run.h"
 #include "base/file.h"
 #include "base/map.h"
 #include "base/numbers.h"
 #include "base/process.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
@@ -39,36 +39,7 @@ static uint64_t hash_times(const char *path, const struct stat *info)
     return XXH3_64bits(numbers, sizeof numbers);
 }
 
-static bool is_in_name(char letter)
-{
-    return isalnum((unsigned char)letter) || letter == '_';
-}
-
-static bool mentions(const struct text *file, const char *name, size_t length)
-{
-    const char *end = file->data + file->size;
-    for (const char *at = file->data; (at = memmem(at, (size_t)(end - at), name, length)); at++)
-        if ((at == file->data || !is_in_name(at[-1])) && !is_in_name(at[length]))
-            return true;
-    return false;
-}
-
-/// Of the environment variables whose names are in the file, in any order.
-static uint64_t hash_variables(const struct text *file)
-{
-    uint64_t sum = 0;
-    for (char **variable = environ; variable && *variable; variable++) {
-        const size_t length = strcspn(*variable, "=");
-        // Shells set `_` to the last command, and where temporary files go changes no result.
-        if (length > (**variable == '_') && strncmp(*variable, "TMPDIR=", length + 1) != 0 &&
-            mentions(file, *variable, length))
-            sum += XXH3_64bits(*variable, strlen(*variable));
-    }
-    return sum;
-}
-
-static bool hash_file(enum input_kind kind, const char *path, const struct stat *info,
-                      uint64_t *state)
+static bool hash_file(const char *path, const struct stat *info, uint64_t *state)
 {
     if ((uint64_t)info->st_size > MAX_HASHED_BYTES || access(path, R_OK) != 0) {
         *state = hash_times(path, info);
@@ -76,15 +47,19 @@ static bool hash_file(enum input_kind kind, const char *path, const struct stat 
     }
     struct text file = {0};
     const bool is_read = file_read(path, MAX_HASHED_BYTES, &file) == ANYDSL_OK;
-    if (is_read) {
+    if (is_read)
         *state = XXH3_64bits(file.data, file.size);
-        if (kind == INPUT_GUESS)
-            *state += hash_times(path, info);
-        if (kind != INPUT_FILE && (!is_installed(path) || file.data[0] == '#'))
-            *state += hash_variables(&file);
-    }
     text_free(&file);
     return is_read;
+}
+
+static bool hash_dry_run(const char *command, uint64_t *state)
+{
+    struct dry_run run = {0};
+    const bool is_told = dry_run_ask(command, &run);
+    *state = run.hash;
+    text_free(&run.plan);
+    return is_told;
 }
 
 /// False if it cannot be told. `changed` is zero unless there is a regular file.
@@ -94,6 +69,12 @@ static bool read_state(enum input_kind kind, const char *name, uint64_t *state,
     *state = 0;
     *changed = (struct timespec){0};
     char found[PATH_MAX];
+    if (kind == INPUT_DRY_RUN)
+        return hash_dry_run(name, state);
+    if (kind == INPUT_FOLDER) {
+        *state = realpath(name, found) ? XXH3_64bits(found, strlen(found)) : 0;
+        return *state != 0;
+    }
     if (kind == INPUT_PROGRAM && !program_find(name, found))
         return true;
     const char *path = kind == INPUT_PROGRAM ? found : name;
@@ -104,7 +85,7 @@ static bool read_state(enum input_kind kind, const char *name, uint64_t *state,
     if (!S_ISREG(info.st_mode))
         return true;
     *changed = info.st_ctim;
-    return kind == INPUT_PRESENCE || hash_file(kind, path, &info, state);
+    return kind == INPUT_PRESENCE || hash_file(path, &info, state);
 }
 
 struct inputs inputs_begin(void)
@@ -119,22 +100,39 @@ static bool is_later(struct timespec a, struct timespec b)
     return a.tv_sec != b.tv_sec ? a.tv_sec > b.tv_sec : a.tv_nsec > b.tv_nsec;
 }
 
-bool inputs_add(struct inputs *inputs, enum input_kind kind, const char *path)
+/// NULL if it is there already, or cannot be recorded.
+static struct input_entry *add_entry(struct inputs *inputs, enum input_kind kind, const char *path)
 {
     if (!inputs || inputs->is_incomplete)
-        return false;
+        return NULL;
     char name[PATH_MAX];
     struct input_entry *entry = NULL;
     if (path_format(name, "%c%s", kind, path) && !strchr(path, '\n')) {
         HASH_FIND_STR(inputs->entries, name, entry);
         if (entry)
-            return false;
+            return NULL;
         MAP_ADD_NAMED(inputs->entries, entry, name);
     }
+    inputs->is_incomplete = !entry;
+    return entry;
+}
+
+bool inputs_add(struct inputs *inputs, enum input_kind kind, const char *path)
+{
+    struct input_entry *entry = add_entry(inputs, kind, path);
+    if (!entry)
+        return false;
     struct timespec changed;
-    inputs->is_incomplete = !entry || !read_state(kind, path, &entry->state, &changed) ||
-                            (kind != INPUT_GUESS && is_later(changed, inputs->start));
+    inputs->is_incomplete =
+        !read_state(kind, path, &entry->state, &changed) || is_later(changed, inputs->start);
     return !inputs->is_incomplete;
+}
+
+void inputs_add_dry_run(struct inputs *inputs, const char *command, uint64_t hash)
+{
+    struct input_entry *entry = add_entry(inputs, INPUT_DRY_RUN, command);
+    if (entry)
+        entry->state = hash;
 }
 
 char *inputs_finish(struct inputs *inputs)
@@ -143,13 +141,12 @@ char *inputs_finish(struct inputs *inputs)
     text_append_string(&list, "");
     for (const struct input_entry *entry = inputs->entries; entry && !inputs->is_incomplete;
          entry = entry->hh.next) {
-        const enum input_kind kind = (enum input_kind)entry->name[0];
-        uint64_t state = entry->state;
-        struct timespec changed;
-        if (kind == INPUT_GUESS)
-            inputs->is_incomplete = !read_state(kind, entry->name + 1, &state, &changed);
-        if (state == entry->state)
-            text_printf(&list, "%c %" PRIx64 " %s\n", kind, state, entry->name + 1);
+        const char *path = entry->name + 1;
+        uint64_t state = 0;
+        // A plan has no time of change, so only asking again shows that it held during the build.
+        if (entry->name[0] == INPUT_DRY_RUN)
+            inputs->is_incomplete = !hash_dry_run(path, &state) || state != entry->state;
+        text_printf(&list, "%c %" PRIx64 " %s\n", entry->name[0], entry->state, path);
     }
     MAP_FREE(inputs->entries, free);
     if (inputs->is_incomplete || list.failed)

@@ -1,5 +1,5 @@
 // The files that a build depends on, each with a hash of its state, so that a later process can
-// tell without a compiler whether the result still holds. A file may be missing: that it appears is
+// tell without compiling whether the result still holds. A file may be missing: that it appears is
 // a change too. Relative paths stay relative, and so follow the current directory.
 #pragma once
 
@@ -11,8 +11,9 @@
 enum input_kind {
     INPUT_FILE = 'f',     // Its contents count.
     INPUT_PRESENCE = 'e', // Only whether it exists does.
-    INPUT_PROGRAM = 'p',  // Sought on the PATH. The variables that it mentions count too.
-    INPUT_GUESS = 'g',    // A file that a script names. Left out if the build writes to it.
+    INPUT_PROGRAM = 'p',  // Sought on the PATH.
+    INPUT_DRY_RUN = 'r',  // The path is a command for `dry_run_ask`, whose plan counts.
+    INPUT_FOLDER = 'd',   // Where the path leads counts.
 };
 
 /// The record of a build in progress.
@@ -28,6 +29,9 @@ struct inputs inputs_begin(void);
 /// False if that one is there already, or cannot be recorded. Takes NULL for `inputs`.
 bool inputs_add(struct inputs *inputs, enum input_kind kind, const char *path);
 
+/// Adds a dry run that has just given a plan with that hash.
+void inputs_add_dry_run(struct inputs *inputs, const char *command, uint64_t hash);
+
 /// Frees `inputs` and gives its list, for the caller to free. NULL if that is incomplete, as when a
 /// file has changed since the build began.
 char *inputs_finish(struct inputs *inputs);
@@ -42,5 +46,5 @@ struct input_line {
 /// Reads the line at `*list`, and moves on. False at the end.
 bool inputs_next(const char **list, struct input_line *line);
 
-/// Whether all in a list is as it was. False for NULL.
+/// Whether all in a list is as it was. False for NULL. Repeats its dry runs.
 bool inputs_are_current(const char *list);

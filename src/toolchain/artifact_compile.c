@@ -120,7 +120,9 @@ static anydsl_status_t report_inputs(const struct job *job)
         // Without a regular file, the state is only the type of what is there.
         if (line.kind == INPUT_PRESENCE || (line.state & ~(uint64_t)S_IFMT) == 0)
             continue;
-        if (line.kind == INPUT_PROGRAM)
+        if (line.kind == INPUT_FOLDER) // A project may move.
+            continue;
+        if (line.kind == INPUT_PROGRAM || line.kind == INPUT_DRY_RUN)
             text_printf(&compiler, " %" PRIx64, line.state);
         else
             job->inputs->observe(job->inputs->user, line.path);

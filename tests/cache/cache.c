@@ -1,5 +1,5 @@
 // What the kernel cache does alike for every platform, shown on the host. The compiler is a script
-// that notes each run.
+// that notes each run but the dry ones.
 #include "support/scratch.h"
 #include "support/work.h"
 
@@ -18,7 +18,9 @@
 static void write_compiler(const char *extra)
 {
     char script[512];
-    snprintf(script, sizeof script, "#!/bin/sh\necho >>runs\n%s\nexec cc \"$@\"\n", extra);
+    snprintf(script, sizeof script,
+             "#!/bin/sh\ncase $* in */dev/null*) ;; *) echo >>runs\n%s\nesac\nexec cc \"$@\"\n",
+             extra);
     write_text_file("compiler", script);
     ck_assert_int_eq(chmod("compiler", S_IRWXU), 0);
 }

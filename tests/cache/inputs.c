@@ -10,6 +10,12 @@
 #define USES_HEADER "#include <value.h>\n" USES_MACRO
 #define USES_HELPER "int helper(void);\n" STORE("helper()")
 
+// It reads an option from a file, as Open MPI's mpicc does.
+#define BINARY_WRAPPER                                                                             \
+    "echo '#include <stdio.h>\n#include <unistd.h>\nint main(int n, char **v) {"                   \
+    "char word[99], *all[99] = {\"cc\", word}; fscanf(fopen(\"flags\", \"r\"), \"%s\", word);"     \
+    "while (--n) all[n + 1] = v[n]; execvp(\"cc\", all); }' | cc -w -xc - -o cc"
+
 // For the commands below. `define FILE N`, `helper N`, and `script FILE LINE`.
 static const char functions[] =
     "define() { mkdir -p \"$(dirname \"$1\")\"; echo \"#define VALUE $2\" >\"$1\"; };"
@@ -55,6 +61,19 @@ static const struct change {
      "2"},
     {USES_HELPER, "cc", "-lh -La", "helper 1; mkdir a; ar rcs a/libh.a helper.o",
      "helper 2; ar rcs a/libh.a helper.o", "LIBRARY_PATH", "a"},
+    // What only the wrapper can tell
+    {USES_MACRO, "./cc", "",
+     "mkdir d; echo -DVALUE=1 >d/a; script cc 'exec cc $(find d -type f | xargs cat) \"$@\"'",
+     "echo -DVALUE=2 >d/a", NULL, NULL},
+    {USES_MACRO, "./cc", "", "echo -DVALUE=1 >flags;" BINARY_WRAPPER, "echo -DVALUE=2 >flags", NULL,
+     NULL},
+    {USES_HEADER, "./cc", "",
+     "define a/value.h 1; define b/value.h 2; echo a >path;"
+     "script cc 'CPATH=$(cat pat?) exec cc \"$@\"'",
+     "echo b >path", NULL, NULL},
+    {USES_HELPER, "./cc", "",
+     "helper 1; mv helper.o 1.o; helper 2; echo 1.o >list; script cc 'exec cc \"$@\" $(cat lis?)'",
+     "echo helper.o >list", NULL, NULL},
     // The compiler behind a wrapper
     {USES_MACRO, "./cc", "",
      "script real 'exec cc -DVALUE=1 \"$@\"'; script cc 'exec \"$(dirname \"$0\")/real\" \"$@\"'",
@@ -138,6 +157,8 @@ static const struct {
     {"#define HAS(name) __has_include(name)\n#if !HAS(\"value.h\")\n" STORE("1") "#endif\n", "cc"},
     {STORE("1"), "sh -c 'cc \"$@\" >/dev/null 2>&1' quiet"},
     {STORE("1"), "sh -c 'case \"$*\" in *-MD*) exit 1; esac; exec cc \"$@\"' simple"},
+    {STORE("1"), "sh -c 'case \"$*\" in *-###*) exit; esac; exec cc \"$@\"' mute"},
+    {STORE("1"), "sh -c 'echo -lm >options; exec cc @options \"$@\"' hidden"},
 };
 
 START_TEST(what_cannot_be_told_is_not_cached)
@@ -145,6 +166,18 @@ START_TEST(what_cannot_be_told_is_not_cached)
     write_text_file("k.c", never_cached[_i].source);
     setenv("CC", never_cached[_i].compiler, 1);
     ck_assert(compiles_for(1));
+    ck_assert(compiles_for(1));
+}
+END_TEST
+
+START_TEST(options_that_change_during_the_build_are_not_stored)
+{
+    write_text_file("k.c", USES_MACRO);
+    run_commands("echo -DVALUE=1 >flags; echo -DVALUE=2 >next; script cc '"
+                 "case $* in *k.c*) mv next flags 2>/dev/null; esac; exec cc $(cat flags) \"$@\"'");
+    setenv("CC", "./cc", 1);
+    ck_assert(compiles_for(2));
+    run_commands("echo -DVALUE=1 >flags");
     ck_assert(compiles_for(1));
 }
 END_TEST
@@ -172,6 +205,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(inputs, a_change_is_noticed, 0, sizeof changes / sizeof *changes);
     tcase_add_loop_test(inputs, what_cannot_be_told_is_not_cached, 0,
                         sizeof never_cached / sizeof *never_cached);
+    tcase_add_test(inputs, options_that_change_during_the_build_are_not_stored);
     tcase_add_loop_test(inputs, a_name_that_is_registered_again_sees_the_change, 0, 2);
     return suite;
 }

@@ -97,13 +97,21 @@ static char *read_command(char *const *words)
     return output;
 }
 
+static bool is_dry_run(char *const *words)
+{
+    while (*words && strcmp(*words, "/dev/null") != 0)
+        words++;
+    return *words != NULL;
+}
+
 int compilers_spawn(pid_t *child, const char *program, const posix_spawn_file_actions_t *actions,
                     const posix_spawnattr_t *attributes, char *const *words,
                     char *const *environment)
 {
     // The JIT's stand-ins and a traced program are named no file in that folder.
     char *output = read_command(words);
-    if (!output || compilers_never_end())
+    const bool is_dry = is_dry_run(words);
+    if ((!output && !is_dry) || compilers_never_end())
         return posix_spawnp(child, program, actions, attributes, words, environment);
     // The log says what the compiler read, and names the scratch folder, which differs each time.
     if (access(kept, F_OK) != 0) {
@@ -116,15 +124,19 @@ int compilers_spawn(pid_t *child, const char *program, const posix_spawn_file_ac
         if (error != 0)
             return error;
         waitpid(*child, NULL, 0);
-        if (rename(output, kept) != 0)
+        if (is_dry || rename(output, kept) != 0)
             keep("", 0);
     }
     char *const success[] = {
         "/bin/sh", "-c",   "/bin/cp \"$0\" \"$1\" && exec /bin/sed \"s|SCRATCH|$2|g\" \"$0.log\"",
         kept,      output, scratch,
         NULL};
+    char *const plan[] = {"/bin/sh", "-c",    "exec /bin/sed \"s|SCRATCH|$1|g\" \"$0.log\"",
+                          kept,      scratch, NULL};
     char *const failure[] = {"/bin/false", NULL};
     char *const *stand_in = size_of(kept) > 0 ? success : failure;
+    if (is_dry)
+        stand_in = plan;
     return posix_spawn(child, stand_in[0], actions, attributes, stand_in, (char *[]){NULL});
 }
 

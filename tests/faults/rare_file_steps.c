@@ -119,6 +119,7 @@ static void mangled_sequence(void)
 const struct step rare_file_steps[] = {
     {"symlink", linked_source, ON_HOST, FROM_DEVICES, {0}, NULL},
     {"symlink", linked_source, ON_OPENCL | RARE, FROM_DEVICES, {EMPTY_CACHE}, NULL},
+    {"wrapped", linked_source, ON_HOST | RARE, FROM_DEVICES, {EMPTY_CACHE, "CC=env cc"}, NULL},
     {"leftovers", abandoned_files, ON_HOST | RARE, FROM_NOTHING, {EMPTY_CACHE}, NULL},
     {"unresolved", unresolved, ON_HOST | RARE, FROM_DEVICES, {0}, NULL},
     {"endless",

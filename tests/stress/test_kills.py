@@ -12,6 +12,7 @@ KERNEL = "int work(void *const *args, const void *block) { return 0; }\n"
 
 # Builds each distinct source once, since the compiler's time would be most of the test's.
 COMPILER = """#!/bin/sh
+case $* in */dev/null*) echo " cc1 /dev/null"; exit ;; esac
 for word; do
     case $word in -o*) output=${word#-o} ;; *.c) source=$word ;; esac
 done

@@ -91,6 +91,19 @@ class Resuming(ToolTest):
         os.chdir("../another place")
         self.assertEqual(self.resume(spec)["measured"], 0)
 
+    def test_what_a_wrapper_adds_counts_and_its_place_does_not(self):
+        wrapper = '#!/bin/sh\nexec cc -I"$PWD/include" $(cat flag?) "$@"\n'
+        write_files({"../wrapper": wrapper, "flags": "-DGAIN=1", "include/scale.h": ""})
+        os.chmod("../wrapper", 0o700)
+        self.environment["CC"] = os.path.abspath("../wrapper")
+        spec = self.simple("#include <scale.h>\n*out = GAIN;", "[1]")
+        self.resume(spec)
+        shutil.copytree(".", "../another place")
+        os.chdir("../another place")
+        self.assertEqual(self.resume(spec)["measured"], 0)
+        write_files({"flags": "-DGAIN=2"})
+        self.assert_cache_refused("compiler")
+
     def test_opencl_headers_and_options(self):
         self.need_opencl()
         kernel = "#include <scale.h>\nkernel void work(global float *out) { *out = SCALE; }"

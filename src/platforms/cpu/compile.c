@@ -225,9 +225,10 @@ static void add_command_inputs(const struct code *source)
 {
     struct command_line line = {0};
     add_compiler(&line);
-    command_line_add(&line, "ld"); // GCC does not name it.
+    command_line_add_words(&line, options);
     command_line_add_words(&line, source->flags);
     command_add_inputs(source->inputs, &line);
+    command_add_input(source->inputs, "ld"); // GCC does not name it.
     command_line_free(&line);
 }
 
