@@ -217,6 +217,9 @@ static int32_t fill_scratch(void *const *args, const anydsl_block_t *block)
 
 START_TEST(scratch_may_be_larger_than_the_stack)
 {
+#ifdef __SANITIZE_THREAD__
+    SKIP("ThreadSanitizer's own data does not fit a small stack");
+#endif
     enum { STACK_BYTES = 128 << 10, BLOCKS = 8 };
     pthread_attr_t small;
     pthread_attr_init(&small);
