@@ -183,11 +183,11 @@ static int32_t prepare_two(void *user, uint32_t run)
 
 START_TEST(a_run_is_prepared_after_its_setup)
 {
-    options.setup.every_run = true;
+    options.setup.every_run = options.cleanup.every_run = true;
     assert_fails(
         anydsl_control_benchmark(0, &call.launch, &options, prepare_two, keep_three, NULL, &timing),
         ANYDSL_CANCELLED, "before run 2");
-    ck_assert_str_eq(order, "spkospkospc");
+    ck_assert_str_eq(order, "spkocspkocspc");
 }
 
 START_TEST(hooks_and_kernel_work_on_the_same_device_memory)
