@@ -36,12 +36,15 @@ static uint64_t entries(void)
     return stats.entries;
 }
 
-/// Makes the JIT use wrappers in the test's folder. That of clang notes its calls with artic's.
+/// Makes the JIT use wrappers in the test's folder. That of clang notes its calls with artic's,
+/// unless it is only asked what it would run.
 static void wrap_compilers(void)
 {
     write_script("artic", "#!/bin/sh\nexec '" ANYDSL_JIT_ARTIC "' \"$@\"\n");
-    write_script("clang", "#!/bin/sh\necho clang >>\"$TEST_FOLDER/calls\"\n"
-                          "exec '" ANYDSL_JIT_CLANG "' \"$@\"\n");
+    write_script(
+        "clang",
+        "#!/bin/sh\ncase $* in *'-###'*) ;; *) echo clang >>\"$TEST_FOLDER/calls\" ;; esac\n"
+        "exec '" ANYDSL_JIT_CLANG "' \"$@\"\n");
     setenv("ANYDSL_ARTIC", "./artic", true);
     setenv("ANYDSL_CLANG", "./clang", true);
 }
