@@ -1,9 +1,8 @@
 #include "platforms/cpu/stages.h"
 
+#include "base/float_mode.h"
 #include "base/fork.h"
 #include "platforms/cpu/cpu.h"
-
-#include <fenv.h>
 
 struct staged_run {
     void *const *arguments;
@@ -33,13 +32,13 @@ static int32_t run_block(void *const *args, const anydsl_block_t *block)
     struct staged_run *run = args[0];
     const struct cpu_stage *stages = run->arguments[0];
     femode_t float_mode;
-    fegetmode(&float_mode);
+    float_mode_read(&float_mode);
     for (uint32_t i = 0; i < atomic_load_explicit(&run->end, memory_order_relaxed); i++) {
         anydsl_block_t own = *block;
         own.shared = stages[i].shared_bytes > 0 ? block->shared : NULL;
         const int32_t result = stages[i].kernel(run->arguments + stages[i].first_argument, &own);
         // One instruction changes the mode, and a library's imports do not show that.
-        fesetmode(&float_mode);
+        float_mode_enter(&float_mode);
         if (result != 0)
             note_failure(run, i, result, block);
     }
