@@ -1,6 +1,6 @@
 # The JIT reaches the runtime through its public API. Of the runtime's objects it takes only those
 # that do a job for their caller: files, processes, the cache's folder and loading a library.
-set(reused "base/[^/]+|core/(cache|container)|platforms/(cpu/(elf|module|origin|target)|elf/[^/]+)")
+set(reused "(os|os/posix|base|formats)/[^/]+|core/module/cache|platforms/cpu/(elf|module|origin|target)")
 add_library(jit_objects OBJECT
     api.c build.c compile.c cxx_names.c image.c program.c symbols.c toolchain.c)
 # The fault tests link these objects too.

@@ -11,15 +11,24 @@ target_compile_options(runtime_objects PRIVATE
     -Wshadow -Wconversion -Wmissing-prototypes -ftls-model=initial-exec)
 # This saves a jump on each call into libc, but binds its symbols at load time. So it is only for
 # the paths that count nanoseconds.
-set_source_files_properties(api/events.c core/launch.c PROPERTIES COMPILE_OPTIONS -fno-plt)
+set_source_files_properties(api/events.c core/work/launch.c PROPERTIES COMPILE_OPTIONS -fno-plt)
 target_link_libraries(runtime_objects PUBLIC Threads::Threads ${CMAKE_DL_LIBS} m)
 
-add_subdirectory(base)
-add_subdirectory(sched)
-add_subdirectory(platforms)
-add_subdirectory(core)
-add_subdirectory(toolchain)
-add_subdirectory(api)
+# add_sources(TARGET FOLDER...)
+function(add_sources target)
+    list(TRANSFORM ARGN APPEND /*.c)
+    file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
+    list(FILTER sources EXCLUDE REGEX "/tvm_companion\\.c$")
+    target_sources(${target} PRIVATE ${sources})
+endfunction()
+
+add_sources(runtime_objects os os/posix base formats sched)
+add_sources(runtime_objects platforms platforms/llvm platforms/wrapper platforms/cpu)
+add_subdirectory(platforms/cuda)
+add_subdirectory(platforms/opencl)
+add_subdirectory(platforms/hsa)
+add_sources(runtime_objects core/* features/* api)
+add_subdirectory(features/tvm)
 
 add_library(runtime SHARED)
 target_link_libraries(runtime PRIVATE runtime_objects)

@@ -14,7 +14,7 @@ add_library(anydsl_subcommands STATIC
     bench.c cache.c compile.c files.c info.c options.c output.c stitch.c support.c svg.c timeline.c
     timeline_draw.c trace.c ${tuner})
 # Shared with the library, so that each clears up after the other, and both read source alike.
-target_sources(anydsl_subcommands PRIVATE ../src/base/c_token.c ../src/base/temporary.c)
+target_sources(anydsl_subcommands PRIVATE ../src/formats/c_token.c ../src/base/temporary.c)
 target_include_directories(anydsl_subcommands PRIVATE ../src)
 target_include_directories(anydsl_subcommands PUBLIC .)
 target_include_directories(anydsl_subcommands SYSTEM PUBLIC ${JANSSON_INCLUDE_DIR})

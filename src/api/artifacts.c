@@ -1,5 +1,5 @@
 #include "api/report.h"
-#include "toolchain/artifact.h"
+#include "features/artifact/artifact.h"
 
 static anydsl_status_t compile(int32_t dev, const char *file,
                                const anydsl_compile_options_t *options, bool single_kernel,

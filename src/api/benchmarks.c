@@ -1,5 +1,5 @@
 #include "api/report.h"
-#include "toolchain/benchmark.h"
+#include "features/benchmark/benchmark.h"
 
 anydsl_status_t anydsl_benchmark_kernel(int32_t dev, const anydsl_launch_t *launch,
                                         const anydsl_benchmark_options_t *options,

@@ -1,5 +1,5 @@
 #include "api/report.h"
-#include "core/device.h"
+#include "core/device/device.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 #include "api/report.h"
-#include "core/event.h"
+#include "core/work/event.h"
 
 static anydsl_status_t create(int32_t dev, anydsl_event_t *event)
 {

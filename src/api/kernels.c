@@ -1,9 +1,9 @@
 #include "api/report.h"
-#include "core/cache_directory.h"
-#include "core/launch.h"
-#include "core/registry.h"
-#include "core/source.h"
-#include "core/span.h"
+#include "core/module/cache_directory.h"
+#include "core/module/registry.h"
+#include "core/module/source.h"
+#include "core/timing/span.h"
+#include "core/work/launch.h"
 
 #include "base/clock.h"
 

@@ -1,7 +1,7 @@
 #include "api/report.h"
-#include "core/copy.h"
-#include "core/spoiled.h"
-#include "core/stream.h"
+#include "core/memory/spoiled.h"
+#include "core/stream/stream.h"
+#include "core/work/copy.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,6 @@
-#include "toolchain/packed.h"
+#include "features/tvm/packed.h"
 #include "api/report.h"
-#include "core/context.h"
+#include "core/stream/context.h"
 
 anydsl_status_t anydsl_begin_context(int32_t dev, const anydsl_context_t *context)
 {

@@ -1,7 +1,7 @@
 #include "api/report.h"
 
 #include "base/fork.h"
-#include "core/shutdown.h"
+#include "core/life/shutdown.h"
 
 #include <stdio.h>
 

@@ -1,5 +1,5 @@
 #include "api/report.h"
-#include "toolchain/sequence.h"
+#include "features/sequence/sequence.h"
 
 anydsl_status_t anydsl_create_sequence(int32_t dev, anydsl_sequence_t *out)
 {

@@ -1,6 +1,6 @@
 #include "api/report.h"
-#include "core/event.h"
-#include "core/mark.h"
+#include "core/stream/mark.h"
+#include "core/work/event.h"
 
 #include <inttypes.h>
 

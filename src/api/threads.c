@@ -1,6 +1,6 @@
 // Parallel loops, spawned threads and task graphs.
 #include "api/report.h"
-#include "core/trace.h"
+#include "core/trace/trace.h"
 #include "sched/graph.h"
 #include "sched/parallel.h"
 #include "sched/spawn.h"

@@ -1,10 +1,10 @@
 #include "base/command_inputs.h"
 
-#include "base/c_include.h"
 #include "base/dry_run.h"
 #include "base/environment.h"
 #include "base/file.h"
 #include "base/numbers.h"
+#include "formats/c_include.h"
 
 #include <elf.h>
 #include <errno.h>

@@ -11,7 +11,7 @@ _Atomic uint32_t fork_generation;
 // A fork has the mutex, so that no new holds keep it waiting.
 static pthread_mutex_t holds_mutex = PTHREAD_MUTEX_INITIALIZER;
 static atomic_uint holds;
-static struct bell hold_ended;
+static struct event_count hold_ended;
 
 static pthread_mutex_t lists_mutex = PTHREAD_MUTEX_INITIALIZER;
 static struct leaf_lock *locks;
@@ -21,10 +21,10 @@ static void await_holds(void)
 {
     const uint64_t deadline_ns = deadline_after(LONGEST_HOLD_NS);
     for (;;) {
-        const uint32_t token = bell_listen(&hold_ended);
+        const uint32_t token = event_count_prepare(&hold_ended);
         if (holds == 0 || clock_ns() >= deadline_ns)
             return;
-        bell_sleep(&hold_ended, token, deadline_ns);
+        event_count_wait(&hold_ended, token, deadline_ns);
     }
 }
 
@@ -96,7 +96,7 @@ void fork_hook_install(struct fork_hook *hook)
     pthread_mutex_unlock(&lists_mutex);
 }
 
-uint32_t fork_hold_off(void)
+uint32_t fork_block(void)
 {
     watch_forks();
     pthread_mutex_lock(&holds_mutex);
@@ -105,12 +105,12 @@ uint32_t fork_hold_off(void)
     return fork_generation;
 }
 
-void fork_allow(uint32_t hold)
+void fork_unblock(uint32_t hold)
 {
     // In a child that this very thread forked, the hold is gone.
     if (hold == fork_generation)
         holds--;
-    bell_ring(&hold_ended);
+    event_count_notify(&hold_ended);
 }
 
 static uint32_t held_word(void)

@@ -36,8 +36,8 @@ void fork_hook_install(struct fork_hook *hook);
 /// Between these two, `fork` waits for a second at most. For the dynamic loader, whose locks and
 /// lists a child would inherit in any state. It runs users' constructors, so no lock will do.
 /// Also for NVIDIA's compilers, whose destructors take their locks when the child exits.
-uint32_t fork_hold_off(void);
-void fork_allow(uint32_t hold);
+uint32_t fork_block(void);
+void fork_unblock(uint32_t hold);
 
 /// Differs between a process and its children. 0 until a lock or a hook has been used.
 extern IN_THIS_LIBRARY _Atomic uint32_t fork_generation;

@@ -8,9 +8,9 @@
 
 void *library_open(const char *name, int flags)
 {
-    const uint32_t hold = fork_hold_off();
+    const uint32_t hold = fork_block();
     void *library = KEEPING_FLOAT_MODE(dlopen(name, flags));
-    fork_allow(hold);
+    fork_unblock(hold);
     return library;
 }
 

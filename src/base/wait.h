@@ -13,25 +13,25 @@ void futex_wake(atomic_uint *word, int threads);
 /// load while nobody sleeps. The condition must be written and read with sequential consistency:
 ///
 ///     for (;;) {                                    ready = true;
-///         uint32_t token = bell_listen(&bell);      bell_ring(&bell);
+///         uint32_t token = event_count_prepare(&bell);      event_count_notify(&bell);
 ///         if (ready) break;
-///         bell_sleep(&bell, token, NO_DEADLINE);
+///         event_count_wait(&bell, token, NO_DEADLINE);
 ///     }
-struct bell {
+struct event_count {
     atomic_uint word; // Bit 0 says that someone listens; the rest counts rings.
 };
 
-static inline uint32_t bell_listen(struct bell *bell)
+static inline uint32_t event_count_prepare(struct event_count *bell)
 {
     return atomic_fetch_or(&bell->word, 1) | 1;
 }
 
-static inline void bell_sleep(struct bell *bell, uint32_t token, uint64_t deadline_ns)
+static inline void event_count_wait(struct event_count *bell, uint32_t token, uint64_t deadline_ns)
 {
     futex_wait(&bell->word, token, deadline_ns);
 }
 
-static inline void bell_ring(struct bell *bell)
+static inline void event_count_notify(struct event_count *bell)
 {
     uint32_t word = atomic_load(&bell->word);
     // Losing the exchange means that another thread rang, and wakes the same listeners.

@@ -144,14 +144,14 @@ static void help(struct job *job)
         femode_t own_mode;
         fegetmode(&own_mode);
         fesetmode(&job->float_mode);
-        struct duty *own_duty = thread_duty;
-        thread_duty = job->duty;
+        struct waiter *own_waiter = thread_waiter;
+        thread_waiter = job->waiter;
         work_in(job, seat);
-        thread_duty = own_duty;
+        thread_waiter = own_waiter;
         fesetmode(&own_mode);
     }
     if ((atomic_fetch_sub(&job->state, 1) & HELPERS) == 1)
-        bell_ring(&job->bell);
+        event_count_notify(&job->bell);
 }
 
 static void restart_search(struct search *search)
@@ -309,7 +309,7 @@ static inline void announce(struct job *job)
     for (; job && atomic_load_explicit(&job->rung_after, memory_order_relaxed) != sleeps;
          job = job_parent(job)) {
         atomic_store_explicit(&job->rung_after, sleeps, memory_order_relaxed);
-        bell_ring(&job->bell);
+        event_count_notify(&job->bell);
     }
 }
 
@@ -338,10 +338,10 @@ __attribute__((noinline)) static void await_helpers(struct pool *pool, struct jo
         } else if (has_items(job)) {
             work_in(job, 0);
         } else if (search.looked_ns - search.active_ns > SEARCH_LIMIT_NS) {
-            uint32_t token = bell_listen(&job->bell);
+            uint32_t token = event_count_prepare(&job->bell);
             atomic_fetch_add(&owner_sleeps, 1);
             if (has_helpers(job) && !has_items(job) && !can_help_any(&search))
-                bell_sleep(&job->bell, token, NO_DEADLINE);
+                event_count_wait(&job->bell, token, NO_DEADLINE);
         } else {
             continue;
         }
@@ -362,7 +362,7 @@ bool job_run(uint32_t max_threads, uint32_t count, bool known_long, job_function
     self.next_slot = slot_after(job);
     job->function = function;
     job->context = context;
-    job->duty = thread_duty;
+    job->waiter = thread_waiter;
     float_mode_read(&job->float_mode);
     struct job *parent = self.job;
     atomic_store_explicit(&job->parent, parent, memory_order_relaxed);

@@ -8,7 +8,7 @@
 #include "base/float_mode.h"
 #include "base/numbers.h"
 #include "base/wait.h"
-#include "sched/duty.h"
+#include "sched/waiter.h"
 
 /// The numbers of work items that nobody has taken yet.
 struct range {
@@ -39,13 +39,13 @@ typedef void (*job_function)(struct job *job, uint32_t seat);
 
 struct job {
     _Alignas(CACHE_LINE) _Atomic uint64_t state;
-    struct bell bell;                // The owner sleeps here.
+    struct event_count bell;         // The owner sleeps here.
     _Atomic(struct job *) next_slot; // NULL in the last one.
 
     _Alignas(CACHE_LINE) job_function function;
     void *context;
     femode_t float_mode;
-    struct duty *duty;
+    struct waiter *waiter;
     _Atomic(struct job *) parent; // The job in which the owner was working.
     atomic_uint depth;            // The number of jobs around it.
     atomic_uint rung_after;       // See `announce`.

@@ -6,8 +6,8 @@
 #include "base/thread.h"
 #include "base/wait.h"
 #include "sched/cpus.h"
-#include "sched/duty.h"
 #include "sched/ids.h"
+#include "sched/waiter.h"
 
 #include <fenv.h>
 #include <utlist.h>
@@ -27,7 +27,7 @@ struct spawn {
     uint32_t fork_generation;
     atomic_uint finished;
     bool is_claimed; // By a thread that syncs it. Under the lock.
-    struct duty duty;
+    struct waiter waiter;
 };
 
 /// A thread that runs spawned functions. Lives on that thread's stack.
@@ -102,7 +102,7 @@ static bool await_assignment(struct runner *runner)
 static void end_runner(void *context)
 {
     const struct runner *runner = context;
-    thread_duty = NULL;
+    thread_waiter = NULL;
     if (runner->spawn)
         flag_raise(&runner->spawn->finished);
 }
@@ -115,7 +115,7 @@ static void *run_spawns(void *first)
     do {
         struct spawn *spawn = runner.spawn;
         fesetmode(&spawn->float_mode);
-        thread_duty = &spawn->duty;
+        thread_waiter = &spawn->waiter;
         spawn->function(spawn->argument);
         // In this order, a spawn that follows the sync finds this thread.
         list_as_idle(&runner);
@@ -173,7 +173,7 @@ static anydsl_status_t claim(int32_t id, struct spawn **claimed)
     struct spawn *spawn = entry ? entry->object : NULL;
     if (!spawn || spawn->is_claimed)
         return fail(ANYDSL_INVALID_HANDLE, "thread id %d is unknown or already synced", id);
-    if (thread_duty == &spawn->duty)
+    if (thread_waiter == &spawn->waiter)
         return fail(ANYDSL_INVALID_ARGUMENT, "thread %d cannot wait for itself", id);
     if (spawn->fork_generation != fork_generation && atomic_load(&spawn->finished) != FLAG_RAISED)
         return fail(ANYDSL_INVALID_HANDLE, "thread %d stayed in the parent process at fork", id);
@@ -186,7 +186,7 @@ static anydsl_status_t await_return(struct spawn *spawn)
 {
     if (flag_is_soon_raised(&spawn->finished))
         return ANYDSL_OK;
-    struct wait wait = {.awaited = &spawn->duty};
+    struct wait wait = {.awaited = &spawn->waiter};
     TRY(wait_begin(&wait));
     flag_sleep(&spawn->finished, NO_DEADLINE);
     wait_end(&wait);

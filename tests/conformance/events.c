@@ -205,7 +205,7 @@ END_TEST
 START_TEST(host_wait_is_woken_by_the_first_record)
 {
     anydsl_event_t event = anydsl_create_event(ANYDSL_HOST);
-    struct waiter waiters[2];
+    struct waiting_thread waiters[2];
     waiter_start(&waiters[0], event);
     waiter_start(&waiters[1], event);
     ck_assert(!waiters[0].returned && !waiters[1].returned);
@@ -236,7 +236,7 @@ START_TEST(destroying_an_event_wakes_its_waiters)
     int32_t dev = device_at(_i);
     struct gate *gate = gate_close(dev);
     anydsl_event_t recorded = new_record(dev), unrecorded = anydsl_create_event(ANYDSL_HOST);
-    struct waiter waiters[3];
+    struct waiting_thread waiters[3];
     waiter_start(&waiters[0], recorded);
     waiter_start(&waiters[1], recorded);
     waiter_start(&waiters[2], unrecorded);

@@ -93,7 +93,7 @@ START_TEST(failure_wakes_every_waiter_on_every_dependent_stream)
     events[1] = new_record(first);
     assert_ok(anydsl_enqueue_wait(second, events[1]));
     events[2] = events[3] = new_record(second);
-    struct waiter waiters[WAITERS];
+    struct waiting_thread waiters[WAITERS];
     for (int i = 0; i < WAITERS; i++)
         waiter_start(&waiters[i], events[i]);
     gate_open(gate);

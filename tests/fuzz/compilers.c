@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/numbers.h"
 #include "base/process.h"
-#include "core/source.h"
+#include "core/module/source.h"
 #include "fuzz/library.h"
 #include "platforms/opencl/opencl.h"
 #include "platforms/wrapper/stage_check.h"

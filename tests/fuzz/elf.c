@@ -1,11 +1,11 @@
 // Shared libraries, cubins and AMD's code objects.
+#include "formats/elf.h"
 #include "base/numbers.h"
+#include "formats/msgpack.h"
 #include "fuzz/library.h"
 #include "platforms/cpu/cpu.h"
 #include "platforms/cuda/image.h"
-#include "platforms/elf/image.h"
 #include "platforms/hsa/code_object.h"
-#include "platforms/hsa/msgpack.h"
 
 #include <elf.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 // Stored formats, SPIR-V and PTX.
 #include "base/hash.h"
-#include "core/cache.h"
-#include "core/cache_directory.h"
+#include "core/module/cache.h"
+#include "core/module/cache_directory.h"
 #include "fuzz/library.h"
 #include "jit/image.h"
 #include "platforms/cuda/image.h"

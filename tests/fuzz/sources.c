@@ -1,8 +1,8 @@
 // Reading and scanning kernel files.
-#include "base/c_include.h"
-#include "core/includes.h"
-#include "core/registry.h"
-#include "core/source.h"
+#include "core/module/registry.h"
+#include "core/module/source.h"
+#include "formats/c_include.h"
+#include "formats/includes.h"
 #include "fuzz/library.h"
 #include "platforms/cuda/headers.h"
 #include "platforms/wrapper/flatten.h"

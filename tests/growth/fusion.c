@@ -1,7 +1,7 @@
 // Planning takes two shortcuts. Each is compared with the long way on random cases.
+#include "features/fusion/fusion_zones.h"
 #include "growth/growth.h"
 #include "platforms/wrapper/stage_check.h"
-#include "toolchain/fusion_zones.h"
 
 #include <stdio.h>
 

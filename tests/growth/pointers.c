@@ -1,4 +1,4 @@
-#include "core/stream.h"
+#include "core/stream/stream.h"
 #include "growth/growth.h"
 
 static struct pointer_cache *host_cache(void)

@@ -1,4 +1,4 @@
-#include "core/stream.h"
+#include "core/stream/stream.h"
 #include "growth/growth.h"
 
 enum { STREAMS = 30 };

@@ -165,7 +165,7 @@ static void leave_everything_blocked(void)
     int32_t stream = new_stream(dev);
     assert_ok(anydsl_enqueue_callback(stream, sleep_forever, NULL));
     launch_affine(stream, buffer, 2, 1);
-    static struct waiter waiter;
+    static struct waiting_thread waiter;
     waiter_start(&waiter, new_record(stream));
     anydsl_spawn_thread(NULL, (void *)sleep_forever);
 }

@@ -105,7 +105,7 @@ START_TEST(failed_command_wakes_every_waiter_and_loses_only_its_device)
     events[3] = new_record(origin);
     anydsl_status_t synchronized = ANYDSL_OK;
     pthread_t thread = start_thread(synchronize_with_status, &synchronized);
-    struct waiter waiters[WAITERS];
+    struct waiting_thread waiters[WAITERS];
     for (int i = 0; i < WAITERS; i++)
         waiter_start(&waiters[i], events[i]);
 

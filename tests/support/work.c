@@ -300,20 +300,20 @@ pthread_t start_thread(void *(*function)(void *), void *argument)
 
 static void *wait_for_event(void *user)
 {
-    struct waiter *waiter = user;
+    struct waiting_thread *waiter = user;
     waiter->status = anydsl_wait_event(waiter->event, UINT64_MAX);
     waiter->returned = true;
     return NULL;
 }
 
-void waiter_start(struct waiter *waiter, anydsl_event_t event)
+void waiter_start(struct waiting_thread *waiter, anydsl_event_t event)
 {
-    *waiter = (struct waiter){.event = event};
+    *waiter = (struct waiting_thread){.event = event};
     waiter->thread = start_thread(wait_for_event, waiter);
     sleep_ms(GRACE_MS);
 }
 
-anydsl_status_t waiter_join(struct waiter *waiter)
+anydsl_status_t waiter_join(struct waiting_thread *waiter)
 {
     pthread_join(waiter->thread, NULL);
     return waiter->status;

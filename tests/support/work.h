@@ -110,7 +110,7 @@ enum { GRACE_MS = 20, GRACE_NS = GRACE_MS * 1000000 };
 pthread_t start_thread(void *(*function)(void *), void *argument);
 
 /// A thread that waits for an event.
-struct waiter {
+struct waiting_thread {
     pthread_t thread;
     anydsl_event_t event;
     anydsl_status_t status;
@@ -118,7 +118,7 @@ struct waiter {
 };
 
 /// Starts the thread, and gives it time to block.
-void waiter_start(struct waiter *waiter, anydsl_event_t event);
+void waiter_start(struct waiting_thread *waiter, anydsl_event_t event);
 
 /// What its wait returned.
-anydsl_status_t waiter_join(struct waiter *waiter);
+anydsl_status_t waiter_join(struct waiting_thread *waiter);

@@ -1,6 +1,6 @@
 // The timeline over hours, on a simulated device whose clock drifts and a host clock that can jump.
 #include "base/clock.h"
-#include "core/event.h"
+#include "core/work/event.h"
 #include "support/harness.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 #include "tune/source.h"
 
-#include "base/c_token.h"
+#include "formats/c_token.h"
 #include "tune/data.h"
 
 static bool is_unroll_factor(const struct spec *spec, int parameter)

@@ -1,10 +1,10 @@
 // A kernel on disk is compiled where it lies. Any other is copied to a scratch folder, with its own
 // folder as the first place for quoted includes.
-#include "base/c_include.h"
 #include "base/command_inputs.h"
 #include "base/environment.h"
 #include "base/file.h"
 #include "base/numbers.h"
+#include "formats/c_include.h"
 #include "platforms/cpu/cpu.h"
 #include "platforms/cpu/prelude.h"
 #include "platforms/cpu/report.h"

@@ -1,6 +1,6 @@
 // Reading a shared library without loading it.
+#include "formats/elf.h"
 #include "platforms/cpu/cpu.h"
-#include "platforms/elf/image.h"
 
 #include <string.h>
 

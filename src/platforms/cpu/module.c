@@ -1,8 +1,8 @@
 #include "base/file.h"
 #include "base/library.h"
 #include "base/name_index.h"
+#include "formats/elf_state.h"
 #include "platforms/cpu/cpu.h"
-#include "platforms/elf/state.h"
 
 #include <dlfcn.h>
 #include <errno.h>

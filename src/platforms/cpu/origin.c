@@ -1,7 +1,7 @@
 // A library names its neighbours through $ORIGIN, which in a copy would mean the copy's folder. So
 // the copy gets those strings anew, with the real folder in them, in a segment at its end.
+#include "formats/elf.h"
 #include "platforms/cpu/cpu.h"
-#include "platforms/elf/image.h"
 
 #include <string.h>
 #include <unistd.h>

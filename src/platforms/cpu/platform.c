@@ -1,6 +1,6 @@
+#include "formats/elf.h"
 #include "platforms/cpu/cpu.h"
 #include "platforms/cpu/stages.h"
-#include "platforms/elf/image.h"
 
 const struct format cpu_formats[] = {
     [CPU_FORMAT_C] = {"c", FORMAT_C_SOURCE, true},

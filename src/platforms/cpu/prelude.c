@@ -3,8 +3,8 @@
 // from the compiler's macros, in a way that a later include may repeat.
 #include "platforms/cpu/prelude.h"
 
-#include "base/c_token.h"
 #include "base/numbers.h"
+#include "formats/c_token.h"
 
 #include <string.h>
 

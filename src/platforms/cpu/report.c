@@ -1,9 +1,9 @@
 #include "platforms/cpu/report.h"
 
-#include "base/c_include.h"
 #include "base/command_inputs.h"
 #include "base/file.h"
 #include "base/numbers.h"
+#include "formats/c_include.h"
 
 #include <errno.h>
 #include <string.h>

@@ -4,8 +4,8 @@
 #include "base/file.h"
 #include "base/numbers.h"
 #include "base/process.h"
+#include "formats/elf.h"
 #include "platforms/cuda/toolkit.h"
-#include "platforms/elf/image.h"
 
 #include <string.h>
 

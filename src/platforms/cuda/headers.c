@@ -1,8 +1,8 @@
 #include "platforms/cuda/headers.h"
 
-#include "base/c_include.h"
 #include "base/file.h"
 #include "base/numbers.h"
+#include "formats/c_include.h"
 
 #include <string.h>
 

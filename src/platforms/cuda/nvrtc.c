@@ -113,9 +113,9 @@ static anydsl_status_t load(const char *path, struct nvrtc *nvrtc)
     if (library_load((const char *[]){path, NULL}, symbols, COUNT_OF(symbols), nvrtc) != ANYDSL_OK)
         return fail(ANYDSL_NOT_FOUND, "a .cu file needs NVRTC, from the CUDA toolkit: %s",
                     error_message());
-    const uint32_t hold = fork_hold_off();
+    const uint32_t hold = fork_block();
     const nvrtcResult result = nvrtc->Version(&nvrtc->major, &nvrtc->minor);
-    fork_allow(hold);
+    fork_unblock(hold);
     TRY(check(nvrtc, result));
     nvrtc->folder = path_directory(path);
     if (!nvrtc->folder)
@@ -216,7 +216,7 @@ anydsl_status_t nvrtc_compile(const struct code *source, struct architecture tar
     struct nvrtc nvrtc = {0};
     struct command_line options = {0};
     anydsl_status_t status = load(path, &nvrtc);
-    const uint32_t hold = fork_hold_off();
+    const uint32_t hold = fork_block();
     if (status == ANYDSL_OK)
         status = add_target(&nvrtc, target, cubin, &options);
     if (status == ANYDSL_OK) {
@@ -229,7 +229,7 @@ anydsl_status_t nvrtc_compile(const struct code *source, struct architecture tar
         command_line_add(&options, "--include-path=%s", source->directory);
         status = compile(&nvrtc, source, &options, *cubin, output);
     }
-    fork_allow(hold);
+    fork_unblock(hold);
     command_line_free(&options);
     free(nvrtc.folder);
     return status;

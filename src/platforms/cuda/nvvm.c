@@ -205,9 +205,9 @@ static anydsl_status_t compile_with_libnvvm(const char *library, const struct co
     static const struct library_symbol symbols[] = {NVVM_FUNCTIONS(NVVM_SYMBOL)};
     struct libnvvm nvvm = {0};
     TRY(library_load((const char *[]){library, NULL}, symbols, COUNT_OF(symbols), &nvvm));
-    const uint32_t hold = fork_hold_off();
+    const uint32_t hold = fork_block();
     if (nvvm.CreateProgram(&nvvm.program) != NVVM_SUCCESS) {
-        fork_allow(hold);
+        fork_unblock(hold);
         return fail_memory();
     }
 
@@ -222,7 +222,7 @@ static anydsl_status_t compile_with_libnvvm(const char *library, const struct co
     if (status == ANYDSL_OK)
         status = fetch_ptx(&nvvm, target, output);
     nvvm.DestroyProgram(&nvvm.program);
-    fork_allow(hold);
+    fork_unblock(hold);
     command_line_free(&options);
     text_free(&bitcode);
     return status;

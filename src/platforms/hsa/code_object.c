@@ -1,8 +1,8 @@
 #include "platforms/hsa/code_object.h"
 
 #include "base/numbers.h"
+#include "formats/msgpack.h"
 #include "platforms/hsa/elf_file.h"
-#include "platforms/hsa/msgpack.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "platforms/hsa/elf_file.h"
 
-#include "platforms/elf/image.h"
+#include "formats/elf.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 // AMD GPUs, through ROCr.
-#include "platforms/elf/image.h"
+#include "formats/elf.h"
 #include "platforms/hsa/memory.h"
 #include "platforms/hsa/module.h"
 #include "platforms/hsa/queue.h"

@@ -1,9 +1,9 @@
 #include "platforms/opencl/compile.h"
 
-#include "base/c_include.h"
 #include "base/clock.h"
 #include "base/environment.h"
 #include "base/file.h"
+#include "formats/c_include.h"
 #include "platforms/opencl/environment.h"
 
 #include <errno.h>

@@ -3,8 +3,8 @@
 //
 // The source is not preprocessed. What may or may not be a kernel is left alone, so that a doubt
 // ends in a compiler's error and never in a changed helper function.
-#include "base/c_token.h"
 #include "base/name_index.h"
+#include "formats/c_token.h"
 #include "platforms/opencl/opencl.h"
 
 #include <string.h>

@@ -1,9 +1,9 @@
 #include "platforms/wrapper/flatten.h"
 
-#include "base/c_include.h"
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/numbers.h"
+#include "formats/c_include.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 #include "platforms/wrapper/outline.h"
 
-#include "base/c_include.h"
+#include "formats/c_include.h"
 #include "platforms/wrapper/flatten.h"
 
 #include <string.h>

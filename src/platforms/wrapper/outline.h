@@ -4,8 +4,8 @@
 // as needed, and stage_check.c refuses what could hide there.
 #pragma once
 
-#include "base/c_token.h"
 #include "base/map.h"
+#include "formats/c_token.h"
 #include "platforms/platform.h"
 
 struct word {

@@ -1,0 +1,28 @@
+// The kernel cache on disk: one container for each key. It never fails a build: an entry that
+// cannot be read is a miss, and one that cannot be written is left out.
+#pragma once
+
+#include "formats/container.h"
+
+struct cache_key {
+    char digits[33];
+};
+
+bool cache_is_on(void);
+
+/// The key for everything that `identity` describes.
+struct cache_key cache_key_of(const struct text *identity);
+
+/// Finds an entry whose inputs are still as they were. On a hit, `entry` points into `file`, with
+/// the list of those (see base/inputs.h) as its `diagnostic_id`. The caller frees `file` in either
+/// case.
+bool cache_find(const struct cache_key *key, struct text *file, struct container *entry);
+
+/// `inputs` lists what the binary depends on that the key could not know of.
+void cache_store(const struct cache_key *key, const char *inputs, const char *format,
+                 const char *target, const struct text *binary);
+
+void cache_remove(const struct cache_key *key);
+
+/// Drops the least recently used entries until at most `keep_bytes` remain, and tells what is left.
+anydsl_status_t cache_trim(uint64_t keep_bytes, anydsl_cache_stats_t *stats);

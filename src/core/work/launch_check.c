@@ -1,0 +1,183 @@
+#include "core/work/launch_check.h"
+
+#include "base/numbers.h"
+
+#include <inttypes.h>
+
+#define MAX_ARGUMENT_BYTES MIB
+enum { MAX_ARGUMENTS = 4096, MAX_ALIGNMENT = 4096 };
+
+static const char axis_names[] = "xyz";
+
+static anydsl_status_t check_axis(const struct device_info *limits, const struct kernel *kernel,
+                                  const anydsl_launch_t *launch, int axis)
+{
+    const uint32_t grid = launch->grid[axis];
+    const uint32_t block = launch->block[axis];
+    const uint32_t required = kernel->info.required_block[axis];
+    const char name = axis_names[axis];
+    if (block == 0 || grid % block != 0)
+        return fail(ANYDSL_INVALID_ARGUMENT,
+                    "grid size %u is not a multiple of block size %u in %c", grid, block, name);
+    if (block > limits->max_block[axis])
+        return fail(ANYDSL_INVALID_ARGUMENT, "block size %u in %c exceeds the device's limit of %u",
+                    block, name, limits->max_block[axis]);
+    if (grid / block > limits->max_blocks[axis])
+        return fail(ANYDSL_INVALID_ARGUMENT,
+                    "a grid of %u blocks in %c exceeds the device's limit of %u", grid / block,
+                    name, limits->max_blocks[axis]);
+    if (required != 0 && block != required)
+        return fail(ANYDSL_INVALID_ARGUMENT, "block size %u in %c is not the %u that it requires",
+                    block, name, required);
+    return ANYDSL_OK;
+}
+
+static anydsl_status_t check_shared(const struct device_info *limits, const struct kernel *kernel,
+                                    const anydsl_launch_t *launch)
+{
+    const uint32_t pointers = kernel->info.parameter_count - kernel->argument_count;
+    if (launch->shared_bytes == 0 && pointers > 0)
+        return fail(ANYDSL_INVALID_ARGUMENT, "it takes shared memory, but shared_bytes is 0");
+    // Each shared pointer gets `shared_bytes` of its own.
+    const uint64_t shared =
+        max_u64(pointers, 1) * launch->shared_bytes + kernel->info.static_shared_bytes;
+    if (shared > limits->max_shared_bytes)
+        return fail(ANYDSL_INVALID_ARGUMENT,
+                    "%" PRIu64 " bytes of shared memory exceed the device's limit of %u", shared,
+                    limits->max_shared_bytes);
+    return ANYDSL_OK;
+}
+
+anydsl_status_t launch_check_shape(const struct device_info *limits, const struct kernel *kernel,
+                                   const anydsl_launch_t *launch)
+{
+    for (int axis = 0; axis < 3; axis++)
+        TRY(check_axis(limits, kernel, launch, axis));
+    const uint32_t *grid = launch->grid;
+    const uint32_t *block = launch->block;
+    uint64_t items = 0;
+    if (__builtin_mul_overflow((uint64_t)grid[0] * grid[1], grid[2], &items))
+        return fail(ANYDSL_INVALID_ARGUMENT, "a grid of %u x %u x %u has too many items to count",
+                    grid[0], grid[1], grid[2]);
+    uint64_t plane = (uint64_t)block[0] * block[1];
+    if (plane > UINT32_MAX || plane * block[2] > kernel->info.max_block_items)
+        return fail(ANYDSL_INVALID_ARGUMENT,
+                    "a block of %u x %u x %u exceeds the limit of %u items", block[0], block[1],
+                    block[2], kernel->info.max_block_items);
+    const uint64_t blocks = items / (plane * block[2]);
+    if (limits->max_grid_blocks != 0 && blocks > limits->max_grid_blocks)
+        return fail(ANYDSL_INVALID_ARGUMENT,
+                    "a grid of %" PRIu64 " blocks exceeds the device's limit of %" PRIu64, blocks,
+                    limits->max_grid_blocks);
+    return check_shared(limits, kernel, launch);
+}
+
+static uint32_t padded_size(const anydsl_args_t *args, uint32_t i)
+{
+    return args->alloc_sizes ? args->alloc_sizes[i] : args->sizes[i];
+}
+
+static bool is_pointer(const anydsl_args_t *args, uint32_t i)
+{
+    return args->kinds[i] == ANYDSL_ARG_POINTER || args->kinds[i] == ANYDSL_ARG_CONST_POINTER;
+}
+
+static uint32_t alignment_of(const anydsl_args_t *args, uint32_t i)
+{
+    const uint32_t size = args->sizes[i];
+    const uint32_t given = args->aligns ? args->aligns[i] : size;
+    // Callers also pass their sizes for both arrays. A size is a multiple of its type's alignment.
+    if (given == 0 || given == size)
+        return (uint32_t)max_u64(NATURAL_ALIGNMENT, min_u64(size & -size, MAX_ALIGNMENT));
+    return given;
+}
+
+static anydsl_status_t check_argument(const anydsl_args_t *args, uint32_t i)
+{
+    const uint32_t size = args->sizes[i];
+    const uint32_t alignment = alignment_of(args, i);
+    if (args->kinds[i] > ANYDSL_ARG_CONST_POINTER)
+        return fail(ANYDSL_INVALID_ARGUMENT, "argument %u has the unknown kind %u", i,
+                    args->kinds[i]);
+    if (size > padded_size(args, i))
+        return fail(ANYDSL_INVALID_ARGUMENT, "argument %u has size %u, above its alloc size of %u",
+                    i, size, padded_size(args, i));
+    if (is_pointer(args, i) && (size != sizeof(void *) || padded_size(args, i) != size))
+        return fail(ANYDSL_INVALID_ARGUMENT, "argument %u is a pointer, so its size must be %zu", i,
+                    sizeof(void *));
+    if (!is_power_of_two(alignment) || alignment > MAX_ALIGNMENT)
+        return fail(ANYDSL_INVALID_ARGUMENT,
+                    "the alignment %u of argument %u is not a power of two up to %d", alignment, i,
+                    MAX_ALIGNMENT);
+    return ANYDSL_OK;
+}
+
+static anydsl_status_t check_against(const struct parameter *parameter, const anydsl_args_t *args,
+                                     uint32_t i)
+{
+    if (parameter->kind == PARAMETER_POINTER) {
+        const bool fits = parameter->size != 0 && parameter->size == padded_size(args, i);
+        if (args->kinds[i] == ANYDSL_ARG_VALUE && !fits)
+            return fail(ANYDSL_INVALID_ARGUMENT,
+                        "argument %u is a value of size %u, but the kernel takes a pointer", i,
+                        args->sizes[i]);
+        return ANYDSL_OK;
+    }
+    if (parameter->kind == PARAMETER_VALUE && is_pointer(args, i))
+        return fail(ANYDSL_INVALID_ARGUMENT,
+                    "argument %u is a pointer, but the kernel takes a value", i);
+    if (parameter->size != 0 && parameter->size != padded_size(args, i))
+        return fail(ANYDSL_INVALID_ARGUMENT,
+                    "argument %u has size %u, but the kernel takes %u bytes", i,
+                    padded_size(args, i), parameter->size);
+    return ANYDSL_OK;
+}
+
+static anydsl_status_t check_arguments(const struct kernel *kernel, const anydsl_args_t *args)
+{
+    const bool checked = kernel->info.knows_parameters;
+    if (checked && args->count != kernel->argument_count)
+        return fail(ANYDSL_INVALID_ARGUMENT, "it takes %u arguments, but was given %u",
+                    kernel->argument_count, args->count);
+    if (args->count > MAX_ARGUMENTS)
+        return fail(ANYDSL_INVALID_ARGUMENT, "%u arguments exceed the limit of %d", args->count,
+                    MAX_ARGUMENTS);
+    if (args->count > 0 && (!args->data || !args->sizes || !args->kinds))
+        return fail(ANYDSL_INVALID_ARGUMENT, "the array of arguments, sizes or kinds is NULL");
+
+    uint64_t bytes = 0;
+    const struct parameter *parameter = kernel->info.parameters;
+    for (uint32_t i = 0; i < args->count; i++) {
+        TRY(check_argument(args, i));
+        if (checked) {
+            while (parameter->kind == PARAMETER_SHARED)
+                parameter++;
+            TRY(check_against(parameter++, args, i));
+        }
+        bytes += (uint64_t)padded_size(args, i) + alignment_of(args, i) - 1;
+    }
+    if (bytes > MAX_ARGUMENT_BYTES)
+        return fail(ANYDSL_INVALID_ARGUMENT,
+                    "arguments with a size of %" PRIu64 " bytes exceed the limit of %" PRIu64,
+                    bytes, MAX_ARGUMENT_BYTES);
+    return ANYDSL_OK;
+}
+
+anydsl_status_t launch_lay_out(const struct kernel *kernel, const anydsl_launch_t *launch,
+                               struct layout **result)
+{
+    const anydsl_args_t *args = &launch->args;
+    TRY(check_arguments(kernel, args));
+    struct layout *layout = layout_create(launch_shape(launch), args->count);
+    if (!layout)
+        return fail_memory();
+    for (uint32_t i = 0; i < args->count; i++) {
+        const struct argument argument = {.size = padded_size(args, i),
+                                          .alignment = (uint16_t)alignment_of(args, i),
+                                          .kind = args->kinds[i]};
+        layout_add(layout, argument, args->sizes[i],
+                   args->aligns ? args->aligns[i] : args->sizes[i]);
+    }
+    *result = layout;
+    return ANYDSL_OK;
+}

@@ -1,0 +1,49 @@
+// What makes a launch valid for its kernel. The full checks say what is wrong; a warm launch only
+// compares itself with what they have passed before.
+#pragma once
+
+#include "core/module/build.h"
+#include "core/module/kernel.h"
+#include "core/work/layout.h"
+
+/// What can be checked without the kernel.
+static inline anydsl_status_t launch_check_request(const anydsl_launch_t *launch)
+{
+    if (!launch)
+        return fail(ANYDSL_INVALID_ARGUMENT, "the launch is NULL");
+    if (!launch->file || !launch->name)
+        return fail(ANYDSL_INVALID_ARGUMENT, "the %s is NULL",
+                    launch->file ? "kernel name" : "file");
+    if (launch->next)
+        return fail(ANYDSL_INVALID_ARGUMENT, "the launch's `next` must be NULL");
+    return ANYDSL_OK;
+}
+
+static inline bool launch_is_empty(const anydsl_launch_t *launch)
+{
+    return launch->grid[0] == 0 || launch->grid[1] == 0 || launch->grid[2] == 0;
+}
+
+/// Passes `status` on, and names the kernel and its file in the message of a failure.
+static inline anydsl_status_t launch_tag_failure(anydsl_status_t status,
+                                                 const struct kernel *kernel,
+                                                 const anydsl_launch_t *launch)
+{
+    if (status == ANYDSL_OK)
+        return status;
+    error_set("kernel '%s' of '%s': %s", launch->name, launch->file, error_message());
+    return build_tag_failure(status, kernel->diagnostic_id);
+}
+
+anydsl_status_t launch_check_shape(const struct device_info *limits, const struct kernel *kernel,
+                                   const anydsl_launch_t *launch);
+
+static inline const void *launch_shape(const anydsl_launch_t *launch)
+{
+    return (const char *)launch + offsetof(anydsl_launch_t, grid);
+}
+
+/// Checks all about the arguments but their values, for a launch whose shape has passed.
+/// The caller frees the layout.
+anydsl_status_t launch_lay_out(const struct kernel *kernel, const anydsl_launch_t *launch,
+                               struct layout **layout);

@@ -1,0 +1,154 @@
+#include "core/work/recording.h"
+
+#include "core/module/build.h"
+#include "core/module/kernel_find.h"
+#include "core/stream/stream.h"
+#include "core/work/launch_check.h"
+
+#include <string.h>
+
+/// Makes `command` the launch `from`, with a copy of its arguments.
+static inline anydsl_status_t copy_launch(struct command *command, const struct launch *from,
+                                          const struct kernel *kernel, const struct layout *layout)
+{
+    command->launch = *from;
+    command->kernel = kernel;
+    return layout_copy_arguments(layout, from->values, command, NULL);
+}
+
+void recording_free(struct recording *recording)
+{
+    if (recording)
+        free(recording->layout);
+    free(recording);
+}
+
+/// Takes over `layout`. The caller frees the recording, also after a failure.
+static anydsl_status_t store(const struct launch *launch, const struct kernel *kernel,
+                             struct layout *layout, struct recording **recording)
+{
+    *recording = calloc(1, sizeof **recording + layout->storage);
+    if (!*recording) {
+        free(layout);
+        return fail_memory();
+    }
+    (*recording)->layout = layout;
+    return copy_launch(&(*recording)->command, launch, kernel, layout);
+}
+
+anydsl_status_t recording_assemble(const struct launch *launch, const struct kernel *kernel,
+                                   struct recording **recording)
+{
+    struct layout *layout =
+        layout_create((const char *)launch + offsetof(struct launch, grid), launch->count);
+    if (!layout)
+        return fail_memory();
+    for (uint32_t i = 0; i < launch->count; i++) {
+        const struct argument argument = launch->arguments[i];
+        layout_add(layout, argument, argument.size, argument.alignment);
+    }
+    return store(launch, kernel, layout, recording);
+}
+
+static anydsl_status_t find_memory(const struct device *device, struct recording *recording,
+                                   uint32_t index)
+{
+    const struct launch *launch = &recording->command.launch;
+    void *pointer = NULL;
+    if (launch->arguments[index].kind == ANYDSL_ARG_POINTER)
+        memcpy(&pointer, launch->values[index], sizeof pointer);
+    if (!pointer)
+        return ANYDSL_OK;
+    struct location location;
+    TRY(location_find(pointer, &location));
+    launch->arguments[index].memory = location.memory;
+    recording->layout->places[index].argument.memory = location.memory;
+    return location_admit(&location, device);
+}
+
+/// The caller frees the recording, also after a failure.
+static anydsl_status_t record(const struct device *device, const struct kernel *kernel,
+                              const anydsl_launch_t *request, struct recording **recording)
+{
+    struct layout *layout = NULL;
+    TRY(launch_check_shape(device->info, kernel, request));
+    TRY(launch_lay_out(kernel, request, &layout));
+    struct launch launch = {.kernel = kernel->info.kernel,
+                            .name = kernel->name,
+                            .shared_bytes = request->shared_bytes,
+                            .values = (void **)request->args.data};
+    memcpy(launch.grid, request->grid, sizeof launch.grid);
+    memcpy(launch.block, request->block, sizeof launch.block);
+    TRY(store(&launch, kernel, layout, recording));
+    for (uint32_t i = 0; i < request->args.count; i++) {
+        anydsl_status_t status = find_memory(device, *recording, i);
+        if (status != ANYDSL_OK)
+            return fail(status, "argument %u: %s", i, error_message());
+    }
+    return ANYDSL_OK;
+}
+
+anydsl_status_t recording_create(struct device *device, const anydsl_launch_t *launch,
+                                 struct recording **recording)
+{
+    *recording = NULL;
+    TRY(launch_check_request(launch));
+    if (launch_is_empty(launch))
+        return ANYDSL_OK;
+    const struct kernel *kernel = NULL;
+    TRY(kernel_find(device, launch->file, launch->name, &kernel));
+    return launch_tag_failure(record(device, kernel, launch, recording), kernel, launch);
+}
+
+anydsl_status_t buffer_uses_check(struct buffer_uses uses)
+{
+    for (size_t i = 0; i < uses.count; i++) {
+        const struct buffer_use *use = &uses.items[i];
+        if (!location_is_current(&use->location))
+            return fail(ANYDSL_INVALID_ARGUMENT,
+                        "launch %u: argument %u: pointer %p was released after it was appended",
+                        use->launch, use->argument, use->location.pointer);
+    }
+    return ANYDSL_OK;
+}
+
+/// The check comes after the ticket, so that a release which it misses waits for the command.
+static anydsl_status_t begin(struct stream *stream, int32_t id, enum command_kind kind,
+                             size_t storage, struct buffer_uses uses, struct command **command)
+{
+    TRY(stream_begin(stream, id, kind, storage, command));
+    anydsl_status_t status = buffer_uses_check(uses);
+    if (status != ANYDSL_OK)
+        stream_abandon(stream, *command);
+    return status;
+}
+
+anydsl_status_t recording_replay(const struct recording *recording, struct buffer_uses uses,
+                                 struct stream *stream, int32_t id)
+{
+    struct command *command = NULL;
+    TRY(begin(stream, id, COMMAND_LAUNCH, recording->layout->storage, uses, &command));
+    // All that could fail has passed when it was recorded.
+    (void)copy_launch(command, &recording->command.launch, recording->command.kernel,
+                      recording->layout);
+    anydsl_status_t status = stream_commit_launch(stream, command);
+    if (status == ANYDSL_OK)
+        return status;
+    error_set("kernel '%s': %s", recording->command.launch.name, error_message());
+    return build_tag_failure(status, recording->command.kernel->diagnostic_id);
+}
+
+anydsl_status_t recording_replay_graph(void *graph, struct buffer_uses uses, struct stream *stream,
+                                       int32_t id, bool *queued)
+{
+    struct command *command = NULL;
+    TRY(begin(stream, id, COMMAND_GRAPH, 0, uses, &command));
+    *queued =
+        !stream->observed && backlog_is_empty(stream) && !stream->failure && spoiled_count == 0;
+    if (!*queued) {
+        stream_abandon(stream, command);
+        return ANYDSL_OK;
+    }
+    command->graph = graph;
+    return stream_commit(stream, command);
+}

@@ -1,0 +1,49 @@
+// Launches that are checked and copied once, and queued any number of times.
+#pragma once
+
+#include "core/memory/memory.h"
+#include "core/stream/command.h"
+
+struct layout;
+
+/// Each replay takes its own copy, so queued work does not need it.
+struct recording {
+    struct layout *layout;  // It has the memory that the arguments point into.
+    struct command command; // The arguments follow it.
+};
+
+/// Checks a launch as `launch_enqueue` does, and copies it. An empty grid gives NULL. The caller
+/// frees the recording, also after a failure.
+anydsl_status_t recording_create(struct device *device, const anydsl_launch_t *launch,
+                                 struct recording **recording);
+
+/// Copies a launch that is put together from checked ones. Failures carry the diagnostic id of
+/// `kernel`, and the launch's name must never be freed.
+anydsl_status_t recording_assemble(const struct launch *launch, const struct kernel *kernel,
+                                   struct recording **recording);
+
+/// Takes NULL.
+void recording_free(struct recording *recording);
+
+/// An allocation that a recorded argument points into.
+struct buffer_use {
+    struct location location;
+    uint32_t launch, argument; // For the message.
+};
+
+struct buffer_uses {
+    const struct buffer_use *items;
+    size_t count;
+};
+
+/// Fails if one of the allocations was released, even if its address is in use again.
+anydsl_status_t buffer_uses_check(struct buffer_uses uses);
+
+/// Queues the launch, unless a buffer was released.
+anydsl_status_t recording_replay(const struct recording *recording, struct buffer_uses uses,
+                                 struct stream *stream, int32_t id);
+
+/// Hands a platform's graph to the driver, unless a buffer was released. Leaves `*queued` false
+/// where the stream is traced or has a backlog, which take single launches only.
+anydsl_status_t recording_replay_graph(void *graph, struct buffer_uses uses, struct stream *stream,
+                                       int32_t id, bool *queued);

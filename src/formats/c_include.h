@@ -1,0 +1,26 @@
+// Finding the files that C-like source names, in `#include` and its relatives.
+#pragma once
+
+#include "base/text.h"
+#include "formats/c_token.h"
+
+struct c_include {
+    const char *name; // Points into the source. NULL where a macro gives it, or it is unclear.
+    int length;
+    bool quoted;
+    bool is_test; // As in `__has_include`.
+};
+
+/// Where `c_include_next` starts.
+struct c_token c_include_start(const char *source);
+
+/// Finds the next mention of a file from `*token` on, whatever conditions surround it.
+bool c_include_next(struct c_token *token, struct c_include *include);
+
+/// Whether compiling the source reads what no list of headers shows: the clock, or a file that the
+/// assembler includes.
+bool c_has_hidden_inputs(const char *source);
+
+/// Reads a file for scanning, however its lines end. Gives a pointer into `contents`, which the
+/// caller frees, or NULL.
+const char *c_read_header(const char *path, struct text *contents);

@@ -1,0 +1,67 @@
+#include "formats/elf_state.h"
+
+#include "formats/elf.h"
+
+#include <string.h>
+
+// Lists of names, each between two spaces.
+
+/// What start-up files and hardening add, and what acts only on its arguments or ends the process.
+static const char plain_imports[] =
+    " _ITM_deregisterTMCloneTable _ITM_registerTMCloneTable __cxa_finalize __gmon_start__"
+    " __stack_chk_fail __stack_chk_guard __assert_fail abort"
+    " bcmp bzero memchr memcmp memcpy memmove memset __memcpy_chk __memmove_chk __memset_chk"
+    " strchr strcmp strcpy strlen strncmp strncpy strnlen strrchr strstr"
+    " abs labs llabs div ldiv lldiv bsearch qsort"
+    " aligned_alloc calloc free malloc posix_memalign realloc ";
+
+/// Also with `f` or `l` after them. They set `errno`, but reading that takes another import. Not
+/// `lgamma`, which sets `signgam`.
+static const char math_imports[] =
+    " acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc exp exp10 exp2"
+    " expm1 fabs fdim floor fma fmax fmin fmod frexp hypot ilogb j0 j1 jn ldexp llrint llround log"
+    " log10 log1p log2 logb lrint lround modf nan nearbyint nextafter nexttoward pow remainder"
+    " remquo rint round roundeven scalbln scalbn sin sincos sinh sqrt tan tanh tgamma trunc y0 y1"
+    " yn cabs cacos cacosh carg casin casinh catan catanh ccos ccosh cexp clog cpow cproj csin"
+    " csinh csqrt ctan ctanh __finite __fpclassify __isinf __isnan __signbit ";
+
+static bool is_listed(const char *list, const char *name, size_t length)
+{
+    for (const char *at = list + 1; *at; at += strcspn(at, " ") + 1)
+        if (strcspn(at, " ") == length && strncmp(at, name, length) == 0)
+            return true;
+    return false;
+}
+
+static bool keeps_no_state(const char *name)
+{
+    // The vector forms of libm's functions are named like _ZGVdN8v_sinf.
+    if (strncmp(name, "_ZGV", 4) == 0 && strchr(name + 4, '_'))
+        name = strchr(name + 4, '_') + 1;
+    const size_t length = strlen(name);
+    return length == 0 || is_listed(plain_imports, name, length) ||
+           is_listed(math_imports, name, length) ||
+           (strchr("fl", name[length - 1]) && is_listed(math_imports, name, length - 1));
+}
+
+void elf_describe_state(const struct code *library, struct text *reason)
+{
+    const struct elf_image image = elf_open(library->data, library->size);
+    if (elf_has_variables(NULL, library)) {
+        text_append_string(reason, elf_find_symbols(&image, SHT_SYMTAB).sh_size > 0
+                                       ? "has a global, static or thread-local variable"
+                                       : "is stripped, and so may have a variable");
+        return;
+    }
+    const elf_section table = elf_find_symbols(&image, SHT_DYNSYM);
+    if (table.sh_size == 0)
+        text_append_string(reason, "does not list what it imports");
+    for (size_t i = 0; i < table.sh_size / sizeof(elf_symbol); i++) {
+        const elf_symbol symbol = elf_symbol_at(&image, &table, i);
+        const char *name = elf_string(&image, table.sh_link, symbol.st_name);
+        if (symbol.st_shndx == SHN_UNDEF && !(name && keeps_no_state(name))) {
+            text_printf(reason, "uses '%s', which may keep state", name ? name : "?");
+            return;
+        }
+    }
+}

@@ -1,8 +1,0 @@
-add_subdirectory(elf)
-add_subdirectory(llvm)
-add_subdirectory(wrapper)
-add_subdirectory(cpu)
-add_subdirectory(cuda)
-add_subdirectory(opencl)
-add_subdirectory(hsa)
-target_sources(runtime_objects PRIVATE table.c)

@@ -1,1 +1,0 @@
-target_sources(runtime_objects PRIVATE clang.c ir.c)

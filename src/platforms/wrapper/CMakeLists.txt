@@ -1,1 +1,0 @@
-target_sources(runtime_objects PRIVATE flatten.c outline.c renaming.c stage_check.c stages.c)
