@@ -1,4 +1,4 @@
-# Tests made of the AnyDSL compiler's output in tests/programs.
+# Tests made of the AnyDSL compiler's output in tests/clients/programs.
 include_guard(GLOBAL)
 
 # add_compiled_program(TARGET NAME VARIANT)
@@ -12,7 +12,7 @@ function(add_compiled_program target name variant)
     else()
         set(stem ${name}_${variant})
     endif()
-    set(source ${PROJECT_SOURCE_DIR}/tests/programs/${name}/${stem}.s)
+    set(source ${PROJECT_SOURCE_DIR}/tests/clients/programs/${name}/${stem}.s)
     if(NOT EXISTS ${source})
         message(FATAL_ERROR "The program ${name} has no variant '${variant}'")
     endif()
@@ -49,7 +49,7 @@ function(add_compiled_program_test name variant)
     target_sources(${target} PRIVATE ${arg_SOURCES})
     target_link_options(${target} PRIVATE ${arg_LINK_OPTIONS})
 
-    set(folder ${PROJECT_SOURCE_DIR}/tests/programs)
+    set(folder ${PROJECT_SOURCE_DIR}/tests/clients/programs)
     set(guard "")
     if(arg_NEEDS_DEVICE)
         set(guard $<TARGET_FILE:with_device> ${variant} ${test})

@@ -37,6 +37,6 @@ if(NOT CUDA_MISSING)
 endif()
 
 # In this environment, a program gets the simulated CUDA driver.
-set(SIM_CUDA_DIR ${PROJECT_BINARY_DIR}/tests/sim/cuda)
+set(SIM_CUDA_DIR ${PROJECT_BINARY_DIR}/tests/platforms/simulators/cuda)
 get_filename_component(nvrtc_folder "${CUDA_NVRTC}" DIRECTORY)
 set(SIM_CUDA_ENVIRONMENT LD_LIBRARY_PATH=${SIM_CUDA_DIR}:${nvrtc_folder})

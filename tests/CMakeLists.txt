@@ -51,9 +51,13 @@ find_library(OPENCL_LOADER libOpenCL.so.1)
 include(${PROJECT_SOURCE_DIR}/cmake/programs.cmake)
 include(${PROJECT_SOURCE_DIR}/cmake/simulators.cmake)
 
-# Each folder with a CMakeLists.txt is a group of tests.
-file(GLOB groups CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)
-foreach(group IN LISTS groups)
-    cmake_path(GET group PARENT_PATH folder)
-    add_subdirectory(${folder})
+add_subdirectory(support)
+add_subdirectory(conformance)
+# The platforms come first, since other tests ask which simulators were built.
+foreach(group IN ITEMS platforms unit clients hardening project)
+    file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${group}/*/CMakeLists.txt)
+    foreach(file IN LISTS files)
+        cmake_path(GET file PARENT_PATH folder)
+        add_subdirectory(${folder})
+    endforeach()
 endforeach()

@@ -1,1 +1,0 @@
-#include "../../conformance/kernels/kernels.cl"

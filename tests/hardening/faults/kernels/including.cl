@@ -1,0 +1,1 @@
+#include "../../../conformance/kernels/kernels.cl"

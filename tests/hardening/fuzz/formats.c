@@ -1,0 +1,187 @@
+// Stored formats, SPIR-V and PTX.
+#include "base/hash.h"
+#include "core/module/cache.h"
+#include "core/module/cache_directory.h"
+#include "hardening/fuzz/library.h"
+#include "jit/image.h"
+#include "platforms/cuda/image.h"
+#include "platforms/opencl/opencl.h"
+
+#include <endian.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+/// Ends the input in the checksum of the rest, which no mutation would find.
+static void seal(struct input input)
+{
+    uint64_t checksum = 0;
+    if (input.size < sizeof checksum)
+        return;
+    checksum = htole64(XXH3_64bits(input.data, input.size - sizeof checksum));
+    memcpy(input.data + input.size - sizeof checksum, &checksum, sizeof checksum);
+}
+
+/// Also makes the binary as long as what is left, so that a mutation may change the size.
+static void seal_container(struct input input)
+{
+    enum { STRINGS_SIZE_AT = 16, BINARY_SIZE_AT = 24, FRAME_BYTES = 40 };
+    uint64_t size = 0;
+    if (input.size >= FRAME_BYTES) {
+        memcpy(&size, input.data + STRINGS_SIZE_AT, sizeof size);
+        size = htole64(input.size - FRAME_BYTES - le64toh(size));
+        memcpy(input.data + BINARY_SIZE_AT, &size, sizeof size);
+    }
+    seal(input);
+}
+
+/// What can be read is written back to the same bytes.
+static void read_container(struct input input)
+{
+    struct text file = {0};
+    text_append(&file, input.data, input.size);
+    const bool recognized = container_recognize(&file);
+    struct container container;
+    const anydsl_status_t status = container_read(&file, &container);
+    HOLDS(status == ANYDSL_OK ? recognized : status == ANYDSL_INVALID_ARTIFACT);
+    if (status == ANYDSL_OK) {
+        HOLDS(container.size > 0 && container.data[container.size] == '\0');
+        HOLDS(count_of_byte(container.kernel_names, container.kernel_names_size, '\0') ==
+              container.kernel_count);
+        struct text again = {0};
+        HOLDS(container_write(&container, &again) == ANYDSL_OK);
+        HOLDS(again.size == input.size && memcmp(again.data, input.data, input.size) == 0);
+        text_free(&again);
+    }
+    text_free(&file);
+}
+
+void fuzz_artifact(struct input input)
+{
+    read_container(input);
+    seal_container(input);
+    read_container(input);
+}
+
+#define KEY "0123456789abcdef0123456789abcdef"
+
+/// A hit is an entry of this key, and is the same after it has been stored again.
+void fuzz_cache_entry(struct input input)
+{
+    const struct cache_key key = {KEY};
+    HOLDS(cache_directory_set(".") == ANYDSL_OK);
+    seal_container(input);
+    put_file(KEY ".anydsl", input.data, input.size);
+    HOLDS(chmod(KEY ".anydsl", S_IRUSR | S_IWUSR) == 0);
+    struct text file = {0};
+    struct text stored = {0};
+    struct container entry;
+    struct container again;
+    if (cache_find(&key, &file, &entry)) {
+        HOLDS(strncmp(entry.diagnostic_id - strlen(KEY), KEY, strlen(KEY)) == 0);
+        cache_remove(&key);
+        cache_store(&key, entry.diagnostic_id, entry.format, entry.target,
+                    &(struct text){.data = (char *)entry.data, .size = entry.size});
+        HOLDS(cache_find(&key, &stored, &again));
+        HOLDS(again.size == entry.size && memcmp(again.data, entry.data, entry.size) == 0);
+        HOLDS(strcmp(again.format, entry.format) == 0 && strcmp(again.target, entry.target) == 0);
+    }
+    anydsl_cache_stats_t left;
+    HOLDS(cache_trim(0, &left) == ANYDSL_OK && left.entries == 0 && left.bytes == 0);
+    text_free(&file);
+    text_free(&stored);
+}
+
+/// Joining the parts gives the start of the image.
+void fuzz_jit_image(struct input input)
+{
+    struct image_part parts[IMAGE_PARTS];
+    if (image_split(&(struct text){.data = input.data, .size = input.size}, parts) != ANYDSL_OK)
+        return;
+    struct text again = {0};
+    for (size_t i = 0; i < IMAGE_PARTS; i++)
+        image_append(&again, &(struct text){.data = (char *)parts[i].data, .size = parts[i].size});
+    HOLDS(again.size <= input.size && memcmp(again.data, input.data, again.size) == 0);
+    text_free(&again);
+}
+
+/// The kernels and the driver's part account for every byte.
+void fuzz_clbin(struct input input)
+{
+    enum { FRAME_BYTES = 16, NUMBER = sizeof(uint32_t) };
+    seal(input);
+    const struct code code = code_of(input.data, input.size);
+    struct opencl_kernel *kernels = NULL;
+    struct opencl_bytes program;
+    const anydsl_status_t status = opencl_read_binary(&code, &kernels, &program);
+    HOLDS(status == ANYDSL_OK || status == ANYDSL_INVALID_ARTIFACT);
+    size_t size = FRAME_BYTES;
+    for (const struct opencl_kernel *kernel = kernels; kernel; kernel = kernel->next) {
+        size += strlen(kernel->name) + 1 + NUMBER + (size_t)kernel->parameter_count * 2 * NUMBER;
+        for (uint32_t i = 0; i < kernel->parameter_count; i++)
+            HOLDS(kernel->parameters[i].kind <= PARAMETER_SHARED);
+    }
+    HOLDS(status != ANYDSL_OK || size + program.size == input.size);
+    opencl_free_signatures(kernels);
+}
+
+/// Gives the status, and a checksum of the kernels' names and parameters.
+static uint64_t read_spirv(const char *data, size_t size)
+{
+    const struct code code = code_of(data, size);
+    struct opencl_kernel *kernels = NULL;
+    uint64_t sum = opencl_read_spirv_signatures(&code, &kernels);
+    HOLDS(sum == ANYDSL_OK || sum == ANYDSL_INVALID_ARTIFACT);
+    for (const struct opencl_kernel *kernel = kernels; kernel; kernel = kernel->next) {
+        HOLDS(strlen(kernel->name) < size && kernel->parameter_count < size / sizeof(uint32_t));
+        sum = XXH3_64bits_withSeed(kernel->name, strlen(kernel->name), sum);
+        sum = XXH3_64bits_withSeed(kernel->parameters,
+                                   kernel->parameter_count * sizeof(struct parameter), sum);
+    }
+    opencl_free_signatures(kernels);
+    return sum;
+}
+
+/// The repair removes whole instructions, leaves nothing to repair, and changes no parameter.
+void fuzz_spirv(struct input input)
+{
+    enum { INSTRUCTION_BYTES = 24 };
+    struct text once = {0};
+    struct text twice = {0};
+    opencl_repair_spirv(input.data, input.size, &once);
+    opencl_repair_spirv(once.data, once.size, &twice);
+    HOLDS(once.size <= input.size && (input.size - once.size) % INSTRUCTION_BYTES == 0);
+    HOLDS(twice.size == once.size);
+    HOLDS(read_spirv(input.data, input.size) == read_spirv(once.data, once.size));
+
+    struct text widened = {0};
+    opencl_widen_spirv_bools(input.data, input.size, &widened);
+    HOLDS(widened.size % sizeof(uint32_t) == input.size % sizeof(uint32_t));
+    const struct code code = {.data = input.data, .size = input.size};
+    const anydsl_status_t status = opencl_refuse_stored_bools(&code);
+    HOLDS(status == ANYDSL_OK || status == ANYDSL_UNSUPPORTED);
+    text_free(&widened);
+    text_free(&once);
+    text_free(&twice);
+}
+
+#ifdef HAVE_CUDA
+/// The index has a declaration for each kernel that is listed.
+void fuzz_ptx(struct input input)
+{
+    struct text names = {0};
+    struct name_index *index = NULL;
+    ptx_kernels(input.data, &names);
+    HOLDS(ptx_index(input.data, &index) == ANYDSL_OK);
+    for (const char *name = NULL; next_name(&names, &name);) {
+        struct text parameters = {0};
+        const char *declaration = name_index_find(index, name, strlen(name));
+        HOLDS(declaration && strncmp(declaration, ".entry", strlen(".entry")) == 0 &&
+              strstr(declaration, name));
+        ptx_parameters(declaration, &parameters);
+        HOLDS(parameters.size % sizeof(struct parameter) == 0);
+        text_free(&parameters);
+    }
+    name_index_free(index);
+    text_free(&names);
+}
+#endif

@@ -1,0 +1,10 @@
+#include "platforms/hsa/rocr/suite.h"
+
+Suite *test_suite(void)
+{
+    Suite *suite = suite_create("AMD's ROCr");
+    add_copy_tests(add_case(suite, "copies"));
+    add_memory_tests(add_case(suite, "memory"));
+    add_process_tests(add_case(suite, "process"));
+    return suite;
+}

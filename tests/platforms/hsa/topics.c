@@ -1,0 +1,12 @@
+#include "platforms/hsa/topics.h"
+
+Suite *test_suite(void)
+{
+    Suite *suite = suite_create("HSA");
+    add_agent_tests(add_case(suite, "agents"));
+    add_kernel_tests(add_case(suite, "kernels"));
+    add_queue_tests(add_case(suite, "queues"));
+    add_transfer_tests(add_case(suite, "transfers"));
+    add_fault_tests(add_case(suite, "faults"));
+    return suite;
+}

@@ -1,0 +1,224 @@
+#include "platforms/simulators/cuda/state.h"
+
+#include "base/numbers.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <utlist.h>
+
+enum kind { DEVICE, PINNED, MANAGED };
+
+#define EVERY_DEVICE ((UINT64_C(1) << SIM_FIRST_HSA_AGENT) - 1)
+// Up to this size, the driver takes a pageable source with it at the call.
+#define STAGED_BYTES (64 * KIB)
+
+struct allocation {
+    struct context *context;
+    struct sim_block *block;
+    enum kind kind;
+    struct allocation *prev, *next;
+};
+
+/// NULL also for memory of the other simulator.
+static struct allocation *allocation_at(CUdeviceptr address)
+{
+    const struct sim_block *block = sim_block_find(address);
+    return block && (block->agents & EVERY_DEVICE) ? block->owner : NULL;
+}
+
+static CUresult allocate(struct context *context, enum kind kind, size_t size, CUdeviceptr *address)
+{
+    if (size == 0)
+        return REFUSE(CUDA_ERROR_INVALID_VALUE, "bounds", "an allocation of no bytes");
+    if (size > driver.memory_bytes - (kind == DEVICE ? context->allocated_bytes : 0))
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    struct sim_block *block =
+        sim_block_create(kind == DEVICE ? SIM_DEVICE_MEMORY : SIM_HOST_MEMORY, size);
+    if (!block)
+        return CUDA_ERROR_OUT_OF_MEMORY;
+
+    struct allocation *allocation = sim_allocate(sizeof *allocation);
+    *allocation = (struct allocation){.context = context, .block = block, .kind = kind};
+    DL_APPEND(context->allocations, allocation);
+    block->owner = allocation;
+    block->agents = kind == DEVICE ? UINT64_C(1) << context->device : EVERY_DEVICE;
+    for (int i = 0; i < driver.device_count; i++)
+        block->agents |= (uint64_t)(driver.contexts[i].peers >> context->device & 1) << i;
+    context->allocated_bytes += kind == DEVICE ? size : 0;
+    context->census.allocations++;
+    *address = block->address;
+    return CUDA_SUCCESS;
+}
+
+void memory_grant(struct context *owner, int device)
+{
+    for (struct allocation *at = owner->allocations; at; at = at->next)
+        at->block->agents |= UINT64_C(1) << device;
+}
+
+static CUresult release(CUdeviceptr address, bool pinned)
+{
+    struct allocation *allocation = allocation_at(address);
+    if (!allocation || allocation->block->address != address ||
+        (allocation->kind == PINNED) != pinned)
+        return REFUSE(CUDA_ERROR_INVALID_VALUE, "lifetime", "%#llx is not for this call to free",
+                      address);
+    struct context *context = allocation->context;
+    REQUIRE(context_drain(context));
+    context->allocated_bytes -= allocation->kind == DEVICE ? allocation->block->size : 0;
+    context->census.allocations--;
+    DL_DELETE(context->allocations, allocation);
+    allocation->block->owner = NULL;
+    sim_block_destroy(allocation->block);
+    free(allocation);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuMemAlloc(CUdeviceptr *address, size_t size)
+{
+    ENTER_CONTEXT();
+    return allocate(context, DEVICE, size, address);
+}
+
+CUresult cuMemAllocManaged(CUdeviceptr *address, size_t size, unsigned flags)
+{
+    ENTER_CONTEXT();
+    if (flags != CU_MEM_ATTACH_GLOBAL)
+        return REFUSE(CUDA_ERROR_INVALID_VALUE, "unimplemented", "attaching managed memory");
+    return allocate(context, MANAGED, size, address);
+}
+
+CUresult cuMemHostAlloc(void **pointer, size_t size, unsigned flags)
+{
+    (void)flags; // With one address space, pinned memory is always portable and mapped.
+    ENTER_CONTEXT();
+    CUdeviceptr address = 0;
+    REQUIRE(allocate(context, PINNED, size, &address));
+    *pointer = (void *)address;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuMemFree(CUdeviceptr address)
+{
+    ENTER_CONTEXT();
+    return release(address, false);
+}
+
+CUresult cuMemFreeHost(void *pointer)
+{
+    ENTER_CONTEXT();
+    return release((CUdeviceptr)pointer, true);
+}
+
+CUresult cuMemHostGetDevicePointer(CUdeviceptr *address, void *pointer, unsigned flags)
+{
+    ENTER_CONTEXT();
+    const struct allocation *allocation = allocation_at((CUdeviceptr)pointer);
+    if (flags != 0 || !allocation || allocation->kind != PINNED)
+        return CUDA_ERROR_INVALID_VALUE;
+    *address = (CUdeviceptr)pointer;
+    return CUDA_SUCCESS;
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter): cuda.h declares it so.
+CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute *attributes, void **values,
+                                CUdeviceptr address)
+{
+    ENTER_CONTEXT();
+    const struct allocation *found = allocation_at(address);
+    for (unsigned i = 0; i < count; i++) {
+        switch (attributes[i]) {
+        case CU_POINTER_ATTRIBUTE_MEMORY_TYPE:
+            *(unsigned *)values[i] = !found                  ? 0
+                                     : found->kind == PINNED ? CU_MEMORYTYPE_HOST
+                                                             : CU_MEMORYTYPE_DEVICE;
+            break;
+        case CU_POINTER_ATTRIBUTE_IS_MANAGED:
+            *(unsigned *)values[i] = found && found->kind == MANAGED;
+            break;
+        case CU_POINTER_ATTRIBUTE_RANGE_START_ADDR:
+            *(CUdeviceptr *)values[i] = found ? found->block->address : 0;
+            break;
+        case CU_POINTER_ATTRIBUTE_RANGE_SIZE:
+            *(size_t *)values[i] = found ? found->block->size : 0;
+            break;
+        default:
+            return REFUSE(CUDA_ERROR_INVALID_VALUE, "unimplemented", "pointer attribute %d",
+                          attributes[i]);
+        }
+    }
+    return CUDA_SUCCESS;
+}
+
+struct copy {
+    struct command command;
+    CUdeviceptr to, from;
+    size_t size;
+    char staged[];
+};
+
+static void run_copy(struct command *command, struct stream *stream)
+{
+    const struct copy *copy = (const struct copy *)command;
+    if (!stream->context->failed && !sim_copy(&stream->actor, copy->to, copy->from, copy->size))
+        context_fail(stream->context, CUDA_ERROR_ILLEGAL_ADDRESS);
+}
+
+static CUresult check_range(CUdeviceptr address, size_t size)
+{
+    const struct allocation *found = allocation_at(address);
+    if (!found && sim_is_device_address(address))
+        return REFUSE(CUDA_ERROR_INVALID_VALUE, "lifetime", "%#llx is not allocated", address);
+    if (found && size > found->block->address + found->block->size - address)
+        return REFUSE(CUDA_ERROR_INVALID_VALUE, "bounds", "%zu bytes at %#llx", size, address);
+    return CUDA_SUCCESS;
+}
+
+static CUresult copy(struct context *context, CUdeviceptr to, CUdeviceptr from, size_t size,
+                     CUstream handle)
+{
+    struct stream *stream = NULL;
+    REQUIRE(stream_of(context, handle, &stream));
+    REQUIRE(check_range(to, size));
+    REQUIRE(check_range(from, size));
+
+    // The manual says only that pageable memory "might" block. The lazy schedule takes it at its
+    // word, and the others do as drivers are known to.
+    const struct allocation *target = allocation_at(to);
+    const struct allocation *source = allocation_at(from);
+    bool on_host = (!target || target->kind == PINNED) && (!source || source->kind == PINNED);
+    bool pageable = (!target || !source) && sim_schedule() != SIM_LAZY;
+    bool staged = pageable && !on_host && !source && size <= STAGED_BYTES;
+
+    struct copy *command = sim_allocate(sizeof *command + (staged ? size : 0));
+    *command = (struct copy){{.run = run_copy}, to, from, size};
+    if (staged)
+        command->from = (CUdeviceptr)memcpy(command->staged, (const void *)from, size);
+    stream_submit(stream, &command->command);
+    return on_host || (pageable && !staged) ? stream_drain(stream) : CUDA_SUCCESS;
+}
+
+CUresult cuMemcpyAsync(CUdeviceptr to, CUdeviceptr from, size_t size, CUstream stream)
+{
+    ENTER_CONTEXT();
+    return copy(context, to, from, size, stream);
+}
+
+CUresult cuMemcpyPeerAsync(CUdeviceptr to, CUcontext to_context, CUdeviceptr from,
+                           CUcontext from_context, size_t size, CUstream stream)
+{
+    ENTER_CONTEXT();
+    const struct allocation *target = allocation_at(to);
+    const struct allocation *source = allocation_at(from);
+    if (!target || !source || target->kind != DEVICE || source->kind != DEVICE ||
+        (CUcontext)target->context != to_context || (CUcontext)source->context != from_context)
+        return REFUSE(CUDA_ERROR_INVALID_VALUE, "ownership", "memory is not its context's");
+    return copy(context, to, from, size, stream);
+}
+
+/// Despite its name, it may return before the data has landed.
+CUresult cuMemcpyDtoD(CUdeviceptr to, CUdeviceptr from, size_t size)
+{
+    ENTER_CONTEXT();
+    return copy(context, to, from, size, NULL);
+}
