@@ -3,14 +3,12 @@
 #include "base/command_inputs.h"
 #include "base/environment.h"
 #include "base/file.h"
-#include "base/numbers.h"
+#include "platforms/llvm/tool.h"
 
 #include <dirent.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
-#define OUTPUT_LIMIT GIB
 #define ADVICE                                                                                     \
     "install clang 19 or newer (on Debian and Ubuntu: clang-19 and lld-19), or name one in "       \
     "ANYDSL_CLANG"
@@ -72,76 +70,23 @@ void clang_add_library(struct command_line *options, const char *path)
     command_line_add(options, "%s", path);
 }
 
-/// Fails with clang's log, in which the user's file takes the place of our copy.
-static anydsl_status_t fail_with_log(const struct code *source, const char *copy, const char *log)
-{
-    struct text message = {0};
-    for (const char *at = strstr(log, copy); at; at = strstr(log, copy)) {
-        text_append(&message, log, (size_t)(at - log));
-        text_append_string(&message, source->path);
-        log = at + strlen(copy);
-    }
-    text_append_string(&message, log);
-    error_set("%s", text_string(&message));
-    text_free(&message);
-    return ANYDSL_COMPILE_FAILED;
-}
-
-static anydsl_status_t run(const char *clang, const struct code *source,
-                           const struct command_line *options, const char *input,
-                           const char *result)
-{
-    struct command_line line = {0};
-    command_line_add(&line, "%s", clang);
-    // A crash on bad IR would leave a reproducer in the temporary folder.
-    command_line_add_words(&line, "-fno-crash-diagnostics -Wno-override-module");
-    if (options->count > 0)
-        text_append(&line.words, options->words.data, options->words.size);
-    line.count += options->count;
-    command_line_add_words(&line, source->flags);
-    command_add_inputs(source->inputs, &line);
-    command_line_add_words(&line, "-x ir");
-    command_line_add(&line, "%s", input);
-    command_line_add(&line, "-o%s", result);
-
-    struct text log = {0};
-    anydsl_status_t status = process_run(&line, &log);
-    if (status == ANYDSL_COMPILE_FAILED)
-        status = fail_with_log(source, input, error_message());
-    else if (status == ANYDSL_OK && access(result, F_OK) != 0)
-        status = fail_with_log(source, input, log.size > 0 ? log.data : "clang made no output");
-    text_free(&log);
-    command_line_free(&line);
-    return status;
-}
-
-static anydsl_status_t compile_in(const char *scratch, const char *clang, const struct code *source,
-                                  const struct command_line *options, struct text *output)
-{
-    struct text input = {0};
-    struct text result = {0};
-    text_printf(&input, "%s/kernel.ll", scratch);
-    text_printf(&result, "%s/kernel.out", scratch);
-    anydsl_status_t status = input.failed || result.failed
-                                 ? fail_memory()
-                                 : file_write(input.data, source->data, source->size);
-    if (status == ANYDSL_OK)
-        status = run(clang, source, options, input.data, result.data);
-    if (status == ANYDSL_OK)
-        status = file_read(result.data, OUTPUT_LIMIT, output);
-    text_free(&input);
-    text_free(&result);
-    return status;
-}
-
 anydsl_status_t clang_compile(const char *clang, const struct code *source,
                               const struct command_line *options, struct text *output)
 {
     TRY(text_status(&options->words));
-    char *scratch = NULL;
-    anydsl_status_t status = scratch_create(&scratch);
-    if (status == ANYDSL_OK)
-        status = compile_in(scratch, clang, source, options, output);
-    scratch_remove(scratch);
+    struct command_line line = {0};
+    command_line_add(&line, "%s", clang);
+    // A crash on bad IR would leave a reproducer in the temporary folder.
+    command_line_add_words(&line, "-fno-crash-diagnostics -Wno-override-module");
+    text_append(&line.words, options->words.data, options->words.size);
+    line.count += options->count;
+    command_line_add_words(&line, source->flags);
+    command_add_inputs(source->inputs, &line);
+    command_line_add_words(&line, "-x ir");
+
+    struct text log = {0};
+    const anydsl_status_t status = tool_run(&line, source, "ll", output, &log);
+    text_free(&log);
+    command_line_free(&line);
     return status;
 }

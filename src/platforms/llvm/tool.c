@@ -1,0 +1,56 @@
+#include "platforms/llvm/tool.h"
+
+#include "base/file.h"
+#include "base/numbers.h"
+
+#include <string.h>
+
+#define OUTPUT_LIMIT GIB
+
+/// Fails with `log`, in which the user's file takes the place of our copy.
+static anydsl_status_t fail_with_log(const struct code *source, const char *copy, const char *log)
+{
+    struct text message = {0};
+    for (const char *at = strstr(log, copy); at; at = strstr(log, copy)) {
+        text_append(&message, log, (size_t)(at - log));
+        text_append_string(&message, source->path);
+        log = at + strlen(copy);
+    }
+    text_append_string(&message, log);
+    error_set("%s", text_string(&message));
+    text_free(&message);
+    return ANYDSL_COMPILE_FAILED;
+}
+
+static anydsl_status_t run_in(const char *scratch, struct command_line *line,
+                              const struct code *source, const char *extension, struct text *output,
+                              struct text *log)
+{
+    char input[PATH_MAX];
+    char result[PATH_MAX];
+    if (!path_format(input, "%s/kernel.%s", scratch, extension) ||
+        !path_format(result, "%s/kernel.out", scratch))
+        return fail(ANYDSL_IO_ERROR, "the path of '%s' is too long", scratch);
+    TRY(file_write(input, source->data, source->size));
+    command_line_add(line, "%s", input);
+    command_line_add(line, "-o");
+    command_line_add(line, "%s", result);
+    anydsl_status_t status = process_run(line, log);
+    if (status != ANYDSL_OK)
+        return status == ANYDSL_COMPILE_FAILED ? fail_with_log(source, input, error_message())
+                                               : status;
+    status = file_read(result, OUTPUT_LIMIT, output);
+    return status == ANYDSL_NOT_FOUND
+               ? fail_with_log(source, input, log->size ? log->data : "the compiler made no output")
+               : status;
+}
+
+anydsl_status_t tool_run(struct command_line *line, const struct code *source,
+                         const char *extension, struct text *output, struct text *log)
+{
+    char *scratch = NULL;
+    TRY(scratch_create(&scratch));
+    const anydsl_status_t status = run_in(scratch, line, source, extension, output, log);
+    scratch_remove(scratch);
+    return status;
+}
