@@ -1,11 +1,8 @@
 #include "formats/c_include.h"
 
 #include "base/file.h"
-#include "base/numbers.h"
 
 #include <string.h>
-
-#define MAX_HEADER_BYTES (256 * MIB)
 
 static bool is_include_keyword(struct c_token token)
 {
@@ -85,11 +82,28 @@ bool c_has_hidden_inputs(const char *source)
     return false;
 }
 
+bool c_normalize(struct text *source)
+{
+    if (source->size == 0)
+        return false;
+    const char *at = text_skip_byte_order_mark(source->data);
+    bool was_mended = at != source->data;
+    char *to = source->data;
+    for (; *at; at++) {
+        if (at[0] == '\r' && at[1] == '\n')
+            continue;
+        was_mended |= *at == '\r';
+        *to++ = *at == '\r' ? '\n' : *at;
+    }
+    *to = '\0';
+    source->size = (size_t)(to - source->data);
+    return was_mended;
+}
+
 const char *c_read_header(const char *path, struct text *contents)
 {
     if (file_read(path, MAX_HEADER_BYTES, contents) != ANYDSL_OK)
         return NULL;
-    for (char *at = contents->data; (at = strchr(at, '\r'));)
-        *at = at[1] == '\n' ? ' ' : '\n';
-    return text_skip_byte_order_mark(contents->data);
+    c_normalize(contents);
+    return contents->data;
 }

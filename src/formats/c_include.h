@@ -1,8 +1,11 @@
 // Finding the files that C-like source names, in `#include` and its relatives.
 #pragma once
 
+#include "base/numbers.h"
 #include "base/text.h"
 #include "formats/c_token.h"
+
+#define MAX_HEADER_BYTES (256 * MIB)
 
 struct c_include {
     const char *name; // Points into the source. NULL where a macro gives it, or it is unclear.
@@ -20,6 +23,10 @@ bool c_include_next(struct c_token *token, struct c_include *include);
 /// Whether compiling the source reads what no list of headers shows: the clock, or a file that the
 /// assembler includes.
 bool c_has_hidden_inputs(const char *source);
+
+/// Drops the byte-order mark and all from a NUL on, and makes each line end in LF. True if there
+/// was such a mark, or a line that ended in CR alone.
+bool c_normalize(struct text *source);
 
 /// Reads a file for scanning, however its lines end. Gives a pointer into `contents`, which the
 /// caller frees, or NULL.
