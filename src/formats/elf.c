@@ -1,5 +1,7 @@
 #include "formats/elf.h"
 
+#include "platforms/platform.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -92,7 +94,7 @@ anydsl_status_t elf_list_functions(const struct elf_image *image, uint32_t table
     const elf_section table = elf_find_symbols(image, table_type);
     for (size_t i = 0; i < table.sh_size / sizeof(elf_symbol) && !names->failed; i++) {
         const elf_symbol symbol = elf_symbol_at(image, &table, i);
-        const unsigned type = ELF64_ST_TYPE(symbol.st_info);
+        const unsigned type = symbol.st_info & STT_MASK;
         const char *name = elf_string(image, table.sh_link, symbol.st_name);
         if ((type != STT_FUNC && type != STT_GNU_IFUNC) || !name || !is_wanted(&symbol, name))
             continue;
@@ -142,7 +144,12 @@ static bool is_only_start_up(const struct elf_image *image, size_t index)
 bool elf_has_variables(void *module, const struct code *binary)
 {
     (void)module;
-    const struct elf_image image = elf_open(binary->data, binary->size);
+    return elf_may_have_variables(binary->data, binary->size);
+}
+
+bool elf_may_have_variables(const void *data, size_t size)
+{
+    const struct elf_image image = elf_open(data, size);
     size_t words = 0;
     for (size_t i = 0; i < image.header.e_shnum; i++) {
         const elf_section section = elf_section_at(&image, i);

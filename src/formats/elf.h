@@ -1,20 +1,13 @@
-// Reading an ELF file of the host's word size that may be damaged. Nothing here reads outside it,
-// and structures are copied out, since neither the file nor the offsets in it need be aligned.
+// Reading a 64-bit, little-endian ELF file that may be damaged. Nothing here reads outside it, and
+// structures are copied out, since neither the file nor the offsets in it need be aligned.
 #pragma once
 
 #include "base/numbers.h"
 #include "base/text.h"
-#include "platforms/platform.h"
-
-#include <link.h>
+#include "formats/elf_types.h"
 
 // Names may share their bytes, so a small file could list more than memory holds.
 #define ELF_MAX_NAME_BYTES (256 * MIB)
-
-typedef ElfW(Ehdr) elf_header;
-typedef ElfW(Phdr) elf_segment;
-typedef ElfW(Shdr) elf_section;
-typedef ElfW(Sym) elf_symbol;
 
 struct elf_image {
     const char *data;
@@ -60,5 +53,8 @@ anydsl_status_t elf_list_functions(const struct elf_image *image, uint32_t table
                                    bool (*is_wanted)(const elf_symbol *symbol, const char *name),
                                    struct text *names);
 
-/// A platform's `has_variables`, for a binary that is an ELF file. True where that cannot be told.
+/// Whether the file has writable variables. True where that cannot be told.
+bool elf_may_have_variables(const void *data, size_t size);
+
+struct code;
 bool elf_has_variables(void *module, const struct code *binary);

@@ -6,8 +6,6 @@
 #include <string.h>
 #include <unistd.h>
 
-typedef ElfW(Dyn) elf_dynamic;
-
 struct layout {
     elf_segment dynamic;
     uint64_t end; // Of the loaded addresses.
@@ -37,7 +35,7 @@ static struct layout read_layout(const struct elf_image *image)
     elf_dynamic entry;
     for (size_t i = 0; read_entry(image, &layout.dynamic, i, &entry); i++)
         if (entry.d_tag == DT_STRTAB)
-            layout.strings_address = entry.d_un.d_ptr;
+            layout.strings_address = entry.d_val;
     for (size_t i = 0; i < image->header.e_phnum; i++) {
         const elf_segment segment = elf_segment_at(image, i);
         if (segment.p_type != PT_LOAD)
@@ -54,9 +52,9 @@ static const char *path_from_origin(const struct elf_image *image, const struct 
                                     const elf_dynamic *entry)
 {
     if ((entry->d_tag != DT_NEEDED && entry->d_tag != DT_RPATH && entry->d_tag != DT_RUNPATH) ||
-        !elf_fits(layout->strings_offset, entry->d_un.d_val, image->size))
+        !elf_fits(layout->strings_offset, entry->d_val, image->size))
         return NULL;
-    const char *path = image->data + layout->strings_offset + entry->d_un.d_val;
+    const char *path = image->data + layout->strings_offset + entry->d_val;
     return strstr(path, "$ORIGIN") || strstr(path, "${ORIGIN}") ? path : NULL;
 }
 
@@ -107,7 +105,7 @@ bool cpu_copy_library(const struct code *code, struct text *copy)
             return false;
         while (copy->size < added.p_offset && !copy->failed)
             text_append(copy, "", 1);
-        entry.d_un.d_val = added.p_vaddr + (copy->size - added.p_offset) - layout.strings_address;
+        entry.d_val = added.p_vaddr + (copy->size - added.p_offset) - layout.strings_address;
         memcpy(copy->data + layout.dynamic.p_offset + i * sizeof entry, &entry, sizeof entry);
         append_expanded(copy, path, code->path);
     }

@@ -95,13 +95,14 @@ static bool symbols_are_sound(const struct reader *reader, const elf_section *ta
 static bool relocations_are_sound(const struct reader *reader, const elf_section *table)
 {
     elf_section symbols = elf_section_at(&reader->elf, table->sh_link);
-    if (!is_table_of(table, sizeof(Elf64_Rela)) || table->sh_info >= reader->elf.header.e_shnum ||
+    if (!is_table_of(table, sizeof(elf_relocation)) ||
+        table->sh_info >= reader->elf.header.e_shnum ||
         (symbols.sh_type != SHT_DYNSYM && symbols.sh_type != SHT_SYMTAB))
         return false;
-    for (uint64_t at = 0; at < table->sh_size; at += sizeof(Elf64_Rela)) {
-        Elf64_Rela relocation;
+    for (uint64_t at = 0; at < table->sh_size; at += sizeof(elf_relocation)) {
+        elf_relocation relocation;
         memcpy(&relocation, reader->elf.data + table->sh_offset + at, sizeof relocation);
-        if (ELF64_R_SYM(relocation.r_info) >= symbols.sh_size / sizeof(elf_symbol) ||
+        if (relocation.r_sym >= symbols.sh_size / sizeof(elf_symbol) ||
             ((table->sh_flags & SHF_ALLOC) &&
              !elf_fits(relocation.r_offset, sizeof(uint32_t), reader->image_bytes)))
             return false;
@@ -120,7 +121,7 @@ static bool read_notes(const struct reader *reader, const elf_section *section,
     static const char owner[] = "AMDGPU";
     const uint8_t *notes = (const uint8_t *)reader->elf.data + section->sh_offset;
     for (uint64_t at = 0; at < section->sh_size;) {
-        Elf64_Nhdr note;
+        elf_note note;
         if (!elf_fits(at, sizeof note, section->sh_size))
             return false;
         memcpy(&note, notes + at, sizeof note);
