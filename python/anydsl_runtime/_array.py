@@ -13,9 +13,9 @@ from numpy.typing import DTypeLike, NDArray
 
 from . import _buffer, _consumers, _copy, _dlpack
 from ._buffer import Buffer
-from ._holds import Loan, Loans
-from ._ledger import Ledger
+from ._keepalive import Keepalive, Keepalives
 from ._library import ProcessLocal
+from ._stream_state import StreamState
 
 if TYPE_CHECKING:
     from ._device import Device
@@ -52,7 +52,7 @@ class Array(ProcessLocal):
     @property
     def address(self) -> int:
         """The pointer, for C code and structs. Work that gets it so is not known to the array."""
-        self._buffer.block.expose()
+        self._buffer.region.expose()
         return self._buffer.address
 
     def to_numpy(self) -> NDArray[Any]:
@@ -63,16 +63,16 @@ class Array(ProcessLocal):
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         """Waits for the streams that use the array, and returns a view of its memory."""
-        if not self._buffer.block.is_host_visible:
+        if not self._buffer.region.is_host_visible:
             raise TypeError(f"the host cannot see the memory of {self!r}; to_numpy() copies it")
-        self._buffer.block.wait()
+        self._buffer.region.wait()
         view = self._buffer.as_numpy()
         if copy is False and dtype is not None and view.dtype != dtype:
             raise ValueError(f"cannot turn {view.dtype} into {np.dtype(dtype)} without a copy")
         return view.astype(view.dtype if dtype is None else dtype, copy=bool(copy))
 
     def __dlpack_device__(self) -> tuple[int, int]:
-        return _dlpack.device_of(self._buffer.block)
+        return _dlpack.device_of(self._buffer.region)
 
     def __dlpack__(
         self,
@@ -83,12 +83,12 @@ class Array(ProcessLocal):
         copy: bool | None = None,
     ) -> Any:
         """Waits for the streams that use the array, so that it is ready on any of the consumer's."""
-        buffer, block = self._buffer, self._buffer.block
+        buffer, region = self._buffer, self._buffer.region
         device = tuple(dl_device or self.__dlpack_device__())
         if device == (_dlpack.CPU, 0):
-            if copy is False and not block.is_host_visible:
+            if copy is False and not region.is_host_visible:
                 raise BufferError(f"the host cannot see the memory of {self!r} without a copy")
-            if copy or not block.is_host_visible:
+            if copy or not region.is_host_visible:
                 buffer = _buffer.from_numpy("the copy", self.to_numpy())
         elif device != self.__dlpack_device__() or device[0] in (_dlpack.OPENCL, _dlpack.ROCM):
             raise BufferError(
@@ -96,12 +96,12 @@ class Array(ProcessLocal):
                 "or use pinned or unified memory"
             )
         elif copy:
-            buffer = _buffer.allocate(block.device, self.shape, self.dtype, block.memory)
+            buffer = _buffer.allocate(region.device, self.shape, self.dtype, region.memory)
             _copy.copy_now(self._buffer, buffer)
         if stream != _NO_ORDERING:
-            block.wait()
+            region.wait()
         if device[0] in (_dlpack.CUDA, _dlpack.CUDA_MANAGED):
-            _consumers.note_export(buffer.block, stream)
+            _consumers.note_export(buffer.region, stream)
         is_copy = buffer is not self._buffer
         return _dlpack.lend(buffer, (device[0], device[1]), max_version, is_copy)
 
@@ -113,7 +113,7 @@ def is_array(value: object) -> bool:
     return hasattr(value, "__dlpack__")
 
 
-def buffer_of(what: str, value: object, consumer: Ledger | None) -> Buffer:
+def buffer_of(what: str, value: object, consumer: StreamState | None) -> Buffer:
     """The memory of any kind of array, without a copy. `what` names it in messages."""
     if isinstance(value, Array):
         return value._buffer
@@ -124,7 +124,7 @@ def buffer_of(what: str, value: object, consumer: Ledger | None) -> Buffer:
     raise TypeError(f"{what} must be a NumPy or DLPack array, not {type(value).__name__}")
 
 
-def arrays_kept_by(function: object) -> Loans:
+def arrays_kept_by(function: object) -> Keepalives:
     """The arrays that a callable holds itself, as far as they count towards its stream's bound."""
     values = [getattr(function, "__self__", None), *(getattr(function, "__defaults__", None) or ())]
     if isinstance(function, functools.partial):
@@ -132,7 +132,9 @@ def arrays_kept_by(function: object) -> Loans:
     for cell in getattr(function, "__closure__", None) or ():
         with suppress(ValueError):  # The variable is not set yet.
             values.append(cell.cell_contents)
-    return [Loan(one, id(one), one.nbytes) for one in values if isinstance(one, Array | np.ndarray)]
+    return [
+        Keepalive(one, id(one), one.nbytes) for one in values if isinstance(one, Array | np.ndarray)
+    ]
 
 
 def _refuse_masks(data: object) -> None:

@@ -5,11 +5,11 @@ import threading
 from concurrent.futures import Future
 from dataclasses import dataclass
 
-from . import _abi, _holds
+from . import _abi, _keepalive
 from ._errors import Error
 from ._launch import Launch
-from ._ledger import Ledger
 from ._library import call, gate, in_range
+from ._stream_state import StreamState
 
 _observe = _abi.Observer(("gate_observe", gate))
 
@@ -26,7 +26,7 @@ class Timing:
     iterations: int
 
 
-def benchmark(ledger: Ledger, launch: Launch, iterations: int | None) -> Timing:
+def benchmark(state: StreamState, launch: Launch, iterations: int | None) -> Timing:
     """The runtime's call has a thread of its own, so that this one is free to take Ctrl-C."""
     options = _abi.BenchmarkOptions()
     if iterations is not None:
@@ -36,23 +36,23 @@ def benchmark(ledger: Ledger, launch: Launch, iterations: int | None) -> Timing:
 
     def run() -> None:
         # All that the runtime uses must outlast an interruption, and the exit that may follow.
-        fence = _holds.hold([_holds.Loan((launch, options, cancelled, timing))])
+        fence = _keepalive.keep_alive([_keepalive.Keepalive((launch, options, cancelled, timing))])
         try:
             arguments = (launch.native, options, _observe, ctypes.byref(cancelled), timing)
-            call("observe_benchmark", ledger.stream, *arguments)
+            call("observe_benchmark", state.stream, *arguments)
             outcome.set_result(None)
         except Error as error:
             outcome.set_exception(error)
         finally:
-            _holds.abandon(fence)
+            _keepalive.abandon(fence)
 
-    ledger.synchronize()
+    state.synchronize()
     thread = threading.Thread(target=run, name="anydsl-benchmark", daemon=True)
     try:
         thread.start()
         thread.join()
     finally:
         cancelled.value = 1
-        launch.note_uses(ledger)
+        launch.note_uses(state)
     outcome.result()
     return Timing(**{name: getattr(timing, name) for name in Timing.__dataclass_fields__})

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _abi, _block, _callbacks, _holds
-from ._block import Block
+from . import _abi, _callbacks, _keepalive, _region
 from ._errors import InvalidArgumentError
-from ._holds import Loan, Loans
+from ._keepalive import Keepalive, Keepalives
 from ._library import call, dispose, when_collected
+from ._region import Region
 
 _ALLOCATORS = {"device": "alloc", "pinned": "alloc_host", "unified": "alloc_unified"}
 #: Allocating waits while queued work keeps more than this of a device's dropped arrays alive.
@@ -22,9 +22,9 @@ MAX_PENDING_BYTES = 2**29
 
 @dataclass(frozen=True)
 class Buffer:
-    """A C-contiguous array in a block."""
+    """A C-contiguous array in a region."""
 
-    block: Block
+    region: Region
     address: int
     shape: tuple[int, ...]
     dtype: np.dtype[Any]
@@ -47,17 +47,21 @@ class Buffer:
     @property
     def whole(self) -> range:
         """The addresses of the NumPy array that it is a part of, or else its own."""
-        owner = self.block.loans[0].owner if self.block.loans else None
+        owner = self.region.keepalives[0].owner if self.region.keepalives else None
         return _addresses_of(owner) if isinstance(owner, np.ndarray) else self.addresses
 
-    def loans(self, writes: bool) -> Loans:
-        """What work on it has to hold."""
-        loans = self.block.loans
-        return [loan._replace(written=self.addresses) for loan in loans] if writes else loans
+    def keepalives(self, writes: bool) -> Keepalives:
+        """What must stay alive while work uses it."""
+        keepalives = self.region.keepalives
+        return (
+            [keepalive._replace(written=self.addresses) for keepalive in keepalives]
+            if writes
+            else keepalives
+        )
 
     def as_numpy(self) -> NDArray[Any]:
         """A view that keeps this buffer alive. Only host-visible memory may be touched."""
-        self.block.expose()
+        self.region.expose()
         return np.asarray(self).view(self.dtype).reshape(self.shape)
 
 
@@ -84,7 +88,7 @@ def _wait_while_much_is_pending(device: int) -> None:
         call("get_pool_stats", device, stats)
         if stats.pending_bytes <= MAX_PENDING_BYTES:
             return
-        time.sleep(_holds.POLL_S)
+        time.sleep(_keepalive.POLL_S)
 
 
 def allocate(device: int, shape: tuple[int, ...], dtype: np.dtype[Any], memory: str) -> Buffer:
@@ -96,9 +100,9 @@ def allocate(device: int, shape: tuple[int, ...], dtype: np.dtype[Any], memory: 
         raise InvalidArgumentError(f"an array of shape {shape} is too large to address")
     _wait_while_much_is_pending(device)
     address = call(_ALLOCATORS[memory], device, size) or 0
-    block = Block(device, memory, [], range(address, address + size))
-    when_collected(block, dispose, "release", device, address)
-    return Buffer(block, address, shape, dtype)
+    region = Region(device, memory, [], range(address, address + size))
+    when_collected(region, dispose, "release", device, address)
+    return Buffer(region, address, shape, dtype)
 
 
 def _root_of(array: NDArray[Any]) -> NDArray[Any]:
@@ -123,13 +127,13 @@ def from_numpy(what: str, array: NDArray[Any]) -> Buffer:
         raise InvalidArgumentError(f"{what} is not C-contiguous; Device.array makes a copy that is")
     root = _root_of(array)
     if isinstance(root.base, Buffer):
-        block = root.base.block
+        region = root.base.region
     else:
         # Views keep all of their root alive, so that is what counts as held.
-        block = Block(_abi.HOST, "device", [Loan(root, id(root), root.nbytes)])
-    return Buffer(block, array.ctypes.data, array.shape, array.dtype, not array.flags.writeable)
+        region = Region(_abi.HOST, "device", [Keepalive(root, id(root), root.nbytes)])
+    return Buffer(region, array.ctypes.data, array.shape, array.dtype, not array.flags.writeable)
 
 
 def wait_for_writers(array: NDArray[Any]) -> None:
     """Waits for the queued work that may write the memory of a NumPy array of any layout."""
-    _block.wait_for_writers(_addresses_of(array), _addresses_of(_root_of(array)))
+    _region.wait_for_writers(_addresses_of(array), _addresses_of(_root_of(array)))

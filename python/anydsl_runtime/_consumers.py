@@ -9,10 +9,10 @@ import ctypes
 import functools
 from contextlib import suppress
 
-from . import _abi, _holds, _ledger
-from ._block import Block
+from . import _abi, _keepalive, _stream_state
 from ._errors import DriverError, Error
 from ._library import call, when_collected
+from ._region import Region
 
 #: DLPack's values of `stream` for CUDA's NULL stream, which is the device's default stream.
 _NULL_STREAMS = (None, 0, 1)
@@ -23,44 +23,51 @@ def _driver() -> ctypes.CDLL:
     return ctypes.CDLL("libcuda.so.1")
 
 
-def _enqueue(waiter: _ledger.Ledger, function: str, argument: ctypes.c_void_p | None) -> None:
+def _enqueue(
+    waiter: _stream_state.StreamState, function: str, argument: ctypes.c_void_p | None
+) -> None:
     """The stream's thread calls the driver itself, and so needs no interpreter."""
     callback = ctypes.cast(getattr(_driver(), function), _abi.Callback)
     call("enqueue_callback", waiter.stream, callback, argument)
 
 
 @functools.cache
-def _waiter(device: int) -> _ledger.Ledger:
+def _waiter(device: int) -> _stream_state.StreamState:
     """A stream whose thread has the device's context."""
     handle, context = ctypes.c_int(), ctypes.c_void_p()
     result = _driver().cuDeviceGet(ctypes.byref(handle), device >> _abi.INDEX_SHIFT)
     result = result or _driver().cuDevicePrimaryCtxRetain(ctypes.byref(context), handle)
     if result:
         raise DriverError(f"the CUDA driver gave error {result} for device {device}'s context")
-    waiter = _ledger.private_stream(device, "exports")
+    waiter = _stream_state.private_stream(device, "exports")
     _enqueue(waiter, "cuCtxPushCurrent_v2", context)
     return waiter
 
 
-def _hold(ledger: _ledger.Ledger, loans: _holds.Loans) -> None:
+def _keep_until_passed(state: _stream_state.StreamState, keepalives: _keepalive.Keepalives) -> None:
     """The runtime does not know of memory that we have borrowed in turn."""
-    if loans:
+    if keepalives:
         with suppress(Error):  # A lost device, or the parent's after a fork.
-            ledger.place(_holds.hold(loans))
+            state.place(_keepalive.keep_alive(keepalives))
 
 
-def _wait_for_context(waiter: _ledger.Ledger, loans: _holds.Loans) -> None:
+def _wait_for_context(waiter: _stream_state.StreamState, keepalives: _keepalive.Keepalives) -> None:
     with suppress(Error):
         _enqueue(waiter, "cuCtxSynchronize", None)
-    _hold(waiter, loans)
+    _keep_until_passed(waiter, keepalives)
 
 
-def note_export(block: Block, stream: object) -> None:
-    """Finalizers run newest first, so these come before the block's release."""
+def note_export(region: Region, stream: object) -> None:
+    """Finalizers run newest first, so these come before the region's release."""
     if stream in _NULL_STREAMS:
-        if not block.is_on_null_stream:
-            when_collected(block, _hold, _ledger.default_stream(block.device), block.loans)
-        block.is_on_null_stream = True
-    elif not block.is_on_other_streams:
-        when_collected(block, _wait_for_context, _waiter(block.device), block.loans)
-        block.is_on_other_streams = True
+        if not region.is_on_null_stream:
+            when_collected(
+                region,
+                _keep_until_passed,
+                _stream_state.default_stream(region.device),
+                region.keepalives,
+            )
+        region.is_on_null_stream = True
+    elif not region.is_on_other_streams:
+        when_collected(region, _wait_for_context, _waiter(region.device), region.keepalives)
+        region.is_on_other_streams = True

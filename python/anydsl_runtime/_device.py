@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 from numpy.typing import DTypeLike
 
-from . import _abi, _buffer, _callbacks, _copy, _ledger
+from . import _abi, _buffer, _callbacks, _copy, _stream_state
 from ._array import Array, arrays_kept_by, buffer_of, source_of
 from ._benchmark import Timing, benchmark
 from ._errors import InvalidArgumentError, NoDeviceError
@@ -32,7 +32,7 @@ class Queue:
     """
 
     _device: Device
-    _ledger: _ledger.Ledger
+    _state: _stream_state.StreamState
 
     @property
     def device(self) -> Device:
@@ -41,18 +41,20 @@ class Queue:
     @property
     def id(self) -> int:
         """What the C functions take as `dev`."""
-        return self._ledger.stream
+        return self._state.stream
 
     def launch(
         self, kernel: Kernel, *arguments: object, grid: Extent, block: Extent, shared_bytes: int = 0
     ) -> None:
         """Queues a kernel. `grid` counts work items, and is a multiple of `block`."""
-        ledger = self._ledger
-        launch = Launch(ledger, kernel, arguments, grid, block, shared_bytes)
-        ledger.submit(
-            lambda: call("enqueue_launch", ledger.stream, launch.native), launch.loans, launch.load
+        state = self._state
+        launch = Launch(state, kernel, arguments, grid, block, shared_bytes)
+        state.submit(
+            lambda: call("enqueue_launch", state.stream, launch.native),
+            launch.keepalives,
+            launch.load,
         )
-        launch.note_uses(ledger)
+        launch.note_uses(state)
 
     def benchmark(
         self,
@@ -64,8 +66,8 @@ class Queue:
         iterations: int | None = None,
     ) -> Timing:
         """Runs a kernel once untimed, and then `iterations` times or until the median is stable."""
-        launch = Launch(self._ledger, kernel, arguments, grid, block, shared_bytes)
-        return benchmark(self._ledger, launch, iterations)
+        launch = Launch(self._state, kernel, arguments, grid, block, shared_bytes)
+        return benchmark(self._state, launch, iterations)
 
     def copy(self, source: object, target: object) -> None:
         """Queues a copy between arrays of one shape and dtype: ours, NumPy's or any with DLPack.
@@ -73,19 +75,19 @@ class Queue:
         The queue must be of the target's device, or of the source's if the target is on the host.
         Another library's host memory gives the values that it has now, unless work still writes it.
         """
-        ledger = self._ledger
-        buffers = buffer_of("the source", source, ledger), buffer_of("the target", target, ledger)
-        _copy.enqueue_copy(ledger, *buffers)
+        state = self._state
+        buffers = buffer_of("the source", source, state), buffer_of("the target", target, state)
+        _copy.enqueue_copy(state, *buffers)
 
     def record(self, event: Event | None = None) -> Event:
         """Moves `event`, or a new one, to the end of the queued work."""
         event = Event(self._device) if event is None else event
-        event._record = (self._ledger, self._ledger.record(event._handle))
+        event._record = (self._state, self._state.record(event._handle))
         return event
 
     def wait_for(self, event: Event) -> None:
         """Orders later work after the latest record of an event of any device."""
-        self._ledger.follow(event._handle)
+        self._state.follow(event._handle)
 
     def timer(self) -> Timer:
         """Times the work that a `with` block queues here."""
@@ -95,15 +97,15 @@ class Queue:
         """Queues a call on a thread of the runtime. Later work starts when it has returned."""
         if not callable(function):
             raise TypeError(f"the callback must be callable, not {type(function).__name__}")
-        ledger, ticket = self._ledger, next(_ledger.tickets)
-        ledger.submit(
-            lambda: _callbacks.enqueue(ledger.device, ledger.stream, ticket, function),
+        state, ticket = self._state, next(_stream_state.tickets)
+        state.submit(
+            lambda: _callbacks.enqueue(state.device, state.stream, ticket, function),
             arrays_kept_by(function),
         )
 
     def synchronize(self) -> None:
         """Waits for the queued work, and raises its failure."""
-        self._ledger.synchronize()
+        self._state.synchronize()
 
 
 class Stream(Queue, ProcessLocal):
@@ -111,12 +113,12 @@ class Stream(Queue, ProcessLocal):
 
     def __init__(self, device: Device) -> None:
         self._device = device
-        self._ledger = _ledger.create_stream(device.id)
-        when_collected(self, self._ledger.close)
+        self._state = _stream_state.create_stream(device.id)
+        when_collected(self, self._state.close)
 
     def close(self) -> None:
         """Takes no more work, and does not wait. Otherwise that happens when it is collected."""
-        self._ledger.close()
+        self._state.close()
 
     def __enter__(self) -> Self:
         return self
@@ -144,7 +146,7 @@ class Device(Queue):
         if index >= count:
             raise NoDeviceError(f"there is no {platform} device {index}, only 0 to {count - 1}")
         self._device = self
-        self._ledger = _ledger.default_stream(number | index << _abi.INDEX_SHIFT)
+        self._state = _stream_state.default_stream(number | index << _abi.INDEX_SHIFT)
 
     @property
     def platform(self) -> str:
@@ -182,7 +184,7 @@ class Device(Queue):
 
     def synchronize(self) -> None:
         """Waits for all the device's streams, and raises the first failure."""
-        _ledger.synchronize(self.id)
+        _stream_state.synchronize(self.id)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Device) and other.id == self.id
@@ -217,5 +219,5 @@ def devices(platform: str | None = None) -> list[Device]:
 def from_dlpack(array: object) -> Array:
     """Shares another library's array on the CPU or CUDA, once its producer's work is done."""
     buffer = buffer_of("the array", array, None)
-    device = buffer.block.device
+    device = buffer.region.device
     return Array(Device(_PLATFORMS[_abi.platform_of(device)], device >> _abi.INDEX_SHIFT), buffer)

@@ -22,12 +22,12 @@ from typing import Any
 
 import numpy as np
 
-from . import _abi, _ledger
-from ._block import Block
+from . import _abi, _stream_state
 from ._buffer import Buffer
 from ._errors import InvalidArgumentError, UnsupportedError
-from ._holds import Loan
+from ._keepalive import Keepalive
 from ._library import call
+from ._region import Region
 
 CPU, CUDA, CUDA_HOST, OPENCL, ROCM, CUDA_MANAGED = 1, 2, 3, 4, 10, 13
 _VERSION = (1, 0)
@@ -97,12 +97,14 @@ def _request(producer: Any, **options: object) -> object:
         return producer.__dlpack__(**options)
 
 
-def _request_from_cuda(producer: Any, device: int, consumer: _ledger.Ledger | None) -> object:
+def _request_from_cuda(
+    producer: Any, device: int, consumer: _stream_state.StreamState | None
+) -> object:
     """The producer orders a stream of ours after its work, and the consumer waits for that.
 
     It is not the consumer's own stream, whose handle is to be had only once its callbacks have run.
     """
-    relay = _ledger.private_stream(device, "imports")
+    relay = _stream_state.private_stream(device, "imports")
     native = _abi.Native()
     call("get_native_handles", relay.stream, native)
     capsule = _request(producer, stream=native.queue)
@@ -137,7 +139,7 @@ def is_on_host(producer: Any) -> bool:
     return producer.__dlpack_device__()[0] in (CPU, CUDA_HOST)
 
 
-def borrow(what: str, producer: Any, consumer: _ledger.Ledger | None) -> Buffer:
+def borrow(what: str, producer: Any, consumer: _stream_state.StreamState | None) -> Buffer:
     """Its contents are ready for `consumer`'s later work, or with None, for all work."""
     device_type, index = producer.__dlpack_device__()
     if is_on_host(producer):
@@ -156,15 +158,17 @@ def borrow(what: str, producer: Any, consumer: _ledger.Ledger | None) -> Buffer:
         raise InvalidArgumentError(f"{what} is not C-contiguous")
     memory = "unified" if device_type == CUDA_MANAGED else "device"
     address = (tensor.data or 0) + tensor.byte_offset
-    block = Block(device, memory, [Loan(capsule, address, math.prod(shape) * dtype.itemsize)])
-    return Buffer(block, address, shape, dtype, is_readonly)
+    region = Region(
+        device, memory, [Keepalive(capsule, address, math.prod(shape) * dtype.itemsize)]
+    )
+    return Buffer(region, address, shape, dtype, is_readonly)
 
 
-def device_of(block: Block) -> tuple[int, int]:
-    platform, index = _abi.platform_of(block.device), block.device >> _abi.INDEX_SHIFT
-    if platform == _abi.CUDA and block.memory != "pinned":
-        return CUDA_MANAGED if block.is_host_visible else CUDA, index
-    if block.is_host_visible:
+def device_of(region: Region) -> tuple[int, int]:
+    platform, index = _abi.platform_of(region.device), region.device >> _abi.INDEX_SHIFT
+    if platform == _abi.CUDA and region.memory != "pinned":
+        return CUDA_MANAGED if region.is_host_visible else CUDA, index
+    if region.is_host_visible:
         return CPU, 0
     return OPENCL if platform == _abi.OPENCL else ROCM, index
 

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from . import _abi
 from ._errors import InvalidArgumentError
-from ._ledger import Ledger, wait_for_event
 from ._library import ProcessLocal, call, dispose, when_collected
+from ._stream_state import StreamState, wait_for_event
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -22,7 +22,7 @@ class Event(ProcessLocal):
     def __init__(self, device: Device) -> None:
         self._device = device.id
         self._handle: int = call("create_event", self._device)
-        self._record: tuple[Ledger, int] | None = None
+        self._record: tuple[StreamState, int] | None = None
         when_collected(self, dispose, "destroy_event", self._device, self._handle)
 
     def is_done(self) -> bool:
@@ -35,8 +35,8 @@ class Event(ProcessLocal):
         if math.isnan(seconds) or seconds < 0:
             raise InvalidArgumentError(f"the timeout is {timeout}, but must be 0 or more")
         if self._record:
-            ledger, ticket = self._record
-            ledger.wait_for(self._handle, ticket, seconds)
+            state, ticket = self._record
+            state.wait_for(self._handle, ticket, seconds)
         else:
             wait_for_event(self._handle, seconds)
 

@@ -10,7 +10,7 @@ import traceback
 from collections.abc import Callable
 from contextlib import suppress
 
-from . import _abi, _callbacks, _holds, _ledger
+from . import _abi, _callbacks, _keepalive, _stream_state
 from ._errors import Error
 from ._library import call, dispose
 
@@ -35,26 +35,26 @@ def _wait_while(condition: Callable[[], object]) -> None:
         since = max(_callbacks.running_since(), _exit_time())
         if time.monotonic() - since > _timeout_s():
             return
-        time.sleep(_holds.POLL_S)
+        time.sleep(_keepalive.POLL_S)
 
 
-def _finish(ledger: _ledger.Ledger) -> bool:
+def _finish(state: _stream_state.StreamState) -> bool:
     """Whether it got to the end. Reports no failure: a later handler may, or else the runtime."""
-    if ledger.is_closed:
-        _wait_while(lambda: not ledger.is_over())
-        return ledger.is_over()
-    event = call("create_event", ledger.device)
+    if state.is_closed:
+        _wait_while(lambda: not state.is_over())
+        return state.is_over()
+    event = call("create_event", state.device)
     try:
-        call("record_event", ledger.stream, event)
-        _wait_while(lambda: not _holds.is_done(ledger.device, event))
-        return _holds.is_done(ledger.device, event)
+        call("record_event", state.stream, event)
+        _wait_while(lambda: not _keepalive.is_done(state.device, event))
+        return _keepalive.is_done(state.device, event)
     finally:
-        dispose("destroy_event", ledger.device, event)
+        dispose("destroy_event", state.device, event)
 
 
-def _print_failure(ledger: _ledger.Ledger) -> None:
+def _print_failure(state: _stream_state.StreamState) -> None:
     try:
-        ledger.wait()
+        state.wait()
     except Error as error:
         print("anydsl: queued work failed, and nothing waited for it:", file=sys.stderr)
         traceback.print_exception(error.__cause__ or error)
@@ -68,11 +68,11 @@ def _finish_queued_work(is_last_chance: bool = False) -> None:
     if _was_interrupted():
         return
     with_callbacks = _callbacks.streams_with_queued()
-    for ledger in _ledger.all_ledgers():
-        if ledger.device == _abi.HOST or ledger.stream in with_callbacks or ledger.holds_memory():
+    for state in _stream_state.all_states():
+        if state.device == _abi.HOST or state.stream in with_callbacks or state.keeps_memory():
             with suppress(Error):
-                if _finish(ledger) and is_last_chance:
-                    _print_failure(ledger)
+                if _finish(state) and is_last_chance:
+                    _print_failure(state)
 
 
 def _close() -> None:

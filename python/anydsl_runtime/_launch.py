@@ -11,13 +11,13 @@ import numpy as np
 
 from . import _abi
 from ._array import buffer_of, is_array
-from ._block import Block
 from ._buffer import Buffer, check_dtype
 from ._errors import InvalidArgumentError
-from ._holds import Loan, Loans
+from ._keepalive import Keepalive, Keepalives
 from ._kernel import Kernel, Parameter
-from ._ledger import Ledger
 from ._library import UINT32_MAX, in_range
+from ._region import Region
+from ._stream_state import StreamState
 
 #: One number for each axis.
 Extent = SupportsIndex | Sequence[SupportsIndex]
@@ -121,7 +121,7 @@ def _addresses_in(struct: bytes) -> set[int]:
 
 
 def _check_array(what: str, buffer: Buffer, parameter: Parameter | None, device: int) -> None:
-    block = buffer.block
+    region = buffer.region
     if parameter and parameter.dtype is not None and parameter.dtype != buffer.dtype:
         raise TypeError(f"{what} must be {parameter.text}, not an array of {buffer.dtype}")
     if buffer.is_readonly and not (parameter and parameter.is_const):
@@ -129,8 +129,8 @@ def _check_array(what: str, buffer: Buffer, parameter: Parameter | None, device:
     if buffer.nbytes and buffer.address % buffer.dtype.alignment:
         raise InvalidArgumentError(f"{what} is not aligned for {buffer.dtype}")
     # CUDA and HSA would take any pointer on trust, and lose the device over it.
-    same_platform = _abi.platform_of(block.device) == _abi.platform_of(device)
-    if not same_platform and not (device == _abi.HOST and block.is_host_visible):
+    same_platform = _abi.platform_of(region.device) == _abi.platform_of(device)
+    if not same_platform and not (device == _abi.HOST and region.is_host_visible):
         raise InvalidArgumentError(
             f"{what} is in memory that the device cannot use; Device.array makes a copy there"
         )
@@ -141,7 +141,7 @@ class Launch:
 
     def __init__(
         self,
-        ledger: Ledger,
+        state: StreamState,
         kernel: Kernel,
         arguments: Sequence[object],
         grid: Extent,
@@ -153,10 +153,10 @@ class Launch:
         count, declared = len(arguments), kernel._parameters
         if declared is not None and len(declared) != count:
             raise TypeError(f"{kernel!r} takes {len(declared)} arguments, but was given {count}")
-        self._uses: list[tuple[Block, bool]] = []
-        self.loans: Loans = []
+        self._uses: list[tuple[Region, bool]] = []
+        self.keepalives: Keepalives = []
         values = [
-            self._convert(ledger, f"argument {i}", argument, declared[i] if declared else None)
+            self._convert(state, f"argument {i}", argument, declared[i] if declared else None)
             for i, argument in enumerate(arguments)
         ]
         self.load = 1 + sum(len(value.data) for value in values) // _BYTES_PER_LOAD
@@ -175,30 +175,32 @@ class Launch:
             ),
         )
 
-    def note_uses(self, ledger: Ledger) -> None:
-        for block, writes in self._uses:
-            block.note_use(ledger, writes)
+    def note_uses(self, state: StreamState) -> None:
+        for region, writes in self._uses:
+            region.note_use(state, writes)
 
     def _convert(
-        self, ledger: Ledger, what: str, value: object, parameter: Parameter | None
+        self, state: StreamState, what: str, value: object, parameter: Parameter | None
     ) -> _Value:
         is_pointer = is_array(value) or isinstance(value, _POINTERS)
         if parameter and parameter.is_pointer != is_pointer:
             raise TypeError(f"{what} must be {parameter.text}, not {type(value).__name__}")
         if not is_pointer:
             scalar = _scalar(what, value, parameter)
-            if scalar.kind == _abi.ARG_STRUCT and ledger.device == _abi.HOST:
-                self.loans += [Loan(None, pointer=word) for word in _addresses_in(scalar.data)]
+            if scalar.kind == _abi.ARG_STRUCT and state.device == _abi.HOST:
+                self.keepalives += [
+                    Keepalive(None, pointer=word) for word in _addresses_in(scalar.data)
+                ]
             return scalar
         writes = not (parameter and parameter.is_const)
         if isinstance(value, _POINTERS):
             address = value.value if value else None
             if address and writes:  # So that a copy from there knows to wait.
-                self.loans.append(Loan(None, pointer=address))
+                self.keepalives.append(Keepalive(None, pointer=address))
             return _pointer(address, writes)
-        buffer = buffer_of(what, value, ledger)
-        _check_array(what, buffer, parameter, ledger.device)
-        buffer.block.check_input(is_certain=not writes)
-        self._uses.append((buffer.block, writes))
-        self.loans += buffer.loans(writes)
+        buffer = buffer_of(what, value, state)
+        _check_array(what, buffer, parameter, state.device)
+        buffer.region.check_input(is_certain=not writes)
+        self._uses.append((buffer.region, writes))
+        self.keepalives += buffer.keepalives(writes)
         return _pointer(buffer.address, writes)

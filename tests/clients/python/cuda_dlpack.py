@@ -114,7 +114,7 @@ def test_an_import_that_is_exported_again_lasts_as_long(gpu, cuda, gate, is_null
     if is_null:
         cuda.stream = ctypes.c_void_p(1)
     array = gpu.array([5])
-    alive = weakref.ref(array._buffer.block)
+    alive = weakref.ref(array._buffer.region)
     capsule = anydsl.from_dlpack(Foreign(array)).__dlpack__(stream=cuda.stream.value)
     cuda.hold_up(gate)
     del array, capsule

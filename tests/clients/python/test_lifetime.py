@@ -11,7 +11,7 @@ import pytest
 from support import eventually, failing, saxpy
 
 import anydsl_runtime as anydsl
-from anydsl_runtime import _buffer, _copy, _holds
+from anydsl_runtime import _buffer, _copy, _keepalive
 
 ONE = {"grid": 1, "block": 1}
 
@@ -71,20 +71,20 @@ def test_device_arrays_are_released_when_dropped_and_their_work_still_runs(devic
 
 def test_dropped_streams_and_callbacks_are_freed(host):
     array = host.array([0], np.float32)
-    ledgers, functions = weakref.WeakSet(), weakref.WeakSet()
+    states, functions = weakref.WeakSet(), weakref.WeakSet()
     for _ in range(50):
         stream, function = host.stream(), lambda: None
         stream.launch(saxpy(host), 1, array, array, **ONE)
         stream.callback(function)
         stream.synchronize()
-        ledgers.add(stream._ledger)
+        states.add(stream._state)
         functions.add(function)
     del stream, function
-    eventually(lambda: len(ledgers) <= 1 and not functions)
+    eventually(lambda: len(states) <= 1 and not functions)
 
 
 def test_queueing_waits_while_a_stream_holds_too_much(host, gate, monkeypatch):
-    monkeypatch.setattr(_holds, "MAX_HELD_BYTES", 4000)
+    monkeypatch.setattr(_keepalive, "MAX_KEPT_BYTES", 4000)
     stream, total, held = host.stream(), host.array([0], np.float32), []
     stream.callback(gate.wait)
     same = np.ones(250, np.float32)
@@ -130,7 +130,7 @@ def test_allocating_waits_while_work_keeps_dropped_arrays_alive(device, gate, mo
 
 
 def test_uploads_on_a_stream_each_are_bounded_together(device, host, gate, monkeypatch):
-    monkeypatch.setattr(_holds, "MAX_HELD_BYTES", 4000)
+    monkeypatch.setattr(_keepalive, "MAX_KEPT_BYTES", 4000)
     frame, target = np.ones(250, np.float32), device.empty(250, np.float32)
     held = host.stream()
     held.callback(gate.wait)
@@ -157,7 +157,7 @@ def test_snapshots_have_one_bound_over_all_streams(host, gate, monkeypatch):
 
 
 def test_arrays_that_callbacks_keep_count_too(host, gate, monkeypatch):
-    monkeypatch.setattr(_holds, "MAX_HELD_BYTES", 4000)
+    monkeypatch.setattr(_keepalive, "MAX_KEPT_BYTES", 4000)
     stream = host.stream()
     stream.callback(gate.wait)
 
@@ -177,7 +177,7 @@ def test_an_interrupted_launch_holds_its_array_until_the_work_is_over(host, gate
     array, total = np.ones(1, np.float32), host.array([0], np.float32)
     alive = weakref.ref(array)
     host.callback(gate.wait)
-    monkeypatch.setattr(_holds.Holds, "place", interrupt)
+    monkeypatch.setattr(_keepalive.FenceQueue, "place", interrupt)
     with pytest.raises(KeyboardInterrupt):
         host.launch(saxpy(host), 1, array, total, **ONE)
     del array

@@ -18,7 +18,7 @@ from ._errors import Error
 from ._library import call, dispose, keep_forever
 
 #: Queueing more borrowed memory waits while a stream, with the closed ones, holds this much.
-MAX_HELD_BYTES = 2**30
+MAX_KEPT_BYTES = 2**30
 #: Just under what a stream of the runtime takes before it waits, where Ctrl-C has no effect.
 MAX_LOAD = 15_000
 #: A record takes this much room in a stream, where other commands take 1.
@@ -29,8 +29,8 @@ POLL_S = 0.001
 _REAPER_POLL_S = 0.01
 
 
-class Loan(NamedTuple):
-    """Memory that is valid while `owner` lives. Loans with one key count as the same memory."""
+class Keepalive(NamedTuple):
+    """A reference to the owner of borrowed memory. Those with one key count as the same memory."""
 
     owner: object
     key: int = 0
@@ -39,29 +39,29 @@ class Loan(NamedTuple):
     pointer: int = 0  # A bare address, around which it may write anything.
 
 
-Loans = list[Loan]
+Keepalives = list[Keepalive]
 
 
 class Fence:
     """A point in a stream, with what the work just before it has borrowed."""
 
-    __slots__ = ("event", "loans", "total_bytes", "total_load")
+    __slots__ = ("event", "keepalives", "total_bytes", "total_load")
 
-    def __init__(self, loans: Loans) -> None:
-        self.loans = loans
+    def __init__(self, keepalives: Keepalives) -> None:
+        self.keepalives = keepalives
         self.event = self.total_bytes = self.total_load = 0
 
 
 _unplaced: set[Fence] = set()
-_busy: set["Holds"] = set()
-_with_lost_writes: set["Holds"] = set()
+_busy: set["FenceQueue"] = set()
+_with_lost_writes: set["FenceQueue"] = set()
 keep_forever(_unplaced)
 keep_forever(_busy)
 
 
-def hold(loans: Loans) -> Fence:
-    """Keeps the loans until the fence is abandoned, or placed and passed."""
-    fence = Fence(loans)
+def keep_alive(keepalives: Keepalives) -> Fence:
+    """Keeps the memory alive until the fence is abandoned, or placed and passed."""
+    fence = Fence(keepalives)
     _unplaced.add(fence)
     return fence
 
@@ -78,7 +78,7 @@ def is_done(device: int, event: int) -> bool:
         return True
 
 
-def busy() -> list["Holds"]:
+def busy() -> list["FenceQueue"]:
     return list(_busy)
 
 
@@ -86,26 +86,26 @@ def _overlap(first: range, second: range) -> bool:
     return max(first.start, second.start) < min(first.stop, second.stop)
 
 
-def writers_of(addresses: range, whole: range) -> list[tuple["Holds", Fence]]:
+def writers_of(addresses: range, whole: range) -> list[tuple["FenceQueue", Fence]]:
     """The fences of the unfinished work that may write these addresses of the array `whole`."""
     writers = [
-        (holds, fence)
-        for holds in busy()
-        for place, fence in holds.writes.copy().items()
+        (fences, fence)
+        for fences in busy()
+        for place, fence in fences.writes.copy().items()
         if (_overlap(place, addresses) if isinstance(place, range) else place in whole)
     ]
     unfinished = [writer for writer in writers if not is_done(writer[0].device, writer[1].event)]
-    for holds in {holds for holds, _ in writers}:
-        holds.collect()  # For `losers_of`.
+    for fences in {fences for fences, _ in writers}:
+        fences.collect()  # For `failed_writers_of`.
     return unfinished
 
 
-def losers_of(addresses: range) -> list["Holds"]:
+def failed_writers_of(addresses: range) -> list["FenceQueue"]:
     """The streams on which work that should have written these addresses failed."""
     return [
-        holds
-        for holds in _with_lost_writes.copy()
-        if any(_overlap(lost, addresses) for lost in holds.lost_writes.copy())
+        fences
+        for fences in _with_lost_writes.copy()
+        if any(_overlap(lost, addresses) for lost in fences.lost_writes.copy())
     ]
 
 
@@ -116,7 +116,7 @@ def _has_failed(device: int, event: int) -> bool:
     return False
 
 
-class Holds:
+class FenceQueue:
     """The fences of one stream, oldest first. The totals count from the stream's creation."""
 
     def __init__(self, device: int, stream: int) -> None:
@@ -129,59 +129,61 @@ class Holds:
         self.lost_writes: set[range] = set()
         self.is_closed = False
 
-    def _new_bytes(self, loans: Loans) -> int:
-        return sum(loan.nbytes for loan in loans if loan.key not in self._last_fence_of)
+    def _new_bytes(self, keepalives: Keepalives) -> int:
+        return sum(
+            keepalive.nbytes for keepalive in keepalives if keepalive.key not in self._last_fence_of
+        )
 
-    def holds_memory(self) -> bool:
+    def keeps_memory(self) -> bool:
         return bool(self._last_fence_of)
 
-    def holds_any(self, loans: Loans) -> bool:
-        return any(loan.key in self._last_fence_of for loan in loans)
+    def keeps_any(self, keepalives: Keepalives) -> bool:
+        return any(keepalive.key in self._last_fence_of for keepalive in keepalives)
 
-    def _held(self) -> tuple[int, int]:
-        """The bytes and the load of the work that has yet to be passed."""
+    def _unfinished(self) -> tuple[int, int]:
+        """The bytes and the load of the work whose fences the stream has not passed."""
         try:
             oldest = self._fences[0]
         except IndexError:
             return 0, 0
         return self._total_bytes - oldest.total_bytes, self._total_load - oldest.total_load
 
-    def _is_full(self, loans: Loans) -> bool:
-        held_bytes, load = self._held()
+    def _is_full(self, keepalives: Keepalives) -> bool:
+        kept_bytes, load = self._unfinished()
         if load > MAX_LOAD:
             return True
-        if self._new_bytes(loans) == 0:
+        if self._new_bytes(keepalives) == 0:
             return False
         # Else a program that makes a stream for each step would have no bound.
-        held_bytes += sum(other._held()[0] for other in busy() if other.is_closed)
-        return held_bytes >= MAX_HELD_BYTES
+        kept_bytes += sum(other._unfinished()[0] for other in busy() if other.is_closed)
+        return kept_bytes >= MAX_KEPT_BYTES
 
-    def make_room(self, loans: Loans) -> None:
-        if loans:
+    def make_room(self, keepalives: Keepalives) -> None:
+        if keepalives:
             self.collect()
-        while self._is_full(loans):
+        while self._is_full(keepalives):
             time.sleep(POLL_S)
             self.collect()
 
-    def begin(self, loans: Loans, load: int) -> Fence | None:
-        """Comes before queueing work, so that no interruption can leave its memory unheld."""
+    def begin(self, keepalives: Keepalives, load: int) -> Fence | None:
+        """Comes before queueing work, so that no interruption can let its memory be freed."""
         self._total_load += load
-        if not loans and self._total_load - self._fenced_load < _LOAD_PER_FENCE:
+        if not keepalives and self._total_load - self._fenced_load < _LOAD_PER_FENCE:
             return None
-        return hold(loans)
+        return keep_alive(keepalives)
 
     def place(self, fence: Fence) -> None:
-        """Comes after queueing, and may be repeated. Where it fails, the memory is held for good."""
+        """Comes after queueing, and may be repeated. If it fails, the memory is kept for good."""
         fence.event = call("create_event", self.device)
         call("record_event", self.stream, fence.event)
         fence.total_bytes, fence.total_load = self._total_bytes, self._fenced_load
-        self._total_bytes += self._new_bytes(fence.loans)
+        self._total_bytes += self._new_bytes(fence.keepalives)
         self._total_load += RECORD_LOAD
         self._fenced_load = self._total_load
-        self._last_fence_of.update((loan.key, fence) for loan in fence.loans)
-        for loan in fence.loans:
-            if loan.written or loan.pointer:
-                self.writes[loan.written or loan.pointer] = fence
+        self._last_fence_of.update((keepalive.key, fence) for keepalive in fence.keepalives)
+        for keepalive in fence.keepalives:
+            if keepalive.written or keepalive.pointer:
+                self.writes[keepalive.written or keepalive.pointer] = fence
         self._fences.append(fence)
         if self not in _busy:
             _busy.add(self)
@@ -201,22 +203,22 @@ class Holds:
                 dispose("destroy_event", self.device, fence.event)
 
     def _forget(self, fence: Fence) -> None:
-        for loan in fence.loans:
-            if self._last_fence_of.get(loan.key) is fence:
-                self._last_fence_of.pop(loan.key, None)
-            if self.writes.get(loan.written or loan.pointer) is fence:
-                self.writes.pop(loan.written or loan.pointer, None)
-        written = [loan.written for loan in fence.loans if loan.written]
+        for keepalive in fence.keepalives:
+            if self._last_fence_of.get(keepalive.key) is fence:
+                self._last_fence_of.pop(keepalive.key, None)
+            if self.writes.get(keepalive.written or keepalive.pointer) is fence:
+                self.writes.pop(keepalive.written or keepalive.pointer, None)
+        written = [keepalive.written for keepalive in fence.keepalives if keepalive.written]
         if written and _has_failed(self.device, fence.event):
             self.lost_writes.update(written)
             _with_lost_writes.add(self)
-        fence.loans = []
+        fence.keepalives = []
 
     def forget_lost_writes(self) -> None:
         self.lost_writes.clear()
         _with_lost_writes.discard(self)
 
-    def collect_and_rest(self) -> None:
+    def collect_and_unlist(self) -> None:
         self.collect()
         if not self._fences:
             _busy.discard(self)
@@ -225,8 +227,8 @@ class Holds:
 
 
 def collect_all() -> None:
-    for holds in busy():
-        holds.collect_and_rest()
+    for fences in busy():
+        fences.collect_and_unlist()
 
 
 class _Reaper:
