@@ -1,6 +1,6 @@
 # The JIT reaches the runtime through its public API. Of the runtime's objects it takes only those
 # that do a job for their caller: files, processes, the cache's folder and loading a library.
-set(reused "(os|os/posix|base|formats)/[^/]+|core/module/cache|platforms/cpu/(elf|module|origin|target)")
+set(reused "core/module/cache|platforms/cpu/(elf|module|origin|target)")
 add_library(jit_objects OBJECT
     api.c build.c compile.c cxx_names.c image.c program.c symbols.c toolchain.c)
 # The fault tests link these objects too.
@@ -23,10 +23,9 @@ foreach(name IN ITEMS Artic_BIN Clang_BIN AnyDSL_runtime_PLATFORMS_DIR)
 endforeach()
 configure_file(configured.h.in configured.h @ONLY)
 
-target_include_directories(jit_objects PRIVATE
-    ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(jit_objects PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_options(jit_objects PRIVATE -Wshadow -Wconversion -Wmissing-prototypes)
-target_link_libraries(jit_objects PUBLIC Threads::Threads ${CMAKE_DL_LIBS} m)
+target_link_libraries(jit_objects PUBLIC runtime_support)
 
 add_library(runtime_jit_artic SHARED)
 target_link_libraries(runtime_jit_artic PUBLIC runtime PRIVATE jit_objects)

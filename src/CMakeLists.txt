@@ -1,19 +1,3 @@
-# Unit tests link these objects directly, to reach what the library hides.
-add_library(runtime_objects OBJECT)
-set_target_properties(runtime_objects PROPERTIES
-    POSITION_INDEPENDENT_CODE ON
-    C_VISIBILITY_PRESET hidden)
-target_include_directories(runtime_objects PUBLIC . ${PROJECT_SOURCE_DIR}/include)
-target_compile_definitions(runtime_objects PRIVATE RUNTIME_VERSION="${PROJECT_VERSION}")
-# initial-exec makes a thread-local access one load. It needs them to stay small, about 100 bytes
-# in all, so that the library can still be opened with dlopen.
-target_compile_options(runtime_objects PRIVATE
-    -Wshadow -Wconversion -Wmissing-prototypes -ftls-model=initial-exec)
-# This saves a jump on each call into libc, but binds its symbols at load time. So it is only for
-# the paths that count nanoseconds.
-set_source_files_properties(api/events.c core/work/launch.c PROPERTIES COMPILE_OPTIONS -fno-plt)
-target_link_libraries(runtime_objects PUBLIC Threads::Threads ${CMAKE_DL_LIBS} m)
-
 # add_sources(TARGET FOLDER...)
 function(add_sources target)
     list(TRANSFORM ARGN APPEND /*.c)
@@ -22,7 +6,34 @@ function(add_sources target)
     target_sources(${target} PRIVATE ${sources})
 endfunction()
 
-add_sources(runtime_objects os os/posix base formats sched)
+# add_part(NAME STATIC|OBJECT FOLDER...)
+function(add_part name kind)
+    set(here ${CMAKE_CURRENT_FUNCTION_LIST_DIR})
+    add_library(${name} ${kind})
+    list(TRANSFORM ARGN PREPEND ${here}/)
+    add_sources(${name} ${ARGN})
+    set_target_properties(${name} PROPERTIES
+        POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+    target_include_directories(${name} PUBLIC ${here} ${PROJECT_SOURCE_DIR}/include)
+    # initial-exec makes a thread-local access one load. It needs them to stay small, about 100
+    # bytes in all, so that the library can still be opened with dlopen. Without errno, sqrt is one
+    # instruction and needs no libm.
+    target_compile_options(${name} PRIVATE
+        -Wshadow -Wconversion -Wmissing-prototypes -ftls-model=initial-exec -fno-math-errno)
+    target_link_libraries(${name} PUBLIC Threads::Threads ${CMAKE_DL_LIBS} m)
+endfunction()
+
+# The floors that know no device. The JIT, the command and the simulators link them too.
+set(SUPPORT_FOLDERS os/posix base formats CACHE INTERNAL "")
+add_part(runtime_support STATIC ${SUPPORT_FOLDERS})
+
+# Unit tests link these objects directly, to reach what the library hides.
+add_part(runtime_objects OBJECT sched)
+target_link_libraries(runtime_objects PUBLIC runtime_support)
+target_compile_definitions(runtime_objects PRIVATE RUNTIME_VERSION="${PROJECT_VERSION}")
+# This saves a jump on each call into libc, but binds its symbols at load time. So it is only for
+# the paths that count nanoseconds.
+set_source_files_properties(api/events.c core/work/launch.c PROPERTIES COMPILE_OPTIONS -fno-plt)
 add_sources(runtime_objects platforms platforms/llvm platforms/wrapper platforms/cpu)
 add_subdirectory(platforms/cuda)
 add_subdirectory(platforms/opencl)
@@ -34,9 +45,11 @@ add_library(runtime SHARED)
 target_link_libraries(runtime PRIVATE runtime_objects)
 add_dependencies(runtime runtime_tvm)
 target_include_directories(runtime PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-# nodelete: the runtime's threads outlive a dlclose.
+# nodelete: the runtime's threads outlive a dlclose. as-needed: loading libm takes as long as
+# loading zlib, and an optimized build for x86-64 calls none of it.
 target_link_options(runtime PRIVATE
-    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,nodelete)
+    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,nodelete
+    LINKER:--as-needed)
 set_target_properties(runtime PROPERTIES
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
     LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

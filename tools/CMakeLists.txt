@@ -13,14 +13,11 @@ list(TRANSFORM tuner REPLACE ".+" "tune/\\0.c")
 add_library(anydsl_subcommands STATIC
     bench.c cache.c compile.c files.c info.c options.c output.c stitch.c support.c svg.c timeline.c
     timeline_draw.c trace.c ${tuner})
-# Shared with the library, so that each clears up after the other, and both read source alike.
-target_sources(anydsl_subcommands PRIVATE ../src/formats/c_token.c ../src/base/temporary.c)
-target_include_directories(anydsl_subcommands PRIVATE ../src)
 target_include_directories(anydsl_subcommands PUBLIC .)
 target_include_directories(anydsl_subcommands SYSTEM PUBLIC ${JANSSON_INCLUDE_DIR})
 target_compile_definitions(anydsl_subcommands PUBLIC RUNTIME_VERSION="${PROJECT_VERSION}")
 target_compile_options(anydsl_subcommands PRIVATE -Wshadow -Wmissing-prototypes)
-target_link_libraries(anydsl_subcommands PUBLIC runtime ${JANSSON_LIBRARY} ${CMAKE_DL_LIBS} m)
+target_link_libraries(anydsl_subcommands PUBLIC runtime runtime_support ${JANSSON_LIBRARY})
 add_executable(anydsl main.c)
 target_link_libraries(anydsl PRIVATE anydsl_subcommands)
 set_target_properties(anydsl PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

@@ -2,15 +2,14 @@
 
 #include "base/error.h"
 #include "base/numbers.h"
+#include "os/process.h"
 
 #include <errno.h>
 #include <string.h>
-#include <strings.h>
-#include <unistd.h>
 
 const char *environment_string(const char *name)
 {
-    const char *value = secure_getenv(name);
+    const char *value = os_environment(name);
     return value && *value ? value : NULL;
 }
 
@@ -70,7 +69,7 @@ void environment_describe(const char *const *starts, struct text *description)
 {
     for (const char *last = "";;) {
         const char *next = NULL;
-        for (char **variable = environ; variable && *variable; variable++)
+        for (char **variable = os_environment_all(); variable && *variable; variable++)
             if (strcmp(*variable, last) > 0 && (!next || strcmp(*variable, next) < 0) &&
                 is_chosen(*variable, starts))
                 next = *variable;

@@ -1,6 +1,7 @@
 #include "base/error.h"
 
-#include "base/thread_key.h"
+#include "os/libc.h"
+#include "os/thread.h"
 
 #include <errno.h>
 #include <stdarg.h>

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/text.h"
-
-#include <limits.h>
+#include "os/file.h"
+#include "os/path.h"
 
 /// Appends a regular file of at most `limit` bytes to `contents`. Never blocks on a pipe.
 anydsl_status_t file_read(const char *path, size_t limit, struct text *contents);
@@ -12,12 +12,10 @@ anydsl_status_t file_read(const char *path, size_t limit, struct text *contents)
 anydsl_status_t file_read_open(int descriptor, const char *path, size_t limit,
                                struct text *contents);
 
-enum file_worth {
-    FILE_DISPOSABLE, // Private to the user, and may not survive a power cut.
-    FILE_PRECIOUS,   // As visible as the umask allows, and on disk before it replaces anything.
-};
+/// The status for an error number of os/file.h, with the message "cannot VERB 'PATH': REASON".
+anydsl_status_t file_status(int error, const char *verb, const char *path);
 
-/// Writes a file under a longer name and then renames it, so that nobody sees a part of it.
+/// `os_file_replace`, with a message.
 anydsl_status_t file_replace(const char *path, const void *data, size_t size,
                              enum file_worth worth);
 

@@ -18,19 +18,19 @@ anydsl_status_t library_load(const char *const *names, const struct library_symb
                              size_t symbol_count, void *table)
 {
     const char *const *name = names;
-    void *library = library_open(*name, RTLD_NOW | RTLD_LOCAL);
+    void *library = os_library_open(*name, 0);
     if (!library)
-        error_set("cannot load %s: %s", *name, dlerror());
+        error_set("cannot load %s: %s", *name, os_library_error());
     while (!library && *++name)
-        library = library_open(*name, RTLD_NOW | RTLD_LOCAL);
+        library = os_library_open(*name, 0);
     if (!library)
         return ANYDSL_NOT_FOUND;
 
     for (size_t i = 0; i < symbol_count; i++) {
         // Where the process already has the symbol, that definition wins, as it would had we been
         // linked against the library. Tools such as Oclgrind and tracers work by preloading.
-        void *address = dlsym(library, symbols[i].name);
-        void *preloaded = address ? dlsym(RTLD_DEFAULT, symbols[i].name) : NULL;
+        void *address = os_library_symbol(library, symbols[i].name);
+        void *preloaded = address ? os_library_symbol(NULL, symbols[i].name) : NULL;
         if (preloaded)
             address = preloaded;
         if (!address && !symbols[i].optional)

@@ -1,6 +1,8 @@
 // Loading libraries at run time.
 #pragma once
 
+#include "os/library.h"
+
 #include <anydsl_runtime.h>
 
 #include <fenv.h>

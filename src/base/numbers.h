@@ -40,6 +40,12 @@ static inline unsigned floor_log2(uint64_t value)
     return 63U - (unsigned)__builtin_clzll(value);
 }
 
+/// `llround` for values within int64_t, which keeps libm from being loaded.
+static inline int64_t nearest_integer(double value)
+{
+    return (int64_t)(value < 0 ? value - 0.5 : value + 0.5);
+}
+
 /// An index of `bits` bits for an address, by Fibonacci hashing.
 static inline uint64_t scatter(uint64_t address, unsigned bits)
 {

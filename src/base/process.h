@@ -2,10 +2,7 @@
 #pragma once
 
 #include "base/text.h"
-
-#include <limits.h>
-
-#define PROCESS_OUTPUT_LIMIT (1 << 20)
+#include "os/process.h"
 
 /// A command line under construction. Starts zeroed; remembers a failed allocation as text does.
 struct command_line {
@@ -13,6 +10,7 @@ struct command_line {
     size_t count;
     const char *directory; // Where the program starts, or NULL for the current folder.
     const char *setting;   // "NAME=VALUE" for the program's environment, or NULL.
+    bool *timed_out;       // Where `process_run` notes whether the time ran out, or NULL.
 };
 
 /// Adds one argument, whatever characters it holds.
@@ -25,9 +23,6 @@ void command_line_add_words(struct command_line *line, const char *words);
 anydsl_status_t command_line_array(const struct command_line *line, char ***array);
 
 void command_line_free(struct command_line *line);
-
-/// Whether there is an executable `name`, searched on `$PATH` unless it has a slash, and its path.
-bool program_find(const char *name, char path[PATH_MAX]);
 
 /// Appends what changes whenever the program does, without running it.
 void program_identify(const char *path, struct text *identity);

@@ -35,6 +35,11 @@ void text_append(struct text *text, const void *data, size_t size)
     text->data[text->size] = '\0';
 }
 
+void text_sink(void *text, const void *data, size_t size)
+{
+    text_append(text, data, size);
+}
+
 void text_append_string(struct text *text, const char *string)
 {
     text_append(text, string, strlen(string));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "os/libc.h"
 
 /// Starts zeroed. A failed allocation is remembered, so that a run of appends needs one
 /// `text_status` at its end. `data` is NUL-terminated once anything was appended.
@@ -15,6 +16,9 @@ void text_append(struct text *text, const void *data, size_t size);
 void text_append_string(struct text *text, const char *string);
 PRINTF_LIKE(2) void text_printf(struct text *text, const char *format, ...);
 
+/// `text_append` as an `os_sink`.
+void text_sink(void *text, const void *data, size_t size);
+
 /// Appends `string` in quotes, as a C string literal.
 void text_append_c_literal(struct text *text, const char *string);
 
@@ -25,6 +29,16 @@ void text_append_json(struct text *text, const char *string);
 const char *text_string(const struct text *text);
 anydsl_status_t text_status(const struct text *text);
 void text_free(struct text *text);
+
+/// Loops over a text that is a list of strings, each with its NUL.
+#define FOR_EACH_STRING(name, list)                                                                \
+    for (const char *name = (list)->data; name && name < (list)->data + (list)->size;              \
+         name += strlen(name) + 1)
+
+static inline bool text_starts_with(const char *string, const char *start)
+{
+    return strncmp(string, start, strlen(start)) == 0;
+}
 
 /// Copies as much of `string` as fits into a fixed buffer, and terminates it.
 void text_copy(char *buffer, size_t capacity, const char *string);

@@ -1,18 +1,14 @@
-// Starting the runtime's own threads, and telling any threads apart.
+// Starting a thread, with a message if that fails.
 #pragma once
 
-#include <anydsl_runtime.h>
+#include "base/error.h"
+#include "os/thread.h"
 
-/// Starts a detached thread with a default-sized stack. It blocks asynchronous signals, which are
-/// meant for the program's own threads. `name` has at most 15 characters.
-anydsl_status_t thread_start(const char *name, void *(*run)(void *), void *argument);
+#include <string.h>
 
-enum { NO_THREAD = 0 };
-
-/// `thread_id()` once that was called on this thread. Until then, a value that is no thread's.
-extern _Thread_local uint64_t known_thread_id;
-
-/// A number that no other thread of the process has had. A forked child's thread keeps its own.
-uint64_t thread_id(void);
-
-bool thread_is_alive(uint64_t id);
+static inline anydsl_status_t thread_start(const char *name, void *(*run)(void *), void *argument)
+{
+    const int error = os_thread_start(name, run, argument);
+    return error == 0 ? ANYDSL_OK
+                      : fail(ANYDSL_OUT_OF_MEMORY, "cannot start a thread: %s", strerror(error));
+}

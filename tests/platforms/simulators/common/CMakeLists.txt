@@ -1,6 +1,4 @@
-set(base_files child.c environment.c error.c file.c process.c temporary.c text.c)
-list(TRANSFORM base_files PREPEND ${PROJECT_SOURCE_DIR}/src/base/)
-add_simulator_library(sim_common execute.c memory.c module.c order.c sim.c ${base_files})
+add_simulator_library(sim_common execute.c memory.c module.c order.c sim.c)
 target_compile_definitions(sim_common
     PRIVATE
         SIM_PYTHON="${SIM_PYTHON}" SIM_CLANG="${SIM_CLANG}" SIM_CACHE="${RUNTIME_TEST_CACHE}/sim"

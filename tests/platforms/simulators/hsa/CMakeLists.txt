@@ -2,8 +2,7 @@ if(HSA_SIM_MISSING)
     return()
 endif()
 
-set(reader_files base/error.c base/name_index.c base/text.c formats/elf.c
-    platforms/hsa/code_object.c platforms/hsa/elf_file.c formats/msgpack.c)
+set(reader_files platforms/hsa/code_object.c platforms/hsa/elf_file.c)
 list(TRANSFORM reader_files PREPEND ${PROJECT_SOURCE_DIR}/src/)
 add_library(sim_hsa_kernels INTERFACE)
 target_sources(sim_hsa_kernels INTERFACE dispatch.c kernel.c ${reader_files})

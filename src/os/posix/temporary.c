@@ -1,10 +1,9 @@
 // A name ends in "anydsl-SPACE-PID-" and more. SPACE stands for the processes whose ids mean the
 // same as ours: those of this boot of this machine, in this container. It is 0 where that is
 // unknown.
-#include "base/temporary.h"
+#include "os/temporary.h"
 
-#include "base/clock.h"
-#include "base/hash.h"
+#include "os/clock.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -20,6 +19,9 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
 
 #define TAG "anydsl-"
 
@@ -139,7 +141,7 @@ struct folder {
     char path[];
 };
 
-char *temporary_folder(const char *parent)
+static char *make_folder(const char *parent)
 {
     // Other users may write to the parent, and must not be able to guess the name.
     char *path = make_name(parent, "", "XXXXXX");
@@ -157,6 +159,16 @@ char *temporary_folder(const char *parent)
     free(path);
     errno = error;
     return NULL;
+}
+
+char *temporary_folder(const char *parent)
+{
+    if (parent)
+        return make_folder(parent);
+    const char *chosen = secure_getenv("TMPDIR");
+    const bool is_chosen = chosen && chosen[0] == '/';
+    char *made = is_chosen ? make_folder(chosen) : NULL;
+    return made || (is_chosen && errno == ENOMEM) ? made : make_folder("/tmp");
 }
 
 void temporary_folder_remove(char *path)

@@ -1,6 +1,7 @@
-#include "base/wait.h"
+#include "os/wait.h"
 
-#include "base/clock.h"
+#include "os/clock.h"
+#include "os/mutex.h"
 
 #include <linux/futex.h>
 #include <sched.h>
@@ -22,6 +23,16 @@ void futex_wait(atomic_uint *word, uint32_t expected, uint64_t deadline_ns)
 void futex_wake(atomic_uint *word, int threads)
 {
     syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, threads, NULL, NULL, 0);
+}
+
+void condition_wait(struct condition *condition, struct mutex *mutex)
+{
+    pthread_cond_wait(&condition->native, &mutex->native);
+}
+
+void condition_wake_all(struct condition *condition)
+{
+    pthread_cond_broadcast(&condition->native);
 }
 
 bool spin_again(struct spin *spin)

@@ -1,10 +1,9 @@
 // A child stays in the program's process group, so that Ctrl-C reaches it. What it has started, as
 // gcc starts cc1, must then be found under /proc.
-#include "base/child.h"
+#include "os/posix/child.h"
 
-#include "base/clock.h"
-#include "base/file.h"
-#include "base/numbers.h"
+#include "os/clock.h"
+#include "os/libc.h"
 
 #include <dirent.h>
 #include <signal.h>
@@ -19,7 +18,6 @@
 enum {
     NAPS_PER_TIME_WAITED = 128, // An end is noticed less than 1% late.
     MAX_GENERATIONS = 16,
-    MAX_STAT_BYTES = 4096,
 };
 
 /// Counts naps and not the clock, so that the time in which a job is suspended is left out.
@@ -28,11 +26,8 @@ static bool reap_within(pid_t child, uint64_t limit_ns, int *status)
     for (uint64_t waited_ns = 0; waitpid(child, status, WNOHANG) == 0;) {
         if (waited_ns >= limit_ns)
             return false;
-        const uint64_t nap_ns =
-            min_u64(SHORTEST_NAP_NS + waited_ns / NAPS_PER_TIME_WAITED, LONGEST_NAP_NS);
-        struct timespec left = {0}; // Where a signal cuts the nap short.
-        nanosleep(&(struct timespec){.tv_nsec = (long)nap_ns}, &left);
-        waited_ns += nap_ns - min_u64(nap_ns, (uint64_t)left.tv_nsec);
+        const uint64_t nap_ns = SHORTEST_NAP_NS + waited_ns / NAPS_PER_TIME_WAITED;
+        waited_ns += sleep_ns(nap_ns < LONGEST_NAP_NS ? nap_ns : LONGEST_NAP_NS);
     }
     return true;
 }
@@ -44,20 +39,18 @@ struct lineage {
 /// Reads "PROCESS (NAME) STATE PARENT" from a folder of /proc. Zeros if that fails.
 static struct lineage read_lineage(const char *folder)
 {
-    struct lineage lineage = {0};
-    struct text path = {0};
-    struct text line = {0};
-    text_printf(&path, "/proc/%s/stat", folder);
-    const char *name_end = !path.failed && file_read(path.data, MAX_STAT_BYTES, &line) == ANYDSL_OK
-                               ? strrchr(line.data, ')')
-                               : NULL;
-    if (name_end && strlen(name_end) > strlen(") S ")) {
-        lineage.process = (pid_t)strtol(line.data, NULL, 10);
-        lineage.parent = (pid_t)strtol(name_end + strlen(") S "), NULL, 10);
-    }
-    text_free(&path);
-    text_free(&line);
-    return lineage;
+    char path[PATH_MAX];
+    char line[128] = "";
+    snprintf(path, sizeof path, "/proc/%s/stat", folder);
+    FILE *file = fopen(path, "re");
+    const char *name_end =
+        file && fread(line, 1, sizeof line - 1, file) ? strrchr(line, ')') : NULL;
+    if (file)
+        fclose(file);
+    if (!name_end || strlen(name_end) <= strlen(") S "))
+        return (struct lineage){0};
+    return (struct lineage){(pid_t)strtol(line, NULL, 10),
+                            (pid_t)strtol(name_end + strlen(") S "), NULL, 10)};
 }
 
 static void signal_family(pid_t process, int number, int generations)

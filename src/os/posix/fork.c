@@ -1,19 +1,19 @@
-#include "base/fork.h"
+#include "os/fork.h"
 
-#include "base/clock.h"
-#include "base/error.h"
-#include "base/wait.h"
+#include "os/clock.h"
+
+#include <stdio.h>
 
 #define LONGEST_HOLD_NS NS_PER_S
 
 _Atomic uint32_t fork_generation;
 
 // A fork has the mutex, so that no new holds keep it waiting.
-static pthread_mutex_t holds_mutex = PTHREAD_MUTEX_INITIALIZER;
+static struct mutex holds_mutex;
 static atomic_uint holds;
 static struct event_count hold_ended;
 
-static pthread_mutex_t lists_mutex = PTHREAD_MUTEX_INITIALIZER;
+static struct mutex lists_mutex;
 static struct leaf_lock *locks;
 static struct fork_hook *hooks;
 
@@ -30,19 +30,19 @@ static void await_holds(void)
 
 static void lock_all(void)
 {
-    pthread_mutex_lock(&holds_mutex);
+    mutex_lock(&holds_mutex);
     await_holds();
-    pthread_mutex_lock(&lists_mutex);
+    mutex_lock(&lists_mutex);
     for (struct leaf_lock *lock = locks; lock; lock = lock->next)
-        pthread_mutex_lock(&lock->mutex);
+        mutex_lock(&lock->mutex);
 }
 
 static void unlock_all(void)
 {
     for (struct leaf_lock *lock = locks; lock; lock = lock->next)
-        pthread_mutex_unlock(&lock->mutex);
-    pthread_mutex_unlock(&lists_mutex);
-    pthread_mutex_unlock(&holds_mutex);
+        mutex_unlock(&lock->mutex);
+    mutex_unlock(&lists_mutex);
+    mutex_unlock(&holds_mutex);
 }
 
 static void enter_child(void)
@@ -57,7 +57,9 @@ static void enter_child(void)
 static void register_handlers(void)
 {
     if (pthread_atfork(lock_all, unlock_all, enter_child) != 0)
-        warn("out of memory for fork handlers: a forked child must not call the runtime");
+        fputs("anydsl: warning: out of memory for fork handlers: a forked child must not call the "
+              "runtime\n",
+              stderr);
     fork_generation++;
 }
 
@@ -71,15 +73,15 @@ void leaf_lock(struct leaf_lock *lock)
 {
     if (!atomic_load_explicit(&lock->listed, memory_order_acquire)) {
         watch_forks();
-        pthread_mutex_lock(&lists_mutex);
+        mutex_lock(&lists_mutex);
         if (!lock->listed) {
             lock->next = locks;
             locks = lock;
             lock->listed = true;
         }
-        pthread_mutex_unlock(&lists_mutex);
+        mutex_unlock(&lists_mutex);
     }
-    pthread_mutex_lock(&lock->mutex);
+    mutex_lock(&lock->mutex);
 }
 
 void fork_hook_install(struct fork_hook *hook)
@@ -87,21 +89,21 @@ void fork_hook_install(struct fork_hook *hook)
     if (atomic_load_explicit(&hook->listed, memory_order_acquire))
         return;
     watch_forks();
-    pthread_mutex_lock(&lists_mutex);
+    mutex_lock(&lists_mutex);
     if (!hook->listed) {
         hook->next = hooks;
         hooks = hook;
         hook->listed = true;
     }
-    pthread_mutex_unlock(&lists_mutex);
+    mutex_unlock(&lists_mutex);
 }
 
 uint32_t fork_block(void)
 {
     watch_forks();
-    pthread_mutex_lock(&holds_mutex);
+    mutex_lock(&holds_mutex);
     holds++;
-    pthread_mutex_unlock(&holds_mutex);
+    mutex_unlock(&holds_mutex);
     return fork_generation;
 }
 

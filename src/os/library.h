@@ -1,0 +1,39 @@
+// Shared libraries, and the dynamic loader's view of the process.
+#pragma once
+
+#include "os/libc.h"
+
+enum {
+    LIBRARY_LAZY = 1,      // Its undefined functions need not exist until they are called.
+    LIBRARY_GLOBAL = 2,    // Libraries that come later may use its symbols.
+    LIBRARY_IF_LOADED = 4, // Only one that the process has already.
+};
+
+/// NULL if that fails. The name "" is the program itself. No other thread forks meanwhile, and the
+/// floating-point mode is kept.
+void *os_library_open(const char *name, unsigned flags);
+void os_library_close(void *library);
+
+/// Why this thread's last open or look-up failed, until its next call into the loader.
+const char *os_library_error(void);
+
+/// The name of the symbol whose lack such a reason reports, up to the reason's end. Or NULL.
+const char *os_library_missing_symbol(const char *reason);
+
+/// A symbol of `library` or of those that it needs, or NULL. A NULL library is the whole process.
+void *os_library_symbol(void *library, const char *name);
+
+/// Whether `address` is in `library` itself, and is not a variable's. Goes through all its symbols.
+bool os_library_owns_code(void *library, const void *address);
+
+/// The path that it was loaded by, or NULL.
+const char *os_library_path(void *library);
+
+/// The path of the library that `address` is in, "" for the program, or NULL.
+const char *os_library_at(const void *address);
+
+/// The folder that this code's own library was loaded from. False if it is part of the program.
+bool os_library_own_folder(char folder[PATH_MAX]);
+
+/// Lists the paths of all that are loaded. The sink must not call the loader.
+void os_library_list(os_sink *sink, void *context);

@@ -1,0 +1,78 @@
+// What is inline because every launch, event or loop uses it. The headers of os/ document it.
+#pragma once
+
+#include <fenv.h>
+#include <limits.h>
+#include <pthread.h>
+#include <stdint.h>
+#include <strings.h>
+#include <time.h>
+
+typedef int os_file_t;
+typedef femode_t float_mode_t;
+
+// Zero is the initial state of these, in glibc and in musl.
+struct mutex {
+    pthread_mutex_t native;
+};
+
+struct condition {
+    pthread_cond_t native;
+};
+
+static inline void mutex_lock(struct mutex *mutex)
+{
+    pthread_mutex_lock(&mutex->native);
+}
+
+static inline void mutex_unlock(struct mutex *mutex)
+{
+    pthread_mutex_unlock(&mutex->native);
+}
+
+static inline uint64_t clock_ns(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+static inline void cpu_relax(void)
+{
+#if defined(__x86_64__) || defined(__i386__)
+    __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    __asm__ volatile("yield");
+#endif
+}
+
+#ifdef __x86_64__
+// fegetmode and fesetmode are in libm, which would add a third to the time that loading takes.
+static inline void float_mode_read(float_mode_t *mode)
+{
+    __asm__ volatile("fnstcw %0; stmxcsr %1" : "=m"(mode->__control_word), "=m"(mode->__mxcsr));
+}
+
+static inline void float_mode_enter(const float_mode_t *mode)
+{
+    const unsigned exception_flags = 0x3F;
+    float_mode_t own;
+    float_mode_read(&own);
+    // Writing either register is slow.
+    if (own.__control_word != mode->__control_word)
+        __asm__ volatile("fldcw %0" : : "m"(mode->__control_word) : "memory");
+    const unsigned sse = (own.__mxcsr & exception_flags) | (mode->__mxcsr & ~exception_flags);
+    if (sse != own.__mxcsr)
+        __asm__ volatile("ldmxcsr %0" : : "m"(sse) : "memory");
+}
+#else
+static inline void float_mode_read(float_mode_t *mode)
+{
+    fegetmode(mode);
+}
+
+static inline void float_mode_enter(const float_mode_t *mode)
+{
+    fesetmode(mode);
+}
+#endif

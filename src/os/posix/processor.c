@@ -1,0 +1,97 @@
+#include "os/processor.h"
+
+#include <sys/auxv.h>
+#include <sys/utsname.h>
+
+#if defined(__x86_64__) || defined(__i386__)
+#include <cpuid.h>
+
+enum { EAX, EBX, ECX, EDX, FEATURE_WORDS = 6 };
+
+/// Only the bits of instructions: the others change with microcode and virtual machines.
+static void read_features(uint32_t *words)
+{
+    static const struct {
+        unsigned leaf, subleaf, word, mask;
+    } sources[FEATURE_WORDS] = {
+        {1, 0, ECX, 0x32D83203},          // SSE3 to AVX, FMA, F16C
+        {7, 0, EBX, 0xF02B0128},          // BMI, AVX2, AVX-512
+        {7, 0, ECX, 0x00005F42},          // Later parts of AVX-512, GFNI
+        {7, 0, EDX, 0x00800000},          // AVX-512 FP16
+        {7, 1, EAX, 0x00000030},          // AVX-VNNI, BF16
+        {0x80000001, 0, ECX, 0x00010860}, // LZCNT and AMD's own
+    };
+    for (size_t i = 0; i < FEATURE_WORDS; i++) {
+        unsigned result[4] = {0};
+        __get_cpuid_count(sources[i].leaf, sources[i].subleaf, &result[EAX], &result[EBX],
+                          &result[ECX], &result[EDX]);
+        words[i] = result[sources[i].word] & sources[i].mask;
+    }
+}
+
+/// Asks the processor, because /proc/cpuinfo takes milliseconds on a large machine.
+void processor_name(char *buffer, size_t capacity)
+{
+    const unsigned first_name_leaf = 0x80000002;
+    unsigned words[13] = {0};
+    for (size_t i = 0; i < 3; i++)
+        __cpuid(first_name_leaf + i, words[4 * i], words[4 * i + 1], words[4 * i + 2],
+                words[4 * i + 3]);
+    char *name = (char *)words;
+    name += strspn(name, " ");
+    for (size_t length = strlen(name); length > 0 && name[length - 1] == ' '; length--)
+        name[length - 1] = '\0';
+    snprintf(buffer, capacity, "%s", *name ? name : "CPU");
+}
+
+void processor_list_options(os_sink *sink, void *context)
+{
+    // Bits of the words above. These are all that Valgrind runs.
+    static const struct {
+        const char *name;
+        unsigned word, bit;
+    } features[] = {
+        {"-msse3", 0, 0},    {"-mpclmul", 0, 1},  {"-mssse3", 0, 9},   {"-mfma", 0, 12},
+        {"-mcx16", 0, 13},   {"-msse4.1", 0, 19}, {"-msse4.2", 0, 20}, {"-mmovbe", 0, 22},
+        {"-mpopcnt", 0, 23}, {"-maes", 0, 25},    {"-mavx", 0, 28},    {"-mf16c", 0, 29},
+        {"-mbmi", 1, 3},     {"-mavx2", 1, 5},    {"-mbmi2", 1, 8},    {"-mlzcnt", 5, 5},
+    };
+    uint32_t words[FEATURE_WORDS];
+    read_features(words);
+    const char *baseline = sizeof(void *) == 8 ? "-march=x86-64" : "-march=pentium4";
+    sink(context, baseline, strlen(baseline) + 1);
+    for (size_t i = 0; i < sizeof features / sizeof *features; i++)
+        if (words[features[i].word] >> features[i].bit & 1)
+            sink(context, features[i].name, strlen(features[i].name) + 1);
+}
+#else
+enum { FEATURE_WORDS = 2 };
+
+void processor_list_options(os_sink *sink, void *context)
+{
+    (void)sink, (void)context; // The baseline will do.
+}
+
+static void read_features(uint32_t *words)
+{
+    words[0] = (uint32_t)getauxval(AT_HWCAP);
+    words[1] = (uint32_t)getauxval(AT_HWCAP2);
+}
+
+void processor_name(char *buffer, size_t capacity)
+{
+    snprintf(buffer, capacity, "CPU");
+}
+#endif
+
+void processor_target(char *buffer, size_t capacity)
+{
+    struct utsname system;
+    snprintf(buffer, capacity, "%s", uname(&system) == 0 ? system.machine : "unknown");
+    uint32_t words[FEATURE_WORDS];
+    read_features(words);
+    for (size_t i = 0; i < FEATURE_WORDS; i++) {
+        size_t length = strlen(buffer);
+        snprintf(buffer + length, capacity - length, "-%x", words[i]);
+    }
+}

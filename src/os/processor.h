@@ -1,0 +1,15 @@
+// What kind of processor this is.
+#pragma once
+
+#include "os/libc.h"
+
+/// The model's name, or "CPU".
+void processor_name(char *buffer, size_t capacity);
+
+/// The machine's name followed by words of instruction-set features in hexadecimal, as in
+/// "x86_64-32d83203-f02b0128". Saved artifacts contain it.
+void processor_target(char *buffer, size_t capacity);
+
+/// Lists compiler options for the features that this process sees. Under Valgrind those are fewer
+/// than -march=native finds.
+void processor_list_options(os_sink *sink, void *context);
