@@ -88,6 +88,10 @@ enum {
 /// Prints every platform's devices, or why it has none, to standard output. Loads every driver.
 void anydsl_info(void);
 
+/// The name of a platform, such as "CUDA", or NULL past the last. They are numbered from 0, and
+/// include those that this build has no support for. Loads no driver.
+const char *anydsl_platform_name(int32_t platform);
+
 /// The number of devices of `platform`, whose driver this loads. Where it has none, the result is 0
 /// and `anydsl_last_error` says why.
 int32_t anydsl_device_count(int32_t platform);

@@ -49,6 +49,11 @@ void anydsl_info(void)
     fflush(stdout);
 }
 
+const char *anydsl_platform_name(int32_t platform)
+{
+    return (uint32_t)platform < PLATFORM_COUNT ? platform_name((uint32_t)platform) : NULL;
+}
+
 int32_t anydsl_device_count(int32_t platform)
 {
     uint32_t count = 0;

@@ -134,7 +134,8 @@ struct argument {
 struct launch {
     void *kernel;
     const char *name;
-    uint32_t grid[3], block[3]; // In work items.
+    const anydsl_context_t *context; // The stream's, or NULL. For kernels that the host runs.
+    uint32_t grid[3], block[3];      // In work items.
     uint32_t shared_bytes;
     uint32_t count;
     void **values; // Each points at `size` aligned bytes.
@@ -173,6 +174,11 @@ struct platform {
     bool records_headers;         // `compile` adds all that a source includes to its `inputs`.
     bool loads_source;     // `load` also takes it, for a driver that refuses its own binaries.
     bool foreign_pointers; // Takes pointers that core did not allocate.
+    bool uses_host_memory; // Its memory is the process's own, and its kernels can use any of that.
+    /// `launch` and `mark` return when they are done. Core launches on the stream's own thread.
+    bool is_synchronous;
+    /// No vendor's library is involved, so it works in a forked child and until the process ends.
+    bool is_driverless;
 
     /// Loads the driver and counts devices. Called again only if this or `describe` gave
     /// `ANYDSL_OUT_OF_MEMORY`; any other failure is why there are none.
@@ -203,10 +209,6 @@ struct platform {
     /// Fills a zeroed `info`, or gives `ANYDSL_NOT_FOUND`. One call at a time per module.
     anydsl_status_t (*lookup)(void *module, const char *name, struct kernel_info *info);
 
-    /// Queues a kernel. On the host, which has no queues or marks, runs it and returns when done;
-    /// there `queue` is the stream's `anydsl_context_t`, or NULL.
-    anydsl_status_t (*launch)(void *queue, const struct launch *launch);
-
     // Queues run in order. Core makes one call at a time on each, except for `queue_finish`,
     // `queue_native` and `queue_is_idle`. No call may wait for anything that the driver has not
     // been given yet.
@@ -219,9 +221,10 @@ struct platform {
     void (*queue_close)(void *queue);
     /// Blocks until the work queued so far is done and visible to the host.
     anydsl_status_t (*queue_finish)(void *queue);
-    void (*queue_native)(void *queue, anydsl_native_t *native);
     /// Orders later work after a mark of the same device, which may be dropped right after.
     anydsl_status_t (*queue_wait)(void *queue, void *mark);
+    anydsl_status_t (*launch)(void *queue, const struct launch *launch);
+    /// NULL where the platform `uses_host_memory`, or has `copy_start`.
     anydsl_status_t (*copy)(void *queue, const struct copy *copy);
 
     /// Queues a one-shot fence with a timestamp, and makes sure that the device gets to it.
@@ -241,6 +244,15 @@ struct platform {
     /// With no format, whether it can compile for that one.
     bool (*runs)(const char *own, const struct format *format, const char *target);
 
+    /// In place of `copy`, for a driver whose copies bypass its queues. Core calls it once the work
+    /// before the copy is done. Leaves `*pending` NULL if the copy is over. `ANYDSL_UNSUPPORTED`
+    /// asks core to stage it through pinned memory.
+    anydsl_status_t (*copy_start)(void *device, const struct copy *copy, void **pending);
+    /// Blocks until the copy is over, and frees `pending`.
+    anydsl_status_t (*copy_finish)(void *pending);
+
+    /// The driver's objects behind a queue, for the user.
+    void (*queue_native)(void *queue, anydsl_native_t *native);
     /// The driver's queue that other libraries use unless told otherwise. A plain id wraps it.
     void *default_queue;
     /// Whether that queue is known to have no work of any library. Never blocks.
@@ -249,6 +261,8 @@ struct platform {
     /// Has the driver call `notice->deliver(notice)` when the mark completes, possibly after it
     /// was dropped. Where this is missing or returns false, waiters poll.
     bool (*mark_notify)(void *device, void *mark, struct notice *notice);
+    /// When a done mark completed, on the host's clock. Else core maps the device's clock to that.
+    uint64_t (*mark_time)(void *mark);
     /// As `launch`, with marks for the kernel's own start and end. Else core brackets it.
     anydsl_status_t (*launch_timed)(void *queue, const struct launch *launch, void **start,
                                     void **end);
