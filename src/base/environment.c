@@ -4,9 +4,6 @@
 #include "base/numbers.h"
 #include "os/process.h"
 
-#include <errno.h>
-#include <string.h>
-
 const char *environment_string(const char *name)
 {
     const char *value = os_environment(name);
@@ -26,33 +23,24 @@ bool environment_flag(const char *name, bool fallback)
     return fallback;
 }
 
-/// `units` has both cases of the letter for each power of 1024.
-static uint64_t read_number(const char *name, const char *units, uint64_t fallback)
+static uint64_t read_number(const char *name, bool takes_unit, uint64_t fallback)
 {
     const char *value = environment_string(name);
-    if (!value)
-        return fallback;
-    char *end = NULL;
-    errno = 0;
-    uint64_t number = strtoull(value, &end, 10);
-    const char *unit = *end ? strchr(units, *end) : NULL;
-    unsigned shift = unit ? 10 * (1 + (unsigned)(unit - units) / 2) : 0;
-    bool is_number = *value >= '0' && *value <= '9' && errno == 0 && end[unit ? 1 : 0] == '\0';
-    if (is_number && number <= UINT64_MAX >> shift)
-        return number << shift;
-    warn("ignoring %s='%s': expected a whole number%s", name, value,
-         *units ? ", optionally with K, M or G" : "");
-    return fallback;
+    uint64_t number = fallback;
+    if (value && !text_to_number(value, takes_unit, &number))
+        warn("ignoring %s='%s': expected a whole number%s", name, value,
+             takes_unit ? ", optionally with K, M or G" : "");
+    return number;
 }
 
 uint64_t environment_number(const char *name, uint64_t fallback)
 {
-    return read_number(name, "", fallback);
+    return read_number(name, false, fallback);
 }
 
 uint64_t environment_size(const char *name, uint64_t fallback)
 {
-    return read_number(name, "KkMmGg", fallback);
+    return read_number(name, true, fallback);
 }
 
 static bool is_chosen(const char *variable, const char *const *starts)

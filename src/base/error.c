@@ -27,6 +27,8 @@ static struct failure bare_failures[ANYDSL_IO_ERROR + 1];
 
 static _Thread_local struct messages messages;
 
+_Thread_local anydsl_status_t *error_catcher;
+
 static void replace(char **slot, char *message)
 {
     if (*slot != no_memory_message)
@@ -41,17 +43,29 @@ static void free_messages(void *unused)
     replace(&messages.published, NULL);
 }
 
+/// False without memory. A process that has used up its keys still gets messages, and leaks the
+/// last of each thread.
+static bool free_at_thread_end(void)
+{
+    static struct thread_key key;
+    return thread_key_set(&key, free_messages, &messages) != ENOMEM;
+}
+
+void error_state_swap(struct error_state *other)
+{
+    const struct error_state own = {messages.current, messages.published, error_catcher};
+    messages = (struct messages){other->current, other->published};
+    error_catcher = other->catcher;
+    *other = own;
+    free_at_thread_end();
+}
+
 void error_set(const char *format, ...)
 {
-    // A process that has used up its keys still gets messages, and a thread's last then outlives
-    // it.
-    static struct thread_key key;
-    const bool has_memory = thread_key_set(&key, free_messages, &messages) != ENOMEM;
-
     char *message = NULL;
     va_list arguments;
     va_start(arguments, format);
-    if (!has_memory || vasprintf(&message, format, arguments) < 0)
+    if (!free_at_thread_end() || vasprintf(&message, format, arguments) < 0)
         message = no_memory_message;
     va_end(arguments);
     replace(&messages.current, message);

@@ -2,10 +2,6 @@
 
 #include "base/numbers.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-#include <string.h>
-
 static bool reserve(struct text *text, size_t extra)
 {
     if (text->failed || extra >= SIZE_MAX / 2 - text->size) {
@@ -45,20 +41,24 @@ void text_append_string(struct text *text, const char *string)
     text_append(text, string, strlen(string));
 }
 
+void text_vprintf(struct text *text, const char *format, va_list arguments)
+{
+    va_list copy;
+    va_copy(copy, arguments);
+    const int length = vsnprintf(NULL, 0, format, copy);
+    va_end(copy);
+    // The -1 of a failure is too large to reserve.
+    if (reserve(text, (size_t)length))
+        text->size +=
+            (size_t)vsnprintf(text->data + text->size, (size_t)length + 1, format, arguments);
+}
+
 void text_printf(struct text *text, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    int length = vsnprintf(NULL, 0, format, arguments);
+    text_vprintf(text, format, arguments);
     va_end(arguments);
-    if (length < 0)
-        text->failed = true;
-    if (!reserve(text, (size_t)length))
-        return;
-    va_start(arguments, format);
-    vsnprintf(text->data + text->size, (size_t)length + 1, format, arguments);
-    va_end(arguments);
-    text->size += (size_t)length;
 }
 
 void text_append_c_literal(struct text *text, const char *string)
@@ -124,6 +124,21 @@ void text_free(struct text *text)
 {
     free(text->data);
     *text = (struct text){0};
+}
+
+bool text_to_number(const char *string, bool takes_unit, uint64_t *number)
+{
+    static const char units[] = "KkMmGg";
+    char *end = NULL;
+    errno = 0;
+    const uint64_t value = strtoull(string, &end, 10);
+    const char *unit = takes_unit && *end ? strchr(units, *end) : NULL;
+    const unsigned shift = unit ? 10 * (1 + (unsigned)(unit - units) / 2) : 0;
+    if (*string < '0' || *string > '9' || errno != 0 || end[unit ? 1 : 0] != '\0' ||
+        value > UINT64_MAX >> shift)
+        return false;
+    *number = value << shift;
+    return true;
 }
 
 void text_copy(char *buffer, size_t capacity, const char *string)

@@ -4,6 +4,8 @@
 #include "base/error.h"
 #include "os/libc.h"
 
+#include <stdarg.h>
+
 /// Starts zeroed. A failed allocation is remembered, so that a run of appends needs one
 /// `text_status` at its end. `data` is NUL-terminated once anything was appended.
 struct text {
@@ -15,6 +17,8 @@ struct text {
 void text_append(struct text *text, const void *data, size_t size);
 void text_append_string(struct text *text, const char *string);
 PRINTF_LIKE(2) void text_printf(struct text *text, const char *format, ...);
+__attribute__((format(printf, 2, 0))) void text_vprintf(struct text *text, const char *format,
+                                                        va_list arguments);
 
 /// `text_append` as an `os_sink`.
 void text_sink(void *text, const void *data, size_t size);
@@ -39,6 +43,10 @@ static inline bool text_starts_with(const char *string, const char *start)
 {
     return strncmp(string, start, strlen(start)) == 0;
 }
+
+/// Reads a whole number, which with `takes_unit` may end in K, M or G for a power of 1024. False,
+/// and `number` is left alone, if the string is anything else or too large.
+bool text_to_number(const char *string, bool takes_unit, uint64_t *number);
 
 /// Copies as much of `string` as fits into a fixed buffer, and terminates it.
 void text_copy(char *buffer, size_t capacity, const char *string);
