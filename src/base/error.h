@@ -1,4 +1,4 @@
-// Failures inside the library: a status code travels up, and its message waits in the thread.
+// Failures inside the library: functions return a status, and its message is kept for each thread.
 #pragma once
 
 #include <anydsl_runtime.h>
@@ -24,7 +24,8 @@ PRINTF_LIKE(1) __attribute__((cold)) void error_set(const char *format, ...);
 /// The message of this thread's latest `fail`.
 const char *error_message(void);
 
-/// Makes the current message the one that users see, which failures handled inside never change.
+/// Makes the current message that of `anydsl_last_error`. A failure that the library handles itself
+/// is never published.
 const char *error_publish(void);
 const char *error_published(void);
 
@@ -42,7 +43,7 @@ void error_state_swap(struct error_state *other);
 /// Prints one line to standard error, for trouble that fails no call.
 PRINTF_LIKE(1) void warn(const char *format, ...);
 
-/// A counted, unchanging copy of a failure, for handing it to other threads.
+/// A reference-counted, unchanging copy of a failure, for handing it to other threads.
 struct failure;
 
 /// Copies this thread's message. Never NULL: without memory, only the status is kept.
@@ -53,6 +54,6 @@ void failure_release(struct failure *failure);
 /// Makes `failure` this thread's, and returns its status.
 anydsl_status_t failure_raise(const struct failure *failure);
 
-/// Whether the program has heard of the failure, on any thread.
+/// Whether a call on any thread has returned the failure to the program.
 bool failure_is_reported(const struct failure *failure);
 void failure_set_reported(struct failure *failure);

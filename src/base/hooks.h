@@ -1,4 +1,4 @@
-// Calling the hooks of a user's device context.
+// Calling the hooks of a user's device context, for the host's launches, streams and packed calls.
 #pragma once
 
 #include "base/error.h"

@@ -10,7 +10,7 @@
 #define GIB (1024 * MIB)
 #define CACHE_LINE 64
 
-/// For declaring a variable that every launch reads. The compiler then takes no detour to find it.
+/// For declaring a variable that every launch reads. It is then reached without the GOT.
 #define IN_THIS_LIBRARY __attribute__((visibility("hidden")))
 
 static inline uint64_t min_u64(uint64_t a, uint64_t b)

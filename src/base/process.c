@@ -6,24 +6,17 @@
 
 #include <ctype.h>
 #include <inttypes.h>
-#include <stdarg.h>
 
 enum { DEFAULT_TIMEOUT_S = 3600 };
 
 void command_line_add(struct command_line *line, const char *format, ...)
 {
-    char *word = NULL;
     va_list arguments;
     va_start(arguments, format);
-    int length = vasprintf(&word, format, arguments);
+    text_vprintf(&line->words, format, arguments);
     va_end(arguments);
-    if (length < 0) {
-        line->words.failed = true;
-        return;
-    }
-    text_append(&line->words, word, (size_t)length + 1);
+    text_append(&line->words, "", 1);
     line->count++;
-    free(word);
 }
 
 void command_line_add_words(struct command_line *line, const char *words)

@@ -13,7 +13,7 @@ struct command_line {
     bool *timed_out;       // Where `process_run` notes whether the time ran out, or NULL.
 };
 
-/// Adds one argument, whatever characters it holds.
+/// Adds one argument, whatever characters it holds. Its parts must not point into the line.
 PRINTF_LIKE(2) void command_line_add(struct command_line *line, const char *format, ...);
 
 /// Adds the arguments in `words`, split at white space outside quotes. Takes NULL.

@@ -1,13 +1,13 @@
-// A child stays in the program's process group, so that Ctrl-C reaches it. What it has started, as
-// gcc starts cc1, must then be found under /proc.
+// A child stays in the program's process group: in one of its own, Ctrl-C at a terminal would not
+// reach it. So what it has started, as gcc starts cc1, must be found under /proc.
 #include "os/posix/child.h"
 
 #include "os/clock.h"
 #include "os/libc.h"
 
 #include <dirent.h>
+#include <fcntl.h>
 #include <signal.h>
-#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -15,12 +15,9 @@
 #define LONGEST_NAP_NS (50 * NS_PER_MS)
 #define TIME_TO_CLEAN_UP_NS NS_PER_S
 
-enum {
-    NAPS_PER_TIME_WAITED = 128, // An end is noticed less than 1% late.
-    MAX_GENERATIONS = 16,
-};
+enum { NAPS_PER_TIME_WAITED = 128 }; // An end is noticed less than 1% late.
 
-/// Counts naps and not the clock, so that the time in which a job is suspended is left out.
+/// Adds up its sleeps instead of reading the clock, so that time under Ctrl-Z does not count.
 static bool reap_within(pid_t child, uint64_t limit_ns, int *status)
 {
     for (uint64_t waited_ns = 0; waitpid(child, status, WNOHANG) == 0;) {
@@ -32,36 +29,34 @@ static bool reap_within(pid_t child, uint64_t limit_ns, int *status)
     return true;
 }
 
-struct lineage {
-    pid_t process, parent;
-};
-
-/// Reads "PROCESS (NAME) STATE PARENT" from a folder of /proc. Zeros if that fails.
-static struct lineage read_lineage(const char *folder)
+/// Reads "PROCESS (NAME) STATE PARENT" from a folder of /proc. Gives the process, or 0.
+static pid_t read_process(const char *folder, pid_t *parent)
 {
     char path[PATH_MAX];
     char line[128] = "";
     snprintf(path, sizeof path, "/proc/%s/stat", folder);
-    FILE *file = fopen(path, "re");
-    const char *name_end =
-        file && fread(line, 1, sizeof line - 1, file) ? strrchr(line, ')') : NULL;
-    if (file)
-        fclose(file);
+    const int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return 0;
+    const char *name_end = read(file, line, sizeof line - 1) > 0 ? strrchr(line, ')') : NULL;
+    close(file);
     if (!name_end || strlen(name_end) <= strlen(") S "))
-        return (struct lineage){0};
-    return (struct lineage){(pid_t)strtol(line, NULL, 10),
-                            (pid_t)strtol(name_end + strlen(") S "), NULL, 10)};
+        return 0;
+    *parent = (pid_t)strtol(name_end + strlen(") S "), NULL, 10);
+    return (pid_t)strtol(line, NULL, 10);
 }
 
-static void signal_family(pid_t process, int number, int generations)
+/// Sends a signal to a process and, down to `generations`, to its descendants.
+static void signal_tree(pid_t process, int number, int generations)
 {
     // While it is stopped it starts no children and reaps none, so their ids stay theirs.
     kill(process, SIGSTOP);
     DIR *listing = generations > 0 ? opendir("/proc") : NULL;
     for (const struct dirent *item = NULL; listing && (item = readdir(listing));) {
-        const struct lineage other = read_lineage(item->d_name);
-        if (other.parent == process && other.process > 0)
-            signal_family(other.process, number, generations - 1);
+        pid_t parent = 0;
+        const pid_t other = read_process(item->d_name, &parent);
+        if (other > 0 && parent == process)
+            signal_tree(other, number, generations - 1);
     }
     if (listing)
         closedir(listing);
@@ -71,13 +66,14 @@ static void signal_family(pid_t process, int number, int generations)
 
 bool child_wait(pid_t child, uint64_t limit_ns, int *status)
 {
+    enum { MAX_GENERATIONS = 16 };
     if (reap_within(child, limit_ns, status))
         return true;
     // A container may have another's /proc, whose ids mean other processes.
-    const int generations = read_lineage("self").process == getpid() ? MAX_GENERATIONS : 0;
-    signal_family(child, SIGTERM, generations);
+    const int generations = read_process("self", &(pid_t){0}) == getpid() ? MAX_GENERATIONS : 0;
+    signal_tree(child, SIGTERM, generations);
     if (!reap_within(child, TIME_TO_CLEAN_UP_NS, status)) {
-        signal_family(child, SIGKILL, generations);
+        signal_tree(child, SIGKILL, generations);
         reap_within(child, NO_DEADLINE, status);
     }
     return false;

@@ -4,34 +4,36 @@
 
 #include <stdio.h>
 
-#define LONGEST_HOLD_NS NS_PER_S
+#define LONGEST_WAIT_NS NS_PER_S
 
 _Atomic uint32_t fork_generation;
 
-// A fork has the mutex, so that no new holds keep it waiting.
-static struct mutex holds_mutex;
-static atomic_uint holds;
-static struct event_count hold_ended;
+// The threads between `fork_block` and `fork_unblock`. A fork locks the mutex, so that no more
+// come.
+static struct mutex blockers_mutex;
+static atomic_uint blockers;
+static struct event_count blocker_left;
 
+// Every leaf lock and hook that has been used.
 static struct mutex lists_mutex;
 static struct leaf_lock *locks;
 static struct fork_hook *hooks;
 
-static void await_holds(void)
+static void await_blockers(void)
 {
-    const uint64_t deadline_ns = deadline_after(LONGEST_HOLD_NS);
+    const uint64_t deadline_ns = deadline_after(LONGEST_WAIT_NS);
     for (;;) {
-        const uint32_t token = event_count_prepare(&hold_ended);
-        if (holds == 0 || clock_ns() >= deadline_ns)
+        const uint32_t token = event_count_prepare(&blocker_left);
+        if (blockers == 0 || clock_ns() >= deadline_ns)
             return;
-        event_count_wait(&hold_ended, token, deadline_ns);
+        event_count_wait(&blocker_left, token, deadline_ns);
     }
 }
 
 static void lock_all(void)
 {
-    mutex_lock(&holds_mutex);
-    await_holds();
+    mutex_lock(&blockers_mutex);
+    await_blockers();
     mutex_lock(&lists_mutex);
     for (struct leaf_lock *lock = locks; lock; lock = lock->next)
         mutex_lock(&lock->mutex);
@@ -42,12 +44,12 @@ static void unlock_all(void)
     for (struct leaf_lock *lock = locks; lock; lock = lock->next)
         mutex_unlock(&lock->mutex);
     mutex_unlock(&lists_mutex);
-    mutex_unlock(&holds_mutex);
+    mutex_unlock(&blockers_mutex);
 }
 
 static void enter_child(void)
 {
-    holds = 0;
+    blockers = 0;
     fork_generation++;
     unlock_all();
     for (struct fork_hook *hook = hooks; hook; hook = hook->next)
@@ -101,45 +103,48 @@ void fork_hook_install(struct fork_hook *hook)
 uint32_t fork_block(void)
 {
     watch_forks();
-    mutex_lock(&holds_mutex);
-    holds++;
-    mutex_unlock(&holds_mutex);
+    mutex_lock(&blockers_mutex);
+    blockers++;
+    mutex_unlock(&blockers_mutex);
     return fork_generation;
 }
 
-void fork_unblock(uint32_t hold)
+void fork_unblock(uint32_t generation)
 {
-    // In a child that this very thread forked, the hold is gone.
-    if (hold == fork_generation)
-        holds--;
-    event_count_notify(&hold_ended);
+    // In a child that this very thread forked, the count was reset.
+    if (generation == fork_generation)
+        blockers--;
+    event_count_notify(&blocker_left);
 }
 
-static uint32_t held_word(void)
+/// What a work lock contains while this process has it locked. Any other value means that it is
+/// free.
+static uint32_t locked_word(void)
 {
     watch_forks();
-    return fork_generation << WORK_GENERATION_SHIFT | WORK_HELD;
+    return fork_generation << WORK_GENERATION_SHIFT | WORK_LOCKED;
 }
 
 bool work_try_lock(struct work_lock *lock)
 {
-    const uint32_t held = held_word();
+    const uint32_t locked = locked_word();
     uint32_t word = atomic_load_explicit(&lock->word, memory_order_relaxed);
-    return (word & ~(uint32_t)WORK_CONTENDED) != held &&
-           atomic_compare_exchange_strong(&lock->word, &word, held);
+    return (word & ~(uint32_t)WORK_CONTENDED) != locked &&
+           atomic_compare_exchange_strong(&lock->word, &word, locked);
 }
 
 void work_lock_slowly(struct work_lock *lock)
 {
-    const uint32_t held = held_word();
-    uint32_t take_as = held;
+    const uint32_t locked = locked_word();
+    uint32_t take_as = locked;
     for (;;) {
         uint32_t word = atomic_load_explicit(&lock->word, memory_order_relaxed);
-        if ((word & ~(uint32_t)WORK_CONTENDED) != held) {
+        if ((word & ~(uint32_t)WORK_CONTENDED) != locked) {
             if (atomic_compare_exchange_weak(&lock->word, &word, take_as))
                 return;
-        } else if (atomic_compare_exchange_weak(&lock->word, &word, held | WORK_CONTENDED)) {
-            take_as = held | WORK_CONTENDED;
+        } else if (atomic_compare_exchange_weak(&lock->word, &word, locked | WORK_CONTENDED)) {
+            // Others may be asleep too, so this thread must wake one when it unlocks.
+            take_as = locked | WORK_CONTENDED;
             futex_wait(&lock->word, take_as, NO_DEADLINE);
         }
     }

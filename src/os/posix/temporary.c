@@ -1,27 +1,19 @@
-// A name ends in "anydsl-SPACE-PID-" and more. SPACE stands for the processes whose ids mean the
-// same as ours: those of this boot of this machine, in this container. It is 0 where that is
-// unknown.
+// A name contains "anydsl-SPACE-PID-". Processes have the same SPACE if they share their process
+// ids: same machine, boot and container. It is 0 where that is unknown.
 #include "os/temporary.h"
 
 #include "os/clock.h"
+#include "os/path.h"
 
 #include <dirent.h>
-#include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <stddef.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-#define XXH_INLINE_ALL
-#include <xxhash.h>
 
 #define TAG "anydsl-"
 
@@ -36,44 +28,15 @@ enum {
 
 static uint64_t own_space(void)
 {
-    char boot[sizeof "01234567-89ab-cdef-0123-456789abcdef"];
+    char boot[sizeof "01234567"] = "";
     struct stat ids;
     const int file = open("/proc/sys/kernel/random/boot_id", O_RDONLY | O_CLOEXEC);
     if (file < 0)
         return 0;
-    const bool known = read(file, boot, sizeof boot) == (ssize_t)sizeof boot &&
-                       stat("/proc/self/ns/pid", &ids) == 0;
+    const bool known =
+        read(file, boot, sizeof boot - 1) > 0 && stat("/proc/self/ns/pid", &ids) == 0;
     close(file);
-    return known ? XXH3_64bits_withSeed(boot, sizeof boot, ids.st_ino) : 0;
-}
-
-/// Reads the last tag of a name, since the name of the file to replace may have had one too.
-static bool read_maker(const char *name, uint64_t *space, pid_t *process)
-{
-    const char *digits = NULL;
-    for (const char *at = strstr(name, TAG); at; at = strstr(at + 1, TAG))
-        digits = at + strlen(TAG);
-    if (!digits || strspn(digits, "0123456789abcdef") != SPACE_DIGITS ||
-        digits[SPACE_DIGITS] != '-')
-        return false;
-    char *end = NULL;
-    const long id = strtol(digits + SPACE_DIGITS + 1, &end, 10);
-    *space = strtoull(digits, NULL, 16);
-    *process = (pid_t)id;
-    return id > 0 && id <= INT32_MAX && *end == '-';
-}
-
-static bool is_abandoned(DIR *folder, const char *name, uint64_t our_space)
-{
-    uint64_t space = 0;
-    pid_t process = 0;
-    struct stat info;
-    if (!read_maker(name, &space, &process) ||
-        fstatat(dirfd(folder), name, &info, AT_SYMLINK_NOFOLLOW) != 0 || info.st_uid != geteuid())
-        return false;
-    if (space != 0 && space == our_space)
-        return kill(process, 0) != 0 && errno == ESRCH;
-    return time(NULL) - info.st_mtim.tv_sec > ABANDONED_AFTER_S;
+    return known ? strtoull(boot, NULL, 16) << 32 ^ ids.st_ino : 0;
 }
 
 static int remove_entry(const char *path, const struct stat *info, int type, struct FTW *walk)
@@ -89,40 +52,58 @@ static void remove_tree(const char *path)
     nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
 }
 
-/// Each process does this once for a folder, as listing it takes time.
-static void sweep(const char *folder, uint64_t our_space)
+struct sweep {
+    const char *folder;
+    uint64_t space;
+};
+
+static void remove_if_abandoned(void *context, const void *name, size_t size)
 {
-    static _Atomic uint64_t swept[REMEMBERED_FOLDERS];
-    const uint64_t key = XXH3_64bits_withSeed(folder, strlen(folder), (uint64_t)getpid());
-    DIR *listing =
-        atomic_exchange(&swept[key % REMEMBERED_FOLDERS], key) != key ? opendir(folder) : NULL;
-    if (!listing)
+    (void)size;
+    const struct sweep *sweep = context;
+    // The last tag counts, since the name of the file to replace may have had one too.
+    const char *space = NULL;
+    for (const char *at = strstr(name, TAG); at; at = strstr(at + 1, TAG))
+        space = at + strlen(TAG);
+    if (!space || strspn(space, "0123456789abcdef") != SPACE_DIGITS || space[SPACE_DIGITS] != '-')
         return;
-    for (const struct dirent *item = NULL; (item = readdir(listing));) {
-        char *path = NULL;
-        if (is_abandoned(listing, item->d_name, our_space) &&
-            asprintf(&path, "%s/%s", folder, item->d_name) >= 0) {
-            remove_tree(path);
-            free(path);
-        }
-    }
-    closedir(listing);
+    char *end = NULL;
+    const long process = strtol(space + SPACE_DIGITS + 1, &end, 10);
+    char path[PATH_MAX];
+    struct stat info;
+    if (process <= 0 || process > INT32_MAX || *end != '-' ||
+        snprintf(path, sizeof path, "%s/%s", sweep->folder, (const char *)name) >= PATH_MAX ||
+        fstatat(AT_FDCWD, path, &info, AT_SYMLINK_NOFOLLOW) != 0 || info.st_uid != geteuid())
+        return;
+    const bool is_our_space = sweep->space != 0 && strtoull(space, NULL, 16) == sweep->space;
+    if (is_our_space ? kill((pid_t)process, 0) != 0 && errno == ESRCH
+                     : time(NULL) - info.st_mtim.tv_sec > ABANDONED_AFTER_S)
+        remove_tree(path);
 }
 
-/// A name in `folder` that starts with `stem` and ends with `ending`.
+/// Each process does this once for a folder, as listing it takes time.
+static void sweep_once(struct sweep sweep)
+{
+    static _Atomic uint64_t swept[REMEMBERED_FOLDERS];
+    uint64_t hash = (uint64_t)getpid();
+    for (const char *at = sweep.folder; *at; at++)
+        hash = 131 * hash + (unsigned char)*at;
+    if (atomic_exchange(&swept[hash % REMEMBERED_FOLDERS], hash) != hash)
+        os_folder_list(sweep.folder, remove_if_abandoned, &sweep);
+}
+
+/// A name in `folder` that starts with `stem` and ends with `ending`. NULL without memory.
 static char *make_name(const char *folder, const char *stem, const char *ending)
 {
     static atomic_uint names_made;
     const uint64_t space = own_space();
-    sweep(folder, space);
+    sweep_once((struct sweep){folder, space});
     char *name = NULL;
     // The time tells apart processes that have had the same id.
-    if (asprintf(&name, "%s/%.*s%s" TAG "%016" PRIx64 "-%d-%x.%" PRIx64 "%s", folder,
-                 KEPT_NAME_BYTES, stem, *stem ? "." : "", space, getpid(), names_made++, clock_ns(),
-                 ending) >= 0)
-        return name;
-    errno = ENOMEM;
-    return NULL;
+    const int length = asprintf(&name, "%s/%.*s%s" TAG "%016" PRIx64 "-%d-%x.%" PRIx64 "%s", folder,
+                                KEPT_NAME_BYTES, stem, *stem ? "." : "", space, getpid(),
+                                names_made++, clock_ns(), ending);
+    return length >= 0 ? name : NULL;
 }
 
 char *temporary_name(const char *path)
@@ -134,7 +115,7 @@ char *temporary_name(const char *path)
     return name;
 }
 
-/// Its user holds `path`. The folder stays open, so that emptying it takes neither memory nor a
+/// Callers get `path`. The folder stays open, so that emptying it takes neither memory nor a
 /// descriptor: a lack of those may be why the work in it has failed.
 struct folder {
     DIR *listing;

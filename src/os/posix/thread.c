@@ -8,18 +8,18 @@
 #include <signal.h>
 #include <unistd.h>
 
-// An id is a serial number above the system's own id, which the system gives out again.
+// The system reuses its ids, so ours have a serial number in their upper half.
 enum { SYSTEM_ID_BITS = 32 };
 #define NO_ID_YET UINT64_MAX
 
 _Thread_local uint64_t known_thread_id = NO_ID_YET;
 static _Atomic uint64_t last_serial;
-// In a forked child: the one thread that came along, and the last serial of the parent's.
-static uint64_t forker, last_serial_at_fork;
+// In a forked child: the only thread of the parent that lives on, and the parent's last serial.
+static uint64_t forking_thread, last_serial_at_fork;
 
 static void note_fork(void)
 {
-    forker = known_thread_id;
+    forking_thread = known_thread_id;
     last_serial_at_fork = last_serial;
 }
 
@@ -36,7 +36,7 @@ uint64_t thread_id(void)
 bool thread_is_alive(uint64_t id)
 {
     if (id >> SYSTEM_ID_BITS <= last_serial_at_fork)
-        return id == forker;
+        return id == forking_thread;
     return kill((pid_t)(uint32_t)id, 0) == 0 || errno != ESRCH;
 }
 
