@@ -1,7 +1,8 @@
 // A cubin is an ELF file. NVIDIA does not document what follows, which is what ptxas writes: a
 // kernel's symbol has a flag, and its section .nv.info.NAME is a list of attributes.
+#include "platforms/cuda/cubin.h"
+
 #include "formats/elf.h"
-#include "platforms/cuda/image.h"
 
 #include <string.h>
 

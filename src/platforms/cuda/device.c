@@ -3,6 +3,7 @@
 #include "base/numbers.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 enum { FIRST_MAJOR_WITH_ITS = 7 }; // Independent thread scheduling came with Volta.
 
@@ -75,23 +76,22 @@ anydsl_status_t cuda_describe(uint32_t index, struct device_info *info)
     return ANYDSL_OK;
 }
 
-static anydsl_status_t open_device(struct cuda_device *device)
+anydsl_status_t cuda_open(uint32_t index, void **out)
 {
-    TRY(CU(DeviceGet, &device->handle, (int)device->index));
-    TRY(get_shared_limit(device->handle, &device->max_shared_bytes));
-    // Never released: at exit the driver may be gone, and other libraries may still need it.
-    return BESIDE_CAPTURE(CU(DevicePrimaryCtxRetain, &device->context, device->handle));
-}
-
-anydsl_status_t cuda_open(uint32_t index, void **result)
-{
+    CUdevice handle = 0;
+    uint32_t max_shared_bytes = 0;
+    TRY(CU(DeviceGet, &handle, (int)index));
+    TRY(get_shared_limit(handle, &max_shared_bytes));
     struct cuda_device *device = malloc(sizeof *device);
     if (!device)
         return fail_memory();
-    *device = (struct cuda_device){.index = index, .spare_lock = PTHREAD_MUTEX_INITIALIZER};
-    anydsl_status_t status = open_device(device);
+    *device = (struct cuda_device){
+        .handle = handle, .index = index, .max_shared_bytes = max_shared_bytes};
+    // Never released: at exit the driver may be gone, and other libraries may still need it.
+    const anydsl_status_t status =
+        CAPTURE_SAFE(CU(DevicePrimaryCtxRetain, &device->context, handle));
     if (status == ANYDSL_OK)
-        *result = device;
+        *out = device;
     else
         free(device);
     return status;
@@ -105,27 +105,27 @@ static anydsl_status_t enable_peer(const struct cuda_device *device, const struc
     if (!*possible)
         return ANYDSL_OK;
     TRY(cuda_enter(device));
-    CUresult result = BESIDE_CAPTURE(cu.CtxEnablePeerAccess(peer->context, 0));
+    CUresult result = CAPTURE_SAFE(cu.CtxEnablePeerAccess(peer->context, 0));
     return cuda_leave(result == CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED
                           ? ANYDSL_OK
                           : cuda_check(result, "cuCtxEnablePeerAccess"));
 }
 
-bool cuda_reaches(void *self, void *other)
+bool cuda_reaches(void *handle, void *other)
 {
     // The driver copies between any two GPUs. Peer access only spares it the way through the host,
     // so it does not matter if that is refused.
-    struct cuda_device *device = self;
+    struct cuda_device *device = handle;
     const struct cuda_device *peer = other;
     int possible = 0;
-    if (device != peer && !atomic_exchange(&device->knows_peer[peer->index], true))
+    if (device != peer && !atomic_exchange(&device->tried_peer[peer->index], true))
         enable_peer(device, peer, &possible);
     return true;
 }
 
-anydsl_status_t cuda_share(void *self, void *other, const struct memory *memory)
+anydsl_status_t cuda_share(void *handle, void *other, const struct memory *memory)
 {
-    struct cuda_device *device = self;
+    struct cuda_device *device = handle;
     const struct cuda_device *owner = other;
     if (memory->kind != MEMORY_DEVICE || device->accesses_peer[owner->index])
         return ANYDSL_OK;

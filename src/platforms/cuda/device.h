@@ -4,28 +4,23 @@
 #include "platforms/cuda/driver.h"
 #include "platforms/platform.h"
 
-#include <pthread.h>
-
-enum { CUDA_SPARE_EVENTS = 1024 };
-
+/// Does not change after `cuda_open`, but for the last two fields, which are private to this file.
 struct cuda_device {
     CUdevice handle;
     CUcontext context;
     uint32_t index;
     uint32_t max_shared_bytes;
-    atomic_bool knows_peer[MAX_DEVICES_PER_PLATFORM];    // A copy has asked for access to it.
-    atomic_bool accesses_peer[MAX_DEVICES_PER_PLATFORM]; // A launch has got it.
 
-    pthread_mutex_t spare_lock;
-    uint32_t spare_count;
-    CUevent spare_events[CUDA_SPARE_EVENTS];
+    // By the peer's index.
+    atomic_bool tried_peer[MAX_DEVICES_PER_PLATFORM];    // A copy has asked for access to it.
+    atomic_bool accesses_peer[MAX_DEVICES_PER_PLATFORM]; // A launch has got that access.
 };
 
 anydsl_status_t cuda_probe(uint32_t *count);
 anydsl_status_t cuda_describe(uint32_t index, struct device_info *info);
-anydsl_status_t cuda_open(uint32_t index, void **result);
-bool cuda_reaches(void *self, void *other);
-anydsl_status_t cuda_share(void *self, void *other, const struct memory *memory);
+anydsl_status_t cuda_open(uint32_t index, void **out);
+bool cuda_reaches(void *handle, void *other);
+anydsl_status_t cuda_share(void *handle, void *other, const struct memory *memory);
 
 /// Makes the device's context current until `cuda_leave`, which gives the thread its own back.
 static inline anydsl_status_t cuda_enter(const struct cuda_device *device)

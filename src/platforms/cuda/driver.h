@@ -89,7 +89,7 @@ static inline anydsl_status_t cuda_check(CUresult result, const char *function)
 
 /// For a call that may allocate, load or wait. While another library captures a graph, on any
 /// stream of any thread, the driver would refuse such a call and spoil the capture.
-#define BESIDE_CAPTURE(call)                                                                       \
+#define CAPTURE_SAFE(call)                                                                         \
     __extension__({                                                                                \
         CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;                                 \
         const bool relaxed = cu.ThreadExchangeStreamCaptureMode(&mode) == CUDA_SUCCESS;            \

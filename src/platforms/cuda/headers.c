@@ -1,92 +1,62 @@
 #include "platforms/cuda/headers.h"
 
-#include "base/file.h"
-#include "base/numbers.h"
-#include "formats/c_include.h"
+#include "formats/headers.h"
+#include "os/libc.h"
 
-#include <string.h>
+struct search {
+    const char *kernel_folder;
+    struct headers found;
+    struct own_headers *own;
+    const struct header *files[MAX_OWN_HEADERS]; // What each of its names means.
+    bool needs_mending;
+};
 
-#define MAX_HEADER_BYTES (256 * MIB)
-
-static char *find(const char *folder, struct c_include include)
+/// Fails if the headers cannot all be given from memory.
+static anydsl_status_t add_header(void *user, const struct header *from, struct c_include include)
 {
-    struct text path = {0};
-    text_printf(&path, "%s/%.*s", include.name[0] == '/' ? "" : folder, include.length,
-                include.name);
-    char *real = path.failed ? NULL : realpath(path.data, NULL);
-    text_free(&path);
-    return real;
-}
-
-/// Takes over `path`. False if the headers cannot all be given from memory.
-static bool add(struct own_headers *headers, struct c_include include, char *path, bool *unreadable)
-{
-    for (int i = 0; i < headers->count; i++) {
-        if (strncmp(headers->names[i], include.name, (size_t)include.length) == 0 &&
-            headers->names[i][include.length] == '\0') {
-            bool same = strcmp(headers->paths[i], path) == 0;
-            free(path);
-            return same;
-        }
+    struct search *search = user;
+    struct own_headers *own = search->own;
+    struct header *header = NULL;
+    if (include.quoted)
+        TRY(headers_find(&search->found, from->folder, include, &header));
+    if (!header)
+        TRY(headers_find(&search->found, search->kernel_folder, include, &header));
+    if (!header)
+        return ANYDSL_OK;
+    const size_t length = (size_t)include.length;
+    for (int i = 0; i < own->count; i++) {
+        if (strncmp(own->names[i], include.name, length) == 0 && own->names[i][length] == '\0')
+            return search->files[i] == header ? ANYDSL_OK : ANYDSL_UNSUPPORTED;
     }
-    struct text contents = {0};
+    if (own->count == MAX_OWN_HEADERS)
+        return ANYDSL_UNSUPPORTED;
+
     struct text text = {0};
-    bool usable = headers->count < MAX_OWN_HEADERS &&
-                  file_read(path, MAX_HEADER_BYTES, &contents) == ANYDSL_OK;
-    if (usable) {
-        const char *start = text_skip_byte_order_mark(contents.data);
-        *unreadable |= start != contents.data;
-        for (char *at = contents.data; (at = strchr(at, '\r')); at++) {
-            *unreadable |= at[1] != '\n';
-            *at = at[1] == '\n' ? '\r' : '\n';
-        }
-        text_append_string(&text, "#line 1 ");
-        text_append_c_literal(&text, path);
-        text_printf(&text, "\n%s\n", start);
-        headers->names[headers->count] = strndup(include.name, (size_t)include.length);
-        headers->paths[headers->count] = path;
-        headers->texts[headers->count] = text.data;
-        usable = headers->names[headers->count++] && !text.failed;
-    } else {
-        free(path);
-    }
-    text_free(&contents);
-    return usable;
-}
-
-static bool scan(struct own_headers *headers, const char *text, const char *folder,
-                 const char *kernel_folder, bool *unreadable)
-{
-    struct c_include include;
-    for (struct c_token token = c_include_start(text); c_include_next(&token, &include);) {
-        char *path = include.quoted ? find(folder, include) : NULL;
-        if (!path && include.name)
-            path = find(kernel_folder, include);
-        if (path && !add(headers, include, path, unreadable))
-            return false;
-    }
-    return true;
+    text_append_string(&text, "#line 1 ");
+    text_append_c_literal(&text, header->path);
+    text_printf(&text, "\n%s\n", header->text);
+    search->needs_mending |= header->was_mended;
+    search->files[own->count] = header;
+    own->texts[own->count] = text.data;
+    own->names[own->count] = strndup(include.name, length);
+    return own->names[own->count++] ? text_status(&text) : fail_memory();
 }
 
 void own_headers_read(const struct code *source, struct own_headers *headers)
 {
-    bool unreadable = false;
+    struct search search = {.kernel_folder = source->directory, .own = headers};
+    const struct header kernel = {.text = source->data, .folder = source->directory};
     headers->count = 0;
-    bool usable = scan(headers, source->data, source->directory, source->directory, &unreadable);
-    for (int i = 0; usable && i < headers->count; i++) {
-        char *folder = path_directory(headers->paths[i]);
-        usable = folder && scan(headers, headers->texts[i], folder, source->directory, &unreadable);
-        free(folder);
-    }
-    if (!usable || !unreadable)
+    if (headers_walk(&search.found, &kernel, add_header, &search) != ANYDSL_OK ||
+        !search.needs_mending)
         own_headers_free(headers);
+    headers_free(&search.found);
 }
 
 void own_headers_free(struct own_headers *headers)
 {
     for (int i = 0; i < headers->count; i++) {
         free(headers->names[i]);
-        free(headers->paths[i]);
         free(headers->texts[i]);
     }
     headers->count = 0;

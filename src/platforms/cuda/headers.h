@@ -9,7 +9,6 @@ enum { MAX_OWN_HEADERS = 256 };
 struct own_headers {
     int count;
     char *names[MAX_OWN_HEADERS]; // As `#include` spells them.
-    char *paths[MAX_OWN_HEADERS];
     char *texts[MAX_OWN_HEADERS];
 };
 

@@ -21,7 +21,7 @@ static anydsl_status_t allocate(struct memory *memory)
 anydsl_status_t cuda_alloc(void *device, struct memory *memory)
 {
     TRY(cuda_enter(device));
-    anydsl_status_t status = cuda_leave(BESIDE_CAPTURE(allocate(memory)));
+    anydsl_status_t status = cuda_leave(CAPTURE_SAFE(allocate(memory)));
     // The size is the only argument that can be invalid, by being beyond any address space.
     return status == ANYDSL_INVALID_ARGUMENT ? ANYDSL_OUT_OF_MEMORY : status;
 }
@@ -30,9 +30,9 @@ void cuda_free(void *device, const struct memory *memory)
 {
     // This fails only where the context is lost, and its memory with it.
     if (cuda_enter(device) == ANYDSL_OK)
-        cuda_leave(BESIDE_CAPTURE(memory->kind == MEMORY_PINNED
-                                      ? CU(MemFreeHost, memory->pointer)
-                                      : CU(MemFree, (uintptr_t)memory->pointer)));
+        cuda_leave(CAPTURE_SAFE(memory->kind == MEMORY_PINNED
+                                    ? CU(MemFreeHost, memory->pointer)
+                                    : CU(MemFree, (uintptr_t)memory->pointer)));
 }
 
 anydsl_status_t cuda_device_pointer(void *device, void *host_pointer, void **pointer)
@@ -103,9 +103,9 @@ static anydsl_status_t enqueue_copy(CUstream stream, const struct copy *copy)
     return CU(MemcpyAsync, to.address, from.address, copy->size, stream);
 }
 
-anydsl_status_t cuda_copy(void *self, const struct copy *copy)
+anydsl_status_t cuda_copy(void *handle, const struct copy *copy)
 {
-    const struct cuda_queue *queue = self;
+    const struct cuda_queue *queue = handle;
     TRY(cuda_enter(queue->device));
-    return cuda_leave(BESIDE_CAPTURE(enqueue_copy(queue->stream, copy)));
+    return cuda_leave(CAPTURE_SAFE(enqueue_copy(queue->stream, copy)));
 }

@@ -6,4 +6,4 @@
 anydsl_status_t cuda_alloc(void *device, struct memory *memory);
 void cuda_free(void *device, const struct memory *memory);
 anydsl_status_t cuda_device_pointer(void *device, void *host_pointer, void **pointer);
-anydsl_status_t cuda_copy(void *self, const struct copy *copy);
+anydsl_status_t cuda_copy(void *handle, const struct copy *copy);

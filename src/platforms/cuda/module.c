@@ -1,18 +1,18 @@
 #include "platforms/cuda/module.h"
 
 #include "base/numbers.h"
+#include "platforms/cuda/device.h"
 #include "platforms/cuda/image.h"
-#include "platforms/cuda/queue.h"
 
-#include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
-enum { JIT_LOG_BYTES = 8192, NAMES_IN_MESSAGE = 8 };
+enum { JIT_LOG_BYTES = 8192, NAMES_IN_MESSAGE = 8, MAX_ASCII = 0x7F };
 
 struct kernel {
     CUfunction function;
-    atomic_uint granted_shared_bytes; // What a launch may ask for as things stand,
-    uint32_t max_shared_bytes;        // and what the driver can be asked to grant.
+    atomic_uint granted_shared_bytes; // The dynamic shared memory that a launch may have now.
+    uint32_t max_shared_bytes;        // The most that the driver can be asked to grant.
     struct text parameters;
     struct kernel_info info;
     char name[];
@@ -22,7 +22,7 @@ struct module {
     struct cuda_device *device;
     CUmodule handle;
     struct name_index *kernels; // Those that were looked up.
-    struct name_index *index;   // Of all in the image.
+    struct name_index *index;   // The image's description of each kernel.
     struct code image;          // Only its format and data.
     _Alignas(max_align_t) char data[];
 };
@@ -31,7 +31,7 @@ struct module {
 static void keep_to_ascii(char *text)
 {
     for (; *text; text++) {
-        if (!isascii((unsigned char)*text))
+        if ((unsigned char)*text > MAX_ASCII)
             *text = '?';
     }
 }
@@ -42,7 +42,7 @@ static anydsl_status_t load_image(struct module *module)
     CUjit_option options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
     void *values[] = {log, (void *)(sizeof log - 1)};
     TRY(cuda_enter(module->device));
-    anydsl_status_t status = cuda_leave(BESIDE_CAPTURE(
+    anydsl_status_t status = cuda_leave(CAPTURE_SAFE(
         CU(ModuleLoadDataEx, &module->handle, module->data, COUNT_OF(options), options, values)));
     if (status == ANYDSL_OK)
         return status;
@@ -50,26 +50,23 @@ static anydsl_status_t load_image(struct module *module)
                 cuda_driver_minor(), error_message(), *log ? "\n" : "", log);
 }
 
-anydsl_status_t cuda_load(void *device, const struct code *code, void **result)
+anydsl_status_t cuda_load(void *device, const struct code *code, void **out)
 {
-    if (cuda_is_cubin(code))
-        TRY(cubin_check(code));
-
     struct module *module = malloc(sizeof *module + code->size + 1);
     if (!module)
         return fail_memory();
-    module->device = device;
-    module->kernels = NULL;
-    module->index = NULL;
-    module->image = (struct code){.format = code->format, .data = module->data, .size = code->size};
+    *module = (struct module){.device = device};
+    module->image = (struct code){
+        .format = code->format, .path = code->path, .data = module->data, .size = code->size};
     memcpy(module->data, code->data, code->size + 1);
-    if (!cuda_is_cubin(code))
+    if (code->format->kind != FORMAT_BINARY)
         keep_to_ascii(module->data);
     anydsl_status_t status = cuda_image_index(&module->image, &module->index);
+    module->image.path = ""; // It belongs to the caller.
     if (status == ANYDSL_OK)
         status = load_image(module);
     if (status == ANYDSL_OK) {
-        *result = module;
+        *out = module;
     } else {
         name_index_free(module->index);
         free(module);
@@ -82,7 +79,7 @@ static anydsl_status_t fail_no_kernel(const struct module *module)
 {
     struct text names = {0};
     struct text list = {0};
-    cuda_image_kernels(&module->image, &names);
+    cuda_list_kernels(&module->image, &names);
     size_t at = 0;
     for (int i = 0; i < NAMES_IN_MESSAGE && at < names.size && !names.failed; i++) {
         text_printf(&list, "%s%s", i > 0 ? ", " : "", names.data + at);
@@ -144,9 +141,9 @@ static anydsl_status_t describe_kernel(const struct module *module, const char *
     return text_status(&kernel->parameters);
 }
 
-anydsl_status_t cuda_lookup(void *self, const char *name, struct kernel_info *info)
+anydsl_status_t cuda_lookup(void *handle, const char *name, struct kernel_info *info)
 {
-    struct module *module = self;
+    struct module *module = handle;
     struct kernel *kernel = name_index_find(module->kernels, name, strlen(name));
     if (kernel) {
         *info = kernel->info;
@@ -159,7 +156,7 @@ anydsl_status_t cuda_lookup(void *self, const char *name, struct kernel_info *in
     memcpy(kernel->name, name, strlen(name) + 1);
     anydsl_status_t status = cuda_enter(module->device);
     if (status == ANYDSL_OK)
-        status = cuda_leave(BESIDE_CAPTURE(describe_kernel(module, name, kernel, info)));
+        status = cuda_leave(CAPTURE_SAFE(describe_kernel(module, name, kernel, info)));
     if (status == ANYDSL_OK)
         status = name_index_add(&module->kernels, kernel->name, strlen(name), kernel);
     if (status != ANYDSL_OK) {
@@ -182,27 +179,4 @@ anydsl_status_t cuda_prepare_function(const struct launch *launch, CUfunction *f
            (int)kernel->max_shared_bytes));
     kernel->granted_shared_bytes = UINT32_MAX; // Core keeps launches within the most.
     return ANYDSL_OK;
-}
-
-__attribute__((cold, noinline)) static anydsl_status_t
-launch_with_more_shared_memory(struct cuda_queue *queue, const struct launch *launch)
-{
-    CUfunction function = NULL;
-    TRY(cuda_enter(queue->device));
-    TRY(cuda_leave(cuda_prepare_function(launch, &function)));
-    return cuda_launch(queue, launch);
-}
-
-anydsl_status_t cuda_launch(void *self, const struct launch *launch)
-{
-    struct cuda_queue *queue = self;
-    const struct kernel *kernel = launch->kernel;
-    if (launch->shared_bytes > kernel->granted_shared_bytes)
-        return launch_with_more_shared_memory(queue, launch);
-    TRY(cuda_enter(queue->device));
-    const uint32_t *grid = launch->grid;
-    const uint32_t *block = launch->block;
-    return cuda_leave(CU(LaunchKernel, kernel->function, grid[0] / block[0], grid[1] / block[1],
-                         grid[2] / block[2], block[0], block[1], block[2], launch->shared_bytes,
-                         queue->stream, launch->values, NULL));
 }

@@ -1,12 +1,11 @@
-// CUDA C++ through NVRTC.
-#include "platforms/cuda/compile.h"
+#include "platforms/cuda/nvrtc.h"
 
 #include "base/environment.h"
 #include "base/file.h"
-#include "base/fork.h"
 #include "base/library.h"
 #include "base/numbers.h"
 #include "base/process.h"
+#include "os/fork.h"
 #include "platforms/cuda/driver.h"
 #include "platforms/cuda/headers.h"
 #include "platforms/cuda/toolkit.h"
@@ -35,13 +34,12 @@ enum { MAX_ARCHITECTURES = 256, FIRST_VERSION_WITH_CACHE = 1209 };
 struct nvrtc {
     NVRTC_FUNCTIONS(NVRTC_POINTER)
     int major, minor;
-    char *folder;
 };
 
 #define NVRTC_SYMBOL(name) {"nvrtc" #name, offsetof(struct nvrtc, name), false},
 
 /// The newest NVRTC whose output the driver takes, and which still knows the GPU.
-static anydsl_status_t find_library(struct architecture target, char path[PATH_MAX])
+static anydsl_status_t find_library(int architecture, char path[PATH_MAX])
 {
     static const struct {
         const char *name;
@@ -56,20 +54,20 @@ static anydsl_status_t find_library(struct architecture target, char path[PATH_M
                    : fail(ANYDSL_NOT_FOUND, "ANYDSL_NVRTC is too long for a path");
     int newest = 0;
     for (size_t i = 0; i < COUNT_OF(releases); i++) {
-        if (target.number < releases[i].oldest_architecture ||
+        if (architecture < releases[i].oldest_architecture ||
             (cuda_driver_major() != 0 && cuda_driver_major() < releases[i].major))
             continue;
         newest = newest ? newest : releases[i].major;
-        if (toolkit_library(releases[i].name, path))
+        if (cuda_find_library(releases[i].name, path))
             return ANYDSL_OK;
     }
     return fail(ANYDSL_NOT_FOUND,
                 "a .cu file needs NVRTC, from CUDA %d at the newest for this driver and sm_%d: "
                 "install that toolkit and set CUDA_HOME, or name its libnvrtc in ANYDSL_NVRTC",
-                newest ? newest : releases[COUNT_OF(releases) - 1].major, target.number);
+                newest ? newest : releases[COUNT_OF(releases) - 1].major, architecture);
 }
 
-/// Adds each folder of cuda_fp16.h and its kin after `option`. Those beside the library match it
+/// Adds each folder of cuda_fp16.h and the like after `option`. Those beside the library match it
 /// best.
 static void add_toolkit_folders(const char *library, const char *option, struct command_line *line)
 {
@@ -78,22 +76,21 @@ static void add_toolkit_folders(const char *library, const char *option, struct 
     command_line_add(line, "%s%.*s/../include", option, length, slash ? library : ".");
     command_line_add(line, "%s%.*s/../include/cccl", option, length, slash ? library : ".");
     char header[PATH_MAX];
-    if (toolkit_file("include/cuda_fp16.h", header))
+    if (cuda_find_file("include", "cuda_fp16.h", header))
         command_line_add(line, "%s%.*s", option, (int)(strrchr(header, '/') - header), header);
 }
 
-void nvrtc_identify(struct architecture target, struct text *identity)
+void nvrtc_identify(int architecture, struct text *identity)
 {
     char path[PATH_MAX];
-    if (find_library(target, path) != ANYDSL_OK)
+    if (find_library(architecture, path) != ANYDSL_OK)
         return;
     program_identify(path, identity);
     struct command_line folders = {0};
     add_toolkit_folders(path, TOOLKIT_FOLDER, &folders);
     identity->failed |= folders.words.failed;
-    const struct text *words = &folders.words;
-    for (size_t at = 0; !words->failed && at < words->size; at += strlen(words->data + at) + 1)
-        text_printf(identity, " \"%s\"\n", words->data + at);
+    FOR_EACH_STRING (word, &folders.words)
+        text_printf(identity, " \"%s\"\n", word);
     command_line_free(&folders);
     environment_describe((const char *[]){"NVRTC_", "__NVRTC", "NVVM_", "LIBNVVM_", NULL},
                          identity);
@@ -113,23 +110,21 @@ static anydsl_status_t load(const char *path, struct nvrtc *nvrtc)
     if (library_load((const char *[]){path, NULL}, symbols, COUNT_OF(symbols), nvrtc) != ANYDSL_OK)
         return fail(ANYDSL_NOT_FOUND, "a .cu file needs NVRTC, from the CUDA toolkit: %s",
                     error_message());
-    const uint32_t hold = fork_block();
+    const uint32_t blocked = fork_block();
     const nvrtcResult result = nvrtc->Version(&nvrtc->major, &nvrtc->minor);
-    fork_unblock(hold);
+    fork_unblock(blocked);
     TRY(check(nvrtc, result));
-    nvrtc->folder = path_directory(path);
-    if (!nvrtc->folder)
-        return fail_memory();
 
     // NVRTC opens this by name alone, which fails unless its folder is on the loader's path.
     char builtins[PATH_MAX];
-    if (strchr(path, '/') && path_format(builtins, "%s/libnvrtc-builtins.so.%d.%d", nvrtc->folder,
-                                         nvrtc->major, nvrtc->minor))
+    const char *slash = strrchr(path, '/');
+    if (slash && path_format(builtins, "%.*s/libnvrtc-builtins.so.%d.%d", (int)(slash - path), path,
+                             nvrtc->major, nvrtc->minor))
         library_load((const char *[]){builtins, NULL}, NULL, 0, NULL);
     return ANYDSL_OK;
 }
 
-static anydsl_status_t add_target(const struct nvrtc *nvrtc, struct architecture target,
+static anydsl_status_t add_target(const struct nvrtc *nvrtc, int architecture, const char *suffix,
                                   bool *cubin, struct command_line *options)
 {
     int count = 0;
@@ -140,15 +135,15 @@ static anydsl_status_t add_target(const struct nvrtc *nvrtc, struct architecture
         TRY(check(nvrtc, nvrtc->GetSupportedArchs(known)));
     int nearest = 0;
     for (int i = 0; i < count; i++)
-        nearest = known[i] <= target.number && known[i] > nearest ? known[i] : nearest;
+        nearest = known[i] <= architecture && known[i] > nearest ? known[i] : nearest;
     if (nearest == 0)
         return fail(ANYDSL_UNSUPPORTED, "NVRTC %d.%d cannot compile for sm_%d", nvrtc->major,
-                    nvrtc->minor, target.number);
+                    nvrtc->minor, architecture);
 
-    bool exact = nearest == target.number;
+    bool exact = nearest == architecture;
     *cubin = *cubin && exact;
     command_line_add(options, "--gpu-architecture=%s_%d%s", *cubin ? "sm" : "compute", nearest,
-                     exact ? target.suffix : "");
+                     exact ? suffix : "");
     return ANYDSL_OK;
 }
 
@@ -208,17 +203,16 @@ static anydsl_status_t compile(const struct nvrtc *nvrtc, const struct code *sou
     return status;
 }
 
-anydsl_status_t nvrtc_compile(const struct code *source, struct architecture target, bool *cubin,
-                              struct text *output)
+anydsl_status_t nvrtc_compile(const struct code *source, int architecture, const char *suffix,
+                              bool *cubin, struct text *output)
 {
     char path[PATH_MAX];
-    TRY(find_library(target, path));
+    TRY(find_library(architecture, path));
     struct nvrtc nvrtc = {0};
+    TRY(load(path, &nvrtc));
     struct command_line options = {0};
-    anydsl_status_t status = load(path, &nvrtc);
-    const uint32_t hold = fork_block();
-    if (status == ANYDSL_OK)
-        status = add_target(&nvrtc, target, cubin, &options);
+    const uint32_t blocked = fork_block();
+    anydsl_status_t status = add_target(&nvrtc, architecture, suffix, cubin, &options);
     if (status == ANYDSL_OK) {
         // For a cache of its own, NVRTC would start the driver, which rules out a later fork.
         if (nvrtc.major * 100 + nvrtc.minor >= FIRST_VERSION_WITH_CACHE)
@@ -229,8 +223,7 @@ anydsl_status_t nvrtc_compile(const struct code *source, struct architecture tar
         command_line_add(&options, "--include-path=%s", source->directory);
         status = compile(&nvrtc, source, &options, *cubin, output);
     }
-    fork_unblock(hold);
+    fork_unblock(blocked);
     command_line_free(&options);
-    free(nvrtc.folder);
     return status;
 }

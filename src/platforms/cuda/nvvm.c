@@ -1,12 +1,12 @@
-// LLVM IR into PTX: through clang, or where there is none, through the toolkit's libnvvm.
-#include "platforms/cuda/compile.h"
+#include "platforms/cuda/nvvm.h"
 
 #include "base/command_inputs.h"
 #include "base/environment.h"
 #include "base/file.h"
-#include "base/fork.h"
 #include "base/library.h"
 #include "base/numbers.h"
+#include "os/file.h"
+#include "os/fork.h"
 #include "platforms/cuda/toolkit.h"
 #include "platforms/llvm/clang.h"
 #include "platforms/llvm/ir.h"
@@ -14,7 +14,6 @@
 #include <nvvm.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 
 // PTX 7.8 is what drivers from CUDA 11.8 on take; clang would go by the toolkit that it finds.
 // Multiplications and additions are fused, as they are by NVRTC.
@@ -54,15 +53,15 @@ static anydsl_status_t find_libdevice(char path[PATH_MAX])
 {
     const char *chosen = environment_string("ANYDSL_CUDA_LIBDEVICE_PATH");
     if (!chosen) {
-        if (toolkit_file("nvvm/libdevice/" LIBDEVICE, path))
+        if (cuda_find_file("nvvm/libdevice", LIBDEVICE, path))
             return ANYDSL_OK;
         return fail(ANYDSL_NOT_FOUND, "the kernel calls libdevice: install the CUDA toolkit, or "
                                       "name " LIBDEVICE " in ANYDSL_CUDA_LIBDEVICE_PATH");
     }
-    struct stat info;
-    bool is_folder = stat(chosen, &info) == 0 && S_ISDIR(info.st_mode);
+    struct file_info info;
+    bool is_folder = os_file_info(chosen, &info) == 0 && info.kind == FILE_FOLDER;
     if (!path_format(path, "%s%s", chosen, is_folder ? "/" LIBDEVICE : "") ||
-        stat(path, &info) != 0)
+        os_file_info(path, &info) != 0)
         return fail(ANYDSL_NOT_FOUND, "ANYDSL_CUDA_LIBDEVICE_PATH: there is no '%s'", path);
     return ANYDSL_OK;
 }
@@ -73,7 +72,7 @@ static anydsl_status_t choose_compiler(char path[PATH_MAX], bool *is_libnvvm)
     anydsl_status_t status = clang_find(path);
     if (status == ANYDSL_OK || environment_string("ANYDSL_CLANG"))
         return status;
-    *is_libnvvm = toolkit_library(LIBNVVM, path);
+    *is_libnvvm = cuda_find_library(LIBNVVM, path);
     if (*is_libnvvm)
         return ANYDSL_OK;
     return fail(status, "%s; libnvvm from a CUDA 13 toolkit would also do", error_message());
@@ -103,8 +102,9 @@ static void overwrite(char *at, const char *old, const char *replacement)
 }
 
 /// libdevice asks `__nvvm_reflect` for __CUDA_ARCH, __CUDA_FTZ and __CUDA_PREC_SQRT. Clang would
-/// choose approximate square roots, where libnvvm and NVRTC choose exact ones, so we answer.
-static void answer_libdevice(int architecture, struct text *ir, struct command_line *options)
+/// choose approximate square roots, where libnvvm and NVRTC choose exact ones. So this defines the
+/// function, which tells the three names apart by their letter after "__CUDA_".
+static void define_reflect(int architecture, struct text *ir, struct command_line *options)
 {
     command_line_add_words(options, NO_REFLECTION);
     text_printf(ir,
@@ -115,33 +115,28 @@ static void answer_libdevice(int architecture, struct text *ir, struct command_l
                 'A', 'P', 10 * architecture);
 }
 
-static anydsl_status_t compile_with_clang(const struct code *source, struct architecture target,
-                                          const char *libdevice, struct text *output)
+/// `ir` is the text of `source`, and may grow.
+static anydsl_status_t compile_with_clang(const char *clang, struct code *source, struct text *ir,
+                                          int architecture, const char *libdevice,
+                                          struct text *output)
 {
     // Those of LLVM 19. The driver compiles PTX for any later GPU.
     static const int known[] = {90, 89, 87, 86, 80, 75, 72, 70, 62, 61, 60, 53, 52, 50, 37, 35};
     size_t nearest = 0;
-    while (nearest + 1 < COUNT_OF(known) && known[nearest] > target.number)
+    while (nearest + 1 < COUNT_OF(known) && known[nearest] > architecture)
         nearest++;
-    char clang[PATH_MAX];
-    TRY(clang_find(clang));
     struct command_line options = {0};
     command_line_add_words(&options, CLANG_OPTIONS);
     command_line_add(&options, "-march=sm_%d", known[nearest]);
-    struct text ir = {0};
-    text_append(&ir, source->data, source->size);
     if (libdevice)
         clang_add_library(&options, libdevice);
-    // IR that asks questions of its own needs clang's answers.
+    // IR that calls `__nvvm_reflect` itself may ask for more, so it is left to clang.
     if (libdevice && !strstr(source->data, "nvvm_reflect") && !strstr(source->data, "nvvm.reflect"))
-        answer_libdevice(known[nearest], &ir, &options);
-    struct code whole = *source;
-    whole.data = ir.data;
-    whole.size = ir.size;
-    anydsl_status_t status = text_status(&ir);
-    if (status == ANYDSL_OK)
-        status = clang_compile(clang, &whole, &options, output);
-    text_free(&ir);
+        define_reflect(known[nearest], ir, &options);
+    source->data = ir->data;
+    source->size = ir->size;
+    const anydsl_status_t status =
+        ir->failed ? fail_memory() : clang_compile(clang, source, &options, output);
     command_line_free(&options);
     return status;
 }
@@ -180,8 +175,7 @@ static anydsl_status_t build(const struct libnvvm *nvvm, const struct code *sour
     return result == NVVM_ERROR_OUT_OF_MEMORY ? ANYDSL_OUT_OF_MEMORY : ANYDSL_COMPILE_FAILED;
 }
 
-static anydsl_status_t fetch_ptx(const struct libnvvm *nvvm, struct architecture target,
-                                 struct text *output)
+static anydsl_status_t fetch_ptx(const struct libnvvm *nvvm, int architecture, struct text *output)
 {
     char *ptx = fetch(nvvm->program, nvvm->GetCompiledResultSize, nvvm->GetCompiledResult);
     if (!ptx)
@@ -190,7 +184,7 @@ static anydsl_status_t fetch_ptx(const struct libnvvm *nvvm, struct architecture
     // reports.
     char directive[sizeof ".target sm_-2147483648"];
     snprintf(directive, sizeof directive, ".target sm_%d",
-             (int)min_u64((uint64_t)target.number, LIBNVVM_ARCHITECTURE_NUMBER));
+             (int)min_u64((uint64_t)architecture, LIBNVVM_ARCHITECTURE_NUMBER));
     char *line = strstr(ptx, "\n.target ");
     overwrite(line ? line + 1 : NULL, ".target sm_" LIBNVVM_ARCHITECTURE, directive);
     text_append_string(output, ptx);
@@ -199,15 +193,15 @@ static anydsl_status_t fetch_ptx(const struct libnvvm *nvvm, struct architecture
 }
 
 static anydsl_status_t compile_with_libnvvm(const char *library, const struct code *source,
-                                            struct architecture target, const char *libdevice,
+                                            int architecture, const char *libdevice,
                                             struct text *output)
 {
     static const struct library_symbol symbols[] = {NVVM_FUNCTIONS(NVVM_SYMBOL)};
     struct libnvvm nvvm = {0};
     TRY(library_load((const char *[]){library, NULL}, symbols, COUNT_OF(symbols), &nvvm));
-    const uint32_t hold = fork_block();
+    const uint32_t blocked = fork_block();
     if (nvvm.CreateProgram(&nvvm.program) != NVVM_SUCCESS) {
-        fork_unblock(hold);
+        fork_unblock(blocked);
         return fail_memory();
     }
 
@@ -220,9 +214,9 @@ static anydsl_status_t compile_with_libnvvm(const char *library, const struct co
     if (status == ANYDSL_OK)
         status = build(&nvvm, source, &bitcode, &options);
     if (status == ANYDSL_OK)
-        status = fetch_ptx(&nvvm, target, output);
+        status = fetch_ptx(&nvvm, architecture, output);
     nvvm.DestroyProgram(&nvvm.program);
-    fork_unblock(hold);
+    fork_unblock(blocked);
     command_line_free(&options);
     text_free(&bitcode);
     return status;
@@ -241,41 +235,33 @@ static void raise_version(char *ir)
     overwrite(at ? at + strlen(node) : NULL, "!{i64 1, i64 5}", "!{i32 2, i32 0}");
 }
 
-static anydsl_status_t compile(const struct code *source, struct architecture target,
-                               const char *libnvvm, const char *libdevice, struct text *output)
-{
-    struct text ir = {0};
-    text_append(&ir, source->data, source->size);
-    TRY(text_status(&ir));
-    // AnyDSL calls device functions by this convention, and libdevice defines them with the default
-    // one. The two are the same, yet LLVM deletes such a call and all that follows it.
-    for (char *at = ir.data; (at = ir_find(at, " ptx_device "));)
-        overwrite(at, " ptx_device ", "");
-    if (libnvvm)
-        raise_version(ir.data);
-    struct code adapted = *source;
-    adapted.data = ir.data;
-    adapted.size = ir.size;
-    anydsl_status_t status = text_status(&ir);
-    if (status == ANYDSL_OK)
-        status = libnvvm ? compile_with_libnvvm(libnvvm, &adapted, target, libdevice, output)
-                         : compile_with_clang(&adapted, target, libdevice, output);
-    text_free(&ir);
-    return status;
-}
-
-anydsl_status_t nvvm_compile(const struct code *source, struct architecture target,
-                             struct text *output)
+anydsl_status_t nvvm_compile(const struct code *source, int architecture, struct text *output)
 {
     char compiler[PATH_MAX];
     bool is_libnvvm = false;
     TRY(choose_compiler(compiler, &is_libnvvm));
-    char libdevice[PATH_MAX];
-    bool calls_libdevice = strstr(source->data, "@__nv_") || strstr(source->data, "@\"__nv_");
-    if (calls_libdevice) {
-        TRY(find_libdevice(libdevice));
-        inputs_add(source->inputs, INPUT_FILE, libdevice);
+    char path[PATH_MAX];
+    const char *libdevice = NULL;
+    if (strstr(source->data, "@__nv_") || strstr(source->data, "@\"__nv_")) {
+        TRY(find_libdevice(path));
+        inputs_add(source->inputs, INPUT_FILE, path);
+        libdevice = path;
     }
-    return compile(source, target, is_libnvvm ? compiler : NULL, calls_libdevice ? libdevice : NULL,
-                   output);
+
+    struct text ir = {0};
+    text_append(&ir, source->data, source->size);
+    TRY(text_status(&ir));
+    struct code adapted = *source;
+    adapted.data = ir.data;
+    // AnyDSL calls device functions by this convention, and libdevice defines them with the default
+    // one. The two are the same, yet LLVM deletes such a call and all that follows it.
+    for (char *at = ir.data; (at = ir_find(at, " ptx_device "));)
+        overwrite(at, " ptx_device ", "");
+    if (is_libnvvm)
+        raise_version(ir.data);
+    const anydsl_status_t status =
+        is_libnvvm ? compile_with_libnvvm(compiler, &adapted, architecture, libdevice, output)
+                   : compile_with_clang(compiler, &adapted, &ir, architecture, libdevice, output);
+    text_free(&ir);
+    return status;
 }

@@ -1,5 +1,7 @@
 #include "platforms/cuda/compile.h"
-#include "platforms/cuda/graph.h"
+#include "platforms/cuda/image.h"
+#include "platforms/cuda/launch.h"
+#include "platforms/cuda/mark.h"
 #include "platforms/cuda/memory.h"
 #include "platforms/cuda/module.h"
 #include "platforms/cuda/queue.h"
@@ -32,7 +34,7 @@ const struct platform cuda_platform = {
     .queue_wait = cuda_queue_wait,
     .copy = cuda_copy,
 
-    .mark = cuda_mark,
+    .mark = cuda_queue_mark,
     .mark_poll = cuda_mark_poll,
     .mark_elapsed = cuda_mark_elapsed,
     .mark_drop = cuda_mark_drop,

@@ -1,4 +1,6 @@
-#include "platforms/cuda/image.h"
+#include "platforms/cuda/ptx.h"
+
+#include "platforms/platform.h"
 
 #include <limits.h>
 #include <stdlib.h>

@@ -1,8 +1,9 @@
-// Queues are CUDA streams, and marks are CUDA events.
+// Queues are CUDA streams.
 #pragma once
 
 #include "platforms/cuda/device.h"
 
+/// Does not change after it is opened.
 struct cuda_queue {
     struct cuda_device *device;
     CUstream stream;
@@ -10,14 +11,10 @@ struct cuda_queue {
 };
 
 anydsl_status_t cuda_queue_open(void *device, void *wrapped, const struct progress *progress,
-                                void **result);
-void cuda_queue_close(void *self);
-anydsl_status_t cuda_queue_finish(void *self);
-bool cuda_queue_is_idle(void *self);
-void cuda_queue_native(void *self, anydsl_native_t *native);
-anydsl_status_t cuda_queue_wait(void *self, void *mark);
-
-anydsl_status_t cuda_mark(void *self, void **mark);
-anydsl_status_t cuda_mark_poll(void *device, void *mark, bool *done);
-anydsl_status_t cuda_mark_elapsed(void *device, void *start, void *end, int64_t *ns);
-void cuda_mark_drop(void *owner, void *mark);
+                                void **out);
+void cuda_queue_close(void *handle);
+anydsl_status_t cuda_queue_finish(void *handle);
+bool cuda_queue_is_idle(void *handle);
+void cuda_queue_native(void *handle, anydsl_native_t *native);
+anydsl_status_t cuda_queue_wait(void *handle, void *mark);
+anydsl_status_t cuda_queue_mark(void *handle, void **mark);

@@ -4,7 +4,7 @@
 #include "formats/msgpack.h"
 #include "hardening/fuzz/library.h"
 #include "platforms/cpu/cpu.h"
-#include "platforms/cuda/image.h"
+#include "platforms/cuda/cubin.h"
 #include "platforms/hsa/code_object.h"
 
 #include <elf.h>

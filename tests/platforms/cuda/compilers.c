@@ -4,6 +4,8 @@
 #include "base/file.h"
 #include "base/numbers.h"
 #include "platforms/cuda/compile.h"
+#include "platforms/cuda/cubin.h"
+#include "platforms/cuda/image.h"
 #include "platforms/llvm/clang.h"
 
 #include <glob.h>
@@ -62,7 +64,7 @@ static char *signatures(const struct code *image)
     struct text names = {0};
     struct text all = {0};
     struct name_index *index = NULL;
-    cuda_image_kernels(image, &names);
+    cuda_list_kernels(image, &names);
     assert_ok(cuda_image_index(image, &index));
     for (const char *name = names.data; name < names.data + names.size; name += strlen(name) + 1) {
         struct text list = {0};

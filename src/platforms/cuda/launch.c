@@ -1,8 +1,29 @@
-#include "platforms/cuda/graph.h"
+#include "platforms/cuda/launch.h"
 
-#include "base/fork.h"
+#include "os/fork.h"
 #include "platforms/cuda/module.h"
 #include "platforms/cuda/queue.h"
+
+#include <stdlib.h>
+
+static anydsl_status_t launch_on(CUstream stream, const struct launch *launch)
+{
+    CUfunction function = NULL;
+    TRY(cuda_prepare_function(launch, &function));
+    const uint32_t *grid = launch->grid;
+    const uint32_t *block = launch->block;
+    return CU(LaunchKernel, function, grid[0] / block[0], grid[1] / block[1], grid[2] / block[2],
+              block[0], block[1], block[2], launch->shared_bytes, stream, launch->values, NULL);
+}
+
+anydsl_status_t cuda_launch(void *handle, const struct launch *launch)
+{
+    const struct cuda_queue *queue = handle;
+    TRY(cuda_enter(queue->device));
+    return cuda_leave(launch_on(queue->stream, launch));
+}
+
+// ---- Graphs -------------------------------------------------------------------------------------
 
 struct graph {
     CUgraphExec executable;
@@ -45,7 +66,7 @@ static anydsl_status_t instantiate(const struct launch *const *launches, uint32_
 }
 
 anydsl_status_t cuda_graph_build(void *device, const struct launch *const *launches, uint32_t count,
-                                 void **result)
+                                 void **out)
 {
     if (!cu.GraphInstantiateWithFlags)
         return fail(ANYDSL_UNSUPPORTED, "graphs need a driver for CUDA 11.4");
@@ -54,18 +75,18 @@ anydsl_status_t cuda_graph_build(void *device, const struct launch *const *launc
         return fail_memory();
     anydsl_status_t status = cuda_enter(device);
     if (status == ANYDSL_OK)
-        status = cuda_leave(BESIDE_CAPTURE(instantiate(launches, count, &graph->executable)));
+        status = cuda_leave(CAPTURE_SAFE(instantiate(launches, count, &graph->executable)));
     if (status == ANYDSL_OK)
-        *result = graph;
+        *out = graph;
     else
         free(graph);
     return status;
 }
 
-anydsl_status_t cuda_graph_run(void *queue, void *self)
+anydsl_status_t cuda_graph_run(void *queue, void *handle)
 {
     const struct cuda_queue *target = queue;
-    struct graph *graph = self;
+    struct graph *graph = handle;
     TRY(cuda_enter(target->device));
     work_lock(&graph->lock);
     anydsl_status_t status = CU(GraphLaunch, graph->executable, target->stream);
@@ -73,10 +94,10 @@ anydsl_status_t cuda_graph_run(void *queue, void *self)
     return cuda_leave(status);
 }
 
-void cuda_graph_drop(void *device, void *self)
+void cuda_graph_drop(void *device, void *handle)
 {
-    struct graph *graph = self;
+    struct graph *graph = handle;
     if (cuda_enter(device) == ANYDSL_OK)
-        cuda_leave(BESIDE_CAPTURE(CU(GraphExecDestroy, graph->executable)));
+        cuda_leave(CAPTURE_SAFE(CU(GraphExecDestroy, graph->executable)));
     free(graph);
 }
