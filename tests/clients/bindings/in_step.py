@@ -79,7 +79,7 @@ class InStep(unittest.TestCase):
                 self.assertNotIn(f"{name}(", HEADER)
 
     def test_the_programs_use_every_function_and_the_manual_has_it(self):
-        manual = (ROOT / "docs/bindings.md").read_text()
+        manual = (ROOT / "docs/reference/bindings.md").read_text()
         for language, text in BINDINGS.items():
             program = (HERE / language / FILES[language].replace("anydsl", "program")).read_text()
             for name in defined(text):

@@ -8,9 +8,10 @@ import anydsl_runtime as anydsl
 
 @pytest.mark.usefixtures("opencl")
 def test_the_manuals_examples():
-    manual = (ROOT / "docs" / "python.md").read_text(encoding="utf-8")
+    manual = (ROOT / "docs/guide/python.md").read_text(encoding="utf-8")
     output, errors = run_script("\n".join(re.findall(r"```python\n(.*?)```", manual, re.DOTALL)))
-    assert "[11. 13. 15. 17.]" in output and "'broken'" in output and not errors
+    shown = re.search(r"```console\n\$ .*\n(.*\n)```", manual)[1]
+    assert output.startswith(shown + "[11. 13. 15. 17.]\n") and not errors
 
 
 def test_all_that_is_public_is_listed_and_described():

@@ -1,5 +1,5 @@
 set(RUNTIME_TUNING_DATA "$ENV{RUNTIME_TUNING_DATA}" CACHE PATH
-    "The folder with the autotuning community's specs, cache and schemas (see docs/tuning.md)")
+    "The folder with the autotuning community's specs, cache and schemas (see docs/internals/testing.md)")
 find_program(TOOL_PYTHON python3 HINTS /usr/bin)
 if(NOT TARGET anydsl OR NOT TOOL_PYTHON)
     add_skipped_test(tool "the tests of the anydsl command need Jansson and python3")

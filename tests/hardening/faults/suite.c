@@ -1,5 +1,5 @@
 // Fails each of the library's allocations, thread starts, file operations and driver calls in turn.
-// docs/testing.md describes the method.
+// docs/internals/testing.md describes the method.
 //
 //   TEST_PLATFORMS    one of host, cuda, opencl and hsa
 //   TEST_STEPS        the names of the steps to run; by default all

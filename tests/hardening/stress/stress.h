@@ -1,4 +1,4 @@
-// The runtime under load, and over a long time. docs/testing.md has the method.
+// The runtime under load, and over a long time. docs/internals/testing.md has the method.
 #pragma once
 
 #include "hardening/stress/load.h"

@@ -3,10 +3,15 @@ if(RUNTIME_SANITIZE)
 endif()
 find_program(MANUAL_PYTHON python3 HINTS /usr/bin)
 find_program(MANUAL_CXX NAMES c++ g++ clang++)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+    find_program(MANUAL_CLANG NAMES clang-19 clang-20 clang-21 clang-22)
+endif()
 if(NOT MANUAL_PYTHON)
     add_skipped_test(manual "python3 is not installed")
     return()
 endif()
 add_runtime_test(manual COMMAND ${MANUAL_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_manual.py
-    ENVIRONMENT CC=${CMAKE_C_COMPILER} CXX=$<$<BOOL:${MANUAL_CXX}>:${MANUAL_CXX}>
-        INCLUDES=${PROJECT_SOURCE_DIR}/include)
+    ENVIRONMENT CC=${CMAKE_C_COMPILER})
+add_runtime_test(manual.guide COMMAND ${MANUAL_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_guide.py
+    ENVIRONMENT RUNTIME=${PROJECT_BINARY_DIR} CC=${CMAKE_C_COMPILER}
+        CXX=$<$<BOOL:${MANUAL_CXX}>:${MANUAL_CXX}> CLANG=$<$<BOOL:${MANUAL_CLANG}>:${MANUAL_CLANG}>)

@@ -1,42 +1,18 @@
-"""The manual agrees with the code. CC and CXX name the compilers, INCLUDES the header folders."""
+"""The manual agrees with the code. CC names the C compiler."""
 
 import os
 import re
 import subprocess
 import unittest
-from pathlib import Path
 
-HERE = Path(__file__).resolve().parent
-ROOT = HERE.parents[2]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-FENCED = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
-# Directives, and functions whose braces are at the margin.
-FILE_SCOPE = re.compile(r"^#.*$|^\w.*\n\{\n(?:.*\n)*?\}$", re.MULTILINE)
+from pages import DOCS, FENCED, HERE, ROOT, read
+
+INDEX = DOCS / "README.md"
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted(DOCS.rglob("*.md"))]
 
 
-def read(path):
-    return path.read_text(encoding="utf-8")
-
-
-def examples(language):
-    for page in PAGES:
-        text = read(page)
-        for match in FENCED.finditer(text):
-            if match[1] == language:
-                yield page, text.count("\n", 0, match.start(2)) + 1, match[2]
-
-
-def translation_unit(page, line, code):
-    """Puts the example's statements into a function, and keeps the page's line numbers."""
-    origin = f'#line {line} "{page.name}"\n'
-    if re.search(r"^int main\(", code, re.MULTILINE):
-        return origin + code
-    end = max((match.end() for match in FILE_SCOPE.finditer(code)), default=0)
-    body_line = line + code.count("\n", 0, end)
-    return (
-        f'#include "surroundings.h"\n{origin}{code[:end]}\n'
-        f'void example(void) {{\n#line {body_line} "{page.name}"\n{code[end:]}}}\n'
-    )
+def links(page):
+    return re.findall(r"\]\((?!https?:)([^)]*)\)", FENCED.sub("", read(page)))
 
 
 def anchors(page):
@@ -48,40 +24,40 @@ def sources(*folders):
     return [read(path) for folder in folders for path in (ROOT / folder).rglob("*.[ch]")]
 
 
-class Examples(unittest.TestCase):
-    def compile(self, compiler, options, unit):
-        includes = [f"-I{folder}" for folder in [HERE, *os.environ["INCLUDES"].split(":")]]
+class Fragments(unittest.TestCase):
+    def compile(self, page, line, code):
+        """Compiles statements as a function's body, with the page's line numbers."""
+        unit = f'void example(void) {{\n#line {line} "{page.name}"\n{code}}}\n'
+        inputs = [f"-I{ROOT / 'include'}", "-include", HERE / "surroundings.h", "-x", "c", "-"]
         warnings = ["-Wall", "-Wextra", "-Werror", "-Wno-unused-variable"]
         return subprocess.run(
-            [compiler, *options, *includes, *warnings, "-c", "-o", os.devnull, "-"],
+            [os.environ["CC"], "-std=c11", "-fsyntax-only", *warnings, *inputs],
             input=unit,
             capture_output=True,
             text=True,
             check=False,
         )
 
-    def assert_all_compile(self, language, compiler, options):
-        found = list(examples(language))
-        self.assertTrue(found)
-        for page, line, code in found:
-            with self.subTest(page=page.name, line=line):
-                done = self.compile(compiler, options, translation_unit(page, line, code))
-                self.assertEqual(done.returncode, 0, done.stderr)
-        wrong = translation_unit(PAGES[0], 7, "\nanydsl_synchronize();\n")
-        self.assertIn("README.md:8", self.compile(compiler, options, wrong).stderr)
+    def test_they_compile(self):
+        for page in PAGES:
+            text = read(page)
+            for block in FENCED.finditer(text):
+                # test_guide.py runs the whole files, which start with their names.
+                if block[1] != "c" or (page.parent.name == "guide" and block[2].startswith("// ")):
+                    continue
+                line = text.count("\n", 0, block.start(2)) + 1
+                with self.subTest(page=page.name, line=line):
+                    done = self.compile(page, line, block[2])
+                    self.assertEqual(done.returncode, 0, done.stderr)
 
-    def test_c(self):
-        self.assert_all_compile("c", os.environ["CC"], ["-std=c11", "-x", "c"])
-
-    @unittest.skipUnless(os.environ.get("CXX"), "there is no C++ compiler")
-    def test_cpp(self):
-        self.assert_all_compile("cpp", os.environ["CXX"], ["-std=c++11", "-x", "c++"])
+    def test_a_wrong_one_does_not(self):
+        self.assertIn("README.md:8", self.compile(INDEX, 7, "\nanydsl_synchronize();\n").stderr)
 
 
 class References(unittest.TestCase):
     def test_links_lead_somewhere(self):
         for page in PAGES:
-            for link in re.findall(r"\]\((?!https?:)([^)]*)\)", FENCED.sub("", read(page))):
+            for link in links(page):
                 with self.subTest(page=page.name, link=link):
                     path, _, anchor = link.partition("#")
                     target = page.parent / path if path else page
@@ -89,21 +65,28 @@ class References(unittest.TestCase):
                     if anchor:
                         self.assertIn(anchor, anchors(target))
 
-    def test_the_readme_lists_every_page(self):
-        listed = set(re.findall(r"\(docs/(\S+?\.md)", read(PAGES[0])))
-        self.assertEqual(listed, {page.name for page in PAGES[1:]})
+    def test_the_index_lists_every_page(self):
+        self.assertEqual({DOCS / link for link in links(INDEX)}, set(DOCS.glob("*/*.md")))
+
+    def test_the_paths_that_pages_name_exist(self):
+        for page in set(PAGES) - {ROOT / "CHANGELOG.md"}:
+            pattern = r"(?<![\w/.])(?:src|tests|scripts|examples|tools|jit)/[\w/.-]*\w"
+            for path in re.findall(pattern, read(page)):
+                with self.subTest(page=page.name, path=path):
+                    # Capitals stand for a name of the reader's choice.
+                    self.assertTrue((ROOT / re.split(r"[/.][A-Z]{3,}", path)[0]).exists())
 
     def test_the_api_page_lists_every_call(self):
         headers = re.sub(r"//.*", "", "".join(sources("include")))
         declared = set(re.findall(r"\b(anydsl_\w+)\(", headers))
-        listed = set(re.findall(r"`(anydsl_\w+)(?<!_t)`", read(ROOT / "docs" / "api.md")))
+        listed = set(re.findall(r"`(anydsl_\w+)(?<!_t)`", read(DOCS / "reference/api.md")))
         self.assertEqual(listed, declared)
 
     def test_the_environment_page_lists_every_variable(self):
         code = "".join(sources("src", "tools", "jit"))
         used = set(re.findall(r'(?:environment_\w+|getenv)\("(\w+)"', code))
         self.assertIn("ANYDSL_TRACE", used)
-        page = read(ROOT / "docs" / "environment.md")
+        page = read(DOCS / "reference/environment.md")
         listed = set(re.findall(r"`([A-Z_]{2,})`", page))
         self.assertEqual(used - listed, set())
         self.assertEqual({name for name in listed if f'"{name}"' not in code}, set())
