@@ -1,12 +1,11 @@
-// The clbin format: a driver's binary, with the kernels' parameters, which not every driver keeps.
-// Some drivers crash on a binary that is cut short, so it has a checksum of its own.
-//
 // Version 1, with numbers of 32 bits in the host's byte order: "clb1"; the number of kernels; for
 // each its name with a NUL, its number of parameters, and their kinds and sizes in pairs; the
-// driver's binary; and the XXH3-64 of all that.
-#include "base/hash.h"
-#include "platforms/opencl/opencl.h"
+// driver's binary; and the XXH3-64 of all that, since some drivers crash on a truncated binary.
+#include "platforms/opencl/binary.h"
 
+#include "base/hash.h"
+
+#include <stdlib.h>
 #include <string.h>
 
 static const char magic[4] = {'c', 'l', 'b', '1'};
@@ -38,15 +37,14 @@ static anydsl_status_t append_program(cl_program program, struct text *binary)
     return status;
 }
 
-anydsl_status_t opencl_write_binary(cl_program program, const struct opencl_kernel *kernels,
-                                    struct text *binary)
+anydsl_status_t opencl_write_binary(const struct opencl_program *program, struct text *binary)
 {
     uint32_t count = 0;
-    for (const struct opencl_kernel *kernel = kernels; kernel; kernel = kernel->next)
+    for (const struct opencl_kernel *kernel = program->kernels; kernel; kernel = kernel->next)
         count++;
     text_append(binary, magic, sizeof magic);
     put(binary, count);
-    for (const struct opencl_kernel *kernel = kernels; kernel; kernel = kernel->next) {
+    for (const struct opencl_kernel *kernel = program->kernels; kernel; kernel = kernel->next) {
         text_append(binary, kernel->name, strlen(kernel->name) + 1);
         put(binary, kernel->parameter_count);
         for (uint32_t i = 0; i < kernel->parameter_count; i++) {
@@ -55,7 +53,7 @@ anydsl_status_t opencl_write_binary(cl_program program, const struct opencl_kern
         }
     }
     // There is nothing to load from a program without kernels, and drivers differ on making it.
-    const anydsl_status_t status = count > 0 ? append_program(program, binary) : ANYDSL_OK;
+    const anydsl_status_t status = count > 0 ? append_program(program->handle, binary) : ANYDSL_OK;
     if (status == ANYDSL_DRIVER_ERROR)
         return fail(ANYDSL_INVALID_ARTIFACT, "the driver gave no binary: %s", error_message());
     TRY(status);
@@ -70,64 +68,57 @@ static anydsl_status_t fail_damaged(void)
     return fail(ANYDSL_INVALID_ARTIFACT, "the clbin is truncated or damaged");
 }
 
-static anydsl_status_t take(struct opencl_bytes *rest, uint32_t *number)
+static bool take(struct opencl_bytes *rest, uint32_t *number)
 {
     if (rest->size < sizeof *number)
-        return fail_damaged();
+        return false;
     memcpy(number, rest->data, sizeof *number);
-    rest->data += sizeof *number;
-    rest->size -= sizeof *number;
-    return ANYDSL_OK;
+    *rest = (struct opencl_bytes){rest->data + sizeof *number, rest->size - sizeof *number};
+    return true;
 }
 
-static anydsl_status_t read_kernel(struct opencl_bytes *rest, struct opencl_kernel **kernels)
+static anydsl_status_t read_kernel(struct opencl_bytes *rest, struct opencl_program *program)
 {
     const char *name = rest->data;
-    const size_t length = strnlen(name, rest->size);
-    if (length == rest->size)
+    const char *end = memchr(name, '\0', rest->size);
+    if (!end)
         return fail_damaged();
-    *rest = (struct opencl_bytes){name + length + 1, rest->size - length - 1};
+    *rest = (struct opencl_bytes){end + 1, rest->size - (size_t)(end + 1 - name)};
     uint32_t count = 0;
-    TRY(take(rest, &count));
-    if (count > rest->size / (2 * sizeof count))
+    if (!take(rest, &count) || count > rest->size / (2 * sizeof count))
         return fail_damaged();
-    TRY(opencl_add_kernel(name, count, kernels));
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t kind = 0;
-        TRY(take(rest, &kind));
-        TRY(take(rest, &(*kernels)->parameters[i].size));
-        if (kind > PARAMETER_SHARED)
+    TRY(opencl_add_kernel(program, name, count));
+    for (uint32_t i = 0, kind = 0, size = 0; i < count; i++) {
+        if (!take(rest, &kind) || !take(rest, &size) || kind > PARAMETER_SHARED)
             return fail_damaged();
-        (*kernels)->parameters[i].kind = (enum parameter_kind)kind;
+        program->kernels->parameters[i] = (struct parameter){(enum parameter_kind)kind, size};
     }
     return ANYDSL_OK;
 }
 
-anydsl_status_t opencl_read_binary(const struct code *code, struct opencl_kernel **kernels,
-                                   struct opencl_bytes *program)
+anydsl_status_t opencl_read_binary(const struct code *code, struct opencl_program *program,
+                                   struct opencl_bytes *rest)
 {
     uint64_t checksum = 0;
     if (code->size < sizeof magic + sizeof checksum || memcmp(code->data, magic, sizeof magic) != 0)
         return fail(ANYDSL_INVALID_ARTIFACT, "it is not a clbin of this runtime, or is truncated");
     const size_t size = code->size - sizeof checksum;
     memcpy(&checksum, code->data + size, sizeof checksum);
-    if (checksum != XXH3_64bits(code->data, size))
-        return fail_damaged();
-    *program = (struct opencl_bytes){code->data + sizeof magic, size - sizeof magic};
+    *rest = (struct opencl_bytes){code->data + sizeof magic, size - sizeof magic};
     uint32_t count = 0;
-    TRY(take(program, &count));
+    if (checksum != XXH3_64bits(code->data, size) || !take(rest, &count))
+        return fail_damaged();
     for (uint32_t i = 0; i < count; i++)
-        TRY(read_kernel(program, kernels));
+        TRY(read_kernel(rest, program));
     return ANYDSL_OK;
 }
 
 anydsl_status_t opencl_list_kernels(const struct code *code, struct text *names)
 {
-    struct opencl_kernel *kernels = NULL;
-    struct opencl_bytes program;
-    anydsl_status_t status = opencl_read_binary(code, &kernels, &program);
-    for (const struct opencl_kernel *kernel = kernels; kernel; kernel = kernel->next)
+    struct opencl_program program = {0};
+    const anydsl_status_t status = opencl_read_binary(code, &program, &(struct opencl_bytes){0});
+    for (const struct opencl_kernel *kernel = program.kernels; kernel; kernel = kernel->next)
         text_append(names, kernel->name, strlen(kernel->name) + 1);
-    opencl_free_signatures(kernels);
+    opencl_free_program(&program);
     return status;
 }

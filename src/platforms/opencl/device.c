@@ -1,8 +1,10 @@
+#include "platforms/opencl/device.h"
+
 #include "base/numbers.h"
-#include "platforms/opencl/opencl.h"
 
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -22,10 +24,14 @@ static void note_exit(void)
     drivers_destroyed = true;
 }
 
-// Those for CPUs are known to link LLVM, whose static objects do not survive `exit`.
-bool opencl_compiler_is_gone(const struct opencl_device *device)
+anydsl_status_t opencl_check_compiler(const struct opencl_device *device)
 {
-    return drivers_destroyed && device->is_cpu;
+    // Drivers for CPUs link LLVM, whose static objects do not survive `exit`.
+    if (!drivers_destroyed || !device->is_cpu)
+        return ANYDSL_OK;
+    return fail(ANYDSL_UNSUPPORTED,
+                "the driver's compiler is gone, as the process is exiting: launch the kernel "
+                "once before, or register the atexit handler after the first use of OpenCL");
 }
 
 static anydsl_status_t list_devices(cl_platform_id platform, uint32_t *count)
@@ -46,7 +52,7 @@ static anydsl_status_t list_devices(cl_platform_id platform, uint32_t *count)
             (struct opencl_device){.platform = platform,
                                    .id = ids[i],
                                    .has_wide_bools = strcmp(name, "rusticl") == 0,
-                                   .watching = reports_failures ? WATCH_NONE : WATCH_ALL};
+                                   .tracking = reports_failures ? TRACK_NONE : TRACK_ALL};
     return ANYDSL_OK;
 }
 
@@ -136,14 +142,17 @@ static anydsl_status_t describe_kind(struct opencl_device *device)
     cl_device_type type = 0;
     cl_bool unified = CL_FALSE;
     cl_uint alignment_bits = 0;
+    cl_device_fp_config floats = 0;
     TRY(QUERY(device, CL_DEVICE_TYPE, type));
     TRY(QUERY_OPTIONAL(device, CL_DEVICE_HOST_UNIFIED_MEMORY, unified));
     TRY(QUERY(device, CL_DEVICE_MEM_BASE_ADDR_ALIGN, alignment_bits));
+    TRY(QUERY(device, CL_DEVICE_SINGLE_FP_CONFIG, floats));
+    device->rounds_correctly = (floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
     device->is_cpu = (type & CL_DEVICE_TYPE_CPU) != 0;
     device->shares_memory = device->is_cpu || unified;
     device->buffer_alignment = max_u64(alignment_bits / CHAR_BIT, 1);
     if (device->is_cpu)
-        device->watching = WATCH_FIRSTS;
+        device->tracking = TRACK_FIRST_USES;
     return ANYDSL_OK;
 }
 
@@ -200,12 +209,31 @@ anydsl_status_t opencl_open(uint32_t index, void **result)
     struct opencl_device *device = &devices[index];
     const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
                                                 (cl_context_properties)device->platform, 0};
-    cl_int error = CL_SUCCESS;
-    device->context = CL(clCreateContext, properties, 1, &device->id, NULL, NULL, &error);
-    TRY(opencl_check("clCreateContext", error));
+    TRY(CL_CREATE(&device->context, clCreateContext, properties, 1, &device->id, NULL, NULL));
     anydsl_status_t status = opencl_create_queue(device, &device->utility_queue);
     if (status != ANYDSL_OK)
         CL(clReleaseContext, device->context);
     *result = device;
     return status;
+}
+
+anydsl_status_t opencl_create_queue(const struct opencl_device *device, cl_command_queue *queue)
+{
+    return CL_CREATE(queue, clCreateCommandQueue, device->context, device->id,
+                     CL_QUEUE_PROFILING_ENABLE);
+}
+
+anydsl_status_t opencl_create_buffer(const struct opencl_device *device, cl_mem_flags flags,
+                                     size_t size, void *host, cl_mem *buffer)
+{
+    cl_int error = CL_SUCCESS;
+    *buffer = CL(clCreateBuffer, device->context, CL_MEM_READ_WRITE | flags, size, host, &error);
+    return opencl_check_allocation("clCreateBuffer", error);
+}
+
+anydsl_status_t opencl_alloc_svm(const struct opencl_device *device, cl_svm_mem_flags flags,
+                                 size_t size, void **pointer)
+{
+    *pointer = CL(clSVMAlloc, device->context, CL_MEM_READ_WRITE | flags, size, 0);
+    return *pointer ? ANYDSL_OK : fail(ANYDSL_OUT_OF_MEMORY, "clSVMAlloc failed");
 }

@@ -2,8 +2,10 @@
 
 #include "base/library.h"
 #include "base/numbers.h"
+#include "os/fork.h"
 
-struct opencl_driver opencl = {.call_lock = PTHREAD_MUTEX_INITIALIZER};
+struct opencl_driver opencl;
+static struct work_lock call_lock;
 
 anydsl_status_t opencl_load_driver(void)
 {
@@ -13,6 +15,16 @@ anydsl_status_t opencl_load_driver(void)
 #define OPTIONAL(name) {#name, offsetof(struct opencl_driver, name), true},
         OPENCL_FUNCTIONS(REQUIRED, OPTIONAL)};
     return library_load(names, symbols, COUNT_OF(symbols), &opencl);
+}
+
+void opencl_lock_calls(void)
+{
+    work_lock(&call_lock);
+}
+
+void opencl_unlock_calls(void)
+{
+    work_unlock(&call_lock);
 }
 
 void opencl_set_error(const char *what, cl_int error)
@@ -50,4 +62,27 @@ void opencl_set_error(const char *what, cl_int error)
     };
     const char *name = error < 0 && error > -(cl_int)COUNT_OF(names) ? names[-error] : NULL;
     error_set("%s failed with %s (%d)", what, name ? name : "an OpenCL error", error);
+}
+
+anydsl_status_t opencl_check_optional(const char *what, cl_int error)
+{
+    const bool is_shortage = error == CL_OUT_OF_HOST_MEMORY || error == CL_OUT_OF_RESOURCES;
+    return is_shortage ? opencl_check(what, error) : ANYDSL_OK;
+}
+
+anydsl_status_t opencl_check_allocation(const char *what, cl_int error)
+{
+    const anydsl_status_t status = opencl_check(what, error);
+    const bool no_room =
+        error == CL_INVALID_BUFFER_SIZE || error == CL_OUT_OF_RESOURCES || error == CL_MAP_FAILURE;
+    return no_room ? ANYDSL_OUT_OF_MEMORY : status;
+}
+
+anydsl_status_t opencl_set_argument(cl_kernel kernel, cl_uint position, size_t size,
+                                    const void *value)
+{
+    cl_int error = CL(clSetKernelArg, kernel, position, size, value);
+    if (error == CL_INVALID_ARG_SIZE)
+        return fail(ANYDSL_INVALID_ARGUMENT, "argument %u does not have size %zu", position, size);
+    return opencl_check("clSetKernelArg", error);
 }

@@ -3,8 +3,6 @@
 
 #include "base/error.h"
 
-#include <pthread.h>
-
 #define CL_TARGET_OPENCL_VERSION 300
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include <CL/cl.h>
@@ -65,22 +63,24 @@ struct opencl_driver {
     OPENCL_FUNCTIONS(POINTER, POINTER)
 #undef POINTER
     bool one_call_at_a_time; // Oclgrind is not thread-safe.
-    pthread_mutex_t call_lock;
 };
 
 extern struct opencl_driver opencl;
 
 anydsl_status_t opencl_load_driver(void);
 
+void opencl_lock_calls(void);
+void opencl_unlock_calls(void);
+
 /// Calls the driver.
 #define CL(function, ...)                                                                          \
     __extension__({                                                                                \
         const bool serial = opencl.one_call_at_a_time;                                             \
         if (serial)                                                                                \
-            pthread_mutex_lock(&opencl.call_lock);                                                 \
+            opencl_lock_calls();                                                                   \
         __auto_type cl_result = opencl.function(__VA_ARGS__);                                      \
         if (serial)                                                                                \
-            pthread_mutex_unlock(&opencl.call_lock);                                               \
+            opencl_unlock_calls();                                                                 \
         cl_result;                                                                                 \
     })
 
@@ -95,14 +95,23 @@ static inline anydsl_status_t opencl_check(const char *what, cl_int error)
     return no_memory ? ANYDSL_OUT_OF_MEMORY : ANYDSL_DRIVER_ERROR;
 }
 
-/// For a question that a driver may decline. A shortage is no answer, and must not pass for one.
-static inline anydsl_status_t opencl_check_optional(const char *what, cl_int error)
-{
-    const bool is_shortage = error == CL_OUT_OF_HOST_MEMORY || error == CL_OUT_OF_RESOURCES;
-    return is_shortage ? opencl_check(what, error) : ANYDSL_OK;
-}
+/// For a question that a driver may decline: fails only for a lack of resources.
+anydsl_status_t opencl_check_optional(const char *what, cl_int error);
 
+/// For the calls that allocate, each of which has its own code for a lack of memory.
+anydsl_status_t opencl_check_allocation(const char *what, cl_int error);
+
+/// These call a function that returns an error code, and give a status.
+#define CL_STATUS(function, ...) opencl_check(#function, CL(function, __VA_ARGS__))
 #define CL_OPTIONAL(function, ...) opencl_check_optional(#function, CL(function, __VA_ARGS__))
 
-/// Calls a function that returns an error code, and gives a status.
-#define CL_STATUS(function, ...) opencl_check(#function, CL(function, __VA_ARGS__))
+/// Calls a function that returns an object, without its last argument, and gives a status.
+#define CL_CREATE(result, function, ...)                                                           \
+    __extension__({                                                                                \
+        cl_int cl_error = CL_SUCCESS;                                                              \
+        *(result) = CL(function, __VA_ARGS__, &cl_error);                                          \
+        opencl_check(#function, cl_error);                                                         \
+    })
+
+anydsl_status_t opencl_set_argument(cl_kernel kernel, cl_uint position, size_t size,
+                                    const void *value);

@@ -1,115 +1,127 @@
-#include "base/numbers.h"
-#include "platforms/opencl/loan.h"
+#include "platforms/opencl/launch.h"
 
+#include "base/numbers.h"
+#include "platforms/opencl/mark.h"
+#include "platforms/opencl/mirror.h"
+#include "platforms/opencl/program.h"
+
+#include <stdlib.h>
 #include <string.h>
 
-enum { SMALLEST_STRUCT_BUFFER = 1024 };
+/// Setting arguments is not thread-safe, so each queue has kernel objects of its own.
+struct kernel_object {
+    cl_kernel handle;
+    bool has_run;
+    uint32_t slot_count;
+    uint64_t buffers_freed; // The device's count at the last launch.
+    struct slot {
+        uint64_t value; // What the parameter was last set to, if that was small.
+        size_t size;    // Of that value, or 0.
+        // For a struct that goes by pointer. The queue runs in order, so launches can share it.
+        cl_mem struct_buffer;
+        size_t struct_size;
+    } slots[];
+};
 
-// The largest `__constant` argument that every device takes. What counts is the buffer's size.
-#define CONSTANT_BYTES (64 * KIB)
+struct opencl_kernel_objects {
+    size_t count;
+    struct kernel_object *by_index[];
+};
 
-/// Grows a zero-filled array to hold `index`. NULL without memory.
-static void *grow(void *items, size_t *count, size_t item_size, size_t index)
+void opencl_free_kernel_objects(struct opencl_queue *queue)
 {
-    if (index < *count)
-        return items;
-    size_t new_count = 2 * index + 1;
-    char *grown = reallocarray(items, new_count, item_size);
-    if (grown) {
-        memset(grown + *count * item_size, 0, (new_count - *count) * item_size);
-        *count = new_count;
+    for (size_t i = 0; queue->kernel_objects && i < queue->kernel_objects->count; i++) {
+        struct kernel_object *object = queue->kernel_objects->by_index[i];
+        if (!object)
+            continue;
+        CL(clReleaseKernel, object->handle);
+        for (uint32_t position = 0; position < object->slot_count; position++)
+            if (object->slots[position].struct_buffer)
+                CL(clReleaseMemObject, object->slots[position].struct_buffer);
+        free(object);
     }
-    return grown;
+    free(queue->kernel_objects);
 }
 
-static anydsl_status_t create_instance(const struct opencl_kernel *kernel,
-                                       struct opencl_instance **result)
+static anydsl_status_t add_object(struct opencl_queue *queue, const struct opencl_kernel *kernel)
 {
-    struct opencl_instance *instance =
-        calloc(1, sizeof *instance + kernel->parameter_count * sizeof(struct opencl_held));
-    if (!instance)
+    struct opencl_kernel_objects *objects = queue->kernel_objects;
+    const size_t count = objects ? objects->count : 0;
+    if (kernel->index >= count) {
+        const size_t new_count = 2 * (size_t)kernel->index + 1;
+        objects = realloc(objects, sizeof *objects + new_count * sizeof(void *));
+        if (!objects)
+            return fail_memory();
+        memset(&objects->by_index[count], 0, (new_count - count) * sizeof(void *));
+        objects->count = new_count;
+        queue->kernel_objects = objects;
+    }
+    struct kernel_object *object =
+        calloc(1, sizeof *object + kernel->parameter_count * sizeof(struct slot));
+    if (!object)
         return fail_memory();
-    cl_int error = CL_SUCCESS;
-    instance->handle = CL(clCreateKernel, kernel->program, kernel->name, &error);
-    if (error == CL_SUCCESS)
-        *result = instance;
+    object->slot_count = kernel->parameter_count;
+    const anydsl_status_t status =
+        CL_CREATE(&object->handle, clCreateKernel, kernel->program, kernel->name);
+    if (status == ANYDSL_OK)
+        objects->by_index[kernel->index] = object;
     else
-        free(instance);
-    return opencl_check("clCreateKernel", error);
+        free(object);
+    return status;
 }
 
-static anydsl_status_t own_instance(struct opencl_queue *queue, const struct opencl_kernel *kernel,
-                                    struct opencl_instance **result)
+static anydsl_status_t find_object(struct opencl_queue *queue, const struct opencl_kernel *kernel,
+                                   struct kernel_object **result)
 {
-    struct opencl_instance **kernels =
-        grow(queue->kernels, &queue->kernel_count, sizeof(void *), kernel->index);
-    if (!kernels)
-        return fail_memory();
-    queue->kernels = kernels;
-    if (!kernels[kernel->index])
-        TRY(create_instance(kernel, &kernels[kernel->index]));
-    struct opencl_instance *instance = *result = kernels[kernel->index];
+    const struct opencl_kernel_objects *objects = queue->kernel_objects;
+    if (!objects || kernel->index >= objects->count || !objects->by_index[kernel->index])
+        TRY(add_object(queue, kernel));
+    struct kernel_object *object = *result = queue->kernel_objects->by_index[kernel->index];
+    // A new buffer may have the handle of a freed one, and must still be set.
     const uint64_t buffers_freed = queue->device->buffers_freed;
-    if (instance->buffers_freed != buffers_freed)
-        memset(instance->held, 0, kernel->parameter_count * sizeof(struct opencl_held));
-    instance->buffers_freed = buffers_freed;
+    for (uint32_t i = 0; object->buffers_freed != buffers_freed && i < object->slot_count; i++)
+        object->slots[i].size = 0;
+    object->buffers_freed = buffers_freed;
     return ANYDSL_OK;
 }
 
-static anydsl_status_t upload_struct(struct opencl_queue *queue, uint32_t position,
-                                     const void *data, size_t size, cl_mem *handle)
+/// The buffer is no larger than the struct, since drivers limit a `__constant` buffer's size.
+static anydsl_status_t upload_struct(struct opencl_queue *queue, struct slot *slot,
+                                     const void *data, size_t size)
 {
-    struct opencl_buffer *buffers =
-        grow(queue->struct_buffers, &queue->struct_buffer_count, sizeof *buffers, position);
-    if (!buffers)
-        return fail_memory();
-    queue->struct_buffers = buffers;
-    struct opencl_buffer *buffer = &buffers[position];
-    const size_t most = max_u64(size, CONSTANT_BYTES);
-    if (!buffer->handle || buffer->size < size || buffer->size > most) {
-        size_t capacity = min_u64(max_u64(2 * size, SMALLEST_STRUCT_BUFFER), most);
-        cl_mem fitting = NULL;
-        TRY(opencl_create_buffer(queue->device, 0, capacity, NULL, &fitting));
-        if (buffer->handle) {
-            queue->device->buffers_freed++;
-            CL(clReleaseMemObject, buffer->handle);
-        }
-        *buffer = (struct opencl_buffer){fitting, capacity};
+    if (!slot->struct_buffer || slot->struct_size != size) {
+        cl_mem buffer = NULL;
+        TRY(opencl_create_buffer(queue->device, 0, max_u64(size, 1), NULL, &buffer));
+        if (slot->struct_buffer)
+            CL(clReleaseMemObject, slot->struct_buffer);
+        *slot = (struct slot){.struct_buffer = buffer, .struct_size = size};
     }
-    *handle = buffer->handle;
     if (size == 0)
         return ANYDSL_OK;
-    return CL_ENQUEUE(queue, clEnqueueWriteBuffer, buffer->handle, CL_FALSE, 0, size, data);
-}
-
-anydsl_status_t opencl_set_argument(cl_kernel kernel, cl_uint position, size_t size,
-                                    const void *value)
-{
-    cl_int error = CL(clSetKernelArg, kernel, position, size, value);
-    if (error == CL_INVALID_ARG_SIZE)
-        return fail(ANYDSL_INVALID_ARGUMENT, "argument %u does not have size %zu", position, size);
-    return opencl_check("clSetKernelArg", error);
+    return CL_ENQUEUE(queue, clEnqueueWriteBuffer, slot->struct_buffer, CL_FALSE, 0, size, data);
 }
 
 /// Most arguments are the same from launch to launch, and drivers allocate to set one.
-static anydsl_status_t update_value(struct opencl_instance *instance, cl_uint position, size_t size,
-                                    const void *value)
+static anydsl_status_t set_if_changed(struct kernel_object *object, cl_uint position, size_t size,
+                                      const void *value)
 {
-    struct opencl_held *held = &instance->held[position];
-    struct opencl_held wanted = {.size = size <= sizeof wanted.value ? size : 0};
-    memcpy(&wanted.value, value, wanted.size);
-    if (wanted.size != 0 && held->size == wanted.size && held->value == wanted.value)
+    struct slot *slot = &object->slots[position];
+    uint64_t small = 0;
+    const size_t small_size = size <= sizeof small ? size : 0;
+    memcpy(&small, value, small_size);
+    if (small_size != 0 && slot->size == small_size && slot->value == small)
         return ANYDSL_OK;
-    held->size = 0;
-    TRY(opencl_set_argument(instance->handle, position, size, value));
-    *held = wanted;
+    slot->size = 0;
+    TRY(opencl_set_argument(object->handle, position, size, value));
+    slot->value = small;
+    slot->size = small_size;
     return ANYDSL_OK;
 }
 
 static anydsl_status_t set_arguments(struct opencl_queue *queue, const struct launch *launch,
-                                     struct opencl_instance *instance, struct opencl_loans *loans)
+                                     struct kernel_object *object, struct opencl_views *views)
 {
-    cl_kernel handle = instance->handle;
+    cl_kernel handle = object->handle;
     const struct opencl_kernel *kernel = launch->kernel;
     for (uint32_t position = 0, i = 0; position < kernel->parameter_count; position++) {
         const enum parameter_kind takes = kernel->parameters[position].kind;
@@ -119,72 +131,66 @@ static anydsl_status_t set_arguments(struct opencl_queue *queue, const struct la
         }
         const struct argument *argument = &launch->arguments[i];
         const void *value = launch->values[i++];
-        const struct memory *memory = argument->memory;
-        cl_mem buffer = NULL;
-        if (memory && !memory->opaque) {
+        struct slot *slot = &object->slots[position];
+        if (argument->memory && !argument->memory->opaque) {
             void *pointer = NULL;
             memcpy(&pointer, value, sizeof pointer);
-            instance->held[position].size = 0;
-            if (!memory->is_lent) {
-                TRY(CL_STATUS(clSetKernelArgSVMPointer, handle, position, pointer));
-                continue;
-            }
-            if (loans->count == 0)
-                TRY(opencl_lend(queue, launch, loans));
-            TRY(opencl_pass_loan(loans, pointer, handle, position));
-            continue;
+            slot->size = 0;
+            TRY(argument->memory->is_lent
+                    ? opencl_pass_mirror(queue, launch, views, pointer, handle, position)
+                    : CL_STATUS(clSetKernelArgSVMPointer, handle, position, pointer));
+        } else if (argument->kind == ANYDSL_ARG_STRUCT && takes == PARAMETER_POINTER) {
+            TRY(upload_struct(queue, slot, value, argument->size));
+            TRY(set_if_changed(object, position, sizeof(void *), &slot->struct_buffer));
+        } else {
+            TRY(set_if_changed(object, position, argument->size, value));
         }
-        if (argument->kind == ANYDSL_ARG_STRUCT && takes == PARAMETER_POINTER) {
-            TRY(upload_struct(queue, position, value, argument->size, &buffer));
-        }
-        TRY(buffer ? update_value(instance, position, sizeof(void *), &buffer)
-                   : update_value(instance, position, argument->size, value));
     }
     return ANYDSL_OK;
 }
 
-/// `event` is the caller's to release, also after a failure.
+/// `event`, if not NULL, is the caller's to release, also after a failure.
 static anydsl_status_t enqueue_kernel(struct opencl_queue *queue, const struct launch *launch,
-                                      struct opencl_instance *instance, cl_event *event)
+                                      struct kernel_object *object, cl_event *event)
 {
     const size_t grid[] = {launch->grid[0], launch->grid[1], launch->grid[2]};
     const size_t block[] = {launch->block[0], launch->block[1], launch->block[2]};
-    const bool watched = opencl_watches(queue, !instance->has_run);
-    if (watched)
-        TRY(opencl_watch_prepare(queue));
+    const bool tracked = opencl_tracks(queue, !object->has_run);
+    if (tracked)
+        TRY(opencl_reserve(queue));
     cl_event own = NULL;
-    cl_int error = CL(clEnqueueNDRangeKernel, queue->handle, instance->handle, 3, NULL, grid, block,
-                      0, NULL, event || watched ? &own : NULL);
+    cl_int error = CL(clEnqueueNDRangeKernel, queue->handle, object->handle, 3, NULL, grid, block,
+                      0, NULL, event || tracked ? &own : NULL);
     if (error == CL_INVALID_WORK_GROUP_SIZE)
         return fail(ANYDSL_INVALID_ARGUMENT, "a block of %zu x %zu x %zu is too large for it",
                     block[0], block[1], block[2]);
     TRY(opencl_check("clEnqueueNDRangeKernel", error));
-    instance->has_run = true;
+    object->has_run = true;
     if (event)
         *event = own;
-    if (event && watched && CL_STATUS(clRetainEvent, own) != ANYDSL_OK)
+    if (event && tracked && CL_STATUS(clRetainEvent, own) != ANYDSL_OK)
         return opencl_fail_queued(queue);
-    if (watched)
-        opencl_watch_add(queue, own);
+    if (tracked)
+        opencl_track(queue, own);
     return ANYDSL_OK;
 }
 
 static anydsl_status_t enqueue(struct opencl_queue *queue, const struct launch *launch,
                                cl_event *event)
 {
-    struct opencl_instance *instance = NULL;
-    TRY(own_instance(queue, launch->kernel, &instance));
-    struct opencl_loans loans = {0};
-    anydsl_status_t status = set_arguments(queue, launch, instance, &loans);
+    struct kernel_object *object = NULL;
+    TRY(find_object(queue, launch->kernel, &object));
+    struct opencl_views views = {0};
+    anydsl_status_t status = set_arguments(queue, launch, object, &views);
     if (status == ANYDSL_OK)
-        status = enqueue_kernel(queue, launch, instance, event);
-    return loans.count == 0 ? status : opencl_return_loans(queue, &loans, status);
+        status = enqueue_kernel(queue, launch, object, event);
+    return views.items ? opencl_finish_mirrors(queue, &views, status) : status;
 }
 
 anydsl_status_t opencl_launch(void *queue, const struct launch *launch)
 {
     TRY(enqueue(queue, launch, NULL));
-    return opencl_start_if_idle(queue);
+    return opencl_flush_if_idle(queue);
 }
 
 anydsl_status_t opencl_launch_timed(void *opened, const struct launch *launch, void **start,

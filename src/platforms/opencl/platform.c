@@ -1,17 +1,21 @@
-#include "platforms/opencl/environment.h"
-#include "platforms/opencl/opencl.h"
-
-const struct format opencl_formats[] = {
-    [OPENCL_FORMAT_CL] = {"cl", FORMAT_C_SOURCE, true},
-    [OPENCL_FORMAT_SPV] = {"spv", FORMAT_BINARY, true},
-    [OPENCL_FORMAT_CLBIN] = {"clbin", FORMAT_BINARY, false},
-    {0},
-};
+#include "platforms/opencl/binary.h"
+#include "platforms/opencl/compile.h"
+#include "platforms/opencl/launch.h"
+#include "platforms/opencl/mark.h"
+#include "platforms/opencl/memory.h"
+#include "platforms/opencl/module.h"
+#include "platforms/opencl/wrapper.h"
 
 static anydsl_status_t probe(uint32_t *count)
 {
     TRY(opencl_remember_environment());
     return opencl_probe(count);
+}
+
+static void close_queue(void *queue)
+{
+    opencl_free_kernel_objects(queue);
+    opencl_queue_close(queue);
 }
 
 const struct platform opencl_platform = {
@@ -30,7 +34,7 @@ const struct platform opencl_platform = {
     .lookup = opencl_lookup,
     .launch = opencl_launch,
     .queue_open = opencl_queue_open,
-    .queue_close = opencl_queue_close,
+    .queue_close = close_queue,
     .queue_finish = opencl_queue_finish,
     .queue_native = opencl_queue_native,
     .queue_wait = opencl_queue_wait,

@@ -1,14 +1,10 @@
-#include "platforms/opencl/opencl.h"
+#include "platforms/opencl/queue.h"
 
-anydsl_status_t opencl_create_queue(const struct opencl_device *device, cl_command_queue *queue)
-{
-    cl_int error = CL_SUCCESS;
-    *queue =
-        CL(clCreateCommandQueue, device->context, device->id, CL_QUEUE_PROFILING_ENABLE, &error);
-    return opencl_check("clCreateCommandQueue", error);
-}
+#include "platforms/opencl/mark.h"
 
-static anydsl_status_t borrow(struct opencl_queue *queue, cl_command_queue wrapped)
+#include <stdlib.h>
+
+static anydsl_status_t wrap(struct opencl_queue *queue, cl_command_queue wrapped)
 {
     void *context = NULL;
     cl_command_queue_properties properties = 0;
@@ -22,13 +18,10 @@ static anydsl_status_t borrow(struct opencl_queue *queue, cl_command_queue wrapp
     if (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
         return fail(ANYDSL_INVALID_ARGUMENT, "the queue runs out of order");
     TRY(CL_STATUS(clRetainCommandQueue, wrapped));
-    queue->handle = queue->stamp_queue = wrapped;
-    if (properties & CL_QUEUE_PROFILING_ENABLE)
-        return ANYDSL_OK;
-    anydsl_status_t status = opencl_create_queue(queue->device, &queue->stamp_queue);
-    if (status != ANYDSL_OK)
-        CL(clReleaseCommandQueue, wrapped);
-    return status;
+    queue->handle = wrapped;
+    return properties & CL_QUEUE_PROFILING_ENABLE
+               ? ANYDSL_OK
+               : opencl_create_queue(queue->device, &queue->mark_queue);
 }
 
 anydsl_status_t opencl_queue_open(void *device, void *wrapped, const struct progress *progress,
@@ -40,39 +33,28 @@ anydsl_status_t opencl_queue_open(void *device, void *wrapped, const struct prog
     queue->device = device;
     queue->progress = progress;
     anydsl_status_t status =
-        opencl_create_buffer(device, 0, sizeof(cl_int), NULL, &queue->stamp_word);
+        opencl_create_buffer(device, 0, sizeof(cl_int), NULL, &queue->mark_word);
     if (status == ANYDSL_OK)
-        status = wrapped ? borrow(queue, wrapped) : opencl_create_queue(device, &queue->handle);
-    if (status != ANYDSL_OK) {
-        if (queue->stamp_word)
-            CL(clReleaseMemObject, queue->stamp_word);
-        free(queue);
-        return status;
-    }
-    if (!wrapped)
-        queue->stamp_queue = queue->handle;
-    *result = queue;
-    return ANYDSL_OK;
+        status = wrapped ? wrap(queue, wrapped) : opencl_create_queue(device, &queue->handle);
+    if (!queue->mark_queue)
+        queue->mark_queue = queue->handle;
+    if (status == ANYDSL_OK)
+        *result = queue;
+    else
+        opencl_queue_close(queue);
+    return status;
 }
 
 void opencl_queue_close(void *opened)
 {
     struct opencl_queue *queue = opened;
-    for (size_t i = 0; i < queue->kernel_count; i++) {
-        if (queue->kernels[i])
-            CL(clReleaseKernel, queue->kernels[i]->handle);
-        free(queue->kernels[i]);
-    }
-    for (size_t i = 0; i < queue->struct_buffer_count; i++)
-        if (queue->struct_buffers[i].handle)
-            CL(clReleaseMemObject, queue->struct_buffers[i].handle);
-    CL(clReleaseMemObject, queue->stamp_word);
-    opencl_watch_end(queue);
-    if (queue->stamp_queue != queue->handle)
-        CL(clReleaseCommandQueue, queue->stamp_queue);
-    CL(clReleaseCommandQueue, queue->handle);
-    free(queue->kernels);
-    free(queue->struct_buffers);
+    if (queue->mark_word)
+        CL(clReleaseMemObject, queue->mark_word);
+    opencl_tracker_free(&queue->device->trackers, &queue->tracker);
+    if (queue->mark_queue != queue->handle)
+        CL(clReleaseCommandQueue, queue->mark_queue);
+    if (queue->handle)
+        CL(clReleaseCommandQueue, queue->handle);
     free(queue);
 }
 
@@ -80,7 +62,7 @@ anydsl_status_t opencl_queue_finish(void *opened)
 {
     struct opencl_queue *queue = opened;
     TRY(CL_STATUS(clFinish, queue->handle));
-    return opencl_check_device(queue->device);
+    return opencl_check_trackers(&queue->device->trackers);
 }
 
 void opencl_queue_native(void *opened, anydsl_native_t *native)
@@ -97,10 +79,50 @@ anydsl_status_t opencl_queue_wait(void *opened, void *mark)
     cl_int state = CL_QUEUED;
     TRY(opencl_event_state(event, &state));
     cl_event barrier = NULL;
-    TRY(opencl_watch_prepare(queue));
+    TRY(opencl_reserve(queue));
     TRY(CL_STATUS(clEnqueueBarrierWithWaitList, queue->handle, 1, &event, &barrier));
-    opencl_watch_add(queue, barrier);
+    opencl_track(queue, barrier);
     return ANYDSL_OK;
+}
+
+/// A mark's command fills one word. A marker does no work, so drivers give it no time, reversed
+/// times, or the time at which it was queued.
+static anydsl_status_t fill_word(const struct opencl_queue *queue, const cl_event *after,
+                                 cl_event *event)
+{
+    static const cl_int zero = 0;
+    return CL_STATUS(clEnqueueFillBuffer, queue->mark_queue, queue->mark_word, &zero, sizeof zero,
+                     0, sizeof zero, after ? 1 : 0, after, event);
+}
+
+/// A queue without profiling is timed by a second queue that waits for it.
+static anydsl_status_t fill_on_second_queue(const struct opencl_queue *queue, cl_event *event)
+{
+    cl_event reached = NULL;
+    TRY(CL_STATUS(clEnqueueMarkerWithWaitList, queue->handle, 0, NULL, &reached));
+    anydsl_status_t status = CL_STATUS(clFlush, queue->handle);
+    if (status == ANYDSL_OK)
+        status = fill_word(queue, &reached, event);
+    CL(clReleaseEvent, reached);
+    return status;
+}
+
+anydsl_status_t opencl_mark(void *opened, void **mark)
+{
+    struct opencl_queue *queue = opened;
+    cl_event event = NULL;
+    TRY(queue->mark_queue == queue->handle ? fill_word(queue, NULL, &event)
+                                           : fill_on_second_queue(queue, &event));
+    // Without a flush nothing has to start, and polling or a wait from another queue could hang.
+    anydsl_status_t status = CL_STATUS(clFlush, queue->mark_queue);
+    // A mark behind a failed command need never complete.
+    if (status == ANYDSL_OK)
+        status = opencl_check_tracker(&queue->device->trackers, &queue->tracker);
+    if (status == ANYDSL_OK)
+        *mark = event;
+    else
+        CL(clReleaseEvent, event);
+    return status;
 }
 
 anydsl_status_t opencl_fail_queued(const struct opencl_queue *queue)
@@ -109,7 +131,7 @@ anydsl_status_t opencl_fail_queued(const struct opencl_queue *queue)
     return ANYDSL_DEVICE_LOST;
 }
 
-anydsl_status_t opencl_start_if_idle(const struct opencl_queue *queue)
+anydsl_status_t opencl_flush_if_idle(const struct opencl_queue *queue)
 {
     if (!opencl_was_idle(queue))
         return ANYDSL_OK;

@@ -1,39 +1,75 @@
-// What each kernel of a program takes. Some drivers check no argument's size, and read past it.
-#include "base/numbers.h"
-#include "platforms/opencl/opencl.h"
-#include "platforms/wrapper/outline.h"
+#include "platforms/opencl/signature.h"
 
-#include <stdio.h>
+#include "base/numbers.h"
+#include "formats/headers.h"
+
 #include <string.h>
 
+/// No query gives the size of a user's type. So the source is built again with a probe for each: a
+/// kernel whose required block has the type's size in x, and 2 in y for a sampler or a queue.
 struct probes {
-    const struct code *code; // NULL for SPIR-V, which gets no probes.
-    struct text text;        // The source, and then the probes.
-    struct outline outline;  // Read when a type's name needs it.
+    struct text text;
+    struct text parameters; // For each probe, the `struct parameter *` that it is for.
 };
 
-/// The length of the keyword that starts a type's name and runs into the next word, or 0.
-static size_t joined_keyword(const char *type)
+struct reader {
+    const struct code *code;
+    const struct spirv_module *spirv; // NULL for OpenCL C.
+    struct opencl_program *program;
+    struct probes probes;
+};
+
+static bool has_word(const char *source, const char *word, size_t length)
 {
-    static const char *const keywords[] = {"struct", "union", "enum", "unsigned", "signed"};
-    for (size_t i = 0; i < COUNT_OF(keywords) && !strchr(type, ' '); i++)
-        if (strncmp(type, keywords[i], strlen(keywords[i])) == 0)
-            return strlen(keywords[i]);
-    return 0;
+    for (struct c_token token = c_token_at(source); token.kind != C_TOKEN_END;
+         token = c_token_next(token))
+        if ((size_t)(token.end - token.start) == length && memcmp(token.start, word, length) == 0)
+            return true;
+    return false;
 }
 
-void opencl_restore_space(const struct outline *outline, char type[OPENCL_MAX_TYPE_NAME])
+static anydsl_status_t follow_include(void *headers, const struct header *from,
+                                      struct c_include include)
 {
-    char name[OPENCL_MAX_TYPE_NAME];
-    text_copy(name, sizeof name, type);
-    name[strcspn(name, "*")] = '\0';
-    const size_t keyword = joined_keyword(name);
-    // A typedef may be called `structure`.
-    if (keyword == 0 || outline_find(outline, name) || !outline_find(outline, name + keyword) ||
-        strlen(type) + 1 == OPENCL_MAX_TYPE_NAME)
-        return;
-    memmove(type + keyword + 1, type + keyword, strlen(type + keyword) + 1);
-    type[keyword] = ' ';
+    return headers_find(headers, from->folder, include, &(struct header *){NULL});
+}
+
+/// Searches a kernel file and the headers beside it.
+static anydsl_status_t find_word(const struct code *code, const char *word, size_t length,
+                                 bool *found)
+{
+    *found = has_word(code->data, word, length);
+    if (*found)
+        return ANYDSL_OK;
+    struct headers headers = {0};
+    const struct header source = {.text = code->data, .folder = code->directory};
+    const anydsl_status_t status = headers_walk(&headers, &source, follow_include, &headers);
+    for (const struct header *header = NULL; !*found && (header = headers_next(&headers, header));)
+        *found = has_word(header->text, word, length);
+    headers_free(&headers);
+    return status == ANYDSL_OUT_OF_MEMORY ? status : ANYDSL_OK;
+}
+
+anydsl_status_t opencl_restore_space(const struct code *code, char type[OPENCL_MAX_TYPE_NAME])
+{
+    static const char *const keywords[] = {"struct", "union", "enum", "unsigned", "signed"};
+    size_t keyword = 0;
+    for (size_t i = 0; i < COUNT_OF(keywords); i++)
+        if (text_starts_with(type, keywords[i]))
+            keyword = strlen(keywords[i]);
+    if (keyword == 0 || strchr(type, ' ') || strlen(type) + 1 == OPENCL_MAX_TYPE_NAME)
+        return ANYDSL_OK;
+    const size_t length = strcspn(type, "*");
+    bool is_typedef = false; // Such as `structure`.
+    bool has_rest = false;
+    TRY(find_word(code, type, length, &is_typedef));
+    if (!is_typedef)
+        TRY(find_word(code, type + keyword, length - keyword, &has_rest));
+    if (has_rest) {
+        memmove(type + keyword + 1, type + keyword, strlen(type + keyword) + 1);
+        type[keyword] = ' ';
+    }
+    return ANYDSL_OK;
 }
 
 /// The size of a scalar or vector type of the language, or 0.
@@ -49,7 +85,7 @@ static uint32_t builtin_size(const char *type)
         uint32_t lanes;
     } widths[] = {{"", 1}, {"2", 2}, {"3", 4}, {"4", 4}, {"8", 8}, {"16", 16}};
 
-    if (strncmp(type, "unsigned ", strlen("unsigned ")) == 0)
+    if (text_starts_with(type, "unsigned "))
         type += strlen("unsigned ");
     else if (type[0] == 'u')
         type++;
@@ -60,11 +96,6 @@ static uint32_t builtin_size(const char *type)
                 return scalars[i].size * widths[j].lanes;
     }
     return 0;
-}
-
-static bool is_unsized_value(const struct parameter *parameter)
-{
-    return parameter->kind == PARAMETER_VALUE && parameter->size == 0;
 }
 
 /// Whether the driver says that the parameter takes an object. It cannot if a typedef hides a
@@ -87,7 +118,7 @@ anydsl_status_t opencl_check_parameters(const struct opencl_kernel *kernel, cl_k
     for (uint32_t i = 0; i < kernel->parameter_count; i++) {
         char type[OPENCL_MAX_TYPE_NAME] = "";
         bool is_object = kernel->parameters[i].size == OPENCL_OBJECT_SIZE;
-        // A saved binary need not have the mark.
+        // An older binary may list an image as a pointer.
         if (!is_object)
             TRY(takes_object(handle, i, type, &is_object));
         if (is_object)
@@ -110,171 +141,151 @@ static const char object_test[] =
     "#define ANYDSL_IS_OBJECT(T) __builtin_types_compatible_p(T, sampler_t)\n"
     "#endif\n";
 
-/// For a value of a type of the user's, appends a kernel that tells of it by its block size: the
-/// type's size in x, and 2 in y for an object.
-static anydsl_status_t read_parameter(cl_kernel handle, struct opencl_kernel *kernel,
-                                      cl_uint position, struct probes *probes)
+#define PROBE_NAME "anydsl_size_%zu"
+
+static void add_probe(struct probes *probes, const char *type, struct parameter *parameter)
 {
+    text_printf(&probes->text,
+                "\n__attribute__((reqd_work_group_size(sizeof(%s), 1 + ANYDSL_IS_OBJECT(%s), 1)))"
+                " __kernel void " PROBE_NAME "(void) {}",
+                type, type, probes->parameters.size / sizeof(void *));
+    text_append(&probes->parameters, &parameter, sizeof(void *));
+}
+
+static anydsl_status_t read_probe(const struct opencl_device *device, cl_program program,
+                                  size_t number, struct parameter *parameter)
+{
+    char name[sizeof PROBE_NAME + sizeof "18446744073709551615"];
+    snprintf(name, sizeof name, PROBE_NAME, number);
+    cl_int error = CL_SUCCESS;
+    cl_kernel handle = CL(clCreateKernel, program, name, &error);
+    if (!handle)
+        return opencl_check_optional("clCreateKernel", error);
+    size_t block[3] = {0};
+    const anydsl_status_t status =
+        CL_OPTIONAL(clGetKernelWorkGroupInfo, handle, device->id, CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
+                    sizeof block, block, NULL);
+    CL(clReleaseKernel, handle);
+    parameter->size = block[1] == 2 ? OPENCL_OBJECT_SIZE : (uint32_t)block[0];
+    return status;
+}
+
+/// Where the probes do not compile, the sizes stay unknown and the driver is left to check them.
+static anydsl_status_t run_probes(const struct code *code, const struct probes *probes)
+{
+    TRY(text_status(&probes->text));
+    TRY(text_status(&probes->parameters));
+    struct parameter **parameters = (struct parameter **)probes->parameters.data;
+    const size_t count = probes->parameters.size / sizeof(void *);
+    if (count == 0)
+        return ANYDSL_OK;
+    cl_program program = NULL;
+    anydsl_status_t status = opencl_build_source(code->device, code, probes->text.data, &program);
+    if (status != ANYDSL_OK)
+        return status == ANYDSL_COMPILE_FAILED ? ANYDSL_OK : status;
+    for (size_t i = 0; status == ANYDSL_OK && i < count; i++)
+        status = read_probe(code->device, program, i, parameters[i]);
+    CL(clReleaseProgram, program);
+    return status;
+}
+
+struct parameter opencl_spirv_parameter(const struct spirv_module *module, const char *kernel,
+                                        uint32_t position)
+{
+    const struct spirv_instruction type = spirv_find(
+        module, spirv_operand(spirv_kernel_type(module, kernel), SPIRV_FIRST_PARAMETER + position));
+    switch (type.opcode) {
+    case OP_TYPE_POINTER:
+    case OP_TYPE_UNTYPED_POINTER:
+        // A struct by value. Its layout is the driver's choice, so the driver checks its size.
+        if (spirv_operand(type, 1) == STORAGE_FUNCTION)
+            return (struct parameter){PARAMETER_ANY, 0};
+        if (spirv_operand(type, 1) == STORAGE_WORKGROUP)
+            return (struct parameter){PARAMETER_SHARED, 0};
+        // With a size, it also takes a buffer's handle as a value.
+        return (struct parameter){PARAMETER_POINTER, sizeof(cl_mem)};
+    case OP_TYPE_IMAGE:
+    case OP_TYPE_SAMPLER:
+    case OP_TYPE_SAMPLED_IMAGE:
+    case OP_TYPE_QUEUE:
+    case OP_TYPE_PIPE:
+        return (struct parameter){PARAMETER_VALUE, OPENCL_OBJECT_SIZE};
+    default:
+        return (struct parameter){PARAMETER_ANY, spirv_size(module, type)};
+    }
+}
+
+/// The driver's answer counts where it gives one, but it may miss an object that SPIR-V shows.
+static anydsl_status_t read_parameter(struct reader *reader, cl_kernel handle, cl_uint position)
+{
+    struct opencl_kernel *kernel = reader->program->kernels;
     struct parameter *parameter = &kernel->parameters[position];
+    if (reader->spirv)
+        *parameter = opencl_spirv_parameter(reader->spirv, kernel->name, position);
     cl_kernel_arg_address_qualifier space = 0;
     TRY(CL_OPTIONAL(clGetKernelArgInfo, handle, position, CL_KERNEL_ARG_ADDRESS_QUALIFIER,
                     sizeof space, &space, NULL));
-    if (space == 0)
+    if (space == 0 || parameter->size == OPENCL_OBJECT_SIZE)
         return ANYDSL_OK;
     char type[OPENCL_MAX_TYPE_NAME] = "";
     bool is_object = false;
     TRY(takes_object(handle, position, type, &is_object));
     if (is_object) {
         *parameter = (struct parameter){PARAMETER_VALUE, OPENCL_OBJECT_SIZE};
-        return ANYDSL_OK;
+    } else if (space == CL_KERNEL_ARG_ADDRESS_LOCAL) {
+        *parameter = (struct parameter){PARAMETER_SHARED, 0};
+    } else if (space != CL_KERNEL_ARG_ADDRESS_PRIVATE) {
+        *parameter = (struct parameter){PARAMETER_POINTER, 0};
+    } else {
+        if (!reader->spirv)
+            TRY(opencl_restore_space(reader->code, type));
+        *parameter = (struct parameter){PARAMETER_VALUE, builtin_size(type)};
+        if (!reader->spirv && parameter->size == 0 && type[0])
+            add_probe(&reader->probes, type, parameter);
     }
-    if (space != CL_KERNEL_ARG_ADDRESS_PRIVATE) {
-        parameter->kind =
-            space == CL_KERNEL_ARG_ADDRESS_LOCAL ? PARAMETER_SHARED : PARAMETER_POINTER;
-        return ANYDSL_OK;
-    }
-    // A file that has no outline keeps its types' names as the driver gives them.
-    if (probes->code && joined_keyword(type) > 0 && !probes->outline.source &&
-        outline_read(probes->code, &probes->outline) == ANYDSL_OUT_OF_MEMORY)
-        return ANYDSL_OUT_OF_MEMORY;
-    opencl_restore_space(&probes->outline, type);
-    *parameter = (struct parameter){PARAMETER_VALUE, builtin_size(type)};
-    if (is_unsized_value(parameter) && type[0])
-        text_printf(
-            &probes->text,
-            "\n__attribute__((reqd_work_group_size(sizeof(%s), 1 + ANYDSL_IS_OBJECT(%s), 1)))"
-            " __kernel void anydsl_size_%u_%s(void) {}",
-            type, type, position, kernel->name);
     return ANYDSL_OK;
 }
 
-anydsl_status_t opencl_add_kernel(const char *name, uint32_t parameter_count,
-                                  struct opencl_kernel **kernels)
+static anydsl_status_t read_kernel(struct reader *reader, const char *name)
 {
-    static atomic_uint kernels_made;
-    size_t parameters_size = parameter_count * sizeof(struct parameter);
-    size_t name_size = strlen(name) + 1;
-    struct opencl_kernel *kernel = calloc(1, sizeof *kernel + parameters_size + name_size);
-    if (!kernel)
-        return fail_memory();
-    *kernel = (struct opencl_kernel){
-        .next = *kernels,
-        .index = kernels_made++,
-        .parameter_count = parameter_count,
-        .parameters = (struct parameter *)(kernel + 1),
-        .name = memcpy((char *)(kernel + 1) + parameters_size, name, name_size),
-    };
-    *kernels = kernel;
-    return ANYDSL_OK;
-}
-
-static anydsl_status_t read_kernel(cl_program program, const char *name, struct probes *probes,
-                                   struct opencl_kernel **kernels)
-{
-    cl_int error = CL_SUCCESS;
-    cl_kernel handle = CL(clCreateKernel, program, name, &error);
-    TRY(opencl_check("clCreateKernel", error));
+    cl_kernel handle = NULL;
+    TRY(CL_CREATE(&handle, clCreateKernel, reader->program->handle, name));
     cl_uint count = 0;
     anydsl_status_t status =
         CL_STATUS(clGetKernelInfo, handle, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL);
     if (status == ANYDSL_OK)
-        status = opencl_add_kernel(name, count, kernels);
+        status = opencl_add_kernel(reader->program, name, count);
     for (cl_uint position = 0; status == ANYDSL_OK && position < count; position++)
-        status = read_parameter(handle, *kernels, position, probes);
+        status = read_parameter(reader, handle, position);
     CL(clReleaseKernel, handle);
     return status;
 }
 
-static anydsl_status_t probe_size(const struct opencl_device *device, cl_program probes,
-                                  struct opencl_kernel *kernel, uint32_t position)
+anydsl_status_t opencl_read_signatures(const struct code *code, const char *source,
+                                       const struct spirv_module *spirv,
+                                       struct opencl_program *program)
 {
-    struct text name = {0};
-    text_printf(&name, "anydsl_size_%u_%s", position, kernel->name);
-    TRY(text_status(&name));
-    cl_int error = CL_SUCCESS;
-    cl_kernel handle = CL(clCreateKernel, probes, name.data, &error);
-    text_free(&name);
-    if (!handle)
-        return opencl_check_optional("clCreateKernel", error);
-    size_t block[3] = {0};
-    anydsl_status_t status =
-        CL_OPTIONAL(clGetKernelWorkGroupInfo, handle, device->id, CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
-                    sizeof block, block, NULL);
-    CL(clReleaseKernel, handle);
-    kernel->parameters[position].size = block[1] == 2 ? OPENCL_OBJECT_SIZE : (uint32_t)block[0];
-    return status;
-}
-
-/// Where the probes do not compile, the sizes stay unknown and the driver is left to check them.
-static anydsl_status_t probe_sizes(const struct opencl_device *device, const struct code *code,
-                                   const char *source, struct opencl_kernel *kernels)
-{
-    cl_program probes = NULL;
-    anydsl_status_t status = opencl_build_source(device, code, source, &probes);
-    if (status != ANYDSL_OK)
-        return status == ANYDSL_COMPILE_FAILED ? ANYDSL_OK : status;
-    for (struct opencl_kernel *kernel = kernels; kernel; kernel = kernel->next)
-        for (uint32_t i = 0; status == ANYDSL_OK && i < kernel->parameter_count; i++)
-            if (is_unsized_value(&kernel->parameters[i]))
-                status = probe_size(device, probes, kernel, i);
-    CL(clReleaseProgram, probes);
-    return status;
-}
-
-/// The module tells what a typedef hides from the driver.
-static anydsl_status_t mark_spirv_objects(const struct code *code, struct opencl_kernel *kernels)
-{
-    struct opencl_kernel *declared = NULL;
-    anydsl_status_t status = opencl_read_spirv_signatures(code, &declared);
-    for (const struct opencl_kernel *from = declared; from; from = from->next)
-        for (uint32_t i = 0; i < from->parameter_count; i++)
-            for (struct opencl_kernel *to = kernels;
-                 to && from->parameters[i].size == OPENCL_OBJECT_SIZE; to = to->next)
-                if (i < to->parameter_count && strcmp(from->name, to->name) == 0)
-                    to->parameters[i] = from->parameters[i];
-    opencl_free_signatures(declared);
-    return status;
-}
-
-anydsl_status_t opencl_read_signatures(const struct opencl_device *device, cl_program program,
-                                       const struct code *code, const char *source,
-                                       struct opencl_kernel **kernels)
-{
+    cl_program handle = program->handle;
     size_t size = 0;
-    TRY(CL_STATUS(clGetProgramInfo, program, CL_PROGRAM_NUM_KERNELS, sizeof size, &size, NULL));
+    TRY(CL_STATUS(clGetProgramInfo, handle, CL_PROGRAM_NUM_KERNELS, sizeof size, &size, NULL));
     if (size == 0)
         return ANYDSL_OK;
-    TRY(CL_STATUS(clGetProgramInfo, program, CL_PROGRAM_KERNEL_NAMES, 0, NULL, &size));
+    TRY(CL_STATUS(clGetProgramInfo, handle, CL_PROGRAM_KERNEL_NAMES, 0, NULL, &size));
     char *names = calloc(size + 1, 1);
     if (!names)
         return fail_memory();
-    struct probes probes = {.code = source ? code : NULL};
-    text_append_string(&probes.text, source ? source : "");
-    text_append_string(&probes.text, object_test);
-    const size_t source_size = probes.text.size;
-
+    struct reader reader = {.code = code, .spirv = spirv, .program = program};
+    text_append_string(&reader.probes.text, source);
+    text_append_string(&reader.probes.text, object_test);
     anydsl_status_t status =
-        CL_STATUS(clGetProgramInfo, program, CL_PROGRAM_KERNEL_NAMES, size, names, NULL);
-    char *rest = NULL;
-    for (char *name = strtok_r(names, "; ", &rest); name && status == ANYDSL_OK;
-         name = strtok_r(NULL, "; ", &rest))
-        status = read_kernel(program, name, &probes, kernels);
+        CL_STATUS(clGetProgramInfo, handle, CL_PROGRAM_KERNEL_NAMES, size, names, NULL);
+    for (char *rest = names, *name = NULL; status == ANYDSL_OK && (name = strsep(&rest, "; "));)
+        if (name[0])
+            status = read_kernel(&reader, name);
     if (status == ANYDSL_OK)
-        status = text_status(&probes.text);
-    if (status == ANYDSL_OK && source && probes.text.size > source_size)
-        status = probe_sizes(device, code, probes.text.data, *kernels);
-    if (status == ANYDSL_OK && !source)
-        status = mark_spirv_objects(code, *kernels);
-    text_free(&probes.text);
-    outline_free(&probes.outline);
+        status = run_probes(code, &reader.probes);
+    text_free(&reader.probes.text);
+    text_free(&reader.probes.parameters);
     free(names);
     return status;
-}
-
-void opencl_free_signatures(struct opencl_kernel *kernels)
-{
-    for (struct opencl_kernel *next = NULL; kernels; kernels = next) {
-        next = kernels->next;
-        free(kernels);
-    }
 }

@@ -3,7 +3,10 @@
 //
 // A stage must compile as it does alone, so it is told nothing of the others: each argument is a
 // parameter of its own, even where two are one buffer, and each call is not to be inlined.
-#include "platforms/opencl/opencl.h"
+#include "platforms/opencl/wrapper.h"
+
+#include "platforms/opencl/legalize_source.h"
+#include "platforms/opencl/signature.h"
 #include "platforms/wrapper/renaming.h"
 
 #include <string.h>
@@ -86,7 +89,7 @@ static anydsl_status_t ask_source_for_types(const struct wrapper *wrapper, uint3
     cl_program *kept = &wrapper->source_programs[wrapper->files.file_of[index]];
     if (!*kept) {
         struct text source = {0};
-        opencl_repair_source(stage->source->data, &source);
+        opencl_legalize_source(stage->source->data, &source);
         cl_program program = NULL;
         anydsl_status_t status = source.failed ? fail_memory()
                                                : opencl_build_source(wrapper->device, stage->source,
@@ -107,7 +110,7 @@ static anydsl_status_t find_types(const struct wrapper *wrapper, uint32_t index)
         TRY(ask_source_for_types(wrapper, index, types));
     const struct outline *outline = &wrapper->files.outlines[wrapper->files.file_of[index]];
     for (uint32_t i = 0; i < stage->launch->count; i++) {
-        opencl_restore_space(outline, types[i].name);
+        TRY(opencl_restore_space(stage->source, types[i].name));
         char name[OPENCL_MAX_TYPE_NAME];
         text_copy(name, sizeof name, types[i].name);
         name[strcspn(name, "*")] = '\0';

@@ -4,7 +4,8 @@
 #undef fail // Check has a macro of this name too.
 #include "base/file.h"
 #include "base/numbers.h"
-#include "platforms/opencl/opencl.h"
+#include "platforms/opencl/legalize_spirv.h"
+#include "platforms/opencl/signature.h"
 
 enum { LOCAL_SIZE_BYTES = 24 };
 
@@ -14,7 +15,10 @@ static size_t dropped_bytes(const char *path, size_t limit)
     struct text module = {0}, repaired = {0};
     ck_assert_int_eq(file_read(path, MIB, &module), ANYDSL_OK);
     size_t size = min_u64(module.size, limit);
-    opencl_repair_spirv(module.data, size, &repaired);
+    struct spirv_module opened;
+    assert_ok(spirv_open(module.data, size, &opened));
+    opencl_legalize_spirv(&opened, &repaired);
+    spirv_close(&opened);
     size_t dropped = size - repaired.size;
     text_free(&module);
     text_free(&repaired);
@@ -31,7 +35,7 @@ END_TEST
 
 START_TEST(a_cut_module_loses_whole_instructions_only)
 {
-    for (size_t size = 1; size < 512; size++) {
+    for (size_t size = (size_t)SPIRV_HEADER_WORDS * SPIRV_WORD; size < 512; size += SPIRV_WORD) {
         size_t dropped = dropped_bytes("dynamic_block/dynamic_block_spirv.spv", size);
         ck_assert(dropped == 0 || dropped == LOCAL_SIZE_BYTES);
     }
@@ -55,14 +59,19 @@ START_TEST(parameters_are_read_from_the_module)
     };
     struct text module = {0};
     ck_assert_int_eq(file_read(cases[_i].path, MIB, &module), ANYDSL_OK);
-    struct opencl_kernel *kernels = NULL;
-    assert_ok(opencl_read_spirv_signatures(&(struct code){.data = module.data, .size = module.size},
-                                           &kernels));
-    ck_assert(kernels && !kernels->next);
-    ck_assert_uint_eq(kernels->parameter_count, cases[_i].count);
-    ck_assert_mem_eq(kernels->parameters, cases[_i].parameters,
-                     cases[_i].count * sizeof(struct parameter));
-    opencl_free_signatures(kernels);
+    struct spirv_module opened;
+    assert_ok(spirv_open(module.data, module.size, &opened));
+    struct spirv_instruction entry = {0};
+    for (struct spirv_run rest = opened.instructions; entry.opcode != OP_ENTRY_POINT;)
+        ck_assert(spirv_take(&rest, &entry));
+    const char *name = entry.operands + 2 * sizeof(uint32_t);
+    ck_assert_uint_eq(spirv_kernel_type(&opened, name).operand_count,
+                      SPIRV_FIRST_PARAMETER + cases[_i].count);
+    for (uint32_t i = 0; i < cases[_i].count; i++) {
+        const struct parameter parameter = opencl_spirv_parameter(&opened, name, i);
+        ck_assert_mem_eq(&parameter, &cases[_i].parameters[i], sizeof parameter);
+    }
+    spirv_close(&opened);
     text_free(&module);
 }
 END_TEST

@@ -5,7 +5,8 @@
 #include "base/process.h"
 #include "core/module/source.h"
 #include "hardening/fuzz/library.h"
-#include "platforms/opencl/opencl.h"
+#include "platforms/opencl/binary.h"
+#include "platforms/opencl/compile.h"
 #include "platforms/wrapper/stage_check.h"
 
 #include <stdlib.h>
@@ -66,13 +67,6 @@ static cl_int get_program_info(cl_program program, cl_program_info what, size_t 
     return answer(&(size_t){1}, sizeof(size_t), room, value, needed);
 }
 
-static cl_int get_float_abilities(cl_device_id device, cl_device_info what, size_t room,
-                                  void *value, size_t *needed)
-{
-    (void)device, (void)what;
-    return answer(&(cl_device_fp_config){0}, sizeof(cl_device_fp_config), room, value, needed);
-}
-
 static cl_kernel create_kernel(cl_program program, const char *name, cl_int *error)
 {
     (void)program, (void)name, (void)error;
@@ -119,7 +113,6 @@ static struct opencl_device *make_up_opencl(struct input *input)
 {
     static struct opencl_device device = {.language_option = ""};
     opencl.clCreateProgramWithSource = create_program;
-    opencl.clGetDeviceInfo = get_float_abilities;
     opencl.clBuildProgram = build_program;
     opencl.clGetProgramBuildInfo = get_log;
     opencl.clGetProgramInfo = get_program_info;

@@ -4,8 +4,10 @@
 #include "core/module/cache_directory.h"
 #include "hardening/fuzz/library.h"
 #include "jit/image.h"
-#include "platforms/cuda/image.h"
-#include "platforms/opencl/opencl.h"
+#include "platforms/cuda/ptx.h"
+#include "platforms/opencl/binary.h"
+#include "platforms/opencl/legalize_spirv.h"
+#include "platforms/opencl/signature.h"
 
 #include <endian.h>
 #include <stdio.h>
@@ -110,56 +112,64 @@ void fuzz_clbin(struct input input)
     enum { FRAME_BYTES = 16, NUMBER = sizeof(uint32_t) };
     seal(input);
     const struct code code = code_of(input.data, input.size);
-    struct opencl_kernel *kernels = NULL;
-    struct opencl_bytes program;
-    const anydsl_status_t status = opencl_read_binary(&code, &kernels, &program);
+    struct opencl_program program = {0};
+    struct opencl_bytes rest;
+    const anydsl_status_t status = opencl_read_binary(&code, &program, &rest);
     HOLDS(status == ANYDSL_OK || status == ANYDSL_INVALID_ARTIFACT);
     size_t size = FRAME_BYTES;
-    for (const struct opencl_kernel *kernel = kernels; kernel; kernel = kernel->next) {
+    for (const struct opencl_kernel *kernel = program.kernels; kernel; kernel = kernel->next) {
         size += strlen(kernel->name) + 1 + NUMBER + (size_t)kernel->parameter_count * 2 * NUMBER;
         for (uint32_t i = 0; i < kernel->parameter_count; i++)
             HOLDS(kernel->parameters[i].kind <= PARAMETER_SHARED);
     }
-    HOLDS(status != ANYDSL_OK || size + program.size == input.size);
-    opencl_free_signatures(kernels);
+    HOLDS(status != ANYDSL_OK || size + rest.size == input.size);
+    opencl_free_program(&program);
 }
 
-/// Gives the status, and a checksum of the kernels' names and parameters.
-static uint64_t read_spirv(const char *data, size_t size)
+/// Gives a checksum of the kernels' parameters.
+static uint64_t read_spirv(const struct spirv_module *module)
 {
-    const struct code code = code_of(data, size);
-    struct opencl_kernel *kernels = NULL;
-    uint64_t sum = opencl_read_spirv_signatures(&code, &kernels);
-    HOLDS(sum == ANYDSL_OK || sum == ANYDSL_INVALID_ARTIFACT);
-    for (const struct opencl_kernel *kernel = kernels; kernel; kernel = kernel->next) {
-        HOLDS(strlen(kernel->name) < size && kernel->parameter_count < size / sizeof(uint32_t));
-        sum = XXH3_64bits_withSeed(kernel->name, strlen(kernel->name), sum);
-        sum = XXH3_64bits_withSeed(kernel->parameters,
-                                   kernel->parameter_count * sizeof(struct parameter), sum);
+    uint64_t sum = 0;
+    struct spirv_run rest = module->instructions;
+    for (struct spirv_instruction entry; spirv_take(&rest, &entry);) {
+        if (entry.opcode != OP_ENTRY_POINT || entry.operand_count <= 2)
+            continue;
+        const char *name = entry.operands + 2 * sizeof(uint32_t);
+        if (!memchr(name, '\0', (entry.operand_count - 2) * sizeof(uint32_t)))
+            continue;
+        const uint32_t count = spirv_kernel_type(module, name).operand_count;
+        for (uint32_t i = 0; SPIRV_FIRST_PARAMETER + i < count; i++) {
+            const struct parameter parameter = opencl_spirv_parameter(module, name, i);
+            sum = XXH3_64bits_withSeed(&parameter, sizeof parameter, sum);
+        }
     }
-    opencl_free_signatures(kernels);
     return sum;
 }
 
-/// The repair removes whole instructions, leaves nothing to repair, and changes no parameter.
+/// Legalizing gives a module again. Unless it widens a bool, which takes new ids, it only removes
+/// whole block sizes, leaves none to remove, and changes no parameter.
 void fuzz_spirv(struct input input)
 {
     enum { INSTRUCTION_BYTES = 24 };
+    struct spirv_module module;
+    struct spirv_module legal = {0};
     struct text once = {0};
     struct text twice = {0};
-    opencl_repair_spirv(input.data, input.size, &once);
-    opencl_repair_spirv(once.data, once.size, &twice);
-    HOLDS(once.size <= input.size && (input.size - once.size) % INSTRUCTION_BYTES == 0);
-    HOLDS(twice.size == once.size);
-    HOLDS(read_spirv(input.data, input.size) == read_spirv(once.data, once.size));
-
-    struct text widened = {0};
-    opencl_widen_spirv_bools(input.data, input.size, &widened);
-    HOLDS(widened.size % sizeof(uint32_t) == input.size % sizeof(uint32_t));
-    const struct code code = {.data = input.data, .size = input.size};
-    const anydsl_status_t status = opencl_refuse_stored_bools(&code);
-    HOLDS(status == ANYDSL_OK || status == ANYDSL_UNSUPPORTED);
-    text_free(&widened);
+    const anydsl_status_t status = spirv_open(input.data, input.size, &module);
+    HOLDS(status == ANYDSL_OK || status == ANYDSL_INVALID_ARTIFACT);
+    if (status == ANYDSL_OK) {
+        HOLDS(spirv_has_stored_bool(&module, &(bool){false}) == ANYDSL_OK);
+        const uint64_t parameters = read_spirv(&module);
+        opencl_legalize_spirv(&module, &once);
+        HOLDS(spirv_open(once.data, once.size, &legal) == ANYDSL_OK);
+        opencl_legalize_spirv(&legal, &twice);
+        if (legal.header[SPIRV_ID_BOUND] == module.header[SPIRV_ID_BOUND]) {
+            HOLDS(once.size <= input.size && (input.size - once.size) % INSTRUCTION_BYTES == 0);
+            HOLDS(twice.size == once.size && read_spirv(&legal) == parameters);
+        }
+    }
+    spirv_close(&module);
+    spirv_close(&legal);
     text_free(&once);
     text_free(&twice);
 }

@@ -212,8 +212,8 @@ START_TEST(a_bool_parameter_in_spirv_takes_one_byte)
     pose_as("mesa spirv");
     anydsl_set_cache_directory(enter_scratch_folder());
     SHIM(shim_expect_spirv)
-    (&(struct spirv_module){.equivalent = "kernel void _14050(BOOL flag, global int *d, int k) "
-                                          "{ d[k] = flag ? 11 : 22; }"});
+    (&(struct posed_spirv){.equivalent = "kernel void _14050(BOOL flag, global int *d, int k) "
+                                         "{ d[k] = flag ? 11 : 22; }"});
     void *data = new_buffer(dev);
     for (uint32_t k = 0; k < 2; k++) {
         const bool flag = k == 0;
@@ -258,7 +258,7 @@ START_TEST(a_bool_that_mesa_would_misplace_is_refused)
     // clang-format on
     pose_as("mesa spirv");
     anydsl_set_cache_directory(enter_scratch_folder());
-    SHIM(shim_expect_spirv)(&(struct spirv_module){.equivalent = "kernel void k(uint u) {}"});
+    SHIM(shim_expect_spirv)(&(struct posed_spirv){.equivalent = "kernel void k(uint u) {}"});
     assert_ok(anydsl_register_file("bools.spv", module, sizeof module));
     anydsl_artifact_t *artifact = NULL;
     const anydsl_status_t status = anydsl_compile_fragment(dev, "bools.spv", NULL, &artifact);

@@ -133,7 +133,7 @@ START_TEST(spirv_and_its_saved_binary_have_parameters_that_the_driver_does_not_t
         "}\n";
     pose_as("spirv");
     setenv("ANYDSL_CACHE", "0", 1);
-    SHIM(shim_expect_spirv)(&(struct spirv_module){spirv_module, sizeof spirv_module, source});
+    SHIM(shim_expect_spirv)(&(struct posed_spirv){spirv_module, sizeof spirv_module, source});
     assert_ok(anydsl_register_file("mixed.spv", spirv_module, sizeof spirv_module));
     anydsl_artifact_t *artifact = NULL;
     assert_ok(anydsl_compile_fragment(dev, "mixed.spv", NULL, &artifact));
@@ -167,7 +167,7 @@ START_TEST(spirv_takes_a_buffers_handle_as_a_value_unless_the_driver_tells_the_p
     const char *source = "kernel void affine(global uint *d, uint factor, uint addend) {\n"
                          "    d[get_global_id(0)] = d[get_global_id(0)] * factor + addend;\n"
                          "}\n";
-    SHIM(shim_expect_spirv)(&(struct spirv_module){spirv_module, sizeof spirv_module, source});
+    SHIM(shim_expect_spirv)(&(struct posed_spirv){spirv_module, sizeof spirv_module, source});
     assert_ok(anydsl_register_file("affine.spv", spirv_module, sizeof spirv_module));
     void *data = new_buffer(dev);
     assert_fails(launch_with_handle(data, 0), ANYDSL_INVALID_ARGUMENT, "takes a pointer");
@@ -218,6 +218,20 @@ START_TEST(types_whose_names_have_no_spaces_are_checked_and_fused)
 }
 END_TEST
 
+START_TEST(a_type_without_its_space_is_also_found_in_a_header)
+{
+    pose_as("terse");
+    anydsl_set_cache_directory(enter_scratch_folder());
+    write_text_file("inner.h", "struct pair { uint a, b; };\nkernel void k(struct pair p) {}\n");
+    write_text_file("outer.cl", "#include \"inner.h\"\n");
+    struct call call;
+    call_init(&call, "outer.cl", "k");
+    call_add_u32(&call, 1);
+    assert_fails(anydsl_enqueue_launch(dev, &call.launch), ANYDSL_INVALID_ARGUMENT,
+                 "takes 8 bytes");
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     if (!device_is_usable(dev))
@@ -233,5 +247,6 @@ Suite *test_suite(void)
         topic, spirv_takes_a_buffers_handle_as_a_value_unless_the_driver_tells_the_parameters, 0,
         2);
     tcase_add_test(topic, types_whose_names_have_no_spaces_are_checked_and_fused);
+    tcase_add_test(topic, a_type_without_its_space_is_also_found_in_a_header);
     return suite;
 }

@@ -45,7 +45,7 @@ START_TEST(spirv_reaches_a_device_that_takes_it)
 {
     pose_as("spirv");
     char *source = read_whole_file(kernel_file(dev), NULL);
-    SHIM(shim_expect_spirv)(&(struct spirv_module){spirv_module, sizeof spirv_module, source});
+    SHIM(shim_expect_spirv)(&(struct posed_spirv){spirv_module, sizeof spirv_module, source});
     void *buffer = new_buffer(dev);
     assert_ok(anydsl_register_file("whole.spv", spirv_module, sizeof spirv_module));
     assert_ok(launch_file("whole.spv", buffer));

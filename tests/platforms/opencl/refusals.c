@@ -175,7 +175,7 @@ START_TEST(spirv_tells_of_its_images_samplers_queues_and_pipes)
     pose_as(_i % 2 ? "spirv terse" : "spirv");
     setenv("ANYDSL_CACHE", "0", 1);
     SHIM(shim_expect_spirv)
-    (&(struct spirv_module){module, sizeof module, "kernel void k(ulong x) {}"});
+    (&(struct posed_spirv){module, sizeof module, "kernel void k(ulong x) {}"});
     free(register_and_save("object.spv", module, sizeof module));
     assert_takes_an_object("object.spv", "k");
     assert_takes_an_object("saved.clbin", "k");

@@ -137,9 +137,9 @@ static cl_int get_early_marker_time(cl_event event, cl_profiling_info name, size
 
 // ---- SPIR-V -------------------------------------------------------------------------------------
 
-struct spirv_module expected_spirv;
+struct posed_spirv expected_spirv;
 
-void shim_expect_spirv(const struct spirv_module *module)
+void shim_expect_spirv(const struct posed_spirv *module)
 {
     expected_spirv = *module;
 }

@@ -14,13 +14,13 @@ static inline void pose_as(const char *poses)
     setenv("OPENCL_SHIM", poses, 1);
 }
 
-struct spirv_module {
+struct posed_spirv {
     const void *data;
     size_t size;
     const char *equivalent; // OpenCL C, which is built in its place.
 };
 
-void shim_expect_spirv(const struct spirv_module *module);
+void shim_expect_spirv(const struct posed_spirv *module);
 
 /// Under `pausing`, calls `function` once: when all before the next kernel on its queue is done.
 void shim_before_kernel(void (*function)(void));

@@ -12,7 +12,7 @@
 #include "platforms/opencl/shim_poses.h"
 
 #include "base/numbers.h"
-#include "platforms/opencl/spirv.h"
+#include "formats/spirv.h"
 
 #include <CL/cl_ext.h>
 #include <stdatomic.h>
@@ -264,11 +264,12 @@ static cl_program create_with_wide_bools(cl_context context, const void *data, s
 {
     const char *parts[] = {"#define BOOL uchar\n", expected_spirv.equivalent};
     uint32_t bool_type = 0;
-    struct instruction instruction;
-    for (struct opencl_bytes rest = instructions_of(data, size); take(&rest, &instruction);) {
+    const size_t header = (size_t)SPIRV_HEADER_WORDS * SPIRV_WORD;
+    struct spirv_run rest = {(const char *)data + header, size - header};
+    for (struct spirv_instruction instruction; spirv_take(&rest, &instruction);) {
         if (instruction.opcode == OP_TYPE_BOOL)
-            bool_type = operand(instruction, 0);
-        if (instruction.opcode == OP_PARAMETER && operand(instruction, 0) == bool_type)
+            bool_type = spirv_operand(instruction, 0);
+        if (instruction.opcode == OP_PARAMETER && spirv_operand(instruction, 0) == bool_type)
             parts[0] = "#define BOOL uint\n";
     }
     return REAL(clCreateProgramWithSource)(context, COUNT_OF(parts), parts, NULL, error);

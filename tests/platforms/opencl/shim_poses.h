@@ -2,12 +2,14 @@
 #pragma once
 
 #include "platforms/opencl/driver.h"
+
 #include "platforms/opencl/shim.h"
+#include <pthread.h>
 
 #pragma GCC visibility push(hidden)
 
 extern void *loader;
-extern struct spirv_module expected_spirv;
+extern struct posed_spirv expected_spirv;
 
 #define REAL(function) ((__typeof__(function) *)dlsym(loader, #function))
 

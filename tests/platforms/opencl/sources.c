@@ -14,6 +14,7 @@ static const char source[] =
     "typedef struct { uint items[64]; } Table;\n"
     "__kernel void pick(__local uint *shared, __global uint *out, Table a, __constant Table *b)\n"
     "{ *shared = a.items[63]; *out = *shared + b->items[62]; }\n"
+    "__kernel void last(__global uint *out, __global uint *list) { *out += list[list[0]]; }\n"
     "__attribute__((reqd_work_group_size(2, 1, 1))) __kernel void pairs(__global uint *out) {}\n";
 
 static void init_call(struct call *call, const char *kernel, void *buffer)
@@ -65,6 +66,23 @@ START_TEST(struct_goes_as_the_kernel_declares_it_and_local_takes_no_argument)
 }
 END_TEST
 
+START_TEST(a_struct_by_pointer_may_change_its_size_between_queued_launches)
+{
+    void *buffer = new_buffer(dev);
+    struct call call;
+    for (const uint32_t *count = (const uint32_t[]){1, 1000, 1000, 20, 0}; *count; count++) {
+        uint32_t list[1001] = {*count};
+        list[*count] = *count;
+        init_call(&call, "last", buffer);
+        call_add_struct(&call, list, (*count + 1) * sizeof *list, sizeof *list);
+        assert_ok(anydsl_enqueue_launch(dev, &call.launch));
+    }
+    uint32_t sum = 0;
+    anydsl_copy(dev, buffer, 0, ANYDSL_HOST, &sum, 0, sizeof sum);
+    ck_assert_uint_eq(sum, 2021);
+}
+END_TEST
+
 START_TEST(required_block_size_is_checked)
 {
     struct call call;
@@ -84,6 +102,7 @@ Suite *test_suite(void)
     TCase *topic = add_case(suite, "sources");
     tcase_add_loop_test(topic, fast_math_is_off_unless_turned_on, 0, 3);
     tcase_add_test(topic, struct_goes_as_the_kernel_declares_it_and_local_takes_no_argument);
+    tcase_add_test(topic, a_struct_by_pointer_may_change_its_size_between_queued_launches);
     tcase_add_test(topic, required_block_size_is_checked);
     return suite;
 }

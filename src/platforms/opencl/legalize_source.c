@@ -1,26 +1,26 @@
-// The AnyDSL compiler gives kernels `bool` parameters, and a required block size of -1 where that
-// is chosen at run time. OpenCL C allows neither. Line numbers stay as they are.
+// The source is not preprocessed. A function that may or may not be a kernel is left alone, so that
+// a doubt ends in a compiler's error and never in a changed helper function.
 //
-// The source is not preprocessed. What may or may not be a kernel is left alone, so that a doubt
-// ends in a compiler's error and never in a changed helper function.
+// A kernel's "head" is its text from the keyword `kernel` up to the parameters.
+#include "platforms/opencl/legalize_source.h"
+
 #include "base/name_index.h"
 #include "formats/c_token.h"
-#include "platforms/opencl/opencl.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-/// What the file's definitions of a macro do to a kernel's head, which reaches from the keyword
-/// `kernel` to the parameters.
+/// What the file's definitions of a macro do to a kernel's head.
 struct macro {
     bool is_defined;
-    bool starts_head; // All of them.
-    bool ends_head, takes_arguments;
+    bool starts_head;                // True of every definition.
+    bool ends_head, takes_arguments; // True of any.
     struct macro *next;
 };
 
-struct repair {
+struct rewrite {
     struct text *result;
-    const char *copied; // Up to here.
+    const char *copied; // How far the source has been copied to `result`.
     struct macro *macros;
     struct name_index *macros_by_name;
     size_t depth; // Of `#if`.
@@ -33,22 +33,23 @@ struct context {
     size_t head_depth; // Of `#if`, at the keyword.
 };
 
-static void replace(struct repair *repair, const char *start, const char *end, const char *text)
+/// Replaces a part of the source, but keeps its line breaks.
+static void replace(struct rewrite *rewrite, const char *start, const char *end, const char *text)
 {
-    text_append(repair->result, repair->copied, (size_t)(start - repair->copied));
-    text_append_string(repair->result, text);
+    text_append(rewrite->result, rewrite->copied, (size_t)(start - rewrite->copied));
+    text_append_string(rewrite->result, text);
     for (const char *at = start; at < end;) {
         const char *joined = c_skip_splice(at);
         if (joined || *at == '\n')
-            text_append_string(repair->result, joined ? "\\\n" : "\n");
+            text_append_string(rewrite->result, joined ? "\\\n" : "\n");
         at = joined ? joined : at + 1;
     }
-    repair->copied = end;
+    rewrite->copied = end;
 }
 
 // ---- Tokens -------------------------------------------------------------------------------------
 
-/// A macro's body ends with its line. The end is followed by itself.
+/// Gives the end at the end of a macro's line, and again when it is asked again.
 static struct c_token next(const struct context *context, struct c_token token)
 {
     const struct c_token following = c_token_next(token);
@@ -91,51 +92,51 @@ static struct c_token skip_qualifiers(const struct context *context, struct c_to
     }
 }
 
-// ---- The repairs --------------------------------------------------------------------------------
+// ---- The changes --------------------------------------------------------------------------------
 
 /// Drops the attribute if one of its sizes is -1. Gives its last token.
-static struct c_token repair_block_size(struct repair *repair, const struct context *context,
-                                        struct c_token name)
+static struct c_token drop_block_size(struct rewrite *rewrite, const struct context *context,
+                                      struct c_token name)
 {
     const struct c_token close = skip_arguments(context, name);
-    bool is_open = false;
+    bool has_minus_one = false;
     const struct c_token open = next(context, name);
     for (struct c_token token = open; token.end < close.start;) {
         const bool starts_size = c_token_is(token, ",") || token.start == open.start;
         token = next(context, token);
         const struct c_token digit = next(context, token);
         const struct c_token after = next(context, digit);
-        is_open |= starts_size && c_token_is(token, "-") && c_token_is(digit, "1") &&
-                   (c_token_is(after, ",") || after.start == close.start);
+        has_minus_one |= starts_size && c_token_is(token, "-") && c_token_is(digit, "1") &&
+                         (c_token_is(after, ",") || after.start == close.start);
     }
-    if (is_open && close.kind != C_TOKEN_END)
-        replace(repair, name.start, close.end, "");
+    if (has_minus_one && close.kind != C_TOKEN_END)
+        replace(rewrite, name.start, close.end, "");
     return close;
 }
 
-static struct c_token repair_attributes(struct repair *repair, const struct context *context,
-                                        struct c_token keyword)
+static struct c_token legalize_attributes(struct rewrite *rewrite, const struct context *context,
+                                          struct c_token keyword)
 {
     const struct c_token close = skip_arguments(context, keyword);
     for (struct c_token token = keyword; token.end < close.start; token = next(context, token))
         if (c_token_is(token, "reqd_work_group_size"))
-            token = repair_block_size(repair, context, token);
+            token = drop_block_size(rewrite, context, token);
     return close;
 }
 
 /// Makes a `uchar` of the `bool` at `type`, unless more than a name follows it. With `variables`,
 /// renames the parameter and appends a declaration of its name.
-static void repair_bool(struct repair *repair, const struct context *context, struct c_token type,
-                        struct text *variables)
+static void widen_bool(struct rewrite *rewrite, const struct context *context, struct c_token type,
+                       struct text *variables)
 {
     const struct c_token name = skip_qualifiers(context, type);
     const struct c_token end = name.kind == C_TOKEN_WORD ? skip_qualifiers(context, name) : name;
     if (!c_token_is(end, ",") && !c_token_is(end, ")") && !starts_directive(end))
         return;
-    replace(repair, type.start, type.end, "uchar");
+    replace(rewrite, type.start, type.end, "uchar");
     if (variables && name.kind == C_TOKEN_WORD) {
         const int length = (int)(name.end - name.start);
-        replace(repair, name.start, name.start, "anydsl_bool_");
+        replace(rewrite, name.start, name.start, "anydsl_bool_");
         text_printf(variables, " bool %.*s = anydsl_bool_%.*s;", length, name.start, length,
                     name.start);
     }
@@ -143,8 +144,8 @@ static void repair_bool(struct repair *repair, const struct context *context, st
 
 /// In the kernel's body, each name stays a `bool`, to which assigning 256 gives `true`.
 /// Gives the last token before the body.
-static struct c_token repair_parameters(struct repair *repair, const struct context *context,
-                                        struct c_token open, struct c_token close)
+static struct c_token legalize_parameters(struct rewrite *rewrite, const struct context *context,
+                                          struct c_token open, struct c_token close)
 {
     struct c_token body = next(context, close);
     while (is_attribute(body))
@@ -155,38 +156,38 @@ static struct c_token repair_parameters(struct repair *repair, const struct cont
     struct text variables = {0};
     for (struct c_token token = next(context, open); token.start < close.start;) {
         if (c_token_is(token, "bool"))
-            repair_bool(repair, context, token, declares ? &variables : NULL);
+            widen_bool(rewrite, context, token, declares ? &variables : NULL);
         token = next(context, skip_arguments(context, token));
     }
     while (is_attribute(next(context, close)))
-        close = repair_attributes(repair, context, next(context, close));
+        close = legalize_attributes(rewrite, context, next(context, close));
     if (variables.size > 0)
-        replace(repair, body.end, body.end, variables.data);
-    repair->result->failed |= variables.failed;
+        replace(rewrite, body.end, body.end, variables.data);
+    rewrite->result->failed |= variables.failed;
     text_free(&variables);
     return close;
 }
 
 // ---- Finding kernels ----------------------------------------------------------------------------
 
-static struct macro *find_macro(const struct repair *repair, struct c_token name)
+static struct macro *find_macro(const struct rewrite *rewrite, struct c_token name)
 {
-    return name_index_find(repair->macros_by_name, name.start, (size_t)(name.end - name.start));
+    return name_index_find(rewrite->macros_by_name, name.start, (size_t)(name.end - name.start));
 }
 
-/// Reads from `token` on, and gives the last token that it is through with.
-static struct c_token read_token(struct repair *repair, struct context *context,
+/// Reads from `token` on, and gives the last token that it has consumed.
+static struct c_token read_token(struct rewrite *rewrite, struct context *context,
                                  struct c_token token)
 {
-    const struct macro *macro = token.kind == C_TOKEN_WORD ? find_macro(repair, token) : NULL;
+    const struct macro *macro = token.kind == C_TOKEN_WORD ? find_macro(rewrite, token) : NULL;
     if (is_attribute(token))
-        return repair_attributes(repair, context, token);
+        return legalize_attributes(rewrite, context, token);
     if (context->is_macro && c_token_is(token, "reqd_work_group_size"))
-        return repair_block_size(repair, context, token);
+        return drop_block_size(rewrite, context, token);
     if (c_token_is(token, "__kernel") || c_token_is(token, "kernel") ||
         (macro && macro->starts_head)) {
         context->in_head = true;
-        context->head_depth = repair->depth;
+        context->head_depth = rewrite->depth;
     } else if (token.kind != C_TOKEN_WORD || (macro && macro->ends_head)) {
         // In a head, `#` is half of a `##` that makes the name.
         context->in_head &= c_token_is(token, "#");
@@ -198,40 +199,40 @@ static struct c_token read_token(struct repair *repair, struct context *context,
     if (macro && macro->takes_arguments)
         token = skip_arguments(context, token);
     for (struct c_token close; (close = skip_arguments(context, token)).end != token.end;) {
-        // These follow the arguments of a header's macro.
+        // If one of these follows, the brackets were the arguments of a header's macro.
         const struct c_token after = next(context, close);
         if (!c_token_is(after, "(") && !c_token_is(after, "void")) {
             context->in_head = false;
             context->ended_head = true;
-            return repair_parameters(repair, context, next(context, token), close);
+            return legalize_parameters(rewrite, context, next(context, token), close);
         }
         token = close;
     }
     return token;
 }
 
-static struct macro *add_macro(struct repair *repair, struct c_token name)
+static struct macro *add_macro(struct rewrite *rewrite, struct c_token name)
 {
     struct macro *macro = calloc(1, sizeof *macro);
-    if (macro && name_index_add(&repair->macros_by_name, name.start,
+    if (macro && name_index_add(&rewrite->macros_by_name, name.start,
                                 (size_t)(name.end - name.start), macro) == ANYDSL_OK) {
-        macro->next = repair->macros;
-        return repair->macros = macro;
+        macro->next = rewrite->macros;
+        return rewrite->macros = macro;
     }
     free(macro);
-    repair->result->failed = true;
+    rewrite->result->failed = true;
     return NULL;
 }
 
-static void read_definition(struct repair *repair, struct c_token name)
+static void read_definition(struct rewrite *rewrite, struct c_token name)
 {
     struct context body = {.is_macro = true};
     const bool takes_arguments = *name.end == '(';
     struct c_token token = takes_arguments ? skip_arguments(&body, name) : name;
     while ((token = next(&body, token)).kind != C_TOKEN_END)
-        token = read_token(repair, &body, token);
-    struct macro *macro = find_macro(repair, name);
-    macro = macro ? macro : add_macro(repair, name);
+        token = read_token(rewrite, &body, token);
+    struct macro *macro = find_macro(rewrite, name);
+    macro = macro ? macro : add_macro(rewrite, name);
     if (!macro)
         return;
     macro->starts_head = body.in_head && (macro->starts_head || !macro->is_defined);
@@ -241,41 +242,41 @@ static void read_definition(struct repair *repair, struct c_token name)
 }
 
 /// Gives the directive's last token.
-static struct c_token read_directive(struct repair *repair, struct context *file,
+static struct c_token read_directive(struct rewrite *rewrite, struct context *file,
                                      struct c_token hash)
 {
     const struct context line = {.is_macro = true};
     const struct c_token verb = next(&line, hash);
     const struct c_token name = next(&line, verb);
-    struct macro *macro = find_macro(repair, name);
+    struct macro *macro = find_macro(rewrite, name);
     if (c_token_is(verb, "define") && name.kind == C_TOKEN_WORD) {
-        read_definition(repair, name);
-    } else if (c_token_is(verb, "undef") && macro && repair->depth == 0) {
+        read_definition(rewrite, name);
+    } else if (c_token_is(verb, "undef") && macro && rewrite->depth == 0) {
         *macro = (struct macro){.next = macro->next};
     } else if (strncmp(verb.start, "if", 2) == 0) {
-        repair->depth++;
+        rewrite->depth++;
     } else if (strncmp(verb.start, "el", 2) == 0 || c_token_is(verb, "endif")) {
         // The branch that has the keyword may not be taken.
-        file->in_head &= file->head_depth < repair->depth;
-        repair->depth -= c_token_is(verb, "endif") && repair->depth > 0;
+        file->in_head &= file->head_depth < rewrite->depth;
+        rewrite->depth -= c_token_is(verb, "endif") && rewrite->depth > 0;
     }
     while (hash.kind != C_TOKEN_END)
         hash = next(&line, hash);
     return hash;
 }
 
-void opencl_repair_source(const char *source, struct text *repaired)
+void opencl_legalize_source(const char *source, struct text *legal)
 {
-    struct repair repair = {.result = repaired, .copied = source};
+    struct rewrite rewrite = {.result = legal, .copied = source};
     struct context file = {0};
     struct c_token token = c_token_at(source);
     for (token.starts_line = true; token.kind != C_TOKEN_END; token = c_token_next(token))
-        token = starts_directive(token) ? read_directive(&repair, &file, token)
-                                        : read_token(&repair, &file, token);
-    text_append_string(repaired, repair.copied);
-    name_index_free(repair.macros_by_name);
-    for (struct macro *following = NULL; repair.macros; repair.macros = following) {
-        following = repair.macros->next;
-        free(repair.macros);
+        token = starts_directive(token) ? read_directive(&rewrite, &file, token)
+                                        : read_token(&rewrite, &file, token);
+    text_append_string(legal, rewrite.copied);
+    name_index_free(rewrite.macros_by_name);
+    for (struct macro *following = NULL; rewrite.macros; rewrite.macros = following) {
+        following = rewrite.macros->next;
+        free(rewrite.macros);
     }
 }

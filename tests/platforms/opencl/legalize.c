@@ -1,14 +1,15 @@
-// The repair of OpenCL C changes the AnyDSL compiler's two mistakes, and nothing else.
+// Legalizing changes the AnyDSL compiler's two mistakes, and nothing else.
 #include "platforms/opencl/spirv_module.h"
 #include "support/harness.h"
 
 #include "base/numbers.h"
-#include "platforms/opencl/opencl.h"
+#include "platforms/opencl/legalize_source.h"
+#include "platforms/opencl/legalize_spirv.h"
 
 static void assert_repaired(const char *source, const char *expected)
 {
     struct text repaired = {0};
-    opencl_repair_source(source, &repaired);
+    opencl_legalize_source(source, &repaired);
     ck_assert_str_eq(text_string(&repaired), expected);
     text_free(&repaired);
 }
@@ -118,7 +119,7 @@ START_TEST(any_jumble_keeps_its_lines)
         struct text source = {0}, repaired = {0};
         for (int i = 0; i < 14; i++)
             text_append_string(&source, words[(size_t)rand_r(&seed) % COUNT_OF(words)]);
-        opencl_repair_source(source.data, &repaired);
+        opencl_legalize_source(source.data, &repaired);
         if (repaired.failed || count_lines(repaired.data) != count_lines(source.data))
             ck_abort_msg("%s\nbecame\n%s", source.data, text_string(&repaired));
         text_free(&source);
@@ -126,6 +127,14 @@ START_TEST(any_jumble_keeps_its_lines)
     }
 }
 END_TEST
+
+static void legalize_spirv(const uint32_t *words, size_t size, struct text *legal)
+{
+    struct spirv_module module;
+    assert_ok(spirv_open((const char *)words, size, &module));
+    opencl_legalize_spirv(&module, legal);
+    spirv_close(&module);
+}
 
 START_TEST(spirv_loses_only_a_block_size_of_minus_one)
 {
@@ -135,7 +144,7 @@ START_TEST(spirv_loses_only_a_block_size_of_minus_one)
     const uint32_t module[] = {0x07230203,   0, 0, 0, 0, 6 << 16 | 16, 1, cases[_i][0], 1,
                                cases[_i][1], 1};
     struct text repaired = {0};
-    opencl_repair_spirv((const char *)module, sizeof module, &repaired);
+    legalize_spirv(module, sizeof module, &repaired);
     ck_assert_uint_eq(repaired.size, _i == 0 ? HEADER_BYTES : sizeof module);
     text_free(&repaired);
 }
@@ -158,17 +167,16 @@ START_TEST(only_a_kernels_bools_become_bytes)
         SPIRV(17, 39), // Int8
         SPIRV(15, 6, 1, 'k'), SPIRV(71, 8, 38, 0),
         SPIRV(19, 3), SPIRV(20, 4), SPIRV(33, 5, 3, 4), SPIRV(32, 10, 7, 4),
-        SPIRV(21, 12, 8, 0), SPIRV(46, 12, 13), SPIRV(33, 15, 3, 12), // uchar, 0, the new type
+        SPIRV(21, 12, 8, 0), SPIRV(46, 12, 13), SPIRV(33, 14, 3, 12), // uchar, 0, the new type
         SPIRV(54, 3, 2, 0, 5), SPIRV(55, 4, 8), SPIRV(248, 9),
-        SPIRV(54, 3, 1, 0, 15), SPIRV(55, 12, 14), SPIRV(248, 7), SPIRV(59, 10, 11, 7),
-        SPIRV(171, 4, 6, 14, 13), // The comparison follows the variables.
+        SPIRV(54, 3, 1, 0, 14), SPIRV(55, 12, 15), SPIRV(248, 7), SPIRV(59, 10, 11, 7),
+        SPIRV(171, 4, 6, 15, 13), // The comparison follows the variables.
         SPIRV(62, 11, 6),
     };
     // clang-format on
     struct text widened = {0};
     // A second repair changes nothing.
-    opencl_widen_spirv_bools((const char *)(_i ? expected : module),
-                             _i ? sizeof expected : sizeof module, &widened);
+    legalize_spirv(_i ? expected : module, _i ? sizeof expected : sizeof module, &widened);
     ck_assert_uint_eq(widened.size, sizeof expected);
     ck_assert_mem_eq(widened.data, expected, sizeof expected);
     text_free(&widened);
@@ -177,8 +185,8 @@ END_TEST
 
 Suite *test_suite(void)
 {
-    Suite *suite = suite_create("OpenCL repairs");
-    TCase *topic = add_case(suite, "repairs");
+    Suite *suite = suite_create("OpenCL legalize");
+    TCase *topic = add_case(suite, "legalize");
     tcase_add_test(topic, sound_source_stays_as_it_is);
     tcase_add_test(topic, mistakes_are_repaired);
     tcase_add_test(topic, any_jumble_keeps_its_lines);

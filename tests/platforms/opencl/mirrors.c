@@ -27,15 +27,15 @@ static const char source[] =
 
 static void call_init_on(struct call *call, const char *name, void *data)
 {
-    assert_ok(anydsl_register_file("loans.cl", source, strlen(source)));
-    call_init(call, "loans.cl", name);
+    assert_ok(anydsl_register_file("mirrors.cl", source, strlen(source)));
+    call_init(call, "mirrors.cl", name);
     call_add_pointer(call, data);
 }
 
-static const struct lender {
+static const struct driver {
     const char *poses;
     bool aliases_at_any_distance;
-} lenders[] = {
+} drivers[] = {
     {"pausing coarse strict", true},
     {"pausing coarse discrete strict", true},
     {"pausing 1.2 discrete strict", false},
@@ -43,18 +43,18 @@ static const struct lender {
     {"pausing 1.2", true},
 };
 
-START_TEST(pointers_into_one_block_keep_all_writes)
+START_TEST(pointers_into_one_allocation_keep_all_writes)
 {
     enum { WORDS = 2 * ALIGNED + 4 * ITEMS + 1 };
     static const struct {
         uint32_t start, distance;
     } cases[] = {{0, ALIGNED}, {ALIGNED, ALIGNED}, {0, 1}, {1, 3}, {1, 0}, {ALIGNED, 0}};
-    pose_as(lenders[_i].poses);
+    pose_as(drivers[_i].poses);
     uint32_t *block = anydsl_alloc_unified(dev, WORDS * sizeof *block);
     for (size_t n = 0; n < COUNT_OF(cases); n++) {
         const uint32_t high = cases[n].start + cases[n].distance;
         const bool aliases =
-            lenders[_i].aliases_at_any_distance || cases[n].distance % ALIGNED == 0;
+            drivers[_i].aliases_at_any_distance || cases[n].distance % ALIGNED == 0;
         uint32_t expected[WORDS];
         for (uint32_t i = 0; i < WORDS; i++)
             block[i] = expected[i] = i;
@@ -112,7 +112,7 @@ START_TEST(the_host_keeps_what_it_writes_between_the_bytes_of_a_kernel)
 {
     static const struct placement placements[] = {
         {0, 0}, {ALIGNED, ALIGNED}, {3, 3}, {0, ALIGNED}, {ALIGNED, 0}, {1, 500}, {501, 4}};
-    pose_as(lenders[_i].poses);
+    pose_as(drivers[_i].poses);
     bytes = anydsl_alloc_host(dev, BLOCK_BYTES);
     for (size_t n = 0; n < COUNT_OF(placements); n++) {
         placed = placements[n];
@@ -139,7 +139,7 @@ static void pause_kernel(void)
 
 START_TEST(a_launch_returns_early_and_other_streams_keep_their_writes)
 {
-    pose_as(lenders[_i].poses);
+    pose_as(drivers[_i].poses);
     const int32_t stream = new_stream(dev), copier = new_stream(dev);
     void *indices = new_buffer(dev);
     uint32_t *block = anydsl_alloc_unified(dev, (int64_t)3 * BUFFER_BYTES);
@@ -210,7 +210,7 @@ START_TEST(the_users_own_wait_on_a_shared_queue_covers_the_way_back)
 }
 END_TEST
 
-START_TEST(a_launch_borrows_many_blocks)
+START_TEST(a_launch_mirrors_many_allocations)
 {
     enum { COUNT = 40 };
     pose_as("1.2");
@@ -244,11 +244,11 @@ END_TEST
 Suite *test_suite(void)
 {
     if (!device_is_usable(dev))
-        skip_program("loans", "there is no OpenCL device");
-    Suite *suite = suite_create("OpenCL lent memory");
-    TCase *topic = add_case(suite, "loans");
-    const int count = COUNT_OF(lenders);
-    tcase_add_loop_test(topic, pointers_into_one_block_keep_all_writes, 0, count);
+        skip_program("mirrors", "there is no OpenCL device");
+    Suite *suite = suite_create("OpenCL mirrored memory");
+    TCase *topic = add_case(suite, "mirrors");
+    const int count = COUNT_OF(drivers);
+    tcase_add_loop_test(topic, pointers_into_one_allocation_keep_all_writes, 0, count);
     tcase_add_loop_test(topic, the_host_keeps_what_it_writes_between_the_bytes_of_a_kernel, 0,
                         count);
     tcase_add_loop_test(topic, a_launch_returns_early_and_other_streams_keep_their_writes, 0,
@@ -256,6 +256,6 @@ Suite *test_suite(void)
     tcase_add_test(topic, streams_take_turns_so_that_atomics_add_up);
     tcase_add_loop_test(topic, a_kernel_reaches_what_lies_before_its_pointer, 0, 2);
     tcase_add_test(topic, the_users_own_wait_on_a_shared_queue_covers_the_way_back);
-    tcase_add_test(topic, a_launch_borrows_many_blocks);
+    tcase_add_test(topic, a_launch_mirrors_many_allocations);
     return suite;
 }

@@ -1,0 +1,11 @@
+// Setting a kernel's arguments, and queueing it.
+#pragma once
+
+#include "platforms/opencl/queue.h"
+
+anydsl_status_t opencl_launch(void *queue, const struct launch *launch);
+anydsl_status_t opencl_launch_timed(void *queue, const struct launch *launch, void **start,
+                                    void **end);
+
+/// Frees what launches keep in a queue, before that is closed.
+void opencl_free_kernel_objects(struct opencl_queue *queue);

@@ -1,0 +1,8 @@
+// The AnyDSL compiler writes two things that OpenCL forbids: a kernel's `bool` parameter, and a
+// required block size of -1 where the size is chosen at run time.
+#pragma once
+
+#include "base/text.h"
+
+/// Appends `source` with a `uchar` for each such `bool`, and without such a size. Lines stay.
+void opencl_legalize_source(const char *source, struct text *legal);

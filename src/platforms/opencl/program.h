@@ -1,0 +1,40 @@
+// A driver's program with the list of its kernels, and the ways to build one.
+#pragma once
+
+#include "platforms/opencl/device.h"
+
+/// The size of a parameter that takes an image, a sampler, a pipe or a queue. Stored in binaries.
+#define OPENCL_OBJECT_SIZE UINT32_MAX
+
+/// Read-only once its module is loaded.
+struct opencl_kernel {
+    struct opencl_kernel *next;
+    cl_program program;
+    const char *name;
+    uint32_t index; // Unique in the process.
+    uint32_t parameter_count;
+    struct parameter parameters[];
+};
+
+/// Starts zeroed. Whoever has it filled also frees it, even after a failure.
+struct opencl_program {
+    cl_program handle;
+    struct opencl_kernel *kernels;
+};
+
+/// Puts a kernel whose parameters take anything at the front of the list.
+anydsl_status_t opencl_add_kernel(struct opencl_program *program, const char *name,
+                                  uint32_t parameter_count);
+void opencl_free_program(struct opencl_program *program);
+
+bool opencl_wants_fast_math(void);
+
+// These leave `*handle` NULL if they fail.
+
+/// Builds `source` as it is, with the directory and flags of `code`.
+anydsl_status_t opencl_build_source(const struct opencl_device *device, const struct code *code,
+                                    const char *source, cl_program *handle);
+anydsl_status_t opencl_build_spirv(const struct opencl_device *device, const struct code *code,
+                                   const struct text *spirv, cl_program *handle);
+anydsl_status_t opencl_build_binary(const struct opencl_device *device, const void *data,
+                                    size_t size, cl_program *handle);

@@ -1,0 +1,70 @@
+// In-order command queues.
+#pragma once
+
+#include "platforms/opencl/device.h"
+
+struct opencl_queue {
+    // Read-only once the queue is open.
+    struct opencl_device *device;
+    cl_command_queue handle;
+    struct opencl_kernel_objects *kernel_objects; // Private to launch.c.
+    // Private to this file.
+    const struct progress *progress;
+    cl_command_queue mark_queue; // `handle`, unless that is a user's queue without profiling.
+    cl_mem mark_word;            // What marks fill. Sharing one could order the queues.
+    struct opencl_tracker tracker;
+};
+
+anydsl_status_t opencl_queue_open(void *device, void *wrapped, const struct progress *progress,
+                                  void **queue);
+void opencl_queue_close(void *queue);
+anydsl_status_t opencl_queue_finish(void *queue);
+void opencl_queue_native(void *queue, anydsl_native_t *native);
+anydsl_status_t opencl_queue_wait(void *queue, void *mark);
+anydsl_status_t opencl_mark(void *queue, void **mark);
+
+/// For a failure after a command was queued, which loses the device. Waits for the queue, since
+/// the caller of a failed call may free the memory that the command uses.
+anydsl_status_t opencl_fail_queued(const struct opencl_queue *queue);
+
+/// Starts the command just queued if the device has nothing else to do. Later ones are left to the
+/// driver's batching, or to the next mark.
+anydsl_status_t opencl_flush_if_idle(const struct opencl_queue *queue);
+
+/// Whether all commands before the current one are known to be done.
+static inline bool opencl_was_idle(const struct opencl_queue *queue)
+{
+    return queue->progress->passed + 1 >= queue->progress->current;
+}
+
+/// Whether a command needs an event. If so, `opencl_reserve` comes before it and `opencl_track`
+/// after it.
+static inline bool opencl_tracks(const struct opencl_queue *queue, bool is_first_use)
+{
+    const enum opencl_tracking tracking = queue->device->tracking;
+    return tracking == TRACK_ALL || (tracking == TRACK_FIRST_USES && is_first_use);
+}
+
+static inline anydsl_status_t opencl_reserve(struct opencl_queue *queue)
+{
+    return opencl_tracker_reserve(&queue->device->trackers, &queue->tracker);
+}
+
+static inline void opencl_track(struct opencl_queue *queue, cl_event event)
+{
+    opencl_tracker_add(&queue->device->trackers, &queue->tracker, event);
+}
+
+/// Calls a `clEnqueue` function, given its arguments between the queue and the wait list.
+#define CL_ENQUEUE(queue, function, ...)                                                           \
+    __extension__({                                                                                \
+        const bool tracked = opencl_tracks(queue, opencl_was_idle(queue));                         \
+        cl_event cl_tracked = NULL;                                                                \
+        anydsl_status_t cl_status = tracked ? opencl_reserve(queue) : ANYDSL_OK;                   \
+        if (cl_status == ANYDSL_OK)                                                                \
+            cl_status = CL_STATUS(function, (queue)->handle, __VA_ARGS__, 0, NULL,                 \
+                                  tracked ? &cl_tracked : NULL);                                   \
+        if (tracked && cl_status == ANYDSL_OK)                                                     \
+            opencl_track(queue, cl_tracked);                                                       \
+        cl_status;                                                                                 \
+    })
