@@ -1,11 +1,5 @@
-# The JIT reaches the runtime through its public API. Of the runtime's objects it takes only those
-# that do a job for their caller: files, processes, the cache's folder and loading a library.
-set(reused "core/module/cache|platforms/cpu/(elf|module|origin|target)")
-add_library(jit_objects OBJECT
-    api.c build.c compile.c cxx_names.c image.c program.c symbols.c toolchain.c)
-# The fault tests link these objects too.
-target_sources(jit_objects INTERFACE
-    "$<FILTER:$<TARGET_OBJECTS:runtime_objects>,INCLUDE,/(${reused})\\.c\\.o$>")
+# The JIT reaches the runtime through its public API. The fault tests link these objects too.
+add_library(jit_objects OBJECT api.c build.c compile.c cxx_names.c image.c program.c toolchain.c)
 set_target_properties(jit_objects PROPERTIES
     POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 

@@ -2,7 +2,6 @@
 // compile.c, and program.c, which loads it.
 #include "build.h"
 #include "program.h"
-#include "symbols.h"
 
 #include <anydsl_jit.h>
 
@@ -65,7 +64,7 @@ void *anydsl_lookup_function(int32_t key, const char *name)
 
 void anydsl_link(const char *path)
 {
-    if (path && symbols_add_library(path) != ANYDSL_OK)
+    if (path && program_link(path) != ANYDSL_OK)
         publish_and_print(__func__);
 }
 

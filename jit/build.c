@@ -1,16 +1,12 @@
 #include "build.h"
 
-#include "base/fork.h"
 #include "base/inputs.h"
 #include "base/map.h"
-#include "core/module/cache.h"
-#include "core/module/cache_directory.h"
+#include "formats/cache.h"
 #include "image.h"
-#include "platforms/cpu/cpu.h"
+#include "os/fork.h"
+#include "os/processor.h"
 #include "program.h"
-
-#include <stdio.h>
-#include <string.h>
 
 #define MODULE_PREFIX "jit_"
 
@@ -18,7 +14,7 @@
 /// module's name, and artic may name the kernels in them differently another time.
 struct module {
     struct work_lock lock;
-    atomic_bool has_image;
+    atomic_bool has_image; // Set last, for a forked child.
     struct text image;
     UT_hash_handle hh;
     char name[];
@@ -27,7 +23,7 @@ struct module {
 struct build {
     const struct request *request;
     struct toolchain toolchain;
-    struct device_info processor;
+    char target[64];
     struct cache_key cache_key;
     struct module *module;
 };
@@ -35,17 +31,13 @@ struct build {
 static struct leaf_lock modules_lock;
 static struct module *modules;
 
-/// For core/cache.c: this library has no folder of its own.
-const char *cache_directory(void)
-{
-    return anydsl_get_cache_directory();
-}
-
 static anydsl_status_t find_cache_key(const struct build *build, struct cache_key *key)
 {
+    char processor[128];
+    processor_name(processor, sizeof processor);
     struct text identity = {0};
-    text_printf(&identity, IMAGE_FORMAT " %d %s %s;", ANYDSL_RUNTIME_VERSION, build->processor.name,
-                build->processor.target);
+    text_printf(&identity, IMAGE_FORMAT " %d %s %s;", ANYDSL_RUNTIME_VERSION, processor,
+                build->target);
     compile_identify(build->request, &identity);
     anydsl_status_t status = toolchain_identify(&build->toolchain, &identity);
     if (status == ANYDSL_OK)
@@ -72,8 +64,8 @@ static bool take_from_cache(const struct build *build, struct text *image)
 {
     struct text file = {0};
     struct container entry;
-    const bool hit = cache_is_on() && cache_find(&build->cache_key, &file, &entry) &&
-                     strcmp(entry.format, IMAGE_FORMAT) == 0;
+    const bool hit =
+        cache_find(&build->cache_key, &file, &entry) && strcmp(entry.format, IMAGE_FORMAT) == 0;
     if (hit)
         text_append(image, entry.data, entry.size);
     text_free(&file);
@@ -83,16 +75,17 @@ static bool take_from_cache(const struct build *build, struct text *image)
 static anydsl_status_t compile_and_store(const struct build *build, struct text *image)
 {
     struct inputs inputs = inputs_begin();
-    if (cache_is_on())
+    inputs.is_incomplete = !cache_is_on();
+    if (!inputs.is_incomplete)
         toolchain_add_inputs(&build->toolchain, &inputs);
     const anydsl_status_t status =
         compile_program(&build->toolchain, build->request, build->module->name, image);
     char *list = inputs_finish(&inputs);
     // A compiler or a library that changed meanwhile may or may not have made the image.
     struct cache_key now;
-    if (status == ANYDSL_OK && list && cache_is_on() && find_cache_key(build, &now) == ANYDSL_OK &&
+    if (status == ANYDSL_OK && list && find_cache_key(build, &now) == ANYDSL_OK &&
         strcmp(now.digits, build->cache_key.digits) == 0)
-        cache_store(&build->cache_key, list, IMAGE_FORMAT, build->processor.target, image);
+        cache_store(&build->cache_key, list, IMAGE_FORMAT, build->target, image);
     free(list);
     return status;
 }
@@ -130,7 +123,10 @@ static anydsl_status_t load(const struct build *build, int32_t *key)
 static anydsl_status_t run_build(struct build *build, int32_t *key)
 {
     TRY(toolchain_find(&build->toolchain));
-    cpu_identify(0, &build->processor);
+    processor_target(build->target, sizeof build->target);
+    // This library has its own copy of the cache's code.
+    const char *directory = anydsl_get_cache_directory();
+    TRY(directory ? cache_directory_set(directory) : fail_memory());
     TRY(find_cache_key(build, &build->cache_key));
     build->module = find_module(&build->cache_key);
     if (!build->module)

@@ -1,32 +1,52 @@
 #include "program.h"
 
-#include "base/fork.h"
-#include "base/map.h"
+#include "base/file.h"
+#include "formats/shared_library.h"
 #include "image.h"
-#include "platforms/cpu/cpu.h"
-#include "symbols.h"
-
-#include <string.h>
-
-struct program {
-    int32_t key;
-    void *library;
-    UT_hash_handle hh;
-};
+#include "os/fork.h"
+#include "os/library.h"
 
 static struct leaf_lock lock;
-static struct program *programs;
+static struct shared_library **programs; // By their keys.
+static int32_t program_count;
 
-static anydsl_status_t open_library(const struct image_part *part, void **library)
+static bool is_the_executable(const char *path)
 {
-    symbols_add_runtime();
-    const struct code code = {.data = part->data, .size = part->size};
-    anydsl_status_t status = cpu_load(NULL, &code, library);
-    const char *missing = status == ANYDSL_OK ? NULL : strstr(error_message(), "undefined symbol");
+    char executable[PATH_MAX];
+    struct file_info named;
+    struct file_info own;
+    return os_file_info(path, &named) == 0 && os_executable_path(executable) == 0 &&
+           os_file_info(executable, &own) == 0 && file_is_same(&named, &own);
+}
+
+anydsl_status_t program_link(const char *path)
+{
+    // The loader refuses to open an executable. Lazy binding lets libraries come in any order.
+    if (is_the_executable(path) || os_library_open(path, LIBRARY_LAZY | LIBRARY_GLOBAL))
+        return ANYDSL_OK;
+    return fail(ANYDSL_NOT_FOUND, "cannot load '%s': %s", path, os_library_error());
+}
+
+/// Programs import from the loader's global scope. The runtime is not there if a plug-in or an
+/// interpreter opened it privately, but this library takes those that it needs along.
+static void make_runtime_global(void)
+{
+    const char *own = os_library_at(&lock);
+    void *self =
+        own ? os_library_open(own, LIBRARY_LAZY | LIBRARY_GLOBAL | LIBRARY_IF_LOADED) : NULL;
+    if (self)
+        os_library_close(self);
+}
+
+static anydsl_status_t open_library(const struct image_part *part, struct shared_library **library)
+{
+    make_runtime_global();
+    const anydsl_status_t status = shared_library_load(part->data, part->size, NULL, library);
+    const char *missing = shared_library_take_missing_symbol();
     if (missing)
         return fail(ANYDSL_NOT_FOUND,
-                    "%s. Give anydsl_link the library that defines it, or link the executable "
-                    "that does with -rdynamic.",
+                    "undefined symbol: %s. Give anydsl_link the library that defines it, or link "
+                    "the executable that does with -rdynamic.",
                     missing);
     return status;
 }
@@ -34,35 +54,10 @@ static anydsl_status_t open_library(const struct image_part *part, void **librar
 static anydsl_status_t register_kernels(const char *module, const char *extension,
                                         const struct image_part *part)
 {
-    struct text name = {0};
-    text_printf(&name, "%s.%s", module, extension);
-    anydsl_status_t status = text_status(&name);
-    if (status == ANYDSL_OK) {
-        status = anydsl_register_file(name.data, part->data, part->size);
-        if (status != ANYDSL_OK)
-            error_set("%s", anydsl_last_error());
-    }
-    text_free(&name);
-    return status;
-}
-
-static anydsl_status_t add_program(void *library, int32_t *key)
-{
-    struct program *program = calloc(1, sizeof *program);
-    if (!program)
-        return fail_memory();
-    program->library = library;
-    leaf_lock(&lock);
-    program->key = (int32_t)HASH_COUNT(programs);
-    HASH_ADD_INT(programs, key, program);
-    const bool added = MAP_ADDED(program);
-    leaf_unlock(&lock);
-    if (!added) {
-        free(program);
-        return fail_memory();
-    }
-    *key = program->key;
-    return ANYDSL_OK;
+    char name[PATH_MAX];
+    path_format(name, "%s.%s", module, extension);
+    const anydsl_status_t status = anydsl_register_file(name, part->data, part->size);
+    return status == ANYDSL_OK ? status : fail(status, "%s", anydsl_last_error());
 }
 
 anydsl_status_t program_load(const char *module, const struct text *image, int32_t *key)
@@ -72,25 +67,31 @@ anydsl_status_t program_load(const char *module, const struct text *image, int32
     for (size_t i = IMAGE_LIBRARY + 1; i < IMAGE_PARTS; i++)
         if (parts[i].size > 0)
             TRY(register_kernels(module, image_extensions[i], &parts[i]));
-    void *library = NULL;
+    struct shared_library *library = NULL;
     TRY(open_library(&parts[IMAGE_LIBRARY], &library));
-    const anydsl_status_t status = add_program(library, key);
-    if (status != ANYDSL_OK)
-        cpu_unload(library);
-    return status;
+
+    leaf_lock(&lock);
+    struct shared_library **grown =
+        reallocarray(programs, (size_t)program_count + 1, sizeof(struct shared_library *));
+    if (grown) {
+        programs = grown;
+        *key = program_count++;
+        programs[*key] = library;
+    }
+    leaf_unlock(&lock);
+    if (!grown)
+        shared_library_unload(library);
+    return grown ? ANYDSL_OK : fail_memory();
 }
 
 anydsl_status_t program_lookup(int32_t key, const char *name, void **function)
 {
     leaf_lock(&lock);
-    const struct program *program = NULL;
-    HASH_FIND_INT(programs, &key, program);
+    const struct shared_library *library = key >= 0 && key < program_count ? programs[key] : NULL;
     leaf_unlock(&lock);
-    if (!program)
+    if (!library)
         return fail(ANYDSL_INVALID_HANDLE, "%d is not the key of a program", key);
-    struct kernel_info info;
-    if (cpu_lookup(program->library, name, &info) != ANYDSL_OK)
-        return fail(ANYDSL_NOT_FOUND, "program %d exports no function '%s'", key, name);
-    *function = info.kernel;
-    return ANYDSL_OK;
+    *function = shared_library_find(library, name);
+    return *function ? ANYDSL_OK
+                     : fail(ANYDSL_NOT_FOUND, "program %d exports no function '%s'", key, name);
 }

@@ -8,4 +8,7 @@
 /// `ANYDSL_NOT_FOUND`, and a bad image `ANYDSL_INVALID_ARTIFACT`.
 anydsl_status_t program_load(const char *module, const struct text *image, int32_t *key);
 
+/// Lets later programs import from a library.
+anydsl_status_t program_link(const char *path);
+
 anydsl_status_t program_lookup(int32_t key, const char *name, void **function);

@@ -6,13 +6,6 @@
 #include "base/numbers.h"
 #include "configured.h"
 
-#include <dirent.h>
-#include <errno.h>
-#include <stdio.h>
-#include <string.h>
-#include <strings.h>
-#include <unistd.h>
-
 #define LIBRARY_FILE_LIMIT (256 * MIB)
 enum { NEWEST_CLANG = 30, USUAL_CLANG = 19, OLDEST_CLANG = 14 };
 
@@ -20,21 +13,13 @@ enum { NEWEST_CLANG = 30, USUAL_CLANG = 19, OLDEST_CLANG = 14 };
 extern __attribute__((weak, visibility("default"))) const char *anydsl_jit_artic, *anydsl_jit_clang,
     *anydsl_jit_platforms_dir;
 
-const char *next_word(const struct command_line *list, const char *word)
-{
-    if (list->count == 0 || list->words.failed)
-        return NULL;
-    word = word ? strchr(word, '\0') + 1 : list->words.data;
-    return word < list->words.data + list->words.size ? word : NULL;
-}
-
 /// Compilers start in another folder. Links stay, since a program may go by the name it is run as.
 static void append_absolute(struct text *absolute, const char *path)
 {
-    char *current = path[0] == '/' ? NULL : getcwd(NULL, 0);
-    absolute->failed |= path[0] != '/' && !current && errno == ENOMEM;
-    text_printf(absolute, "%s%s%s", current ? current : "", current ? "/" : "", path);
-    free(current);
+    char current[PATH_MAX];
+    if (!path_is_absolute(path) && os_current_folder(current) == 0)
+        text_printf(absolute, "%s/", current);
+    text_append_string(absolute, path);
 }
 
 /// Takes NULL for `name`.
@@ -93,47 +78,40 @@ static anydsl_status_t find_clangs(struct command_line *clangs)
                              : fail(ANYDSL_NOT_FOUND, "there is no clang: " CLANG_ADVICE);
 }
 
-static int is_library_file(const struct dirent *entry)
+/// Unless there are `files` already, adds the sources in `root`/`below`, in the order of their
+/// names.
+static anydsl_status_t list_library(const char *root, const char *below, struct text *files)
 {
-    return entry->d_name[0] != '.' && strcmp(path_extension(entry->d_name), "impala") == 0;
-}
-
-/// Unlike `alphasort`, the same in every locale.
-static int by_name(const struct dirent **left, const struct dirent **right)
-{
-    return strcmp((*left)->d_name, (*right)->d_name);
-}
-
-/// Adds the sources in `root`/`below`, if there are any.
-static anydsl_status_t list_library(const char *root, const char *below, struct command_line *files)
-{
+    if (!root || files->size > 0)
+        return ANYDSL_OK;
     struct text folder = {0};
+    struct text names = {0};
     append_absolute(&folder, root);
     text_printf(&folder, "/%s", below);
-    anydsl_status_t status = text_status(&folder);
-    struct dirent **entries = NULL;
-    const int count = folder.failed ? 0 : scandir(folder.data, &entries, is_library_file, by_name);
-    if (count < 0 && (errno == ENOMEM || errno == EMFILE || errno == ENFILE || errno == EIO))
-        status = fail(ANYDSL_IO_ERROR, "cannot list '%s': %s", folder.data, strerror(errno));
-    for (int i = 0; i < count; i++) {
-        command_line_add(files, "%s/%s", folder.data, entries[i]->d_name);
-        free(entries[i]);
+    const int error = folder.failed ? ENOMEM : os_folder_list(folder.data, text_sink, &names);
+    for (const char *last = ""; last;) {
+        const char *next = NULL;
+        FOR_EACH_STRING (name, &names)
+            if (strcmp(name, last) > 0 && (!next || strcmp(name, next) < 0))
+                next = name;
+        if (next && next[0] != '.' && strcmp(path_extension(next), "impala") == 0)
+            text_printf(files, "%s/%s%c", folder.data, next, '\0');
+        last = next;
     }
-    free(entries);
+    files->failed |= names.failed;
+    text_free(&names);
     text_free(&folder);
-    return status == ANYDSL_OK ? text_status(&files->words) : status;
+    return os_is_shortage(error) ? file_status(error, "list", root) : text_status(files);
 }
 
-/// Looks in `root` unless there are `files` already. It is a checkout, its folder `platforms`, or
-/// NULL.
-static anydsl_status_t try_library(const char *root, struct command_line *files)
+/// `root` is a checkout, its folder `platforms`, or NULL.
+static anydsl_status_t try_library(const char *root, struct text *files)
 {
-    if (root && files->count == 0)
-        TRY(list_library(root, "artic", files));
-    return root && files->count == 0 ? list_library(root, "platforms/artic", files) : ANYDSL_OK;
+    TRY(list_library(root, "artic", files));
+    return list_library(root, "platforms/artic", files);
 }
 
-static anydsl_status_t find_library(struct command_line *files)
+static anydsl_status_t find_library(struct text *files)
 {
     const char *chosen = environment_string(PLATFORMS_VARIABLE);
     if (!chosen) {
@@ -143,7 +121,7 @@ static anydsl_status_t find_library(struct command_line *files)
     if (strcasecmp(chosen, "OFF") == 0)
         return ANYDSL_OK;
     TRY(try_library(chosen, files));
-    if (files->count == 0)
+    if (files->size == 0)
         return fail(ANYDSL_NOT_FOUND, "'%s' has no artic/*.impala: " PLATFORMS_ADVICE ", or to OFF",
                     chosen);
     return ANYDSL_OK;
@@ -162,9 +140,9 @@ anydsl_status_t toolchain_identify(const struct toolchain *toolchain, struct tex
     program_identify(toolchain->artic.data, identity);
     command_identify_environment(identity);
     environment_describe((const char *[]){"LD_LIBRARY_PATH=", NULL}, identity);
-    for (const char *clang = NULL; (clang = next_word(&toolchain->clangs, clang));)
+    FOR_EACH_STRING (clang, &toolchain->clangs.words)
         program_identify(clang, identity);
-    for (const char *file = NULL; (file = next_word(&toolchain->library, file));) {
+    FOR_EACH_STRING (file, &toolchain->library) {
         text_append(identity, "", 1);
         TRY(file_read(file, LIBRARY_FILE_LIMIT, identity));
     }
@@ -176,7 +154,7 @@ static void add_libraries(const char *program, struct inputs *inputs)
 {
     struct text file = {0};
     const bool is_script =
-        file_read(program, MIB, &file) == ANYDSL_OK && strncmp(file.data, "#!", 2) == 0;
+        file_read(program, MIB, &file) == ANYDSL_OK && text_starts_with(file.data, "#!");
     text_free(&file);
     if (is_script)
         return;
@@ -209,5 +187,5 @@ void toolchain_free(struct toolchain *toolchain)
 {
     text_free(&toolchain->artic);
     command_line_free(&toolchain->clangs);
-    command_line_free(&toolchain->library);
+    text_free(&toolchain->library);
 }

@@ -4,11 +4,11 @@
 #include "base/inputs.h"
 #include "base/process.h"
 
-/// All paths are absolute. The lists hold one in each word.
+/// All paths are absolute.
 struct toolchain {
     struct text artic;
-    struct command_line clangs;  // The likeliest to read artic's IR comes first.
-    struct command_line library; // Its files; none if no folder is known.
+    struct command_line clangs; // The likeliest to read artic's IR comes first.
+    struct text library;        // Its files, each with a NUL; none if no folder is known.
 };
 
 /// The caller frees `toolchain`, also after a failure.
@@ -22,9 +22,6 @@ anydsl_status_t toolchain_identify(const struct toolchain *toolchain, struct tex
 void toolchain_add_inputs(const struct toolchain *toolchain, struct inputs *inputs);
 
 void toolchain_free(struct toolchain *toolchain);
-
-/// The word of `list` after `word`, or its first after NULL. NULL at its end.
-const char *next_word(const struct command_line *list, const char *word);
 
 #define PLATFORMS_VARIABLE "AnyDSL_runtime_PLATFORMS_DIR"
 #define PLATFORMS_ADVICE                                                                           \

@@ -1,4 +1,4 @@
-#include "core/module/cache.h"
+#include "formats/cache.h"
 #include "api/report.h"
 
 anydsl_status_t anydsl_get_cache_stats(anydsl_cache_stats_t *stats)

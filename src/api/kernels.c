@@ -1,9 +1,9 @@
 #include "api/report.h"
-#include "core/module/cache_directory.h"
 #include "core/module/registry.h"
 #include "core/module/source.h"
 #include "core/timing/span.h"
 #include "core/work/launch.h"
+#include "formats/cache.h"
 
 #include "base/clock.h"
 

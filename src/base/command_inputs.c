@@ -4,12 +4,6 @@
 #include "base/environment.h"
 #include "base/file.h"
 #include "base/numbers.h"
-#include "formats/c_include.h"
-
-#include <elf.h>
-#include <errno.h>
-#include <string.h>
-#include <sys/stat.h>
 
 #define MAX_GCC_BYTES (16 * MIB)
 
@@ -33,137 +27,118 @@ void command_identify_environment(struct text *identity)
     environment_describe(variables, identity);
 }
 
-struct place {
-    struct inputs *inputs;
-    int depth; // Of response files.
-};
+/// `depth` counts the response files that the word is in.
+static void add_word(struct inputs *inputs, const char *word, int depth);
 
-static void add_word(struct place place, const char *word);
-
-static void add_line(struct place place, const struct command_line *line)
+static void add_line(struct inputs *inputs, const struct command_line *line, int depth)
 {
-    place.inputs->is_incomplete |= line->words.failed;
-    const struct text *words = &line->words;
+    inputs->is_incomplete |= line->words.failed;
     const char *previous = "";
-    for (size_t at = 0; !words->failed && at < words->size; at += strlen(words->data + at) + 1) {
-        const char *word = words->data + at;
+    FOR_EACH_STRING (word, &line->words) {
         if (strcmp(previous, "-o") != 0)
-            add_word(place, word);
+            add_word(inputs, word, depth);
         previous = word;
         // As in -Wl,--version-script=FILE.
         for (const char *part = word; (part = strpbrk(part, ",="));) {
             char path[PATH_MAX];
             part++;
             if (path_format(path, "%.*s", (int)strcspn(part, ","), part))
-                add_word(place, path);
+                add_word(inputs, path, depth);
         }
     }
 }
 
-static void add_text(struct place place, const char *text)
+static void add_text(struct inputs *inputs, const char *text, int depth)
 {
     struct command_line line = {0};
     command_line_add_words(&line, text);
-    add_line(place, &line);
+    add_line(inputs, &line, depth);
     command_line_free(&line);
 }
 
-/// The size of a regular file, or else -1.
-static off_t size_of(struct inputs *inputs, const char *path)
+/// Follows a response file, or checks that assembly reads no other file.
+static void look_inside(struct inputs *inputs, const char *path, bool has_options, int depth)
 {
-    struct stat info;
-    if (stat(path, &info) == 0)
-        return S_ISREG(info.st_mode) ? info.st_size : -1;
-    inputs->is_incomplete |= errno == ENOMEM || errno == EIO;
-    return -1;
-}
-
-/// Follows a response file, and checks that assembly reads no other file.
-static void look_inside(struct place place, const char *path, bool has_options)
-{
-    if (!has_options && strcmp(path_extension(path), "s") != 0)
-        return;
     struct text file = {0};
-    if (++place.depth > MAX_DEPTH || file_read(path, GIB, &file) != ANYDSL_OK)
-        place.inputs->is_incomplete = true;
+    if (depth >= MAX_DEPTH || file_read(path, GIB, &file) != ANYDSL_OK)
+        inputs->is_incomplete = true;
     else if (has_options)
-        add_text(place, file.data);
+        add_text(inputs, file.data, depth + 1);
     else
-        place.inputs->is_incomplete |= c_has_hidden_inputs(file.data);
+        inputs->is_incomplete |= strstr(file.data, ".incbin") || strstr(file.data, ".include");
     text_free(&file);
 }
 
-static void add_word(struct place place, const char *word)
+static void add_word(struct inputs *inputs, const char *word, int depth)
 {
     const bool has_options = *word == '@';
     word += has_options;
     char program[PATH_MAX];
-    if (*word == '\0' || *word == '-' || place.inputs->is_incomplete)
+    if (*word == '\0' || *word == '-' || inputs->is_incomplete)
         return;
-    const bool is_program = !has_options && program_find(word, program);
-    if (is_program && inputs_add(place.inputs, INPUT_PROGRAM, word))
-        look_inside(place, program, false);
-    if ((!is_program || !strchr(word, '/')) && size_of(place.inputs, word) >= 0 &&
-        inputs_add(place.inputs, INPUT_FILE, word))
-        look_inside(place, word, has_options);
+    const bool is_assembly = strcmp(path_extension(word), "s") == 0;
+    if (!has_options && !is_assembly && program_find(word, program)) {
+        inputs_add(inputs, INPUT_PROGRAM, word);
+        if (strchr(word, '/')) // Else it may also mean a file in the current folder.
+            return;
+    }
+    if (inputs_look_at(inputs, word).kind == FILE_REGULAR && inputs_add(inputs, INPUT_FILE, word) &&
+        (has_options || is_assembly))
+        look_inside(inputs, word, has_options, depth);
 }
 
 void command_add_input(struct inputs *inputs, const char *word)
 {
     if (inputs)
-        add_word((struct place){inputs, 0}, word);
+        add_word(inputs, word, 0);
 }
 
-/// GCC's report gives whatever name it was started by, which may be a wrapper's. So it is known by
-/// the variable in which it hands options to its parts.
+/// GCC reports whatever name it was started by, which may be a wrapper's. So it is known by the
+/// variable in which it hands options to its parts.
 static bool is_gcc(struct inputs *inputs, const char *program)
 {
-    static const char mark[] = "COLLECT_GCC_OPTIONS";
-    if (size_of(inputs, program) > (off_t)MAX_GCC_BYTES)
-        return false;
+    static const char variable[] = "COLLECT_GCC_OPTIONS";
     struct text file = {0};
     const anydsl_status_t status = file_read(program, MAX_GCC_BYTES, &file);
     inputs->is_incomplete |= status == ANYDSL_OUT_OF_MEMORY;
-    const bool found = status == ANYDSL_OK && strncmp(text_string(&file), ELFMAG, SELFMAG) == 0 &&
-                       memmem(file.data, file.size, mark, strlen(mark));
+    const bool found = status == ANYDSL_OK && text_starts_with(file.data, "\177ELF") &&
+                       memmem(file.data, file.size, variable, strlen(variable));
     text_free(&file);
     return found;
 }
 
-/// Clang's plan starts with its own file, in quotes.
-static bool is_clang(struct inputs *inputs, const char *program, const char *plan)
+/// Clang's answer starts with its own file, in quotes.
+static bool is_clang(struct inputs *inputs, const char *program, const char *answer)
 {
-    const char *quote = strchr(plan, '"');
+    const char *quote = strchr(answer, '"');
     char named[PATH_MAX];
-    struct stat own;
-    struct stat other;
     if (!quote || !path_format(named, "%.*s", (int)strcspn(quote + 1, "\""), quote + 1))
         return false;
-    if (stat(program, &own) == 0 && stat(named, &other) == 0)
-        return own.st_dev == other.st_dev && own.st_ino == other.st_ino;
-    inputs->is_incomplete |= errno == ENOMEM || errno == EIO;
-    return false;
+    const struct file_info own = inputs_look_at(inputs, program);
+    const struct file_info other = inputs_look_at(inputs, named);
+    return file_is_same(&own, &other);
 }
 
-/// A wrapper may take options from anywhere, so its plan counts, with the files that this names.
-static void add_plan(struct inputs *inputs, const char *program, const struct text *words)
+/// A wrapper may take options from anywhere. So what it would run counts, and the files named
+/// there.
+static void add_dry_run(struct inputs *inputs, const char *program, const struct text *words)
 {
     struct text command = {0};
-    for (size_t at = 0; at < words->size; at += strlen(words->data + at) + 1) {
-        inputs->is_incomplete |= strstr(words->data + at, DRY_RUN_SEPARATOR) != NULL;
-        text_printf(&command, "%s" DRY_RUN_SEPARATOR, words->data + at);
+    FOR_EACH_STRING (word, words) {
+        inputs->is_incomplete |= strstr(word, DRY_RUN_SEPARATOR) != NULL;
+        text_printf(&command, "%s" DRY_RUN_SEPARATOR, word);
     }
     struct dry_run run = {0};
     if (inputs->is_incomplete || command.failed || !dry_run_ask(command.data, &run)) {
         inputs->is_incomplete = true;
-    } else if (!is_clang(inputs, program, run.plan.data)) {
+    } else if (!is_clang(inputs, program, run.answer.data)) {
         inputs_add_dry_run(inputs, command.data, run.hash);
         if (run.names_folder)
             inputs_add(inputs, INPUT_FOLDER, ".");
-        for (char *rest = run.plan.data, *line; (line = strsep(&rest, "\n"));)
-            add_text((struct place){inputs, 0}, line);
+        for (char *rest = run.answer.data, *line; (line = strsep(&rest, "\n"));)
+            add_text(inputs, line, 0);
     }
-    text_free(&run.plan);
+    text_free(&run.answer);
     text_free(&command);
 }
 
@@ -171,10 +146,10 @@ void command_add_inputs(struct inputs *inputs, const struct command_line *line)
 {
     if (!inputs)
         return;
-    add_line((struct place){inputs, 0}, line);
+    add_line(inputs, line, 0);
     char program[PATH_MAX];
     if (inputs->is_incomplete || !program_find(line->words.data, program))
         inputs->is_incomplete = true;
     else if (!is_gcc(inputs, program))
-        add_plan(inputs, program, &line->words);
+        add_dry_run(inputs, program, &line->words);
 }

@@ -5,16 +5,16 @@
 #include "base/file.h"
 #include "base/map.h"
 #include "base/numbers.h"
-#include "base/process.h"
+#include "os/clock.h"
+#include "os/process.h"
 
-#include <errno.h>
 #include <inttypes.h>
-#include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 // Larger files are known by their size and times, since reading them would slow a warm start.
 #define MAX_HASHED_BYTES (MIB / 4)
+
+// The state of a file that is not regular, or whose contents do not count, is its kind.
+enum { KIND_SHIFT = 12, LAST_KIND_STATE = FILE_OTHER << KIND_SHIFT };
 
 struct input_entry {
     uint64_t state;
@@ -22,27 +22,16 @@ struct input_entry {
     char name[]; // The kind, and then the path.
 };
 
-static bool is_installed(const char *path)
+static bool hash_file(const char *path, const struct file_info *info, uint64_t *state)
 {
-    return strncmp(path, "/usr/", strlen("/usr/")) == 0 ||
-           strncmp(path, "/lib", strlen("/lib")) == 0 ||
-           strncmp(path, "/bin/", strlen("/bin/")) == 0;
-}
-
-static uint64_t hash_times(const char *path, const struct stat *info)
-{
-    // Tools restore a time of modification, but not that of change. The latter differs between the
-    // nodes of a cluster, though, for the same installed file.
-    const struct timespec changed = is_installed(path) ? info->st_mtim : info->st_ctim;
-    const int64_t numbers[] = {info->st_size, info->st_mtim.tv_sec, info->st_mtim.tv_nsec,
-                               changed.tv_sec, changed.tv_nsec};
-    return XXH3_64bits(numbers, sizeof numbers);
-}
-
-static bool hash_file(const char *path, const struct stat *info, uint64_t *state)
-{
-    if ((uint64_t)info->st_size > MAX_HASHED_BYTES || access(path, R_OK) != 0) {
-        *state = hash_times(path, info);
+    if (info->size > MAX_HASHED_BYTES || os_file_access(path, FILE_READABLE) != 0) {
+        // Tools restore a time of modification, but not that of change. The latter differs between
+        // the nodes of a cluster, though, for the same installed file.
+        const bool is_installed = text_starts_with(path, "/usr/") ||
+                                  text_starts_with(path, "/lib") || text_starts_with(path, "/bin/");
+        const int64_t numbers[] = {(int64_t)info->size, info->modified_ns,
+                                   is_installed ? 0 : info->changed_ns};
+        *state = XXH3_64bits(numbers, sizeof numbers);
         return true;
     }
     struct text file = {0};
@@ -56,48 +45,38 @@ static bool hash_file(const char *path, const struct stat *info, uint64_t *state
 static bool hash_dry_run(const char *command, uint64_t *state)
 {
     struct dry_run run = {0};
-    const bool is_told = dry_run_ask(command, &run);
+    const bool is_known = dry_run_ask(command, &run);
     *state = run.hash;
-    text_free(&run.plan);
-    return is_told;
+    text_free(&run.answer);
+    return is_known;
 }
 
-/// False if it cannot be told. `changed` is zero unless there is a regular file.
-static bool read_state(enum input_kind kind, const char *name, uint64_t *state,
-                       struct timespec *changed)
+/// False if it cannot be told, or if a regular file has changed after `since_ns`.
+static bool read_state(enum input_kind kind, const char *name, int64_t since_ns, uint64_t *state)
 {
     *state = 0;
-    *changed = (struct timespec){0};
     char found[PATH_MAX];
     if (kind == INPUT_DRY_RUN)
         return hash_dry_run(name, state);
     if (kind == INPUT_FOLDER) {
-        *state = realpath(name, found) ? XXH3_64bits(found, strlen(found)) : 0;
+        *state = os_path_real(name, found) == 0 ? XXH3_64bits(found, strlen(found)) : 0;
         return *state != 0;
     }
     if (kind == INPUT_PROGRAM && !program_find(name, found))
         return true;
     const char *path = kind == INPUT_PROGRAM ? found : name;
-    struct stat info;
-    if (stat(path, &info) != 0)
-        return errno == ENOENT || errno == ENOTDIR || errno == EACCES || errno == ENAMETOOLONG;
-    *state = info.st_mode & S_IFMT;
-    if (!S_ISREG(info.st_mode))
-        return true;
-    *changed = info.st_ctim;
-    return kind == INPUT_PRESENCE || hash_file(path, &info, state);
+    struct file_info info;
+    const int error = os_file_info(path, &info);
+    if (error != 0)
+        return error == ENOENT || error == ENOTDIR || error == EACCES || error == ENAMETOOLONG;
+    *state = (uint64_t)info.kind << KIND_SHIFT;
+    return info.kind != FILE_REGULAR || (info.changed_ns <= since_ns &&
+                                         (kind == INPUT_PRESENCE || hash_file(path, &info, state)));
 }
 
 struct inputs inputs_begin(void)
 {
-    struct inputs inputs = {0};
-    clock_gettime(CLOCK_REALTIME, &inputs.start);
-    return inputs;
-}
-
-static bool is_later(struct timespec a, struct timespec b)
-{
-    return a.tv_sec != b.tv_sec ? a.tv_sec > b.tv_sec : a.tv_nsec > b.tv_nsec;
+    return (struct inputs){.start_ns = calendar_ns()};
 }
 
 /// NULL if it is there already, or cannot be recorded.
@@ -122,10 +101,15 @@ bool inputs_add(struct inputs *inputs, enum input_kind kind, const char *path)
     struct input_entry *entry = add_entry(inputs, kind, path);
     if (!entry)
         return false;
-    struct timespec changed;
-    inputs->is_incomplete =
-        !read_state(kind, path, &entry->state, &changed) || is_later(changed, inputs->start);
+    inputs->is_incomplete = !read_state(kind, path, inputs->start_ns, &entry->state);
     return !inputs->is_incomplete;
+}
+
+struct file_info inputs_look_at(struct inputs *inputs, const char *path)
+{
+    struct file_info info;
+    inputs->is_incomplete |= os_is_shortage(os_file_info(path, &info));
+    return info;
 }
 
 void inputs_add_dry_run(struct inputs *inputs, const char *command, uint64_t hash)
@@ -143,7 +127,7 @@ char *inputs_finish(struct inputs *inputs)
          entry = entry->hh.next) {
         const char *path = entry->name + 1;
         uint64_t state = 0;
-        // A plan has no time of change, so only asking again shows that it held during the build.
+        // Only asking again shows that the answer stayed the same during the build.
         if (entry->name[0] == INPUT_DRY_RUN)
             inputs->is_incomplete = !hash_dry_run(path, &state) || state != entry->state;
         text_printf(&list, "%c %" PRIx64 " %s\n", entry->name[0], entry->state, path);
@@ -173,9 +157,20 @@ bool inputs_are_current(const char *list)
     struct input_line line;
     while (list && inputs_next(&list, &line)) {
         uint64_t state = 0;
-        struct timespec changed;
-        if (!read_state(line.kind, line.path, &state, &changed) || state != line.state)
+        if (!read_state(line.kind, line.path, INT64_MAX, &state) || state != line.state)
             return false;
     }
     return list && *list == '\0';
+}
+
+void inputs_report(const char *list, void (*observe)(void *user, const char *path), void *user,
+                   struct text *compiler)
+{
+    // The current folder is left out, since a project may move.
+    for (struct input_line line; inputs_next(&list, &line);) {
+        if (line.kind == INPUT_FILE && line.state > LAST_KIND_STATE)
+            observe(user, line.path);
+        else if ((line.kind == INPUT_PROGRAM || line.kind == INPUT_DRY_RUN) && line.state != 0)
+            text_printf(compiler, " %" PRIx64, line.state);
+    }
 }

@@ -2,8 +2,6 @@
 
 #include "base/file.h"
 
-#include <string.h>
-
 static bool is_include_keyword(struct c_token token)
 {
     return c_token_is(token, "include") || c_token_is(token, "include_next") ||
@@ -67,6 +65,13 @@ struct c_token c_include_start(const char *source)
     return token;
 }
 
+bool c_include_path(const char *folder, struct c_include include, char path[PATH_MAX])
+{
+    return path_is_absolute(include.name)
+               ? path_format(path, "%.*s", include.length, include.name)
+               : path_format(path, "%s/%.*s", folder, include.length, include.name);
+}
+
 bool c_has_hidden_inputs(const char *source)
 {
     if (strstr(source, ".incbin") || strstr(source, ".include \\\"") ||
@@ -98,12 +103,4 @@ bool c_normalize(struct text *source)
     *to = '\0';
     source->size = (size_t)(to - source->data);
     return was_mended;
-}
-
-const char *c_read_header(const char *path, struct text *contents)
-{
-    if (file_read(path, MAX_HEADER_BYTES, contents) != ANYDSL_OK)
-        return NULL;
-    c_normalize(contents);
-    return contents->data;
 }

@@ -20,6 +20,9 @@ struct c_token c_include_start(const char *source);
 /// Finds the next mention of a file from `*token` on, whatever conditions surround it.
 bool c_include_next(struct c_token *token, struct c_include *include);
 
+/// The file that a named `include` would mean in `folder`. False if its path is too long.
+bool c_include_path(const char *folder, struct c_include include, char path[PATH_MAX]);
+
 /// Whether compiling the source reads what no list of headers shows: the clock, or a file that the
 /// assembler includes.
 bool c_has_hidden_inputs(const char *source);
@@ -27,7 +30,3 @@ bool c_has_hidden_inputs(const char *source);
 /// Drops the byte-order mark and all from a NUL on, and makes each line end in LF. True if there
 /// was such a mark, or a line that ended in CR alone.
 bool c_normalize(struct text *source);
-
-/// Reads a file for scanning, however its lines end. Gives a pointer into `contents`, which the
-/// caller frees, or NULL.
-const char *c_read_header(const char *path, struct text *contents);

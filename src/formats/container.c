@@ -3,8 +3,8 @@
 #include "base/hash.h"
 #include "base/numbers.h"
 
-#include <endian.h>
-#include <string.h>
+// The header is read and written as it lies in memory.
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the format is little-endian");
 
 enum { VERSION = 1, LEADING_STRINGS = 3, TOLERATED_MAGIC_ERRORS = 2 };
 
@@ -40,10 +40,6 @@ static anydsl_status_t check_frame(const struct text *file, struct header *heade
     if (file->size < sizeof *header + sizeof checksum)
         return fail_damaged("truncated");
     memcpy(header, file->data, sizeof *header);
-    header->version = le32toh(header->version);
-    header->kernel_count = le32toh(header->kernel_count);
-    header->strings_size = le64toh(header->strings_size);
-    header->binary_size = le64toh(header->binary_size);
     if (memcmp(header->magic, magic, sizeof magic) != 0)
         return fail_damaged("damaged: its header is wrong");
     if (header->version != VERSION)
@@ -56,7 +52,7 @@ static anydsl_status_t check_frame(const struct text *file, struct header *heade
         return fail_damaged("truncated");
     memcpy(&checksum, file->data + file->size - sizeof checksum, sizeof checksum);
     if (header->strings_size + header->binary_size != room ||
-        le64toh(checksum) != XXH3_64bits(file->data, file->size - sizeof checksum))
+        checksum != XXH3_64bits(file->data, file->size - sizeof checksum))
         return fail_damaged("damaged: its checksum is wrong");
     return ANYDSL_OK;
 }
@@ -93,10 +89,10 @@ anydsl_status_t container_write(const struct container *container, struct text *
     for (size_t i = 0; i < LEADING_STRINGS; i++)
         strings_size += strlen(leading[i]) + 1;
     struct header header = {
-        .version = htole32(VERSION),
-        .kernel_count = htole32(container->kernel_count),
-        .strings_size = htole64(strings_size),
-        .binary_size = htole64(container->size),
+        .version = VERSION,
+        .kernel_count = container->kernel_count,
+        .strings_size = strings_size,
+        .binary_size = container->size,
     };
     memcpy(header.magic, magic, sizeof magic);
 
@@ -106,7 +102,7 @@ anydsl_status_t container_write(const struct container *container, struct text *
     text_append(file, container->kernel_names, container->kernel_names_size);
     text_append(file, container->data, container->size);
     TRY(text_status(file));
-    const uint64_t checksum = htole64(XXH3_64bits(file->data, file->size));
+    const uint64_t checksum = XXH3_64bits(file->data, file->size);
     text_append(file, &checksum, sizeof checksum);
     return text_status(file);
 }

@@ -110,7 +110,7 @@ anydsl_status_t elf_list_functions(const struct elf_image *image, uint32_t table
 
 static bool starts_with(const char *name, const char *start)
 {
-    return name && strncmp(name, start, strlen(start)) == 0;
+    return name && text_starts_with(name, start);
 }
 
 /// Not the loader's tables, which are writable too, nor CUDA's shared memory.

@@ -1,9 +1,5 @@
 #include "formats/elf_state.h"
 
-#include "formats/elf.h"
-
-#include <string.h>
-
 // Lists of names, each between two spaces.
 
 /// What start-up files and hardening add, and what acts only on its arguments or ends the process.
@@ -36,7 +32,7 @@ static bool is_listed(const char *list, const char *name, size_t length)
 static bool keeps_no_state(const char *name)
 {
     // The vector forms of libm's functions are named like _ZGVdN8v_sinf.
-    if (strncmp(name, "_ZGV", 4) == 0 && strchr(name + 4, '_'))
+    if (text_starts_with(name, "_ZGV") && strchr(name + 4, '_'))
         name = strchr(name + 4, '_') + 1;
     const size_t length = strlen(name);
     return length == 0 || is_listed(plain_imports, name, length) ||
@@ -44,21 +40,20 @@ static bool keeps_no_state(const char *name)
            (strchr("fl", name[length - 1]) && is_listed(math_imports, name, length - 1));
 }
 
-void elf_describe_state(const struct code *library, struct text *reason)
+void elf_describe_state(const struct elf_image *image, struct text *reason)
 {
-    const struct elf_image image = elf_open(library->data, library->size);
-    if (elf_has_variables(NULL, library)) {
-        text_append_string(reason, elf_find_symbols(&image, SHT_SYMTAB).sh_size > 0
+    if (elf_may_have_variables(image->data, image->size)) {
+        text_append_string(reason, elf_find_symbols(image, SHT_SYMTAB).sh_size > 0
                                        ? "has a global, static or thread-local variable"
                                        : "is stripped, and so may have a variable");
         return;
     }
-    const elf_section table = elf_find_symbols(&image, SHT_DYNSYM);
+    const elf_section table = elf_find_symbols(image, SHT_DYNSYM);
     if (table.sh_size == 0)
         text_append_string(reason, "does not list what it imports");
     for (size_t i = 0; i < table.sh_size / sizeof(elf_symbol); i++) {
-        const elf_symbol symbol = elf_symbol_at(&image, &table, i);
-        const char *name = elf_string(&image, table.sh_link, symbol.st_name);
+        const elf_symbol symbol = elf_symbol_at(image, &table, i);
+        const char *name = elf_string(image, table.sh_link, symbol.st_name);
         if (symbol.st_shndx == SHN_UNDEF && !(name && keeps_no_state(name))) {
             text_printf(reason, "uses '%s', which may keep state", name ? name : "?");
             return;

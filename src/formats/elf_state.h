@@ -1,7 +1,7 @@
 // Whether the functions of a shared library can affect each other except through their arguments.
 #pragma once
 
-#include "platforms/platform.h"
+#include "formats/elf.h"
 
 /// Appends how they might, as in "uses 'rand', which may keep state", or nothing if they cannot.
-void elf_describe_state(const struct code *library, struct text *reason);
+void elf_describe_state(const struct elf_image *image, struct text *reason);

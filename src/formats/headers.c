@@ -3,10 +3,6 @@
 #include "base/file.h"
 #include "base/map.h"
 
-#include <errno.h>
-#include <string.h>
-#include <sys/stat.h>
-
 struct header_entry {
     struct header header; // First, so that a header's address is also its entry's.
     struct text contents;
@@ -62,45 +58,29 @@ static anydsl_status_t find_or_read(struct headers *headers, const char *path, b
     return ANYDSL_OK;
 }
 
-static bool is_null_device(const struct stat *info)
-{
-    struct stat null;
-    return S_ISCHR(info->st_mode) &&
-           (stat("/dev/null", &null) != 0 || null.st_rdev == info->st_rdev);
-}
-
 anydsl_status_t headers_find(struct headers *headers, const char *folder, struct c_include include,
                              struct header **header)
 {
     *header = NULL;
     char path[PATH_MAX];
-    struct stat info;
-    if (!include.name || !path_format(path, "%s/%.*s", include.name[0] == '/' ? "" : folder,
-                                      include.length, include.name))
+    if (!include.name || !c_include_path(folder, include, path))
         return ANYDSL_OK;
-    if (stat(path, &info) != 0)
-        return errno == ENOMEM || errno == EIO
-                   ? fail(ANYDSL_IO_ERROR, "cannot look at '%s': %s", path, strerror(errno))
-                   : ANYDSL_OK;
-    if (S_ISDIR(info.st_mode))
-        return ANYDSL_OK;
-    if (!S_ISREG(info.st_mode) && !is_null_device(&info))
+    struct file_info info;
+    const int error = os_file_info(path, &info);
+    if (info.kind == FILE_MISSING || info.kind == FILE_FOLDER)
+        return os_is_shortage(error) ? file_status(error, "look at", path) : ANYDSL_OK;
+    if (info.kind == FILE_OTHER)
         return fail(ANYDSL_INVALID_ARGUMENT, "the header '%s' is not a regular file", path);
 
     // The real folder keeps "../a/../a" from being new each time.
     char *name = strrchr(path, '/');
     *name++ = '\0';
-    char *real = realpath(*path ? path : "/", NULL);
-    if (!real)
-        return fail(ANYDSL_IO_ERROR, "cannot look at '%s': %s", path, strerror(errno));
-    struct text whole = {0};
-    text_printf(&whole, "%s/%s", real, name);
-    const anydsl_status_t status =
-        whole.failed ? fail_memory()
-                     : find_or_read(headers, whole.data, !S_ISREG(info.st_mode), header);
-    text_free(&whole);
-    free(real);
-    return status;
+    char real[PATH_MAX];
+    TRY(file_status(os_path_real(*path ? path : "/", real), "look at", path));
+    char whole[PATH_MAX];
+    if (!path_format(whole, "%s/%s", real, name))
+        return file_status(ENAMETOOLONG, "read", name);
+    return find_or_read(headers, whole, info.kind == FILE_NULL_DEVICE, header);
 }
 
 struct header *headers_next(const struct headers *headers, const struct header *header)

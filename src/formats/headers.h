@@ -13,7 +13,7 @@ struct header {
     const char *text;   // Has no byte-order mark, and its lines end in LF.
     uint64_t hash[2];   // Of the file as it is.
     bool was_mended;    // The file has a byte-order mark, or a line that ends in CR alone.
-    bool is_system;     // For the caller to use. Starts false.
+    bool is_own;        // For the caller to use. Starts false.
 };
 
 /// The headers found so far, in that order. Starts zeroed, and owns them until `headers_free`.

@@ -5,10 +5,10 @@
 #include "base/library.h"
 #include "core/device/device.h"
 #include "core/life/shutdown.h"
-#include "core/module/cache.h"
+#include "core/module/includes.h"
 #include "core/trace/trace.h"
 #include "formats/c_include.h"
-#include "formats/includes.h"
+#include "formats/cache.h"
 
 #include <string.h>
 

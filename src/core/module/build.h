@@ -1,8 +1,8 @@
 // The one path from a kernel file to a binary, through the cache, and from a binary to a module.
 #pragma once
 
-#include "core/module/cache.h"
 #include "core/module/source.h"
+#include "formats/cache.h"
 
 struct device;
 

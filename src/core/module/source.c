@@ -3,8 +3,8 @@
 #include "base/file.h"
 #include "base/fork.h"
 #include "base/map.h"
+#include "core/module/includes.h"
 #include "core/module/registry.h"
-#include "formats/includes.h"
 
 #include <errno.h>
 #include <limits.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/numbers.h"
-#include "core/module/cache.h"
+#include "formats/cache.h"
 #include "platforms/platform.h"
 
 #define MAX_FILE_BYTES (256 * MIB)

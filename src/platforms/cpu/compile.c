@@ -1,18 +1,14 @@
 // A kernel on disk is compiled where it lies. Any other is copied to a scratch folder, with its own
 // folder as the first place for quoted includes.
+#include "platforms/cpu/compile.h"
+
 #include "base/command_inputs.h"
 #include "base/environment.h"
 #include "base/file.h"
-#include "base/numbers.h"
 #include "formats/c_include.h"
-#include "platforms/cpu/cpu.h"
 #include "platforms/cpu/prelude.h"
 #include "platforms/cpu/report.h"
-
-#include <errno.h>
-#include <stdio.h>
-#include <string.h>
-#include <sys/stat.h>
+#include "platforms/cpu/target.h"
 
 #define MAX_LIBRARY_BYTES GIB
 
@@ -25,6 +21,19 @@ static const char options[] = "-O3 -fPIC -shared -fno-semantic-interposition -Wl
                               "-Werror=implicit-function-declaration -Werror=implicit-int "
                               "-Werror=int-conversion -Wreturn-type";
 
+enum { FORMAT_C, FORMAT_SO };
+
+const struct format cpu_formats[] = {
+    [FORMAT_C] = {"c", FORMAT_C_SOURCE, true},
+    [FORMAT_SO] = {"so", FORMAT_BINARY, false},
+    {0},
+};
+
+/// What the compiler said of its last failure.
+struct complaint {
+    bool timed_out, lacks_header, names_block_type;
+};
+
 struct job {
     const struct code *source;
     const char *target;
@@ -34,6 +43,7 @@ struct job {
     bool with_prelude;
     bool with_neighbours; // Any include may find them, after the system's headers.
     bool with_report;
+    struct complaint complaint;
 };
 
 static void add_compiler(struct command_line *line)
@@ -50,8 +60,7 @@ void cpu_identify_compiler(const struct format *format, const char *target, stru
     add_compiler(&line);
     identity->failed |= line.words.failed;
     // Any of the words may be the compiler, as in "ccache gcc".
-    const char *word = line.words.data;
-    for (size_t i = 0; i < line.count && !line.words.failed; i++, word += strlen(word) + 1) {
+    FOR_EACH_STRING (word, &line.words) {
         char path[PATH_MAX];
         if (program_find(word, path))
             program_identify(path, identity);
@@ -74,13 +83,12 @@ static bool may_include_from_parent(const char *source)
 static anydsl_status_t make_copy_folder(struct job *job)
 {
     text_copy(job->copy_folder, PATH_MAX, job->scratch);
-    const int depth =
-        !job->is_in_place && may_include_from_parent(job->source->data) ? COPY_DEPTH : 0;
-    for (int i = 0; i < depth; i++) {
-        char path[PATH_MAX];
-        if (!path_format(path, "%s/in", job->copy_folder) || mkdir(path, S_IRWXU) != 0)
-            return fail(ANYDSL_IO_ERROR, "cannot create '%s': %s", path, strerror(errno));
-        text_copy(job->copy_folder, PATH_MAX, path);
+    if (job->is_in_place || !may_include_from_parent(job->source->data))
+        return ANYDSL_OK;
+    for (int i = 0; i < COPY_DEPTH; i++) {
+        char *end = strchr(job->copy_folder, '\0');
+        text_copy(end, (size_t)(job->copy_folder + PATH_MAX - end), "/in");
+        TRY(file_status(os_folder_create(job->copy_folder), "create", job->copy_folder));
     }
     return ANYDSL_OK;
 }
@@ -142,13 +150,18 @@ static void pass_on_missing_returns(const char *log)
 /// With -pipe, GCC would hand its report to the assembler. The option changes no result.
 static void replace_pipe(struct command_line *line)
 {
-    const struct text *words = &line->words;
-    for (size_t at = 0; !words->failed && at < words->size; at += strlen(words->data + at) + 1)
-        if (strcmp(words->data + at, "-pipe") == 0)
-            memcpy(words->data + at, "-fPIC", sizeof "-pipe");
+    FOR_EACH_STRING (word, &line->words)
+        if (strcmp(word, "-pipe") == 0)
+            memcpy((char *)word, "-fPIC", sizeof "-pipe");
 }
 
-static anydsl_status_t run_compiler(const struct job *job, struct text *binary)
+static void read_complaint(const char *log, struct complaint *complaint)
+{
+    complaint->lacks_header = strstr(log, "No such file") || strstr(log, "file not found");
+    complaint->names_block_type = strstr(log, "anydsl_block_t") != NULL;
+}
+
+static anydsl_status_t run_compiler(struct job *job, struct text *binary)
 {
     const struct code *source = job->source;
     char input[PATH_MAX];
@@ -157,13 +170,14 @@ static anydsl_status_t run_compiler(const struct job *job, struct text *binary)
         !path_format(output, "%s/anydsl-output.so", job->scratch))
         return fail(ANYDSL_IO_ERROR, "the path of '%s' is too long", job->scratch);
 
-    struct command_line line = {.setting = job->with_report ? "LANGUAGE=C" : NULL};
+    job->complaint = (struct complaint){0};
+    struct command_line line = {.setting = job->with_report ? "LANGUAGE=C" : NULL,
+                                .timed_out = &job->complaint.timed_out};
     add_compiler(&line);
     command_line_add_words(&line, options);
     if (job->with_report)
         command_line_add_words(&line, REPORT_OPTIONS);
-    if (!cpu_target_is_baseline(job->target))
-        cpu_add_own_features(&line);
+    cpu_add_target_options(job->target, &line);
     if (job->with_neighbours) {
         // They now count as the system's, in which the errors above would be passed over.
         command_line_add_words(&line, "-Wsystem-headers -idirafter");
@@ -182,6 +196,8 @@ static anydsl_status_t run_compiler(const struct job *job, struct text *binary)
         error_set("%s; install a C compiler, or name one in CC", error_message());
     else if (status == ANYDSL_OK)
         status = read_library(output, &log, binary);
+    if (status == ANYDSL_COMPILE_FAILED && !job->complaint.timed_out)
+        read_complaint(text_string(&log), &job->complaint);
     if (status == ANYDSL_OK)
         pass_on_missing_returns(text_string(&log));
     if (status == ANYDSL_OK && job->with_report && log.size > 0 && log.size < PROCESS_OUTPUT_LIMIT)
@@ -194,27 +210,22 @@ static anydsl_status_t run_compiler(const struct job *job, struct text *binary)
     return status;
 }
 
-static bool failed_with(anydsl_status_t status, const char *words)
-{
-    return status == ANYDSL_COMPILE_FAILED && strstr(error_message(), words);
-}
-
 static anydsl_status_t compile(struct job *job, struct text *binary)
 {
     anydsl_status_t status = run_compiler(job, binary);
-    // Not from the start: GCC would then ignore an -I or -iquote that names the same folder.
-    if (failed_with(status, "No such file") || failed_with(status, "file not found")) {
+    // Only now, since -idirafter makes GCC ignore an -I or -iquote that names the same folder.
+    if (job->complaint.lacks_header) {
         job->with_neighbours = true;
         status = run_compiler(job, binary);
     }
     // A header may declare the type, or be alone in using it.
-    if (failed_with(status, "anydsl_block_t")) {
+    if (job->complaint.names_block_type) {
         job->with_prelude = !job->with_prelude;
         status = run_compiler(job, binary);
-        if (failed_with(status, "anydsl_block_t"))
+        if (job->complaint.names_block_type)
             job->with_prelude = !job->with_prelude;
     }
-    if (status != ANYDSL_COMPILE_FAILED || failed_with(status, "ANYDSL_COMPILE_TIMEOUT"))
+    if (status != ANYDSL_COMPILE_FAILED || job->complaint.timed_out)
         return status;
     // For a message without the report in it, and for a compiler that cannot give one.
     job->with_report = false;
@@ -249,7 +260,7 @@ anydsl_status_t cpu_compile(const struct code *source, const char *target, struc
                       .with_prelude = cpu_wants_prelude(source->data),
                       .with_report = source->inputs != NULL};
     job.is_in_place = can_stay_in_place(source, job.with_prelude);
-    *binary_format = &cpu_formats[CPU_FORMAT_SO];
+    *binary_format = &cpu_formats[FORMAT_SO];
     add_command_inputs(source);
     TRY(scratch_create(&job.scratch));
     anydsl_status_t status = make_copy_folder(&job);

@@ -1,12 +1,8 @@
-#include "formats/elf.h"
+#include "platforms/cpu/compile.h"
 #include "platforms/cpu/cpu.h"
+#include "platforms/cpu/module.h"
 #include "platforms/cpu/stages.h"
-
-const struct format cpu_formats[] = {
-    [CPU_FORMAT_C] = {"c", FORMAT_C_SOURCE, true},
-    [CPU_FORMAT_SO] = {"so", FORMAT_BINARY, false},
-    {0},
-};
+#include "platforms/cpu/target.h"
 
 const struct platform cpu_platform = {
     .formats = cpu_formats,
@@ -24,7 +20,7 @@ const struct platform cpu_platform = {
     .identify_compiler = cpu_identify_compiler,
     .list_kernels = cpu_list_kernels,
     .load = cpu_load,
-    .has_variables = elf_has_variables,
+    .has_variables = cpu_has_variables,
     .lookup = cpu_lookup,
     .launch = cpu_launch_stages,
     .identify = cpu_identify,

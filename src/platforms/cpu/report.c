@@ -5,15 +5,7 @@
 #include "base/numbers.h"
 #include "formats/c_include.h"
 
-#include <errno.h>
-#include <string.h>
-#include <sys/stat.h>
-
-// Each list holds strings that end in a NUL.
-#define FOR_EACH(item, list)                                                                       \
-    for (const char *(item) = (list).data; (item) && (item) < (list).data + (list).size;           \
-         (item) += strlen(item) + 1)
-
+/// Each list has strings that end in a NUL.
 struct report {
     struct inputs *inputs;
     const char *scratch;
@@ -22,14 +14,9 @@ struct report {
     bool is_in_search_list, has_search_list, has_linked;
 };
 
-static const char *after(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0 ? text + strlen(start) : NULL;
-}
-
 static void add_once(struct text *list, const char *string)
 {
-    FOR_EACH (item, *list)
+    FOR_EACH_STRING (item, list)
         if (strcmp(item, string) == 0)
             return;
     text_append(list, string, strlen(string) + 1);
@@ -37,18 +24,16 @@ static void add_once(struct text *list, const char *string)
 
 static bool is_file(struct report *report, const char *path)
 {
-    struct stat info;
-    if (stat(path, &info) == 0)
-        return !S_ISDIR(info.st_mode);
-    report->inputs->is_incomplete |= errno == ENOMEM || errno == EIO;
-    return false;
+    const enum file_kind kind = inputs_look_at(report->inputs, path).kind;
+    return kind != FILE_MISSING && kind != FILE_FOLDER;
 }
 
+/// Adds the file `name` in `folder`, with `ending` after it.
 static void watch(struct report *report, enum input_kind kind, const char *folder, const char *name,
                   int length, const char *ending)
 {
     char path[PATH_MAX];
-    const bool is_absolute = name[0] == '/';
+    const bool is_absolute = path_is_absolute(name);
     if (path_format(path, "%s%s%.*s%s", is_absolute ? "" : folder, is_absolute ? "" : "/", length,
                     name, ending))
         inputs_add(report->inputs, kind, path);
@@ -60,12 +45,13 @@ static void watch(struct report *report, enum input_kind kind, const char *folde
 static char *read_rule(struct report *report, char *at)
 {
     while (*(at += strspn(at, " ")) && *at != '\n') {
-        if (after(at, "\\\n")) {
+        if (text_starts_with(at, "\\\n")) {
             at += 2;
             continue;
         }
         for (; *at && *at != ' ' && *at != '\n'; at++) {
-            at += after(at, "\\ ") || after(at, "\\#") || after(at, "$$");
+            at += text_starts_with(at, "\\ ") || text_starts_with(at, "\\#") ||
+                  text_starts_with(at, "$$");
             text_append(&report->headers, at, 1);
         }
         text_append(&report->headers, "", 1);
@@ -79,16 +65,15 @@ static void read_command(struct report *report, const char *text)
     command_line_add_words(&line, text);
     report->inputs->is_incomplete |= line.words.failed;
     char name[PATH_MAX];
-    FOR_EACH (word, line.words) {
-        if (line.words.failed)
-            break;
+    FOR_EACH_STRING (word, &line.words) {
         if (word == line.words.data)
             command_add_input(report->inputs, word);
-        else if (after(word, "-L") && word[2])
+        else if (text_starts_with(word, "-L") && word[2])
             add_once(&report->library_folders, word + 2);
-        else if (after(word, "-l") && path_format(name, "lib%s", word + 2))
+        else if (text_starts_with(word, "-l") && path_format(name, "lib%s", word + 2))
             add_once(&report->libraries, word[2] == ':' ? word + 3 : name);
-        else if (after(word, "-fprofile-use") || after(word, "-fbranch-probabilities"))
+        else if (text_starts_with(word, "-fprofile-use") ||
+                 text_starts_with(word, "-fbranch-probabilities"))
             report->inputs->is_incomplete = true; // The profile is not reported.
     }
     command_line_free(&line);
@@ -100,7 +85,7 @@ static void read_linked(struct report *report, char *line)
     char *member = is_file(report, line) ? NULL : strrchr(line, '(');
     if (member)
         *member++ = '\0';
-    if (after(line, report->scratch) || !is_file(report, line))
+    if (text_starts_with(line, report->scratch) || !is_file(report, line))
         return;
     report->has_linked = true;
     inputs_add(report->inputs, INPUT_FILE, line);
@@ -122,19 +107,20 @@ static void read_linked(struct report *report, char *line)
 static void read_line(struct report *report, char *line)
 {
     static const char missing[] = "ignoring nonexistent directory \"";
-    if (after(line, "#include ") && strstr(line, "search starts here")) {
+    if (text_starts_with(line, "#include ") && strstr(line, "search starts here")) {
         report->is_in_search_list = report->has_search_list = true;
-    } else if (after(line, "End of search list")) {
+    } else if (text_starts_with(line, "End of search list")) {
         report->is_in_search_list = false;
     } else if (report->is_in_search_list && line[0] == ' ') {
         add_once(&report->header_folders, line + 1);
-    } else if (after(line, missing)) {
+    } else if (text_starts_with(line, missing)) {
         line[strlen(line) - 1] = '\0';
         inputs_add(report->inputs, INPUT_PRESENCE, line + sizeof missing - 1);
-    } else if (after(line, "COLLECT_GCC=") || after(line, "Configuration file: ")) {
+    } else if (text_starts_with(line, "COLLECT_GCC=") ||
+               text_starts_with(line, "Configuration file: ")) {
         const char *name = line + strcspn(line, "=:") + 1;
         command_add_input(report->inputs, name + strspn(name, " "));
-    } else if (line[0] == ' ' || after(line, "COLLECT_GCC_OPTIONS=")) {
+    } else if (line[0] == ' ' || text_starts_with(line, "COLLECT_GCC_OPTIONS=")) {
         read_command(report, line);
     } else if (line[0]) {
         read_linked(report, line);
@@ -149,18 +135,18 @@ static void watch_header(struct report *report, const char *own_folder, const ch
     if (own_folder) {
         watch(report, INPUT_PRESENCE, own_folder, name, length, "");
         // GCC prefers a precompiled header, and then reports neither.
-        if (!after(own_folder, "/usr/"))
+        if (!text_starts_with(own_folder, "/usr/"))
             watch(report, INPUT_FILE, own_folder, name, length, ".gch");
     }
-    FOR_EACH (folder, report->header_folders)
+    FOR_EACH_STRING (folder, &report->header_folders)
         watch(report, INPUT_PRESENCE, folder, name, length, "");
 }
 
 /// A macro gave the name, so it may be any end of any header's path.
 static void watch_every_name(struct report *report, const char *own_folder)
 {
-    FOR_EACH (header, report->headers) {
-        for (const char *name = after(header, report->scratch) ? NULL : header; name;) {
+    FOR_EACH_STRING (header, &report->headers) {
+        for (const char *name = text_starts_with(header, report->scratch) ? NULL : header; name;) {
             name += strspn(name, "/");
             watch_header(report, own_folder, name, (int)strlen(name));
             name = strchr(name, '/');
@@ -187,24 +173,25 @@ static void watch_includes(struct report *report, const char *text, const char *
 
 static void add_header(struct report *report, const char *path)
 {
-    if (after(path, report->scratch) || !inputs_add(report->inputs, INPUT_FILE, path) ||
+    if (text_starts_with(path, report->scratch) || !inputs_add(report->inputs, INPUT_FILE, path) ||
         strcmp(path, "/dev/null") == 0)
         return;
     struct text contents = {0};
     char *folder = path_directory(path);
-    const char *text = folder ? c_read_header(path, &contents) : NULL;
-    if (text)
-        watch_includes(report, text, folder);
-    else
+    if (folder && file_read(path, MAX_HEADER_BYTES, &contents) == ANYDSL_OK) {
+        c_normalize(&contents);
+        watch_includes(report, contents.data, folder);
+    } else {
         report->inputs->is_incomplete = true;
+    }
     text_free(&contents);
     free(folder);
 }
 
 static void watch_libraries(struct report *report)
 {
-    FOR_EACH (folder, report->library_folders) {
-        FOR_EACH (name, report->libraries) {
+    FOR_EACH_STRING (folder, &report->library_folders) {
+        FOR_EACH_STRING (name, &report->libraries) {
             const char *extension = path_extension(name);
             const bool is_whole = strcmp(extension, "a") == 0 || strcmp(extension, "o") == 0;
             watch(report, INPUT_PRESENCE, folder, name, (int)strlen(name), is_whole ? "" : ".so");
@@ -217,7 +204,7 @@ void cpu_read_report(const struct code *source, const char *scratch, char *log)
 {
     struct report report = {.inputs = source->inputs, .scratch = scratch};
     for (char *line = log; *line;) {
-        const bool is_rule = after(line, REPORT_RULE ":") != NULL;
+        const bool is_rule = text_starts_with(line, REPORT_RULE ":");
         char *end = is_rule ? read_rule(&report, strchr(line, ':') + 1) : strchrnul(line, '\n');
         char *next = end + (*end != '\0');
         *end = '\0';
@@ -233,7 +220,7 @@ void cpu_read_report(const struct code *source, const char *scratch, char *log)
     report.inputs->is_incomplete |= !is_whole;
     if (is_whole) {
         watch_includes(&report, source->data, source->directory);
-        FOR_EACH (header, report.headers)
+        FOR_EACH_STRING (header, &report.headers)
             add_header(&report, header);
         watch_libraries(&report);
     }

@@ -5,13 +5,17 @@
 #include "base/file.h"
 #include "platforms/llvm/tool.h"
 
-#include <dirent.h>
-#include <stdio.h>
-#include <string.h>
-
 #define ADVICE                                                                                     \
     "install clang 19 or newer (on Debian and Ubuntu: clang-19 and lld-19), or name one in "       \
     "ANYDSL_CLANG"
+
+static void note_version(void *newest, const void *name, size_t size)
+{
+    (void)size;
+    const long version = strtol(name, NULL, 10);
+    if (version > *(long *)newest)
+        *(long *)newest = version;
+}
 
 /// The major version, from the name of the folder PREFIX/lib/clang/VERSION. 0 if there is none, as
 /// for a wrapper script.
@@ -19,18 +23,11 @@ static long installed_version(const char *path)
 {
     char program[PATH_MAX];
     char resources[PATH_MAX];
-    const bool named =
-        realpath(path, program) && path_format(resources, "%.*s/../lib/clang",
-                                               (int)(strrchr(program, '/') - program), program);
-    DIR *versions = named ? opendir(resources) : NULL;
     long newest = 0;
-    if (versions) {
-        for (struct dirent *entry = readdir(versions); entry; entry = readdir(versions)) {
-            long version = strtol(entry->d_name, NULL, 10);
-            newest = version > newest ? version : newest;
-        }
-        closedir(versions);
-    }
+    if (os_path_real(path, program) == 0 &&
+        path_format(resources, "%.*s/../lib/clang", (int)(strrchr(program, '/') - program),
+                    program))
+        os_folder_list(resources, note_version, &newest);
     return newest;
 }
 

@@ -3,7 +3,7 @@
 #include "base/numbers.h"
 #include "formats/msgpack.h"
 #include "hardening/fuzz/library.h"
-#include "platforms/cpu/cpu.h"
+#include "platforms/cpu/module.h"
 #include "platforms/cuda/cubin.h"
 #include "platforms/hsa/code_object.h"
 
@@ -20,7 +20,7 @@ void fuzz_library(struct input input)
 {
     const struct code code = code_of(input.data, input.size);
     struct text names = {0};
-    elf_has_variables(NULL, &code);
+    elf_may_have_variables(code.data, code.size);
     const anydsl_status_t status = cpu_list_kernels(&code, &names);
     HOLDS(status == ANYDSL_OK || status == ANYDSL_INVALID_ARTIFACT);
     check_names(input, &names);

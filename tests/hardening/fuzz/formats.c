@@ -1,7 +1,6 @@
 // Stored formats, SPIR-V and PTX.
 #include "base/hash.h"
-#include "core/module/cache.h"
-#include "core/module/cache_directory.h"
+#include "formats/cache.h"
 #include "hardening/fuzz/library.h"
 #include "jit/image.h"
 #include "platforms/cuda/ptx.h"

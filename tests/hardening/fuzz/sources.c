@@ -1,8 +1,8 @@
 // Reading and scanning kernel files.
+#include "core/module/includes.h"
 #include "core/module/registry.h"
 #include "core/module/source.h"
 #include "formats/c_include.h"
-#include "formats/includes.h"
 #include "hardening/fuzz/library.h"
 #include "platforms/cuda/headers.h"
 #include "platforms/wrapper/flatten.h"

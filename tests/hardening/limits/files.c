@@ -1,10 +1,10 @@
 // The limits on files, and on what is read from them. The large ones here would take minutes if
 // their cost grew with the square of their size.
 #include "base/numbers.h"
+#include "core/module/includes.h"
 #include "formats/elf.h"
-#include "formats/includes.h"
 #include "hardening/limits/caps.h"
-#include "platforms/cpu/cpu.h"
+#include "platforms/cpu/module.h"
 #include "platforms/hsa/elf_file.h"
 #include "platforms/wrapper/flatten.h"
 #include "platforms/wrapper/outline.h"

@@ -1,10 +1,8 @@
 // A library names its neighbours through $ORIGIN, which in a copy would mean the copy's folder. So
 // the copy gets those strings anew, with the real folder in them, in a segment at its end.
-#include "formats/elf.h"
-#include "platforms/cpu/cpu.h"
+#include "formats/elf_origin.h"
 
-#include <string.h>
-#include <unistd.h>
+#include "os/memory.h"
 
 struct layout {
     elf_segment dynamic;
@@ -61,15 +59,13 @@ static const char *path_from_origin(const struct elf_image *image, const struct 
 static void append_expanded(struct text *strings, const char *path, const char *file)
 {
     while (*path) {
-        const size_t length = strncmp(path, "$ORIGIN", strlen("$ORIGIN")) == 0 ? strlen("$ORIGIN")
-                              : strncmp(path, "${ORIGIN}", strlen("${ORIGIN}")) == 0
-                                  ? strlen("${ORIGIN}")
-                                  : 0;
-        if (length > 0)
+        const char *variable = path[0] == '$' && path[1] == '{' ? "${ORIGIN}" : "$ORIGIN";
+        if (text_starts_with(path, variable)) {
             text_append(strings, file, max_u64((size_t)(strrchr(file, '/') - file), 1));
-        else
-            text_append(strings, path, 1);
-        path += max_u64(length, 1);
+            path += strlen(variable);
+        } else {
+            text_append(strings, path++, 1);
+        }
     }
     text_append(strings, "", 1);
 }
@@ -84,34 +80,33 @@ static void add_segment(const struct elf_image *image, size_t spare, const elf_s
     memcpy(place + later, segment, sizeof *segment);
 }
 
-bool cpu_copy_library(const struct code *code, struct text *copy)
+bool elf_copy_library(const struct elf_image *image, const char *file, struct text *copy)
 {
-    const struct elf_image image = elf_open(code->data, code->size);
-    const struct layout layout = read_layout(&image);
-    const uint64_t page = (uint64_t)sysconf(_SC_PAGESIZE);
+    const struct layout layout = read_layout(image);
+    const uint64_t page = os_page_bytes();
     elf_segment added = {.p_type = PT_LOAD,
                          .p_flags = PF_R,
-                         .p_offset = align_up(code->size, page),
+                         .p_offset = align_up(image->size, page),
                          .p_vaddr = align_up(layout.end, page),
                          .p_align = page};
-    text_append(copy, code->data, code->size);
+    text_append(copy, image->data, image->size);
     elf_dynamic entry;
-    for (size_t i = 0; !copy->failed && read_entry(&image, &layout.dynamic, i, &entry); i++) {
-        const char *path = path_from_origin(&image, &layout, &entry);
+    for (size_t i = 0; !copy->failed && read_entry(image, &layout.dynamic, i, &entry); i++) {
+        const char *path = path_from_origin(image, &layout, &entry);
         if (!path)
             continue;
         // A search path has no way to quote these.
-        if (layout.spare == 0 || strpbrk(code->path, ":$"))
+        if (layout.spare == 0 || strpbrk(file, ":$"))
             return false;
         while (copy->size < added.p_offset && !copy->failed)
             text_append(copy, "", 1);
         entry.d_val = added.p_vaddr + (copy->size - added.p_offset) - layout.strings_address;
         memcpy(copy->data + layout.dynamic.p_offset + i * sizeof entry, &entry, sizeof entry);
-        append_expanded(copy, path, code->path);
+        append_expanded(copy, path, file);
     }
-    if (!copy->failed && copy->size > code->size) {
+    if (!copy->failed && copy->size > image->size) {
         added.p_filesz = added.p_memsz = copy->size - added.p_offset;
-        add_segment(&image, layout.spare, &added, copy->data);
+        add_segment(image, layout.spare, &added, copy->data);
     }
     return true;
 }

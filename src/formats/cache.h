@@ -8,6 +8,14 @@ struct cache_key {
     char digits[33];
 };
 
+/// NULL or "" restores the default.
+anydsl_status_t cache_directory_set(const char *directory);
+
+/// The folder that was set, else `ANYDSL_CACHE_DIR`, else one in the XDG cache folder, else "".
+/// Never freed. NULL without memory.
+const char *cache_directory(void);
+
+/// While it is off, nothing is found or stored.
 bool cache_is_on(void);
 
 /// The key for everything that `identity` describes.

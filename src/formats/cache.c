@@ -1,0 +1,222 @@
+#include "formats/cache.h"
+
+#include "base/environment.h"
+#include "base/file.h"
+#include "base/hash.h"
+#include "base/inputs.h"
+#include "base/intern.h"
+#include "base/numbers.h"
+#include "os/clock.h"
+#include "os/fork.h"
+
+#include <inttypes.h>
+
+#define DEFAULT_LIMIT (512 * MIB)
+#define ENTRY_SUFFIX ".anydsl"
+enum {
+    KEY_DIGITS = 32,
+    ABANDONED_AFTER_S = 3600, // A temporary file this old lost its writer.
+    HEADROOM_SHARE = 8,       // Pruning leaves this part of the limit free, so that it is rare.
+};
+
+struct entry {
+    int64_t used_ns; // Its time of modification.
+    uint64_t size;
+    const char *name;
+};
+
+static _Atomic(const char *) chosen_directory;
+
+anydsl_status_t cache_directory_set(const char *directory)
+{
+    const bool is_chosen = directory && *directory;
+    const char *kept = is_chosen ? intern(directory) : NULL;
+    if (is_chosen && !kept)
+        return fail_memory();
+    chosen_directory = kept;
+    return ANYDSL_OK;
+}
+
+const char *cache_directory(void)
+{
+    const char *chosen = chosen_directory;
+    if (chosen)
+        return chosen;
+    const char *own = environment_string("ANYDSL_CACHE_DIR");
+    const char *xdg = environment_string("XDG_CACHE_HOME");
+    const char *home = environment_string("HOME");
+    char path[PATH_MAX] = "";
+    if (xdg && path_is_absolute(xdg))
+        path_format(path, "%s/anydsl", xdg);
+    else if (home)
+        path_format(path, "%s/.cache/anydsl", home);
+    return intern(own ? own : path);
+}
+
+/// NULL while the cache is off.
+static const char *directory_in_use(void)
+{
+    const char *directory = environment_flag("ANYDSL_CACHE", true) ? cache_directory() : NULL;
+    return directory && *directory ? directory : NULL;
+}
+
+bool cache_is_on(void)
+{
+    return directory_in_use() != NULL;
+}
+
+static uint64_t size_limit(void)
+{
+    return environment_size("ANYDSL_CACHE_LIMIT", DEFAULT_LIMIT);
+}
+
+struct cache_key cache_key_of(const struct text *identity)
+{
+    struct cache_key key;
+    XXH128_hash_t hash = XXH3_128bits(identity->data, identity->size);
+    snprintf(key.digits, sizeof key.digits, "%016" PRIx64 "%016" PRIx64, hash.high64, hash.low64);
+    return key;
+}
+
+static bool entry_path(const char *directory, const struct cache_key *key, char path[PATH_MAX])
+{
+    return directory && path_format(path, "%s/%s" ENTRY_SUFFIX, directory, key->digits);
+}
+
+bool cache_find(const struct cache_key *key, struct text *file, struct container *entry)
+{
+    // An entry is code that will run, so it must come from this user.
+    char path[PATH_MAX];
+    if (!entry_path(directory_in_use(), key, path) ||
+        os_file_read(path, FILE_OF_THIS_USER, size_limit(), text_sink, file) != 0 || file->failed ||
+        container_read(file, entry) != ANYDSL_OK ||
+        !text_starts_with(entry->diagnostic_id, key->digits) ||
+        !inputs_are_current(entry->diagnostic_id + KEY_DIGITS))
+        return false;
+    entry->diagnostic_id += KEY_DIGITS;
+    os_file_touch(path);
+    return true;
+}
+
+void cache_remove(const struct cache_key *key)
+{
+    char path[PATH_MAX];
+    if (entry_path(directory_in_use(), key, path))
+        remove(path);
+}
+
+/// Appends a `struct entry` for each of the `names` that is one, and removes abandoned temporary
+/// files. Touches nothing else.
+static int list_entries(const char *directory, const struct text *names, struct text *entries)
+{
+    FOR_EACH_STRING (name, names) {
+        char path[PATH_MAX];
+        struct file_info info;
+        if (strspn(name, "0123456789abcdef") != KEY_DIGITS ||
+            !text_starts_with(name + KEY_DIGITS, ENTRY_SUFFIX) ||
+            !path_format(path, "%s/%s", directory, name))
+            continue;
+        const int error = os_file_info(path, &info);
+        if (error != 0 && error != ENOENT)
+            return error;
+        const struct entry entry = {info.modified_ns, info.size, name};
+        if (error == 0 && strcmp(name + KEY_DIGITS, ENTRY_SUFFIX) == 0)
+            text_append(entries, &entry, sizeof entry);
+        else if (error == 0 &&
+                 (calendar_ns() - entry.used_ns) / (int64_t)NS_PER_S > ABANDONED_AFTER_S)
+            remove(path);
+    }
+    return names->failed || entries->failed ? ENOMEM : 0;
+}
+
+static int by_last_use(const void *left, const void *right)
+{
+    const struct entry *a = left;
+    const struct entry *b = right;
+    return (a->used_ns > b->used_ns) - (a->used_ns < b->used_ns);
+}
+
+/// If the folder has more than `limit`, drops the least recently used entries down to `goal`, but
+/// never the newest `spared`. Adds what is left to `stats`.
+static anydsl_status_t prune(const char *directory, uint64_t limit, uint64_t goal, size_t spared,
+                             anydsl_cache_stats_t *stats)
+{
+    struct text names = {0};
+    struct text list = {0};
+    int error = os_folder_list(directory, text_sink, &names);
+    if (error == 0)
+        error = list_entries(directory, &names, &list);
+    anydsl_status_t status = file_status(error == ENOENT ? 0 : error, "list", directory);
+    struct entry *entries = (struct entry *)(void *)list.data;
+    const size_t count = list.size / sizeof *entries;
+    stats->entries += count;
+    for (size_t i = 0; i < count; i++)
+        stats->bytes += entries[i].size;
+    // A power cut can leave entries empty, and a limit of 0 removes those too.
+    if (count > 0 && (stats->bytes > limit || limit == 0)) {
+        qsort(entries, count, sizeof *entries, by_last_use);
+        for (size_t i = 0; i + spared < count && (stats->bytes > goal || goal == 0); i++) {
+            char path[PATH_MAX];
+            path_format(path, "%s/%s", directory, entries[i].name);
+            if (remove(path) != 0 && errno != ENOENT)
+                status = file_status(errno, "remove", path);
+            stats->bytes -= entries[i].size;
+            stats->entries--;
+        }
+    }
+    text_free(&list);
+    text_free(&names);
+    return status;
+}
+
+anydsl_status_t cache_trim(uint64_t keep_bytes, anydsl_cache_stats_t *stats)
+{
+    *stats = (anydsl_cache_stats_t){.limit_bytes = size_limit()};
+    const char *directory = cache_directory();
+    return directory ? prune(directory, keep_bytes, keep_bytes, 0, stats) : fail_memory();
+}
+
+/// Lists the folder only when this process's own count says that it may be full.
+static void account(const char *directory, uint64_t added, uint64_t limit)
+{
+    static struct work_lock lock;
+    static const char *counted_directory = "";
+    static uint64_t counted, added_since;
+    work_lock(&lock);
+    added_since += added;
+    if (directory != counted_directory || counted + added_since > limit ||
+        added_since > limit / HEADROOM_SHARE) {
+        anydsl_cache_stats_t left = {0};
+        prune(directory, limit, limit - limit / HEADROOM_SHARE, 1, &left);
+        counted = left.bytes;
+        counted_directory = directory;
+        added_since = 0;
+    }
+    work_unlock(&lock);
+}
+
+void cache_store(const struct cache_key *key, const char *inputs, const char *format,
+                 const char *target, const struct text *binary)
+{
+    const char *directory = directory_in_use();
+    char path[PATH_MAX];
+    if (!entry_path(directory, key, path))
+        return;
+    struct text id = {0};
+    text_printf(&id, "%s%s", key->digits, inputs);
+    const struct container entry = {.format = format,
+                                    .target = target,
+                                    .diagnostic_id = text_string(&id),
+                                    .data = binary->data,
+                                    .size = binary->size};
+    const uint64_t limit = size_limit();
+    struct text file = {0};
+    if (!id.failed && container_write(&entry, &file) == ANYDSL_OK && file.size <= limit &&
+        os_folder_create(directory) == 0 &&
+        os_file_replace(path, file.data, file.size, FILE_DISPOSABLE) == 0) {
+        os_file_touch(path);
+        account(directory, file.size, limit);
+    }
+    text_free(&id);
+    text_free(&file);
+}

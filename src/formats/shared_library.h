@@ -1,0 +1,27 @@
+// Loading the host's shared libraries from their bytes, and finding their functions.
+#pragma once
+
+#include "base/text.h"
+
+struct shared_library;
+
+/// Appends the names of the functions that it exports, each with its NUL, without loading it.
+anydsl_status_t shared_library_list(const char *data, size_t size, struct text *names);
+
+/// Loads a private copy, with variables of its own. `path` is the file that the bytes came from, or
+/// NULL; some files are loaded themselves. What the loader refuses is `ANYDSL_INVALID_ARTIFACT`.
+anydsl_status_t shared_library_load(const char *data, size_t size, const char *path,
+                                    struct shared_library **library);
+
+/// The undefined symbol for which this thread's last load failed, or NULL. Tells it only once. The
+/// name is never freed.
+const char *shared_library_take_missing_symbol(void);
+
+/// The address of one of its own functions, or NULL.
+void *shared_library_find(const struct shared_library *library, const char *name);
+
+/// How its functions may keep state, as `elf_describe_state` words it, or "" if they cannot.
+const char *shared_library_state(const struct shared_library *library);
+
+/// For a library whose code nobody has been given.
+void shared_library_unload(struct shared_library *library);
