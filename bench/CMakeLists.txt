@@ -1,10 +1,10 @@
 add_library(bench_harness OBJECT
     harness/chart.c harness/main.c harness/measure.c harness/report.c harness/run.c)
 target_include_directories(bench_harness PUBLIC .)
-target_link_libraries(bench_harness PUBLIC m)
+target_link_libraries(bench_harness PUBLIC m ${CMAKE_DL_LIBS})
 
 # Rows appear in the order of their files here.
-add_executable(bench peers/missing.c tiny.c
+add_executable(bench library.c peers/missing.c tiny.c
     rows/host.c
     rows/loops.c
     rows/tasks.c
@@ -12,24 +12,21 @@ add_executable(bench peers/missing.c tiny.c
     rows/packed.c
     rows/sequences.c
     rows/startup.c
-    rows/scaling.c
     rows/growth.c
+    rows/growth_objects.c
     rows/growth_threads.c
     rows/growth_files.c)
-target_link_libraries(bench PRIVATE bench_harness runtime Threads::Threads)
+target_link_libraries(bench PRIVATE bench_harness runtime Threads::Threads ${CMAKE_DL_LIBS})
 
 add_executable(bench_load load.c)
 target_link_libraries(bench_load PRIVATE ${CMAKE_DL_LIBS})
 add_dependencies(bench bench_load)
 target_compile_definitions(bench PRIVATE
     KERNEL_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/kernels"
-    LOAD_PROGRAM="$<TARGET_FILE:bench_load>"
-    RUNTIME_LIBRARY="$<TARGET_FILE:runtime>")
+    LOAD_PROGRAM="$<TARGET_FILE:bench_load>")
 if(TARGET anydsl)
     add_dependencies(bench anydsl)
-    set(command $<TARGET_FILE:anydsl>)
 endif()
-target_compile_definitions(bench PRIVATE ANYDSL_COMMAND="${command}")
 
 # add_instruction_count(PLATFORM LIBRARY INCLUDE_DIR)
 # In a platform's folder: builds its driver that does nothing as libLIBRARY.so.1, a program that
@@ -52,7 +49,8 @@ function(add_instruction_count platform library include_dir)
     target_link_libraries(${platform}_launches PRIVATE runtime)
     add_dependencies(bench null_${platform} ${platform}_launches)
     add_custom_target(count_${platform}_instructions USES_TERMINAL DEPENDS null_${platform}
-        COMMAND ${count} ${CMAKE_CURRENT_BINARY_DIR} $<TARGET_FILE:${platform}_launches>)
+        COMMAND ${count} ${CMAKE_CURRENT_BINARY_DIR} $<TARGET_FILE:${platform}_launches>
+            $<TARGET_FILE:runtime>)
 endfunction()
 
 add_subdirectory(cuda)

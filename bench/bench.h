@@ -22,7 +22,7 @@ struct row {
     const char *name;  // For the command line, as topic/what.
     const char *title; // For the table.
     const char *unit;  // NULL for nanoseconds.
-    double limit;      // On ours over the best peer; on ours itself in a row without peers.
+    double limit;      // On ours over the best peer; on ours itself without peers; 0 for none.
     const void *work;
     struct contender contenders[MAX_CONTENDERS];
 };

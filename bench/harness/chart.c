@@ -48,11 +48,11 @@ static void write_bar(FILE *file, const struct result *result, int top)
     const int margin = (LINE - BAR) / 2;
     const int baseline = top + margin + BAR - 1;
     double x = x_of(result->ratio);
-    write_text(file, TITLES - GAP, baseline, "end", result->row->title);
+    write_text(file, TITLES - GAP, baseline, "end", result->row.title);
     fprintf(file, "<rect x=\"%.1f\" y=\"%d\" width=\"%.1f\" height=\"%d\" fill=\"%s\"/>\n",
             fmin(x, x_of(1)), top + margin, fmax(fabs(x - x_of(1)), 1), BAR,
             result->verdict == MISSED ? "#d55e00" : "#56a0d3");
-    write_line(file, x_of(result->row->limit), top + 1, top + LINE - 1, "black");
+    write_line(file, x_of(result->row.limit), top + 1, top + LINE - 1, "black");
     write_ratio(file, AXIS_END + GAP, baseline, "start", result->ratio);
 }
 

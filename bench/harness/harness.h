@@ -18,10 +18,10 @@ struct series {
     double median;
 };
 
-enum verdict { MET, MISSED, CHECKED, LEFT_OUT, WRONG };
+enum verdict { MET, MISSED, REPORTED, CHECKED, LEFT_OUT, WRONG };
 
 struct result {
-    const struct row *row;
+    struct row row;
     int contender_count;
     struct series series[MAX_CONTENDERS];
     enum verdict verdict;
@@ -36,8 +36,9 @@ double quantile(double *values, int count, double fraction);
 /// Runs a program, and adds the number that it prints to `series`, or else the reason for none.
 void run_process(const char *const *arguments, struct series *series);
 
-/// Measures each contender in turn, `rounds` times over.
-void run_row(const struct row *row, int rounds, struct result *result);
+/// Measures each contender in turn, `rounds` times over. With `other_library`, the one peer is our
+/// own contender on that build of libruntime.so.
+void run_row(const struct row *row, int rounds, const char *other_library, struct result *result);
 
 static inline bool has_figures(const struct result *result)
 {

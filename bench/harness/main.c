@@ -1,9 +1,12 @@
 #include "harness/harness.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <getopt.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 enum { MAX_ROWS = 256, DEFAULT_ROUNDS = 7, EXIT_USAGE = 2 };
 
@@ -13,6 +16,7 @@ static const char usage[] =
     "  --list           print the rows and measure nothing\n"
     "  --rounds N       processes per contender, 1 to 99 (default 7)\n"
     "  --all-peers      print every contender's cost, not only the best peer's\n"
+    "  --against FILE   compare with another build's libruntime.so, and not with the peers\n"
     "  --strict         also fail if a limit is missed\n"
     "  --smoke          check results only, on small inputs\n"
     "  --json FILE      write every measurement\n"
@@ -32,6 +36,7 @@ struct options {
     bool list, all_peers, strict;
     int rounds;
     const char *only;
+    const char *against;
     struct output outputs[OUTPUT_COUNT];
     char **words; // Ends in NULL.
 };
@@ -61,20 +66,33 @@ static int parse_rounds(const char *text)
     return (int)rounds;
 }
 
+/// Gives an absolute path, since rows change their folder.
+static const char *find_library(const char *name)
+{
+    static char path[PATH_MAX];
+    struct stat file;
+    if (!realpath(name, path) || stat(path, &file) != 0 || !S_ISREG(file.st_mode))
+        refuse("--against takes the file of a library", name);
+    return path;
+}
+
+/// The loader goes on without a library that it cannot preload, and ours would be measured twice.
+static void confirm_preload(const char *library)
+{
+    if (!dlopen(library, RTLD_LAZY | RTLD_NOLOAD))
+        bench_fail("%s is not in LD_PRELOAD, or cannot be preloaded", library);
+    unsetenv("LD_PRELOAD"); // A compiler that a row starts must not load it.
+}
+
 static struct options parse_options(int argc, char **argv)
 {
     static const struct option known[] = {
-        {"list", no_argument, NULL, 'l'},
-        {"rounds", required_argument, NULL, 'r'},
-        {"all-peers", no_argument, NULL, 'a'},
-        {"strict", no_argument, NULL, 't'},
-        {"smoke", no_argument, NULL, 's'},
-        {"json", required_argument, NULL, JSON},
-        {"markdown", required_argument, NULL, MARKDOWN},
-        {"svg", required_argument, NULL, SVG},
-        {"only", required_argument, NULL, 'o'},
-        {"help", no_argument, NULL, 'h'},
-        {0},
+        {"list", no_argument, NULL, 'l'},        {"rounds", required_argument, NULL, 'r'},
+        {"all-peers", no_argument, NULL, 'a'},   {"against", required_argument, NULL, 'g'},
+        {"strict", no_argument, NULL, 't'},      {"smoke", no_argument, NULL, 's'},
+        {"json", required_argument, NULL, JSON}, {"markdown", required_argument, NULL, MARKDOWN},
+        {"svg", required_argument, NULL, SVG},   {"only", required_argument, NULL, 'o'},
+        {"help", no_argument, NULL, 'h'},        {0},
     };
     struct options options = {
         .rounds = DEFAULT_ROUNDS,
@@ -89,6 +107,8 @@ static struct options parse_options(int argc, char **argv)
             options.outputs[option].path = optarg;
         } else if (option == 'r') {
             options.rounds = parse_rounds(optarg);
+        } else if (option == 'g') {
+            options.against = find_library(optarg);
         } else if (option == 'o') {
             options.only = optarg;
         } else if (option == 'h' || option == '?') {
@@ -155,7 +175,7 @@ static bool run_suite(struct options *options)
     bool passed = true;
     print_heading();
     for (size_t i = 0; i < row_count; i++) {
-        run_row(rows[i], bench_smoke ? 1 : options->rounds, &results[i]);
+        run_row(rows[i], bench_smoke ? 1 : options->rounds, options->against, &results[i]);
         print_result(&results[i], options->all_peers);
         passed &= results[i].verdict != WRONG && !(options->strict && results[i].verdict == MISSED);
     }
@@ -173,6 +193,8 @@ static bool run_suite(struct options *options)
 int main(int argc, char **argv)
 {
     struct options options = parse_options(argc, argv);
+    if (options.only && options.against)
+        confirm_preload(options.against);
     if (options.only)
         run_contender(options.words[0], options.only);
     select_rows(options.words);

@@ -2,8 +2,8 @@
 #include "harness/harness.h"
 
 static const char *const verdicts[] = {
-    [MET] = "met",           [MISSED] = "missed", [CHECKED] = "checked",
-    [LEFT_OUT] = "left out", [WRONG] = "FAILED",
+    [MET] = "met",         [MISSED] = "missed",     [REPORTED] = "reported",
+    [CHECKED] = "checked", [LEFT_OUT] = "left out", [WRONG] = "FAILED",
 };
 
 struct cell {
@@ -31,10 +31,11 @@ static struct cell format_value(const struct row *row, double value)
 
 static struct cells format_result(const struct result *result)
 {
-    const struct row *row = result->row;
+    const struct row *row = &result->row;
     struct cells cells = {.ours = format_value(row, result->series[0].median), .peer_name = ""};
     if (!result->best_peer) {
-        cells.limit = format_value(row, row->limit);
+        if (row->limit > 0)
+            cells.limit = format_value(row, row->limit);
         return cells;
     }
     cells.peer = format_value(row, result->series[result->best_peer].median);
@@ -52,8 +53,8 @@ void print_heading(void)
 
 void print_result(const struct result *result, bool every_contender)
 {
-    const struct row *row = result->row;
-    if (result->verdict == MET || result->verdict == MISSED) {
+    const struct row *row = &result->row;
+    if (has_figures(result) && result->verdict != CHECKED) {
         struct cells cells = format_result(result);
         printf("%-24s %11s %11s %8s %6.0f%% %7s  %-8s %s\n", row->name, cells.ours.text,
                cells.peer.text, cells.ratio.text, 100 * result->spread, cells.limit.text,
@@ -82,7 +83,7 @@ void write_markdown(FILE *file, const struct result *results, size_t count)
         if (!has_figures(result))
             continue;
         struct cells cells = format_result(result);
-        fprintf(file, "| %s | %s | %s | %s | %s | %.0f%% | %s | %s |\n", result->row->title,
+        fprintf(file, "| %s | %s | %s | %s | %s | %.0f%% | %s | %s |\n", result->row.title,
                 cells.ours.text, cells.peer_name, cells.peer.text, cells.ratio.text,
                 100 * result->spread, cells.limit.text, verdicts[result->verdict]);
     }
@@ -122,7 +123,7 @@ void write_json(FILE *file, const struct result *results, size_t count)
 {
     fprintf(file, "{\"cpus\": %d, \"rows\": [", bench_cpu_count());
     for (const struct result *result = results; result < results + count; result++) {
-        const struct row *row = result->row;
+        const struct row *row = &result->row;
         const char *const fields[][2] = {
             {"name", row->name},
             {"title", row->title},

@@ -11,6 +11,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+// It leaves room for noise.
+#define SIDE_BY_SIDE_LIMIT 1.1
+
 /// Keeps the first line of the program's output. Returns its wait status, or -1 with `errno` set.
 static int capture(const char *const *arguments, char *line, int size)
 {
@@ -61,18 +64,26 @@ void run_process(const char *const *arguments, struct series *series)
         snprintf(reason, sizeof series->reason, "no figure, exit status %d", WEXITSTATUS(status));
 }
 
-static void measure(const struct row *row, int contender, struct series *series)
+/// With a `library`, the process has that in place of the libruntime.so that it was linked with.
+static void measure(const char *row, const char *contender, const char *library,
+                    struct series *series)
 {
     char program[PATH_MAX];
     if (!realpath("/proc/self/exe", program))
         bench_fail("cannot find this program: %s", strerror(errno));
-    const char *arguments[] = {program,
-                               "--only",
-                               row->contenders[contender].name,
-                               row->name,
-                               bench_smoke ? "--smoke" : NULL,
-                               NULL};
-    run_process(arguments, series);
+    const char *smoke = bench_smoke ? "--smoke" : NULL;
+    if (!library) {
+        run_process((const char *[]){program, "--only", contender, row, smoke, NULL}, series);
+        return;
+    }
+    char preload[sizeof "LD_PRELOAD=" + PATH_MAX];
+    snprintf(preload, sizeof preload, "LD_PRELOAD=%s", library);
+    run_process((const char *[]){"env", preload, program, "--against", library, "--only", contender,
+                                 row, smoke, NULL},
+                series);
+    // An older build may lack a call.
+    if (series->outcome == FAILED)
+        series->outcome = SKIPPED;
 }
 
 static void compare(struct result *result)
@@ -106,22 +117,30 @@ static enum verdict judge(struct result *result)
     compare(result);
     if (bench_smoke)
         return CHECKED;
-    return result->ratio <= result->row->limit ? MET : MISSED;
+    if (result->row.limit == 0)
+        return REPORTED;
+    return result->ratio <= result->row.limit ? MET : MISSED;
 }
 
-void run_row(const struct row *row, int rounds, struct result *result)
+void run_row(const struct row *row, int rounds, const char *other_library, struct result *result)
 {
-    *result = (struct result){.row = row};
+    *result = (struct result){.row = *row};
+    if (other_library) {
+        result->row = (struct row){row->name, row->title, row->unit, SIDE_BY_SIDE_LIMIT,
+                                   .contenders = {row->contenders[0], {.name = "other build"}}};
+    }
     int count = 0;
-    while (count < MAX_CONTENDERS && row->contenders[count].name)
+    while (count < MAX_CONTENDERS && result->row.contenders[count].name)
         count++;
     result->contender_count = count;
     for (int round = 0; round < rounds; round++) {
         for (int turn = 0; turn < count && result->series[0].outcome == MEASURED; turn++) {
             // Going back and forth cancels a steady drift of the machine's speed.
             int contender = round % 2 == 0 ? turn : count - 1 - turn;
+            const char *library = contender > 0 ? other_library : NULL;
             if (result->series[contender].outcome == MEASURED)
-                measure(row, contender, &result->series[contender]);
+                measure(row->name, row->contenders[library ? 0 : contender].name, library,
+                        &result->series[contender]);
         }
     }
     result->verdict = judge(result);

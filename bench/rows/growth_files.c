@@ -1,4 +1,5 @@
 // How the cost of reading a file grows with its size, in the library and in the command.
+#include "library.h"
 #include "rows/growth.h"
 
 #include <anydsl_runtime.h>
@@ -169,8 +170,7 @@ static uint64_t write_trace(size_t count)
 
 static uint64_t run_command(char **words)
 {
-    if (!ANYDSL_COMMAND[0])
-        bench_skip("the anydsl command was not built");
+    const char *command = command_path();
     posix_spawn_file_actions_t actions;
     pid_t child = 0;
     int status = 0;
@@ -178,7 +178,7 @@ static uint64_t run_command(char **words)
             posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0) ==
                 0);
     const uint64_t start = bench_now_ns();
-    REQUIRE(posix_spawn(&child, ANYDSL_COMMAND, &actions, NULL, words, environ) == 0);
+    REQUIRE(posix_spawn(&child, command, &actions, NULL, words, environ) == 0);
     REQUIRE(waitpid(child, &status, 0) == child && status == 0);
     posix_spawn_file_actions_destroy(&actions);
     return bench_now_ns() - start;

@@ -1,5 +1,6 @@
 // Loading the library, and events and memory on the host.
 #include "bench.h"
+#include "library.h"
 
 #include <anydsl_runtime.h>
 
@@ -12,11 +13,13 @@ static double load_once(void *arguments)
     return bench_run_program(arguments);
 }
 
+/// `variant` names a library, or NULL for ours, and a symbol.
 static double measure_load(const void *work, const void *variant)
 {
     (void)work;
     const char *const *library_and_symbol = variant;
-    const char *arguments[] = {LOAD_PROGRAM, library_and_symbol[0], library_and_symbol[1], NULL};
+    const char *library = library_and_symbol[0] ? library_and_symbol[0] : library_path();
+    const char *arguments[] = {LOAD_PROGRAM, library, library_and_symbol[1], NULL};
     return bench_median_of(load_once, arguments);
 }
 
@@ -170,7 +173,7 @@ static const struct row rows[] = {
     {.name = "host/load",
      .title = "Load the library and allocate once",
      .limit = 3,
-     .contenders = {{"ours", measure_load, (const char *[]){RUNTIME_LIBRARY, "anydsl_alloc"}},
+     .contenders = {{"ours", measure_load, (const char *[]){NULL, "anydsl_alloc"}},
                     {"dlopen of zlib", measure_load, (const char *[]){"libz.so.1", "crc32"}}}},
     {.name = "host/record",
      .title = "Record a host event",

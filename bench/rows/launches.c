@@ -161,7 +161,6 @@ static const struct row rows[] = {
      .work = (void *)burst,
      .contenders = {{"ours", measure_traced, (void *)open_our_cpu},
                     {"without tracing", measure_launches, (void *)open_our_cpu}}},
-    OPENCL_ROW("opencl/burst", "OpenCL launch in a burst", 1.1, burst),
     {.name = "opencl/burst-path",
      .title = "OpenCL launch in a burst, by absolute file name",
      .limit = 1.1,

@@ -1,6 +1,7 @@
 // Rows with fixed figures, for checking what the harness makes of them.
 #include "bench.h"
 
+#include <dlfcn.h>
 #include <signal.h>
 
 static double give(const void *work, const void *figure)
@@ -27,6 +28,12 @@ static double be_absent(const void *work, const void *variant)
     bench_skip("\"it\" is not here");
 }
 
+static double ask_library(const void *work, const void *own_figure)
+{
+    const double *figure = dlsym(RTLD_DEFAULT, "other_figure");
+    return give(work, figure ? figure : own_figure);
+}
+
 static const double cheap = 1000;
 static const double dear = 4000;
 static const double dearest = 9000;
@@ -47,6 +54,7 @@ static const struct row rows[] = {
      .title = "Alone",
      .limit = 1,
      .contenders = {{"ours", give, &cheap}, {"absent", be_absent, NULL}}},
+    {.name = "good/count", .title = "No limit", .contenders = {{"ours", ask_library, &cheap}}},
     {.name = "bad/wrong",
      .title = "Wrong",
      .limit = 1,

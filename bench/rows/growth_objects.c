@@ -1,15 +1,12 @@
-// Whether a call costs the same with many objects or threads as with few. The peer is the runtime.
-#include "bench.h"
+// How the cost of a call grows with the objects, queued launches and threads around it.
+#include "rows/growth.h"
 #include "tiny.h"
 
 #include <pthread.h>
 #include <semaphore.h>
 #include <stdio.h>
 
-// What counts as flat: it leaves room for cache misses, but not for a search or a contended lock.
-#define FLAT 1.5
-
-enum { FEW = 10, SMOKE_MANY = 100 };
+enum { SMOKE_MANY = 100 };
 
 static size_t population(const void *variant)
 {
@@ -126,7 +123,7 @@ struct lane {
     double cost;
 };
 
-static void hold_stream(void *context)
+static void block_stream(void *context)
 {
     struct lane *lane = context;
     sem_post(&lane->arrived);
@@ -147,7 +144,7 @@ static void *run_lane(void *context)
     // holds.
     const size_t count = bench_size(4000, SMOKE_MANY);
     struct lane *lane = context;
-    REQUIRE_OK(anydsl_enqueue_callback(lane->stream, hold_stream, lane));
+    REQUIRE_OK(anydsl_enqueue_callback(lane->stream, block_stream, lane));
     sem_wait(&lane->arrived);
     queue_launches(lane, population(&lane->queueing->queued));
     pthread_barrier_wait(lane->barrier);
@@ -202,31 +199,31 @@ static double measure_queueing(const void *work, const void *variant)
     return cost;
 }
 
-#define OBJECT_ROW(row_name, row_title, create, destroy)                                           \
+#define OBJECT_ROW(row_name, row_title, create, destroy, usual)                                    \
     {                                                                                              \
-        .name = (row_name), .title = (row_title), .limit = FLAT,                                   \
+        .name = "growth/" row_name, .title = (row_title), .limit = GROWTH_LIMIT,                   \
         .work = &(const struct kind){create, destroy},                                             \
-        .contenders = {{"ours", measure_objects, &(const size_t){1000000}},                        \
-                       {"ours among 10", measure_objects, &(const size_t){FEW}}},                  \
+        .contenders = {{"ours", measure_objects, &(const size_t){(size_t)10 * (usual)}},           \
+                       {AT_USUAL(usual), measure_objects, &(const size_t){usual}}},                \
     }
 
 static const struct row rows[] = {
-    OBJECT_ROW("flat/events", "Replace one of 1,000,000 events", create_event, destroy_event),
-    OBJECT_ROW("flat/buffers", "Replace one of 1,000,000 buffers", create_buffer, destroy_buffer),
-    OBJECT_ROW("flat/tasks", "Run and replace one of 1,000,000 tasks", create_task, destroy_task),
-    {.name = "flat/queue",
+    OBJECT_ROW("events", "Replace one of 10,000 events", create_event, destroy_event, 1000),
+    OBJECT_ROW("buffers", "Replace one of 10,000 buffers", create_buffer, destroy_buffer, 1000),
+    OBJECT_ROW("graphs", "Run and replace one of 1,000 graphs", create_task, destroy_task, 100),
+    {.name = "growth/queue",
      .title = "Queue a launch behind 10,000 others",
-     .limit = FLAT,
+     .limit = GROWTH_LIMIT,
      .contenders = {{"ours", measure_queueing, &(const struct queueing){10000, 1, 1}},
-                    {"ours behind 10", measure_queueing, &(const struct queueing){FEW, 1, 1}}}},
-    {.name = "flat/kernels",
+                    {AT_USUAL(1000), measure_queueing, &(const struct queueing){1000, 1, 1}}}},
+    {.name = "growth/kernels-in-turn",
      .title = "Queue launches of 1,000 kernels in turn",
-     .limit = FLAT,
+     .limit = GROWTH_LIMIT,
      .contenders = {{"ours", measure_queueing, &(const struct queueing){0, 1000, 1}},
-                    {"ours with 10", measure_queueing, &(const struct queueing){0, FEW, 1}}}},
-    {.name = "flat/threads",
+                    {AT_USUAL(100), measure_queueing, &(const struct queueing){0, 100, 1}}}},
+    {.name = "growth/threads",
      .title = "Queue launches from two threads on two streams",
-     .limit = FLAT,
+     .limit = GROWTH_LIMIT,
      .contenders = {{"ours", measure_queueing, &(const struct queueing){0, 1, 2}},
                     {"ours from one", measure_queueing, &(const struct queueing){0, 1, 1}}}},
 };

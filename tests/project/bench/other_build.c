@@ -1,0 +1,2 @@
+// Stands in for the library that --against names.
+const double other_figure = 500;
