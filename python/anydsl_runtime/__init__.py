@@ -1,4 +1,4 @@
-"""Kernels, streams and events on CPUs, OpenCL, CUDA and HSA. The manual is docs/python.md."""
+"""Kernels, streams and events on CPUs, OpenCL, CUDA and HSA. See docs/guide/python.md."""
 
 from . import _exit
 from ._array import Array

@@ -1,7 +1,7 @@
 // Parallel loops, spawned threads and task graphs.
 #include "api/report.h"
 #include "core/trace/trace.h"
-#include "sched/graph.h"
+#include "sched/graph_table.h"
 #include "sched/parallel.h"
 #include "sched/spawn.h"
 

@@ -62,14 +62,6 @@ anydsl_status_t handle_add(struct handle_table *table, void *object, uint32_t pa
     return ANYDSL_OK;
 }
 
-void handle_remove(struct handle_table *table, uint64_t handle)
-{
-    struct handle_array *array = table->array;
-    atomic_store_explicit(&array->entries[handle & array->index_mask].object, NULL,
-                          memory_order_release);
-    table->live--;
-}
-
 bool handle_was_issued(const struct handle_table *table, uint64_t handle)
 {
     return handle >= table->first && handle <= table->last &&

@@ -43,18 +43,24 @@ anydsl_status_t handle_add(struct handle_table *table, void *object, uint32_t pa
                            uint64_t *handle);
 
 /// `handle` is live.
-void handle_remove(struct handle_table *table, uint64_t handle);
+static inline void handle_remove(struct handle_table *table, uint64_t handle)
+{
+    struct handle_array *array = table->array;
+    atomic_store_explicit(&array->entries[handle & array->index_mask].object, NULL,
+                          memory_order_release);
+    table->live--;
+}
 
 /// Tells a destroyed handle from a made-up one. A number that was skipped counts as issued.
 bool handle_was_issued(const struct handle_table *table, uint64_t handle);
 
 /// The entry of a live handle, valid until the next `handle_add`, or else NULL. For tables whose
-/// range has at most 2^32 handles.
+/// handles differ only in their low 32 bits.
 static inline const struct handle_entry *handle_find(const struct handle_table *table,
                                                      uint64_t handle)
 {
     const struct handle_array *array = table->array;
-    if (!array || handle < table->first || handle > table->last)
+    if (!array || (handle ^ table->first) > UINT32_MAX)
         return NULL;
     const struct handle_entry *entry = &array->entries[handle & array->index_mask];
     return entry->low_bits == (uint32_t)handle && entry->object ? entry : NULL;

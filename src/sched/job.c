@@ -1,14 +1,14 @@
 #include "sched/job.h"
 
-#include "base/clock.h"
-#include "base/fork.h"
-#include "sched/cpus.h"
-#include "sched/seats.h"
+#include "base/environment.h"
+#include "os/clock.h"
+#include "os/cpus.h"
+#include "os/float_mode.h"
+#include "os/fork.h"
+#include "os/memory.h"
+#include "os/thread.h"
+#include "sched/waiter.h"
 #include "sched/workers.h"
-
-#include <sched.h>
-#include <stdlib.h>
-#include <string.h>
 
 enum {
     MAX_JOBS = 512,  // Jobs beyond this many at once run on their owners alone.
@@ -25,66 +25,82 @@ enum {
 // A worker that has searched this long lets other threads have its CPU between looks.
 #define YIELD_AFTER_NS (5 * NS_PER_US)
 
-// A job's state counts its helpers in the low bits and its slot's uses in the high ones.
+// A job's state counts its helpers in the low bits and the struct's uses in the high ones.
 #define HELPERS UINT64_C(0xffff)
 #define CLAIMED (UINT64_C(1) << 16)
 #define OPEN (UINT64_C(1) << 17)
 #define KNOWN_LONG (UINT64_C(1) << 18)
 #define ONE_USE (UINT64_C(1) << 19)
 
-struct pool {
-    uint32_t thread_count;
-    atomic_uint job_count;
-    struct pool *inherited; // From before a fork, which may have happened inside one of its jobs.
-    struct job *jobs[MAX_JOBS];
+/// Reused and never freed, so any thread may read its atomic fields at any time.
+struct job {
+    _Alignas(CACHE_LINE) _Atomic uint64_t state;
+    struct event_count changed; // The owner sleeps here.
+    struct job *older;          // See `newest_job`.
+
+    _Alignas(CACHE_LINE) job_function function;
+    void *context;
+    float_mode_t float_mode;
+    struct waiter *waiter;
+    _Atomic(struct job *) parent; // The job in which the owner was working.
+    atomic_uint depth;            // The number of jobs around it.
+    atomic_uint notified_at;      // The value of `owner_sleeps` when `announce` last came here.
+    struct worker_slots slots;
+    struct worker_slot slot_array[];
 };
 
 /// A thread's search for a job to help with.
 struct search {
-    struct pool *pool;
     const struct job *ancestor; // If set, only jobs nested in this one qualify.
     uint64_t looked_ns, active_ns, interval_ns;
-    uint16_t seen[MAX_JOBS]; // The low bits of each slot's use count at the last look.
+    uint16_t seen[MAX_JOBS]; // The low bits of each job's use count at the last look.
 };
 
 static struct leaf_lock pool_lock;
-static _Atomic(struct pool *) current_pool;
-static struct pool *newest_pool;
+static atomic_uint thread_count; // 0 until the pool is first used.
+static atomic_uint job_count;
+static _Atomic(struct job *) jobs[MAX_JOBS + 1]; // NULL from `job_count` on.
+static struct job *newest_job; // Lists a parent process's too, which are not to count as leaks.
 static _Alignas(CACHE_LINE) atomic_uint owner_sleeps; // How often an owner was about to sleep.
 
 static _Thread_local struct {
-    struct job *job;       // The innermost one that this thread works in.
-    struct job *next_slot; // Likely to be free and in this CPU's cache.
-    bool saw_no_slot;      // Its latest search found all taken.
+    struct job *job;      // The innermost one that this thread works in.
+    uint32_t next_index;  // Of a job that is likely to be free and in this CPU's cache.
+    bool found_none_free; // At its latest search for one.
 } self;
 
 // ---- Helping ------------------------------------------------------------------------------------
+
+static struct job *parent_of(const struct job *job)
+{
+    return atomic_load_explicit(&job->parent, memory_order_relaxed);
+}
 
 static uint32_t depth_of(const struct job *job)
 {
     return atomic_load_explicit(&job->depth, memory_order_relaxed);
 }
 
-/// If `job` ends meanwhile, the answer is void, but joining fails.
+/// If `job` ends meanwhile, the answer may be wrong, but then joining fails.
 static bool is_nested_in(const struct job *job, const struct job *ancestor)
 {
     const struct job *outer = job;
     for (uint32_t depth = depth_of(job); outer && depth > depth_of(ancestor); depth--)
-        outer = job_parent(outer);
+        outer = parent_of(outer);
     return outer == ancestor && job != ancestor;
 }
 
 static bool can_help(const struct search *search, struct job *job)
 {
-    return has_items(job) && (free_seats(job) > 0 || held_seat(job, &self) != 0) &&
+    return slots_have_items(&job->slots) &&
+           (slots_free(&job->slots) > 0 || slots_find(&job->slots, &self) != 0) &&
            (!search->ancestor || is_nested_in(job, search->ancestor));
 }
 
 static bool can_help_any(const struct search *search)
 {
-    uint32_t count = atomic_load(&search->pool->job_count);
-    for (uint32_t i = 0; i < count; i++) {
-        struct job *job = search->pool->jobs[i];
+    for (uint32_t i = 0, count = job_count; i < count; i++) {
+        struct job *job = jobs[i];
         if ((atomic_load(&job->state) & OPEN) && can_help(search, job))
             return true;
     }
@@ -105,9 +121,8 @@ static bool join(struct job *job, uint64_t state)
 static struct job *look_and_join(struct search *search)
 {
     bool saw_new_job = false;
-    uint32_t count = atomic_load(&search->pool->job_count);
-    for (uint32_t i = 0; i < count; i++) {
-        struct job *job = search->pool->jobs[i];
+    for (uint32_t i = 0, count = job_count; i < count; i++) {
+        struct job *job = jobs[i];
         uint64_t state = atomic_load(&job->state);
         uint16_t use = (uint16_t)(state / ONE_USE);
         bool is_new = search->seen[i] != use;
@@ -116,7 +131,7 @@ static struct job *look_and_join(struct search *search)
         if ((state & (is_new ? KNOWN_LONG : OPEN)) && can_help(search, job) && join(job, state))
             return job;
     }
-    // An owner waits for its helpers, whatever else goes on.
+    // New jobs keep a worker awake, but not an owner, which only waits for its helpers.
     if (saw_new_job && !search->ancestor) {
         search->active_ns = search->looked_ns;
         search->interval_ns = min_u64(2 * search->interval_ns, LONGEST_LOOK_INTERVAL_NS);
@@ -126,32 +141,32 @@ static struct job *look_and_join(struct search *search)
     return NULL;
 }
 
-static void work_in(struct job *job, uint32_t seat)
+static void work_in(struct job *job, uint32_t slot)
 {
     struct job *outer = self.job;
     self.job = job;
-    job->function(job, seat);
+    job->function(job->context, &job->slots, slot);
     self.job = outer;
 }
 
 /// Works in a job that was joined, and leaves it.
 static void help(struct job *job)
 {
-    uint32_t seat = take_seat(job, &self);
-    // Even with no seat left, other jobs may have counted on this thread's search.
-    workers_summon((uint32_t)max_u64(1, min_u64(free_seats(job), WAKE_FANOUT)));
-    if (seat != 0) {
-        femode_t own_mode;
-        fegetmode(&own_mode);
-        fesetmode(&job->float_mode);
+    uint32_t slot = slots_join(&job->slots, &self);
+    // Even with no slot left, other jobs may have counted on this thread's search.
+    workers_summon((uint32_t)max_u64(1, min_u64(slots_free(&job->slots), WAKE_FANOUT)));
+    if (slot != 0) {
+        float_mode_t own_mode;
+        float_mode_read(&own_mode);
+        float_mode_enter(&job->float_mode);
         struct waiter *own_waiter = thread_waiter;
         thread_waiter = job->waiter;
-        work_in(job, seat);
+        work_in(job, slot);
         thread_waiter = own_waiter;
-        fesetmode(&own_mode);
+        float_mode_enter(&own_mode);
     }
     if ((atomic_fetch_sub(&job->state, 1) & HELPERS) == 1)
-        event_count_notify(&job->bell);
+        event_count_notify(&job->changed);
 }
 
 static void restart_search(struct search *search)
@@ -174,8 +189,8 @@ static bool is_time_to_look(struct search *search)
 static void *run_worker(void *unused)
 {
     (void)unused;
-    cpus_widen_affinity();
-    struct search search = {.pool = atomic_load(&current_pool)};
+    os_cpu_widen_affinity();
+    struct search search = {0};
     restart_search(&search);
     uint64_t worked_ns = search.looked_ns;
     for (;;) {
@@ -193,7 +208,7 @@ static void *run_worker(void *unused)
             workers_sleep();
         } else {
             if (search.looked_ns - worked_ns > YIELD_AFTER_NS)
-                sched_yield();
+                thread_yield();
             continue;
         }
         restart_search(&search);
@@ -204,62 +219,47 @@ static void *run_worker(void *unused)
 
 // ---- The pool -----------------------------------------------------------------------------------
 
+/// The child may be inside one of the old jobs, so they are not reused.
 static void forget_pool(void)
 {
-    atomic_store(&current_pool, NULL);
-    self.job = NULL;
-    self.next_slot = NULL;
-    self.saw_no_slot = false;
-}
-
-/// NULL without memory.
-__attribute__((cold)) static struct pool *create_pool(void)
-{
-    static struct fork_hook hook = {.in_child = forget_pool};
-    fork_hook_install(&hook);
-    uint32_t thread_count = cpus_count();
-    leaf_lock(&pool_lock);
-    struct pool *pool = atomic_load(&current_pool);
-    if (!pool) {
-        pool = calloc(1, sizeof *pool);
-        if (pool) {
-            pool->thread_count = thread_count;
-            pool->inherited = newest_pool;
-            newest_pool = pool;
-            workers_reset(thread_count - 1, run_worker);
-            atomic_store(&current_pool, pool);
-        }
-    }
-    leaf_unlock(&pool_lock);
-    return pool;
-}
-
-static struct pool *get_pool(void)
-{
-    struct pool *pool = atomic_load_explicit(&current_pool, memory_order_acquire);
-    return pool ? pool : create_pool();
+    while (job_count > 0)
+        jobs[--job_count] = NULL;
+    thread_count = 0;
+    memset(&self, 0, sizeof self);
 }
 
 uint32_t job_thread_count(void)
 {
-    struct pool *pool = get_pool();
-    return pool ? pool->thread_count : 1;
+    if (thread_count == 0) {
+        static struct fork_hook hook = {.in_child = forget_pool};
+        fork_hook_install(&hook);
+        const uint64_t wanted = environment_size("ANYDSL_NUM_THREADS", 0);
+        const uint32_t count = (uint32_t)min_u64(wanted ? wanted : os_cpu_count(), MAX_THREADS);
+        leaf_lock(&pool_lock);
+        if (thread_count == 0) {
+            workers_reset(count - 1, run_worker);
+            thread_count = count;
+        }
+        leaf_unlock(&pool_lock);
+    }
+    return thread_count;
 }
 
-/// Adds a slot that is already claimed. NULL if there can be no more.
-__attribute__((cold)) static struct job *add_slot(struct pool *pool)
+/// Adds a job that is already claimed. NULL if there can be no more.
+static struct job *add_job(void)
 {
-    size_t size = sizeof(struct job) + pool->thread_count * sizeof(struct seat);
+    const size_t size = sizeof(struct job) + thread_count * sizeof(struct worker_slot);
     leaf_lock(&pool_lock);
-    uint32_t count = atomic_load(&pool->job_count);
-    struct job *job = count < MAX_JOBS ? aligned_alloc(CACHE_LINE, size) : NULL;
+    struct job *job = job_count < MAX_JOBS ? os_aligned_alloc(CACHE_LINE, size) : NULL;
     if (job) {
         memset(job, 0, size);
-        atomic_init(&job->state, CLAIMED);
-        if (count > 0)
-            atomic_store(&pool->jobs[count - 1]->next_slot, job);
-        pool->jobs[count] = job;
-        atomic_store(&pool->job_count, count + 1);
+        job->state = CLAIMED;
+        job->slots = (struct worker_slots){.array = job->slot_array};
+        job->older = newest_job;
+        newest_job = job;
+        self.next_index = job_count;
+        jobs[job_count] = job;
+        job_count++;
     }
     leaf_unlock(&pool_lock);
     return job;
@@ -272,50 +272,45 @@ static bool try_to_claim(struct job *job)
            atomic_compare_exchange_strong(&job->state, &state, state | CLAIMED);
 }
 
-static struct job *slot_after(const struct job *job)
+/// Claims a job, and leaves its index in `self.next_index`. NULL if there is none to be had.
+__attribute__((noinline)) static struct job *claim_any_job(void)
 {
-    return atomic_load_explicit(&job->next_slot, memory_order_acquire);
-}
-
-__attribute__((noinline)) static struct job *search_slot(struct pool *pool)
-{
-    const uint32_t count = atomic_load(&pool->job_count);
-    // Each level of a nest that has filled the pool would otherwise look at every slot again.
-    for (uint32_t tries = self.saw_no_slot ? 1 : count; tries > 0; tries--) {
-        struct job *next = self.next_slot ? slot_after(self.next_slot) : NULL;
-        self.next_slot = next ? next : pool->jobs[0];
-        if (try_to_claim(self.next_slot))
-            return self.next_slot;
+    if (job_thread_count() == 1)
+        return NULL;
+    const uint32_t count = job_count;
+    // Each level of a nest that has filled the pool would otherwise look at every job again.
+    for (uint32_t tries = self.found_none_free ? 1 : count; tries > 0; tries--) {
+        self.next_index = (self.next_index + 1) % count;
+        if (try_to_claim(jobs[self.next_index]))
+            return jobs[self.next_index];
     }
-    self.saw_no_slot = count == MAX_JOBS;
-    return count < MAX_JOBS ? add_slot(pool) : NULL;
-}
-
-/// A thread's nested jobs take one slot after another, so the first try mostly succeeds.
-static struct job *claim_slot(struct pool *pool)
-{
-    struct job *job = self.next_slot;
-    return job && try_to_claim(job) ? job : search_slot(pool);
+    self.found_none_free = count == MAX_JOBS;
+    return count < MAX_JOBS ? add_job() : NULL;
 }
 
 // ---- Owning -------------------------------------------------------------------------------------
 
 /// Tells of new items in `job` or in one nested in it, to workers and to the owners who may help.
-/// It stops at a job whose bell, and so those around it, have rung since an owner last fell asleep.
+/// It stops at a job that was notified, with those around it, since an owner last fell asleep.
 static inline void announce(struct job *job)
 {
     workers_summon(1);
     const uint32_t sleeps = atomic_load(&owner_sleeps);
-    for (; job && atomic_load_explicit(&job->rung_after, memory_order_relaxed) != sleeps;
-         job = job_parent(job)) {
-        atomic_store_explicit(&job->rung_after, sleeps, memory_order_relaxed);
-        event_count_notify(&job->bell);
+    for (; job && atomic_load_explicit(&job->notified_at, memory_order_relaxed) != sleeps;
+         job = parent_of(job)) {
+        atomic_store_explicit(&job->notified_at, sleeps, memory_order_relaxed);
+        event_count_notify(&job->changed);
     }
 }
 
-void job_announce(struct job *job)
+void job_announce(void)
 {
-    announce(job);
+    announce(self.job);
+}
+
+bool job_is_nested(void)
+{
+    return parent_of(self.job) != NULL;
 }
 
 static bool has_helpers(struct job *job)
@@ -325,9 +320,9 @@ static bool has_helpers(struct job *job)
 
 /// The owner helps only with jobs nested in its own: that bounds its stack, and it cannot get stuck
 /// in unrelated work. It never yields, which on a busy machine would cost it a whole time slice.
-__attribute__((noinline)) static void await_helpers(struct pool *pool, struct job *job)
+__attribute__((noinline)) static void await_helpers(struct job *job)
 {
-    struct search search = {.pool = pool, .ancestor = job};
+    struct search search = {.ancestor = job};
     restart_search(&search);
     while (has_helpers(job)) {
         if (!is_time_to_look(&search))
@@ -335,13 +330,13 @@ __attribute__((noinline)) static void await_helpers(struct pool *pool, struct jo
         struct job *nested = look_and_join(&search);
         if (nested) {
             help(nested);
-        } else if (has_items(job)) {
+        } else if (slots_have_items(&job->slots)) {
             work_in(job, 0);
         } else if (search.looked_ns - search.active_ns > SEARCH_LIMIT_NS) {
-            uint32_t token = event_count_prepare(&job->bell);
+            uint32_t token = event_count_prepare(&job->changed);
             atomic_fetch_add(&owner_sleeps, 1);
-            if (has_helpers(job) && !has_items(job) && !can_help_any(&search))
-                event_count_wait(&job->bell, token, NO_DEADLINE);
+            if (has_helpers(job) && !slots_have_items(&job->slots) && !can_help_any(&search))
+                event_count_wait(&job->changed, token, NO_DEADLINE);
         } else {
             continue;
         }
@@ -352,14 +347,16 @@ __attribute__((noinline)) static void await_helpers(struct pool *pool, struct jo
 bool job_run(uint32_t max_threads, uint32_t count, bool known_long, job_function function,
              void *context)
 {
-    struct pool *pool = get_pool();
-    struct job *job = pool && pool->thread_count > 1 ? claim_slot(pool) : NULL;
+    // A thread's nested jobs have consecutive indices, so the first try mostly succeeds.
+    struct job *job = jobs[self.next_index];
+    if (!job || !try_to_claim(job))
+        job = claim_any_job();
     if (!job)
         return false;
-    if (max_threads == 0 || max_threads > pool->thread_count)
-        max_threads = pool->thread_count;
-
-    self.next_slot = slot_after(job);
+    const uint32_t index = self.next_index++;
+    const uint32_t threads = thread_count;
+    slots_reset(&job->slots, max_threads > 0 && max_threads < threads ? max_threads : threads,
+                count);
     job->function = function;
     job->context = context;
     job->waiter = thread_waiter;
@@ -367,23 +364,18 @@ bool job_run(uint32_t max_threads, uint32_t count, bool known_long, job_function
     struct job *parent = self.job;
     atomic_store_explicit(&job->parent, parent, memory_order_relaxed);
     atomic_store_explicit(&job->depth, parent ? depth_of(parent) + 1 : 0, memory_order_relaxed);
-    atomic_store_explicit(&job->seat_limit, max_threads, memory_order_relaxed);
-    atomic_store_explicit(&job->seats_taken, 1, memory_order_relaxed);
-    atomic_store_explicit(&job->seats[0].range, range_pack(0, count), memory_order_relaxed);
     const uint64_t flags = known_long ? OPEN | KNOWN_LONG : OPEN;
     const uint64_t open = atomic_fetch_add(&job->state, ONE_USE + flags) + ONE_USE + flags;
     announce(parent);
 
     work_in(job, 0);
+    // Closing succeeds once there are no helpers, and keeps new ones out.
     for (uint64_t state = open; !atomic_compare_exchange_strong(&job->state, &state, open - flags);
          state = open)
-        await_helpers(pool, job);
+        await_helpers(job);
 
-    uint32_t seats = atomic_load_explicit(&job->seats_taken, memory_order_relaxed);
-    for (uint32_t i = 1; i < seats; i++)
-        atomic_store_explicit(&job->seats[i].holder, NULL, memory_order_relaxed);
-    self.next_slot = job;
-    self.saw_no_slot = false;
+    self.next_index = index;
+    self.found_none_free = false;
     atomic_store_explicit(&job->state, open - flags - CLAIMED, memory_order_release);
     return true;
 }

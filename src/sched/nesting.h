@@ -1,51 +1,42 @@
 // Keeps loops and graphs that nest too deep from overflowing their thread's stack.
 //
 // Nobody can tell whether the last levels of a nest would still fit, and reporting an error takes
-// stack too. So near the stack's end the nest moves to a spare stack, on the same thread, and it is
-// refused only after it has used more of that than the first had left. A stack that the program has
-// made itself, as for a coroutine, has no known end and is left alone.
-//
-//     status = nesting_enter() ? work(context) : nesting_run_guarded(work, context);
-//     nesting_leave();
+// stack too. So near the stack's end the nest goes on in a fresh thread, while the first one waits,
+// and is refused near the end of that thread's stack. A stack that the program has made itself, as
+// for a coroutine, has no known end and is left alone.
 #pragma once
 
 #include <anydsl_runtime.h>
 
 #include <stdbool.h>
 
-enum { UNGUARDED_LEVELS = 4 }; // Most programs nest no deeper, and never look up their stacks.
+enum { UNCHECKED_LEVELS = 4 }; // Most programs nest no deeper, and never look up their stacks.
 
-/// The addresses near the end of a stack, which grows downwards.
-struct stack_end {
-    uintptr_t lowest;
-    size_t bytes; // 0 until it has been looked up.
-};
+typedef anydsl_status_t (*nested_work)(void *context);
 
-struct nesting {
-    struct stack_end end;
-    struct spare *spare; // The one that it runs on, or NULL.
-    uint32_t levels;     // Loops and graphs that this thread has started and not finished.
-};
-
-extern _Thread_local struct nesting thread_nesting;
+/// Private to this file and nesting.c.
+extern _Thread_local struct nesting {
+    uint32_t levels;   // Started on this thread, and not finished.
+    uint32_t headroom; // 0 until the stack has been looked up.
+    uintptr_t lowest;  // Of the stack, which grows downwards.
+    bool continues_a_nest;
+} thread_nesting;
 
 /// A sanitizer may keep variables elsewhere, but not the frame.
-__attribute__((always_inline)) static inline bool is_clear_of(const struct stack_end *end)
+__attribute__((always_inline)) static inline bool nesting_has_headroom(void)
 {
-    return end->bytes != 0 && (uintptr_t)__builtin_frame_address(0) - end->lowest >= end->bytes;
+    return thread_nesting.headroom != 0 &&
+           (uintptr_t)__builtin_frame_address(0) - thread_nesting.lowest >= thread_nesting.headroom;
 }
 
-/// Counts a level. False if its work must go through `nesting_run_guarded`.
-__attribute__((always_inline)) static inline bool nesting_enter(void)
-{
-    return ++thread_nesting.levels <= UNGUARDED_LEVELS || is_clear_of(&thread_nesting.end);
-}
+__attribute__((cold)) anydsl_status_t nesting_run_near_end(nested_work work, void *context);
 
-static inline void nesting_leave(void)
+/// Runs one level of a nest. Gives what `work` does, or fails without calling it.
+__attribute__((always_inline)) static inline anydsl_status_t nesting_run(nested_work work,
+                                                                         void *context)
 {
+    const bool fits = ++thread_nesting.levels <= UNCHECKED_LEVELS || nesting_has_headroom();
+    const anydsl_status_t status = fits ? work(context) : nesting_run_near_end(work, context);
     thread_nesting.levels--;
+    return status;
 }
-
-/// Gives what `work` does, or fails without calling it.
-__attribute__((cold)) anydsl_status_t nesting_run_guarded(anydsl_status_t (*work)(void *context),
-                                                          void *context);

@@ -3,15 +3,15 @@
 // the items' costs is needed. Only a loop that has lately been brief does without the clock.
 #include "sched/parallel.h"
 
-#include "base/clock.h"
+#include "os/clock.h"
 #include "sched/job.h"
+#include "sched/nesting.h"
 
 enum {
-    CHUNK_GROWTH = 8,        // A chunk is at most this many times the one before,
-    CHUNKS_PER_THREAD = 16,  // and this fraction of a thread's share, as later items may cost more.
-    MAX_UNTIMED_CHUNKS = 16, // A loop that is expected to be brief has one chunk per thread,
-    PROBES_PER_THREAD = 32,  // after this fraction of one, which shows early if it is not.
-    STEAL_CANDIDATES = 4,    // A thief picks the longest of this many ranges.
+    CHUNK_GROWTH = 8,        // A chunk is at most this many times the one before.
+    CHUNKS_PER_THREAD = 16,  // Each thread gets at least this many, as later items may cost more.
+    MAX_UNTIMED_CHUNKS = 16, // A loop that is expected to be brief has one chunk per thread.
+    PROBES_PER_THREAD = 32,  // Its first chunk is this much smaller, to show early if it is long.
     HISTORY_BITS = 8,
 };
 
@@ -21,7 +21,7 @@ enum {
 #define LONGEST_CHUNK_NS (100 * NS_PER_US)
 enum { CHUNKS_PER_TIME_SPENT = 8 };
 
-// A theft costs both threads some cache misses, so less work than this is left to its holder. If it
+// A theft costs both threads some cache misses, so less work than this is not stolen. If it
 // takes longer after all, the thief comes back and has no estimate to go by.
 #define WORTH_STEALING_NS NS_PER_US
 
@@ -30,15 +30,17 @@ enum { CHUNKS_PER_TIME_SPENT = 8 };
 #define BRIEF_LOOP_NS (4 * NS_PER_US)
 #define NS_PER_JOIN 500
 
-// After a longer run, the next ones are timed: one for each `NS_PER_DOUBT` that it took. Timing a
+// After a longer run, the next ones are timed: one for each `NS_PER_RECHECK` that it took. Timing a
 // brief run costs about a microsecond, so the caution stays small beside what it guards against.
-#define NS_PER_DOUBT (8 * NS_PER_US)
-enum { MIN_DOUBT = 4, MAX_DOUBT = 1024 };
+#define NS_PER_RECHECK (8 * NS_PER_US)
+enum { MIN_RECHECKS = 4, MAX_RECHECKS = 1024 };
 
 struct loop {
     range_function function;
     void *context;
     uint64_t count;
+    uint32_t max_threads;
+    const void *cost_key;
     unsigned shift; // An item of the job is 2^shift of the loop's, so that ranges fit 32 bits.
     uint32_t items;
     bool expected_brief;
@@ -50,7 +52,7 @@ struct loop {
 /// only affects speed.
 struct history {
     _Atomic(const void *) key;
-    atomic_uint doubt;       // Brief runs that it takes before the next is expected to be brief.
+    atomic_uint rechecks;    // Timed runs that must be brief before timing is left out.
     atomic_uint brief_items; // The most that a brief run has had since the last longer one.
 };
 
@@ -61,73 +63,21 @@ static uint32_t peek(const atomic_uint *value)
     return atomic_load_explicit(value, memory_order_relaxed);
 }
 
-/// Runs up to `size` items from the front of a seat's range, and returns how many. With `halving`
-/// it leaves at least half, so that the last items can be shared one by one.
-static inline uint32_t run_chunk(const struct loop *loop, struct seat *seat, uint64_t size,
-                                 bool halving)
+static inline void run_chunk(const struct loop *loop, struct range chunk)
 {
-    uint64_t packed = atomic_load_explicit(&seat->range, memory_order_relaxed);
-    struct range range;
-    do {
-        range = range_unpack(packed);
-        uint32_t left = range.end - range.begin;
-        if (left == 0)
-            return 0;
-        size = min_u64(size, halving && left > 1 ? left / 2 : left);
-    } while (!atomic_compare_exchange_weak_explicit(&seat->range, &packed, packed + size,
-                                                    memory_order_relaxed, memory_order_relaxed));
-    uint64_t end = range.begin + size;
-    loop->function(loop->context, (uint64_t)range.begin << loop->shift,
-                   end == loop->items ? loop->count : end << loop->shift);
-    return (uint32_t)size;
+    loop->function(loop->context, (uint64_t)chunk.begin << loop->shift,
+                   chunk.end == loop->items ? loop->count : (uint64_t)chunk.end << loop->shift);
 }
 
-/// Moves the back half of another seat's range to the empty one of `thief`. False if none has more
-/// than `too_few` items.
-static bool steal(struct job *job, uint32_t thief, uint64_t too_few)
+/// `is_lone` says that this is an inner loop which nobody has joined. The outer one is then keeping
+/// the threads busy, so larger chunks do no harm.
+static uint64_t next_chunk_size(const struct loop *loop, uint64_t threads, bool is_lone,
+                                uint64_t size, uint64_t took_ns, uint64_t spent_ns)
 {
-    for (;;) {
-        uint32_t seats = atomic_load(&job->seats_taken);
-        struct seat *victim = NULL;
-        struct range longest = {0, 0};
-        for (uint32_t i = 1, found = 0; i < seats && found < STEAL_CANDIDATES; i++) {
-            struct seat *seat = &job->seats[(thief + seats - i) % seats];
-            struct range range = range_unpack(atomic_load(&seat->range));
-            found += range.begin != range.end;
-            if (range.end - range.begin > longest.end - longest.begin) {
-                longest = range;
-                victim = seat;
-            }
-        }
-        if (!victim || longest.end - longest.begin <= too_few)
-            return false;
-        uint32_t middle = longest.begin + (longest.end - longest.begin) / 2;
-        uint64_t expected = range_pack(longest.begin, longest.end);
-        if (atomic_compare_exchange_strong(&victim->range, &expected,
-                                           range_pack(longest.begin, middle))) {
-            atomic_store(&job->seats[thief].range, range_pack(middle, longest.end));
-            // A thread that looked while the items were in neither range may have gone to sleep.
-            if (longest.end - middle > 1)
-                job_announce(job);
-            return true;
-        }
-    }
-}
-
-/// While nobody comes to an inner loop, the outer one is keeping the threads busy.
-static bool is_lone_inner_loop(struct job *job)
-{
-    return peek(&job->seats_taken) == 1 && job_parent(job);
-}
-
-static uint64_t next_chunk_size(struct job *job, uint64_t size, uint64_t took_ns, uint64_t spent_ns)
-{
-    const struct loop *loop = job->context;
-    uint64_t threads = peek(&job->seats_taken);
     uint64_t aim_ns =
         min_u64(max_u64(spent_ns / CHUNKS_PER_TIME_SPENT, SHORTEST_CHUNK_NS), LONGEST_CHUNK_NS);
     uint64_t largest = loop->items / (max_u64(threads, 2) * CHUNKS_PER_THREAD);
-    if (is_lone_inner_loop(job)) {
+    if (is_lone) {
         aim_ns *= CHUNK_GROWTH;
         largest *= CHUNK_GROWTH;
     }
@@ -135,43 +85,57 @@ static uint64_t next_chunk_size(struct job *job, uint64_t size, uint64_t took_ns
     return max_u64(min_u64(size, largest), 1);
 }
 
-__attribute__((noinline)) static void run_timed(struct job *job, uint32_t seat)
+static bool steal(struct worker_slots *slots, uint32_t thief, uint64_t too_few)
 {
-    struct loop *loop = job->context;
+    const uint32_t stolen = slots_steal(slots, thief, too_few);
+    // A thread that looked while the items were in neither range may have gone to sleep.
+    if (stolen > 1)
+        job_announce();
+    return stolen > 0;
+}
+
+__attribute__((noinline)) static void run_timed(struct loop *loop, struct worker_slots *slots,
+                                                uint32_t slot)
+{
+    const bool is_nested = job_is_nested();
     const uint64_t start_ns = clock_ns();
     if (atomic_load_explicit(&loop->timed_since_ns, memory_order_relaxed) == 0)
         atomic_store_explicit(&loop->timed_since_ns, start_ns, memory_order_relaxed);
     uint64_t spent_ns = 0;
     uint64_t done = 0;
     do {
-        uint64_t size = 1;
-        while ((size = run_chunk(loop, &job->seats[seat], size, !is_lone_inner_loop(job))) != 0) {
-            uint64_t took_ns = clock_ns() - start_ns - spent_ns;
+        struct range chunk;
+        bool is_lone = is_nested && slots_taken(slots) == 1;
+        for (uint64_t size = 1; slots_take(slots, slot, size, !is_lone, &chunk);) {
+            run_chunk(loop, chunk);
+            const uint64_t took_ns = clock_ns() - start_ns - spent_ns;
+            const uint32_t threads = slots_taken(slots);
             spent_ns += took_ns;
-            done += size;
-            size = next_chunk_size(job, size, took_ns, spent_ns);
+            done += range_size(chunk);
+            is_lone = is_nested && threads == 1;
+            size = next_chunk_size(loop, threads, is_lone, range_size(chunk), took_ns, spent_ns);
         }
-    } while (steal(job, seat, done * WORTH_STEALING_NS / (spent_ns + 1)));
-    if (seat == 0)
-        loop->threads = peek(&job->seats_taken);
+    } while (steal(slots, slot, done * WORTH_STEALING_NS / (spent_ns + 1)));
+    if (slot == 0)
+        loop->threads = slots_taken(slots);
 }
 
-static void run_loop(struct job *job, uint32_t seat)
+static void work_in_loop(void *context, struct worker_slots *slots, uint32_t slot)
 {
-    const struct loop *loop = job->context;
+    struct loop *loop = context;
     if (loop->expected_brief) {
         // A helper's arrival shows that the loop is taking longer this time.
-        uint32_t threads = peek(&job->seat_limit);
-        uint64_t share = loop->items >> floor_log2(threads);
+        const uint64_t share = loop->items >> floor_log2(slots_limit(slots));
         uint64_t size = share / PROBES_PER_THREAD + 1;
-        for (uint32_t done = 0; peek(&job->seats_taken) == 1;) {
-            done += run_chunk(loop, &job->seats[0], size, false);
-            if (done == loop->items)
+        struct range chunk;
+        while (slots_taken(slots) == 1 && slots_take(slots, 0, size, false, &chunk)) {
+            run_chunk(loop, chunk);
+            if (chunk.end == loop->items)
                 return;
             size = max_u64(share, loop->items / MAX_UNTIMED_CHUNKS) + 1;
         }
     }
-    run_timed(job, seat);
+    run_timed(loop, slots, slot);
 }
 
 /// Threads that run the same loop share the cache line, so it is written only for a change.
@@ -181,12 +145,12 @@ static void update(atomic_uint *value, uint64_t wanted)
         atomic_store_explicit(value, (uint32_t)wanted, memory_order_relaxed);
 }
 
-static struct history *find_history(const void *key)
+static inline struct history *find_history(const void *key)
 {
     struct history *history = &histories[scatter((uintptr_t)key, HISTORY_BITS)];
     if (atomic_load_explicit(&history->key, memory_order_relaxed) != key) {
         atomic_store_explicit(&history->key, key, memory_order_relaxed);
-        update(&history->doubt, MIN_DOUBT);
+        update(&history->rechecks, MIN_RECHECKS);
         update(&history->brief_items, 0);
     }
     return history;
@@ -195,64 +159,48 @@ static struct history *find_history(const void *key)
 __attribute__((noinline)) static void learn(struct history *history, const struct loop *loop)
 {
     uint64_t took_ns = clock_ns() - atomic_load(&loop->timed_since_ns);
-    uint32_t doubt = peek(&history->doubt);
+    uint32_t rechecks = peek(&history->rechecks);
     if (took_ns < BRIEF_LOOP_NS + (uint64_t)loop->threads * NS_PER_JOIN) {
-        update(&history->doubt, doubt > 0 ? doubt - 1 : 0);
+        update(&history->rechecks, rechecks > 0 ? rechecks - 1 : 0);
         update(&history->brief_items, max_u64(peek(&history->brief_items), loop->items));
     } else {
-        update(&history->doubt,
-               max_u64(doubt, min_u64(MIN_DOUBT + took_ns / NS_PER_DOUBT, MAX_DOUBT)));
+        update(&history->rechecks,
+               max_u64(rechecks, min_u64(MIN_RECHECKS + took_ns / NS_PER_RECHECK, MAX_RECHECKS)));
         update(&history->brief_items, 0);
     }
+}
+
+static inline anydsl_status_t run_loop(void *context)
+{
+    struct loop *loop = context;
+    if (loop->count > 1 && loop->max_threads != 1) {
+        loop->shift = loop->count <= UINT32_MAX ? 0 : floor_log2(loop->count) + 2 - 32;
+        loop->items = (uint32_t)((loop->count - 1) >> loop->shift) + 1;
+        struct history *history = find_history(loop->cost_key);
+        const uint32_t brief_items = peek(&history->brief_items);
+        loop->expected_brief = loop->items <= brief_items && peek(&history->rechecks) == 0;
+        if (job_run(loop->max_threads, loop->items, brief_items == 0, work_in_loop, loop)) {
+            if (atomic_load_explicit(&loop->timed_since_ns, memory_order_relaxed) != 0)
+                learn(history, loop);
+            return ANYDSL_OK;
+        }
+    }
+    if (loop->count > 0)
+        loop->function(loop->context, 0, loop->count);
+    return ANYDSL_OK;
 }
 
 void parallel_run(uint32_t max_threads, uint64_t count, range_function function, void *context,
                   const void *cost_key)
 {
-    if (count <= 1 || max_threads == 1) {
-        if (count > 0)
-            function(context, 0, count);
-        return;
-    }
-    unsigned shift = count <= UINT32_MAX ? 0 : floor_log2(count) + 2 - 32;
-    uint32_t items = (uint32_t)((count - 1) >> shift) + 1;
-    struct history *history = find_history(cost_key);
-    uint32_t brief_items = peek(&history->brief_items);
-    struct loop loop = {
-        .function = function,
-        .context = context,
-        .count = count,
-        .shift = shift,
-        .items = items,
-        .expected_brief = items <= brief_items && peek(&history->doubt) == 0,
-    };
-    if (!job_run(max_threads, items, brief_items == 0, run_loop, &loop))
-        function(context, 0, count);
-    else if (atomic_load_explicit(&loop.timed_since_ns, memory_order_relaxed) != 0)
-        learn(history, &loop);
+    run_loop(&(struct loop){function, context, count, max_threads, .cost_key = cost_key});
 }
 
-struct arguments {
-    uint32_t max_threads;
-    uint64_t count;
-    range_function function;
-    void *context;
-    const void *cost_key;
-};
-
-static anydsl_status_t run_with(void *arguments)
+anydsl_status_t parallel_nest(uint32_t max_threads, uint64_t count, range_function function,
+                              void *context, const void *cost_key)
 {
-    const struct arguments *given = arguments;
-    parallel_run(given->max_threads, given->count, given->function, given->context,
-                 given->cost_key);
-    return ANYDSL_OK;
-}
-
-anydsl_status_t parallel_run_guarded(uint32_t max_threads, uint64_t count, range_function function,
-                                     void *context, const void *cost_key)
-{
-    struct arguments arguments = {max_threads, count, function, context, cost_key};
-    return nesting_run_guarded(run_with, &arguments);
+    struct loop loop = {function, context, count, max_threads, .cost_key = cost_key};
+    return nesting_run(run_loop, &loop);
 }
 
 uint32_t parallel_thread_count(void)

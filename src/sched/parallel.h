@@ -1,7 +1,7 @@
 // Parallel loops on the shared thread pool.
 #pragma once
 
-#include "sched/nesting.h"
+#include <anydsl_runtime.h>
 
 typedef void (*range_function)(void *context, uint64_t begin, uint64_t end);
 
@@ -11,24 +11,9 @@ typedef void (*range_function)(void *context, uint64_t begin, uint64_t end);
 void parallel_run(uint32_t max_threads, uint64_t count, range_function function, void *context,
                   const void *cost_key);
 
-/// The rare half of `parallel_nest`.
-__attribute__((cold)) anydsl_status_t parallel_run_guarded(uint32_t max_threads, uint64_t count,
-                                                           range_function function, void *context,
-                                                           const void *cost_key);
-
 /// `parallel_run` for loops that users can nest. Fails, with nothing done, if the stack is used up.
-__attribute__((always_inline)) static inline anydsl_status_t
-parallel_nest(uint32_t max_threads, uint64_t count, range_function function, void *context,
-              const void *cost_key)
-{
-    anydsl_status_t status = ANYDSL_OK;
-    if (nesting_enter())
-        parallel_run(max_threads, count, function, context, cost_key);
-    else
-        status = parallel_run_guarded(max_threads, count, function, context, cost_key);
-    nesting_leave();
-    return status;
-}
+anydsl_status_t parallel_nest(uint32_t max_threads, uint64_t count, range_function function,
+                              void *context, const void *cost_key);
 
 /// The most threads that a loop runs on, the caller included.
 uint32_t parallel_thread_count(void);

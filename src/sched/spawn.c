@@ -1,32 +1,34 @@
 #include "sched/spawn.h"
 
-#include "base/clock.h"
 #include "base/error.h"
-#include "base/fork.h"
-#include "base/thread.h"
-#include "base/wait.h"
-#include "sched/cpus.h"
-#include "sched/ids.h"
+#include "base/handle_table.h"
+#include "os/clock.h"
+#include "os/cpus.h"
+#include "os/float_mode.h"
+#include "os/fork.h"
+#include "os/thread.h"
 #include "sched/waiter.h"
 
-#include <fenv.h>
+#include <stdlib.h>
+#include <string.h>
 #include <utlist.h>
 
 // How long an idle thread is kept. Past this, starting a new one costs next to nothing in
 // comparison.
 #define KEEP_IDLE_NS NS_PER_S
 
-/// The states of a flag that is raised once, for one waiter, who may then free it at once.
+/// The states of a flag that is raised once, for one waiting thread, which may then free it at
+/// once.
 enum { FLAG_DOWN, FLAG_AWAITED, FLAG_RAISED };
 
 /// One call of a function. Its id owns it.
 struct spawn {
     void (*function)(void *);
     void *argument;
-    femode_t float_mode;
+    float_mode_t float_mode;
     uint32_t fork_generation;
     atomic_uint finished;
-    bool is_claimed; // By a thread that syncs it. Under the lock.
+    atomic_bool is_claimed; // By a thread that syncs it. Set under the lock.
     struct waiter waiter;
 };
 
@@ -38,7 +40,8 @@ struct runner {
 };
 
 static struct leaf_lock lock;
-static struct id_table spawns;
+static struct handle_table spawns = {
+    .what = "thread ids", .limit = 1 << 29, .first = 1, .last = INT32_MAX};
 static struct runner *idle_runners; // The latest first, as it may still be spinning.
 
 static void flag_raise(atomic_uint *flag)
@@ -80,11 +83,6 @@ static void list_as_idle(struct runner *runner)
     leaf_unlock(&lock);
 }
 
-static void unlist(struct runner *runner)
-{
-    DL_DELETE(idle_runners, runner);
-}
-
 /// False if no function came, and the runner has left the idle list.
 static bool await_assignment(struct runner *runner)
 {
@@ -93,12 +91,12 @@ static bool await_assignment(struct runner *runner)
     leaf_lock(&lock);
     bool assigned = runner->spawn != NULL;
     if (!assigned)
-        unlist(runner);
+        DL_DELETE(idle_runners, runner);
     leaf_unlock(&lock);
     return assigned && flag_sleep(&runner->assigned, NO_DEADLINE);
 }
 
-/// Also runs if a function calls `pthread_exit`, which then counts as returning.
+/// Also runs if a function ends its thread, which then counts as returning.
 static void end_runner(void *context)
 {
     const struct runner *runner = context;
@@ -107,27 +105,38 @@ static void end_runner(void *context)
         flag_raise(&runner->spawn->finished);
 }
 
-static void *run_spawns(void *first)
+static void run_spawns(void *context)
 {
-    cpus_widen_affinity();
-    struct runner runner = {.spawn = first};
-    pthread_cleanup_push(end_runner, &runner);
+    struct runner *runner = context;
     do {
-        struct spawn *spawn = runner.spawn;
-        fesetmode(&spawn->float_mode);
+        struct spawn *spawn = runner->spawn;
+        float_mode_enter(&spawn->float_mode);
         thread_waiter = &spawn->waiter;
         spawn->function(spawn->argument);
         // In this order, a spawn that follows the sync finds this thread.
-        list_as_idle(&runner);
+        list_as_idle(runner);
         flag_raise(&spawn->finished);
-    } while (await_assignment(&runner));
-    pthread_cleanup_pop(true);
+    } while (await_assignment(runner));
+}
+
+static void *start_runner(void *first)
+{
+    os_cpu_widen_affinity();
+    thread_run_with_cleanup(run_spawns, end_runner, &(struct runner){.spawn = first});
     return NULL;
 }
 
 static void forget_runners(void)
 {
     idle_runners = NULL;
+}
+
+static void remove_spawn(struct spawn *spawn, uint64_t id)
+{
+    leaf_lock(&lock);
+    handle_remove(&spawns, id);
+    leaf_unlock(&lock);
+    free(spawn);
 }
 
 anydsl_status_t spawn_start(void (*function)(void *), void *argument, int32_t *id)
@@ -139,37 +148,36 @@ anydsl_status_t spawn_start(void (*function)(void *), void *argument, int32_t *i
         return fail_memory();
     *spawn = (struct spawn){
         .function = function, .argument = argument, .fork_generation = fork_generation};
-    fegetmode(&spawn->float_mode);
+    float_mode_read(&spawn->float_mode);
 
-    int32_t new_id = 0;
+    uint64_t new_id = 0;
     leaf_lock(&lock);
-    anydsl_status_t status = id_add(&spawns, spawn, 0, &new_id);
+    anydsl_status_t status = handle_add(&spawns, spawn, 0, &new_id);
     struct runner *runner = status == ANYDSL_OK ? idle_runners : NULL;
     if (runner) {
-        unlist(runner);
+        DL_DELETE(idle_runners, runner);
         runner->spawn = spawn;
     }
     leaf_unlock(&lock);
 
+    if (status != ANYDSL_OK) {
+        free(spawn);
+        return status;
+    }
+    const int error = runner ? 0 : os_thread_start("anydsl-spawn", start_runner, spawn);
+    if (error != 0) {
+        remove_spawn(spawn, new_id);
+        return fail(ANYDSL_OUT_OF_MEMORY, "cannot start a thread: %s", strerror(error));
+    }
     if (runner)
         flag_raise(&runner->assigned);
-    else if (status == ANYDSL_OK)
-        status = thread_start("anydsl-spawn", run_spawns, spawn);
-    if (status == ANYDSL_OK) {
-        *id = new_id;
-        return ANYDSL_OK;
-    }
-    leaf_lock(&lock);
-    if (id_find(&spawns, new_id))
-        id_remove(&spawns, new_id);
-    leaf_unlock(&lock);
-    free(spawn);
-    return status;
+    *id = (int32_t)new_id;
+    return ANYDSL_OK;
 }
 
 static anydsl_status_t claim(int32_t id, struct spawn **claimed)
 {
-    const struct id_entry *entry = id_find(&spawns, id);
+    const struct handle_entry *entry = handle_find(&spawns, (uint32_t)id);
     struct spawn *spawn = entry ? entry->object : NULL;
     if (!spawn || spawn->is_claimed)
         return fail(ANYDSL_INVALID_HANDLE, "thread id %d is unknown or already synced", id);
@@ -177,7 +185,7 @@ static anydsl_status_t claim(int32_t id, struct spawn **claimed)
         return fail(ANYDSL_INVALID_ARGUMENT, "thread %d cannot wait for itself", id);
     if (spawn->fork_generation != fork_generation && atomic_load(&spawn->finished) != FLAG_RAISED)
         return fail(ANYDSL_INVALID_HANDLE, "thread %d stayed in the parent process at fork", id);
-    spawn->is_claimed = true;
+    atomic_store_explicit(&spawn->is_claimed, true, memory_order_relaxed);
     *claimed = spawn;
     return ANYDSL_OK;
 }
@@ -202,12 +210,9 @@ anydsl_status_t spawn_sync(int32_t id)
     TRY(status);
 
     status = await_return(spawn);
-    leaf_lock(&lock);
-    spawn->is_claimed = false;
     if (status == ANYDSL_OK)
-        id_remove(&spawns, id);
-    leaf_unlock(&lock);
-    if (status == ANYDSL_OK)
-        free(spawn);
+        remove_spawn(spawn, (uint32_t)id);
+    else
+        spawn->is_claimed = false;
     return status;
 }

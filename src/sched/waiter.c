@@ -1,13 +1,13 @@
 #include "sched/waiter.h"
 
 #include "base/error.h"
-#include "base/fork.h"
+#include "os/fork.h"
 
 #include <utlist.h>
 
 _Thread_local struct waiter *thread_waiter;
 
-// A noted wait ends only under this lock, so a cycle that a search finds is there all at once.
+// Edges change only under this lock, so all those of a cycle that is found exist at the same time.
 static struct leaf_lock lock;
 static uint64_t searches;
 
@@ -26,7 +26,7 @@ static bool is_blocked(const struct wait *wait)
     return !wait->is_over || !wait->is_over(wait);
 }
 
-/// Whether `goal` is `start`, or holds it up through any number of waits.
+/// Whether `goal` is `start`, or `start` waits for it, directly or through others.
 static bool leads_to(struct waiter *start, const struct waiter *goal)
 {
     start->last_search = ++searches;
@@ -48,7 +48,7 @@ static bool leads_to(struct waiter *start, const struct waiter *goal)
 
 static bool closes_cycle(const struct wait *wait, const struct waiter *own)
 {
-    // A chain of waits that grows at its front needs no search.
+    // A waiter that nothing waits for is in no cycle. This keeps long chains of waits cheap.
     const bool is_awaited = own->awaited_by > 0 || wait->awaited == own;
     return is_awaited && leads_to(wait->awaited, own) && is_blocked(wait);
 }

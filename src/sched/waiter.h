@@ -1,9 +1,9 @@
-// Waiters, and the waits between them, of which none may close a cycle.
+// Deadlock detection: refuses a wait that would close a cycle.
 //
-// A waiter is something that can be waited for and that runs users' code: a stream or a spawned
-// function. It cannot go on while any thread that works for it is blocked. So such a thread notes
-// what it waits for, follows the notes from there, and fails if they lead back to its own waiter.
-// Nothing waits for the program's own threads, which therefore note nothing.
+// A waiter is a stream or a spawned function. Both run users' code, which may wait, and both can be
+// waited for. Before a thread that works for a waiter blocks, it adds an edge to the graph of who
+// waits for whom, and fails if that graph leads back to its own waiter. Nothing can wait for the
+// program's own threads, so they have no waiter and add no edges.
 #pragma once
 
 #include <anydsl_runtime.h>
@@ -14,32 +14,33 @@
 struct waiter {
     void *stream; // NULL for a spawned function.
 
-    // For waiter.c, under its lock.
-    struct wait *waits; // Of the threads that work for it.
-    uint32_t awaited_by;
+    // Private to waiter.c, under its lock.
+    struct wait *waits;  // Those of the threads that work for it.
+    uint32_t awaited_by; // The number of waits for it.
     uint32_t fork_generation;
     uint64_t last_search;
     struct waiter *next_to_search;
 };
 
-/// What this thread works for, or NULL. One that helps with another's loop takes on its waiter.
+/// What this thread works for, or NULL. A thread that helps with a loop works for its owner's.
 extern _Thread_local struct waiter *thread_waiter;
 
-/// A wait without a deadline. It lives on the waiting thread's stack.
+/// One edge: a wait without a deadline. It lives on the waiting thread's stack.
 struct wait {
     struct waiter *awaited;
-    /// Whether it has what it needs and has only yet to wake. Runs under a leaf lock, on any
-    /// thread. NULL if it needs all that `awaited` will ever do.
+    /// Whether the wait is satisfied and its thread has only to wake up. Runs under a leaf lock, on
+    /// any thread. NULL for a wait that lasts until `awaited` ends.
     bool (*is_over)(const struct wait *wait);
     const void *object; // These two are for `is_over`.
     uint64_t number;
 
-    struct waiter *waiter; // NULL unless it is noted.
+    // Private to waiter.c.
+    struct waiter *waiter; // NULL unless the edge is in the graph.
     struct wait *prev, *next;
 };
 
-/// Comes before blocking. Fails, and notes nothing, if the wait could never end.
+/// Call it before blocking. Fails, and adds no edge, if the wait would deadlock.
 anydsl_status_t wait_begin(struct wait *wait);
 
-/// Also takes a wait that was not begun.
+/// Removes the edge. Does nothing for a wait that was not begun, or was refused.
 void wait_end(struct wait *wait);

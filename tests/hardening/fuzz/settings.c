@@ -3,7 +3,7 @@
 #include "base/numbers.h"
 #include "base/process.h"
 #include "hardening/fuzz/library.h"
-#include "sched/cgroup.h"
+#include "os/posix/cgroup.h"
 
 #include <ctype.h>
 #include <jansson.h>
@@ -76,7 +76,7 @@ void fuzz_cgroup(struct input input)
         const char *contents = next_field(&input);
         put_file(files[i], contents, strlen(contents));
     }
-    HOLDS(cgroup_cpu_quota("./") >= 1);
+    HOLDS(cgroup_quota("./") >= 1);
 }
 
 /// A device runs no binary whose target is that of another platform.

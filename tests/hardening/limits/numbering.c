@@ -3,23 +3,25 @@
 #include "hardening/limits/caps.h"
 
 #include "base/error.h"
-#include "sched/ids.h"
-#include "sched/plan.h"
+#include "base/handle_table.h"
+#include "sched/task_graph.h"
 
 START_TEST(ids)
 {
     enum { LIMIT = 536870912 };
-    static struct id_entry first_entries[8];
-    struct id_table table = {.entries = first_entries, .capacity = 2U * LIMIT, .count = LIMIT - 1};
-    int32_t last = 0;
-    ck_assert_int_eq(id_add(&table, &table, 0, &last), ANYDSL_OK);
-    ck_assert_int_eq(id_add(&table, &table, 0, &(int32_t){0}), ANYDSL_OUT_OF_MEMORY);
+    struct handle_array *array = calloc(1, sizeof *array + 8 * sizeof *array->entries);
+    array->index_mask = LIMIT - 1;
+    struct handle_table table = {"ids", LIMIT, 1, INT32_MAX, .live = LIMIT - 1, .array = array};
+    uint64_t last = 0;
+    ck_assert_int_eq(handle_add(&table, &table, 0, &last), ANYDSL_OK);
+    ck_assert_int_eq(handle_add(&table, &table, 0, &(uint64_t){0}), ANYDSL_OUT_OF_MEMORY);
     ck_assert_ptr_nonnull(strstr(error_message(), "at most 536870912"));
-    ck_assert_ptr_nonnull(id_find(&table, last));
+    ck_assert_ptr_nonnull(handle_find(&table, last));
 
-    id_remove(&table, last);
-    ck_assert_int_eq(id_add(&table, &table, 0, &last), ANYDSL_OK);
-    ck_assert_uint_eq(table.count, LIMIT);
+    handle_remove(&table, last);
+    ck_assert_int_eq(handle_add(&table, &table, 0, &last), ANYDSL_OK);
+    ck_assert_uint_eq(table.live, LIMIT);
+    free(array);
 }
 END_TEST
 
@@ -34,25 +36,26 @@ START_TEST(edges)
 {
     const uint32_t limit = 2147483648U;
     struct edge last_edges[2];
-    struct topology topology = {
+    struct task_graph graph = {
         .edges = (struct edge *)((uintptr_t)last_edges - (limit - 2) * sizeof(struct edge)),
         .edge_count = limit - 2,
         .edge_capacity = limit,
     };
     for (int32_t id = 1; id <= 3; id++)
-        ck_assert_int_eq(topology_add_task(&topology, (Closure){append_digit, (uint64_t)id}, id),
+        ck_assert_int_eq(task_graph_add_task(&graph, (Closure){append_digit, (uint64_t)id}, id),
                          ANYDSL_OK);
-    ck_assert_int_eq(topology_add_edge(&topology, 0, 2), ANYDSL_OK);
-    ck_assert_int_eq(topology_add_edge(&topology, 2, 1), ANYDSL_OK);
-    ck_assert_int_eq(topology_add_edge(&topology, 1, 0), ANYDSL_OUT_OF_MEMORY);
+    ck_assert_int_eq(task_graph_add_edge(&graph, 0, 2), ANYDSL_OK);
+    ck_assert_int_eq(task_graph_add_edge(&graph, 2, 1), ANYDSL_OK);
+    ck_assert_int_eq(task_graph_add_edge(&graph, 1, 0), ANYDSL_OUT_OF_MEMORY);
     ck_assert_ptr_nonnull(strstr(error_message(), "at most 2147483648 edges"));
 
-    struct plan *plan = NULL;
-    ck_assert_int_eq(plan_create(&topology, 0, &plan), ANYDSL_OK);
-    ck_assert_int_eq(plan_run(plan), ANYDSL_OK);
+    struct task_schedule *schedule = NULL;
+    ck_assert_int_eq(task_graph_schedule(&graph, 0, &schedule), ANYDSL_OK);
+    ck_assert_int_eq(task_schedule_run(schedule), ANYDSL_OK);
     ck_assert_uint_eq(trail, 132);
-    plan_release(plan);
-    free(topology.tasks);
+    task_schedule_release(schedule);
+    graph.edges = NULL;
+    task_graph_free(&graph);
 }
 END_TEST
 

@@ -1,8 +1,7 @@
-// What the public calls cannot reach: cgroup files, ids that wrap, and loops past 32 bits.
+// What the public calls cannot reach: cgroup files, the size of the pool, and loops past 32 bits.
 #include "base/numbers.h"
-#include "sched/cgroup.h"
-#include "sched/cpus.h"
-#include "sched/ids.h"
+#include "os/posix/cgroup.h"
+#include "sched/job.h"
 #include "sched/parallel.h"
 #include "support/scratch.h"
 #include "team.h"
@@ -93,45 +92,30 @@ START_TEST(the_cgroup_quota_is_read)
     write_with_folders("proc/self/mountinfo", fixture->mounts);
     for (size_t i = 0; i < COUNT_OF(fixture->files); i++)
         write_with_folders(fixture->files[i][0], fixture->files[i][1]);
-    uint32_t quota = cgroup_cpu_quota(root);
+    uint32_t quota = cgroup_quota(root);
     ck_assert_msg(quota == fixture->quota, "%s: the quota is %u", fixture->name, quota);
 }
 END_TEST
 
 START_TEST(the_pool_has_every_cpu_that_is_allowed)
 {
-    unsetenv("ANYDSL_NUM_THREADS");
+    if (_i == 0)
+        unsetenv("ANYDSL_NUM_THREADS");
+    else
+        setenv("ANYDSL_NUM_THREADS", "0", 1);
     cpu_set_t cpus;
     if (sched_getaffinity(0, sizeof cpus, &cpus) != 0)
         SKIP("the affinity mask cannot be read");
-    uint32_t allowed = (uint32_t)min_u64((uint64_t)CPU_COUNT(&cpus), cgroup_cpu_quota(""));
+    uint32_t allowed = (uint32_t)min_u64((uint64_t)CPU_COUNT(&cpus), cgroup_quota(""));
     ck_assert_uint_eq(parallel_thread_count(), allowed);
     meet_in_loop(0, (int32_t)allowed, NULL, NULL);
-    setenv("ANYDSL_NUM_THREADS", "0", 1);
-    ck_assert_uint_eq(cpus_count(), allowed);
-    setenv("ANYDSL_NUM_THREADS", "99999999999", 1);
-    ck_assert_uint_eq(cpus_count(), MAX_THREADS);
 }
 END_TEST
 
-START_TEST(ids_wrap_around_and_skip_live_ones)
+START_TEST(the_pool_has_a_largest_size)
 {
-    struct id_table table = {0};
-    int32_t oldest = 0;
-    assert_ok(id_add(&table, &table, UINT32_MAX, &oldest));
-    table.last_id = INT32_MAX - 100;
-    int32_t ids[300];
-    for (uint32_t i = 0; i < COUNT_OF(ids); i++) {
-        assert_ok(id_add(&table, &table, i, &ids[i]));
-        ck_assert(ids[i] > 0 && ids[i] != oldest);
-    }
-    for (uint32_t i = 0; i < COUNT_OF(ids); i++) {
-        ck_assert_uint_eq(id_find(&table, ids[i])->index, i);
-        id_remove(&table, ids[i]);
-        ck_assert_ptr_null(id_find(&table, ids[i]));
-    }
-    ck_assert_uint_eq(id_find(&table, oldest)->index, UINT32_MAX);
-    free(table.entries);
+    setenv("ANYDSL_NUM_THREADS", "99999999999", 1);
+    ck_assert_uint_eq(parallel_thread_count(), MAX_THREADS);
 }
 END_TEST
 
@@ -166,8 +150,8 @@ Suite *test_suite(void)
     Suite *suite = suite_create("scheduler internals");
     TCase *tests = add_case(suite, "internals");
     tcase_add_loop_test(tests, the_cgroup_quota_is_read, 0, COUNT_OF(fixtures));
-    tcase_add_test(tests, the_pool_has_every_cpu_that_is_allowed);
-    tcase_add_test(tests, ids_wrap_around_and_skip_live_ones);
+    tcase_add_loop_test(tests, the_pool_has_every_cpu_that_is_allowed, 0, 2);
+    tcase_add_test(tests, the_pool_has_a_largest_size);
     tcase_add_test(tests, loops_cover_64_bit_counts);
     return suite;
 }

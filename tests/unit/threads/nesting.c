@@ -67,15 +67,20 @@ static void *start_nest(void *unused)
     return unused;
 }
 
-static void nest_on_thread(size_t stack_bytes)
+static void run_on_thread(size_t stack_bytes, void *(*run)(void *))
 {
     pthread_attr_t attributes;
     pthread_t thread;
     pthread_attr_init(&attributes);
     ck_assert_int_eq(pthread_attr_setstacksize(&attributes, stack_bytes), 0);
-    ck_assert_int_eq(pthread_create(&thread, &attributes, start_nest, NULL), 0);
+    ck_assert_int_eq(pthread_create(&thread, &attributes, run, NULL), 0);
     pthread_join(thread, NULL);
     pthread_attr_destroy(&attributes);
+}
+
+static void nest_on_thread(size_t stack_bytes)
+{
+    run_on_thread(stack_bytes, start_nest);
 }
 
 START_TEST(an_endless_nest_is_refused_and_the_next_works)
@@ -103,6 +108,23 @@ START_TEST(large_frames_do_not_step_over_the_end)
     prepare(LOOP, (size_t)(50 + 37 * _i) * KIB, 2);
     nest_on_thread((size_t)4 * MIB);
     ck_assert_int_eq(nest.refusals, 1);
+}
+END_TEST
+
+static void *nest_and_catch(void *unused)
+{
+    anydsl_status_t status = ANYDSL_OK;
+    anydsl_catch_errors(&status);
+    descend();
+    assert_fails(status, ANYDSL_OUT_OF_MEMORY, "nested too deep");
+    return unused;
+}
+
+START_TEST(the_thread_that_started_a_nest_catches_its_refusal)
+{
+    prepare(_i, KIB, 1);
+    anydsl_set_error_handler(NULL, NULL);
+    run_on_thread(SMALL_STACK, nest_and_catch);
 }
 END_TEST
 
@@ -248,6 +270,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, an_endless_nest_is_refused_and_the_next_works, 0, KINDS);
     tcase_add_test(tests, the_smallest_stack_has_its_refusal);
     tcase_add_loop_test(tests, large_frames_do_not_step_over_the_end, 0, 5);
+    tcase_add_loop_test(tests, the_thread_that_started_a_nest_catches_its_refusal, 0, KINDS);
     tcase_add_test(tests, the_default_handler_has_room_to_print);
     tcase_add_loop_test(tests, a_nest_may_use_its_whole_stack, 0, KINDS);
     tcase_add_loop_test(tests, the_main_thread_follows_its_limit, 0, 2);

@@ -12,3 +12,6 @@ file(MAKE_DIRECTORY ${locales})
 execute_process(OUTPUT_QUIET ERROR_QUIET
     COMMAND localedef --force -i ${CMAKE_CURRENT_SOURCE_DIR}/comma.locale ${locales}/comma)
 add_runtime_test(utilities_print COMMAND test_print LABELS utilities ENVIRONMENT LOCPATH=${locales})
+
+add_test_program(test_handle_table INTERNAL SOURCES handle_table.c)
+add_runtime_test(utilities_handle_table COMMAND test_handle_table LABELS utilities)
