@@ -26,7 +26,8 @@ endfunction()
 
 # add_runtime_test(NAME COMMAND ... [LABELS ...] [ENVIRONMENT VAR=value ...] [DIRECTORY dir])
 # Runs a command with two PoCL devices and with caches inside the build folder. Exit status 77
-# means skipped.
+# means skipped. The label `slow` keeps it out of `scripts/test quick`: it is for a test that takes
+# over three seconds with warm caches, or repeats another on a further driver.
 function(add_runtime_test name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "DIRECTORY" "COMMAND;LABELS;ENVIRONMENT")
     add_test(NAME ${name} COMMAND ${arg_COMMAND} WORKING_DIRECTORY "${arg_DIRECTORY}")
