@@ -71,10 +71,14 @@ enum format_kind {
     FORMAT_BINARY,
 };
 
+/// The source languages whose kernels can be fused.
+enum language { LANGUAGE_NONE, LANGUAGE_OPENCL_C, LANGUAGE_CUDA };
+
 struct format {
     const char *extension; // Lower case, without the dot.
     enum format_kind kind;
     bool needs_compile; // Else `load` takes it as it is.
+    enum language language;
 };
 
 // In the text of `identify_compiler`, starts a word that names a folder of the compiler's headers.

@@ -24,8 +24,8 @@ static const char options[] = "-O3 -fPIC -shared -fno-semantic-interposition -Wl
 enum { FORMAT_C, FORMAT_SO };
 
 const struct format cpu_formats[] = {
-    [FORMAT_C] = {"c", FORMAT_C_SOURCE, true},
-    [FORMAT_SO] = {"so", FORMAT_BINARY, false},
+    [FORMAT_C] = {"c", FORMAT_C_SOURCE, true, LANGUAGE_NONE},
+    [FORMAT_SO] = {"so", FORMAT_BINARY, false, LANGUAGE_NONE},
     {0},
 };
 

@@ -7,7 +7,10 @@
 #include <string.h>
 
 const struct format cuda_formats[] = {
-    [CUDA_FORMAT_CU] = {.extension = "cu", .kind = FORMAT_C_SOURCE, .needs_compile = true},
+    [CUDA_FORMAT_CU] = {.extension = "cu",
+                        .kind = FORMAT_C_SOURCE,
+                        .needs_compile = true,
+                        .language = LANGUAGE_CUDA},
     [CUDA_FORMAT_NVVM] = {.extension = "nvvm", .kind = FORMAT_TEXT, .needs_compile = true},
     [CUDA_FORMAT_PTX] = {.extension = "ptx", .kind = FORMAT_TEXT},
     [CUDA_FORMAT_CUBIN] = {.extension = "cubin", .kind = FORMAT_BINARY},

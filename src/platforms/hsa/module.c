@@ -10,9 +10,9 @@
 enum { DYNAMIC_STACK_BYTES = 16384, FIRST_VERSION_WITHOUT_STACK = 5 };
 
 const struct format rocr_formats[] = {
-    [ROCR_FORMAT_HSACO] = {"hsaco", FORMAT_BINARY, false},
-    [ROCR_FORMAT_GCN] = {"gcn", FORMAT_BINARY, false},
-    [ROCR_FORMAT_AMDGPU] = {"amdgpu", FORMAT_TEXT, true},
+    [ROCR_FORMAT_HSACO] = {"hsaco", FORMAT_BINARY, false, LANGUAGE_NONE},
+    [ROCR_FORMAT_GCN] = {"gcn", FORMAT_BINARY, false, LANGUAGE_NONE},
+    [ROCR_FORMAT_AMDGPU] = {"amdgpu", FORMAT_TEXT, true, LANGUAGE_NONE},
     {0},
 };
 

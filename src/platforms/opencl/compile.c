@@ -11,9 +11,9 @@
 enum { FORMAT_CL, FORMAT_SPV, FORMAT_CLBIN };
 
 const struct format opencl_formats[] = {
-    [FORMAT_CL] = {"cl", FORMAT_C_SOURCE, true},
-    [FORMAT_SPV] = {"spv", FORMAT_BINARY, true},
-    [FORMAT_CLBIN] = {"clbin", FORMAT_BINARY, false},
+    [FORMAT_CL] = {"cl", FORMAT_C_SOURCE, true, LANGUAGE_OPENCL_C},
+    [FORMAT_SPV] = {"spv", FORMAT_BINARY, true, LANGUAGE_NONE},
+    [FORMAT_CLBIN] = {"clbin", FORMAT_BINARY, false, LANGUAGE_NONE},
     {0},
 };
 

@@ -11,7 +11,7 @@
 /// Gives the text as a compiler gets it, or nothing if it is refused.
 static void read_as_text(const char *data, size_t size, struct text *text)
 {
-    static const struct format formats[] = {{"txt", FORMAT_TEXT, true}, {0}};
+    static const struct format formats[] = {{"txt", FORMAT_TEXT, true, LANGUAGE_NONE}, {0}};
     static const struct platform platform = {.formats = formats};
     struct source source;
     HOLDS(registry_add_file("kernel.txt", data, size) == ANYDSL_OK);
