@@ -35,7 +35,8 @@ install(DIRECTORY include/ ${PROJECT_BINARY_DIR}/include/
 install(DIRECTORY bindings DESTINATION ${RUNTIME_DATA_DIR} COMPONENT development)
 
 set(manual ${CMAKE_INSTALL_DATAROOTDIR}/doc/anydsl-runtime)
-install(FILES README.md LICENSE NOTICE DESTINATION ${manual} COMPONENT documentation)
+install(FILES README.md CHANGELOG.md CONTRIBUTING.md LICENSE NOTICE
+    DESTINATION ${manual} COMPONENT documentation)
 install(FILES LICENSE RENAME copyright DESTINATION ${manual} COMPONENT documentation) # For Debian.
 install(DIRECTORY docs examples DESTINATION ${manual} COMPONENT documentation
     PATTERN CMakeLists.txt EXCLUDE PATTERN __pycache__ EXCLUDE)

@@ -1,7 +1,7 @@
 # anydsl_runtime_wrap(OUT FILES file... [FRONTEND impala|artic] [NAME name] [INTERFACE path] [EMIT_C]
 #                     [ARTIC_FLAGS ...] [IMPALA_FLAGS ...] [CLANG_FLAGS ...])
 # Compiles the files as one program, and appends its object file to the variable OUT. The manual's
-# page "Compiling Artic and Impala" has the details.
+# page "Artic and Impala" has the details.
 cmake_policy(VERSION 3.20)
 
 # Sets `out` to the program of `package`: the user's choice, a target of this build, or one found.

@@ -22,8 +22,8 @@ endif()
 
 # add_halo_test(NAME TESTS ENVIRONMENT...)
 function(add_halo_test name tests)
-    add_runtime_test(${name} COMMAND ${TOOL_PYTHON} -B run.py test_halo.${tests} LABELS examples
-        DIRECTORY ${PROJECT_SOURCE_DIR}/tests/clients/tool
+    add_runtime_test(${name} COMMAND ${TOOL_PYTHON} -B run.py test_halo.${tests}
+        LABELS examples slow DIRECTORY ${PROJECT_SOURCE_DIR}/tests/clients/tool
         ENVIRONMENT ANYDSL=$<TARGET_FILE:anydsl> HALO=$<TARGET_FILE:halo>
             MPIEXEC=${MPIEXEC_EXECUTABLE} ${ARGN})
 endfunction()

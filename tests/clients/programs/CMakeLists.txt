@@ -29,7 +29,7 @@ if(NOT OCLGRIND)
     add_skipped_test(programs_oclgrind "Oclgrind is not installed" LABELS programs)
 elseif(NOT RUNTIME_SANITIZE) # Oclgrind is preloaded, where a sanitizer's library must come first.
     foreach(program IN LISTS kernel_programs)
-        add_compiled_program_test(${program} opencl SUFFIX oclgrind LABELS programs oclgrind
+        add_compiled_program_test(${program} opencl SUFFIX oclgrind LABELS programs oclgrind slow
             LAUNCHER ${OCLGRIND})
     endforeach()
 endif()

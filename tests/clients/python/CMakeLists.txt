@@ -7,7 +7,7 @@ set(in_venv ${CMAKE_CURRENT_SOURCE_DIR}/environment ${RUNTIME_TEST_CACHE}/python
 set(pytest ${in_venv} python -m pytest --quiet -p no:cacheprovider)
 set(package PYTHONPATH=${PROJECT_BINARY_DIR}/python)
 
-add_runtime_test(python.package COMMAND ${pytest} LABELS python
+add_runtime_test(python.package COMMAND ${pytest} LABELS python slow
     DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} ENVIRONMENT ${package})
 add_runtime_test(python.install COMMAND ${in_venv} ${CMAKE_CURRENT_SOURCE_DIR}/check-install
     LABELS python slow)
@@ -17,7 +17,7 @@ if(CUDA_TOOLS_MISSING OR SIM_MISSING)
 else()
     add_runtime_test(python.cuda
         COMMAND ${pytest} cuda_dlpack.py test_arrays.py test_dlpack.py test_launches.py -k cuda
-        LABELS python cuda DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+        LABELS python cuda slow DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
         ENVIRONMENT ${package} ${SIM_CUDA_ENVIRONMENT} SIM_SCHEDULE=lazy TEST_PLATFORMS=cuda
             TEST_REQUIRE_DEVICES=1)
 endif()

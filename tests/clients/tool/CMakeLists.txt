@@ -11,11 +11,12 @@ target_link_libraries(tool_traced PRIVATE runtime)
 
 # add_tool_test(NAME TESTS ENVIRONMENT...)
 function(add_tool_test name tests)
-    add_runtime_test(tool.${name} COMMAND ${TOOL_PYTHON} -B run.py ${tests} LABELS tool
+    add_runtime_test(tool.${name} COMMAND ${TOOL_PYTHON} -B run.py ${tests} LABELS ${labels}
         DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
         ENVIRONMENT ANYDSL=$<TARGET_FILE:anydsl> TRACED=$<TARGET_FILE:tool_traced> ${ARGN})
 endfunction()
 
+set(labels tool)
 add_tool_test(tuning test_tuning.Host)
 # The command has no threads of its own.
 if(NOT RUNTIME_SANITIZE STREQUAL thread)
@@ -28,6 +29,7 @@ endif()
 if(RUNTIME_SANITIZE OR NOT CMAKE_C_COMPILER_ID STREQUAL GNU)
     return()
 endif()
+set(labels tool slow)
 add_tool_test(public test_public TUNING_DATA=${RUNTIME_TUNING_DATA})
 add_tool_test(checks test_checks.Host)
 add_tool_test(checks.opencl test_checks.OpenCL)

@@ -13,9 +13,11 @@ endif()
 
 # ---- Without a driver ----------------------------------------------------------------------------
 
-add_test_program(cuda_compilers INTERNAL SOURCES compilers.c ../../support/scratch.c)
-add_runtime_test(cuda.compilers COMMAND cuda_compilers
-    DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} LABELS cuda)
+if(NOT RUNTIME_SANITIZE STREQUAL thread) # It starts no thread.
+    add_test_program(cuda_compilers INTERNAL SOURCES compilers.c ../../support/scratch.c)
+    add_runtime_test(cuda.compilers COMMAND cuda_compilers
+        DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} LABELS cuda)
+endif()
 
 find_file(CUDA_STUB libcuda.so PATHS ${CUDA_TOOLKIT} PATH_SUFFIXES lib64/stubs lib/stubs
     NO_DEFAULT_PATH)
@@ -62,12 +64,10 @@ add_driver_test(simulator_rules simulator_rules.c)
 add_driver_test(platform platform.c arithmetic.c devices.c interop.c kernels.c null_stream.c
     printing.c ${cubins})
 
-set(conformance ${simulated} TEST_PLATFORMS=cuda TEST_REQUIRE_DEVICES=1)
-add_runtime_test(cuda.conformance COMMAND conformance LABELS cuda ENVIRONMENT ${conformance})
-foreach(topic waits programs)
-    add_runtime_test(cuda.conformance.lazy.${topic} COMMAND conformance
-        LABELS cuda ENVIRONMENT ${conformance} SIM_SCHEDULE=lazy CK_RUN_CASE=${topic})
-endforeach()
+set(conformance LABELS cuda ENVIRONMENT ${simulated} TEST_REQUIRE_DEVICES=1)
+add_conformance_tests(cuda.conformance cuda ${conformance})
+add_conformance_tests(cuda.conformance.lazy cuda TOPICS waits programs
+    ${conformance} SIM_SCHEDULE=lazy)
 
 foreach(name dynamic_block kernel_bool kernel_simd reduce saxpy stencil_events struct_reuse
         threaded_launch wavefront)

@@ -41,7 +41,10 @@ function(add_simulated_test name)
 endfunction()
 
 add_simulated_test(rules SOURCES rules.c packet_rules.c raw.c)
-add_simulated_test(compile INTERNAL SOURCES compile.c ../../support/scratch.c)
+if(NOT RUNTIME_SANITIZE STREQUAL thread) # It starts no thread.
+    add_simulated_test(compile INTERNAL SOURCES compile.c ../../support/scratch.c)
+    set_property(TEST hsa.compile APPEND PROPERTY LABELS slow)
+endif()
 add_simulated_test(platform SOURCES
     topics.c agents.c faults.c kernels.c launches.c queues.c transfers.c raw.c)
 target_link_libraries(hsa_rules_test PRIVATE test_support)
@@ -49,13 +52,11 @@ target_link_libraries(hsa_platform_test PRIVATE test_support)
 
 # Only the simulator finds races, runs lazily and works under every sanitizer. A GPU comes first,
 # so that no index can be assumed.
-set(conformance ${simulated} TEST_PLATFORMS=hsa TEST_REQUIRE_DEVICES=1
-    SIM_HSA_AGENTS=gfx906,cpu,gfx1030)
-add_runtime_test(hsa.conformance COMMAND conformance LABELS hsa ENVIRONMENT ${conformance})
-foreach(topic waits programs)
-    add_runtime_test(hsa.conformance.lazy.${topic} COMMAND conformance
-        LABELS hsa ENVIRONMENT ${conformance} SIM_SCHEDULE=lazy CK_RUN_CASE=${topic})
-endforeach()
+set(conformance LABELS hsa
+    ENVIRONMENT ${simulated} TEST_REQUIRE_DEVICES=1 SIM_HSA_AGENTS=gfx906,cpu,gfx1030)
+add_conformance_tests(hsa.conformance hsa ${conformance})
+add_conformance_tests(hsa.conformance.lazy hsa TOPICS waits programs
+    ${conformance} SIM_SCHEDULE=lazy)
 
 if(CUDA_TOOLS_MISSING)
     add_skipped_test(hsa.all_platforms "${CUDA_TOOLS_MISSING}" LABELS hsa)
@@ -76,14 +77,11 @@ target_compile_definitions(hsa_rocr_test PRIVATE CODE_OBJECT_DIR="${CMAKE_CURREN
 add_custom_target(rocr_tests)
 add_dependencies(rocr_tests conformance hsa_code_objects hsa_rocr_test sequences sim_kfd)
 
-set(devices TEST_PLATFORMS=hsa TEST_REQUIRE_DEVICES=1)
-get_directory_property(topics DIRECTORY ../../conformance DEFINITION topics)
-foreach(topic IN LISTS topics)
-    add_runtime_test(rocr.conformance.${topic} COMMAND ${KFD_LAUNCHER} $<TARGET_FILE:conformance>
-        LABELS rocr ENVIRONMENT ${devices} CK_RUN_CASE=${topic})
-endforeach()
+add_conformance_tests(rocr.conformance hsa LAUNCHER ${KFD_LAUNCHER} LABELS rocr
+    ENVIRONMENT TEST_REQUIRE_DEVICES=1)
 add_runtime_test(rocr.sequences COMMAND ${KFD_LAUNCHER} $<TARGET_FILE:sequences> LABELS rocr
-    DIRECTORY ${PROJECT_SOURCE_DIR}/tests/unit/sequences ENVIRONMENT ${devices} ANYDSL_HSA_GPUS_ONLY=1)
+    DIRECTORY ${PROJECT_SOURCE_DIR}/tests/unit/sequences
+    ENVIRONMENT TEST_PLATFORMS=hsa TEST_REQUIRE_DEVICES=1 ANYDSL_HSA_GPUS_ONLY=1)
 add_runtime_test(rocr.platform COMMAND ${KFD_LAUNCHER} $<TARGET_FILE:hsa_rocr_test> LABELS rocr)
 
 # The compiler's programs ask for index 0, which ROCr gives to the CPU.

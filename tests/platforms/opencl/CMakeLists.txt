@@ -53,11 +53,8 @@ endforeach()
 # Runs some topics of the conformance suite on one device that the shim gives these poses.
 function(add_posed_conformance poses)
     string(REPLACE " " "_" name "${poses}")
-    foreach(topic IN LISTS ARGN)
-        add_runtime_test(opencl.${name}.${topic} COMMAND conformance ENVIRONMENT
-            LD_LIBRARY_PATH=${shim_folder} "OPENCL_SHIM=${poses}" POCL_DEVICES=pthread
-            TEST_PLATFORMS=opencl CK_RUN_CASE=${topic})
-    endforeach()
+    add_conformance_tests(opencl.${name} opencl TOPICS ${ARGN} LABELS slow
+        ENVIRONMENT LD_LIBRARY_PATH=${shim_folder} "OPENCL_SHIM=${poses}" POCL_DEVICES=pthread)
 endfunction()
 
 add_posed_conformance(zero timeline events)

@@ -16,7 +16,14 @@ if(NOT RUNTIME_SANITIZE)
     set(check ${CMAKE_CURRENT_SOURCE_DIR}/check-library)
     add_runtime_test(abi_exports LABELS abi COMMAND ${check} exports $<TARGET_FILE:runtime>
         ${CMAKE_C_COMPILER} ${PROJECT_SOURCE_DIR}/include/anydsl_runtime.h)
-    add_runtime_test(abi_needs LABELS abi COMMAND ${check} needs $<TARGET_FILE:runtime>)
+    # Loading libm would add a third to the time that the library takes to load.
+    string(TOUPPER "${CMAKE_BUILD_TYPE}" type)
+    set(unwanted "")
+    if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64" AND CMAKE_C_FLAGS_${type} MATCHES "-O[23]")
+        set(unwanted libm)
+    endif()
+    add_runtime_test(abi_needs LABELS abi
+        COMMAND ${check} needs $<TARGET_FILE:runtime> ${unwanted})
     add_runtime_test(abi_loading LABELS abi COMMAND ${check} loading $<TARGET_FILE:runtime>)
 endif()
 

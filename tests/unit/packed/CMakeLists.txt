@@ -16,6 +16,6 @@ add_runtime_test(packed COMMAND packed LABELS packed)
 
 # Python cannot load a library with sanitizers, and one compiler's build shows all there is to see.
 if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND NOT RUNTIME_SANITIZE)
-    add_runtime_test(packed_tvm LABELS packed COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/with-real-tvm
-        ${RUNTIME_TEST_CACHE}/tvm $<TARGET_FILE:runtime>)
+    add_runtime_test(packed_tvm LABELS packed slow
+        COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/with-real-tvm ${RUNTIME_TEST_CACHE}/tvm $<TARGET_FILE:runtime>)
 endif()

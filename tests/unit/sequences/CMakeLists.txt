@@ -18,6 +18,7 @@ add_sequence_test(cuda "${CUDA_TOOLS_MISSING}${SIM_MISSING}"
     ${SIM_CUDA_ENVIRONMENT} TEST_SIMULATED_CUDA=1 TEST_REQUIRE_DEVICES=1)
 add_sequence_test(hsa "${HSA_SIM_MISSING}" LD_LIBRARY_PATH=${HSA_SIM_DIR}
     ANYDSL_CLANG=${HSA_SIM_DIR}/clang ANYDSL_HSA_GPUS_ONLY=1 TEST_REQUIRE_DEVICES=1)
+set_property(TEST sequences.opencl sequences.cuda APPEND PROPERTY LABELS slow)
 
 # Wrappers need the types of arguments, which many drivers tell only of a program built from source.
 if(TARGET opencl_shim AND NOT RUNTIME_SANITIZE)
@@ -30,7 +31,7 @@ endif()
 # even unfused, and the kernel cache does not know of its options.
 find_program(OCLGRIND oclgrind)
 if(OCLGRIND AND OPENCL_INCLUDE_DIR AND NOT RUNTIME_SANITIZE)
-    add_runtime_test(sequences.oclgrind LABELS opencl DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+    add_runtime_test(sequences.oclgrind LABELS opencl slow DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
         COMMAND ${PROJECT_SOURCE_DIR}/tests/conformance/under-oclgrind ${OCLGRIND} --data-races
             --build-options -cl-opt-disable $<TARGET_FILE:sequences>
         ENVIRONMENT TEST_PLATFORMS=opencl TEST_REQUIRE_DEVICES=1 ANYDSL_CACHE=0 CK_RUN_CASE=random)
