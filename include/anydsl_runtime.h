@@ -92,6 +92,10 @@ void anydsl_info(void);
 /// include those that this build has no support for. Loads no driver.
 const char *anydsl_platform_name(int32_t platform);
 
+/// The extensions of its kernel files, as in ".cl .spv", or NULL past the last platform. "" for a
+/// number that is only reserved.
+const char *anydsl_platform_extensions(int32_t platform);
+
 /// The number of devices of `platform`, whose driver this loads. Where it has none, the result is 0
 /// and `anydsl_last_error` says why.
 int32_t anydsl_device_count(int32_t platform);

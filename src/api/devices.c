@@ -1,5 +1,5 @@
 #include "api/report.h"
-#include "core/device/device.h"
+#include "core/life/open.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -21,7 +21,7 @@ static bool has_feature(const struct device_info *info, size_t feature)
 static void print_device(int32_t id)
 {
     const struct device_info *info = NULL;
-    if (device_describe(id, &info) != ANYDSL_OK)
+    if (id_describe(id, &info) != ANYDSL_OK)
         return;
     printf("  %d: %s (id %d", id >> ID_INDEX_SHIFT, info->name, id);
     if (info->unusable[0]) {
@@ -54,6 +54,11 @@ const char *anydsl_platform_name(int32_t platform)
     return (uint32_t)platform < PLATFORM_COUNT ? platform_name((uint32_t)platform) : NULL;
 }
 
+const char *anydsl_platform_extensions(int32_t platform)
+{
+    return (uint32_t)platform < PLATFORM_COUNT ? platform_extensions((uint32_t)platform) : NULL;
+}
+
 int32_t anydsl_device_count(int32_t platform)
 {
     uint32_t count = 0;
@@ -65,7 +70,7 @@ int32_t anydsl_device_count(int32_t platform)
 const char *anydsl_device_name(int32_t dev)
 {
     const struct device_info *info = NULL;
-    return report(__func__, dev, device_describe(dev, &info)) ? info->name : NULL;
+    return report(__func__, dev, id_describe(dev, &info)) ? info->name : NULL;
 }
 
 bool anydsl_device_check_feature_support(int32_t dev, const char *feature)
@@ -73,14 +78,14 @@ bool anydsl_device_check_feature_support(int32_t dev, const char *feature)
     const struct device_info *info = NULL;
     for (size_t i = 0; feature && i < COUNT_OF(features); i++)
         if (strcmp(feature, features[i].name) == 0)
-            return device_describe(dev, &info) == ANYDSL_OK && has_feature(info, i);
+            return id_describe(dev, &info) == ANYDSL_OK && has_feature(info, i);
     return false;
 }
 
 static anydsl_status_t read_limit(int32_t dev, anydsl_limit_t limit, uint64_t *value)
 {
     const struct device_info *info = NULL;
-    TRY(device_describe(dev, &info));
+    TRY(id_describe(dev, &info));
     if (info->unusable[0])
         return fail(ANYDSL_NO_DEVICE, "%s", info->unusable);
     const uint64_t values[] = {

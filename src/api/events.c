@@ -1,11 +1,13 @@
 #include "api/report.h"
+#include "core/life/open.h"
 #include "core/work/event.h"
+#include "core/work/event_time.h"
 
 static anydsl_status_t create(int32_t dev, anydsl_event_t *event)
 {
     struct stream *stream = NULL;
     TRY(stream_get(dev, &stream));
-    return event_create(stream->device, event);
+    return event_create(stream_device(stream), event);
 }
 
 anydsl_event_t anydsl_create_event(int32_t dev)
@@ -22,7 +24,7 @@ void anydsl_destroy_event(int32_t dev, anydsl_event_t event)
         report(__func__, dev, event_destroy(device, event));
 }
 
-// A host event that is just a time costs a few instructions, so all else stays out of line.
+// An event that is just a time stamp costs a few instructions, so all else stays out of line.
 
 __attribute__((noinline)) static void record(int32_t dev, anydsl_event_t event)
 {
@@ -41,7 +43,7 @@ void anydsl_record_event(int32_t dev, anydsl_event_t event)
 bool anydsl_check_event(int32_t dev, anydsl_event_t event)
 {
     struct device *device = NULL;
-    bool complete = event_stamped(dev, event) != NULL;
+    bool complete = event_if_stamp(dev, event) != NULL;
     if (!complete && report(__func__, dev, device_get(dev, &device)))
         report(__func__, dev, event_check(device, event, &complete));
     return complete;
@@ -57,7 +59,7 @@ __attribute__((noinline)) static void await(int32_t dev, anydsl_event_t event)
 
 void anydsl_sync_event(int32_t dev, anydsl_event_t event)
 {
-    if (!event_stamped(dev, event))
+    if (!event_if_stamp(dev, event))
         await(dev, event);
 }
 
@@ -79,11 +81,11 @@ __attribute__((noinline)) static uint64_t query_marks(const char *call, int32_t 
 static inline uint64_t query_ns(const char *call, int32_t dev, anydsl_event_t start,
                                 anydsl_event_t end)
 {
-    const struct event_slot *first = event_stamped(dev, start);
-    const struct event_slot *second = event_stamped(dev, end);
+    const struct event *first = event_if_stamp(dev, start);
+    const struct event *second = event_if_stamp(dev, end);
     if (first && second) {
-        uint64_t start_ns = first->stamp_ns;
-        uint64_t end_ns = start == end ? start_ns : second->stamp_ns;
+        uint64_t start_ns = event_stamp_ns(first);
+        uint64_t end_ns = start == end ? start_ns : event_stamp_ns(second);
         return end_ns >= start_ns ? end_ns - start_ns : UINT64_MAX;
     }
     return query_marks(call, dev, start, end);

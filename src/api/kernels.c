@@ -1,11 +1,11 @@
 #include "api/report.h"
 #include "core/module/registry.h"
 #include "core/module/source.h"
-#include "core/timing/span.h"
+#include "core/timing/timer.h"
 #include "core/work/launch.h"
 #include "formats/cache.h"
 
-#include "base/clock.h"
+#include "os/clock.h"
 
 #include <string.h>
 
@@ -63,7 +63,7 @@ anydsl_status_t anydsl_register_kernel(const char *file, const char *name, anyds
 
 uint64_t anydsl_get_kernel_time(void)
 {
-    return span_kernel_time_ns() / NS_PER_US;
+    return timers_kernel_ns() / NS_PER_US;
 }
 
 void anydsl_set_cache_directory(const char *directory)

@@ -1,4 +1,7 @@
+#include "core/work/memory.h"
 #include "api/report.h"
+#include "core/life/open.h"
+#include "core/memory/access.h"
 #include "core/memory/spoiled.h"
 #include "core/stream/stream.h"
 #include "core/work/copy.h"
@@ -10,9 +13,10 @@ static anydsl_status_t allocate(int32_t dev, enum memory_kind kind, size_t size,
 {
     struct stream *stream = NULL;
     TRY(stream_get(dev, &stream));
-    if (kind == MEMORY_UNIFIED && !(stream->device->info->features & FEATURE_UNIFIED))
+    struct device *device = stream_device(stream);
+    if (kind == MEMORY_UNIFIED && !(device->info->features & FEATURE_UNIFIED))
         return fail(ANYDSL_UNSUPPORTED, "it has no unified memory");
-    return size == 0 ? ANYDSL_OK : memory_allocate(stream->device, kind, size, alignment, pointer);
+    return size == 0 ? ANYDSL_OK : memory_allocate(device, kind, size, alignment, pointer);
 }
 
 static void report_allocation(const char *call, int32_t dev, anydsl_status_t status)
@@ -88,10 +92,11 @@ static anydsl_status_t get_device_pointer(int32_t dev, void *host_pointer, void 
     if (!host_pointer)
         return ANYDSL_OK;
     TRY(location_find(host_pointer, &location));
-    if (!location.block && device->platform->device_pointer)
+    if (!location.allocation && device->platform->device_pointer)
         return device->platform->device_pointer(device->native, host_pointer, pointer);
     TRY(location_check_use(&location, device));
-    if (!device_is_host(device) && (!location.block || !location_is_host_visible(&location)))
+    if (!device->platform->uses_host_memory &&
+        (!location.allocation || !location_is_host_visible(&location)))
         return fail(ANYDSL_INVALID_ARGUMENT, "pointer %p is not from anydsl_alloc_host",
                     host_pointer);
     *pointer = host_pointer;
@@ -138,7 +143,7 @@ anydsl_status_t anydsl_get_pool_stats(int32_t dev, anydsl_pool_stats_t *stats)
     struct device *device = NULL;
     anydsl_status_t status = stats ? device_get(dev, &device) : fail_null("stats");
     if (status == ANYDSL_OK)
-        memory_stats(device, stats);
+        *stats = memory_stats(device);
     return report_status(__func__, dev, status);
 }
 

@@ -1,7 +1,8 @@
 #include "api/report.h"
 
-#include "base/fork.h"
+#include "core/device/exit_gate.h"
 #include "core/life/shutdown.h"
+#include "os/fork.h"
 
 #include <stdio.h>
 
@@ -12,7 +13,6 @@ struct handler {
 
 static struct leaf_lock handler_lock;
 static struct handler handler;
-static _Thread_local anydsl_status_t *catcher;
 
 void report_publish(const char *call, int64_t dev, anydsl_status_t status)
 {
@@ -20,7 +20,7 @@ void report_publish(const char *call, int64_t dev, anydsl_status_t status)
         shutdown_note_loss_reported();
     // Exit tears the drivers down under other threads, which would abort over it.
     if (status == ANYDSL_DEVICE_LOST || status == ANYDSL_DRIVER_ERROR)
-        shutdown_pause();
+        exit_gate_pause();
     if (dev == NO_DEVICE)
         error_set("%s: %s", call, error_message());
     else
@@ -31,8 +31,8 @@ void report_publish(const char *call, int64_t dev, anydsl_status_t status)
 void report_to_handler(const char *call, int64_t dev, anydsl_status_t status, bool fatal)
 {
     report_publish(call, dev, status);
-    if (catcher) {
-        *catcher = status;
+    if (error_catcher) {
+        *error_catcher = status;
         return;
     }
     leaf_lock(&handler_lock);
@@ -62,7 +62,7 @@ void anydsl_set_error_handler(void (*function)(anydsl_status_t, const char *, vo
 
 anydsl_status_t *anydsl_catch_errors(anydsl_status_t *status)
 {
-    anydsl_status_t *replaced = catcher;
-    catcher = status;
+    anydsl_status_t *replaced = error_catcher;
+    error_catcher = status;
     return replaced;
 }

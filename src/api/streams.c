@@ -1,14 +1,15 @@
 #include "api/report.h"
-#include "core/stream/mark.h"
+#include "core/life/open.h"
+#include "core/stream/stream_table.h"
+#include "core/stream/wait.h"
 #include "core/work/event.h"
-
-#include <inttypes.h>
+#include "core/work/memory.h"
 
 static anydsl_status_t create(int32_t dev, void *wrapped, int32_t *id)
 {
     struct stream *parent = NULL;
     TRY(stream_get(dev, &parent));
-    return id ? stream_create(parent->device, wrapped, id) : fail_null("stream");
+    return id ? stream_create(stream_device(parent)->streams, wrapped, id) : fail_null("stream");
 }
 
 anydsl_status_t anydsl_create_stream(int32_t dev, int32_t *stream)
@@ -23,16 +24,24 @@ anydsl_status_t anydsl_wrap_stream(int32_t dev, void *native_queue, int32_t *str
                                       : fail_null("native_queue"));
 }
 
+static anydsl_status_t destroy(int32_t id)
+{
+    struct stream *stream = NULL;
+    TRY(stream_get(id, &stream));
+    return stream_destroy(stream, id);
+}
+
 anydsl_status_t anydsl_destroy_stream(int32_t stream)
 {
-    return report_status(__func__, stream, stream_destroy(stream));
+    return report_status(__func__, stream, destroy(stream));
 }
 
 static anydsl_status_t synchronize(int32_t id)
 {
     struct stream *stream = NULL;
     TRY(stream_get(id, &stream));
-    TRY(id_is_stream(id) ? stream_synchronize(stream, id) : stream_synchronize_all(stream->device));
+    TRY(id_is_stream(id) ? stream_wait(stream, id, WAIT_FOR_STREAM)
+                         : streams_wait_for_device(stream_device(stream)));
     memory_reclaim();
     return ANYDSL_OK;
 }
@@ -45,14 +54,8 @@ void anydsl_synchronize(int32_t dev)
 static anydsl_status_t enqueue_wait(int32_t id, anydsl_event_t event)
 {
     struct stream *stream = NULL;
-    struct moment moment;
     TRY(stream_get(id, &stream));
-    TRY(event_read(NULL, event, &moment));
-    if (!moment.recorded)
-        return fail(ANYDSL_INVALID_ARGUMENT, "event %#" PRIx64 " was never recorded", event);
-    anydsl_status_t status = moment.mark ? stream_enqueue_wait(stream, id, moment.mark) : ANYDSL_OK;
-    mark_release(moment.mark);
-    return status;
+    return event_enqueue_wait(stream, id, event);
 }
 
 anydsl_status_t anydsl_enqueue_wait(int32_t stream, anydsl_event_t event)

@@ -1,7 +1,7 @@
 // The host's clock.
 #include <anydsl_runtime.h>
 
-#include "base/clock.h"
+#include "os/clock.h"
 
 uint64_t anydsl_get_micro_time(void)
 {

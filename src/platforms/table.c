@@ -1,4 +1,5 @@
-#include "platforms/platform.h"
+// The one list of platforms.
+#include "platforms/table.h"
 
 extern const struct platform cpu_platform, cuda_platform, opencl_platform, hsa_platform;
 
@@ -19,9 +20,24 @@ const struct platform *platform_get(uint32_t number)
     return platforms[number];
 }
 
+/// What is known of a platform even in a build that leaves it out.
+static const struct {
+    const char *name, *extensions;
+} descriptions[PLATFORM_COUNT] = {
+    [ANYDSL_HOST] = {"host", ".c .so"},
+    [ANYDSL_CUDA] = {"CUDA", ".cu .ptx .cubin .nvvm"},
+    [ANYDSL_OPENCL] = {"OpenCL", ".cl .spv"},
+    [ANYDSL_HSA] = {"HSA", ".amdgpu .hsaco .gcn"},
+    [ANYDSL_PAL] = {"PAL", ""},
+    [ANYDSL_LEVELZERO] = {"Level Zero", ""},
+};
+
 const char *platform_name(uint32_t number)
 {
-    static const char *const names[PLATFORM_COUNT] = {"host", "CUDA", "OpenCL",
-                                                      "HSA",  "PAL",  "Level Zero"};
-    return names[number];
+    return descriptions[number].name;
+}
+
+const char *platform_extensions(uint32_t number)
+{
+    return descriptions[number].extensions;
 }

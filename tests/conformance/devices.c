@@ -19,6 +19,9 @@ START_TEST(only_declared_platforms_have_devices)
     ck_assert_str_eq(anydsl_platform_name(ANYDSL_LEVELZERO), "Level Zero");
     ck_assert_ptr_null(anydsl_platform_name(ANYDSL_LEVELZERO + 1));
     ck_assert_ptr_null(anydsl_platform_name(-1));
+    ck_assert_str_eq(anydsl_platform_extensions(ANYDSL_OPENCL), ".cl .spv");
+    ck_assert_str_eq(anydsl_platform_extensions(ANYDSL_PAL), "");
+    ck_assert_ptr_null(anydsl_platform_extensions(ANYDSL_LEVELZERO + 1));
     ck_assert_int_eq(anydsl_device_count(ANYDSL_HOST), 1);
     ck_assert_int_eq(anydsl_device_count(ANYDSL_PAL), 0);
     ck_assert_int_eq(anydsl_device_count(ANYDSL_LEVELZERO), 0);

@@ -1,8 +1,7 @@
 #include "core/device/device.h"
 
-#include "base/library.h"
-#include "core/life/shutdown.h"
-#include "core/stream/stream.h"
+#include "os/float_mode.h"
+#include "os/fork.h"
 
 /// What is known of one platform's driver.
 struct driver {
@@ -20,9 +19,9 @@ _Atomic(struct device *) open_devices[ID_DEVICE_MASK + 1];
 
 static void disown_devices(void)
 {
-    for (size_t id = ANYDSL_HOST + 1; id < COUNT_OF(open_devices); id++) {
+    for (size_t id = 0; id < COUNT_OF(open_devices); id++) {
         struct device *device = open_devices[id];
-        if (device) {
+        if (device && !device->platform->is_driverless) {
             device->inherited = true;
             open_devices[id] = NULL;
         }
@@ -60,7 +59,8 @@ static anydsl_status_t probe(uint32_t number, struct driver *driver)
 static bool started_by_parent(uint32_t platform)
 {
     const struct driver *driver = &drivers[platform];
-    return platform != ANYDSL_HOST && driver->started && driver->generation != fork_generation;
+    return driver->started && driver->generation != fork_generation && platform_get(platform) &&
+           !platform_get(platform)->is_driverless;
 }
 
 /// Needs the driver's lock. The result stands for good, unless memory ran out.
@@ -68,7 +68,10 @@ static anydsl_status_t start_driver(uint32_t platform, struct driver *driver)
 {
     driver->generation = fork_generation;
     driver->started = true;
-    const anydsl_status_t status = KEEPING_FLOAT_MODE(probe(platform, driver));
+    float_mode_t mode;
+    float_mode_read(&mode);
+    const anydsl_status_t status = probe(platform, driver);
+    float_mode_enter(&mode);
     if (status == ANYDSL_OUT_OF_MEMORY)
         return fail(status, "%s cannot start: %s", platform_name(platform), error_message());
     if (status != ANYDSL_OK)
@@ -106,16 +109,10 @@ anydsl_status_t device_count(uint32_t platform, uint32_t *count)
     return ANYDSL_OK;
 }
 
-static anydsl_status_t find_info(int32_t id, struct device_info **info)
+anydsl_status_t device_find_info(int32_t id, const struct device_info **info)
 {
     if (id < 0)
         return fail(ANYDSL_NO_DEVICE, "a device id is never negative");
-    if (id_is_stream(id)) {
-        struct device *device = open_devices[id & ID_DEVICE_MASK];
-        if (device && !stream_table_has_issued(&device->streams, id))
-            return fail(ANYDSL_NO_DEVICE, "this id names no device or stream");
-        id &= ID_DEVICE_MASK;
-    }
     uint32_t platform = (uint32_t)id & ID_PLATFORM_MASK;
     uint32_t index = (uint32_t)id >> ID_INDEX_SHIFT;
     uint32_t count = 0;
@@ -127,10 +124,9 @@ static anydsl_status_t find_info(int32_t id, struct device_info **info)
     return ANYDSL_OK;
 }
 
-anydsl_status_t device_describe(int32_t id, const struct device_info **result)
+anydsl_status_t device_describe(int32_t id, const struct device_info **info)
 {
-    struct device_info *info = NULL;
-    TRY(find_info(id, &info));
+    TRY(device_find_info(id, info));
     const uint32_t number = (uint32_t)id & ID_PLATFORM_MASK;
     struct driver *driver = &drivers[number];
     if (!driver->identified) {
@@ -141,17 +137,7 @@ anydsl_status_t device_describe(int32_t id, const struct device_info **result)
         driver->identified = true;
         work_unlock(&driver->lock);
     }
-    *result = info;
     return ANYDSL_OK;
-}
-
-anydsl_status_t device_open_streams(struct device *device)
-{
-    if (!device_is_host(device) && !device->service_stream) {
-        TRY(stream_create_service(device));
-        timeline_start(device);
-    }
-    return device->default_stream ? ANYDSL_OK : stream_create_default(device);
 }
 
 anydsl_status_t device_create(const struct platform *platform, int32_t id,
@@ -163,9 +149,10 @@ anydsl_status_t device_create(const struct platform *platform, int32_t id,
     device->platform = platform;
     device->id = id;
     device->info = info;
-    pool_init(&device->pool, info->memory_bytes);
-    anydsl_status_t status =
-        KEEPING_FLOAT_MODE(platform->open((uint32_t)id >> ID_INDEX_SHIFT, &device->native));
+    float_mode_t mode;
+    float_mode_read(&mode);
+    const anydsl_status_t status = platform->open((uint32_t)id >> ID_INDEX_SHIFT, &device->native);
+    float_mode_enter(&mode);
     if (status != ANYDSL_OK) {
         free(device);
         return status;
@@ -174,35 +161,9 @@ anydsl_status_t device_create(const struct platform *platform, int32_t id,
     return ANYDSL_OK;
 }
 
-anydsl_status_t device_open(int32_t id, struct device **device)
+void device_publish(struct device *device)
 {
-    // A device whose streams failed to open waits here for the next try.
-    static struct device *created[ID_DEVICE_MASK + 1];
-
-    struct device_info *info = NULL;
-    TRY(find_info(id, &info));
-    int32_t plain_id = id & ID_DEVICE_MASK;
-    *device = open_devices[plain_id];
-    if (*device)
-        return ANYDSL_OK;
-    if (id_is_stream(id))
-        return fail(ANYDSL_NO_DEVICE, "this id names no device or stream");
-    if (info->unusable[0])
-        return fail(ANYDSL_NO_DEVICE, "%s", info->unusable);
-
-    uint32_t platform = (uint32_t)id & ID_PLATFORM_MASK;
-    anydsl_status_t status = ANYDSL_OK;
-    work_lock(&drivers[platform].lock);
-    if (!created[id])
-        status = device_create(platform_get(platform), id, info, &created[id]);
-    if (status == ANYDSL_OK)
-        status = device_open_streams(created[id]);
-    if (status == ANYDSL_OK)
-        open_devices[id] = *device = created[id];
-    work_unlock(&drivers[platform].lock);
-    if (status == ANYDSL_OK)
-        shutdown_watch();
-    return status;
+    open_devices[device->id] = device;
 }
 
 anydsl_status_t device_lose(struct device *device)

@@ -1,11 +1,8 @@
-// Finding and opening devices. A platform's driver is loaded by the first call that names it.
+// Devices and their ids. A platform's driver is loaded by the first call that names it.
 #pragma once
 
-#include "core/memory/pool.h"
-#include "core/module/kernel.h"
-#include "core/stream/stream_table.h"
-#include "core/timing/timeline.h"
-#include "platforms/platform.h"
+#include "base/numbers.h"
+#include "platforms/table.h"
 
 // An id is, from bit 0 up: the platform, the device's index and, for a stream, its serial number
 // and a flag. The flag keeps a mistyped index from naming a stream.
@@ -18,7 +15,7 @@ enum {
     ID_SERIAL_COUNT = ID_STREAM_FLAG >> ID_SERIAL_SHIFT,
 };
 
-/// An open device. Never freed.
+/// An open device. Never freed. Once it is published, only `inherited` and `lost` change.
 struct device {
     const struct platform *platform;
     void *native;
@@ -26,15 +23,18 @@ struct device {
     const struct device_info *info;
     bool inherited;                 // Opened by a parent process, so its driver is off limits.
     _Atomic(struct failure *) lost; // Set once.
+
+    // What higher floors keep for it. life/open.c makes these.
+    struct pool *pool;
+    struct kernel_table *kernels;
+    struct stream_table *streams;
     struct stream *default_stream;
-    struct stream *service_stream; // For staging and clock readings. Never held back.
-    struct stream_table streams;
-    struct pool pool;
-    struct kernel_table kernels;
-    struct timeline timeline;
+    struct stream *service_stream; // For staging and clock readings, if it needs either.
+    struct clock_map *clock_map;   // NULL if its marks tell the host's time.
 };
 
-extern _Atomic(struct device *) open_devices[ID_DEVICE_MASK + 1];
+/// The published devices, by id. A forked child keeps only those that work there.
+extern IN_THIS_LIBRARY _Atomic(struct device *) open_devices[ID_DEVICE_MASK + 1];
 
 static inline bool id_is_stream(int32_t id)
 {
@@ -49,22 +49,18 @@ static inline bool device_is_host(const struct device *device)
 /// Counts a platform's devices. Fails with the reason where there are none.
 anydsl_status_t device_count(uint32_t platform, uint32_t *count);
 
-/// Describes the device behind an id, without opening it.
+/// Finds the description of a device without opening it. Its `name` and `target` may be missing.
+anydsl_status_t device_find_info(int32_t id, const struct device_info **info);
+
+/// The same, complete.
 anydsl_status_t device_describe(int32_t id, const struct device_info **info);
 
-anydsl_status_t device_open(int32_t id, struct device **device);
-
-/// The device behind a device id or a stream's id, also a destroyed stream's.
-static inline anydsl_status_t device_get(int32_t id, struct device **device)
-{
-    *device = (uint32_t)id <= ID_DEVICE_MASK ? open_devices[id] : NULL;
-    return *device ? ANYDSL_OK : device_open(id, device);
-}
-
-/// The two steps of `device_open`, which take any platform. The second may be tried again.
+/// Opens a device in its driver.
 anydsl_status_t device_create(const struct platform *platform, int32_t id,
                               const struct device_info *info, struct device **device);
-anydsl_status_t device_open_streams(struct device *device);
+
+/// Adds a device that has all its parts to `open_devices`.
+void device_publish(struct device *device);
 
 /// Gives up on the device for the thread's current failure.
 __attribute__((cold)) anydsl_status_t device_lose(struct device *device);

@@ -1,6 +1,6 @@
 #include "core/memory/pointer_cache.h"
 
-#include "core/memory/memory.h"
+#include "core/memory/access.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -14,11 +14,10 @@ void pointer_cache_init(struct pointer_cache *cache, const struct device *device
         .device = device, .slots = cache->first_slots, .bits = POINTER_CACHE_FIRST_BITS};
 }
 
-void pointer_cache_reset(struct pointer_cache *cache)
+void pointer_cache_free(struct pointer_cache *cache)
 {
     if (cache->slots != cache->first_slots)
         free(cache->slots);
-    pointer_cache_init(cache, cache->device);
 }
 
 static size_t slot_count(const struct pointer_cache *cache)
@@ -31,7 +30,7 @@ static bool is_current(const struct known_pointer *slot)
     return slot->pointer && slot->epoch == *slot->epoch_source;
 }
 
-/// The slot that has the pointer, or else the free one that is to.
+/// The slot that has the pointer, or else the free one where it belongs.
 static struct known_pointer *find_slot(const struct pointer_cache *cache, const void *pointer)
 {
     size_t index = scatter((uintptr_t)pointer, cache->bits);
@@ -40,8 +39,8 @@ static struct known_pointer *find_slot(const struct pointer_cache *cache, const 
     return &cache->slots[index];
 }
 
-/// Empties a full cache, which doubles if most of it was still of use and there is memory.
-static void start_again(struct pointer_cache *cache)
+/// Empties a full cache. It doubles if most of its pointers are still live, and there is memory.
+static void clear_or_grow(struct pointer_cache *cache)
 {
     uint32_t current = 0;
     for (size_t i = 0; i < slot_count(cache); i++)
@@ -51,13 +50,13 @@ static void start_again(struct pointer_cache *cache)
                                        ? calloc((size_t)1 << bits, sizeof *larger)
                                        : NULL;
     if (larger) {
-        pointer_cache_reset(cache);
+        pointer_cache_free(cache);
         cache->slots = larger;
         cache->bits = bits;
     } else {
         memset(cache->slots, 0, slot_count(cache) * sizeof *cache->slots);
-        cache->used = 0;
     }
+    cache->used = 0;
 }
 
 __attribute__((noinline)) static anydsl_status_t
@@ -68,7 +67,7 @@ learn(struct pointer_cache *cache, const void *pointer, const struct memory **me
     TRY(location_admit(&location, cache->device));
     struct known_pointer *slot = find_slot(cache, pointer);
     if (!slot->pointer && cache->used == slot_count(cache) / 2) {
-        start_again(cache);
+        clear_or_grow(cache);
         slot = find_slot(cache, pointer);
     }
     cache->used += !slot->pointer;

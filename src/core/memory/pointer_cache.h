@@ -1,4 +1,5 @@
-// The pointers that a stream's launches have had, so that further ones take no shared lock.
+// A stream's cache of what its launches' pointers point into, so that a launch takes no shared
+// lock.
 #pragma once
 
 #include "base/numbers.h"
@@ -26,8 +27,8 @@ struct pointer_cache {
 
 void pointer_cache_init(struct pointer_cache *cache, const struct device *device);
 
-/// Frees what the cache has grown by, and leaves it empty.
-void pointer_cache_reset(struct pointer_cache *cache);
+/// Frees what the cache has grown by.
+void pointer_cache_free(struct pointer_cache *cache);
 
 anydsl_status_t pointer_cache_search(struct pointer_cache *cache, const void *pointer,
                                      const struct memory **memory);

@@ -1,8 +1,6 @@
 #include "core/memory/spoiled.h"
 
-#include "base/thread.h"
-#include "core/memory/block.h"
-#include "core/stream/command.h"
+#include "os/thread.h"
 
 #include <string.h>
 #include <utlist.h>
@@ -17,79 +15,43 @@ struct spoil {
 atomic_size_t spoiled_count;
 static struct spoil *spoils;
 
-static struct block *live_block(const void *pointer)
+/// Where the spoil of a buffer is kept, or NULL if `pointer` is in none.
+static struct spoil **slot_at(const void *pointer)
 {
-    struct block *block = block_find(pointer);
-    return block && block->birth != 0 ? block : NULL;
+    size_t size = 0;
+    struct allocation *allocation = allocation_find_live(pointer, &size);
+    return allocation ? allocation_spoil(allocation) : NULL;
 }
 
-void spoiled_forget(struct block *block)
-{
-    struct spoil *spoil = block->spoil;
-    block->spoil = NULL;
-    DL_DELETE(spoils, spoil);
-    spoiled_count--;
-    failure_release(spoil->failure);
-    text_free(&spoil->told);
-    free(spoil);
-}
-
-/// Without memory the buffer goes unmarked, and only the stream's waits report the failure.
-static void set_outcome(struct block *block, struct failure *failure)
-{
-    if (!block || (block->spoil && block->spoil->failure == failure))
-        return;
-    if (block->spoil)
-        spoiled_forget(block);
-    block->spoil = failure ? calloc(1, sizeof *block->spoil) : NULL;
-    if (block->spoil) {
-        block->spoil->failure = failure_retain(failure);
-        DL_PREPEND(spoils, block->spoil);
-        spoiled_count++;
-    }
-}
-
-void spoiled_overwrite(const void *pointer, size_t size)
-{
-    leaf_lock(&memory_lock);
-    struct block *block = live_block(pointer);
-    if (block && size >= block->size)
-        set_outcome(block, NULL);
-    leaf_unlock(&memory_lock);
-}
-
-/// The buffer of a pointer argument, or NULL.
-static struct block *block_of(const struct launch *launch, uint32_t index)
+static struct spoil **slot_of_argument(const struct launch *launch, uint32_t index)
 {
     // A benchmark on the host has no `arguments`, and reports its own failures.
     if (!launch->arguments || launch->arguments[index].kind != ANYDSL_ARG_POINTER)
         return NULL;
     void *pointer = NULL;
     memcpy(&pointer, launch->values[index], sizeof pointer);
-    return live_block(pointer);
+    return slot_at(pointer);
 }
 
-static void note_launch(const struct launch *launch, struct failure *failure)
+/// Without memory the buffer goes unmarked, and only the stream's waits report the failure.
+static void set_outcome(struct spoil **slot, struct failure *failure)
 {
-    for (uint32_t i = 0; i < launch->count; i++) {
-        struct block *block = block_of(launch, i);
-        if (block && !launch->arguments[i].is_const)
-            set_outcome(block, failure);
-    }
-}
-
-void spoiled_note(const struct command *command, struct failure *failure)
-{
-    if (command_is_copy(command) && !failure) {
-        spoiled_overwrite(command->transfer.copy.to.base, command->transfer.copy.size);
+    struct spoil *spoil = *slot;
+    if (spoil && spoil->failure == failure)
         return;
+    if (spoil) {
+        DL_DELETE(spoils, spoil);
+        spoiled_count--;
+        failure_release(spoil->failure);
+        text_free(&spoil->told);
+        free(spoil);
     }
-    leaf_lock(&memory_lock);
-    if (command_is_copy(command))
-        set_outcome(live_block(command->transfer.copy.to.base), failure);
-    else if (command->kind == COMMAND_LAUNCH)
-        note_launch(&command->launch, failure);
-    leaf_unlock(&memory_lock);
+    *slot = spoil = failure ? calloc(1, sizeof *spoil) : NULL;
+    if (spoil) {
+        spoil->failure = failure_retain(failure);
+        DL_PREPEND(spoils, spoil);
+        spoiled_count++;
+    }
 }
 
 /// False if the thread was told before. Without memory, it is told again next time.
@@ -103,27 +65,59 @@ static bool tell(struct spoil *spoil, uint64_t thread)
     return true;
 }
 
+void spoiled_forget(struct allocation *allocation)
+{
+    set_outcome(allocation_spoil(allocation), NULL);
+}
+
+void spoiled_note_launch(const struct launch *launch, struct failure *failure)
+{
+    leaf_lock(&memory_lock);
+    for (uint32_t i = 0; i < launch->count; i++) {
+        struct spoil **slot = slot_of_argument(launch, i);
+        if (slot && !launch->arguments[i].is_const)
+            set_outcome(slot, failure);
+    }
+    leaf_unlock(&memory_lock);
+}
+
+void spoiled_note_copy(const struct copy *copy, struct failure *failure)
+{
+    size_t size = 0;
+    leaf_lock(&memory_lock);
+    struct allocation *allocation = allocation_find_live(copy->to.base, &size);
+    if (allocation && (failure || copy->size >= size))
+        set_outcome(allocation_spoil(allocation), failure);
+    leaf_unlock(&memory_lock);
+}
+
 struct failure *spoiled_argument(const struct launch *launch, uint64_t thread)
 {
     struct failure *failure = NULL;
     leaf_lock(&memory_lock);
     for (uint32_t i = 0; i < launch->count; i++) {
-        const struct block *block = block_of(launch, i);
-        if (block && block->spoil && tell(block->spoil, thread) && !failure)
-            failure = failure_retain(block->spoil->failure);
+        struct spoil **slot = slot_of_argument(launch, i);
+        if (slot && *slot && tell(*slot, thread) && !failure)
+            failure = failure_retain((*slot)->failure);
     }
     leaf_unlock(&memory_lock);
     return failure;
 }
 
-static anydsl_status_t check(const void *pointer, uint64_t thread, bool only_news)
+/// Tells `thread` of the buffer's failure and gives that, for the caller to release, or NULL.
+static struct failure *tell_of(const void *pointer, uint64_t thread, bool only_once)
 {
     struct failure *failure = NULL;
     leaf_lock(&memory_lock);
-    const struct block *block = live_block(pointer);
-    if (block && block->spoil && (tell(block->spoil, thread) || !only_news))
-        failure = failure_retain(block->spoil->failure);
+    struct spoil **slot = slot_at(pointer);
+    if (slot && *slot && (tell(*slot, thread) || !only_once))
+        failure = failure_retain((*slot)->failure);
     leaf_unlock(&memory_lock);
+    return failure;
+}
+
+static anydsl_status_t report(const void *pointer, struct failure *failure)
+{
     if (!failure)
         return ANYDSL_OK;
     const anydsl_status_t status = failure_raise(failure);
@@ -135,12 +129,17 @@ static anydsl_status_t check(const void *pointer, uint64_t thread, bool only_new
 
 anydsl_status_t spoiled_check(const void *pointer)
 {
-    return check(pointer, thread_id(), false);
+    return report(pointer, tell_of(pointer, thread_id(), false));
 }
 
 anydsl_status_t spoiled_check_once(const void *pointer, uint64_t thread)
 {
-    return check(pointer, thread, true);
+    return report(pointer, tell_of(pointer, thread, true));
+}
+
+void spoiled_tell_of(const void *pointer)
+{
+    failure_release(tell_of(pointer, thread_id(), true));
 }
 
 void spoiled_tell(const struct failure *failure)
@@ -150,15 +149,5 @@ void spoiled_tell(const struct failure *failure)
     for (struct spoil *spoil = spoils; spoil; spoil = spoil->next)
         if (spoil->failure == failure)
             tell(spoil, thread);
-    leaf_unlock(&memory_lock);
-}
-
-void spoiled_tell_of(const void *pointer)
-{
-    const uint64_t thread = thread_id();
-    leaf_lock(&memory_lock);
-    const struct block *block = live_block(pointer);
-    if (block && block->spoil)
-        tell(block->spoil, thread);
     leaf_unlock(&memory_lock);
 }

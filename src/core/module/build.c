@@ -4,7 +4,7 @@
 #include "base/intern.h"
 #include "base/library.h"
 #include "core/device/device.h"
-#include "core/life/shutdown.h"
+#include "core/device/exit_gate.h"
 #include "core/module/includes.h"
 #include "core/trace/trace.h"
 #include "formats/c_include.h"
@@ -18,13 +18,6 @@ anydsl_status_t build_for_device(struct device *device, struct build *build)
     TRY(device_describe(device->id, &info));
     *build = (struct build){.platform = device->platform, .device = device, .target = info->target};
     return ANYDSL_OK;
-}
-
-anydsl_status_t build_tag_failure(anydsl_status_t status, const char *diagnostic_id)
-{
-    if (status != ANYDSL_OK && diagnostic_id && *diagnostic_id)
-        error_set("%s: %s", diagnostic_id, error_message());
-    return status;
 }
 
 /// There is no key unless all that the result depends on is `*known`, or is recorded by `compile`.
@@ -109,7 +102,7 @@ static anydsl_status_t run_compiler(const struct build *build, const struct code
     const char *name = start_ns != 0 ? intern(input->path) : NULL;
     trace_end(start_ns, TRACE_COMPILE, name ? name : "compile", 0);
     if (build->platform != platform_get(ANYDSL_HOST))
-        shutdown_watch();
+        exit_watch();
     TRY(status);
     if (binary->storage.size == 0)
         return fail(ANYDSL_COMPILE_FAILED, "the compiler gave an empty binary");
@@ -166,9 +159,9 @@ static anydsl_status_t obtain(const struct build *build, struct source *source,
 anydsl_status_t build_binary(const struct build *build, struct source *source,
                              struct binary *binary)
 {
-    shutdown_enter_build(build->platform);
+    exit_gate_enter(build->platform);
     anydsl_status_t status = obtain(build, source, binary, NULL);
-    shutdown_leave_build(build->platform);
+    exit_gate_leave(build->platform);
     return status;
 }
 
@@ -263,5 +256,5 @@ anydsl_status_t build_module(struct device *device, struct source *source, struc
         error_set("cannot %s '%s': %s", source->is_saved ? "load" : "build", path, error_message());
     else
         *code = keep_for_fusion(device->platform, source);
-    return build_tag_failure(status, *diagnostic_id);
+    return diagnostic_tag(status, *diagnostic_id);
 }

@@ -1,6 +1,7 @@
 // The one path from a kernel file to a binary, through the cache, and from a binary to a module.
 #pragma once
 
+#include "base/diagnostic.h"
 #include "core/module/source.h"
 #include "formats/cache.h"
 
@@ -48,6 +49,3 @@ anydsl_status_t build_module(struct device *device, struct source *source, struc
 /// Whether the headers and options that a module was built with are the same now; false if that
 /// cannot be told. `kept` is the `*code` of `build_module`. Reads files, and runs no compiler.
 bool build_is_current(struct device *device, const struct code *kept);
-
-/// Puts a diagnostic id, unless that is NULL or empty, before the message of a failure.
-anydsl_status_t build_tag_failure(anydsl_status_t status, const char *diagnostic_id);

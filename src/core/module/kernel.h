@@ -36,3 +36,9 @@ struct kernel_table {
     struct binding *bindings;
     struct name_table names;
 };
+
+/// NULL without memory.
+static inline struct kernel_table *kernel_table_create(void)
+{
+    return calloc(1, sizeof(struct kernel_table));
+}

@@ -116,7 +116,7 @@ anydsl_status_t kernel_search(struct device *device, const char *file, const cha
                               const struct kernel **kernel)
 {
     const struct kernel_entry *entry = NULL;
-    TRY(entry_search(&device->kernels.names, module_find_kernel, device, file, name, &entry));
+    TRY(entry_search(&device->kernels->names, module_find_kernel, device, file, name, &entry));
     *kernel = entry->kernel;
     return ANYDSL_OK;
 }

@@ -2,7 +2,9 @@
 #pragma once
 
 #include "core/device/device.h"
+#include "core/module/kernel.h"
 #include "core/module/registry.h"
+#include "os/fork.h"
 
 #include <limits.h>
 #include <string.h>
@@ -65,7 +67,7 @@ anydsl_status_t entry_search(struct name_table *table, name_resolver resolve, st
 __attribute__((always_inline)) static inline const struct kernel *
 kernel_from_hint(struct device *device, const char *file, const char *name)
 {
-    const struct kernel_entry *entry = entry_from_hint(&device->kernels.names, file, name);
+    const struct kernel_entry *entry = entry_from_hint(&device->kernels->names, file, name);
     return entry ? entry->kernel : NULL;
 }
 

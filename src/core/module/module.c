@@ -5,10 +5,12 @@
 #include "base/library.h"
 #include "base/map.h"
 #include "core/device/device.h"
-#include "core/life/shutdown.h"
+#include "core/device/exit_gate.h"
 #include "core/module/build.h"
+#include "core/module/kernel.h"
 #include "core/module/registry.h"
 #include "core/module/source.h"
+#include "os/fork.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -54,9 +56,9 @@ static anydsl_status_t find_module(struct device *device, const char *word, cons
     TRY(text_status(&key));
     leaf_lock(&modules_lock);
     struct module *module = NULL;
-    HASH_FIND_STR(device->kernels.modules, key.data, module);
+    HASH_FIND_STR(device->kernels->modules, key.data, module);
     if (!module) {
-        MAP_ADD_NAMED(device->kernels.modules, module, key.data);
+        MAP_ADD_NAMED(device->kernels->modules, module, key.data);
         if (module)
             module->path = strchr(module->name, ' ') + 1;
     }
@@ -91,7 +93,7 @@ static anydsl_status_t load(struct device *device, struct module *module, struct
         if (status == ANYDSL_OK)
             keep_loaded(module, &loaded);
         if (status == ANYDSL_OK && !device_is_host(device))
-            shutdown_watch();
+            exit_watch();
     }
     work_unlock(&module->lock);
     source_free(&read);
@@ -105,7 +107,7 @@ static struct module *find_bound(struct device *device, const char *file, uint64
 {
     leaf_lock(&modules_lock);
     const struct binding *binding = NULL;
-    HASH_FIND_STR(device->kernels.bindings, file, binding);
+    HASH_FIND_STR(device->kernels->bindings, file, binding);
     struct module *module = binding && binding->version >= version ? binding->module : NULL;
     leaf_unlock(&modules_lock);
     return module;
@@ -115,9 +117,9 @@ static anydsl_status_t bind_name(struct device *device, struct module *module, u
 {
     leaf_lock(&modules_lock);
     struct binding *binding = NULL;
-    HASH_FIND_STR(device->kernels.bindings, module->path, binding);
+    HASH_FIND_STR(device->kernels->bindings, module->path, binding);
     if (!binding)
-        MAP_ADD_NAMED(device->kernels.bindings, binding, module->path);
+        MAP_ADD_NAMED(device->kernels->bindings, binding, module->path);
     if (binding && binding->version < version) {
         binding->version = version;
         binding->module = module;
@@ -206,11 +208,11 @@ static anydsl_status_t load_under(struct device *device, const struct cache_key 
                                   struct module **module)
 {
     TRY(find_module(device, key->digits, file, module));
-    shutdown_enter_build(device->platform);
+    exit_gate_enter(device->platform);
     work_lock(&(*module)->lock);
     anydsl_status_t status = load_artifact(device, *module, artifact);
     work_unlock(&(*module)->lock);
-    shutdown_leave_build(device->platform);
+    exit_gate_leave(device->platform);
     return status;
 }
 
@@ -298,7 +300,7 @@ static anydsl_status_t look_up(struct device *device, struct module *module, con
                        : KEEPING_FLOAT_MODE(device->platform->lookup(module->native, name, &info));
         if (status == ANYDSL_NOT_FOUND)
             error_set("kernel '%s' was not found in '%s': %s", name, module->path, error_message());
-        TRY(build_tag_failure(device_result(device, status), module->diagnostic_id));
+        TRY(diagnostic_tag(device_result(device, status), module->diagnostic_id));
         known = add_kernel(device, module, name, &info);
     }
     if (!known)
@@ -329,8 +331,8 @@ static anydsl_status_t find_kernel(struct device *device, const char *file, cons
 anydsl_status_t module_find_kernel(struct device *device, const char *file, const char *name,
                                    const struct kernel **kernel)
 {
-    shutdown_enter_build(device->platform);
+    exit_gate_enter(device->platform);
     anydsl_status_t status = find_kernel(device, file, name, kernel);
-    shutdown_leave_build(device->platform);
+    exit_gate_leave(device->platform);
     return status;
 }

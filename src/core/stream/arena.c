@@ -1,36 +1,11 @@
 #include "core/stream/arena.h"
 
 #include "base/numbers.h"
-
-#include <sys/mman.h>
+#include "os/memory.h"
 
 // Mapped, so that a stream costs only the pages it has touched and gives them back when it ends.
 #define CHUNK_BYTES (128 * KIB)
 enum { HEADER_BYTES = CACHE_LINE };
-
-// LeakSanitizer looks into no mapping unless told. It would report what only a queued command
-// points to, such as a callback's data, in a program that exits with work in flight.
-// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): its names.
-extern void __lsan_register_root_region(const void *, size_t) __attribute__((weak));
-extern void __lsan_unregister_root_region(const void *, size_t) __attribute__((weak));
-// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
-
-static struct arena_chunk *map_chunk(size_t capacity)
-{
-    void *chunk = mmap(NULL, capacity, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (chunk == MAP_FAILED)
-        return NULL;
-    if (__lsan_register_root_region)
-        __lsan_register_root_region(chunk, capacity);
-    return chunk;
-}
-
-static void unmap_chunk(struct arena_chunk *chunk)
-{
-    if (__lsan_unregister_root_region)
-        __lsan_unregister_root_region(chunk, chunk->capacity);
-    munmap(chunk, chunk->capacity);
-}
 
 static struct arena_chunk *take_oldest(struct arena *arena)
 {
@@ -49,12 +24,12 @@ void *arena_take_from_next_chunk(struct arena *arena, size_t size, uint64_t tick
     if (arena->oldest && arena->oldest->last_ticket <= reusable) {
         chunk = take_oldest(arena);
         if (chunk->capacity != capacity) {
-            unmap_chunk(chunk);
+            os_pages_unmap(chunk, chunk->capacity);
             chunk = NULL;
         }
     }
     if (!chunk)
-        chunk = map_chunk(capacity);
+        chunk = os_pages_map(capacity);
     if (!chunk)
         return NULL;
 
@@ -70,6 +45,6 @@ void arena_free(struct arena *arena)
 {
     while (arena->oldest) {
         struct arena_chunk *chunk = take_oldest(arena);
-        unmap_chunk(chunk);
+        os_pages_unmap(chunk, chunk->capacity);
     }
 }

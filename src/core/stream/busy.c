@@ -1,78 +1,138 @@
 #include "core/stream/busy.h"
 
-#include "core/memory/block.h"
-#include "core/stream/stream.h"
+/// Keeps a released allocation from reuse until a stream has passed `ticket`.
+struct pending_release {
+    struct pending_release *next;
+    struct busy_entry *entry;
+    struct allocation *allocation;
+    uint64_t ticket;
+};
 
-// Leaving and joining again costs a stream that is in steady use little beside this many looks.
-enum { VAIN_LOOKS_PER_PRUNING = 64 };
+_Atomic(struct busy_entry *) busy_entries;
 
-_Atomic(struct stream *) busy_streams;
+void busy_init(struct busy_entry *entry, struct stream *stream, struct work_lock *stream_lock,
+               const struct queue *queue, const struct failures *failures,
+               struct observer *observer)
+{
+    *entry = (struct busy_entry){.stream = stream,
+                                 .stream_lock = stream_lock,
+                                 .queue = queue,
+                                 .failures = failures,
+                                 .observer = observer};
+}
 
-void busy_join(struct stream *stream)
+void busy_join(struct busy_entry *entry)
 {
     static uint64_t turns;
-    // A service stream works only while another stream, or a caller, waits and keeps its blocks.
-    if (stream->busy.is_listed || stream == stream->device->service_stream)
+    if (entry->is_listed)
         return;
     leaf_lock(&memory_lock);
-    stream->busy.is_listed = true;
-    stream->busy.turn = ++turns;
-    stream->busy.next = busy_streams;
-    busy_streams = stream;
+    entry->is_listed = true;
+    entry->turn = ++turns;
+    entry->next = busy_entries;
+    busy_entries = entry;
     leaf_unlock(&memory_lock);
 }
 
-/// A driver does not tell unasked that work is done, and the program may never wait for it.
-static void ask_after_quiet_streams(void)
+uint64_t busy_quiet_ticket(struct busy_entry *entry)
 {
-    for (struct stream *stream = busy_streams; stream; stream = stream->busy.next) {
-        const uint64_t ticket = stream->submitted;
-        if (stream->progress.passed < ticket && !stream->exposed && !stream->device->inherited &&
-            atomic_exchange(&stream->busy.seen_ticket, ticket) == ticket)
-            stream_nudge(stream, ticket);
-    }
+    const uint64_t ticket = queue_submitted(entry->queue);
+    if (queue_passed(entry->queue) >= ticket || queue_has_foreign_work(entry->queue))
+        return 0;
+    return atomic_exchange(&entry->seen_ticket, ticket) == ticket ? ticket : 0;
 }
 
-static bool has_nothing_left(struct stream *stream)
+static bool has_nothing_left(const struct busy_entry *entry)
 {
-    return stream_is_idle(stream) && !stream->is_shared && !stream->holds.first &&
-           (!stream->observed || span_all_collected(&stream->spans));
+    return queue_is_idle(entry->queue) && !queue_is_shared(entry->queue) &&
+           !failures_are_unreported(entry->failures) && !entry->first_pending &&
+           (!entry->observer || entry->observer->is_drained(entry->observer));
 }
 
 /// Needs `memory_lock`. It only tries other locks, and so cannot deadlock.
-static bool try_to_leave(struct stream *stream)
+static bool try_to_leave(struct busy_entry *entry)
 {
-    if (!stream_is_idle(stream) || !work_try_lock(&stream->lock))
+    if (!queue_is_idle(entry->queue) || !work_try_lock(entry->stream_lock))
         return false;
-    const bool leaves = has_nothing_left(stream);
-    if (leaves) {
-        stream->busy.is_listed = false;
-        stream->submitter = NO_THREAD;
-    }
-    work_unlock(&stream->lock);
+    const bool leaves = has_nothing_left(entry);
+    entry->is_listed = !leaves;
+    work_unlock(entry->stream_lock);
     return leaves;
 }
 
-static void prune(void)
+void busy_prune(void)
 {
-    ask_after_quiet_streams();
     leaf_lock(&memory_lock);
-    _Atomic(struct stream *) *link = &busy_streams;
-    for (struct stream *stream = *link; stream; stream = *link) {
-        if (try_to_leave(stream))
-            *link = stream->busy.next;
+    _Atomic(struct busy_entry *) *link = &busy_entries;
+    for (struct busy_entry *entry = *link; entry; entry = *link) {
+        // An entry that leaves keeps its own link, for the walks that stand on it.
+        if (try_to_leave(entry))
+            *link = entry->next;
         else
-            link = &stream->busy.next;
+            link = &entry->next;
     }
     leaf_unlock(&memory_lock);
 }
 
-void busy_note_vain_looks(uint32_t count)
+bool busy_has_shared_work(const struct platform *platform)
 {
-    // A count that is lost between two threads only delays the pruning.
-    static _Atomic uint32_t looks;
-    count += atomic_load_explicit(&looks, memory_order_relaxed);
-    atomic_store_explicit(&looks, count < VAIN_LOOKS_PER_PRUNING ? count : 0, memory_order_relaxed);
-    if (count >= VAIN_LOOKS_PER_PRUNING)
-        prune();
+    for (const struct busy_entry *entry = busy_entries; entry; entry = entry->next)
+        if (queue_has_shared_work(entry->queue, platform))
+            return true;
+    return false;
+}
+
+static void add_pending(struct pending_release *pending)
+{
+    struct busy_entry *entry = pending->entry;
+    pending->next = NULL;
+    *(entry->first_pending ? &entry->last_pending->next : &entry->first_pending) = pending;
+    entry->last_pending = pending;
+    entry->awaited_ticket = max_u64(entry->awaited_ticket, pending->ticket);
+    allocation_retain(pending->allocation);
+}
+
+bool busy_defer_release(struct allocation *allocation, uint64_t epoch, bool has_shared_work,
+                        uint32_t *idle_visits)
+{
+    // Pointers hide in structs and buffers, so any busy stream may be using the allocation.
+    struct pending_release *made = NULL;
+    bool has_memory = true;
+    for (struct busy_entry *entry = busy_entries; entry && has_memory; entry = entry->next) {
+        const uint64_t ticket = queue_last_use(entry->queue, epoch, has_shared_work);
+        if (ticket == 0) {
+            ++*idle_visits;
+            continue;
+        }
+        struct pending_release *pending = malloc(sizeof *pending);
+        has_memory = pending != NULL;
+        if (pending) {
+            *pending = (struct pending_release){made, entry, allocation, ticket};
+            made = pending;
+        }
+    }
+    for (struct pending_release *next = NULL; made; made = next) {
+        next = made->next;
+        if (has_memory)
+            add_pending(made);
+        else
+            free(made);
+    }
+    return has_memory;
+}
+
+void busy_finish_releases(void)
+{
+    struct allocation *unwanted = NULL;
+    leaf_lock(&memory_lock);
+    for (struct busy_entry *entry = busy_entries; entry; entry = entry->next) {
+        while (entry->first_pending && entry->first_pending->ticket <= queue_passed(entry->queue)) {
+            struct pending_release *pending = entry->first_pending;
+            entry->first_pending = pending->next;
+            allocation_drop(pending->allocation, &unwanted);
+            free(pending);
+        }
+    }
+    leaf_unlock(&memory_lock);
+    allocation_free_all(unwanted);
 }

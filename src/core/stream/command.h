@@ -1,53 +1,62 @@
 // Commands: the one form that queued work takes, whether it runs at once or from the backlog.
 #pragma once
 
-#include "base/float_mode.h"
-#include "core/work/transfer.h"
+#include "core/memory/spoiled.h"
+#include "os/float_mode.h"
 
 struct command;
 struct kernel;
 struct mark;
-struct stream;
 
+/// No switch over these has a default, so a new one does not compile until all know of it.
 enum command_kind {
+    // For the driver.
     COMMAND_LAUNCH,
-    COMMAND_COPY,     // By the stream's own queue.
-    COMMAND_TRANSFER, // Any other copy, driven by the host.
+    COMMAND_GRAPH, // Never in the backlog.
+    COMMAND_COPY,
     COMMAND_MARK,
     COMMAND_WAIT,
+    // The host runs these, once the driver has finished all earlier ones.
+    COMMAND_HOST_KERNEL,
+    COMMAND_HOST_COPY,
     COMMAND_CALLBACK,
-    COMMAND_HOST, // Work of the runtime's own on the host, which can fail.
+    COMMAND_CONTEXT,
     COMMAND_CLOSE,
-    COMMAND_GRAPH, // Never in the backlog, and never traced.
 };
 
-/// What it needs follows its command.
-struct host_work {
-    anydsl_status_t (*run)(struct stream *stream, const struct command *command);
-    const char *name; // Lives until the process ends.
-    bool is_kernel;   // Timed as one, and skipped after a failure. Else it always runs.
-};
-
+/// Whoever begins a command fills in the union. Its arguments are stored right after it.
 struct command {
-    struct command *next;
+    struct command *next;    // In the backlog.
+    float_mode_t float_mode; // Of the thread that put it there.
     uint64_t ticket;
-    uint64_t thread;     // That queued it.
-    femode_t float_mode; // Of that thread. Set in the backlog only.
+    uint64_t thread; // That queued it.
     enum command_kind kind;
     bool outlives_issue; // The driver reads its storage until it has completed.
     union {
         struct {
             struct launch launch;
+            const char *diagnostic_id;
             const struct kernel *kernel;
         };
-        struct transfer transfer;
-        struct mark *mark;
         void *graph;
-        struct host_work host;
+        struct {
+            struct copy copy;
+            // For `COMMAND_HOST_COPY`.
+            anydsl_status_t (*run_copy)(const struct command *command);
+            bool is_drivers_copy; // The driver makes it in one step, but beside the queue.
+        };
+        struct mark *mark; // To issue, or to wait for.
+        struct {
+            /// `context` is the stream's, or NULL.
+            anydsl_status_t (*run)(const struct command *command, const anydsl_context_t *context);
+            const char *name; // Lives until the process ends.
+        } host_kernel;
+        // For `COMMAND_CLOSE`, the last act of the stream's thread.
         struct {
             void (*function)(void *);
             void *user;
         } callback;
+        const anydsl_context_t *context; // To begin, or NULL to end the current one.
     };
 };
 
@@ -59,19 +68,19 @@ static inline struct mark *command_mark(const struct command *command)
 
 static inline bool command_is_copy(const struct command *command)
 {
-    return command->kind == COMMAND_COPY || command->kind == COMMAND_TRANSFER;
+    return command->kind == COMMAND_COPY || command->kind == COMMAND_HOST_COPY;
 }
 
-/// Whether the host runs the command on whatever stream it is, once the queue has caught up.
 static inline bool command_runs_on_host(const struct command *command)
 {
-    return command->kind == COMMAND_CALLBACK || command->kind == COMMAND_TRANSFER ||
-           command->kind == COMMAND_HOST;
+    return command->kind >= COMMAND_HOST_KERNEL;
 }
 
-/// Whether the stream's driver takes the command without the caller having to wait for anything.
-bool command_is_direct(const struct stream *stream, const struct command *command);
-
-/// Runs a command, or hands it to the driver. One thread at a time does so for each stream: the
-/// submitter while the backlog is empty, else the stream's own.
-anydsl_status_t command_run(struct stream *stream, const struct command *command);
+/// Notes that the command's outputs are spoiled by `failure`, or written if that is NULL.
+static inline void command_note_outcome(const struct command *command, struct failure *failure)
+{
+    if (command->kind == COMMAND_LAUNCH)
+        spoiled_note_launch(&command->launch, failure);
+    else if (command_is_copy(command))
+        spoiled_note_copy(&command->copy, failure);
+}

@@ -1,17 +1,35 @@
 #include "core/stream/mark.h"
 
-#include "base/clock.h"
-#include "core/stream/stream.h"
+#include "os/clock.h"
+#include "os/fork.h"
+#include "os/thread.h"
 
 enum { MARKS_PER_BATCH = 32 }; // Enough for a stream's back-pressure and synchronization.
 
 // Drivers may skip the notice of a failed mark, and none promises how soon a notice comes. So a
-// waiter also looks after a share of the time that it has waited, and at least this often.
+// thread that expects one also polls: after a quarter of the time that it has waited, or this long.
 #define NOTICE_TIMEOUT_NS (50 * NS_PER_MS)
 enum { PAUSES_PER_WAIT = 4 };
-// Without notices, a waiter polls without pause while a sleep would add much to the wait.
+// Without notices, it polls without pause at first, when a sleep would add much to the wait.
 #define BUSY_POLL_NS NS_PER_MS
 #define POLL_INTERVAL_NS (50 * NS_PER_US)
+
+struct mark {
+    struct notice notice;
+    struct mark_pool *pool;
+    uint64_t ticket;
+    int32_t stream_id;
+    uint32_t generation; // Of the process that queued it.
+    bool is_adopted;     // Such a mark is freed.
+    atomic_uint references;
+    _Atomic enum mark_state state;
+    void *native; // Set before it leaves the backlog. NULL if the driver refused it.
+    _Atomic(struct failure *) failure;
+    struct event_count changed;
+    atomic_bool notice_requested, notice_expected;
+    struct host_time host_time;
+    struct mark *next_free;
+};
 
 static void deliver_notice(struct notice *notice)
 {
@@ -22,59 +40,72 @@ static void deliver_notice(struct notice *notice)
 
 static void recycle(struct mark *mark)
 {
-    _Atomic(struct mark *) *free_marks = &mark->stream->free_marks;
-    struct mark *first = atomic_load_explicit(free_marks, memory_order_relaxed);
+    struct mark *first = atomic_load_explicit(&mark->pool->free, memory_order_relaxed);
     do
         mark->next_free = first;
-    while (!atomic_compare_exchange_weak(free_marks, &first, mark));
+    while (!atomic_compare_exchange_weak(&mark->pool->free, &first, mark));
 }
 
-bool mark_add_batch(struct stream *stream)
+static bool add_batch(struct mark_pool *pool)
 {
     struct mark *batch = calloc(MARKS_PER_BATCH, sizeof *batch);
     for (size_t i = 0; batch && i < MARKS_PER_BATCH; i++) {
         batch[i].notice.deliver = deliver_notice;
-        batch[i].stream = stream;
-        batch[i].pooled = true;
+        batch[i].pool = pool;
         recycle(&batch[i]);
     }
     return batch != NULL;
 }
 
-struct mark *mark_create(struct stream *stream, uint64_t ticket)
+void mark_pool_init(struct mark_pool *pool, struct stream *stream, struct device *device,
+                    struct queue *queue, struct waiter *waiter)
 {
-    if (!stream->free_marks && !mark_add_batch(stream))
+    *pool = (struct mark_pool){stream, device, queue, waiter, NULL};
+    // If this fails, the first mark tries again.
+    add_batch(pool);
+}
+
+struct mark *mark_create(struct mark_pool *pool, int32_t stream_id, uint64_t ticket)
+{
+    if (!pool->free && !add_batch(pool))
         return NULL;
     // Only the holder of the stream's lock takes marks, so the first cannot leave and come back.
-    struct mark *mark = stream->free_marks;
-    while (!atomic_compare_exchange_weak(&stream->free_marks, &mark, mark->next_free))
+    struct mark *mark = pool->free;
+    while (!atomic_compare_exchange_weak(&pool->free, &mark, mark->next_free))
         continue;
 
     mark->ticket = ticket;
-    mark->stream_id = stream->latest_id;
+    mark->stream_id = stream_id;
     mark->generation = fork_generation;
     mark->native = NULL;
-    mark->host_ns = mark->error_ns = 0;
+    mark->host_time = (struct host_time){0};
     atomic_store_explicit(&mark->references, 1, memory_order_relaxed);
-    atomic_store_explicit(&mark->state, MARK_QUEUED, memory_order_relaxed);
+    atomic_store_explicit(&mark->state, MARK_IN_BACKLOG, memory_order_relaxed);
     atomic_store_explicit(&mark->failure, NULL, memory_order_relaxed);
     atomic_store_explicit(&mark->notice_requested, false, memory_order_relaxed);
     atomic_store_explicit(&mark->notice_expected, false, memory_order_relaxed);
     return mark;
 }
 
-struct mark *mark_adopt(struct stream *stream, void *native)
+struct mark *mark_adopt(struct mark_pool *pool, void *native)
 {
-    struct mark *mark = calloc(1, sizeof *mark);
-    if (!mark) {
-        stream->device->platform->mark_drop(stream->device->native, native);
-        return NULL;
-    }
-    mark->stream = stream;
-    mark->generation = fork_generation;
-    mark->native = native;
-    atomic_init(&mark->references, 1);
-    atomic_init(&mark->state, MARK_ISSUED);
+    struct mark *mark = malloc(sizeof *mark);
+    if (mark)
+        *mark = (struct mark){.pool = pool,
+                              .generation = fork_generation,
+                              .is_adopted = true,
+                              .references = 1,
+                              .state = MARK_ISSUED,
+                              .native = native};
+    else
+        pool->device->platform->mark_drop(pool->device->native, native);
+    return mark;
+}
+
+struct mark *mark_retain(struct mark *mark)
+{
+    if (mark)
+        atomic_fetch_add_explicit(&mark->references, 1, memory_order_relaxed);
     return mark;
 }
 
@@ -82,14 +113,49 @@ void mark_release(struct mark *mark)
 {
     if (!mark || atomic_fetch_sub(&mark->references, 1) != 1)
         return;
-    const struct device *device = mark->stream->device;
+    const struct device *device = mark->pool->device;
     if (mark->native && !device->inherited)
         device->platform->mark_drop(device->native, mark->native);
     failure_release(mark->failure);
-    if (mark->pooled)
-        recycle(mark);
-    else
+    if (mark->is_adopted)
         free(mark);
+    else
+        recycle(mark);
+}
+
+struct stream *mark_stream(const struct mark *mark)
+{
+    return mark->pool->stream;
+}
+
+struct device *mark_device(const struct mark *mark)
+{
+    return mark->pool->device;
+}
+
+struct waiter *mark_waiter(const struct mark *mark)
+{
+    return mark->pool->waiter;
+}
+
+uint64_t mark_ticket(const struct mark *mark)
+{
+    return mark->ticket;
+}
+
+int32_t mark_stream_id(const struct mark *mark)
+{
+    return mark->stream_id;
+}
+
+struct failure *mark_failure(const struct mark *mark)
+{
+    return mark->failure;
+}
+
+enum mark_state mark_state(const struct mark *mark)
+{
+    return mark->state;
 }
 
 /// Takes over `failure`, unless the mark has one.
@@ -108,32 +174,31 @@ static void set_state(struct mark *mark, enum mark_state state)
 
 void mark_issue(struct mark *mark, struct failure *failure)
 {
-    struct stream *stream = mark->stream;
-    struct device *device = stream->device;
+    struct queue *queue = mark->pool->queue;
+    struct device *device = mark->pool->device;
+    const struct platform *platform = device->platform;
     attach_failure(mark, failure_retain(failure));
-    if (device_is_host(device)) {
-        mark->host_ns = clock_ns();
-    } else {
-        anydsl_status_t status = device_check(device);
-        if (status == ANYDSL_OK)
-            status = device_result(device, device->platform->mark(stream->queue, &mark->native));
-        if (status == ANYDSL_OK) {
-            set_state(mark, MARK_ISSUED);
-            return;
-        }
+    anydsl_status_t status = device_check(device);
+    if (status == ANYDSL_OK)
+        status = device_result(device, platform->mark(queue_native(queue), &mark->native));
+    if (status == ANYDSL_OK && !platform->is_synchronous) {
+        set_state(mark, MARK_ISSUED);
+        return;
+    }
+    if (status != ANYDSL_OK) {
         mark->native = NULL;
         attach_failure(mark, failure_capture(status));
-        // A done mark vouches for all earlier work, with or without the driver's help.
-        stream_finish_queue(stream, mark->ticket);
     }
-    stream_advance(stream, mark->ticket);
+    // A done mark vouches for all earlier work, with or without the driver's help.
+    queue_finish(queue, mark->ticket);
     set_state(mark, MARK_DONE);
 }
 
-bool mark_may_have_unreported(const struct mark *mark)
+anydsl_status_t mark_order_before(const struct mark *mark, const struct queue *queue)
 {
-    // A stream gives up its id before it leaves its notes to the device.
-    return mark->stream->unreported > 0 || mark->stream->id != mark->stream_id;
+    if (queue == mark->pool->queue)
+        return ANYDSL_OK;
+    return mark->pool->device->platform->queue_wait(queue_native(queue), mark->native);
 }
 
 bool mark_poll(struct mark *mark)
@@ -141,10 +206,10 @@ bool mark_poll(struct mark *mark)
     enum mark_state state = mark->state;
     if (state == MARK_DONE)
         return true;
-    struct device *device = mark->stream->device;
+    struct device *device = mark->pool->device;
     if (mark->generation != fork_generation) {
         attach_failure(mark, failure_capture(fail_before_fork()));
-    } else if (state == MARK_QUEUED) {
+    } else if (state == MARK_IN_BACKLOG) {
         return false;
     } else {
         bool done = false;
@@ -156,7 +221,7 @@ bool mark_poll(struct mark *mark)
             return false;
         if (!done)
             attach_failure(mark, failure_retain(device->lost));
-        stream_advance(mark->stream, mark->ticket);
+        queue_advance(mark->pool->queue, mark->ticket);
     }
     set_state(mark, MARK_DONE);
     return true;
@@ -164,7 +229,7 @@ bool mark_poll(struct mark *mark)
 
 static void request_notice(struct mark *mark)
 {
-    const struct device *device = mark->stream->device;
+    const struct device *device = mark->pool->device;
     if (!device->platform->mark_notify || atomic_exchange(&mark->notice_requested, true))
         return;
     mark->notice_expected = true;
@@ -175,7 +240,7 @@ static void request_notice(struct mark *mark)
 bool mark_is_soon_issued(const struct mark *mark)
 {
     struct spin spin = {0};
-    while (mark->state == MARK_QUEUED)
+    while (mark->state == MARK_IN_BACKLOG)
         if (!spin_again(&spin))
             return false;
     return true;
@@ -184,9 +249,9 @@ bool mark_is_soon_issued(const struct mark *mark)
 /// Whether the mark left the backlog before the deadline.
 static bool sleep_until_issued(struct mark *mark, uint64_t deadline_ns)
 {
-    while (mark->state == MARK_QUEUED) {
+    while (mark->state == MARK_IN_BACKLOG) {
         uint32_t token = event_count_prepare(&mark->changed);
-        if (mark->state != MARK_QUEUED)
+        if (mark->state != MARK_IN_BACKLOG)
             break;
         if (clock_ns() >= deadline_ns)
             return false;
@@ -198,14 +263,15 @@ static bool sleep_until_issued(struct mark *mark, uint64_t deadline_ns)
 static bool is_issued(const struct wait *wait)
 {
     const struct mark *mark = wait->object;
-    return mark->state != MARK_QUEUED;
+    return mark->state != MARK_IN_BACKLOG;
 }
 
 anydsl_status_t mark_wait_issued(struct mark *mark)
 {
-    if (mark_is_soon_issued(mark))
+    // In a forked child, polling finds that it was cancelled.
+    if (mark->generation != fork_generation || mark_is_soon_issued(mark))
         return ANYDSL_OK;
-    struct wait wait = {.awaited = &mark->stream->waiter, .is_over = is_issued, .object = mark};
+    struct wait wait = {.awaited = mark->pool->waiter, .is_over = is_issued, .object = mark};
     TRY(wait_begin(&wait));
     sleep_until_issued(mark, NO_DEADLINE);
     wait_end(&wait);
@@ -236,13 +302,28 @@ bool mark_wait(struct mark *mark, uint64_t deadline_ns)
         if (sleeps)
             event_count_wait(&mark->changed, token, min_u64(deadline_ns, now + pause_ns));
         else
-            sched_yield();
+            thread_yield();
     }
 }
 
-anydsl_status_t mark_await(struct mark *mark)
+anydsl_status_t mark_elapsed(const struct mark *start, const struct mark *end, int64_t *ns)
 {
-    TRY(mark_wait_issued(mark));
-    mark_wait(mark, NO_DEADLINE);
-    return ANYDSL_OK;
+    struct device *device = start->pool->device;
+    *ns = 0;
+    if (start == end)
+        return ANYDSL_OK;
+    return device_result(
+        device, device->platform->mark_elapsed(device->native, start->native, end->native, ns));
+}
+
+struct host_time mark_host_time(const struct mark *mark)
+{
+    const struct platform *platform = mark->pool->device->platform;
+    return platform->mark_time ? (struct host_time){.ns = platform->mark_time(mark->native)}
+                               : mark->host_time;
+}
+
+void mark_set_host_time(struct mark *mark, struct host_time time)
+{
+    mark->host_time = time;
 }

@@ -1,60 +1,64 @@
-// Marks: counted, one-shot points in a stream. Events, waits and back-pressure are built on them.
+// Marks: one-shot fences in a stream, each with a timestamp. Events, waits and back-pressure are
+// built on them. A mark is first in the stream's backlog, then issued to the driver, and then done.
 #pragma once
 
-#include "base/wait.h"
-#include "platforms/platform.h"
+#include "core/stream/queue.h"
+#include "sched/waiter.h"
 
+/// Reference-counted.
+struct mark;
 struct stream;
 
-enum mark_state {
-    MARK_QUEUED, // In the stream's backlog.
-    MARK_ISSUED, // The driver has it.
-    MARK_DONE,
+/// A time on the host's clock, and by how much it may be off.
+struct host_time {
+    uint64_t ns, error_ns;
 };
 
-struct mark {
-    struct notice notice;
+/// The marks of one stream. They are never freed, so a driver's late notice does no harm.
+struct mark_pool {
     struct stream *stream;
-    uint64_t ticket;
-    int32_t stream_id;   // The stream may serve another id later.
-    uint32_t generation; // Of the process that queued it.
-    bool pooled;
-    atomic_uint references;
-    _Atomic enum mark_state state;
-    void *native;                      // Set before it leaves `MARK_QUEUED`; NULL on the host.
-    _Atomic(struct failure *) failure; // Of the work before it.
-    struct event_count changed;
-    atomic_bool notice_requested, notice_expected;
-    uint64_t host_ns, error_ns; // On the host, set before `MARK_DONE`. Else the timeline's.
-    struct mark *next_free;
+    struct device *device;
+    struct queue *queue;
+    struct waiter *waiter;
+    _Atomic(struct mark *) free;
 };
 
-/// Grows the stream's pool by enough marks for its own use. False without memory.
-bool mark_add_batch(struct stream *stream);
+/// Allocates enough marks for the stream's own use, so that no launch has to.
+void mark_pool_init(struct mark_pool *pool, struct stream *stream, struct device *device,
+                    struct queue *queue, struct waiter *waiter);
 
-/// A queued mark from the stream's pool, or NULL. Needs the stream's lock. Pooled marks are never
-/// freed, so a driver's late notice does no harm.
-struct mark *mark_create(struct stream *stream, uint64_t ticket);
+/// A mark for the command with `ticket`, or NULL without memory. Needs the stream's lock.
+struct mark *mark_create(struct mark_pool *pool, int32_t stream_id, uint64_t ticket);
 
 /// Wraps a driver's mark, to be polled but not waited for. Without memory, drops it and gives NULL.
-struct mark *mark_adopt(struct stream *stream, void *native);
+struct mark *mark_adopt(struct mark_pool *pool, void *native);
 
-static inline struct mark *mark_retain(struct mark *mark)
-{
-    if (mark)
-        atomic_fetch_add_explicit(&mark->references, 1, memory_order_relaxed);
-    return mark;
-}
-
-/// Takes NULL.
+/// Both take NULL.
+struct mark *mark_retain(struct mark *mark);
 void mark_release(struct mark *mark);
 
-/// Hands a mark to the driver or, on the host, completes it. For whoever runs the stream's
-/// commands. `failure` is that of the work before it, or NULL.
+struct stream *mark_stream(const struct mark *mark);
+struct device *mark_device(const struct mark *mark);
+uint64_t mark_ticket(const struct mark *mark);
+
+/// The id that its stream had. The stream may have been reused since.
+int32_t mark_stream_id(const struct mark *mark);
+
+/// The failure of the work before it, or NULL. It belongs to the mark.
+struct failure *mark_failure(const struct mark *mark);
+
+enum mark_state { MARK_IN_BACKLOG, MARK_ISSUED, MARK_DONE };
+
+/// As far as is known without asking the driver.
+enum mark_state mark_state(const struct mark *mark);
+
+// These two are for whoever runs a stream's commands.
+
+/// Hands a mark to the driver. `failure` is that of the work before it, or NULL.
 void mark_issue(struct mark *mark, struct failure *failure);
 
-/// Whether some thread may have yet to be told of a failure on the mark's stream.
-bool mark_may_have_unreported(const struct mark *mark);
+/// Has the driver order the later work of `queue` after an issued mark of the same device.
+anydsl_status_t mark_order_before(const struct mark *mark, const struct queue *queue);
 
 /// The failure, in a forked child, of work that was unfinished at the fork.
 #define fail_before_fork() fail(ANYDSL_CANCELLED, "work queued before fork runs in the parent only")
@@ -68,9 +72,19 @@ bool mark_wait(struct mark *mark, uint64_t deadline_ns);
 /// Whether the mark leaves the backlog within a brief spin.
 bool mark_is_soon_issued(const struct mark *mark);
 
+/// What has to go on for the mark to leave the backlog.
+struct waiter *mark_waiter(const struct mark *mark);
+
 /// Waits until the mark has left the backlog, after which it depends on the driver alone. Fails if
 /// that would deadlock.
 anydsl_status_t mark_wait_issued(struct mark *mark);
 
-/// Waits until the mark is done. Fails if that would deadlock.
-anydsl_status_t mark_await(struct mark *mark);
+// The rest is for done marks without a failure.
+
+/// The time between two marks of one device, by its own clock. Negative if `end` came first.
+anydsl_status_t mark_elapsed(const struct mark *start, const struct mark *end, int64_t *ns);
+
+/// When it completed. Zero until the device's clock map has said so, if there is one; that map's
+/// lock guards both calls.
+struct host_time mark_host_time(const struct mark *mark);
+void mark_set_host_time(struct mark *mark, struct host_time time);

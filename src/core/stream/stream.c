@@ -1,13 +1,132 @@
 #include "core/stream/stream.h"
 
-#include "base/clock.h"
-#include "core/life/shutdown.h"
-#include "core/stream/mark.h"
+#include "core/device/exit_gate.h"
+#include "core/stream/arena.h"
+#include "core/stream/busy.h"
+#include "os/clock.h"
+#include "os/memory.h"
+#include "os/thread.h"
 
-// A mark costs a driver about as much memory as a launch, and does no work that is worth queueing.
-enum { MARK_LOAD = 2 };
+// Back-pressure: a mark ends each window of commands, and only so many windows may be in flight.
+enum {
+    WINDOW_COUNT = 16,
+    WINDOW_LOAD = 1024, // A command weighs 1, plus 1 for each KiB of arguments.
+    MARK_LOAD = 2,      // It costs a driver as much memory as a launch, and does no work.
+};
 
-anydsl_status_t stream_lock(struct stream *stream, int32_t id)
+struct stream { // NOLINT(clang-analyzer-optin.performance.Padding): it keeps threads apart.
+    struct device *device;
+    struct observer *observer;
+    enum stream_use use;
+    _Atomic int32_t id, latest_id;
+    struct stream *next, *reuse_link;
+    struct failures failures;
+    struct queue queue;
+    struct runner runner;
+    struct backlog backlog;
+
+    // Written under `lock`.
+    _Alignas(CACHE_LINE) struct work_lock lock;
+    _Atomic uint64_t submitter; // The thread that queued last, or `NO_THREAD`.
+    bool has_many_submitters;
+    bool is_wrapped;
+    bool has_context;   // As of the latest command.
+    uint64_t last_work; // The latest ticket that is no mark's or callback's.
+    uint64_t last_callback;
+    struct arena arena;
+    uint32_t oldest_window, window_load;
+    struct mark *windows[WINDOW_COUNT];
+    struct mark *fence; // From `stream_request_fence`.
+    struct pointer_cache pointers;
+
+    _Alignas(CACHE_LINE) struct mark_pool marks;
+    _Alignas(CACHE_LINE) struct busy_entry busy;
+    struct waiter waiter;
+    struct event_count closed;
+};
+
+static _Atomic(struct stream *) all_streams;
+static atomic_bool is_any_fed_by_streams;
+
+struct stream *stream_first(void)
+{
+    return all_streams;
+}
+
+struct stream *stream_next(const struct stream *stream)
+{
+    return stream->next;
+}
+
+struct device *stream_device(const struct stream *stream)
+{
+    return stream->device;
+}
+
+struct observer *stream_observer(const struct stream *stream)
+{
+    return stream->observer;
+}
+
+struct queue *stream_queue(struct stream *stream)
+{
+    return &stream->queue;
+}
+
+struct backlog *stream_backlog(struct stream *stream)
+{
+    return &stream->backlog;
+}
+
+struct pointer_cache *stream_pointers(struct stream *stream)
+{
+    return &stream->pointers;
+}
+
+struct work_lock *stream_lock(struct stream *stream)
+{
+    return &stream->lock;
+}
+
+struct stream **stream_reuse_link(struct stream *stream)
+{
+    return &stream->reuse_link;
+}
+
+int32_t stream_id(const struct stream *stream)
+{
+    return stream->id;
+}
+
+int32_t stream_latest_id(const struct stream *stream)
+{
+    return stream->latest_id;
+}
+
+bool streams_feed_each_other(void)
+{
+    return is_any_fed_by_streams;
+}
+
+bool stream_has_failure(const struct stream *stream)
+{
+    return failures_are_unreported(&stream->failures);
+}
+
+bool stream_is_idle(const struct stream *stream)
+{
+    return queue_is_idle(&stream->queue) && !stream_has_failure(stream);
+}
+
+bool stream_needs_no_wait(const struct stream *stream)
+{
+    return stream_is_idle(stream) && !queue_is_shared(&stream->queue);
+}
+
+// ---- Submitting ---------------------------------------------------------------------------------
+
+/// Locks the stream if it is still `id`.
+static anydsl_status_t lock_as(struct stream *stream, int32_t id)
 {
     work_lock(&stream->lock);
     if (stream->id == id)
@@ -16,41 +135,49 @@ anydsl_status_t stream_lock(struct stream *stream, int32_t id)
     return fail(ANYDSL_INVALID_HANDLE, "stream %d was destroyed", id);
 }
 
-static anydsl_status_t start_command(struct stream *stream, enum command_kind kind, size_t extra,
-                                     struct command **result)
+/// NULL without memory.
+static inline struct command *start_command(struct stream *stream, enum command_kind kind,
+                                            size_t extra)
 {
-    uint64_t ticket = atomic_load_explicit(&stream->submitted, memory_order_relaxed) + 1;
-    size_t size = command_size(extra);
+    const uint64_t ticket = queue_submitted(&stream->queue) + 1;
+    const size_t size = align_up(sizeof(struct command) + extra, ARENA_ALIGNMENT);
     struct command *command = arena_take(&stream->arena, size, ticket);
     if (!command) {
-        uint64_t reusable = stream->progress.passed;
-        if (!backlog_is_empty(stream))
-            reusable = min_u64(reusable, stream->left_backlog);
+        const uint64_t reusable =
+            min_u64(queue_passed(&stream->queue), backlog_left_through(&stream->backlog));
         command = arena_take_from_next_chunk(&stream->arena, size, ticket, reusable);
         if (!command)
-            return fail_memory();
+            return NULL;
     }
-    stream_number(stream, command, kind, ticket);
-    *result = command;
-    return ANYDSL_OK;
+    command->ticket = ticket;
+    command->thread = atomic_load_explicit(&stream->submitter, memory_order_relaxed);
+    command->kind = kind;
+    command->outlives_issue = false;
+    queue_set_submitted(&stream->queue, ticket);
+    return command;
 }
 
 static void take_back(struct stream *stream, struct command *command)
 {
-    stream->submitted = command->ticket - 1;
+    queue_set_submitted(&stream->queue, command->ticket - 1);
     arena_undo(&stream->arena, command);
 }
 
-static anydsl_status_t submit(struct stream *stream, struct command *command)
+inline bool stream_would_run_now(const struct stream *stream, const struct command *command)
 {
     // In this order, a burst on the host never reads what the stream's thread writes.
-    if (command_is_direct(stream, command) && backlog_is_empty(stream)) {
-        anydsl_status_t status = command_run(stream, command);
+    return runner_can_run_now(&stream->runner, command) && backlog_is_empty(&stream->backlog);
+}
+
+static inline anydsl_status_t submit(struct stream *stream, struct command *command)
+{
+    if (stream_would_run_now(stream, command)) {
+        const anydsl_status_t status = runner_run(&stream->runner, command);
         if (!command->outlives_issue)
             arena_undo(&stream->arena, command);
         return status;
     }
-    anydsl_status_t status = backlog_push(stream, command);
+    const anydsl_status_t status = backlog_add(&stream->backlog, command);
     if (status != ANYDSL_OK)
         take_back(stream, command);
     return status;
@@ -58,15 +185,12 @@ static anydsl_status_t submit(struct stream *stream, struct command *command)
 
 anydsl_status_t stream_mark_locked(struct stream *stream, struct mark **result)
 {
-    struct mark *mark = mark_create(stream, stream->submitted + 1);
-    if (!mark)
-        return fail_memory();
-    struct command *command = NULL;
-    anydsl_status_t status = start_command(stream, COMMAND_MARK, 0, &command);
-    if (status == ANYDSL_OK) {
+    struct mark *mark =
+        mark_create(&stream->marks, stream->latest_id, queue_submitted(&stream->queue) + 1);
+    struct command *command = mark ? start_command(stream, COMMAND_MARK, 0) : NULL;
+    if (command)
         command->mark = mark;
-        status = submit(stream, command);
-    }
+    const anydsl_status_t status = command ? submit(stream, command) : fail_memory();
     if (status == ANYDSL_OK)
         *result = mark;
     else
@@ -85,14 +209,14 @@ static anydsl_status_t make_room(struct stream *stream, int32_t id)
         if (*oldest && !mark_poll(*oldest) && may_wait) {
             struct mark *mark = mark_retain(*oldest);
             work_unlock(&stream->lock);
-            may_wait = mark_await(mark) == ANYDSL_OK;
+            may_wait = mark_wait_issued(mark) == ANYDSL_OK && mark_wait(mark, NO_DEADLINE);
             mark_release(mark);
-            TRY(stream_lock(stream, id));
+            TRY(lock_as(stream, id));
             continue;
         }
         mark_release(*oldest);
         *oldest = NULL;
-        anydsl_status_t status = stream_mark_locked(stream, oldest);
+        const anydsl_status_t status = stream_mark_locked(stream, oldest);
         if (status != ANYDSL_OK) {
             work_unlock(&stream->lock);
             return status;
@@ -103,45 +227,61 @@ static anydsl_status_t make_room(struct stream *stream, int32_t id)
     return ANYDSL_OK;
 }
 
-/// Locks the stream with room for a command that weighs `load`.
-static anydsl_status_t enter(struct stream *stream, int32_t id, uint32_t load)
+static bool was_last_submitter(const struct stream *stream)
 {
-    shutdown_watch_thread();
+    return atomic_load_explicit(&stream->submitter, memory_order_relaxed) == known_thread_id;
+}
+
+/// For the first command of a thread, or of a stream that was idle for long. Needs the lock.
+static void note_submitter(struct stream *stream)
+{
+    if (stream->use == STREAM_SERVICE)
+        return;
+    busy_join(&stream->busy);
+    if (stream->use == STREAM_CREATED && served_stream() && served_stream() != stream)
+        is_any_fed_by_streams = true;
+    const uint64_t last = atomic_exchange(&stream->submitter, thread_id());
+    stream->has_many_submitters |= last != NO_THREAD && last != thread_id();
+}
+
+/// Locks the stream with room for a command that weighs `load`.
+static inline anydsl_status_t enter(struct stream *stream, int32_t id, uint32_t load)
+{
+    if (!was_last_submitter(stream))
+        exit_watch_thread();
     TRY(device_check(stream->device));
-    TRY(stream_lock(stream, id));
+    TRY(lock_as(stream, id));
     if (stream->window_load >= WINDOW_LOAD)
         TRY(make_room(stream, id));
     stream->window_load += load;
-    const uint64_t this_thread = thread_id();
-    if (stream->submitter != this_thread) {
-        busy_join(stream);
-        if (served_stream() && served_stream() != stream && id_is_stream(id))
-            stream->device->streams.is_fed_by_streams = true;
-        stream->has_many_submitters = stream->has_many_submitters || stream->submitter != NO_THREAD;
-        stream->submitter = this_thread;
-    }
+    if (!was_last_submitter(stream) || !busy_is_listed(&stream->busy))
+        note_submitter(stream);
     return ANYDSL_OK;
 }
 
-anydsl_status_t stream_begin_slowly(struct stream *stream, int32_t id, enum command_kind kind,
-                                    size_t extra, struct command **command)
+anydsl_status_t stream_begin(struct stream *stream, int32_t id, enum command_kind kind,
+                             size_t extra, struct command **command)
 {
-    TRY(enter(stream, id, command_load(extra)));
-    atomic_store_explicit(&stream->memory_epoch, memory_epoch, memory_order_relaxed);
-    anydsl_status_t status = start_command(stream, kind, extra, command);
-    if (status != ANYDSL_OK)
-        work_unlock(&stream->lock);
-    return status;
+    TRY(enter(stream, id, 1 + (uint32_t)(extra / KIB)));
+    queue_note_epoch(&stream->queue, memory_epoch);
+    *command = start_command(stream, kind, extra);
+    if (*command)
+        return ANYDSL_OK;
+    work_unlock(&stream->lock);
+    return fail_memory();
 }
 
 anydsl_status_t stream_commit(struct stream *stream, struct command *command)
 {
-    uint64_t *last =
-        command->kind == COMMAND_CALLBACK ? &stream->last_callback : &stream->last_work;
+    // Once it is submitted, the command may be gone.
     const uint64_t ticket = command->ticket;
-    anydsl_status_t status = submit(stream, command);
-    if (status == ANYDSL_OK)
-        *last = ticket;
+    const enum command_kind kind = command->kind;
+    const anydsl_status_t status = submit(stream, command);
+    if (status == ANYDSL_OK) {
+        *(kind == COMMAND_CALLBACK ? &stream->last_callback : &stream->last_work) = ticket;
+        if (kind == COMMAND_CONTEXT)
+            stream->has_context = !stream->has_context;
+    }
     work_unlock(&stream->lock);
     return status;
 }
@@ -152,19 +292,10 @@ void stream_abandon(struct stream *stream, struct command *command)
     work_unlock(&stream->lock);
 }
 
-anydsl_status_t stream_submit_close(struct stream *stream)
-{
-    struct command *command = NULL;
-    busy_join(stream);
-    TRY(start_command(stream, COMMAND_CLOSE, 0, &command));
-    command->thread = thread_id();
-    return submit(stream, command);
-}
-
 anydsl_status_t stream_mark(struct stream *stream, int32_t id, struct mark **mark)
 {
     TRY(enter(stream, id, MARK_LOAD));
-    anydsl_status_t status = stream_mark_locked(stream, mark);
+    const anydsl_status_t status = stream_mark_locked(stream, mark);
     work_unlock(&stream->lock);
     return status;
 }
@@ -172,16 +303,17 @@ anydsl_status_t stream_mark(struct stream *stream, int32_t id, struct mark **mar
 anydsl_status_t stream_enqueue_wait(struct stream *stream, int32_t id, struct mark *mark)
 {
     // Staying out of the backlog keeps later commands on the direct path.
-    bool same_device = mark->stream->device == stream->device;
-    bool done = same_device ? mark->state == MARK_DONE : mark_poll(mark);
-    const bool may_inherit = mark_may_have_unreported(mark);
-    if (done && !mark->failure && !may_inherit && !stream->observed)
+    const bool is_done =
+        mark_device(mark) == stream->device ? mark_state(mark) == MARK_DONE : mark_poll(mark);
+    const bool may_inherit = stream_may_have_notes(mark);
+    if (is_done && !mark_failure(mark) && !may_inherit && !stream->observer)
         return device_check(stream->device);
     struct command *command = NULL;
     TRY(stream_begin(stream, id, COMMAND_WAIT, 0, &command));
     command->mark = mark;
     if (may_inherit)
-        unreported_inherit(stream, command->ticket, mark);
+        failures_inherit(&stream->failures, command->ticket, mark_stream_id(mark),
+                         mark_ticket(mark));
     return stream_commit(stream, command);
 }
 
@@ -193,4 +325,251 @@ anydsl_status_t stream_enqueue_callback(struct stream *stream, int32_t id, void 
     command->callback.function = function;
     command->callback.user = user;
     return stream_commit(stream, command);
+}
+
+anydsl_status_t stream_enqueue_context(struct stream *stream, int32_t id,
+                                       const anydsl_context_t *context)
+{
+    struct command *command = NULL;
+    TRY(stream_begin(stream, id, COMMAND_CONTEXT, sizeof *context, &command));
+    if (stream->has_context == (context != NULL)) {
+        stream_abandon(stream, command);
+        return fail(ANYDSL_INVALID_ARGUMENT, "%s",
+                    context ? "the stream already has a context: end that one first"
+                            : "the stream has no context: anydsl_begin_context must come first");
+    }
+    command->context = context ? memcpy(command + 1, context, sizeof *context) : NULL;
+    return stream_commit(stream, command);
+}
+
+void stream_request_fence(struct stream *stream, uint64_t ticket)
+{
+    const struct queue *queue = &stream->queue;
+    // A synchronous platform passes its tickets by itself, but not one that was taken back.
+    const bool passes =
+        stream->device->platform->is_synchronous && queue_submitted(queue) >= ticket;
+    if (passes || queue_passed(queue) >= ticket || stream->device->inherited ||
+        !work_try_lock(&stream->lock))
+        return;
+    if (stream->fence && mark_poll(stream->fence)) {
+        mark_release(stream->fence);
+        stream->fence = NULL;
+    }
+    if (!stream->fence && queue_passed(queue) < ticket && stream->id != STREAM_CLOSED)
+        stream_mark_locked(stream, &stream->fence);
+    work_unlock(&stream->lock);
+}
+
+anydsl_status_t stream_expose(struct stream *stream, int32_t id, anydsl_native_t *native)
+{
+    if (!stream->device->platform->queue_native)
+        return fail(ANYDSL_UNSUPPORTED, "the %s has no native queues",
+                    platform_name((uint32_t)id & ID_PLATFORM_MASK));
+    TRY(lock_as(stream, id));
+    struct mark *mark = NULL;
+    anydsl_status_t status = ANYDSL_OK;
+    if (!backlog_is_empty(&stream->backlog) && stream != served_stream())
+        status = stream_mark_locked(stream, &mark);
+    if (status == ANYDSL_OK) {
+        busy_join(&stream->busy);
+        queue_expose(&stream->queue, native);
+    }
+    work_unlock(&stream->lock);
+    if (mark)
+        status = mark_wait_issued(mark);
+    mark_release(mark);
+    return status;
+}
+
+// ---- What waits need ----------------------------------------------------------------------------
+
+bool stream_can_finish_natively(const struct stream *stream)
+{
+    // Another submitter could keep that wait from ever returning, and it may hide the failure of
+    // work that the user queued.
+    return backlog_is_empty(&stream->backlog) && !stream_has_failure(stream) &&
+           !queue_has_foreign_work(&stream->queue) && !stream->has_many_submitters &&
+           was_last_submitter(stream);
+}
+
+bool stream_may_have_notes(const struct mark *mark)
+{
+    // A stream gives up its id before it leaves its notes to the device.
+    const struct stream *stream = mark_stream(mark);
+    return failures_are_noted(&stream->failures) || stream->id != mark_stream_id(mark);
+}
+
+void stream_resume_after(const struct mark *mark)
+{
+    // Work after the mark may have been skipped, which whoever waits for that must still be told.
+    struct stream *stream = mark_stream(mark);
+    work_lock(&stream->lock);
+    if (stream->last_work <= mark_ticket(mark))
+        failures_resume_after(&stream->failures, queue_submitted(&stream->queue));
+    work_unlock(&stream->lock);
+}
+
+static bool is_closed(const struct wait *wait)
+{
+    return queue_passed(wait->object) >= wait->number;
+}
+
+anydsl_status_t stream_wait_closed(struct stream *stream, uint64_t ticket, uint64_t deadline_ns)
+{
+    struct wait wait = {.awaited = &stream->waiter,
+                        .is_over = is_closed,
+                        .object = &stream->queue,
+                        .number = ticket};
+    if (deadline_ns == NO_DEADLINE && !is_closed(&wait))
+        TRY(wait_begin(&wait));
+    for (;;) {
+        const uint32_t token = event_count_prepare(&stream->closed);
+        if (is_closed(&wait) || clock_ns() >= deadline_ns)
+            break;
+        event_count_wait(&stream->closed, token, deadline_ns);
+    }
+    wait_end(&wait);
+    return ANYDSL_OK;
+}
+
+// ---- Opening and closing ------------------------------------------------------------------------
+
+/// For a stream that has no work left, or whose work stays with a parent process.
+static void forget_work(struct stream *stream)
+{
+    memset(stream->windows, 0, sizeof stream->windows);
+    stream->window_load = 0;
+    stream->fence = NULL;
+    stream->arena = (struct arena){0};
+    stream->submitter = NO_THREAD;
+    stream->has_many_submitters = false;
+    stream->has_context = false;
+    pointer_cache_init(&stream->pointers, stream->device);
+    runner_reset(&stream->runner);
+    backlog_reset(&stream->backlog);
+    queue_forget_work(&stream->queue);
+}
+
+static void reset_in_child(struct stream *stream)
+{
+    const uint64_t passed = queue_passed(&stream->queue);
+    struct failure *cancelled = NULL;
+    // Other devices refuse all of a child's calls.
+    if (stream->device->platform->is_driverless &&
+        passed < max_u64(stream->last_work, stream->last_callback)) {
+        cancelled = failure_capture(fail_before_fork());
+        backlog_spoil(&stream->backlog, passed, cancelled);
+    }
+    failures_after_fork(&stream->failures, queue_submitted(&stream->queue), cancelled);
+    failure_release(cancelled);
+    if (stream->id == STREAM_CLOSED)
+        failures_close(&stream->failures);
+    // Other threads may have been halfway through anything here, so it is left behind, not freed.
+    forget_work(stream);
+}
+
+static void reset_all_in_child(void)
+{
+    if (served_stream())
+        thread_waiter = NULL;
+    for (struct stream *stream = all_streams; stream; stream = stream->next)
+        reset_in_child(stream);
+}
+
+/// NULL without memory.
+static struct stream *create(struct device *device, enum stream_use use,
+                             observer_maker make_observer)
+{
+    static struct fork_hook hook = {.in_child = reset_all_in_child};
+    fork_hook_install(&hook);
+    struct stream *stream = os_aligned_alloc(CACHE_LINE, sizeof *stream);
+    struct observer *observer = stream && make_observer ? make_observer(device) : NULL;
+    if (!stream || (make_observer && !observer)) {
+        os_aligned_free(stream);
+        return NULL;
+    }
+    *stream = (struct stream){.device = device,
+                              .observer = observer,
+                              .use = use,
+                              .id = STREAM_CLOSED,
+                              .waiter.stream = stream};
+    struct queue *queue = &stream->queue;
+    queue_init(queue, device, use == STREAM_DEFAULT && device->platform->default_queue);
+    mark_pool_init(&stream->marks, stream, device, queue, &stream->waiter);
+    runner_init(&stream->runner, device, queue, &stream->marks, &stream->failures, observer);
+    backlog_init(&stream->backlog, &stream->runner, &stream->waiter);
+    busy_init(&stream->busy, stream, &stream->lock, queue, &stream->failures, observer);
+    pointer_cache_init(&stream->pointers, device);
+    if (use != STREAM_SERVICE) {
+        stream->next = all_streams;
+        while (!atomic_compare_exchange_weak(&all_streams, &stream->next, stream))
+            continue;
+    }
+    return stream;
+}
+
+anydsl_status_t stream_open(struct device *device, enum stream_use use, void *wrapped,
+                            observer_maker make_observer, struct stream **stream)
+{
+    if (!*stream)
+        *stream = create(device, use, make_observer);
+    if (!*stream)
+        return fail_memory();
+    (*stream)->is_wrapped = wrapped != NULL;
+    return queue_open(&(*stream)->queue, wrapped);
+}
+
+void stream_set_id(struct stream *stream, int32_t id)
+{
+    work_lock(&stream->lock);
+    if (stream->observer)
+        stream->observer->restart(stream->observer, id);
+    if (stream->is_wrapped) {
+        busy_join(&stream->busy);
+        if (!queue_is_shared(&stream->queue))
+            queue_expose(&stream->queue, NULL);
+    }
+    failures_open(&stream->failures, id);
+    stream->latest_id = id;
+    stream->id = id;
+    work_unlock(&stream->lock);
+}
+
+anydsl_status_t stream_retire(struct stream *stream, int32_t id, void (*closed)(void *),
+                              uint64_t *ticket)
+{
+    TRY(lock_as(stream, id));
+    busy_join(&stream->busy);
+    struct command *command = start_command(stream, COMMAND_CLOSE, 0);
+    if (command) {
+        command->thread = thread_id();
+        command->callback.function = closed;
+        command->callback.user = stream;
+        // The user may destroy a wrapped queue as soon as the call returns.
+        *ticket = stream->is_wrapped && stream != served_stream() ? command->ticket : 0;
+    }
+    const anydsl_status_t status = command ? submit(stream, command) : fail_memory();
+    if (status == ANYDSL_OK)
+        stream->id = STREAM_CLOSED;
+    work_unlock(&stream->lock);
+    return status;
+}
+
+void stream_close(struct stream *stream)
+{
+    if (stream->observer)
+        stream->observer->publish(stream->observer);
+    queue_wait_unpinned(&stream->queue);
+
+    work_lock(&stream->lock);
+    for (size_t i = 0; i < WINDOW_COUNT; i++)
+        mark_release(stream->windows[i]);
+    mark_release(stream->fence);
+    queue_close(&stream->queue);
+    arena_free(&stream->arena);
+    pointer_cache_free(&stream->pointers);
+    failures_close(&stream->failures);
+    forget_work(stream);
+    work_unlock(&stream->lock);
+    event_count_notify(&stream->closed);
 }

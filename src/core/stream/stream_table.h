@@ -1,24 +1,22 @@
-// The streams of one device, by id.
+// The streams of one device: creating and destroying them, and finding one by its id.
 #pragma once
 
-#include "base/error.h"
-#include "base/wait.h"
+#include "core/stream/stream.h"
 
-#include <stdatomic.h>
+/// `make_observer` is NULL unless commands are timed. Gives NULL without memory.
+struct stream_table *stream_table_create(struct device *device, observer_maker make_observer);
 
-enum { MAX_STREAMS = 4096 };
+/// Opens the device's default or service stream. May be tried again.
+anydsl_status_t stream_table_open_own(struct stream_table *table, enum stream_use use,
+                                      struct stream **stream);
 
-struct stream;
+/// `wrapped` is the user's queue, or NULL.
+anydsl_status_t stream_create(struct stream_table *table, void *wrapped, int32_t *id);
+anydsl_status_t stream_destroy(struct stream *stream, int32_t id);
 
-/// Starts zeroed. Read without a lock.
-struct stream_table {
-    struct stream *first_free;
-    _Atomic uint64_t serials_issued;
-    atomic_int closing;            // Destroyed, with work left.
-    atomic_bool is_fed_by_streams; // One stream's work has queued some on a created one here.
-    struct event_count one_closed;
-    _Atomic(struct stream *) slots[MAX_STREAMS]; // By serial number, modulo their count.
-};
+// These two take the id of a created stream, and no lock.
 
-/// Whether a stream's id was ever given out.
+/// NULL unless it is live.
+struct stream *stream_table_find(const struct stream_table *table, int32_t id);
+
 bool stream_table_has_issued(const struct stream_table *table, int32_t id);

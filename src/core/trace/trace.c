@@ -1,18 +1,11 @@
 #include "core/trace/trace.h"
 
 #include "base/environment.h"
-#include "base/file.h"
-#include "base/fork.h"
 #include "base/thread.h"
-#include "core/life/shutdown.h"
-#include "core/timing/span.h"
-#include "core/trace/trace_format.h"
-
-#include <errno.h>
-#include <fcntl.h>
-#include <string.h>
-#include <sys/file.h>
-#include <unistd.h>
+#include "core/device/exit_gate.h"
+#include "os/file.h"
+#include "os/fork.h"
+#include "os/process.h"
 
 enum {
     BUFFER_EVENTS = 8192,
@@ -26,6 +19,7 @@ static const char trailer[] = "\n]\n";
 _Atomic enum trace_state trace_state;
 static atomic_bool finishing;
 static atomic_uint tracks;
+static void (*_Atomic collector)(void);
 
 static struct leaf_lock buffer_lock;
 static struct trace_event *buffer;
@@ -34,28 +28,33 @@ static atomic_bool worth_writing;
 
 // Guarded by `file_lock`, which is taken before `buffer_lock`.
 static struct work_lock file_lock;
-static int file = -1;
-static off_t events_end; // Where the trailer starts.
+static os_file_t file;
+static bool has_file;
+static uint64_t events_end; // Where the trailer starts.
 static struct trace_event *spare_buffer;
 static struct text json;
+
+static void close_file(void)
+{
+    os_file_close(file);
+    has_file = false;
+}
 
 /// Writes `json` over the trailer, with a new one. If that fails, ends the trace where it was.
 static void write_json(void)
 {
     text_append_string(&json, trailer);
-    errno = ENOMEM;
-    if (!json.failed && lseek(file, events_end, SEEK_SET) >= 0 &&
-        file_write_all(file, json.data, json.size)) {
-        events_end += (off_t)(json.size - strlen(trailer));
+    const int error =
+        json.failed ? ENOMEM : os_file_write_at(file, events_end, json.data, json.size);
+    if (error == 0) {
+        events_end += json.size - strlen(trailer);
         json.size = 0;
         return;
     }
-    const char *cause = strerror(errno);
-    bool repaired = ftruncate(file, events_end) == 0 &&
-                    pwrite(file, trailer, strlen(trailer), events_end) == (ssize_t)strlen(trailer);
-    warn("the trace ends here%s: %s", repaired ? "" : ", unfinished", cause);
-    close(file);
-    file = -1;
+    const bool repaired = os_file_truncate(file, events_end) == 0 &&
+                          os_file_write_at(file, events_end, trailer, strlen(trailer)) == 0;
+    warn("the trace ends here%s: %s", repaired ? "" : ", unfinished", strerror(error));
+    close_file();
     text_free(&json);
     trace_state = TRACE_OFF;
 }
@@ -73,17 +72,28 @@ void trace_flush(void)
     buffered = 0;
     worth_writing = false;
     leaf_unlock(&buffer_lock);
-    if (count > 0 && file >= 0) {
-        trace_format_events(&json, (uint32_t)getpid(), events, count);
+    if (count > 0 && has_file) {
+        trace_format_events(&json, os_process_id(), events, count);
         write_json();
     }
     work_unlock(&file_lock);
 }
 
-void trace_flush_in_spare_time(void)
+bool trace_is_worth_flushing(void)
 {
-    if (atomic_load_explicit(&worth_writing, memory_order_relaxed))
-        trace_flush();
+    return atomic_load_explicit(&worth_writing, memory_order_relaxed);
+}
+
+void trace_set_collector(void (*collect)(void))
+{
+    collector = collect;
+}
+
+static void collect_events(void)
+{
+    void (*collect)(void) = collector;
+    if (collect)
+        collect();
 }
 
 void trace_add(const struct trace_event *event)
@@ -105,7 +115,7 @@ void trace_add_to_thread(uint64_t start_ns, enum trace_category category, const 
                          uint64_t detail)
 {
     uint64_t end_ns = clock_ns();
-    trace_add(&(struct trace_event){name, start_ns, end_ns, detail, (uint32_t)gettid(), category});
+    trace_add(&(struct trace_event){name, start_ns, end_ns, detail, thread_system_id(), category});
 }
 
 uint32_t trace_add_track(int32_t stream_id)
@@ -118,6 +128,9 @@ uint32_t trace_add_track(int32_t stream_id)
 
 void trace_finish(void)
 {
+    if (trace_state != TRACE_ON)
+        return;
+    collect_events();
     finishing = true;
     trace_flush();
 }
@@ -126,30 +139,12 @@ static void *write_regularly(void *unused)
 {
     (void)unused;
     for (;;) {
-        nanosleep(&(struct timespec){.tv_nsec = WRITE_INTERVAL_NS}, NULL);
+        sleep_ns(WRITE_INTERVAL_NS);
         if (finishing || trace_state == TRACE_OFF)
             return NULL;
-        span_collect_all();
+        collect_events();
         trace_flush();
     }
-}
-
-/// Opens and empties a file, unless another process is tracing to it.
-static int open_exclusively(const struct text *path)
-{
-    errno = ENOMEM;
-    // Opening a pipe would wait for its reader.
-    const int flags = O_WRONLY | O_CREAT | O_CLOEXEC | O_NONBLOCK;
-    int descriptor = path->failed ? -1 : open(path->data, flags, 0666);
-    if (descriptor < 0)
-        return -1;
-    bool taken = flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
-    if (!taken && ftruncate(descriptor, 0) == 0)
-        return descriptor;
-    int error = errno;
-    close(descriptor);
-    errno = error;
-    return -1;
 }
 
 static bool open_file(const char *pattern)
@@ -157,7 +152,7 @@ static bool open_file(const char *pattern)
     struct text path = {0};
     for (const char *at = pattern; *at; at++) {
         if (at[0] == '%' && at[1] == 'p') {
-            text_printf(&path, "%d", getpid());
+            text_printf(&path, "%u", os_process_id());
             at++;
         } else if (at[0] == '%' && at[1] == 'r') {
             const int rank = trace_rank();
@@ -167,16 +162,18 @@ static bool open_file(const char *pattern)
             text_append(&path, at, 1);
         }
     }
-    file = open_exclusively(&path);
-    if (file < 0 && errno == EWOULDBLOCK) {
-        text_printf(&path, ".%d", getpid());
-        file = open_exclusively(&path);
+    int error = path.failed ? ENOMEM : os_file_open_locked(path.data, &file);
+    // Another process is tracing to it.
+    if (error == EBUSY) {
+        text_printf(&path, ".%u", os_process_id());
+        error = path.failed ? ENOMEM : os_file_open_locked(path.data, &file);
     }
-    if (file < 0)
+    if (error != 0)
         warn("cannot write the trace '%s': %s", text_string(&path),
-             errno == ENXIO || errno == EINVAL ? "not a regular file" : strerror(errno));
+             error == EINVAL ? "not a regular file" : strerror(error));
     text_free(&path);
-    return file >= 0;
+    has_file = error == 0;
+    return has_file;
 }
 
 /// Needs `file_lock`.
@@ -193,23 +190,22 @@ static bool begin_trace(const char *pattern)
     if (!open_file(pattern))
         return false;
     events_end = 0;
-    trace_format_header(&json, (uint32_t)getpid());
+    trace_format_header(&json, os_process_id());
     write_json();
-    if (file < 0)
+    if (!has_file)
         return false;
     if (thread_start("anydsl-trace", write_regularly, NULL) != ANYDSL_OK)
         warn("the trace is written only when the program waits: %s", error_message());
-    shutdown_watch();
+    exit_watch();
     return true;
 }
 
 /// A child gets a file of its own, once it has something to put there.
 static void leave_parents_trace(void)
 {
-    if (file < 0)
+    if (!has_file)
         return;
-    close(file);
-    file = -1;
+    close_file();
     buffered = 0;
     // A thread that was writing may have left it in any state.
     if (file_lock.word != 0)

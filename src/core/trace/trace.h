@@ -3,31 +3,11 @@
 // program waits for a stream, ten times a second, and at exit.
 #pragma once
 
-#include "base/clock.h"
+#include "core/trace/trace_event.h"
+#include "os/clock.h"
 
 #include <stdatomic.h>
 #include <stdbool.h>
-
-enum trace_category {
-    TRACE_KERNEL,
-    TRACE_COPY,
-    TRACE_CALLBACK,
-    TRACE_WAIT,
-    TRACE_RECORD,
-    TRACE_COMPILE,
-    TRACE_LOOP,
-    TRACE_TRACK, // Not a slice: it names the stream's track.
-};
-
-struct trace_event {
-    const char *name; // Lives until the process ends.
-    uint64_t start_ns, end_ns;
-    // Bytes of a copy, items of a loop, the id of a track's stream, or the arrow that leads from a
-    // record to a wait.
-    uint64_t detail;
-    uint32_t track;
-    enum trace_category category;
-};
 
 enum trace_state { TRACE_UNDECIDED, TRACE_OFF, TRACE_ON };
 extern _Atomic enum trace_state trace_state;
@@ -65,9 +45,12 @@ uint32_t trace_add_track(int32_t stream_id);
 /// Writes what the buffer holds.
 void trace_flush(void);
 
-/// Flushes if that is worth a system call, for a thread that has nothing else to do. It shortens
-/// the flush that the program's next wait has to make.
-void trace_flush_in_spare_time(void);
+/// Whether a thread that has nothing else to do should flush, which shortens the flush that the
+/// program's next wait has to make.
+bool trace_is_worth_flushing(void);
+
+/// Sets what adds the events of finished device work, before a timed flush and the last one.
+void trace_set_collector(void (*collect)(void));
 
 /// Flushes, and from now on writes each event at once, for `atexit` handlers that run later.
 void trace_finish(void);

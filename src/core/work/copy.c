@@ -1,9 +1,11 @@
 #include "core/work/copy.h"
 
-#include "base/clock.h"
-#include "core/stream/mark.h"
-#include "core/stream/stream.h"
+#include "core/life/open.h"
+#include "core/memory/access.h"
+#include "core/stream/wait.h"
 #include "core/trace/trace.h"
+#include "core/work/transfer.h"
+#include "os/thread.h"
 
 #include <inttypes.h>
 
@@ -13,9 +15,9 @@ struct side {
     struct location location;
 };
 
-struct plan {
+struct copy_route {
     struct side from, to;
-    struct side *carrier, *other; // The copy goes on the carrier's stream.
+    struct side *carrier, *other; // The two again. The copy is queued on the carrier's stream.
     struct transfer transfer;
 };
 
@@ -25,7 +27,7 @@ static anydsl_status_t check_range(const struct location *location, int64_t offs
         return fail(ANYDSL_INVALID_ARGUMENT, "offset %" PRId64 " is negative", offset);
     uint64_t end = (uint64_t)offset + (uint64_t)size;
     size_t available = location->size - min_u64(location->offset, location->size);
-    if (location->block && end > available)
+    if (location->allocation && end > available)
         return fail(ANYDSL_INVALID_ARGUMENT,
                     "the range of %" PRId64 " bytes at offset %" PRId64
                     " exceeds the size of buffer %p, which has %zu",
@@ -47,11 +49,12 @@ static anydsl_status_t resolve(struct copy_end end, int64_t size, struct side *s
         return fail(ANYDSL_INVALID_ARGUMENT, "the pointer is NULL");
     const struct location *location = &side->location;
     TRY(location_find(end.pointer, &side->location));
-    TRY(location_check_use(location, side->stream->device));
+    struct device *named = stream_device(side->stream);
+    TRY(location_check_use(location, named));
     TRY(check_range(location, end.offset, size));
 
-    *device = location->block ? location->device : side->stream->device;
-    if (device_is_host(side->stream->device) || location->copy_as_host)
+    *device = location->allocation ? location->device : named;
+    if (named->platform->uses_host_memory || location->copy_as_host)
         *device = NULL;
     *region = (struct region){
         .device = *device ? (*device)->native : NULL,
@@ -62,28 +65,28 @@ static anydsl_status_t resolve(struct copy_end end, int64_t size, struct side *s
     return ANYDSL_OK;
 }
 
-static anydsl_status_t make_plan(struct copy_end from, struct copy_end to, int64_t size,
-                                 struct plan *plan)
+static anydsl_status_t find_route(struct copy_end from, struct copy_end to, int64_t size,
+                                  struct copy_route *route)
 {
     if (size < 0)
         return fail(ANYDSL_INVALID_ARGUMENT, "size %" PRId64 " is negative", size);
-    struct transfer *transfer = &plan->transfer;
+    struct transfer *transfer = &route->transfer;
     *transfer = (struct transfer){.copy.size = (size_t)size};
     anydsl_status_t status =
-        resolve(from, size, &plan->from, &transfer->copy.from, &transfer->from);
+        resolve(from, size, &route->from, &transfer->copy.from, &transfer->from);
     if (status != ANYDSL_OK)
         return fail(status, "source: %s", error_message());
-    status = resolve(to, size, &plan->to, &transfer->copy.to, &transfer->to);
+    status = resolve(to, size, &route->to, &transfer->copy.to, &transfer->to);
     if (status != ANYDSL_OK)
         return fail(status, "destination: %s", error_message());
-    plan->carrier = to.id == ANYDSL_HOST ? &plan->from : &plan->to;
-    plan->other = to.id == ANYDSL_HOST ? &plan->to : &plan->from;
+    route->carrier = to.id == ANYDSL_HOST ? &route->from : &route->to;
+    route->other = to.id == ANYDSL_HOST ? &route->to : &route->from;
     return ANYDSL_OK;
 }
 
 static bool was_released(const struct side *side)
 {
-    return side->location.block && !location_is_current(&side->location);
+    return side->location.allocation && !location_is_current(&side->location);
 }
 
 static anydsl_status_t fail_released(void)
@@ -91,38 +94,61 @@ static anydsl_status_t fail_released(void)
     return fail(ANYDSL_INVALID_ARGUMENT, "another thread released a buffer during the call");
 }
 
-static anydsl_status_t begin(const struct plan *plan, struct command **command)
+/// Follows a `COMMAND_HOST_COPY`.
+struct copy_devices {
+    struct device *from, *to;
+};
+
+static anydsl_status_t run_copy(const struct command *command)
 {
-    struct stream *stream = plan->carrier->stream;
-    bool native = transfer_is_native(&plan->transfer, stream->device);
-    return stream_begin(stream, plan->carrier->id, native ? COMMAND_COPY : COMMAND_TRANSFER, 0,
-                        command);
+    const struct copy_devices *devices = (const struct copy_devices *)(command + 1);
+    return transfer_run(&(struct transfer){command->copy, devices->from, devices->to});
 }
 
-static anydsl_status_t commit(const struct plan *plan, struct command *command)
+/// Whether the carrier's own queue can make the copy.
+static bool is_for_queue(const struct copy_route *route)
 {
-    struct stream *stream = plan->carrier->stream;
-    if (was_released(&plan->from) || was_released(&plan->to)) {
-        stream_abandon(stream, command);
-        return fail_released();
-    }
-    command->transfer = plan->transfer;
-    return stream_commit(stream, command);
+    const struct device *device = stream_device(route->carrier->stream);
+    return device->platform->copy && transfer_is_native(&route->transfer, device);
+}
+
+static anydsl_status_t begin(const struct copy_route *route, struct command **result)
+{
+    struct stream *stream = route->carrier->stream;
+    const struct transfer *transfer = &route->transfer;
+    TRY(stream_begin(stream, route->carrier->id,
+                     is_for_queue(route) ? COMMAND_COPY : COMMAND_HOST_COPY,
+                     sizeof(struct copy_devices), result));
+    struct command *command = *result;
+    command->copy = transfer->copy;
+    command->run_copy = run_copy;
+    command->is_drivers_copy =
+        command->kind == COMMAND_HOST_COPY && transfer_is_native(transfer, stream_device(stream));
+    *(struct copy_devices *)(command + 1) = (struct copy_devices){transfer->from, transfer->to};
+    return ANYDSL_OK;
+}
+
+static anydsl_status_t commit(const struct copy_route *route, struct command *command)
+{
+    if (!was_released(&route->from) && !was_released(&route->to))
+        return stream_commit(route->carrier->stream, command);
+    stream_abandon(route->carrier->stream, command);
+    return fail_released();
 }
 
 /// No stream's ticket covers such a copy, so it keeps its buffers from reuse itself.
-static anydsl_status_t copy_on_this_thread(const struct plan *plan)
+static anydsl_status_t copy_on_this_thread(const struct copy_route *route)
 {
     const uint64_t start_ns = trace_begin();
-    memory_borrow(&plan->from.location);
-    memory_borrow(&plan->to.location);
-    anydsl_status_t status = was_released(&plan->from) || was_released(&plan->to)
+    location_borrow(&route->from.location);
+    location_borrow(&route->to.location);
+    anydsl_status_t status = was_released(&route->from) || was_released(&route->to)
                                  ? fail_released()
-                                 : transfer_run(&plan->transfer);
-    memory_give_back(&plan->from.location);
-    memory_give_back(&plan->to.location);
+                                 : transfer_run(&route->transfer);
+    location_give_back(&route->from.location);
+    location_give_back(&route->to.location);
     if (status == ANYDSL_OK)
-        trace_end(start_ns, TRACE_COPY, "copy", plan->transfer.copy.size);
+        trace_end(start_ns, TRACE_COPY, "copy", route->transfer.copy.size);
     return status;
 }
 
@@ -133,46 +159,45 @@ static anydsl_status_t wait_for(const struct side *side)
 
 /// Whether the copy can go on the carrier's stream, which saves a wait. If it failed there
 /// over its source, that would fail the stream.
-static bool may_queue(const struct plan *plan)
+static bool may_queue(const struct copy_route *route)
 {
-    const struct stream *carrier = plan->carrier->stream;
-    return plan->transfer.copy.size > 0 && transfer_is_native(&plan->transfer, carrier->device) &&
-           carrier != served_stream() && spoiled_count == 0;
+    return route->transfer.copy.size > 0 && is_for_queue(route) &&
+           route->carrier->stream != served_stream() && spoiled_count == 0;
 }
 
-static anydsl_status_t copy_after_work(const struct plan *plan)
+static anydsl_status_t copy_after_work(const struct copy_route *route)
 {
-    struct stream *carrier = plan->carrier->stream;
-    const struct copy *copy = &plan->transfer.copy;
-    if (plan->other->stream != carrier)
-        TRY(wait_for(plan->other));
-    if (may_queue(plan)) {
+    struct stream *carrier = route->carrier->stream;
+    const struct copy *copy = &route->transfer.copy;
+    if (route->other->stream != carrier)
+        TRY(wait_for(route->other));
+    if (may_queue(route)) {
         struct command *command = NULL;
-        TRY(begin(plan, &command));
+        TRY(begin(route, &command));
         // Behind a backlog it could be skipped, or outlast a wait that is refused.
-        if (backlog_is_empty(carrier) && !stream_has_failure(carrier)) {
-            TRY(commit(plan, command));
-            return wait_for(plan->carrier);
+        if (stream_would_run_now(carrier, command) && !stream_has_failure(carrier)) {
+            TRY(commit(route, command));
+            return wait_for(route->carrier);
         }
         stream_abandon(carrier, command);
     }
-    TRY(wait_for(plan->carrier));
+    TRY(wait_for(route->carrier));
     if (copy->size == 0)
         return ANYDSL_OK;
     if (spoiled_count == 0)
-        return copy_on_this_thread(plan);
+        return copy_on_this_thread(route);
     TRY(spoiled_check_once(copy->from.base, thread_id()));
-    TRY(copy_on_this_thread(plan));
-    spoiled_overwrite(copy->to.base, copy->size);
+    TRY(copy_on_this_thread(route));
+    spoiled_note_copy(copy, NULL);
     return ANYDSL_OK;
 }
 
 anydsl_status_t copy_now(struct copy_end from, struct copy_end to, int64_t size)
 {
-    struct plan plan;
-    TRY(make_plan(from, to, size, &plan));
-    const anydsl_status_t status = copy_after_work(&plan);
-    // A failure that this call reports is no news about its source the next time.
+    struct copy_route route;
+    TRY(find_route(from, to, size, &route));
+    const anydsl_status_t status = copy_after_work(&route);
+    // This thread now knows of the failure, so its next copy from that source goes ahead.
     if (status != ANYDSL_OK && spoiled_count > 0)
         spoiled_tell_of(from.pointer);
     return status;
@@ -180,19 +205,20 @@ anydsl_status_t copy_now(struct copy_end from, struct copy_end to, int64_t size)
 
 anydsl_status_t copy_enqueue(struct copy_end from, struct copy_end to, int64_t size)
 {
-    struct plan plan;
-    TRY(make_plan(from, to, size, &plan));
-    const struct stream *other = plan.other->stream;
-    if (other != plan.carrier->stream && (!stream_is_idle(other) || other->is_shared)) {
+    struct copy_route route;
+    TRY(find_route(from, to, size, &route));
+    const struct stream *other = route.other->stream;
+    if (other != route.carrier->stream && !stream_needs_no_wait(other)) {
         struct mark *ready = NULL;
-        TRY(stream_mark(plan.other->stream, plan.other->id, &ready));
-        anydsl_status_t status = stream_enqueue_wait(plan.carrier->stream, plan.carrier->id, ready);
+        TRY(stream_mark(route.other->stream, route.other->id, &ready));
+        anydsl_status_t status =
+            stream_enqueue_wait(route.carrier->stream, route.carrier->id, ready);
         mark_release(ready);
         TRY(status);
     }
     if (size == 0)
         return ANYDSL_OK;
     struct command *command = NULL;
-    TRY(begin(&plan, &command));
-    return commit(&plan, command);
+    TRY(begin(&route, &command));
+    return commit(&route, command);
 }

@@ -1,5 +1,6 @@
 #include "core/work/launch.h"
 
+#include "core/life/open.h"
 #include "core/module/kernel_find.h"
 #include "core/stream/stream.h"
 #include "core/work/launch_check.h"
@@ -36,15 +37,16 @@ submit(struct stream *stream, int32_t id, const struct kernel *kernel, const str
 {
     struct command *command = NULL;
     TRY(stream_begin(stream, id, COMMAND_LAUNCH, layout->storage, &command));
-    command->kernel = kernel;
+    command->diagnostic_id = kernel->diagnostic_id;
     command->launch.kernel = kernel->info.kernel;
     memcpy((char *)&command->launch + offsetof(struct launch, grid), launch_shape(launch),
            SHAPE_BYTES);
     command->launch.name = kernel->name;
+    command->launch.context = NULL;
     anydsl_status_t status =
-        layout_copy_arguments(layout, launch->args.data, command, &stream->pointers);
+        layout_copy_arguments(layout, launch->args.data, command, stream_pointers(stream));
     if (status == ANYDSL_OK)
-        return stream_commit_launch(stream, command);
+        return stream_commit(stream, command);
     stream_abandon(stream, command);
     return status;
 }
@@ -55,7 +57,7 @@ __attribute__((noinline)) static anydsl_status_t check_and_submit(struct stream 
                                                                   const struct kernel *kernel,
                                                                   const anydsl_launch_t *launch)
 {
-    TRY(launch_check_shape(stream->device->info, kernel, launch));
+    TRY(launch_check_shape(stream_device(stream)->info, kernel, launch));
     _Atomic(struct layout *) *kept = ((struct kernel *)kernel)->layouts;
     size_t slot = 0;
     while (slot < KEPT_LAYOUTS && kept[slot] && !has_layout(&launch->args, kept[slot]))
@@ -78,7 +80,8 @@ anydsl_status_t launch_enqueue(int32_t id, const anydsl_launch_t *launch)
     struct stream *stream = NULL;
     TRY(stream_get(id, &stream));
     TRY(launch_check_request(launch));
-    const struct kernel *kernel = kernel_from_hint(stream->device, launch->file, launch->name);
+    const struct kernel *kernel =
+        kernel_from_hint(stream_device(stream), launch->file, launch->name);
     const struct layout *layout = kernel ? kernel->layouts[0] : NULL;
     if (layout && has_shape(launch, layout) && has_layout(&launch->args, layout))
         return launch_tag_failure(submit(stream, id, kernel, layout, launch), kernel, launch);
@@ -87,6 +90,6 @@ anydsl_status_t launch_enqueue(int32_t id, const anydsl_launch_t *launch)
         return ANYDSL_OK;
     const struct kernel *found = kernel;
     if (!found)
-        TRY(kernel_search(stream->device, launch->file, launch->name, &found));
+        TRY(kernel_search(stream_device(stream), launch->file, launch->name, &found));
     return launch_tag_failure(check_and_submit(stream, id, found, launch), found, launch);
 }

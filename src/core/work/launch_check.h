@@ -2,7 +2,7 @@
 // compares itself with what they have passed before.
 #pragma once
 
-#include "core/module/build.h"
+#include "base/diagnostic.h"
 #include "core/module/kernel.h"
 #include "core/work/layout.h"
 
@@ -32,7 +32,7 @@ static inline anydsl_status_t launch_tag_failure(anydsl_status_t status,
     if (status == ANYDSL_OK)
         return status;
     error_set("kernel '%s' of '%s': %s", launch->name, launch->file, error_message());
-    return build_tag_failure(status, kernel->diagnostic_id);
+    return diagnostic_tag(status, kernel->diagnostic_id);
 }
 
 anydsl_status_t launch_check_shape(const struct device_info *limits, const struct kernel *kernel,

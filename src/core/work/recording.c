@@ -1,6 +1,6 @@
 #include "core/work/recording.h"
 
-#include "core/module/build.h"
+#include "core/memory/access.h"
 #include "core/module/kernel_find.h"
 #include "core/stream/stream.h"
 #include "core/work/launch_check.h"
@@ -13,6 +13,7 @@ static inline anydsl_status_t copy_launch(struct command *command, const struct 
 {
     command->launch = *from;
     command->kernel = kernel;
+    command->diagnostic_id = kernel->diagnostic_id;
     return layout_copy_arguments(layout, from->values, command, NULL);
 }
 
@@ -131,11 +132,11 @@ anydsl_status_t recording_replay(const struct recording *recording, struct buffe
     // All that could fail has passed when it was recorded.
     (void)copy_launch(command, &recording->command.launch, recording->command.kernel,
                       recording->layout);
-    anydsl_status_t status = stream_commit_launch(stream, command);
+    anydsl_status_t status = stream_commit(stream, command);
     if (status == ANYDSL_OK)
         return status;
     error_set("kernel '%s': %s", recording->command.launch.name, error_message());
-    return build_tag_failure(status, recording->command.kernel->diagnostic_id);
+    return diagnostic_tag(status, recording->command.kernel->diagnostic_id);
 }
 
 anydsl_status_t recording_replay_graph(void *graph, struct buffer_uses uses, struct stream *stream,
@@ -143,8 +144,7 @@ anydsl_status_t recording_replay_graph(void *graph, struct buffer_uses uses, str
 {
     struct command *command = NULL;
     TRY(begin(stream, id, COMMAND_GRAPH, 0, uses, &command));
-    *queued =
-        !stream->observed && backlog_is_empty(stream) && !stream->failure && spoiled_count == 0;
+    *queued = stream_would_run_now(stream, command);
     if (!*queued) {
         stream_abandon(stream, command);
         return ANYDSL_OK;

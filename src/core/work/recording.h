@@ -1,7 +1,6 @@
 // Launches that are checked and copied once, and queued any number of times.
 #pragma once
 
-#include "core/memory/memory.h"
 #include "core/stream/command.h"
 
 struct layout;
@@ -21,6 +20,17 @@ anydsl_status_t recording_create(struct device *device, const anydsl_launch_t *l
 /// `kernel`, and the launch's name must never be freed.
 anydsl_status_t recording_assemble(const struct launch *launch, const struct kernel *kernel,
                                    struct recording **recording);
+
+/// What was recorded. Both live as long as the recording.
+static inline const struct launch *recording_launch(const struct recording *recording)
+{
+    return &recording->command.launch;
+}
+
+static inline const struct kernel *recording_kernel(const struct recording *recording)
+{
+    return recording->command.kernel;
+}
 
 /// Takes NULL.
 void recording_free(struct recording *recording);

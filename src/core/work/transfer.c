@@ -1,8 +1,8 @@
 #include "core/work/transfer.h"
 
-#include "base/clock.h"
-#include "core/stream/mark.h"
 #include "core/stream/stream.h"
+#include "core/work/memory.h"
+#include "os/clock.h"
 
 #include <string.h>
 
@@ -20,7 +20,7 @@ static bool is_opaque(const struct region *region)
     return region->memory && region->memory->opaque;
 }
 
-bool transfer_overlaps(const struct transfer *transfer)
+static bool overlaps(const struct transfer *transfer)
 {
     const struct copy *copy = &transfer->copy;
     if ((is_opaque(&copy->from) || is_opaque(&copy->to)) && copy->from.base != copy->to.base)
@@ -32,7 +32,7 @@ bool transfer_overlaps(const struct transfer *transfer)
 
 bool transfer_is_native(const struct transfer *transfer, const struct device *device)
 {
-    if ((transfer->from != device && transfer->to != device) || transfer_overlaps(transfer))
+    if ((transfer->from != device && transfer->to != device) || overlaps(transfer))
         return false;
     const struct device *other = transfer->from == device ? transfer->to : transfer->from;
     if (!other || other == device)
@@ -41,72 +41,94 @@ bool transfer_is_native(const struct transfer *transfer, const struct device *de
            device->platform->reaches(device->native, other->native);
 }
 
-/// Waits for `*mark`, if there is one, and releases it.
-static anydsl_status_t finish(struct mark **mark)
+/// A copy that has been started.
+struct running_copy {
+    struct device *device;
+    struct mark *mark; // After it, on the service stream.
+    void *pending;     // From `copy_start`.
+};
+
+/// Waits for the copy, if there is one.
+static anydsl_status_t finish(struct running_copy *running)
 {
-    if (!*mark)
+    const struct running_copy copy = *running;
+    *running = (struct running_copy){0};
+    if (copy.pending)
+        return device_result(copy.device, copy.device->platform->copy_finish(copy.pending));
+    if (!copy.mark)
         return ANYDSL_OK;
-    mark_wait(*mark, NO_DEADLINE);
-    anydsl_status_t status = (*mark)->failure ? failure_raise((*mark)->failure) : ANYDSL_OK;
-    mark_release(*mark);
-    *mark = NULL;
+    mark_wait(copy.mark, NO_DEADLINE);
+    const struct failure *failure = mark_failure(copy.mark);
+    const anydsl_status_t status = failure ? failure_raise(failure) : ANYDSL_OK;
+    mark_release(copy.mark);
     return status;
 }
 
-/// Starts a copy between `device` and the host. With no device, makes it.
-static anydsl_status_t start(struct device *device, const struct copy *copy, struct mark **done)
+/// Starts a copy that `device` can make in one step. With no device, makes it.
+static anydsl_status_t start(struct device *device, const struct copy *copy,
+                             struct running_copy *running)
 {
+    *running = (struct running_copy){.device = device};
     if (!device) {
         memmove(address(&copy->to), address(&copy->from), copy->size);
         return ANYDSL_OK;
     }
+    if (device->platform->copy_start) {
+        TRY(device_check(device));
+        return device_result(device,
+                             device->platform->copy_start(device->native, copy, &running->pending));
+    }
     struct stream *stream = device->service_stream;
     struct command *command = NULL;
     TRY(stream_begin(stream, device->id, COMMAND_COPY, 0, &command));
-    command->transfer.copy = *copy;
+    command->copy = *copy;
     TRY(stream_commit(stream, command));
-    anydsl_status_t status = stream_mark(stream, device->id, done);
+    const anydsl_status_t status = stream_mark(stream, device->id, &running->mark);
     if (status != ANYDSL_OK)
-        device->platform->queue_finish(stream->queue);
+        queue_drain(stream_queue(stream));
     return status;
 }
 
-struct stage {
+/// Pinned memory for one chunk.
+struct staging {
     struct region buffer;
-    size_t offset, size; // Of the chunk that it holds.
-    struct mark *busy;
+    size_t offset, size; // Of the chunk.
+    struct running_copy running;
 };
 
-static anydsl_status_t read_chunk(const struct transfer *transfer, struct stage *stage,
+static anydsl_status_t read_chunk(const struct transfer *transfer, struct staging *staging,
                                   size_t chunk)
 {
-    TRY(finish(&stage->busy));
-    stage->offset = chunk * CHUNK_BYTES;
-    stage->size = min_u64(CHUNK_BYTES, transfer->copy.size - stage->offset);
-    struct copy copy = {transfer->copy.from, stage->buffer, stage->size};
-    copy.from.offset += stage->offset;
-    return start(transfer->from, &copy, &stage->busy);
+    TRY(finish(&staging->running));
+    staging->offset = chunk * CHUNK_BYTES;
+    staging->size = min_u64(CHUNK_BYTES, transfer->copy.size - staging->offset);
+    struct copy copy = {transfer->copy.from, staging->buffer, staging->size};
+    copy.from.offset += staging->offset;
+    return start(transfer->from, &copy, &staging->running);
 }
 
-static anydsl_status_t write_chunk(const struct transfer *transfer, struct stage *stage)
+static anydsl_status_t write_chunk(const struct transfer *transfer, struct staging *staging)
 {
-    TRY(finish(&stage->busy));
-    struct copy copy = {stage->buffer, transfer->copy.to, stage->size};
-    copy.to.offset += stage->offset;
-    return start(transfer->to, &copy, &stage->busy);
+    TRY(finish(&staging->running));
+    struct copy copy = {staging->buffer, transfer->copy.to, staging->size};
+    copy.to.offset += staging->offset;
+    return start(transfer->to, &copy, &staging->running);
 }
 
-static anydsl_status_t pipeline(const struct transfer *transfer, struct stage *stages)
+static anydsl_status_t pipeline(const struct transfer *transfer, struct staging *stagings)
 {
     const size_t count = (transfer->copy.size + CHUNK_BYTES - 1) / CHUNK_BYTES;
     // As in memmove, no chunk may land on one that has yet to be read.
-    const bool backwards =
-        transfer_overlaps(transfer) &&
-        (uintptr_t)address(&transfer->copy.to) > (uintptr_t)address(&transfer->copy.from);
-    for (size_t i = 0; i < count; i++) {
-        struct stage *stage = &stages[i % CHUNKS_IN_FLIGHT];
-        TRY(read_chunk(transfer, stage, backwards ? count - 1 - i : i));
-        TRY(write_chunk(transfer, stage));
+    const bool backwards = overlaps(transfer) && (uintptr_t)address(&transfer->copy.to) >
+                                                     (uintptr_t)address(&transfer->copy.from);
+    // A write to the host blocks, so the next read must have started before it.
+    const size_t lead = transfer->to ? 0 : 1;
+    for (size_t i = 0; i < count + lead; i++) {
+        if (i < count)
+            TRY(read_chunk(transfer, &stagings[i % CHUNKS_IN_FLIGHT],
+                           backwards ? count - 1 - i : i));
+        if (i >= lead)
+            TRY(write_chunk(transfer, &stagings[(i - lead) % CHUNKS_IN_FLIGHT]));
     }
     return ANYDSL_OK;
 }
@@ -117,12 +139,12 @@ static anydsl_status_t stage_through_host(const struct transfer *transfer)
     void *buffer = NULL;
     TRY(memory_allocate(owner, MEMORY_PINNED,
                         min_u64(transfer->copy.size, CHUNKS_IN_FLIGHT * CHUNK_BYTES), 1, &buffer));
-    struct stage stages[CHUNKS_IN_FLIGHT] = {0};
+    struct staging stagings[CHUNKS_IN_FLIGHT] = {0};
     for (size_t i = 0; i < CHUNKS_IN_FLIGHT; i++)
-        stages[i].buffer = (struct region){.base = buffer, .offset = i * CHUNK_BYTES};
-    anydsl_status_t status = pipeline(transfer, stages);
+        stagings[i].buffer = (struct region){.base = buffer, .offset = i * CHUNK_BYTES};
+    anydsl_status_t status = pipeline(transfer, stagings);
     for (size_t i = 0; i < CHUNKS_IN_FLIGHT; i++) {
-        anydsl_status_t finished = finish(&stages[i].busy);
+        anydsl_status_t finished = finish(&stagings[i].running);
         status = finished == ANYDSL_OK ? status : finished;
     }
     memory_release_unused(owner, buffer);
@@ -134,7 +156,9 @@ anydsl_status_t transfer_run(const struct transfer *transfer)
     struct device *device = transfer->to ? transfer->to : transfer->from;
     if (device && !transfer_is_native(transfer, device))
         return stage_through_host(transfer);
-    struct mark *done = NULL;
-    TRY(start(device, &transfer->copy, &done));
-    return finish(&done);
+    struct running_copy running;
+    const anydsl_status_t status = start(device, &transfer->copy, &running);
+    if (status == ANYDSL_UNSUPPORTED && device && device->platform->copy_start)
+        return stage_through_host(transfer);
+    return status == ANYDSL_OK ? finish(&running) : status;
 }

@@ -1,19 +1,16 @@
-// Copies that no single queue can make: within the host, between platforms, or onto themselves.
+// Making any copy from the host's side. One that no driver makes in one step, as between platforms
+// or onto itself, is staged through pinned memory.
 #pragma once
 
-#include "platforms/platform.h"
-
-struct device;
+#include "core/device/device.h"
 
 struct transfer {
     struct copy copy;
     struct device *from, *to; // NULL for host memory.
 };
 
-bool transfer_overlaps(const struct transfer *transfer);
-
-/// Whether the queues of `device` can make the copy in one step.
+/// Whether the driver of `device` can make the copy in one step.
 bool transfer_is_native(const struct transfer *transfer, const struct device *device);
 
-/// Makes any copy now, and returns when it is done.
+/// Returns when the copy is done.
 anydsl_status_t transfer_run(const struct transfer *transfer);

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/hash.h"
 #include "base/inputs.h"
+#include "core/life/open.h"
 #include "core/module/build.h"
 #include "core/module/registry.h"
 #include "core/stream/stream.h"
@@ -60,7 +61,7 @@ static anydsl_status_t choose_target(int32_t id, const char *target, struct buil
     }
     struct stream *stream = NULL;
     TRY(stream_get(id, &stream));
-    TRY(build_for_device(stream->device, build));
+    TRY(build_for_device(stream_device(stream), build));
     if (!target || strcmp(target, build->target) == 0 || strcmp(target, "native") == 0)
         return ANYDSL_OK;
     if (!build->platform->runs || !build->platform->runs(build->target, NULL, target))
@@ -206,5 +207,5 @@ anydsl_status_t artifact_compile(int32_t id, const char *file,
     text_free(&job.binary.storage);
     source_free(&job.source);
     text_free(&job.path);
-    return build_tag_failure(status, job.options->diagnostic_id);
+    return diagnostic_tag(status, job.options->diagnostic_id);
 }

@@ -2,6 +2,7 @@
 #include "features/artifact/artifact.h"
 
 #include "base/file.h"
+#include "core/life/open.h"
 #include "core/module/build.h"
 #include "core/module/module.h"
 #include "core/stream/stream.h"
@@ -40,9 +41,10 @@ static anydsl_status_t load(int32_t id, const anydsl_artifact_t *artifact, const
     text_append(&data, container.data, container.size);
     TRY(text_status(&data));
     container.data = data.data;
-    if (device_is_host(stream->device) && memmem(data.data, data.size, "TVM", strlen("TVM")))
+    if (device_is_host(stream_device(stream)) && memmem(data.data, data.size, "TVM", strlen("TVM")))
         tvm_link_globally();
-    anydsl_status_t status = tvm_explain_load(module_install(stream->device, as_file, &container));
+    anydsl_status_t status =
+        tvm_explain_load(module_install(stream_device(stream), as_file, &container));
     text_free(&data);
     return status == ANYDSL_OK ? status
                                : fail(status, "cannot load '%s': %s", as_file, error_message());
@@ -50,7 +52,7 @@ static anydsl_status_t load(int32_t id, const anydsl_artifact_t *artifact, const
 
 anydsl_status_t artifact_load(int32_t id, const anydsl_artifact_t *artifact, const char *as_file)
 {
-    return build_tag_failure(load(id, artifact, as_file), artifact->diagnostic_id);
+    return diagnostic_tag(load(id, artifact, as_file), artifact->diagnostic_id);
 }
 
 /// Writes through a link, and into a pipe or a device. A plain file is replaced in one step.
@@ -93,5 +95,5 @@ anydsl_status_t artifact_save(const anydsl_artifact_t *artifact, const char *pat
         status = write_file(path, &file);
     text_free(&names);
     text_free(&file);
-    return build_tag_failure(status, artifact->diagnostic_id);
+    return diagnostic_tag(status, artifact->diagnostic_id);
 }

@@ -1,7 +1,10 @@
 #include "features/benchmark/benchmark.h"
 
+#include "core/life/open.h"
 #include "core/module/kernel_find.h"
+#include "core/stream/wait.h"
 #include "core/work/event.h"
+#include "core/work/event_time.h"
 #include "core/work/launch.h"
 #include "core/work/launch_check.h"
 #include "features/benchmark/samples.h"
@@ -53,7 +56,7 @@ static anydsl_status_t prepare_hook(const struct benchmark *benchmark, const any
                                     struct step *step)
 {
     const anydsl_launch_t *timed = &benchmark->timed.launch;
-    struct device *device = benchmark->stream->device;
+    struct device *device = stream_device(benchmark->stream);
     if (!hook->name)
         return ANYDSL_OK;
     if (hook->num_args > timed->args.count)
@@ -64,7 +67,7 @@ static anydsl_status_t prepare_hook(const struct benchmark *benchmark, const any
 
     const struct kernel_info *info = &step->kernel->info;
     const uint32_t items = hook->items ? hook->items : 1;
-    uint32_t block = device_is_host(device) ? 1 : MAX_HOOK_BLOCK;
+    uint32_t block = device->platform->uses_host_memory ? 1 : MAX_HOOK_BLOCK;
     while (block > 1 && (items % block != 0 || block > info->max_block_items))
         block /= 2;
     step->launch = (anydsl_launch_t){
@@ -110,18 +113,18 @@ static anydsl_status_t prepare(struct benchmark *benchmark, const anydsl_launch_
     if (launch_is_empty(launch))
         return fail(ANYDSL_INVALID_ARGUMENT, "the grid is empty, so there is nothing to time");
     benchmark->timed.launch = *launch;
-    struct device *device = benchmark->stream->device;
+    struct device *device = stream_device(benchmark->stream);
     TRY(kernel_find(device, launch->file, launch->name, &benchmark->timed.kernel));
     TRY(check_step(device, &benchmark->timed));
     TRY(in_role(&benchmark->setup, prepare_hook(benchmark, &options->setup, &benchmark->setup)));
     TRY(in_role(&benchmark->cleanup,
                 prepare_hook(benchmark, &options->cleanup, &benchmark->cleanup)));
 
-    if (device_is_host(device))
+    if (device->platform->uses_host_memory)
         TRY(share_arguments(benchmark));
     TRY(event_create(device, &benchmark->start));
     TRY(event_create(device, &benchmark->end));
-    return stream_synchronize(benchmark->stream, benchmark->id);
+    return stream_wait(benchmark->stream, benchmark->id, WAIT_FOR_STREAM);
 }
 
 static anydsl_status_t enqueue(const struct benchmark *benchmark, const struct step *step)
@@ -130,7 +133,7 @@ static anydsl_status_t enqueue(const struct benchmark *benchmark, const struct s
         return launch_enqueue(benchmark->id, &step->launch);
     struct command *command = NULL;
     TRY(stream_begin(benchmark->stream, benchmark->id, COMMAND_LAUNCH, 0, &command));
-    command->kernel = step->kernel;
+    command->diagnostic_id = step->kernel->diagnostic_id;
     command->launch = (struct launch){.kernel = step->kernel->info.kernel,
                                       .name = step->kernel->name,
                                       .shared_bytes = step->launch.shared_bytes,
@@ -146,7 +149,7 @@ static anydsl_status_t run_hook(const struct benchmark *benchmark, const struct 
     if (!hook->kernel)
         return ANYDSL_OK;
     TRY(in_role(hook, enqueue(benchmark, hook)));
-    return in_role(hook, stream_synchronize(benchmark->stream, benchmark->id));
+    return in_role(hook, stream_wait(benchmark->stream, benchmark->id, WAIT_FOR_STREAM));
 }
 
 static void do_nothing(void *user)
@@ -158,7 +161,7 @@ static anydsl_status_t time_kernel(const struct benchmark *benchmark, uint64_t *
 {
     struct stream *stream = benchmark->stream;
     // Wakes the thread that runs host kernels, so that the clock starts after it has.
-    if (device_is_host(stream->device))
+    if (stream_device(stream)->platform->is_synchronous)
         TRY(stream_enqueue_callback(stream, benchmark->id, do_nothing, NULL));
     TRY(event_record(stream, benchmark->id, benchmark->start));
     TRY(enqueue(benchmark, &benchmark->timed));
@@ -217,7 +220,7 @@ static void free_values(void *values)
 static anydsl_status_t recover(struct benchmark *benchmark, anydsl_status_t status)
 {
     struct failure *first = failure_capture(status);
-    stream_synchronize(benchmark->stream, benchmark->id);
+    stream_wait(benchmark->stream, benchmark->id, WAIT_FOR_STREAM);
     clean_up(benchmark);
     // Those waits are refused where they would deadlock, and then the stream outlasts this call.
     if (thread_waiter && benchmark->shared_values &&
@@ -247,9 +250,9 @@ anydsl_status_t benchmark_run(int32_t id, const anydsl_launch_t *launch,
     *timing = status == ANYDSL_OK ? samples_summarize(&benchmark.samples) : (anydsl_timing_t){0};
 
     if (benchmark.start)
-        event_destroy(benchmark.stream->device, benchmark.start);
+        event_destroy(stream_device(benchmark.stream), benchmark.start);
     if (benchmark.end)
-        event_destroy(benchmark.stream->device, benchmark.end);
+        event_destroy(stream_device(benchmark.stream), benchmark.end);
     free_values(benchmark.shared_values);
     text_free(&benchmark.samples.storage);
     return status;

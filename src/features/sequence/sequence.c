@@ -2,6 +2,7 @@
 
 #include "base/environment.h"
 #include "base/intern.h"
+#include "core/life/open.h"
 #include "core/stream/stream.h"
 #include "features/sequence/sequence_plan.h"
 #include "sched/ids.h"
@@ -62,8 +63,9 @@ anydsl_status_t sequence_create(int32_t id, anydsl_sequence_t *handle)
     struct sequence *sequence = malloc(sizeof *sequence);
     if (!sequence)
         return fail_memory();
-    *sequence = (struct sequence){
-        .references = 1, .device = stream->device, .fuse = environment_flag("ANYDSL_FUSION", true)};
+    *sequence = (struct sequence){.references = 1,
+                                  .device = stream_device(stream),
+                                  .fuse = environment_flag("ANYDSL_FUSION", true)};
     int32_t number = 0;
     leaf_lock(&table_lock);
     anydsl_status_t status = id_add(&table, sequence, 0, &number);
@@ -161,7 +163,7 @@ anydsl_status_t sequence_enqueue(int32_t id, anydsl_sequence_t handle)
     struct replay_plan *plan = NULL;
     TRY(stream_get(id, &stream));
     TRY(acquire(handle, false, &sequence));
-    anydsl_status_t status = sequence->device == stream->device
+    anydsl_status_t status = sequence->device == stream_device(stream)
                                  ? acquire_plan(sequence, &plan)
                                  : fail(ANYDSL_INVALID_ARGUMENT,
                                         "the sequence belongs to device %d", sequence->device->id);

@@ -1,6 +1,7 @@
 // Checking, queueing and running a packed call.
 #include "base/hooks.h"
 #include "base/intern.h"
+#include "core/life/open.h"
 #include "core/module/build.h"
 #include "core/stream/stream.h"
 #include "features/tvm/packed.h"
@@ -51,6 +52,7 @@ struct queued_call {
     anydsl_value_t *result;
     int32_t *result_code;
     int32_t count;
+    int32_t device_id;
     uint32_t size; // Of all this.
     struct ffi_cell cells[];
 };
@@ -127,10 +129,9 @@ static inline anydsl_status_t invoke(struct queued_call *call, void *context, an
     return status == ANYDSL_OK ? check_result(call, value, *code) : status;
 }
 
-static anydsl_status_t run(struct stream *stream, const struct command *command)
+static anydsl_status_t run(const struct command *command, const anydsl_context_t *hooks)
 {
     struct queued_call *call = (struct queued_call *)(command + 1);
-    const anydsl_context_t *hooks = stream->context.current;
     anydsl_value_t value = {0};
     int32_t code = ANYDSL_PACKED_NULL;
     anydsl_status_t status = hooks ? hooks_open(hooks) : ANYDSL_OK;
@@ -145,9 +146,9 @@ static anydsl_status_t run(struct stream *stream, const struct command *command)
         *call->result_code = status == ANYDSL_OK ? code : ANYDSL_PACKED_NULL;
     if (status == ANYDSL_OK)
         return status;
-    error_set("function '%s' on device %d: %s", call->function.name, stream->device->id,
+    error_set("function '%s' on device %d: %s", call->function.name, call->device_id,
               error_message());
-    return build_tag_failure(status, call->function.kernel->diagnostic_id);
+    return diagnostic_tag(status, call->function.kernel->diagnostic_id);
 }
 
 // ---- Queueing -----------------------------------------------------------------------------------
@@ -255,11 +256,12 @@ static inline anydsl_status_t submit(struct stream *stream, int32_t id,
             return fail_argument(status, i);
     }
     struct command *command = NULL;
-    TRY(stream_begin(stream, id, COMMAND_HOST, storage, &command));
-    command->host = (struct host_work){.run = run, .name = function->name, .is_kernel = true};
+    TRY(stream_begin(stream, id, COMMAND_HOST_KERNEL, storage, &command));
+    command->host_kernel.run = run;
+    command->host_kernel.name = function->name;
     struct queued_call *call = (struct queued_call *)(command + 1);
-    *call = (struct queued_call){*function, request->result, request->result_code, request->count,
-                                 (uint32_t)storage};
+    *call = (struct queued_call){*function,      request->result,     request->result_code,
+                                 request->count, id & ID_DEVICE_MASK, (uint32_t)storage};
     anydsl_status_t status = copy_arguments(stream, request, call);
     if (status == ANYDSL_OK)
         return stream_commit(stream, command);
@@ -285,5 +287,5 @@ anydsl_status_t packed_enqueue(int32_t id, const struct packed_request *request)
     if (status == ANYDSL_OK)
         return status;
     error_set("function '%s' of '%s': %s", request->name, request->file, error_message());
-    return build_tag_failure(status, function.kernel->diagnostic_id);
+    return diagnostic_tag(status, function.kernel->diagnostic_id);
 }

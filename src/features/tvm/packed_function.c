@@ -1,4 +1,5 @@
 // From a packed call's file and name to the function and its convention.
+#include "core/life/open.h"
 #include "core/module/kernel_find.h"
 #include "features/tvm/packed.h"
 #include "features/tvm/tvm_backend.h"

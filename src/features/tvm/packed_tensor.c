@@ -2,7 +2,7 @@
 #include "features/tvm/packed.h"
 
 #ifdef HAVE_DLPACK
-#include "core/memory/block.h"
+#include "core/memory/access.h"
 #include "core/stream/stream.h"
 
 #include <dlpack/dlpack.h>
@@ -70,8 +70,8 @@ anydsl_status_t packed_tensor_check(const void *pointer, size_t *storage)
 static anydsl_status_t find_memory(struct stream *stream, const void *data,
                                    const struct memory **memory)
 {
-    if (device_is_host(stream->device))
-        return pointer_cache_find(&stream->pointers, data, memory);
+    if (stream_device(stream)->platform->uses_host_memory)
+        return pointer_cache_find(stream_pointers(stream), data, memory);
     // Another stream's cache is for what that device can use.
     struct location location;
     TRY(location_find(data, &location));
@@ -88,8 +88,7 @@ static anydsl_status_t check_memory(struct stream *stream, const DLTensor *tenso
         TRY(find_memory(stream, tensor->data, &memory));
     if (!memory)
         return ANYDSL_OK;
-    _Static_assert(offsetof(struct block, memory) == 0, "a block starts with its memory");
-    const size_t size = ((const struct block *)memory)->size;
+    const size_t size = allocation_size(memory);
     const size_t offset = (uintptr_t)tensor->data - (uintptr_t)memory->pointer;
     if (offset + bytes > size)
         return fail(ANYDSL_INVALID_ARGUMENT,

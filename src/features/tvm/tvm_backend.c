@@ -2,8 +2,9 @@
 // outside a packed call each function passes on to the real one, and errors always go to both.
 #include "features/tvm/tvm_backend.h"
 
-#include "core/device/device.h"
-#include "core/memory/memory.h"
+#include "core/life/open.h"
+#include "core/memory/allocation.h"
+#include "core/work/memory.h"
 
 #include <string.h>
 
@@ -137,7 +138,8 @@ static anydsl_status_t release_workspace(void *pointer)
 {
     struct location location;
     TRY(location_find(pointer, &location));
-    if (!location.block || location.offset != 0 || !device_is_host(location.device))
+    if (!location.allocation || location.offset != 0 ||
+        !location.device->platform->uses_host_memory)
         return fail(ANYDSL_INVALID_HANDLE, "pointer %p is no workspace", pointer);
     memory_release_unused(location.device, pointer);
     return ANYDSL_OK;

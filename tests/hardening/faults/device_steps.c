@@ -9,6 +9,7 @@ static void start(void)
 {
     const int32_t count = anydsl_device_count(platform_of(device));
     EXPECT(count > 0 || anydsl_last_error()[0]);
+    EXPECT(anydsl_platform_name(platform_of(device)) && anydsl_platform_extensions(0)[0]);
     const char *name = NULL;
     uint64_t items = 0;
     CALL(HANDLED(name = anydsl_device_name(device)));

@@ -3,7 +3,7 @@
 #include "support/scratch.h"
 #include "support/work.h"
 
-#include "core/stream/stream.h"
+#include "core/stream/wait.h"
 
 #include <semaphore.h>
 

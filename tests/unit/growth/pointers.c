@@ -3,7 +3,7 @@
 
 static struct pointer_cache *host_cache(void)
 {
-    return &open_devices[ANYDSL_HOST]->default_stream->pointers;
+    return stream_pointers(open_devices[ANYDSL_HOST]->default_stream);
 }
 
 static const void *find_start(const void *pointer)

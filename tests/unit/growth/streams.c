@@ -1,4 +1,4 @@
-#include "core/stream/stream.h"
+#include "core/stream/busy.h"
 #include "unit/growth/growth.h"
 
 enum { STREAMS = 30 };
@@ -6,7 +6,7 @@ enum { STREAMS = 30 };
 static int count_busy(void)
 {
     int count = 0;
-    for (const struct stream *stream = busy_streams; stream; stream = stream->busy.next)
+    for (const struct busy_entry *entry = busy_first(); entry; entry = busy_next(entry))
         count++;
     return count;
 }

@@ -1,5 +1,6 @@
-// The timeline over hours, on a simulated device whose clock drifts and a host clock that can jump.
-#include "base/clock.h"
+// The clock map over hours, on a simulated device whose clock drifts and a host clock that can
+// jump.
+#include "core/life/open.h"
 #include "core/work/event.h"
 #include "support/harness.h"
 
@@ -100,7 +101,7 @@ static void start_simulation(void)
     simulating = true;
     drift = 80e-6;
     ck_assert_int_eq(device_create(&platform, ANYDSL_PAL, &info, &device), ANYDSL_OK);
-    ck_assert_int_eq(device_open_streams(device), ANYDSL_OK);
+    ck_assert_int_eq(device_add_parts(device), ANYDSL_OK);
 }
 
 static void end_simulation(void)

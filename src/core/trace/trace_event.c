@@ -1,10 +1,10 @@
-#include "core/trace/trace_format.h"
+#include "core/trace/trace_event.h"
 
-#include "base/clock.h"
 #include "base/environment.h"
 #include "core/device/device.h"
+#include "os/clock.h"
+#include "os/process.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
 
@@ -38,23 +38,22 @@ int trace_rank(void)
 /// When the monotonic clock was 0, on the wall clock. It relates the times of different machines.
 static int64_t boot_time_us(void)
 {
-    struct timespec wall;
+    int64_t wall_ns = 0;
     uint64_t before_ns = 0;
     for (int i = 0; i < CLOCK_TRIES; i++) {
         before_ns = clock_ns();
-        clock_gettime(CLOCK_REALTIME, &wall);
+        wall_ns = calendar_ns();
         if (clock_ns() - before_ns < CLOCK_BRACKET_NS)
             break;
     }
-    const uint64_t wall_ns = (uint64_t)wall.tv_sec * NS_PER_S + (uint64_t)wall.tv_nsec;
-    return (int64_t)(wall_ns / NS_PER_US) - (int64_t)(before_ns / NS_PER_US);
+    return wall_ns / (int64_t)NS_PER_US - (int64_t)(before_ns / NS_PER_US);
 }
 
 void trace_format_header(struct text *json, uint32_t process)
 {
     const int rank = trace_rank();
     struct text name = {0};
-    text_append_string(&name, program_invocation_short_name);
+    text_append_string(&name, os_program_name());
     if (rank >= 0)
         text_printf(&name, ", rank %d", rank);
     text_printf(json, "[\n{\"ph\":\"M\",\"name\":\"process_name\",\"pid\":%u,\"tid\":%u,", process,

@@ -1,8 +1,7 @@
-#include "core/stream/unreported.h"
+#include "core/stream/failures.h"
 
 #include "core/memory/spoiled.h"
-#include "core/stream/mark.h"
-#include "core/stream/stream.h"
+#include "os/thread.h"
 
 #include <utlist.h>
 
@@ -11,7 +10,7 @@ enum { OWNER = NO_THREAD };
 /// One for each stream and thread, with the latest failure.
 struct note {
     struct note *prev, *next;
-    struct stream *stream; // NULL once that has closed.
+    struct failures *stream; // NULL once that has closed.
     int32_t id;
     uint32_t generation; // Of the process that queued the work.
     uint64_t thread;
@@ -22,16 +21,16 @@ struct note {
 static struct leaf_lock lock;
 static struct note *notes; // Newest first.
 static atomic_size_t closed_notes;
-/// Without memory, at least one owner is told. Free while it has no failure.
+/// So that one owner is told even without memory. It is in use while it has a failure.
 static struct note spare;
 
-// Up to `unreported_add`, all need the lock.
+// The static functions need the lock.
 
 static void drop(struct note *note)
 {
     DL_DELETE(notes, note);
     if (note->stream)
-        note->stream->unreported--;
+        note->stream->notes--;
     else
         closed_notes--;
     failure_release(note->failure);
@@ -40,15 +39,15 @@ static void drop(struct note *note)
         free(note);
 }
 
-static struct note *find(const struct stream *stream, uint64_t thread)
+static struct note *find(const struct failures *stream, uint64_t thread)
 {
-    struct note *note = stream->unreported > 0 ? notes : NULL;
+    struct note *note = stream->notes > 0 ? notes : NULL;
     while (note && (note->stream != stream || note->thread != thread))
         note = note->next;
     return note;
 }
 
-static void add(struct stream *stream, uint64_t thread, uint64_t ticket, struct failure *failure,
+static void add(struct failures *stream, uint64_t thread, uint64_t ticket, struct failure *failure,
                 uint32_t generation)
 {
     struct note *note = find(stream, thread);
@@ -57,9 +56,9 @@ static void add(struct stream *stream, uint64_t thread, uint64_t ticket, struct 
         if (!note)
             return;
         *note = (struct note){
-            .stream = stream, .id = stream->latest_id, .thread = thread, .first_ticket = ticket};
+            .stream = stream, .id = stream->stream_id, .thread = thread, .first_ticket = ticket};
         DL_PREPEND(notes, note);
-        stream->unreported++;
+        stream->notes++;
     }
     failure_retain(failure);
     failure_release(note->failure);
@@ -97,30 +96,43 @@ static void take(struct note *note, uint64_t ticket, struct failure **taken)
         drop(note);
 }
 
-void unreported_add(struct stream *stream, uint64_t thread, uint64_t ticket,
-                    struct failure *failure)
+struct failure *failures_add(struct failures *failures, uint64_t thread, uint64_t ticket,
+                             struct failure *failure)
 {
+    if (failures_at(failures, ticket)) {
+        failure_release(failure);
+    } else {
+        failures->ticket = ticket;
+        failures->current = failure;
+    }
     leaf_lock(&lock);
-    add(stream, OWNER, ticket, failure, fork_generation);
-    add(stream, thread, ticket, failure, fork_generation);
+    add(failures, OWNER, ticket, failures->current, fork_generation);
+    add(failures, thread, ticket, failures->current, fork_generation);
     leaf_unlock(&lock);
+    return failures->current;
 }
 
-void unreported_inherit(struct stream *stream, uint64_t ticket, const struct mark *mark)
+void failures_resume_after(struct failures *failures, uint64_t ticket)
+{
+    failures->reported_through = ticket;
+}
+
+void failures_inherit(struct failures *failures, uint64_t ticket, int32_t other_id,
+                      uint64_t other_ticket)
 {
     const uint64_t thread = thread_id();
     leaf_lock(&lock);
     for (const struct note *note = notes; note; note = note->next) {
-        if (note->id == mark->stream_id && note->thread == thread &&
-            note->first_ticket <= mark->ticket && note->stream != stream) {
-            add(stream, thread, ticket, note->failure, note->generation);
+        if (note->id == other_id && note->thread == thread && note->first_ticket <= other_ticket &&
+            note->stream != failures) {
+            add(failures, thread, ticket, note->failure, note->generation);
             break;
         }
     }
     leaf_unlock(&lock);
 }
 
-struct failure *unreported_take(int32_t id, uint64_t ticket, enum wait_kind kind)
+struct failure *failures_take(int32_t id, uint64_t ticket, enum wait_kind kind)
 {
     const uint64_t thread = thread_id();
     struct failure *taken = NULL;
@@ -140,7 +152,7 @@ struct failure *unreported_take(int32_t id, uint64_t ticket, enum wait_kind kind
     return taken;
 }
 
-struct failure *unreported_take_closed(int32_t device)
+struct failure *failures_take_closed(int32_t device)
 {
     if (closed_notes == 0)
         return NULL;
@@ -166,37 +178,41 @@ struct failure *unreported_take_closed(int32_t device)
     }
 }
 
-void unreported_close(struct stream *stream)
+void failures_open(struct failures *failures, int32_t stream_id)
 {
-    if (stream->unreported == 0)
-        return;
+    failures->stream_id = stream_id;
+}
+
+void failures_close(struct failures *failures)
+{
     leaf_lock(&lock);
-    for (struct note *note = notes, *next = NULL; stream->unreported > 0; note = next) {
+    for (struct note *note = notes, *next = NULL; failures->notes > 0; note = next) {
         next = note->next;
-        if (note->stream != stream)
+        if (note->stream != failures)
             continue;
         note->stream = NULL;
         closed_notes++;
-        stream->unreported--;
+        failures->notes--;
         if (is_obsolete(note))
             drop(note);
     }
     leaf_unlock(&lock);
+    failure_release(atomic_exchange(&failures->current, NULL));
 }
 
-void unreported_cancel(struct stream *stream)
+void failures_after_fork(struct failures *failures, uint64_t ticket, struct failure *cancelled)
 {
-    struct failure *failure = failure_capture(fail_before_fork());
+    failures->current = NULL;
+    if (!cancelled)
+        return;
     const uint64_t thread = thread_id();
     leaf_lock(&lock);
-    add(stream, OWNER, stream->submitted, failure, fork_generation - 1);
-    add(stream, thread, stream->submitted, failure, fork_generation - 1);
+    add(failures, OWNER, ticket, cancelled, fork_generation - 1);
+    add(failures, thread, ticket, cancelled, fork_generation - 1);
     leaf_unlock(&lock);
-    backlog_spoil(stream, failure);
-    failure_release(failure);
 }
 
-void unreported_print(void)
+void failures_print_unreported(void)
 {
     for (;;) {
         struct failure *taken = NULL;
