@@ -20,6 +20,8 @@ function(add_part name kind)
     # instruction and needs no libm.
     target_compile_options(${name} PRIVATE
         -Wshadow -Wconversion -Wmissing-prototypes -ftls-model=initial-exec -fno-math-errno)
+    # A switch that lacks a kind of command would silently skip it.
+    target_compile_options(${name} PRIVATE -Werror=switch)
     target_link_libraries(${name} PUBLIC Threads::Threads ${CMAKE_DL_LIBS} m)
 endfunction()
 

@@ -1,8 +1,8 @@
 #include "base/intern.h"
 
-#include "base/fork.h"
 #include "base/map.h"
 #include "base/numbers.h"
+#include "os/fork.h"
 
 #define MAX_OPTIONAL_BYTES (256 * KIB)
 
