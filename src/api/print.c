@@ -1,9 +1,9 @@
 // Printing for compiled programs. It goes through `stdout`, and so keeps its order with the
 // program's own output; a failed write shows in `ferror(stdout)`.
 #include "api/report.h"
+#include "os/libc.h"
 
 #include <inttypes.h>
-#include <locale.h>
 #include <stdio.h>
 
 // The AnyDSL compiler leaves garbage above a narrow argument, where clang expects an extended
@@ -49,15 +49,7 @@ void anydsl_print_u64(uint64_t value)
 
 static anydsl_status_t print_real(double value)
 {
-    // glibc hands out a static object for "C", and `uselocale` concerns this thread alone.
-    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    if (!plain)
-        return fail_memory();
-    locale_t callers = uselocale(plain);
-    printf("%g", value);
-    uselocale(callers);
-    freelocale(plain);
-    return ANYDSL_OK;
+    return os_print_real(value) == 0 ? ANYDSL_OK : fail_memory();
 }
 
 void anydsl_print_f32(float value)

@@ -1,7 +1,7 @@
 // One MT19937 generator per thread, with the sequences of libstdc++'s std::mt19937. The constants
 // are those of Matsumoto and Nishimura's definition.
 #include "api/report.h"
-#include "base/thread_key.h"
+#include "os/thread.h"
 
 #include <errno.h>
 #include <float.h>
