@@ -135,7 +135,9 @@ static anydsl_status_t pipeline(const struct transfer *transfer, struct staging 
 
 static anydsl_status_t stage_through_host(const struct transfer *transfer)
 {
-    struct device *owner = transfer->from ? transfer->from : transfer->to;
+    // A platform with `copy_start` takes only its own pinned memory. The others take any.
+    const bool needs_own = transfer->to && transfer->to->platform->copy_start;
+    struct device *owner = transfer->from && !needs_own ? transfer->from : transfer->to;
     void *buffer = NULL;
     TRY(memory_allocate(owner, MEMORY_PINNED,
                         min_u64(transfer->copy.size, CHUNKS_IN_FLIGHT * CHUNK_BYTES), 1, &buffer));

@@ -38,6 +38,7 @@ struct parser {
     bool out_of_memory;
 };
 
+/// Makes the reader fail, as damaged data would, unless `condition` holds.
 static void require(struct parser *parser, bool condition)
 {
     if (!condition)
@@ -52,7 +53,7 @@ static void *allocate(struct parser *parser, size_t count, size_t size)
     return memory;
 }
 
-// This and the next refuse a key that comes twice.
+// `*out` is already set if a key comes twice, which is refused.
 static void read_string(struct parser *parser, char **out)
 {
     struct msgpack_string string = msgpack_string(&parser->reader);
@@ -61,6 +62,7 @@ static void read_string(struct parser *parser, char **out)
         memcpy(*out, string.data, string.size);
 }
 
+/// Allocates the elements of the array that comes next. `existing` is as `*out` above.
 static void *start_array(struct parser *parser, void *existing, size_t size, uint32_t *count)
 {
     uint32_t length = msgpack_array(&parser->reader);
@@ -162,10 +164,6 @@ static void read_kernel(struct parser *parser, struct code_kernel *kernel)
             kernel->kernarg_size = msgpack_u32(reader);
         else if (msgpack_equals(key, ".kernarg_segment_align"))
             kernel->kernarg_alignment = msgpack_u32(reader);
-        else if (msgpack_equals(key, ".group_segment_fixed_size"))
-            kernel->group_bytes = msgpack_u32(reader);
-        else if (msgpack_equals(key, ".private_segment_fixed_size"))
-            kernel->private_bytes = msgpack_u32(reader);
         else if (msgpack_equals(key, ".max_flat_workgroup_size"))
             kernel->max_block_items = msgpack_u32(reader);
         else if (msgpack_equals(key, ".reqd_workgroup_size"))

@@ -23,7 +23,8 @@ enum kernarg_kind {
     KERNARG_QUEUE,
 };
 
-/// Lies within its kernel's block, after the one before it. A kind with a value has its usual size.
+/// Lies within its kernel's `kernarg_size`, after the one before it. A kind with a value has its
+/// usual size.
 struct kernarg {
     enum kernarg_kind kind;
     uint32_t offset, size;
@@ -33,7 +34,6 @@ struct kernarg {
 struct code_kernel {
     char *name, *symbol;
     uint32_t kernarg_size, kernarg_alignment;
-    uint32_t group_bytes, private_bytes;
     uint32_t max_block_items, required_block[3]; // 0 where there is no limit.
     bool uses_dynamic_stack;
     uint32_t argument_count;

@@ -1,15 +1,19 @@
-// LLVM IR to a code object: clang links in what the IR needs of ROCm's device libraries, and lld
-// makes the shared ELF file.
+#include "platforms/hsa/compile.h"
+
 #include "base/command_inputs.h"
+#include "base/file.h"
 #include "base/numbers.h"
-#include "platforms/hsa/module.h"
-#include "platforms/hsa/toolchain.h"
+#include "os/file.h"
+#include "platforms/hsa/toolkit.h"
 #include "platforms/llvm/clang.h"
 #include "platforms/llvm/ir.h"
 
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
+const struct format rocr_formats[] = {
+    [ROCR_FORMAT_HSACO] = {.extension = "hsaco", .kind = FORMAT_BINARY},
+    [ROCR_FORMAT_GCN] = {.extension = "gcn", .kind = FORMAT_BINARY},
+    [ROCR_FORMAT_AMDGPU] = {.extension = "amdgpu", .kind = FORMAT_TEXT, .needs_compile = true},
+    {0},
+};
 
 // The oldest that is supported, so the one that most ROCr versions load.
 enum { DEFAULT_CODE_OBJECT_VERSION = 4 };
@@ -49,51 +53,45 @@ static long code_object_version(const struct code *source)
 }
 
 // Up to gfx9xx, waves have 64 lanes. From gfx10xx on they have 32 by default.
-static bool has_wide_waves(const struct code *source, int processor_length)
+static bool has_wide_waves(const struct code *source, const char *processor)
 {
-    return processor_length <= (int)strlen("gfx900") ||
-           strstr(source->flags, "-mwavefrontsize64") || strstr(source->data, "+wavefrontsize64");
+    return strlen(processor) <= strlen("900") || strstr(source->flags, "-mwavefrontsize64") ||
+           strstr(source->data, "+wavefrontsize64");
 }
 
-static anydsl_status_t add_library(struct command_line *options, const char *folder,
-                                   const char *name, bool required)
+/// Adds the library "NAMESUFFIX.bc" if the folder has it.
+static bool add_library(struct command_line *options, const char *folder, const char *name,
+                        const char *suffix)
 {
-    struct text path = {0};
-    text_printf(&path, "%s/%s.bc", folder, name);
-    anydsl_status_t status = text_status(&path);
-    if (status == ANYDSL_OK && access(path.data, R_OK) == 0)
-        clang_add_library(options, path.data);
-    else if (status == ANYDSL_OK && required)
-        status = fail(ANYDSL_NOT_FOUND, "there is no '%s': install newer ROCm device libraries",
-                      path.data);
-    text_free(&path);
-    return status;
+    char path[PATH_MAX];
+    if (!path_format(path, "%s/%s%s.bc", folder, name, suffix) ||
+        os_file_access(path, FILE_READABLE) != 0)
+        return false;
+    clang_add_library(options, path);
+    return true;
 }
 
 static anydsl_status_t add_libraries(struct command_line *options, const char *folder,
                                      const struct code *source, const char *target)
 {
+    char processor[PATH_MAX]; // The target without "gfx" and features, as in "90a".
+    char version[sizeof "-9223372036854775808"];
+    target += strlen("gfx");
+    snprintf(processor, sizeof processor, "%.*s", (int)strcspn(target, ":"), target);
+    snprintf(version, sizeof version, "%ld", code_object_version(source) * VERSION_SCALE);
+
     // Releases drop a control library once nothing reads its constant, and the linker says so if
     // something does.
     for (size_t i = 0; i < COUNT_OF(common_libraries); i++)
-        TRY(add_library(options, folder, common_libraries[i], false));
-    int length = (int)strcspn(target, ":");
-    TRY(add_library(options, folder,
-                    has_wide_waves(source, length) ? "oclc_wavefrontsize64_on"
-                                                   : "oclc_wavefrontsize64_off",
-                    false));
-
-    struct text isa = {0};
-    struct text abi = {0};
-    text_printf(&isa, "oclc_isa_version_%.*s", length - (int)strlen("gfx"), target + strlen("gfx"));
-    text_printf(&abi, "oclc_abi_version_%ld", code_object_version(source) * VERSION_SCALE);
-    anydsl_status_t status =
-        isa.failed || abi.failed ? fail_memory() : add_library(options, folder, isa.data, true);
-    if (status == ANYDSL_OK)
-        status = add_library(options, folder, abi.data, false);
-    text_free(&isa);
-    text_free(&abi);
-    return status;
+        add_library(options, folder, common_libraries[i], "");
+    add_library(options, folder, "oclc_wavefrontsize64_",
+                has_wide_waves(source, processor) ? "on" : "off");
+    if (!add_library(options, folder, "oclc_isa_version_", processor))
+        return fail(ANYDSL_NOT_FOUND,
+                    "there is no '%s/oclc_isa_version_%s.bc': install newer ROCm device libraries",
+                    folder, processor);
+    add_library(options, folder, "oclc_abi_version_", version);
+    return ANYDSL_OK;
 }
 
 static bool needs_libraries(const struct code *source)
@@ -123,33 +121,24 @@ static anydsl_status_t run_clang(const char *clang, const struct code *source, c
     if (status == ANYDSL_OK)
         status = clang_compile(clang, source, &options, binary);
     command_line_free(&options);
-    if (status == ANYDSL_COMPILE_FAILED && strstr(error_message(), "Executable \"ld.lld\""))
-        return fail(
-            ANYDSL_NOT_FOUND,
-            "cannot link '%s': install the lld of this clang (on Debian and Ubuntu: lld-19)",
-            source->path);
     return status;
 }
 
-/// LLVM names both versions when it cannot read the bitcode of another.
-static bool is_too_new(anydsl_status_t status)
-{
-    return status == ANYDSL_COMPILE_FAILED && strstr(error_message(), "(Producer: '");
-}
-
+/// Tries each folder of libraries until clang can read one.
 static anydsl_status_t run_with_libraries(const char *clang, const struct code *source,
                                           const char *target, struct text *binary)
 {
     struct text folders = {0};
     anydsl_status_t status = rocr_list_libraries(&folders);
-    const size_t end = status == ANYDSL_OK ? folders.size : 0;
-    for (size_t at = 0; at < end; at += strlen(folders.data + at) + 1) {
-        status = run_clang(clang, source, target, folders.data + at, binary);
-        if (!is_too_new(status))
+    if (status != ANYDSL_OK)
+        text_free(&folders);
+    FOR_EACH_STRING (folder, &folders) {
+        status = run_clang(clang, source, target, folder, binary);
+        if (status != ANYDSL_UNSUPPORTED)
             break;
     }
     text_free(&folders);
-    if (is_too_new(status))
+    if (status == ANYDSL_UNSUPPORTED)
         return fail(ANYDSL_NOT_FOUND,
                     "'%s' is older than ROCm's device libraries: install ROCm's clang, or name a "
                     "newer one in ANYDSL_CLANG: %s",
@@ -184,30 +173,22 @@ anydsl_status_t rocr_compile(const struct code *source, const char *target, stru
     return status;
 }
 
-static void identify_libraries(const char *folder, struct text *identity)
-{
-    for (size_t i = 0; i < COUNT_OF(common_libraries); i++) {
-        struct text path = {0};
-        text_printf(&path, "%s/%s.bc", folder, common_libraries[i]);
-        program_identify(text_string(&path), identity);
-        identity->failed |= path.failed;
-        text_free(&path);
-    }
-}
-
 void rocr_identify_compiler(const struct format *format, const char *target, struct text *identity)
 {
     if (!format->needs_compile)
         return;
     text_printf(identity, OPTIONS " contract %s %d\n", target, DEFAULT_CODE_OBJECT_VERSION);
-    char clang[PATH_MAX];
-    if (rocr_find_clang(clang) == ANYDSL_OK)
-        program_identify(clang, identity);
+    char path[PATH_MAX];
+    if (rocr_find_clang(path) == ANYDSL_OK)
+        program_identify(path, identity);
     command_identify_environment(identity);
     struct text folders = {0};
-    const size_t end = rocr_list_libraries(&folders) == ANYDSL_OK ? folders.size : 0;
-    for (size_t at = 0; at < end; at += strlen(folders.data + at) + 1)
-        identify_libraries(folders.data + at, identity);
+    rocr_list_libraries(&folders);
+    FOR_EACH_STRING (folder, &folders) {
+        for (size_t i = 0; i < COUNT_OF(common_libraries); i++)
+            if (path_format(path, "%s/%s.bc", folder, common_libraries[i]))
+                program_identify(path, identity);
+    }
     identity->failed |= folders.failed;
     text_free(&folders);
 }

@@ -1,75 +1,69 @@
-// Copy engines bypass the ring, so a copy is two barriers there. The first tells the ring's copier
-// that the earlier work is over, and the second waits for the copy. The caller never waits.
-#include "platforms/hsa/copier.h"
-#include "platforms/hsa/queue.h"
+#include "platforms/hsa/copy.h"
 
-#include <stdlib.h>
+#include "platforms/hsa/memory.h"
+#include "platforms/hsa/signal.h"
 
-static enum rocr_route choose_route(const struct rocr_device *device, const struct rocr_place *from,
-                                    const struct rocr_place *to)
+#include <string.h>
+
+/// Whether one copy engine reaches both ends, or can be given access to them.
+static bool is_direct(const struct rocr_device *device, const struct rocr_address *from,
+                      const struct rocr_address *to)
 {
-    if (from->on_host && to->on_host)
-        return ROCR_ON_HOST;
-    if (!from->on_gpu || !to->on_gpu)
-        return ROCR_STAGED;
-    // Host memory is known to be in this device's reach.
+    // Host memory that has a GPU address is known to be in this device's reach.
     const uint64_t reader = (from->on_host ? device->agent : from->owner).handle;
     const uint64_t writer = (to->on_host ? device->agent : to->owner).handle;
-    return (from->is_mapped || to->is_mapped) && reader != writer ? ROCR_STAGED : ROCR_DIRECT;
+    return from->on_gpu && to->on_gpu && (reader == writer || !(from->is_mapped || to->is_mapped));
 }
 
-static anydsl_status_t locate(struct rocr_device *device, const struct copy *copy,
-                              struct rocr_transfer *transfer)
+/// When core stages a copy, it reads or writes the host's end itself.
+static anydsl_status_t check_stageable(const struct region *region,
+                                       const struct rocr_address *address)
 {
-    const struct rocr_place *from = &transfer->from;
-    const struct rocr_place *to = &transfer->to;
-    TRY(rocr_locate(device, &copy->from, copy->size, &transfer->from));
-    TRY(rocr_locate(device, &copy->to, copy->size, &transfer->to));
-    transfer->route = choose_route(device, from, to);
-    if (transfer->route != ROCR_DIRECT || from->on_host || to->on_host ||
-        from->owner.handle == to->owner.handle)
+    if (region->device || address->on_host == (char *)region->base + region->offset)
         return ANYDSL_OK;
-    TRY(rocr_grant(from->owner, to->on_gpu));
-    return rocr_grant(to->owner, from->on_gpu);
+    return fail(ANYDSL_INVALID_ARGUMENT, "%p is a GPU's address, so pass that GPU's id with it",
+                region->base);
 }
 
-/// Once the first barrier is there, only a lost device keeps the second from following.
-static anydsl_status_t add_barriers(struct rocr_ring *ring, struct rocr_transfer *transfer)
+anydsl_status_t rocr_copy_start(void *handle, const struct copy *copy, void **pending)
 {
-    struct rocr_signal *end = NULL;
-    TRY(rocr_signal_take(ring->device, ROCR_HOST_WAITS, NULL, &transfer->done));
-    TRY(rocr_signal_take(ring->device, ROCR_GPU_WAITS, transfer->done, &end));
-    anydsl_status_t status = rocr_ring_fence(ring, ROCR_HOST_WAITS, NULL, &transfer->start);
+    struct rocr_device *device = handle;
+    struct rocr_address from;
+    struct rocr_address to;
+    TRY(rocr_device_status(device));
+    TRY(rocr_locate(device, &copy->from, copy->size, &from));
+    TRY(rocr_locate(device, &copy->to, copy->size, &to));
+    *pending = NULL;
+    if (from.on_host && to.on_host) {
+        memcpy(to.on_host, from.on_host, copy->size);
+        return ANYDSL_OK;
+    }
+    if (!is_direct(device, &from, &to)) {
+        TRY(check_stageable(&copy->from, &from));
+        TRY(check_stageable(&copy->to, &to));
+        return fail(ANYDSL_UNSUPPORTED, "no copy engine reaches both ends of the copy");
+    }
+    if (!from.on_host && !to.on_host && from.owner.handle != to.owner.handle) {
+        TRY(rocr_grant(from.owner, to.on_gpu));
+        TRY(rocr_grant(to.owner, from.on_gpu));
+    }
+
+    struct rocr_signal *done = NULL;
+    TRY(rocr_signal_take(device, ROCR_HOST_WAITS, &done));
+    // ROCr uses the engines of the source, if that is a GPU.
+    rocr_signal_set_peer(done, rocr_device_of(from.on_host ? to.owner : from.owner));
+    const anydsl_status_t status = ROCR(amd_memory_async_copy, to.on_gpu, to.owner, from.on_gpu,
+                                        from.owner, copy->size, 0, NULL, rocr_signal_handle(done));
     if (status == ANYDSL_OK)
-        status = rocr_ring_submit_barrier(ring, end);
-    rocr_signal_release(end);
+        *pending = done;
+    else
+        rocr_signal_release(done);
     return status;
 }
 
-/// The lock keeps the copier's order that of the ring.
-static anydsl_status_t submit(struct rocr_ring *ring, struct rocr_transfer *transfer)
+anydsl_status_t rocr_copy_finish(void *pending)
 {
-    pthread_mutex_lock(&ring->copier_lock);
-    anydsl_status_t status = rocr_copier_prepare(ring, transfer);
-    if (status == ANYDSL_OK)
-        status = add_barriers(ring, transfer);
-    if (status == ANYDSL_OK)
-        rocr_copier_submit(ring->copier, transfer);
-    pthread_mutex_unlock(&ring->copier_lock);
-    return status;
-}
-
-anydsl_status_t rocr_copy(void *queue, const struct copy *copy)
-{
-    struct rocr_ring *ring = ((struct rocr_queue *)queue)->ring;
-    struct rocr_transfer *transfer = malloc(sizeof *transfer);
-    if (!transfer)
-        return fail_memory();
-    *transfer = (struct rocr_transfer){.size = copy->size};
-    anydsl_status_t status = locate(ring->device, copy, transfer);
-    if (status == ANYDSL_OK)
-        status = submit(ring, transfer);
-    if (status != ANYDSL_OK)
-        rocr_transfer_free(transfer);
+    const anydsl_status_t status = rocr_signal_await(pending);
+    rocr_signal_release(pending);
     return status;
 }

@@ -1,10 +1,8 @@
 #include "platforms/hsa/device.h"
-#include "platforms/hsa/signal.h"
 
 #include "base/environment.h"
 
 #include <inttypes.h>
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,7 +24,7 @@ struct rocr_system rocr_system;
             return try_result;                                                                     \
     } while (0)
 
-static hsa_status_t note_pool(hsa_amd_memory_pool_t pool, void *data)
+static hsa_status_t add_pool(hsa_amd_memory_pool_t pool, void *data)
 {
     struct rocr_pools *pools = data;
     hsa_amd_segment_t segment = HSA_AMD_SEGMENT_PRIVATE;
@@ -60,7 +58,7 @@ static hsa_status_t note_pool(hsa_amd_memory_pool_t pool, void *data)
     return HSA_STATUS_SUCCESS;
 }
 
-static hsa_status_t note_agent(hsa_agent_t agent, void *gpus_only)
+static hsa_status_t add_agent(hsa_agent_t agent, void *gpus_only)
 {
     hsa_device_type_t type = HSA_DEVICE_TYPE_CPU;
     hsa_agent_feature_t features = 0;
@@ -70,7 +68,7 @@ static hsa_status_t note_agent(hsa_agent_t agent, void *gpus_only)
     bool runs_kernels =
         type == HSA_DEVICE_TYPE_GPU && (features & HSA_AGENT_FEATURE_KERNEL_DISPATCH);
     if (runs_kernels || type == HSA_DEVICE_TYPE_CPU)
-        HSA_TRY(rocr.amd_agent_iterate_memory_pools(agent, note_pool, &pools));
+        HSA_TRY(rocr.amd_agent_iterate_memory_pools(agent, add_pool, &pools));
 
     if (type == HSA_DEVICE_TYPE_CPU && !rocr_system.cpu.handle && pools.fine.handle &&
         pools.kernarg.handle) {
@@ -82,15 +80,13 @@ static hsa_status_t note_agent(hsa_agent_t agent, void *gpus_only)
         rocr_system.device_count == MAX_DEVICES_PER_PLATFORM)
         return HSA_STATUS_SUCCESS;
 
-    struct rocr_device *device = &rocr_system.devices[rocr_system.device_count++];
+    struct rocr_device *device = &rocr_system.devices[rocr_system.device_count];
     *device = (struct rocr_device){
         .agent = agent,
+        .index = rocr_system.device_count++,
         .type = type,
         .runs_kernels = runs_kernels,
         .pools = pools,
-        .rings_lock = PTHREAD_MUTEX_INITIALIZER,
-        .signals_lock = PTHREAD_MUTEX_INITIALIZER,
-        .reserve_lock = PTHREAD_MUTEX_INITIALIZER,
     };
     char name[AGENT_NAME_SIZE] = "";
     HSA_TRY(rocr.agent_get_info(agent, HSA_AGENT_INFO_NAME, name));
@@ -149,7 +145,7 @@ anydsl_status_t rocr_probe(uint32_t *count)
     if (!rocr_system.devices)
         return fail_memory();
     bool gpus_only = environment_flag("ANYDSL_HSA_GPUS_ONLY", false);
-    TRY(ROCR(iterate_agents, note_agent, &gpus_only));
+    TRY(ROCR(iterate_agents, add_agent, &gpus_only));
     if (!rocr_system.cpu.handle)
         return fail(ANYDSL_NO_DEVICE, "no CPU agent has fine-grained and kernarg memory pools");
 
@@ -174,11 +170,10 @@ anydsl_status_t rocr_probe(uint32_t *count)
 
 static void explain_unusable(const struct rocr_device *device, struct device_info *info)
 {
-    int gpu = (int)(rocr_device_of(rocr_system.gpus[0]) - rocr_system.devices);
+    int gpu = (int)rocr_device_of(rocr_system.gpus[0])->index;
     snprintf(info->unusable, sizeof info->unusable,
-             "HSA index %d is %s that runs no kernels; the first GPU has index %d (device id %d)",
-             (int)(device - rocr_system.devices),
-             device->type == HSA_DEVICE_TYPE_CPU ? "a CPU agent" : "an agent", gpu,
+             "HSA index %u is %s that runs no kernels; the first GPU has index %d (device id %d)",
+             device->index, device->type == HSA_DEVICE_TYPE_CPU ? "a CPU agent" : "an agent", gpu,
              ANYDSL_DEVICE(ANYDSL_HSA, gpu));
 }
 
@@ -233,12 +228,10 @@ anydsl_status_t rocr_describe(uint32_t index, struct device_info *info)
     return describe_limits(device, info);
 }
 
-anydsl_status_t rocr_open(uint32_t index, void **result)
+anydsl_status_t rocr_open(uint32_t index, void **out)
 {
-    struct rocr_device *device = &rocr_system.devices[index];
-    TRY(rocr_signal_take(device, ROCR_GPU_WAITS, NULL, &device->reserve));
-    atomic_store(&device->is_open, true);
-    *result = device;
+    rocr_system.devices[index].is_open = true;
+    *out = &rocr_system.devices[index];
     return ANYDSL_OK;
 }
 
@@ -248,12 +241,4 @@ void rocr_device_lose(struct rocr_device *device)
     struct failure *loss = failure_capture(ANYDSL_DEVICE_LOST);
     if (!atomic_compare_exchange_strong(&device->loss, &none, loss))
         failure_release(loss);
-}
-
-anydsl_status_t rocr_device_raise_loss(struct rocr_device *device)
-{
-    while (atomic_load(&device->host_copies) != 0)
-        sched_yield();
-    failure_raise(atomic_load(&device->loss));
-    return ANYDSL_DEVICE_LOST;
 }

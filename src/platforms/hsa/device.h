@@ -4,35 +4,23 @@
 #include "platforms/hsa/driver.h"
 #include "platforms/platform.h"
 
-#include <pthread.h>
-
 /// Allocatable pools of one agent, by what they are for. The handle of a missing one is 0.
 struct rocr_pools {
     hsa_amd_memory_pool_t coarse, fine, kernarg;
     size_t coarse_bytes, group_bytes;
 };
 
+/// Does not change after `rocr_probe`, but for the last two fields, which are private to this file.
 struct rocr_device {
     hsa_agent_t agent;
+    uint32_t index;
     hsa_device_type_t type;
     bool runs_kernels;
     struct rocr_pools pools;
     char target[64];
+
     atomic_bool is_open;
-
     _Atomic(struct failure *) loss; // Set once, when the device stops working.
-    atomic_uint host_copies;        // Calls of memcpy under way for its queues.
-
-    pthread_mutex_t rings_lock;        // For adding to `rings`, and for their users.
-    _Atomic(struct rocr_ring *) rings; // Only ever grows, so it is read without the lock.
-
-    pthread_mutex_t signals_lock;
-    struct rocr_signal *spare_signals[2]; // By whether they interrupt.
-    uint32_t interrupting_signals;        // Spare or not.
-
-    // Waiting for a queue must work when no signal can be had, or its work would go on unseen.
-    pthread_mutex_t reserve_lock;
-    struct rocr_signal *reserve;
 };
 
 /// Does not change after `rocr_probe`.
@@ -50,7 +38,7 @@ extern struct rocr_system rocr_system;
 
 anydsl_status_t rocr_probe(uint32_t *count);
 anydsl_status_t rocr_describe(uint32_t index, struct device_info *info);
-anydsl_status_t rocr_open(uint32_t index, void **device);
+anydsl_status_t rocr_open(uint32_t index, void **out);
 
 /// NULL for an agent without an index.
 struct rocr_device *rocr_device_of(hsa_agent_t agent);
@@ -61,10 +49,13 @@ bool rocr_can_access(hsa_agent_t agent, hsa_amd_memory_pool_t pool);
 /// Gives up on a device, with this thread's message as the reason unless it already has one.
 void rocr_device_lose(struct rocr_device *device);
 
-/// `ANYDSL_DEVICE_LOST` with the reason, once no thread of ours touches the user's memory.
-__attribute__((cold)) anydsl_status_t rocr_device_raise_loss(struct rocr_device *device);
-
-static inline anydsl_status_t rocr_device_status(struct rocr_device *device)
+static inline bool rocr_device_is_lost(const struct rocr_device *device)
 {
-    return atomic_load(&device->loss) ? rocr_device_raise_loss(device) : ANYDSL_OK;
+    return device->loss != NULL;
+}
+
+/// `ANYDSL_DEVICE_LOST` with the reason, if the device is lost.
+static inline anydsl_status_t rocr_device_status(const struct rocr_device *device)
+{
+    return rocr_device_is_lost(device) ? failure_raise(device->loss) : ANYDSL_OK;
 }

@@ -2,10 +2,11 @@
 
 #include "base/library.h"
 #include "base/numbers.h"
+#include "os/clock.h"
+#include "os/file.h"
 
-#include <errno.h>
-#include <string.h>
-#include <unistd.h>
+#define FIRST_PAUSE_NS (20 * NS_PER_US)
+#define LONGEST_PAUSE_NS NS_PER_MS
 
 struct rocr_functions rocr;
 
@@ -26,13 +27,20 @@ anydsl_status_t rocr_start(void)
     if (result == HSA_STATUS_SUCCESS)
         return ANYDSL_OK;
     // ROCr says "out of resources" when it cannot reach the kernel driver.
-    if (result == HSA_STATUS_ERROR_OUT_OF_RESOURCES && access("/dev/kfd", R_OK | W_OK) != 0)
+    const int error = os_file_access("/dev/kfd", FILE_READABLE | FILE_WRITABLE);
+    if (result == HSA_STATUS_ERROR_OUT_OF_RESOURCES && error != 0)
         return fail(ANYDSL_NO_DEVICE, "cannot open /dev/kfd: %s",
-                    errno == ENOENT ? "there is no AMD GPU, or its amdgpu driver is not loaded"
+                    error == ENOENT ? "there is no AMD GPU, or its amdgpu driver is not loaded"
                                     : "the user needs access to it, usually as a member of the "
                                       "group 'render'");
     // No other function may be called now, not even for the words of this result.
     return fail(ANYDSL_DRIVER_ERROR, "hsa_init failed with 0x%x", (unsigned)result);
+}
+
+void rocr_back_off(uint64_t *pause_ns)
+{
+    *pause_ns = min_u64(max_u64(2 * *pause_ns, FIRST_PAUSE_NS), LONGEST_PAUSE_NS);
+    sleep_ns(*pause_ns);
 }
 
 const char *rocr_explain(hsa_status_t result)

@@ -59,6 +59,10 @@ extern IN_THIS_LIBRARY struct rocr_functions rocr;
 /// Loads and starts ROCr, for the life of the process.
 anydsl_status_t rocr_start(void);
 
+/// Sleeps between two polls of something that cannot wake the host, each time for longer.
+/// `*pause_ns` starts at 0.
+void rocr_back_off(uint64_t *pause_ns);
+
 /// ROCr's words for a result.
 const char *rocr_explain(hsa_status_t result);
 

@@ -73,7 +73,7 @@ static bool is_table_of(const elf_section *section, size_t entry_size)
     return section->sh_entsize == entry_size && section->sh_size % entry_size == 0;
 }
 
-static bool symbols_are_sound(const struct reader *reader, const elf_section *table)
+static bool symbols_are_valid(const struct reader *reader, const elf_section *table)
 {
     if (!is_table_of(table, sizeof(elf_symbol)))
         return false;
@@ -83,16 +83,16 @@ static bool symbols_are_sound(const struct reader *reader, const elf_section *ta
             return false;
         if (symbol.st_shndx == SHN_UNDEF || symbol.st_shndx >= SHN_LORESERVE)
             continue;
-        elf_section home = elf_section_at(&reader->elf, symbol.st_shndx);
-        if (home.sh_type == SHT_NULL ||
+        elf_section section = elf_section_at(&reader->elf, symbol.st_shndx);
+        if (section.sh_type == SHT_NULL ||
             (symbol.st_size > 0 &&
-             !elf_fits(symbol.st_value - home.sh_addr, symbol.st_size, home.sh_size)))
+             !elf_fits(symbol.st_value - section.sh_addr, symbol.st_size, section.sh_size)))
             return false;
     }
     return true;
 }
 
-static bool relocations_are_sound(const struct reader *reader, const elf_section *table)
+static bool relocations_are_valid(const struct reader *reader, const elf_section *table)
 {
     elf_section symbols = elf_section_at(&reader->elf, table->sh_link);
     if (!is_table_of(table, sizeof(elf_relocation)) ||
@@ -110,11 +110,6 @@ static bool relocations_are_sound(const struct reader *reader, const elf_section
     return true;
 }
 
-static uint64_t padded(uint32_t size)
-{
-    return ((uint64_t)size + NOTE_ALIGNMENT - 1) / NOTE_ALIGNMENT * NOTE_ALIGNMENT;
-}
-
 static bool read_notes(const struct reader *reader, const elf_section *section,
                        struct elf_file *file)
 {
@@ -126,7 +121,7 @@ static bool read_notes(const struct reader *reader, const elf_section *section,
             return false;
         memcpy(&note, notes + at, sizeof note);
         uint64_t name = at + sizeof note;
-        uint64_t contents = name + padded(note.n_namesz);
+        uint64_t contents = name + align_up(note.n_namesz, NOTE_ALIGNMENT);
         if (!elf_fits(contents, note.n_descsz, section->sh_size))
             return false;
         if (note.n_type == NOTE_AMDGPU_METADATA && note.n_namesz == sizeof owner &&
@@ -134,7 +129,7 @@ static bool read_notes(const struct reader *reader, const elf_section *section,
             file->metadata = notes + contents;
             file->metadata_size = note.n_descsz;
         }
-        at = contents + padded(note.n_descsz);
+        at = contents + align_up(note.n_descsz, NOTE_ALIGNMENT);
     }
     return true;
 }
@@ -149,9 +144,9 @@ static bool read_section(const struct reader *reader, const elf_section *section
     switch (section->sh_type) {
     case SHT_SYMTAB:
     case SHT_DYNSYM:
-        return symbols_are_sound(reader, section);
+        return symbols_are_valid(reader, section);
     case SHT_RELA:
-        return relocations_are_sound(reader, section);
+        return relocations_are_valid(reader, section);
     case SHT_NOTE:
         return read_notes(reader, section, file);
     default:

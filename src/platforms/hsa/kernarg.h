@@ -1,41 +1,33 @@
-// Argument blocks. The GPU reads one while its kernel runs, so each launch in flight has its own.
-// A queue cuts them from a circle of chunks, which grows while the oldest is still in use.
+// Memory for kernel arguments. The GPU reads them while the kernel runs, so each launch in flight
+// has its own. A queue cuts them from chunks, and reuses the oldest chunk once its launches are
+// over.
 #pragma once
 
-#include "base/numbers.h"
 #include "platforms/hsa/device.h"
 
-struct rocr_chunk {
-    struct rocr_chunk *next; // The one after the newest is the oldest.
-    char *bytes;
-    size_t size;
-    uint64_t last_ticket; // No later command uses it. Set when the queue moves on.
-};
-
-/// Starts zeroed but for `progress`.
+/// Starts zeroed.
 struct rocr_kernargs {
-    const struct progress *progress;
-    struct rocr_chunk *newest;
-    uintptr_t next, end; // What is left of it.
+    struct rocr_chunk *oldest, *newest;
+    uintptr_t next, end; // What is left of the newest.
 };
 
-/// Moves on to an empty chunk of at least `size` bytes.
-__attribute__((cold)) anydsl_status_t rocr_kernargs_advance(struct rocr_kernargs *kernargs,
-                                                            size_t size);
+/// Moves on to a chunk with room for at least `size` bytes.
+anydsl_status_t rocr_kernargs_grow(struct rocr_kernargs *kernargs, const struct progress *progress,
+                                   size_t size);
 
-/// A block for the command being submitted. `alignment` is at most a page, which chunks have.
-static inline anydsl_status_t rocr_kernargs_take(struct rocr_kernargs *kernargs, size_t size,
-                                                 size_t alignment, char **block)
+/// Room for the arguments of the command that `progress` names as current.
+static inline anydsl_status_t rocr_kernargs_take(struct rocr_kernargs *kernargs,
+                                                 const struct progress *progress, size_t size,
+                                                 size_t alignment, char **bytes)
 {
-    uintptr_t start = align_up(kernargs->next, alignment);
-    if (start + size >= kernargs->end) {
-        TRY(rocr_kernargs_advance(kernargs, size));
-        start = kernargs->next;
-    }
-    kernargs->next = start + size;
-    *block = (char *)start;
+    // A cache line of their own keeps the host from writing to one that the GPU is reading.
+    alignment = max_u64(alignment, CACHE_LINE);
+    if (align_up(kernargs->next, alignment) + size >= kernargs->end)
+        TRY(rocr_kernargs_grow(kernargs, progress, alignment + size));
+    *bytes = (char *)align_up(kernargs->next, alignment);
+    kernargs->next = (uintptr_t)*bytes + size;
     return ANYDSL_OK;
 }
 
 /// The queue is idle, or its device lost.
-void rocr_kernargs_free(struct rocr_kernargs *kernargs, struct rocr_device *device);
+void rocr_kernargs_free(struct rocr_kernargs *kernargs, const struct rocr_device *device);

@@ -1,3 +1,5 @@
+#include "platforms/hsa/launch.h"
+
 #include "platforms/hsa/module.h"
 #include "platforms/hsa/queue.h"
 
@@ -8,9 +10,9 @@
 enum { GRID_DIMENSIONS = 3 };
 
 // The usual sizes are spelled out so that they compile to one move.
-static inline void put(char *block, const struct kernarg *argument, const void *value)
+static inline void put(char *kernarg, const struct kernarg *argument, const void *value)
 {
-    char *to = block + argument->offset;
+    char *to = kernarg + argument->offset;
     if (argument->size == sizeof(uint32_t))
         memcpy(to, value, sizeof(uint32_t));
     else if (argument->size == sizeof(uint64_t))
@@ -22,10 +24,10 @@ static inline void put(char *block, const struct kernarg *argument, const void *
 }
 
 static uint64_t hidden_value(enum kernarg_kind kind, const struct launch *launch,
-                             const hsa_queue_t *queue)
+                             const struct rocr_ring *ring)
 {
     // All of ROCr's queues are of this larger type.
-    const amd_queue_t *amd_queue = (const amd_queue_t *)queue;
+    const amd_queue_t *queue = (const amd_queue_t *)rocr_ring_queue(ring);
     switch (kind) {
     case KERNARG_BLOCK_COUNT_X:
     case KERNARG_BLOCK_COUNT_Y:
@@ -41,9 +43,9 @@ static uint64_t hidden_value(enum kernarg_kind kind, const struct launch *launch
     case KERNARG_DYNAMIC_LDS_SIZE:
         return launch->shared_bytes;
     case KERNARG_PRIVATE_BASE:
-        return amd_queue->private_segment_aperture_base_hi;
+        return queue->private_segment_aperture_base_hi;
     case KERNARG_SHARED_BASE:
-        return amd_queue->group_segment_aperture_base_hi;
+        return queue->group_segment_aperture_base_hi;
     case KERNARG_QUEUE:
         return (uintptr_t)queue;
     default:
@@ -51,72 +53,65 @@ static uint64_t hidden_value(enum kernarg_kind kind, const struct launch *launch
     }
 }
 
-// Each shared pointer gets `shared_bytes` of LDS behind the static part, which may take more of it
-// than core has allowed for. A kernel without one finds them there by itself.
-__attribute__((noinline)) static anydsl_status_t fill_hidden(char *block,
-                                                             const struct launch *launch,
-                                                             const struct rocr_ring *ring,
-                                                             uint32_t *group_bytes)
+/// Writes all the arguments, and gives the LDS that a block needs.
+static uint64_t write_arguments(const struct rocr_queue *queue, const struct launch *launch,
+                                char *kernarg)
 {
     const struct rocr_kernel *kernel = launch->kernel;
-    memset(block + kernel->value_bytes, 0, kernel->kernarg_size - kernel->value_bytes);
-    uint64_t end = kernel->group_bytes;
-    for (uint32_t i = 0; i < kernel->filled_count; i++) {
-        const struct kernarg *argument = &kernel->filled[i];
-        uint64_t value = 0;
-        if (argument->kind == KERNARG_SHARED_POINTER) {
-            value = align_up(end, argument->pointee_alignment);
-            end = value + launch->shared_bytes;
-        } else {
-            value = hidden_value(argument->kind, launch, ring->queue);
+    const struct code_kernel *metadata = kernel->metadata;
+    if (metadata->argument_count > launch->count)
+        memset(kernarg, 0, metadata->kernarg_size);
+    void *const *values = launch->values;
+    uint64_t shared_end = kernel->group_bytes;
+    const struct kernarg *end = metadata->arguments + metadata->argument_count;
+    for (const struct kernarg *argument = metadata->arguments; argument != end; argument++) {
+        // The GPU and the host are little-endian, so `put` takes a number's low bytes.
+        if (argument->kind == KERNARG_VALUE) {
+            put(kernarg, argument, *values++);
+        } else if (argument->kind == KERNARG_SHARED_POINTER) {
+            // Each gets `shared_bytes` of its own, after the static LDS.
+            const uint64_t offset = align_up(shared_end, argument->pointee_alignment);
+            shared_end = offset + launch->shared_bytes;
+            put(kernarg, argument, &offset);
+        } else if (argument->kind != KERNARG_ZERO) {
+            const uint64_t value = hidden_value(argument->kind, launch, queue->ring);
+            put(kernarg, argument, &value);
         }
-        put(block, argument, &value); // Little-endian, so the low bytes.
     }
-    if (end > ring->device->pools.group_bytes)
-        return fail(ANYDSL_INVALID_ARGUMENT,
-                    "%" PRIu64 " bytes of shared memory exceed the device's limit of %zu", end,
-                    ring->device->pools.group_bytes);
-    *group_bytes = (uint32_t)max_u64(*group_bytes, end);
-    return ANYDSL_OK;
+    // A kernel without a shared pointer finds its dynamic LDS by itself.
+    return max_u64(shared_end, (uint64_t)kernel->group_bytes + launch->shared_bytes);
 }
 
-__attribute__((always_inline)) static inline anydsl_status_t
-dispatch(struct rocr_queue *queue, const struct launch *launch, struct rocr_signal *completion)
+/// `completion` may be NULL.
+static anydsl_status_t dispatch(struct rocr_queue *queue, const struct launch *launch,
+                                struct rocr_signal *completion)
 {
     const struct rocr_kernel *kernel = launch->kernel;
-    struct rocr_ring *ring = queue->ring;
-    char *block = NULL;
-    TRY(rocr_kernargs_take(&queue->kernargs, kernel->kernarg_size, kernel->kernarg_alignment,
-                           &block));
-    void *const *value = launch->values;
-    for (const struct kernarg *at = kernel->values, *end = kernel->filled; at != end; at++)
-        put(block, at, *value++);
-    uint32_t group_bytes = kernel->group_bytes + launch->shared_bytes;
-    if (kernel->has_hidden) {
-        // Its own variable keeps the other in a register.
-        uint32_t needed = group_bytes;
-        TRY(fill_hidden(block, launch, ring, &needed));
-        group_bytes = needed;
-    }
+    char *kernarg = NULL;
+    TRY(rocr_kernargs_take(&queue->kernargs, queue->progress, kernel->metadata->kernarg_size,
+                           kernel->metadata->kernarg_alignment, &kernarg));
+    // With several shared pointers, this is more than core has checked.
+    const uint64_t group_bytes = write_arguments(queue, launch, kernarg);
+    if (group_bytes > queue->device->pools.group_bytes)
+        return fail(ANYDSL_INVALID_ARGUMENT,
+                    "%" PRIu64 " bytes of shared memory exceed the device's limit of %zu",
+                    group_bytes, queue->device->pools.group_bytes);
 
-    struct rocr_slot slot;
-    TRY(rocr_ring_reserve(ring, completion, &slot));
-    hsa_kernel_dispatch_packet_t *packet = slot.packet;
-    packet->workgroup_size_x = (uint16_t)launch->block[0];
-    packet->workgroup_size_y = (uint16_t)launch->block[1];
-    packet->workgroup_size_z = (uint16_t)launch->block[2];
-    packet->reserved0 = 0;
-    memcpy((char *)packet + offsetof(hsa_kernel_dispatch_packet_t, grid_size_x), launch->grid,
-           sizeof launch->grid);
-    packet->private_segment_size = kernel->private_bytes;
-    packet->group_segment_size = group_bytes;
-    packet->kernel_object = kernel->object;
-    packet->kernarg_address = block;
-    packet->reserved2 = 0;
-    packet->completion_signal.handle = completion ? completion->handle.handle : 0;
-    rocr_ring_publish(ring, slot, HSA_PACKET_TYPE_KERNEL_DISPATCH,
-                      GRID_DIMENSIONS << HSA_KERNEL_DISPATCH_PACKET_SETUP_DIMENSIONS);
-    return ANYDSL_OK;
+    const hsa_kernel_dispatch_packet_t packet = {
+        .setup = GRID_DIMENSIONS << HSA_KERNEL_DISPATCH_PACKET_SETUP_DIMENSIONS,
+        .workgroup_size_x = (uint16_t)launch->block[0],
+        .workgroup_size_y = (uint16_t)launch->block[1],
+        .workgroup_size_z = (uint16_t)launch->block[2],
+        .grid_size_x = launch->grid[0],
+        .grid_size_y = launch->grid[1],
+        .grid_size_z = launch->grid[2],
+        .private_segment_size = kernel->private_bytes,
+        .group_segment_size = (uint32_t)group_bytes,
+        .kernel_object = kernel->object,
+        .kernarg_address = kernarg,
+        .completion_signal = completion ? rocr_signal_handle(completion) : (hsa_signal_t){0},
+    };
+    return rocr_ring_dispatch(queue->ring, &packet, completion);
 }
 
 anydsl_status_t rocr_launch(void *queue, const struct launch *launch)
@@ -129,13 +124,13 @@ anydsl_status_t rocr_launch_timed(void *handle, const struct launch *launch, voi
 {
     struct rocr_queue *queue = handle;
     struct rocr_signal *signal = NULL;
-    TRY(rocr_signal_take(queue->ring->device, ROCR_HOST_WAITS, NULL, &signal));
+    TRY(rocr_signal_take(queue->device, ROCR_HOST_WAITS, &signal));
     anydsl_status_t status = dispatch(queue, launch, signal);
     if (status != ANYDSL_OK) {
         rocr_signal_release(signal);
         return status;
     }
-    *start = &signal->start;
-    *end = &rocr_signal_retain(signal)->end;
+    *start = rocr_signal_start(signal);
+    *end = rocr_signal_end(rocr_signal_retain(signal));
     return ANYDSL_OK;
 }

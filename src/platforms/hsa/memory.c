@@ -1,7 +1,8 @@
 #include "platforms/hsa/memory.h"
 
+#include "os/mutex.h"
+
 #include <stdlib.h>
-#include <string.h>
 
 // ---- Allocation ---------------------------------------------------------------------------------
 
@@ -25,16 +26,15 @@ anydsl_status_t rocr_alloc(void *handle, struct memory *memory)
 {
     struct rocr_device *device = handle;
     TRY(rocr_device_status(device));
-    memory->native = device;
     if (is_on_gpu(device, memory))
         return ROCR(amd_memory_pool_allocate, device->pools.coarse, memory->size, 0,
                     &memory->pointer);
     return rocr_alloc_shared(rocr_system.host_pool, memory->size, &memory->pointer);
 }
 
-void rocr_free_unless_lost(struct rocr_device *device, void *pointer)
+void rocr_free_unless_lost(const struct rocr_device *device, void *pointer)
 {
-    if (!atomic_load(&device->loss))
+    if (!rocr_device_is_lost(device))
         rocr.amd_memory_pool_free(pointer);
 }
 
@@ -57,51 +57,51 @@ bool rocr_reaches(void *device, void *peer)
 }
 
 /// What ROCr knows of a pointer. The caller frees `agents`.
-struct allocation {
+struct pointer_facts {
     hsa_amd_pointer_info_t info;
     hsa_agent_t *agents; // Those with access.
     uint32_t agent_count;
 };
 
-static anydsl_status_t inspect(const void *pointer, struct allocation *allocation)
+static anydsl_status_t inspect(const void *pointer, struct pointer_facts *facts)
 {
-    *allocation = (struct allocation){.info.size = sizeof allocation->info};
-    return ROCR(amd_pointer_info, pointer, &allocation->info, malloc, &allocation->agent_count,
-                &allocation->agents);
+    *facts = (struct pointer_facts){.info.size = sizeof facts->info};
+    return ROCR(amd_pointer_info, pointer, &facts->info, malloc, &facts->agent_count,
+                &facts->agents);
 }
 
-static bool has_access(const struct allocation *allocation, hsa_agent_t agent)
+static bool has_access(const struct pointer_facts *facts, hsa_agent_t agent)
 {
-    for (uint32_t i = 0; i < allocation->agent_count; i++) {
-        if (allocation->agents[i].handle == agent.handle)
+    for (uint32_t i = 0; i < facts->agent_count; i++) {
+        if (facts->agents[i].handle == agent.handle)
             return true;
     }
-    return allocation->info.type != HSA_EXT_POINTER_TYPE_LOCKED &&
-           allocation->info.agentOwner.handle == agent.handle;
+    return facts->info.type != HSA_EXT_POINTER_TYPE_LOCKED &&
+           facts->info.agentOwner.handle == agent.handle;
 }
 
 // ROCr replaces the list of agents with access, so those on it are named again.
-static anydsl_status_t add_agent(struct allocation *allocation, hsa_agent_t agent)
+static anydsl_status_t add_agent(struct pointer_facts *facts, hsa_agent_t agent)
 {
-    hsa_agent_t *agents = realloc(allocation->agents, (allocation->agent_count + 1) * sizeof agent);
+    hsa_agent_t *agents = realloc(facts->agents, (facts->agent_count + 1) * sizeof agent);
     if (!agents)
         return fail_memory();
-    allocation->agents = agents;
-    agents[allocation->agent_count++] = agent;
-    return ROCR(amd_agents_allow_access, allocation->agent_count, agents, NULL,
-                allocation->info.agentBaseAddress);
+    facts->agents = agents;
+    agents[facts->agent_count++] = agent;
+    return ROCR(amd_agents_allow_access, facts->agent_count, agents, NULL,
+                facts->info.agentBaseAddress);
 }
 
 anydsl_status_t rocr_grant(hsa_agent_t agent, const void *pointer)
 {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    pthread_mutex_lock(&lock);
-    struct allocation allocation;
-    anydsl_status_t status = inspect(pointer, &allocation);
-    if (status == ANYDSL_OK && !has_access(&allocation, agent))
-        status = add_agent(&allocation, agent);
-    pthread_mutex_unlock(&lock);
-    free(allocation.agents);
+    static struct mutex lock;
+    mutex_lock(&lock);
+    struct pointer_facts facts;
+    anydsl_status_t status = inspect(pointer, &facts);
+    if (status == ANYDSL_OK && !has_access(&facts, agent))
+        status = add_agent(&facts, agent);
+    mutex_unlock(&lock);
+    free(facts.agents);
     return status;
 }
 
@@ -113,8 +113,8 @@ anydsl_status_t rocr_share(void *handle, void *peer, const struct memory *memory
         return ANYDSL_OK;
     if (!can_access_memory_of(device, owner))
         return fail(ANYDSL_INVALID_ARGUMENT,
-                    "buffer %p is on the HSA device of index %d, which this one cannot reach",
-                    memory->pointer, (int)(owner - rocr_system.devices));
+                    "buffer %p is on the HSA device of index %u, which this one cannot reach",
+                    memory->pointer, owner->index);
     return rocr_grant(device->agent, memory->pointer);
 }
 
@@ -136,10 +136,11 @@ static char *byte_at(void *base, uintptr_t offset)
 }
 
 // Memory that another library locked has two addresses, and `pointer` may be either.
-static anydsl_status_t place_known(struct rocr_device *device, const struct allocation *allocation,
-                                   const char *pointer, size_t size, struct rocr_place *place)
+static anydsl_status_t locate_described(struct rocr_device *device,
+                                        const struct pointer_facts *facts, const char *pointer,
+                                        size_t size, struct rocr_address *address)
 {
-    const hsa_amd_pointer_info_t *info = &allocation->info;
+    const hsa_amd_pointer_info_t *info = &facts->info;
     bool is_locked = info->type == HSA_EXT_POINTER_TYPE_LOCKED;
     uintptr_t offset = (uintptr_t)pointer - (uintptr_t)info->agentBaseAddress;
     bool is_gpu_address = offset < info->sizeInBytes;
@@ -157,14 +158,14 @@ static anydsl_status_t place_known(struct rocr_device *device, const struct allo
     if (!is_locked)
         TRY(is_owned_by_gpu(info, &on_gpu));
     if (on_gpu) {
-        *place = (struct rocr_place){.on_gpu = byte_at(info->agentBaseAddress, offset),
-                                     .owner = info->agentOwner.handle ? info->agentOwner
-                                                                      : device->agent};
-        return rocr_grant(device->agent, place->on_gpu);
+        *address = (struct rocr_address){.on_gpu = byte_at(info->agentBaseAddress, offset),
+                                         .owner = info->agentOwner.handle ? info->agentOwner
+                                                                          : device->agent};
+        return rocr_grant(device->agent, address->on_gpu);
     }
-    place->on_host = byte_at(info->hostBaseAddress, offset);
-    if (has_access(allocation, device->agent))
-        place->on_gpu = byte_at(info->agentBaseAddress, offset);
+    address->on_host = byte_at(info->hostBaseAddress, offset);
+    if (has_access(facts, device->agent))
+        address->on_gpu = byte_at(info->agentBaseAddress, offset);
     return ANYDSL_OK;
 }
 
@@ -198,7 +199,7 @@ static anydsl_status_t find_mapping(hsa_agent_t agent, const char *byte, enum ma
 
 /// Whether the GPU reaches this byte of the process's own memory, at the same address. With shared
 /// virtual memory (SVM), locks and hipMallocManaged work so. Without, the query fails.
-static bool is_shared(hsa_agent_t agent, char *byte)
+static bool is_svm(hsa_agent_t agent, char *byte)
 {
     hsa_amd_svm_attribute_pair_t query = {HSA_AMD_SVM_ATTRIB_ACCESS_QUERY, agent.handle};
     return rocr.amd_svm_attributes_get(byte, 1, &query, 1) == HSA_STATUS_SUCCESS &&
@@ -206,8 +207,8 @@ static bool is_shared(hsa_agent_t agent, char *byte)
 }
 
 // ROCr gives no bounds for such memory, so both ends are asked for.
-static anydsl_status_t place_undescribed(struct rocr_device *device, const struct region *region,
-                                         size_t size, struct rocr_place *place)
+static anydsl_status_t locate_undescribed(struct rocr_device *device, const struct region *region,
+                                          size_t size, struct rocr_address *address)
 {
     const hsa_agent_t agent =
         (region->device ? (struct rocr_device *)region->device : device)->agent;
@@ -217,7 +218,7 @@ static anydsl_status_t place_undescribed(struct rocr_device *device, const struc
     TRY(find_mapping(agent, first, &mapping));
     if (mapping == NOT_MAPPED) {
         // It is copied as pageable memory, since no query shows holes in a shared range.
-        if (region->device && !(is_shared(agent, first) && is_shared(agent, last)))
+        if (region->device && !(is_svm(agent, first) && is_svm(agent, last)))
             return fail(ANYDSL_INVALID_ARGUMENT, "%p is not memory of an HSA device for %zu bytes",
                         (void *)first, size);
         return ANYDSL_OK;
@@ -227,44 +228,44 @@ static anydsl_status_t place_undescribed(struct rocr_device *device, const struc
     if (mapping != MAPPED)
         return fail(ANYDSL_INVALID_ARGUMENT, "%zu bytes at %p are not all mapped for this GPU",
                     size, (void *)first);
-    *place = (struct rocr_place){.on_gpu = first, .owner = agent, .is_mapped = true};
+    *address = (struct rocr_address){.on_gpu = first, .owner = agent, .is_mapped = true};
     return ANYDSL_OK;
 }
 
 anydsl_status_t rocr_locate(struct rocr_device *device, const struct region *region, size_t size,
-                            struct rocr_place *place)
+                            struct rocr_address *address)
 {
     char *pointer = byte_at(region->base, region->offset);
     if (region->device && region->memory) {
-        const struct rocr_device *allocator = region->memory->native;
-        *place = is_on_gpu(allocator, region->memory)
-                     ? (struct rocr_place){.on_gpu = pointer, .owner = allocator->agent}
-                     : (struct rocr_place){
-                           .on_host = pointer, .on_gpu = pointer, .owner = rocr_system.cpu};
+        const struct rocr_device *owner = region->device;
+        *address = is_on_gpu(owner, region->memory)
+                       ? (struct rocr_address){.on_gpu = pointer, .owner = owner->agent}
+                       : (struct rocr_address){
+                             .on_host = pointer, .on_gpu = pointer, .owner = rocr_system.cpu};
         return ANYDSL_OK;
     }
 
-    *place = (struct rocr_place){.on_host = pointer, .owner = rocr_system.cpu};
-    struct allocation allocation;
-    anydsl_status_t status = inspect(pointer, &allocation);
+    *address = (struct rocr_address){.on_host = pointer, .owner = rocr_system.cpu};
+    struct pointer_facts facts;
+    anydsl_status_t status = inspect(pointer, &facts);
     if (status == ANYDSL_OK)
-        status = is_described(&allocation.info)
-                     ? place_known(device, &allocation, pointer, size, place)
-                     : place_undescribed(device, region, size, place);
-    free(allocation.agents);
+        status = is_described(&facts.info)
+                     ? locate_described(device, &facts, pointer, size, address)
+                     : locate_undescribed(device, region, size, address);
+    free(facts.agents);
     return status;
 }
 
 anydsl_status_t rocr_device_pointer(void *handle, void *host_pointer, void **pointer)
 {
     struct rocr_device *device = handle;
-    struct rocr_place place;
-    TRY(rocr_locate(device, &(struct region){.base = host_pointer}, 1, &place));
-    if (!place.on_gpu && is_shared(device->agent, place.on_host))
-        place.on_gpu = place.on_host;
-    if (!place.on_host || !place.on_gpu)
+    struct rocr_address address;
+    TRY(rocr_locate(device, &(struct region){.base = host_pointer}, 1, &address));
+    if (!address.on_gpu && is_svm(device->agent, address.on_host))
+        address.on_gpu = address.on_host;
+    if (!address.on_host || !address.on_gpu)
         return fail(ANYDSL_INVALID_ARGUMENT, "%p is not host memory that is pinned for this GPU",
                     host_pointer);
-    *pointer = place.on_gpu;
+    *pointer = address.on_gpu;
     return ANYDSL_OK;
 }

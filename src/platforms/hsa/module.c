@@ -1,6 +1,8 @@
 #include "platforms/hsa/module.h"
 
 #include "base/numbers.h"
+#include "formats/elf.h"
+#include "platforms/hsa/device.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -9,17 +11,10 @@
 // code objects before version 5.
 enum { DYNAMIC_STACK_BYTES = 16384, FIRST_VERSION_WITHOUT_STACK = 5 };
 
-const struct format rocr_formats[] = {
-    [ROCR_FORMAT_HSACO] = {"hsaco", FORMAT_BINARY, false, LANGUAGE_NONE},
-    [ROCR_FORMAT_GCN] = {"gcn", FORMAT_BINARY, false, LANGUAGE_NONE},
-    [ROCR_FORMAT_AMDGPU] = {"amdgpu", FORMAT_TEXT, true, LANGUAGE_NONE},
-    {0},
-};
-
 struct rocr_module {
     struct rocr_device *device;
     struct code_object object;
-    struct rocr_kernel *kernels; // As in `object`; each is filled by its first lookup.
+    struct rocr_kernel *kernels; // As in `object`; each is filled by its lookup.
     void *image;                 // ROCr needs it, and the reader, as long as the executable.
     hsa_code_object_reader_t reader;
     hsa_executable_t executable;
@@ -37,6 +32,12 @@ anydsl_status_t rocr_list_kernels(const struct code *binary, struct text *names)
     return ANYDSL_OK;
 }
 
+bool rocr_has_variables(void *module, const struct code *binary)
+{
+    (void)module;
+    return elf_may_have_variables(binary->data, binary->size);
+}
+
 // Features such as xnack, and targets that stand for a family, are for ROCr to judge.
 bool rocr_runs(const char *own, const struct format *format, const char *target)
 {
@@ -44,16 +45,6 @@ bool rocr_runs(const char *own, const struct format *format, const char *target)
     size_t length = strcspn(target, ":");
     return strstr(target, "-generic") ||
            (length == strlen(own) && memcmp(target, own, length) == 0);
-}
-
-static anydsl_status_t check_target(const struct rocr_module *module, const char *path)
-{
-    const char *target = module->object.target;
-    const char *own = module->device->target;
-    if (rocr_runs(own, NULL, target))
-        return ANYDSL_OK;
-    return fail(ANYDSL_INVALID_ARTIFACT, "'%s' is for target %s, but the device is a %s", path,
-                target, own);
 }
 
 static anydsl_status_t make_executable(struct rocr_module *module, size_t size)
@@ -72,7 +63,9 @@ static anydsl_status_t make_executable(struct rocr_module *module, size_t size)
 static anydsl_status_t fill_module(struct rocr_module *module, const struct code *code)
 {
     TRY(code_object_read(code->path, code->data, code->size, &module->object));
-    TRY(check_target(module, code->path));
+    if (!rocr_runs(module->device->target, NULL, module->object.target))
+        return fail(ANYDSL_INVALID_ARTIFACT, "'%s' is for target %s, but the device is a %s",
+                    code->path, module->object.target, module->device->target);
     module->kernels = calloc(module->object.kernel_count + 1, sizeof *module->kernels);
     module->image = malloc(code->size);
     if (!module->kernels || !module->image)
@@ -132,57 +125,21 @@ static anydsl_status_t ask_driver(const struct rocr_module *module, const struct
     return ANYDSL_OK;
 }
 
-static uint32_t count_of_kind(const struct code_kernel *code, enum kernarg_kind kind)
+static anydsl_status_t list_parameters(const struct code_kernel *code, struct parameter *parameters,
+                                       uint32_t *count)
 {
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < code->argument_count; i++)
-        count += code->arguments[i].kind == kind;
-    return count;
-}
-
-static anydsl_status_t sort_arguments(const struct code_kernel *code, struct rocr_kernel *kernel)
-{
-    kernel->values = calloc(code->argument_count + 1, sizeof *kernel->values);
-    kernel->parameters = calloc(code->argument_count + 1, sizeof *kernel->parameters);
-    if (!kernel->values || !kernel->parameters) {
-        free(kernel->values);
-        free(kernel->parameters);
-        return fail_memory();
-    }
-    kernel->filled = kernel->values + count_of_kind(code, KERNARG_VALUE);
-    kernel->has_hidden = count_of_kind(code, KERNARG_VALUE) < code->argument_count;
-    struct parameter *parameter = kernel->parameters;
     for (uint32_t i = 0; i < code->argument_count; i++) {
-        struct kernarg argument = code->arguments[i];
-        if (argument.kind == KERNARG_VALUE) {
-            kernel->values[kernel->value_count++] = argument;
-            kernel->value_bytes = argument.offset + argument.size;
-            *parameter++ = (struct parameter){PARAMETER_ANY, argument.size};
-        } else if (argument.kind != KERNARG_ZERO) {
-            kernel->filled[kernel->filled_count++] = argument;
-        }
-        if (argument.kind == KERNARG_SHARED_POINTER)
-            *parameter++ = (struct parameter){PARAMETER_SHARED, 0};
+        const struct kernarg *argument = &code->arguments[i];
+        if (argument->kind == KERNARG_UNSUPPORTED)
+            return fail(ANYDSL_UNSUPPORTED,
+                        "kernel '%s' needs printf, an image, a sampler or a pipe, which HSA "
+                        "devices do not offer here",
+                        code->name);
+        if (argument->kind == KERNARG_VALUE)
+            parameters[(*count)++] = (struct parameter){PARAMETER_ANY, argument->size};
+        if (argument->kind == KERNARG_SHARED_POINTER)
+            parameters[(*count)++] = (struct parameter){PARAMETER_SHARED, 0};
     }
-    return ANYDSL_OK;
-}
-
-static anydsl_status_t prepare(const struct rocr_module *module, const struct code_kernel *code,
-                               struct rocr_kernel *out)
-{
-    if (count_of_kind(code, KERNARG_UNSUPPORTED) > 0)
-        return fail(ANYDSL_UNSUPPORTED,
-                    "kernel '%s' needs printf, an image, a sampler or a pipe, which HSA devices do "
-                    "not offer here",
-                    code->name);
-    // A line of its own keeps the host from writing to one that the GPU is reading.
-    struct rocr_kernel kernel = {
-        .kernarg_size = code->kernarg_size,
-        .kernarg_alignment = (uint32_t)max_u64(code->kernarg_alignment, CACHE_LINE),
-    };
-    TRY(ask_driver(module, code, &kernel));
-    TRY(sort_arguments(code, &kernel));
-    *out = kernel;
     return ANYDSL_OK;
 }
 
@@ -193,12 +150,16 @@ anydsl_status_t rocr_lookup(void *handle, const char *name, struct kernel_info *
     if (!code)
         return fail(ANYDSL_NOT_FOUND, "the code object has no kernel '%s'", name);
     struct rocr_kernel *kernel = &module->kernels[code - module->object.kernels];
-    if (!kernel->values)
-        TRY(prepare(module, code, kernel));
+    kernel->metadata = code;
+    if (!kernel->parameters)
+        kernel->parameters = calloc(code->argument_count + 1, sizeof *kernel->parameters);
+    if (!kernel->parameters)
+        return fail_memory();
+    TRY(list_parameters(code, kernel->parameters, &info->parameter_count));
+    TRY(ask_driver(module, code, kernel));
 
     info->kernel = kernel;
     info->knows_parameters = true;
-    info->parameter_count = kernel->value_count + count_of_kind(code, KERNARG_SHARED_POINTER);
     info->parameters = kernel->parameters;
     info->max_block_items = code->max_block_items;
     memcpy(info->required_block, code->required_block, sizeof info->required_block);

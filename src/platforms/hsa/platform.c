@@ -1,5 +1,8 @@
 // AMD GPUs, through ROCr.
-#include "formats/elf.h"
+#include "platforms/hsa/compile.h"
+#include "platforms/hsa/copy.h"
+#include "platforms/hsa/launch.h"
+#include "platforms/hsa/mark.h"
 #include "platforms/hsa/memory.h"
 #include "platforms/hsa/module.h"
 #include "platforms/hsa/queue.h"
@@ -17,7 +20,7 @@ const struct platform hsa_platform = {
     .identify_compiler = rocr_identify_compiler,
     .list_kernels = rocr_list_kernels,
     .load = rocr_load,
-    .has_variables = elf_has_variables,
+    .has_variables = rocr_has_variables,
     .lookup = rocr_lookup,
     .launch = rocr_launch,
     .queue_open = rocr_queue_open,
@@ -25,8 +28,9 @@ const struct platform hsa_platform = {
     .queue_finish = rocr_queue_finish,
     .queue_native = rocr_queue_native,
     .queue_wait = rocr_queue_wait,
-    .copy = rocr_copy,
-    .mark = rocr_mark,
+    .copy_start = rocr_copy_start,
+    .copy_finish = rocr_copy_finish,
+    .mark = rocr_queue_mark,
     .mark_poll = rocr_mark_poll,
     .mark_elapsed = rocr_mark_elapsed,
     .mark_drop = rocr_mark_drop,

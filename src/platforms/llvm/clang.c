@@ -67,6 +67,18 @@ void clang_add_library(struct command_line *options, const char *path)
     command_line_add(options, "%s", path);
 }
 
+/// Tells two faults of the installation from one of the source.
+static anydsl_status_t translate_failure(const struct code *source, const char *log)
+{
+    if (strstr(log, "Executable \"ld.lld\""))
+        return fail(
+            ANYDSL_NOT_FOUND,
+            "cannot link '%s': install the lld of this clang (on Debian and Ubuntu: lld-19)",
+            source->path);
+    // LLVM names both versions when it cannot read the bitcode of a later one.
+    return strstr(log, "(Producer: '") ? ANYDSL_UNSUPPORTED : ANYDSL_COMPILE_FAILED;
+}
+
 anydsl_status_t clang_compile(const char *clang, const struct code *source,
                               const struct command_line *options, struct text *output)
 {
@@ -82,7 +94,9 @@ anydsl_status_t clang_compile(const char *clang, const struct code *source,
     command_line_add_words(&line, "-x ir");
 
     struct text log = {0};
-    const anydsl_status_t status = tool_run(&line, source, "ll", output, &log);
+    anydsl_status_t status = tool_run(&line, source, "ll", output, &log);
+    if (status == ANYDSL_COMPILE_FAILED)
+        status = translate_failure(source, text_string(&log));
     text_free(&log);
     command_line_free(&line);
     return status;

@@ -20,6 +20,7 @@ void clang_add_library(struct command_line *options, const char *path);
 
 /// Runs `clang -x ir OPTIONS FLAGS` on `source`, and appends the file it makes to `output`.
 /// `options` name the target and the kind of output. Errors name the source's own path. The files
-/// that the options name become its `inputs`.
+/// that the options name become its `inputs`. Gives `ANYDSL_UNSUPPORTED` for a library whose
+/// bitcode is too new for this clang.
 anydsl_status_t clang_compile(const char *clang, const struct code *source,
                               const struct command_line *options, struct text *output);

@@ -48,10 +48,30 @@ START_TEST(waits_chain_through_every_platform)
 }
 END_TEST
 
+// One platform's pinned memory is pageable to another, and HSA's engines cannot copy that.
+START_TEST(copies_go_through_every_platform)
+{
+    if (anydsl_device_count(ANYDSL_OPENCL) == 0)
+        SKIP("there is no OpenCL device");
+    const int32_t *devices = orders[_i];
+    void *source = new_buffer(devices[0]);
+    for (int step = 0; step < PLATFORMS; step++) {
+        const int32_t from = devices[step], to = devices[(step + 1) % PLATFORMS];
+        void *target = anydsl_alloc(to, BUFFER_BYTES);
+        anydsl_copy(from, source, 0, to, target, 0, BUFFER_BYTES);
+        launch_affine(to, target, 1, 1);
+        source = target;
+    }
+    assert_buffer(devices[0], source, 1, PLATFORMS);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("all platforms");
     tcase_add_loop_test(add_case(suite, "waits"), waits_chain_through_every_platform, 0,
+                        sizeof orders / sizeof *orders);
+    tcase_add_loop_test(add_case(suite, "copies"), copies_go_through_every_platform, 0,
                         sizeof orders / sizeof *orders);
     return suite;
 }

@@ -1,4 +1,5 @@
 // Compiling for targets that are not there, and reading the results, whole or damaged.
+#include "platforms/hsa/compile.h"
 #include "base/numbers.h"
 #include "platforms/hsa/module.h"
 #include "platforms/llvm/ir.h"

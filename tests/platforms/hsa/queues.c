@@ -60,7 +60,7 @@ START_TEST(endless_kernel_blocks_no_stream_on_another_queue)
 }
 END_TEST
 
-// Core stages such a copy on a queue of its own, which must not land behind a user's kernel.
+// Core stages such a copy, and none of its pieces may wait behind a user's kernel.
 START_TEST(overlapping_copy_ends_while_all_other_shared_queues_are_busy)
 {
     void *buffer = new_buffer(GPU);
@@ -201,6 +201,24 @@ START_TEST(users_packets_go_between_ours_on_the_native_queue)
 }
 END_TEST
 
+// Copies bypass the queue, so nothing there would keep the user's packet from overtaking one.
+START_TEST(users_packets_come_after_a_queued_copy)
+{
+    raw_start();
+    void *buffer = new_buffer(GPU);
+    uint32_t items[ITEMS] = {0};
+    int32_t stream = GPU;
+    anydsl_native_t native;
+    if (_i)
+        assert_ok(anydsl_wrap_stream(GPU, raw_queue(gpu, HSA_QUEUE_TYPE_MULTI), &stream));
+    assert_ok(anydsl_get_native_handles(stream, &native));
+    launch_affine(stream, buffer, 2, 1);
+    anydsl_copy_async(stream, buffer, 0, ANYDSL_HOST, items, 0, BUFFER_BYTES);
+    raw_finish(native.queue);
+    assert_items(items, 2, 1);
+}
+END_TEST
+
 START_TEST(destroyed_streams_leave_nothing_in_the_driver)
 {
     raw_start();
@@ -231,5 +249,6 @@ void add_queue_tests(TCase *topic)
     tcase_add_test(topic, ticks_are_scaled_and_read_once);
     tcase_add_loop_test(topic, users_queue_becomes_a_stream_and_stays_the_users, 0, 2);
     tcase_add_test(topic, users_packets_go_between_ours_on_the_native_queue);
+    tcase_add_loop_test(topic, users_packets_come_after_a_queued_copy, 0, 2);
     tcase_add_test(topic, destroyed_streams_leave_nothing_in_the_driver);
 }

@@ -1,7 +1,7 @@
 // Which clang compiles for AMD GPUs, and with which device libraries. Scripts play the clangs.
-#include "platforms/hsa/toolchain.h"
 #include "base/file.h"
-#include "platforms/hsa/module.h"
+#include "platforms/hsa/compile.h"
+#include "platforms/hsa/toolkit.h"
 #include "support/scratch.h"
 
 #include <stdio.h>

@@ -150,6 +150,12 @@ START_TEST(mapped_memory_works_within_its_bounds)
                    ANYDSL_INVALID_ARGUMENT, "not all mapped");
     assert_reports(anydsl_copy(OTHER_GPU, range, 0, OTHER_GPU, new_buffer(OTHER_GPU), 0, 4),
                    ANYDSL_INVALID_ARGUMENT, "not all mapped");
+    // This copy would have to be staged, and core would read the host's end.
+    char *managed = new_pages(1);
+    hsa_amd_svm_attribute_pair_t access = {HSA_AMD_SVM_ATTRIB_AGENT_ACCESSIBLE, gpu.handle};
+    assert_hsa(hsa_amd_svm_attributes_set(managed, PAGE, &access, 1));
+    assert_reports(anydsl_copy(ANYDSL_HOST, range, 0, GPU, managed, 0, 4), ANYDSL_INVALID_ARGUMENT,
+                   "pass that GPU's id");
     map_chunk(range + 2 * CHUNK, false);
     assert_reports(anydsl_copy(GPU, buffer, 0, GPU, range, 2 * CHUNK, 4), ANYDSL_INVALID_ARGUMENT,
                    "not all mapped");

@@ -2,9 +2,8 @@
 // ring and real code objects. It runs a kernel's LLVM IR on the host, so it needs the code objects
 // of the `clang` beside this file, which carry that IR. These are read by hsa_init:
 //
-//   SIM_HSA_AGENTS      the agents in order; "cpu,gfx906,gfx1030" by default. Also "bare-cpu",
-//   which
-//                       has no memory, "dsp", and "gfx902", an integrated GPU with no pool.
+//   SIM_HSA_AGENTS      the agents in order; "cpu,gfx906,gfx1030" by default. Also "dsp";
+//                       "bare-cpu", which has no memory; and "gfx902", a GPU without a pool.
 //   SIM_HSA_PEERS       0 if GPUs can never reach each other's memory
 //   SIM_HSA_QUEUES      how many queues a GPU has (8)
 //   SIM_HSA_PACKETS     the largest ring (64)

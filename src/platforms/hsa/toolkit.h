@@ -2,7 +2,8 @@
 // which only a clang as new as the one that made them is sure to read.
 #pragma once
 
-#include "base/process.h"
+#include "base/text.h"
+#include "os/libc.h"
 
 /// `$ANYDSL_CLANG`, or ROCm's own, or else the newest that has a linker. Runs nothing.
 anydsl_status_t rocr_find_clang(char path[PATH_MAX]);
