@@ -1,25 +1,55 @@
+#include "platforms/cpu/launch.h"
+
 #include "base/hooks.h"
 #include "base/numbers.h"
-#include "platforms/cpu/cpu.h"
+#include "os/float_mode.h"
+#include "os/fork.h"
+#include "os/memory.h"
+#include "platforms/cpu/stages.h"
 #include "sched/parallel.h"
 
 // A thread's stack follows `ulimit -s`, down to 16 KiB.
 #define MAX_SHARED_ON_STACK (2 * KIB)
 
+#define NONE_FAILED UINT32_MAX
+
 struct run {
     const struct launch *launch;
     anydsl_block_t block; // All but `id` and `shared`.
-    atomic_bool failed;
-    // Set by whoever set `failed`. A result of 0 means that there was no memory.
-    int32_t result;
+    // A single kernel is stage 0. The stages before a failed one still run on every block, as they
+    // would have unfused.
+    _Atomic uint32_t failed_stage;
+    int32_t result; // Of the failure. 0 means that there was no memory.
     anydsl_block_t failed_block;
 };
 
-static void note_failure(struct run *run, int32_t result, const anydsl_block_t *block)
+static void note_failure(struct run *run, uint32_t stage, int32_t result,
+                         const anydsl_block_t *block)
 {
-    if (!atomic_exchange(&run->failed, true)) {
+    static struct leaf_lock lock;
+    leaf_lock(&lock);
+    if (stage < run->failed_stage) {
+        run->failed_stage = stage;
         run->result = result;
         run->failed_block = *block;
+    }
+    leaf_unlock(&lock);
+}
+
+static void call_stages(struct run *run, const anydsl_block_t *block)
+{
+    void *const *arguments = run->launch->values;
+    const struct cpu_stage *stages = arguments[0];
+    float_mode_t float_mode;
+    float_mode_read(&float_mode);
+    for (uint32_t i = 0; stages[i].kernel && i < run->failed_stage; i++) {
+        anydsl_block_t own = *block;
+        own.shared = stages[i].shared_bytes > 0 ? block->shared : NULL;
+        const int32_t result = stages[i].kernel(arguments + stages[i].first_argument, &own);
+        // One instruction changes the mode, and a library's imports do not show that.
+        float_mode_enter(&float_mode);
+        if (result != 0)
+            note_failure(run, i, result, block);
     }
 }
 
@@ -35,9 +65,13 @@ static void call_kernel(struct run *run, uint64_t begin, uint64_t end, void *sha
         block.id[2] = (uint32_t)(begin / block.count[0] / block.count[1]);
     }
     for (uint64_t index = begin; index < end; index++) {
-        int32_t result = kernel(arguments, &block);
+        int32_t result = 0;
+        if (kernel)
+            result = kernel(arguments, &block);
+        else
+            call_stages(run, &block);
         if (result != 0) {
-            note_failure(run, result, &block);
+            note_failure(run, 0, result, &block);
             return;
         }
         for (int axis = 0; axis < 3 && ++block.id[axis] == block.count[axis]; axis++)
@@ -49,7 +83,7 @@ static void run_blocks(void *context, uint64_t begin, uint64_t end)
 {
     struct run *run = context;
     const size_t bytes = align_up(run->launch->shared_bytes, CACHE_LINE);
-    if (atomic_load_explicit(&run->failed, memory_order_relaxed))
+    if (run->failed_stage == 0)
         return;
     if (bytes == 0) {
         call_kernel(run, begin, end, NULL);
@@ -57,18 +91,18 @@ static void run_blocks(void *context, uint64_t begin, uint64_t end)
         _Alignas(CACHE_LINE) char shared[bytes];
         call_kernel(run, begin, end, shared);
     } else {
-        void *shared = aligned_alloc(CACHE_LINE, bytes);
+        void *shared = os_aligned_alloc(CACHE_LINE, bytes);
         if (shared)
             call_kernel(run, begin, end, shared);
         else
-            note_failure(run, 0, &run->block);
-        free(shared);
+            note_failure(run, 0, 0, &run->block);
+        os_aligned_free(shared);
     }
 }
 
 static anydsl_status_t run_grid(const struct launch *launch, void *context)
 {
-    struct run run = {.launch = launch, .block.context = context};
+    struct run run = {.launch = launch, .block.context = context, .failed_stage = NONE_FAILED};
     uint64_t blocks = 1;
     for (int axis = 0; axis < 3; axis++) {
         run.block.size[axis] = launch->block[axis];
@@ -78,23 +112,44 @@ static anydsl_status_t run_grid(const struct launch *launch, void *context)
     if (blocks == 1)
         run_blocks(&run, 0, 1);
     else
-        parallel_run(0, blocks, run_blocks, &run, launch->kernel);
+        parallel_run(0, blocks, run_blocks, &run,
+                     launch->kernel ? launch->kernel : (void *)call_stages);
 
-    if (!run.failed)
+    if (run.failed_stage == NONE_FAILED)
         return ANYDSL_OK;
     if (run.result == 0)
         return fail(ANYDSL_OUT_OF_MEMORY, "out of memory for %u shared bytes",
                     launch->shared_bytes);
     const uint32_t *id = run.failed_block.id;
-    return fail(ANYDSL_KERNEL_FAILED, "block (%u, %u, %u) failed with %d", id[0], id[1], id[2],
-                run.result);
+    error_set("block (%u, %u, %u) failed with %d", id[0], id[1], id[2], run.result);
+    if (!launch->kernel) {
+        const struct cpu_stage *stages = launch->values[0];
+        error_set("%s in '%s'", error_message(), stages[run.failed_stage].name);
+    }
+    return ANYDSL_KERNEL_FAILED;
+}
+
+static anydsl_status_t run_in_context(const struct launch *launch)
+{
+    const anydsl_context_t *hooks = launch->context;
+    TRY(hooks_open(hooks));
+    return hooks_close(hooks, run_grid(launch, hooks->context));
 }
 
 anydsl_status_t cpu_launch(void *queue, const struct launch *launch)
 {
-    const anydsl_context_t *hooks = queue;
-    if (!hooks)
+    (void)queue;
+    if (!launch->context)
         return run_grid(launch, NULL);
-    TRY(hooks_open(hooks));
-    return hooks_close(hooks, run_grid(launch, hooks->context));
+    if (launch->kernel)
+        return run_in_context(launch);
+    // A stream's context is state that its kernels and hooks share, so the stages run apart.
+    for (const struct cpu_stage *stage = launch->values[0]; stage->kernel; stage++) {
+        struct launch part = *launch;
+        part.kernel = (void *)stage->kernel;
+        part.values += stage->first_argument;
+        part.shared_bytes = stage->shared_bytes;
+        TRY(run_in_context(&part));
+    }
+    return ANYDSL_OK;
 }

@@ -3,8 +3,8 @@
 #include "os/clock.h"
 #include "os/memory.h"
 #include "platforms/cpu/compile.h"
+#include "platforms/cpu/launch.h"
 #include "platforms/cpu/module.h"
-#include "platforms/cpu/stages.h"
 #include "platforms/cpu/target.h"
 
 #define MAX_SHARED_BYTES (256 * MIB)
@@ -96,12 +96,6 @@ static void cpu_mark_drop(void *device, void *mark)
     (void)device, (void)mark;
 }
 
-static anydsl_status_t launch_in_context(void *queue, const struct launch *launch)
-{
-    (void)queue;
-    return cpu_launch_stages((void *)launch->context, launch);
-}
-
 const struct platform cpu_platform = {
     .formats = cpu_formats,
     .records_headers = true,
@@ -123,7 +117,7 @@ const struct platform cpu_platform = {
     .queue_open = cpu_queue_open,
     .queue_close = cpu_queue_close,
     .queue_finish = cpu_queue_finish,
-    .launch = launch_in_context,
+    .launch = cpu_launch,
     .mark = cpu_mark,
     .mark_time = cpu_mark_time,
     .mark_elapsed = cpu_mark_elapsed,
