@@ -2,15 +2,11 @@
 
 #include "base/inputs.h"
 #include "base/intern.h"
-#include "base/library.h"
 #include "core/device/device.h"
 #include "core/device/exit_gate.h"
 #include "core/module/includes.h"
 #include "core/trace/trace.h"
 #include "formats/c_include.h"
-#include "formats/cache.h"
-
-#include <string.h>
 
 anydsl_status_t build_for_device(struct device *device, struct build *build)
 {
@@ -19,6 +15,22 @@ anydsl_status_t build_for_device(struct device *device, struct build *build)
     *build = (struct build){.platform = device->platform, .device = device, .target = info->target};
     return ANYDSL_OK;
 }
+
+struct build_guard build_enter(const struct platform *platform)
+{
+    struct build_guard guard = {.platform = platform};
+    exit_gate_enter(platform);
+    float_mode_read(&guard.float_mode);
+    return guard;
+}
+
+void build_leave(const struct build_guard *guard)
+{
+    float_mode_enter(&guard->float_mode);
+    exit_gate_leave(guard->platform);
+}
+
+// ---- Keys ---------------------------------------------------------------------------------------
 
 /// There is no key unless all that the result depends on is `*known`, or is recorded by `compile`.
 static anydsl_status_t find_key(const struct build *build, const struct code *source,
@@ -56,24 +68,6 @@ static anydsl_status_t find_key(const struct build *build, const struct code *so
     return status;
 }
 
-static bool take_from_cache(const struct build *build, struct source *source, struct binary *binary)
-{
-    struct container entry;
-    const struct format *format =
-        source->has_key && cache_is_on() && cache_find(&source->key, &binary->storage, &entry)
-            ? source_format(build->platform, entry.format)
-            : NULL;
-    if (!format || format->needs_compile) {
-        text_free(&binary->storage);
-        return false;
-    }
-    source->inputs = strdup(entry.diagnostic_id);
-    binary->code.format = format;
-    binary->code.data = entry.data;
-    binary->code.size = entry.size;
-    return true;
-}
-
 /// `code` is that of `source`.
 static bool still_has_key(const struct build *build, const struct source *source,
                           const struct code *code)
@@ -84,12 +78,64 @@ static bool still_has_key(const struct build *build, const struct source *source
            strcmp(now.digits, source->key.digits) == 0;
 }
 
-static anydsl_status_t load(struct device *device, const struct code *code, struct loaded *module)
+anydsl_status_t build_identify(struct device *device, struct source *source)
 {
-    TRY(KEEPING_FLOAT_MODE(device->platform->load(device->native, code, &module->native)));
-    module->inputs = "";
-    module->has_variables = device->platform->has_variables(module->native, code);
+    if (source_needs_compile(source)) {
+        struct build build;
+        TRY(build_for_device(device, &build));
+        return find_key(&build, &source->code, &source->key, &source->has_key);
+    }
+    const struct container *saved = &source->saved;
+    struct text identity = {0};
+    if (source->is_saved)
+        text_printf(
+            &identity, "%s%c%s%c%s%c%s", saved->format, '\0', saved->target, '\0',
+            saved->diagnostic_id, '\0',
+            cache_key_of(&(struct text){.data = (char *)saved->data, .size = saved->size}).digits);
+    source->key = cache_key_of(source->is_saved ? &identity : &source->contents);
+    source->has_key = !identity.failed;
+    text_free(&identity);
     return ANYDSL_OK;
+}
+
+bool build_is_current(struct device *device, const struct code *code)
+{
+    const struct source *source = (const struct source *)code;
+    struct build build;
+    return build_for_device(device, &build) == ANYDSL_OK && still_has_key(&build, source, code) &&
+           inputs_are_current(source->inputs);
+}
+
+// ---- Compiling and loading ----------------------------------------------------------------------
+
+/// Does nothing where `module` is NULL.
+static anydsl_status_t load(const struct build *build, struct source *source,
+                            const struct code *code, void **module)
+{
+    if (!module)
+        return ANYDSL_OK;
+    TRY(build->platform->load(build->device->native, code, module));
+    source->code.has_variables = build->platform->has_variables(*module, code);
+    return ANYDSL_OK;
+}
+
+static bool take_from_cache(const struct build *build, struct source *source, struct binary *binary)
+{
+    struct container entry;
+    if (!source->has_key || !cache_find(&source->key, &binary->storage, &entry))
+        return false;
+    binary->code.format = source_format(build->platform, entry.format);
+    binary->code.data = entry.data;
+    binary->code.size = entry.size;
+    source->inputs = strdup(entry.diagnostic_id);
+    return binary->code.format && !binary->code.format->needs_compile;
+}
+
+/// Only its log tells that a compiler failed for a full disk, and not for a fault of the source.
+static anydsl_status_t status_of_log(const char *log)
+{
+    return strstr(log, strerror(ENOSPC)) || strstr(log, strerror(EDQUOT)) ? ANYDSL_IO_ERROR
+                                                                          : ANYDSL_COMPILE_FAILED;
 }
 
 static anydsl_status_t run_compiler(const struct build *build, const struct code *input,
@@ -97,13 +143,13 @@ static anydsl_status_t run_compiler(const struct build *build, const struct code
 {
     binary->code.format = build->format;
     const uint64_t start_ns = trace_begin();
-    anydsl_status_t status = KEEPING_FLOAT_MODE(
-        build->platform->compile(input, build->target, &binary->storage, &binary->code.format));
+    const anydsl_status_t status =
+        build->platform->compile(input, build->target, &binary->storage, &binary->code.format);
     const char *name = start_ns != 0 ? intern(input->path) : NULL;
     trace_end(start_ns, TRACE_COMPILE, name ? name : "compile", 0);
-    if (build->platform != platform_get(ANYDSL_HOST))
+    if (!build->platform->is_driverless)
         exit_watch();
-    TRY(status);
+    TRY(status == ANYDSL_COMPILE_FAILED ? status_of_log(error_message()) : status);
     if (binary->storage.size == 0)
         return fail(ANYDSL_COMPILE_FAILED, "the compiler gave an empty binary");
     binary->code.data = binary->storage.data;
@@ -113,25 +159,25 @@ static anydsl_status_t run_compiler(const struct build *build, const struct code
 
 /// With `module`, also loads the result.
 static anydsl_status_t compile(const struct build *build, struct source *source,
-                               struct binary *binary, struct loaded *module)
+                               struct binary *binary, void **module)
 {
     struct inputs inputs = inputs_begin();
     struct code input = source->code;
     input.device = build->device ? build->device->native : NULL;
     input.inputs = &inputs;
     anydsl_status_t status = run_compiler(build, &input, binary);
-    if (status == ANYDSL_OK && module)
-        status = load(build->device, &binary->code, module);
+    if (status == ANYDSL_OK)
+        status = load(build, source, &binary->code, module);
     const bool has_binary = status == ANYDSL_OK;
     // The driver gives no binary, or refuses its own.
     if (status == ANYDSL_INVALID_ARTIFACT && module && build->platform->loads_source)
-        status = load(build->device, &input, module);
+        status = load(build, source, &input, module);
 
     // A header that changed meanwhile may or may not be in the result.
     inputs.is_incomplete |= status != ANYDSL_OK || !still_has_key(build, source, &input);
     free(source->inputs);
     source->inputs = inputs_finish(&inputs);
-    if (has_binary && source->inputs && cache_is_on())
+    if (has_binary && source->inputs)
         cache_store(&source->key, source->inputs, binary->code.format->extension, build->target,
                     &binary->storage);
     return status;
@@ -139,122 +185,66 @@ static anydsl_status_t compile(const struct build *build, struct source *source,
 
 /// With `module`, also loads the binary.
 static anydsl_status_t obtain(const struct build *build, struct source *source,
-                              struct binary *binary, struct loaded *module)
+                              struct binary *binary, void **module)
 {
-    *binary = (struct binary){.code = source->code};
     if (!source->code.format->needs_compile)
-        return module ? load(build->device, &binary->code, module) : ANYDSL_OK;
+        return load(build, source, &binary->code, module);
     binary->code.is_file = false;
-    if (!source->has_key)
-        TRY(find_key(build, &source->code, &source->key, &source->has_key));
     if (take_from_cache(build, source, binary)) {
-        if (!module || load(build->device, &binary->code, module) == ANYDSL_OK)
+        if (load(build, source, &binary->code, module) == ANYDSL_OK)
             return ANYDSL_OK;
         cache_remove(&source->key);
-        text_free(&binary->storage);
     }
+    text_free(&binary->storage);
     return compile(build, source, binary, module);
 }
 
 anydsl_status_t build_binary(const struct build *build, struct source *source,
                              struct binary *binary)
 {
-    exit_gate_enter(build->platform);
-    anydsl_status_t status = obtain(build, source, binary, NULL);
-    exit_gate_leave(build->platform);
+    *binary = (struct binary){.code = source->code};
+    const struct build_guard guard = build_enter(build->platform);
+    anydsl_status_t status = source_needs_compile(source)
+                                 ? find_key(build, &source->code, &source->key, &source->has_key)
+                                 : ANYDSL_OK;
+    if (status == ANYDSL_OK)
+        status = obtain(build, source, binary, NULL);
+    build_leave(&guard);
     return status;
 }
 
-anydsl_status_t build_load_container(struct device *device, const struct container *container,
-                                     const char *path, struct loaded *module)
+static anydsl_status_t load_saved(const struct build *build, struct source *source, void **module)
 {
-    struct build build;
-    TRY(build_for_device(device, &build));
-    const struct format *format = source_format(device->platform, container->format);
+    const struct container *saved = &source->saved;
+    const struct platform *platform = build->platform;
+    const struct format *format = source_format(platform, saved->format);
     if (!format || format->needs_compile)
         return fail(ANYDSL_INVALID_ARTIFACT,
                     "the artifact has format '%s' and target '%s', which is for another platform",
-                    container->format, container->target);
-    if (strcmp(container->target, build.target) != 0 &&
-        !(device->platform->runs &&
-          device->platform->runs(build.target, format, container->target)))
+                    saved->format, saved->target);
+    if (strcmp(saved->target, build->target) != 0 &&
+        !(platform->runs && platform->runs(build->target, format, saved->target)))
         return fail(ANYDSL_INVALID_ARTIFACT,
                     "the artifact is for target '%s', but the device's target is '%s'",
-                    container->target, build.target);
+                    saved->target, build->target);
     const struct code code = {.format = format,
-                              .path = path,
+                              .path = source->code.path,
                               .directory = ".",
                               .flags = "",
-                              .data = container->data,
-                              .size = container->size};
-    return device_result(device, load(device, &code, module));
+                              .data = saved->data,
+                              .size = saved->size};
+    return load(build, source, &code, module);
 }
 
-static anydsl_status_t load_source(struct device *device, struct source *source,
-                                   struct loaded *module)
+anydsl_status_t build_load(struct device *device, struct source *source, void **module)
 {
     struct build build;
     TRY(build_for_device(device, &build));
-    struct binary binary;
-    anydsl_status_t status = obtain(&build, source, &binary, module);
+    struct binary binary = {.code = source->code};
+    const anydsl_status_t status = source->is_saved ? load_saved(&build, source, module)
+                                                    : obtain(&build, source, &binary, module);
     text_free(&binary.storage);
-    if (status == ANYDSL_OK && source->code.format->needs_compile)
-        module->inputs = source->inputs ? strdup(source->inputs) : NULL;
+    if (status == ANYDSL_OK && !device->platform->is_driverless)
+        exit_watch();
     return device_result(device, status);
-}
-
-/// The file may change or go, and a fused kernel must be made of what was loaded. Without memory,
-/// it is not fused.
-static const struct code *keep_for_fusion(const struct platform *platform, struct source *source)
-{
-    if (source->is_saved || !platform->write_wrapper ||
-        source->code.format->kind != FORMAT_C_SOURCE)
-        return NULL;
-    struct source *kept = malloc(sizeof *kept);
-    if (!kept)
-        return NULL;
-    *kept = *source;
-    *source = (struct source){0};
-    return &kept->code;
-}
-
-bool build_is_current(struct device *device, const struct code *kept)
-{
-    const struct source *source = (const struct source *)kept;
-    struct build build;
-    return build_for_device(device, &build) == ANYDSL_OK && still_has_key(&build, source, kept) &&
-           inputs_are_current(source->inputs);
-}
-
-bool build_identify(struct device *device, struct source *source)
-{
-    if (source->is_saved || !source->code.format->needs_compile) {
-        source->key = cache_key_of(&source->contents);
-        return source->has_key = true;
-    }
-    struct build build;
-    return build_for_device(device, &build) == ANYDSL_OK &&
-           find_key(&build, &source->code, &source->key, &source->has_key) == ANYDSL_OK &&
-           source->has_key;
-}
-
-anydsl_status_t build_module(struct device *device, struct source *source, struct loaded *module,
-                             const char **diagnostic_id, const struct code **code)
-{
-    const char *path = source->code.path;
-    anydsl_status_t status = ANYDSL_OK;
-    *diagnostic_id = NULL;
-    if (source->is_saved) {
-        *diagnostic_id = intern(source->saved.diagnostic_id);
-        status = *diagnostic_id ? build_load_container(device, &source->saved, path, module)
-                                : fail_memory();
-    } else {
-        status = load_source(device, source, module);
-    }
-    source->code.has_variables = module->has_variables;
-    if (status != ANYDSL_OK)
-        error_set("cannot %s '%s': %s", source->is_saved ? "load" : "build", path, error_message());
-    else
-        *code = keep_for_fusion(device->platform, source);
-    return diagnostic_tag(status, *diagnostic_id);
 }

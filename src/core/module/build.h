@@ -3,7 +3,7 @@
 
 #include "base/diagnostic.h"
 #include "core/module/source.h"
-#include "formats/cache.h"
+#include "os/float_mode.h"
 
 struct device;
 
@@ -19,12 +19,6 @@ struct binary {
     struct text storage;
 };
 
-struct loaded {
-    void *native;
-    bool has_variables; // So loading its contents again must give a new copy.
-    const char *inputs; // What its build read, or NULL if that is unknown. Never freed.
-};
-
 /// Prepares a build for the device's own target.
 anydsl_status_t build_for_device(struct device *device, struct build *build);
 
@@ -32,20 +26,23 @@ anydsl_status_t build_for_device(struct device *device, struct build *build);
 anydsl_status_t build_binary(const struct build *build, struct source *source,
                              struct binary *binary);
 
-/// Loads a binary that says which format and target it has, if the device runs those.
-anydsl_status_t build_load_container(struct device *device, const struct container *container,
-                                     const char *path, struct loaded *module);
+struct build_guard {
+    const struct platform *platform;
+    float_mode_t float_mode;
+};
 
-/// Sets `source->key`, which only sources that give the same module share, as long as that
-/// module's `inputs` stay the same. False if there is none.
-bool build_identify(struct device *device, struct source *source);
+/// These enclose `build_load` and the look-up of kernels, in which a vendor's compiler may run.
+/// `exit` waits for that, and the thread's floating-point mode is put back after it.
+struct build_guard build_enter(const struct platform *platform);
+void build_leave(const struct build_guard *guard);
 
-/// Loads a source whose path is never freed, and may empty it. `*diagnostic_id` is that of a saved
-/// artifact, and `*code` the source if the platform can fuse it. Each is otherwise NULL, and never
-/// freed.
-anydsl_status_t build_module(struct device *device, struct source *source, struct loaded *module,
-                             const char **diagnostic_id, const struct code **code);
+/// Sets `source->key`, if there can be one. Two sources with the same key give the same module, as
+/// long as the `inputs` of the first stay the same.
+anydsl_status_t build_identify(struct device *device, struct source *source);
 
-/// Whether the headers and options that a module was built with are the same now; false if that
-/// cannot be told. `kept` is the `*code` of `build_module`. Reads files, and runs no compiler.
-bool build_is_current(struct device *device, const struct code *kept);
+/// Loads an identified source, compiling it if need be. Sets its `inputs` and `code.has_variables`.
+anydsl_status_t build_load(struct device *device, struct source *source, void **module);
+
+/// Whether the headers and options that a kernel's `source` was built with are the same now; false
+/// if that cannot be told. Reads files, and compiles nothing.
+bool build_is_current(struct device *device, const struct code *code);

@@ -2,16 +2,23 @@
 // that comes again under the same name is not loaded again.
 #pragma once
 
-#include "core/module/kernel.h"
+#include "core/module/name_table.h"
 #include "formats/container.h"
 
-/// Finds a kernel, building its file if need be. Threads that need the same file build it once,
-/// and hold up no other.
-anydsl_status_t module_find_kernel(struct device *device, const char *file, const char *name,
-                                   const struct kernel **kernel);
+/// What a device has loaded.
+struct kernel_table {
+    struct name_table names;
+    struct kernel_file *in_memory; // By the name that was registered, or given to an artifact.
+    struct kernel_file *on_disk;   // By absolute path.
+};
 
-/// Whether the kernel comes from what the program supplied, and so from no folder.
-bool module_is_in_memory(struct device *device, const char *file, const char *name);
+/// Never freed, and its pages are touched only by launches. NULL without memory.
+struct kernel_table *kernel_table_create(void);
+
+/// Finds a kernel, building its file if need be. Threads that need the same file build it once,
+/// and delay no launch from another.
+anydsl_status_t kernel_search(struct device *device, const char *file, const char *name,
+                              const struct kernel **kernel);
 
 /// Loads an artifact, and makes it what the device's launches of `file` use.
 anydsl_status_t module_install(struct device *device, const char *file,

@@ -1,9 +1,7 @@
 #include "core/module/registry.h"
 
-#include "base/fork.h"
 #include "base/map.h"
-
-#include <string.h>
+#include "os/fork.h"
 
 struct registered_kernel {
     anydsl_kernel_t function;
@@ -13,8 +11,9 @@ struct registered_kernel {
 
 struct registered_file {
     struct text contents;
-    uint64_t version; // 0 while only kernels are registered under its name.
-    bool overridden;
+    uint64_t version; // 0 until contents are registered.
+    bool overridden;  // By an artifact, on some device.
+    const char *last_path;
     struct registered_kernel *kernels;
     UT_hash_handle hh;
     char name[];
@@ -118,4 +117,22 @@ anydsl_kernel_t registry_find_kernel(const char *file, const char *name)
     anydsl_kernel_t function = kernel ? kernel->function : NULL;
     leaf_unlock(&lock);
     return function;
+}
+
+void registry_set_last_path(const char *name, const char *path)
+{
+    leaf_lock(&lock);
+    struct registered_file *file = find_or_add_file(name);
+    if (file)
+        file->last_path = path;
+    leaf_unlock(&lock);
+}
+
+const char *registry_last_path(const char *name)
+{
+    leaf_lock(&lock);
+    const struct registered_file *file = find_file(name);
+    const char *path = file ? file->last_path : NULL;
+    leaf_unlock(&lock);
+    return path;
 }

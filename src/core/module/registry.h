@@ -1,4 +1,5 @@
-// Files and host kernels that the program supplies from memory.
+// What all devices know of a file name: what the program has registered under it, and where it was
+// last found on disk.
 #pragma once
 
 #include "base/numbers.h"
@@ -21,3 +22,9 @@ uint64_t registry_find_file(const char *name, struct text *contents);
 
 /// NULL if no such kernel is registered.
 anydsl_kernel_t registry_find_kernel(const char *file, const char *name);
+
+/// Notes the file that a relative name was loaded from. `path` must never be freed.
+void registry_set_last_path(const char *name, const char *path);
+
+/// That path, or NULL.
+const char *registry_last_path(const char *name);

@@ -1,81 +1,31 @@
 #include "core/module/source.h"
 
 #include "base/file.h"
-#include "base/fork.h"
-#include "base/map.h"
 #include "core/module/includes.h"
 #include "core/module/registry.h"
+#include "formats/c_include.h"
 
-#include <errno.h>
-#include <limits.h>
-#include <string.h>
-#include <strings.h>
-#include <unistd.h>
-
-/// Where a relative name was last loaded from.
-struct origin {
-    char *path;
-    UT_hash_handle hh;
-    char name[];
-};
-
-static struct leaf_lock origins_lock;
-static struct origin *origins;
-
-void source_remember(const char *file, const char *path)
+/// Appends the path of `file` in the first `length` characters of `folder`, if it is there.
+static bool find_in(const char *folder, size_t length, const char *file, struct text *path)
 {
-    leaf_lock(&origins_lock);
-    struct origin *origin = NULL;
-    HASH_FIND_STR(origins, file, origin);
-    if (!origin)
-        MAP_ADD_NAMED(origins, origin, file);
-    char *copy = origin ? strdup(path) : NULL;
-    if (copy) {
-        free(origin->path);
-        origin->path = copy;
-    }
-    leaf_unlock(&origins_lock);
-}
-
-static bool recall(const char *file, struct text *path)
-{
-    leaf_lock(&origins_lock);
-    struct origin *origin = NULL;
-    HASH_FIND_STR(origins, file, origin);
-    bool found = origin && origin->path;
-    if (found)
-        text_append_string(path, origin->path);
-    leaf_unlock(&origins_lock);
-    return found;
-}
-
-static bool find_in(const char *directory, const char *file, struct text *path)
-{
-    text_printf(path, "%s/%s", strcmp(directory, "/") == 0 ? "" : directory, file);
-    if (path->failed || access(path->data, F_OK) == 0)
+    text_printf(path, "%.*s/%s", length > 1 ? (int)length : 0, folder, file);
+    if (path->failed || os_file_access(path->data, FILE_EXISTS) == 0)
         return true;
     text_free(path);
     return false;
 }
 
-static bool find_beside_executable(const char *file, struct text *path)
-{
-    char executable[PATH_MAX] = "";
-    ssize_t length = readlink("/proc/self/exe", executable, sizeof executable - 1);
-    char *slash = length > 0 ? strrchr(executable, '/') : NULL;
-    if (!slash)
-        return false;
-    *slash = '\0';
-    return find_in(executable, file, path);
-}
-
 anydsl_status_t source_locate(const char *file, struct text *path)
 {
-    char directory[PATH_MAX];
-    if (file[0] == '/')
-        text_append_string(path, file);
-    else if (!(getcwd(directory, sizeof directory) && find_in(directory, file, path)) &&
-             !recall(file, path) && !find_beside_executable(file, path))
+    char base[PATH_MAX];
+    const bool is_absolute = path_is_absolute(file);
+    if (!is_absolute && os_current_folder(base) == 0 && find_in(base, strlen(base), file, path))
+        return text_status(path);
+    const char *known = is_absolute ? file : registry_last_path(file);
+    if (known)
+        text_append_string(path, known);
+    else if (os_executable_path(base) != 0 ||
+             !find_in(base, (size_t)(strrchr(base, '/') - base), file, path))
         return fail(ANYDSL_NOT_FOUND,
                     "file '%s' was not found in the current directory or beside the executable",
                     file);
@@ -105,11 +55,6 @@ static anydsl_status_t find_format(const struct platform *platform, const char *
     return ANYDSL_UNSUPPORTED;
 }
 
-static bool starts_with(const struct text *text, const char *prefix)
-{
-    return text->size >= strlen(prefix) && memcmp(text->data, prefix, strlen(prefix)) == 0;
-}
-
 static anydsl_status_t fail_empty(struct source *source)
 {
     source->is_empty = true;
@@ -124,12 +69,13 @@ static anydsl_status_t normalize_text(struct source *source)
     // Tools that embed a file often count its terminator.
     while (contents->size > 0 && contents->data[contents->size - 1] == '\0')
         contents->size--;
-    if (starts_with(contents, "\xFF\xFE") || starts_with(contents, "\xFE\xFF") ||
+    if (text_starts_with(contents->data, "\xFF\xFE") ||
+        text_starts_with(contents->data, "\xFE\xFF") ||
         memchr(contents->data, '\0', contents->size))
         return fail(ANYDSL_INVALID_ARGUMENT, "'%s' is UTF-16 or binary: save it as UTF-8",
                     code->path);
-    const char *start = text_skip_byte_order_mark(contents->data);
-    if (*start == '\0')
+    c_normalize(contents);
+    if (contents->size == 0)
         return fail_empty(source);
 
     struct text normal = {0};
@@ -138,38 +84,34 @@ static anydsl_status_t normalize_text(struct source *source)
         text_append_c_literal(&normal, code->path);
         text_append_string(&normal, "\n");
     }
-    for (const char *at = start; *at;) {
-        size_t length = strcspn(at, "\r\n");
-        text_append(&normal, at, length);
+    text_append(&normal, contents->data, contents->size);
+    if (contents->data[contents->size - 1] != '\n')
         text_append_string(&normal, "\n");
-        at += length;
-        at += *at == '\r';
-        at += *at == '\n';
-    }
     text_free(contents);
     *contents = normal;
     return text_status(contents);
 }
 
-/// The file's own folder. For a link, that of its target if more of its includes are there. NULL
-/// without memory.
-static char *include_directory(const struct source *source, bool *is_own)
+/// The file's own folder. For a link, that of its target if more of its includes are there.
+static anydsl_status_t choose_directory(struct source *source)
 {
-    char *own = path_directory(source->code.path);
-    *is_own = true;
-    if (!own || source->code.format->kind != FORMAT_C_SOURCE)
-        return own;
-    char *real = realpath(source->code.path, NULL);
-    if (!real && errno != ENOMEM)
-        return own;
-    char *other = real ? path_directory(real) : NULL;
-    const char *text = source->contents.data;
-    const bool keeps_own = other && (strcmp(own, other) == 0 || includes_count_in(text, other) <=
-                                                                    includes_count_in(text, own));
-    *is_own = keeps_own;
-    free(real);
-    free(keeps_own ? other : own);
-    return keeps_own ? own : other;
+    struct code *code = &source->code;
+    code->directory = source->directory = path_directory(code->path);
+    if (!source->directory)
+        return fail_memory();
+    char real[PATH_MAX];
+    const int error =
+        code->format->kind == FORMAT_C_SOURCE ? os_path_real(code->path, real) : ENOENT;
+    if (error != 0)
+        return error == ENOMEM ? fail_memory() : ANYDSL_OK;
+    *strrchr(real, '/') = '\0';
+    if (strcmp(real, code->directory) == 0 ||
+        includes_count_in(code->data, real) <= includes_count_in(code->data, code->directory))
+        return ANYDSL_OK;
+    free(source->directory);
+    code->directory = source->directory = strdup(*real ? real : "/");
+    code->is_file = false;
+    return source->directory ? ANYDSL_OK : fail_memory();
 }
 
 static anydsl_status_t read_source(const struct platform *platform, struct source *source)
@@ -191,16 +133,10 @@ static anydsl_status_t read_source(const struct platform *platform, struct sourc
     TRY(find_format(platform, code->path, &code->format));
     if (code->format->kind != FORMAT_BINARY)
         TRY(normalize_text(source));
-
-    bool is_own = false;
-    source->directory = include_directory(source, &is_own);
-    if (!source->directory)
-        return fail_memory();
-    code->directory = source->directory;
     code->data = source->contents.data;
     code->size = source->contents.size;
-    code->is_file = !registered && is_own;
-    return ANYDSL_OK;
+    code->is_file = !registered;
+    return choose_directory(source);
 }
 
 anydsl_status_t source_read(const struct platform *platform, const char *path,

@@ -19,12 +19,14 @@ struct source {
     char *inputs; // Once it is built, what that read (see base/inputs.h). NULL if that is unknown.
 };
 
+static inline bool source_needs_compile(const struct source *source)
+{
+    return !source->is_saved && source->code.format->needs_compile;
+}
+
 /// Appends the absolute path that a file name stands for, if it is not a registered one. A name
 /// that was loaded before needs no file.
 anydsl_status_t source_locate(const char *file, struct text *path);
-
-/// Lets later launches of `file` fall back on `path`.
-void source_remember(const char *file, const char *path);
 
 /// The platform's format of that extension, in any letter case, or NULL.
 const struct format *source_format(const struct platform *platform, const char *extension);
