@@ -157,7 +157,7 @@ static anydsl_status_t enqueue_kernel(struct opencl_queue *queue, const struct l
     const size_t block[] = {launch->block[0], launch->block[1], launch->block[2]};
     const bool tracked = opencl_tracks(queue, !object->has_run);
     if (tracked)
-        TRY(opencl_reserve(queue));
+        TRY(opencl_tracker_reserve(&queue->tracker));
     cl_event own = NULL;
     cl_int error = CL(clEnqueueNDRangeKernel, queue->handle, object->handle, 3, NULL, grid, block,
                       0, NULL, event || tracked ? &own : NULL);
@@ -171,7 +171,7 @@ static anydsl_status_t enqueue_kernel(struct opencl_queue *queue, const struct l
     if (event && tracked && CL_STATUS(clRetainEvent, own) != ANYDSL_OK)
         return opencl_fail_queued(queue);
     if (tracked)
-        opencl_track(queue, own);
+        opencl_tracker_add(&queue->tracker, own);
     return ANYDSL_OK;
 }
 

@@ -32,6 +32,7 @@ anydsl_status_t opencl_queue_open(void *device, void *wrapped, const struct prog
         return fail_memory();
     queue->device = device;
     queue->progress = progress;
+    queue->tracker.all = &queue->device->trackers;
     anydsl_status_t status =
         opencl_create_buffer(device, 0, sizeof(cl_int), NULL, &queue->mark_word);
     if (status == ANYDSL_OK)
@@ -50,7 +51,7 @@ void opencl_queue_close(void *opened)
     struct opencl_queue *queue = opened;
     if (queue->mark_word)
         CL(clReleaseMemObject, queue->mark_word);
-    opencl_tracker_free(&queue->device->trackers, &queue->tracker);
+    opencl_tracker_free(&queue->tracker);
     if (queue->mark_queue != queue->handle)
         CL(clReleaseCommandQueue, queue->mark_queue);
     if (queue->handle)
@@ -79,9 +80,9 @@ anydsl_status_t opencl_queue_wait(void *opened, void *mark)
     cl_int state = CL_QUEUED;
     TRY(opencl_event_state(event, &state));
     cl_event barrier = NULL;
-    TRY(opencl_reserve(queue));
+    TRY(opencl_tracker_reserve(&queue->tracker));
     TRY(CL_STATUS(clEnqueueBarrierWithWaitList, queue->handle, 1, &event, &barrier));
-    opencl_track(queue, barrier);
+    opencl_tracker_add(&queue->tracker, barrier);
     return ANYDSL_OK;
 }
 
@@ -117,7 +118,7 @@ anydsl_status_t opencl_mark(void *opened, void **mark)
     anydsl_status_t status = CL_STATUS(clFlush, queue->mark_queue);
     // A mark behind a failed command need never complete.
     if (status == ANYDSL_OK)
-        status = opencl_check_tracker(&queue->device->trackers, &queue->tracker);
+        status = opencl_check_tracker(&queue->tracker);
     if (status == ANYDSL_OK)
         *mark = event;
     else

@@ -7,12 +7,13 @@ struct opencl_queue {
     // Read-only once the queue is open.
     struct opencl_device *device;
     cl_command_queue handle;
-    struct opencl_kernel_objects *kernel_objects; // Private to launch.c.
+    // Each private to the file that defines it.
+    struct opencl_kernel_objects *kernel_objects; // In launch.c.
+    struct opencl_tracker tracker;
     // Private to this file.
     const struct progress *progress;
     cl_command_queue mark_queue; // `handle`, unless that is a user's queue without profiling.
     cl_mem mark_word;            // What marks fill. Sharing one could order the queues.
-    struct opencl_tracker tracker;
 };
 
 anydsl_status_t opencl_queue_open(void *device, void *wrapped, const struct progress *progress,
@@ -37,22 +38,11 @@ static inline bool opencl_was_idle(const struct opencl_queue *queue)
     return queue->progress->passed + 1 >= queue->progress->current;
 }
 
-/// Whether a command needs an event. If so, `opencl_reserve` comes before it and `opencl_track`
-/// after it.
+/// Whether a command needs an event for the tracker.
 static inline bool opencl_tracks(const struct opencl_queue *queue, bool is_first_use)
 {
     const enum opencl_tracking tracking = queue->device->tracking;
     return tracking == TRACK_ALL || (tracking == TRACK_FIRST_USES && is_first_use);
-}
-
-static inline anydsl_status_t opencl_reserve(struct opencl_queue *queue)
-{
-    return opencl_tracker_reserve(&queue->device->trackers, &queue->tracker);
-}
-
-static inline void opencl_track(struct opencl_queue *queue, cl_event event)
-{
-    opencl_tracker_add(&queue->device->trackers, &queue->tracker, event);
 }
 
 /// Calls a `clEnqueue` function, given its arguments between the queue and the wait list.
@@ -60,11 +50,12 @@ static inline void opencl_track(struct opencl_queue *queue, cl_event event)
     __extension__({                                                                                \
         const bool tracked = opencl_tracks(queue, opencl_was_idle(queue));                         \
         cl_event cl_tracked = NULL;                                                                \
-        anydsl_status_t cl_status = tracked ? opencl_reserve(queue) : ANYDSL_OK;                   \
+        anydsl_status_t cl_status =                                                                \
+            tracked ? opencl_tracker_reserve(&(queue)->tracker) : ANYDSL_OK;                       \
         if (cl_status == ANYDSL_OK)                                                                \
             cl_status = CL_STATUS(function, (queue)->handle, __VA_ARGS__, 0, NULL,                 \
                                   tracked ? &cl_tracked : NULL);                                   \
         if (tracked && cl_status == ANYDSL_OK)                                                     \
-            opencl_track(queue, cl_tracked);                                                       \
+            opencl_tracker_add(&(queue)->tracker, cl_tracked);                                     \
         cl_status;                                                                                 \
     })

@@ -18,31 +18,31 @@ anydsl_status_t opencl_event_state(cl_event event, cl_int *state)
     return ANYDSL_DEVICE_LOST;
 }
 
-static void drop_oldest(struct opencl_trackers *all, struct opencl_tracker *tracker)
+static void drop_oldest(struct opencl_tracker *tracker)
 {
     CL(clReleaseEvent, tracker->events[tracker->first]);
     if (++tracker->first == tracker->end) {
-        DL_DELETE(all->list, tracker);
-        all->count--;
+        DL_DELETE(tracker->all->list, tracker);
+        tracker->all->count--;
     }
 }
 
 /// A failed command's event stays, so that every thread that looks finds it.
-static anydsl_status_t drop_completed(struct opencl_trackers *all, struct opencl_tracker *tracker)
+static anydsl_status_t drop_completed(struct opencl_tracker *tracker)
 {
     while (tracker->first < tracker->end) {
         cl_int state = CL_QUEUED;
         TRY(opencl_event_state(tracker->events[tracker->first], &state));
         if (state != CL_COMPLETE)
             break;
-        drop_oldest(all, tracker);
+        drop_oldest(tracker);
     }
     return ANYDSL_OK;
 }
 
-static anydsl_status_t make_room(struct opencl_trackers *all, struct opencl_tracker *tracker)
+static anydsl_status_t make_room(struct opencl_tracker *tracker)
 {
-    TRY(drop_completed(all, tracker));
+    TRY(drop_completed(tracker));
     const size_t pending = tracker->end - tracker->first;
     if (pending >= tracker->capacity / 2) {
         const size_t capacity = max_u64(2 * tracker->capacity, FIRST_CAPACITY);
@@ -58,43 +58,43 @@ static anydsl_status_t make_room(struct opencl_trackers *all, struct opencl_trac
     return ANYDSL_OK;
 }
 
-anydsl_status_t opencl_tracker_reserve(struct opencl_trackers *all, struct opencl_tracker *tracker)
+anydsl_status_t opencl_tracker_reserve(struct opencl_tracker *tracker)
 {
     if (tracker->end < tracker->capacity)
         return ANYDSL_OK;
-    work_lock(&all->lock);
-    const anydsl_status_t status = make_room(all, tracker);
-    work_unlock(&all->lock);
+    work_lock(&tracker->all->lock);
+    const anydsl_status_t status = make_room(tracker);
+    work_unlock(&tracker->all->lock);
     return status;
 }
 
-void opencl_tracker_add(struct opencl_trackers *all, struct opencl_tracker *tracker, cl_event event)
+void opencl_tracker_add(struct opencl_tracker *tracker, cl_event event)
 {
-    work_lock(&all->lock);
+    work_lock(&tracker->all->lock);
     if (tracker->first == tracker->end) {
-        DL_PREPEND(all->list, tracker);
-        all->count++;
+        DL_PREPEND(tracker->all->list, tracker);
+        tracker->all->count++;
     }
     tracker->events[tracker->end++] = event;
-    work_unlock(&all->lock);
+    work_unlock(&tracker->all->lock);
 }
 
-void opencl_tracker_free(struct opencl_trackers *all, struct opencl_tracker *tracker)
+void opencl_tracker_free(struct opencl_tracker *tracker)
 {
-    work_lock(&all->lock);
+    work_lock(&tracker->all->lock);
     while (tracker->first < tracker->end)
-        drop_oldest(all, tracker);
-    work_unlock(&all->lock);
+        drop_oldest(tracker);
+    work_unlock(&tracker->all->lock);
     free(tracker->events);
 }
 
-anydsl_status_t opencl_check_tracker(struct opencl_trackers *all, struct opencl_tracker *tracker)
+anydsl_status_t opencl_check_tracker(struct opencl_tracker *tracker)
 {
     if (tracker->first == tracker->end)
         return ANYDSL_OK;
-    work_lock(&all->lock);
-    const anydsl_status_t status = drop_completed(all, tracker);
-    work_unlock(&all->lock);
+    work_lock(&tracker->all->lock);
+    const anydsl_status_t status = drop_completed(tracker);
+    work_unlock(&tracker->all->lock);
     return status;
 }
 
@@ -107,7 +107,7 @@ anydsl_status_t opencl_check_trackers(struct opencl_trackers *all)
     for (struct opencl_tracker *tracker = all->list, *next = NULL; tracker && status == ANYDSL_OK;
          tracker = next) {
         next = tracker->next;
-        status = drop_completed(all, tracker);
+        status = drop_completed(tracker);
     }
     work_unlock(&all->lock);
     return status;
