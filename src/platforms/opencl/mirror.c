@@ -47,11 +47,11 @@ static anydsl_status_t alloc_host(const struct opencl_device *device, size_t siz
     cl_int error = CL_SUCCESS;
     void *data = CL(clEnqueueMapBuffer, device->utility_queue, mapped, CL_TRUE,
                     CL_MAP_READ | CL_MAP_WRITE, 0, size, 0, NULL, NULL, &error);
-    if (error == CL_SUCCESS)
-        *memory = (struct host_memory){data, mapped};
-    else
+    if (error != CL_SUCCESS)
         CL(clReleaseMemObject, mapped);
-    return opencl_check_allocation("clEnqueueMapBuffer", error);
+    TRY(opencl_check_allocation("clEnqueueMapBuffer", error));
+    *memory = (struct host_memory){data, mapped};
+    return ANYDSL_OK;
 }
 
 static void free_host(const struct opencl_device *device, struct host_memory memory)
@@ -128,7 +128,7 @@ static anydsl_status_t list_views(const struct launch *launch, struct opencl_vie
         uint32_t place = 0;
         while (place < views->count && (uintptr_t)items[place].pointer < (uintptr_t)view.pointer)
             place++;
-        if (items[place].pointer == view.pointer)
+        if (place < views->count && items[place].pointer == view.pointer)
             continue;
         memmove(&items[place + 1], &items[place], (views->count++ - place) * sizeof view);
         items[place] = view;
@@ -180,7 +180,7 @@ static anydsl_status_t make_buffer(struct opencl_queue *queue, const struct open
     return CL_ENQUEUE(queue, clEnqueueWriteBuffer, view->buffer, CL_FALSE, 0, size_of(view), data);
 }
 
-static anydsl_status_t start_mirrors(struct opencl_queue *queue, const struct launch *launch,
+anydsl_status_t opencl_start_mirrors(struct opencl_queue *queue, const struct launch *launch,
                                      struct opencl_views *views)
 {
     if (opencl_queue_finish(queue) != ANYDSL_OK)
@@ -199,12 +199,9 @@ static anydsl_status_t start_mirrors(struct opencl_queue *queue, const struct la
     return ANYDSL_OK;
 }
 
-anydsl_status_t opencl_pass_mirror(struct opencl_queue *queue, const struct launch *launch,
-                                   struct opencl_views *views, const void *pointer,
+anydsl_status_t opencl_pass_mirror(const struct opencl_views *views, const void *pointer,
                                    cl_kernel kernel, cl_uint position)
 {
-    if (!views->items)
-        TRY(start_mirrors(queue, launch, views));
     const struct opencl_view *view = views->items;
     while (view->pointer != pointer)
         view++;

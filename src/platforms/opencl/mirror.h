@@ -13,13 +13,15 @@ struct opencl_views {
     struct opencl_view *items; // By rising address.
 };
 
-/// Sets a kernel's argument to the mirror of `pointer`. The launch's first call waits for the
-/// queue, locks all of the launch's mirrors and fills them.
-anydsl_status_t opencl_pass_mirror(struct opencl_queue *queue, const struct launch *launch,
-                                   struct opencl_views *views, const void *pointer,
+/// Waits for the queue's earlier work, then locks and fills all of the launch's mirrors.
+anydsl_status_t opencl_start_mirrors(struct opencl_queue *queue, const struct launch *launch,
+                                     struct opencl_views *views);
+
+/// Sets a kernel's argument to the mirror of `pointer`.
+anydsl_status_t opencl_pass_mirror(const struct opencl_views *views, const void *pointer,
                                    cl_kernel kernel, cl_uint position);
 
-/// Must follow if there are `items`, also after a failure. If `status` says that the kernel was
-/// queued, waits for it and writes its changes back. Gives the launch's status.
+/// Must follow a start if there are `items`, also after a failure. If `status` says that the kernel
+/// was queued, waits for it and writes its changes back. Gives the launch's status.
 anydsl_status_t opencl_finish_mirrors(struct opencl_queue *queue, const struct opencl_views *views,
                                       anydsl_status_t status);
