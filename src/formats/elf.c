@@ -1,7 +1,5 @@
 #include "formats/elf.h"
 
-#include "platforms/platform.h"
-
 #include <inttypes.h>
 #include <string.h>
 
@@ -139,12 +137,6 @@ static bool is_only_start_up(const struct elf_image *image, size_t index)
             return false;
     }
     return found;
-}
-
-bool elf_has_variables(void *module, const struct code *binary)
-{
-    (void)module;
-    return elf_may_have_variables(binary->data, binary->size);
 }
 
 bool elf_may_have_variables(const void *data, size_t size)

@@ -55,6 +55,3 @@ anydsl_status_t elf_list_functions(const struct elf_image *image, uint32_t table
 
 /// Whether the file has writable variables. True where that cannot be told.
 bool elf_may_have_variables(const void *data, size_t size);
-
-struct code;
-bool elf_has_variables(void *module, const struct code *binary);
