@@ -117,7 +117,8 @@ static bool is_first_of_mirror(const struct opencl_views *views, uint32_t index)
 
 static anydsl_status_t list_views(const struct launch *launch, struct opencl_views *views)
 {
-    struct opencl_view *items = views->items = calloc(launch->count, sizeof *items);
+    struct opencl_view *items = calloc(launch->count, sizeof *items);
+    *views = (struct opencl_views){0, items};
     if (!items)
         return fail_memory();
     for (uint32_t i = 0; i < launch->count; i++) {
