@@ -36,7 +36,7 @@ target_compile_definitions(runtime_objects PRIVATE RUNTIME_VERSION="${PROJECT_VE
 # This saves a jump on each call into libc, but binds its symbols at load time. So it is only for
 # the paths that count nanoseconds.
 set_source_files_properties(api/events.c core/work/launch.c PROPERTIES COMPILE_OPTIONS -fno-plt)
-add_sources(runtime_objects platforms platforms/llvm platforms/wrapper platforms/cpu)
+add_sources(runtime_objects platforms platforms/llvm platforms/cpu)
 add_subdirectory(platforms/cuda)
 add_subdirectory(platforms/opencl)
 add_subdirectory(platforms/hsa)

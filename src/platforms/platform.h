@@ -27,6 +27,7 @@ struct device_info {
     uint32_t max_blocks[3];
     uint64_t max_grid_blocks; // Over all axes, or 0 if only those limit it.
     uint32_t max_shared_bytes;
+    uint32_t max_constant_arguments; // Of an OpenCL C kernel.
     uint64_t memory_bytes;
     bool lends_memory; // Some of its memory `is_lent`.
 };
@@ -146,14 +147,12 @@ struct launch {
     struct argument *arguments;
 };
 
-#define WRAPPER_NAME "anydsl_fused"
+enum address_space { SPACE_PRIVATE, SPACE_GLOBAL, SPACE_CONSTANT };
 
-struct dialect;
-
-/// One of the launches that a wrapper, a generated kernel, runs in turn on each work item.
-struct fused_stage {
-    const struct launch *launch;
-    const struct code *source; // The same pointer for kernels of one file.
+/// How OpenCL C declares a parameter.
+struct parameter_type {
+    char name[256]; // As in "struct point*".
+    enum address_space space;
 };
 
 // ---- Queues -------------------------------------------------------------------------------------
@@ -217,8 +216,9 @@ struct platform {
     // `queue_native` and `queue_is_idle`. No call may wait for anything that the driver has not
     // been given yet.
 
-    /// Makes a queue, or borrows the user's `wrapped` one. `progress` outlives it. A device's first
-    /// queue is core's own, for clock readings and staging, and should not wait behind others.
+    /// Makes a queue, or borrows the user's `wrapped` one. `progress` outlives it. Without
+    /// `mark_time`, a device's first queue is core's own, for clock readings and staging, and
+    /// should not wait behind others.
     anydsl_status_t (*queue_open)(void *device, void *wrapped, const struct progress *progress,
                                   void **queue);
     /// The queue is idle, or its device lost. Its marks may outlive it.
@@ -226,6 +226,7 @@ struct platform {
     /// Blocks until the work queued so far is done and visible to the host.
     anydsl_status_t (*queue_finish)(void *queue);
     /// Orders later work after a mark of the same device, which may be dropped right after.
+    /// Like `mark_poll`, it is not needed where the platform `is_synchronous`.
     anydsl_status_t (*queue_wait)(void *queue, void *mark);
     anydsl_status_t (*launch)(void *queue, const struct launch *launch);
     /// NULL where the platform `uses_host_memory`, or has `copy_start`.
@@ -277,12 +278,11 @@ struct platform {
     /// The device's pointer to host memory that another library pinned.
     anydsl_status_t (*device_pointer)(void *device, void *host_pointer, void **pointer);
 
-    /// What keeps a kernel from being a stage; see wrapper/stages.h. Goes with `write_wrapper`.
-    const struct dialect *dialect;
-    /// Appends the source of the kernel `WRAPPER_NAME`, in the stages' format and needing no file
-    /// of theirs.
-    anydsl_status_t (*write_wrapper)(void *device, const struct fused_stage *stages, uint32_t count,
-                                     struct text *wrapper);
+    /// Needed with `LANGUAGE_OPENCL_C`. Fills `types[i]` with a type for each argument of
+    /// `launches[i]`. Their kernels all come from `source`. May run the compiler.
+    anydsl_status_t (*parameter_types)(void *device, const struct code *source,
+                                       const struct launch *const *launches, uint32_t count,
+                                       struct parameter_type *const *types);
 
     /// Makes launches, with their arguments, into one thing that the driver runs in order.
     anydsl_status_t (*graph_build)(void *device, const struct launch *const *launches,

@@ -37,9 +37,9 @@ anydsl_timing_t samples_summarize(struct samples *samples)
         squares += ((double)times[i] - mean) * ((double)times[i] - mean);
     return (anydsl_timing_t){.min_ns = times[0],
                              .median_ns = (times[(count - 1) / 2] + times[count / 2]) / 2,
-                             .mean_ns = (uint64_t)llround(mean),
+                             .mean_ns = (uint64_t)nearest_integer(mean),
                              .max_ns = times[count - 1],
-                             .stddev_ns = (uint64_t)llround(sqrt(squares / count)),
+                             .stddev_ns = (uint64_t)nearest_integer(sqrt(squares / count)),
                              .iterations = count};
 }
 

@@ -7,12 +7,25 @@
 #include "core/module/kernel_find.h"
 #include "core/module/registry.h"
 #include "core/work/launch_check.h"
+#include "features/fusion/cuda_writer.h"
+#include "features/fusion/opencl_writer.h"
+#include "features/fusion/reason.h"
+#include "features/fusion/writer.h"
+#include "os/libc.h"
 #include "platforms/cpu/stages.h"
+#include "platforms/table.h"
 
 #include <inttypes.h>
-#include <string.h>
 
-enum { STAGES_IN_NAME = 8 };
+enum {
+    MAX_PARAMETER_BYTES = 1024, // Of a fused kernel: what every OpenCL device takes.
+    STAGES_IN_NAME = 8,
+};
+
+static const struct dialect *const dialects[] = {
+    [LANGUAGE_OPENCL_C] = &opencl_dialect, [LANGUAGE_CUDA] = &cuda_dialect};
+
+// ---- Grouping -----------------------------------------------------------------------------------
 
 /// Fused blocks run in another order, which is only safe if they share nothing but their buffers.
 static anydsl_status_t check_host_kernel(const struct kernel *kernel)
@@ -27,32 +40,64 @@ static anydsl_status_t check_host_kernel(const struct kernel *kernel)
                   : ANYDSL_OK;
 }
 
-anydsl_status_t fusion_check_kernel(const struct device *device, const struct entry *entry,
-                                    struct checked_file **files)
+static anydsl_status_t fail_without_source(const struct device *device, const struct kernel *kernel)
 {
-    const struct kernel *kernel = entry_kernel(entry);
-    if (device_is_host(device))
-        return check_host_kernel(kernel);
-    if (!device->platform->write_wrapper)
-        return fail(ANYDSL_UNSUPPORTED, "%s kernels are not fused",
-                    platform_name((uint32_t)device->id & ID_PLATFORM_MASK));
-    if (!kernel->source)
-        return fail(ANYDSL_UNSUPPORTED,
-                    "kernel '%s' has no source to fuse; launch it from a .%s file", kernel->name,
-                    device->platform->formats[0].extension);
-    if (entry_launch(entry)->shared_bytes > 0 || kernel->info.static_shared_bytes > 0)
-        return fail(ANYDSL_UNSUPPORTED, "kernel '%s' uses local (shared) memory", kernel->name);
-    return stage_check(files, device->platform->dialect, kernel->source, kernel->name);
+    for (const struct format *format = device->platform->formats; format->extension; format++)
+        if (format->language != LANGUAGE_NONE)
+            return fail(ANYDSL_UNSUPPORTED,
+                        "kernel '%s' has no source to fuse; launch it from a .%s file",
+                        kernel->name, format->extension);
+    return fail(ANYDSL_UNSUPPORTED, "%s kernels are not fused",
+                platform_name((uint32_t)device->id & ID_PLATFORM_MASK));
 }
 
-size_t fusion_parameter_bytes(const struct device *device, const struct entry *entry)
+/// Whether the stage can be in any group.
+static anydsl_status_t check_stage(const struct device *device, const struct stage *stage,
+                                   struct checked_file **files)
 {
-    const struct launch *launch = entry_launch(entry);
-    size_t bytes = 0;
-    for (uint32_t i = 0; i < launch->count && !device_is_host(device); i++)
-        bytes += align_up(launch->arguments[i].size, sizeof(void *));
-    return bytes;
+    if (stage->why_alone)
+        return fail(ANYDSL_UNSUPPORTED, "%s", stage->why_alone);
+    const struct kernel *kernel = stage_kernel(stage);
+    if (device->platform->uses_host_memory)
+        return check_host_kernel(kernel);
+    if (!kernel->source)
+        return fail_without_source(device, kernel);
+    if (stage_launch(stage)->shared_bytes > 0 || kernel->info.static_shared_bytes > 0)
+        return fail(ANYDSL_UNSUPPORTED, "kernel '%s' uses local (shared) memory", kernel->name);
+    struct function function;
+    return stage_check(files, dialects[kernel->source->format->language], kernel->source,
+                       kernel->name, &function);
 }
+
+anydsl_status_t fusion_check(const struct device *device, struct stage *const *stages,
+                             uint32_t first, uint32_t index, struct checked_file **files)
+{
+    const struct stage *later = stages[index];
+    TRY(check_stage(device, later, files));
+    if (index == first)
+        return ANYDSL_OK;
+    const anydsl_status_t status =
+        index == first + 1 ? check_stage(device, stages[first], files) : ANYDSL_OK;
+    if (status != ANYDSL_OK)
+        return fail(status, "launch %u runs alone: %s", first, error_message());
+
+    size_t parameter_bytes = later->parameter_bytes;
+    for (uint32_t i = index; i-- > first;) {
+        const struct conflict conflict = fusion_conflict(&stages[i]->pattern, &later->pattern);
+        if (conflict.kind != CONFLICT_NONE)
+            return fail_conflict(conflict, &stages[i]->pattern, i, &later->pattern);
+        parameter_bytes += stages[i]->parameter_bytes;
+    }
+    if (index - first == MAX_STAGES)
+        return fail(ANYDSL_UNSUPPORTED, "the group before it is full with %d launches", MAX_STAGES);
+    if (stage_kernel(later)->source && parameter_bytes > MAX_PARAMETER_BYTES)
+        return fail(ANYDSL_UNSUPPORTED,
+                    "with it, the fused kernel's parameters would exceed %d bytes",
+                    MAX_PARAMETER_BYTES);
+    return ANYDSL_OK;
+}
+
+// ---- Fusing -------------------------------------------------------------------------------------
 
 static void add_arguments(struct launch *fused, const struct launch *from)
 {
@@ -62,29 +107,26 @@ static void add_arguments(struct launch *fused, const struct launch *from)
     }
 }
 
-// ---- On the CPU, one block goes through all stages while it is in the cache ---------------------
-
-static anydsl_status_t fuse_on_host(struct entry *const *entries, uint32_t count,
-                                    struct launch *launch, struct recording **fused)
+/// The launch has no kernel, and the list of its stages as its first argument.
+static anydsl_status_t fuse_functions(struct stage *const *stages, uint32_t count,
+                                      struct launch *launch, struct recording **fused)
 {
-    struct cpu_stage stages[MAX_STAGES + 1] = {0};
+    struct cpu_stage list[MAX_STAGES + 1] = {0};
     launch->kernel = NULL;
-    launch->values[0] = stages;
+    launch->values[0] = list;
     launch->arguments[launch->count++] = (struct argument){
-        .size = (count + 1) * (uint32_t)sizeof *stages, .alignment = _Alignof(struct cpu_stage)};
-    for (uint32_t stage = 0; stage < count; stage++) {
-        const struct launch *part = entry_launch(entries[stage]);
-        stages[stage] = (struct cpu_stage){(anydsl_kernel_t)part->kernel, part->name, launch->count,
-                                           part->shared_bytes};
+        .size = (count + 1) * (uint32_t)sizeof *list, .alignment = _Alignof(struct cpu_stage)};
+    for (uint32_t i = 0; i < count; i++) {
+        const struct launch *part = stage_launch(stages[i]);
+        list[i] = (struct cpu_stage){(anydsl_kernel_t)part->kernel, part->name, launch->count,
+                                     part->shared_bytes};
         launch->shared_bytes = (uint32_t)max_u64(launch->shared_bytes, part->shared_bytes);
         add_arguments(launch, part);
     }
-    return recording_assemble(launch, entry_kernel(entries[0]), fused);
+    return recording_assemble(launch, stage_kernel(stages[0]), fused);
 }
 
-// ---- Elsewhere, a generated kernel calls the stages ---------------------------------------------
-
-/// What such options make of one stage depends on the code around it.
+/// Refuses options under which the results of a stage depend on the code around it.
 static anydsl_status_t check_options(const struct device *device, const struct code *source)
 {
     static const char *const unsafe[] = {
@@ -104,106 +146,97 @@ static anydsl_status_t check_options(const struct device *device, const struct c
     return status;
 }
 
-/// Comes after the wrapper has read the headers, so that no edit can fall in between.
-static anydsl_status_t check_unchanged(struct device *device, const struct fused_stage *stages,
-                                       uint32_t count)
+static anydsl_status_t write_source(struct device *device, struct stage *const *stages,
+                                    uint32_t count, struct writer *writer)
 {
-    for (const struct fused_stage *stage = stages; stage < stages + count; stage++) {
-        const struct fused_stage *first = stages;
-        while (first->source != stage->source)
-            first++;
-        if (first == stage && !build_is_current(device, stage->source))
+    for (uint32_t i = 0; i < count; i++)
+        TRY(writer_add_stage(writer, stage_launch(stages[i]), stage_kernel(stages[i])->source));
+    TRY(writer_write(writer));
+    // This comes after the writer has read the headers, so that it sees any edit before that.
+    for (uint32_t i = 0; i < writer->file_count; i++)
+        if (!build_is_current(device, writer->files[i]->source))
             return fail(ANYDSL_UNSUPPORTED,
                         "a header or compiler option of '%s' may have changed since it was loaded",
-                        stage->source->path);
-    }
+                        writer->files[i]->source->path);
     return ANYDSL_OK;
 }
 
-/// The wrapper is a registered file that is named after its text, so equal groups share one module
-/// and one entry of the kernel cache.
-static anydsl_status_t build_wrapper(struct device *device, const struct fused_stage *stages,
-                                     uint32_t count, const struct kernel **kernel)
+/// Registers the source under a hash of its text, so equal groups share one module and one entry of
+/// the kernel cache.
+static anydsl_status_t build_source(struct device *device, const struct text *source,
+                                    const struct format *format, const struct kernel **kernel)
 {
-    struct text source = {0};
-    struct text name = {0};
-    anydsl_status_t status =
-        device->platform->write_wrapper(device->native, stages, count, &source);
-    if (status == ANYDSL_OK)
-        status = check_unchanged(device, stages, count);
-    if (status == ANYDSL_OK) {
-        XXH128_hash_t hash = XXH3_128bits(text_string(&source), source.size);
-        text_printf(&name, "anydsl-fused-%016" PRIx64 "%016" PRIx64 ".%s", hash.high64, hash.low64,
-                    stages->source->format->extension);
-        status = source.failed || name.failed
-                     ? fail_memory()
-                     : registry_add_file(name.data, source.data, source.size);
-    }
-    if (status == ANYDSL_OK)
-        status = kernel_find(device, name.data, WRAPPER_NAME, kernel);
-    text_free(&source);
-    text_free(&name);
-    return status;
+    const XXH128_hash_t hash = XXH3_128bits(source->data, source->size);
+    char name[64];
+    snprintf(name, sizeof name, "anydsl-fused-%016" PRIx64 "%016" PRIx64 ".%s", hash.high64,
+             hash.low64, format->extension);
+    TRY(registry_add_file(name, source->data, source->size));
+    return kernel_find(device, name, FUSED_KERNEL_NAME, kernel);
 }
 
-static anydsl_status_t fuse_in_wrapper(struct device *device, struct entry *const *entries,
-                                       uint32_t count, struct launch *launch,
-                                       struct recording **fused)
+static anydsl_status_t fuse_sources(struct device *device, struct stage *const *stages,
+                                    uint32_t count, struct launch *launch, struct recording **fused)
 {
-    TRY(check_options(device, entry_kernel(entries[0])->source));
-    struct fused_stage stages[MAX_STAGES] = {0};
-    for (uint32_t stage = 0; stage < count; stage++) {
-        stages[stage].launch = entry_launch(entries[stage]);
-        stages[stage].source = entry_kernel(entries[stage])->source;
-        add_arguments(launch, stages[stage].launch);
-    }
+    const struct code *first = stage_kernel(stages[0])->source;
+    TRY(check_options(device, first));
+    struct writer writer = {.dialect = dialects[first->format->language],
+                            .platform = device->platform,
+                            .device = device->native,
+                            .info = device->info};
     const struct kernel *kernel = NULL;
-    TRY(build_wrapper(device, stages, count, &kernel));
+    anydsl_status_t status = write_source(device, stages, count, &writer);
+    if (status == ANYDSL_OK)
+        status = build_source(device, &writer.text, first->format, &kernel);
+    writer_free(&writer);
+    TRY(status);
+
     anydsl_launch_t shape = {0};
     memcpy(shape.grid, launch->grid, sizeof shape.grid);
     memcpy(shape.block, launch->block, sizeof shape.block);
     TRY(launch_check_shape(device->info, kernel, &shape));
     launch->kernel = kernel->info.kernel;
+    for (uint32_t i = 0; i < count; i++)
+        add_arguments(launch, stage_launch(stages[i]));
     return recording_assemble(launch, kernel, fused);
 }
 
 /// For traces and messages. NULL without memory.
-static const char *join_names(struct entry *const *entries, uint32_t count)
+static const char *join_names(struct stage *const *stages, uint32_t count)
 {
     struct text name = {0};
     for (uint32_t i = 0; i < count && i < STAGES_IN_NAME; i++)
-        text_printf(&name, "%s%s", i > 0 ? "+" : "", entry_launch(entries[i])->name);
+        text_printf(&name, "%s%s", i > 0 ? "+" : "", stage_launch(stages[i])->name);
     if (count > STAGES_IN_NAME)
         text_printf(&name, "+%u more", count - STAGES_IN_NAME);
     const char *kept = name.failed ? NULL : intern_optional(text_string(&name));
     text_free(&name);
     // A few kernels can be put in more orders than there is memory for names.
     if (!kept) {
-        text_printf(&name, "%s+%u more", entry_launch(entries[0])->name, count - 1);
+        text_printf(&name, "%s+%u more", stage_launch(stages[0])->name, count - 1);
         kept = name.failed ? NULL : intern(text_string(&name));
         text_free(&name);
     }
     return kept;
 }
 
-anydsl_status_t fusion_fuse(struct device *device, struct entry *const *entries, uint32_t count,
+anydsl_status_t fusion_fuse(struct device *device, struct stage *const *stages, uint32_t count,
                             struct recording **fused)
 {
     size_t capacity = 1;
     for (uint32_t i = 0; i < count; i++)
-        capacity += entry_launch(entries[i])->count;
-    struct launch launch = *entry_launch(entries[0]);
-    launch.name = join_names(entries, count);
+        capacity += stage_launch(stages[i])->count;
+    struct launch launch = *stage_launch(stages[0]);
+    launch.name = join_names(stages, count);
     launch.count = 0;
     launch.values = calloc(capacity, sizeof *launch.values);
     launch.arguments = calloc(capacity, sizeof *launch.arguments);
     anydsl_status_t status = ANYDSL_OK;
     if (!launch.name || !launch.values || !launch.arguments)
         status = fail_memory();
-    else if (device_is_host(device))
-        status = fuse_on_host(entries, count, &launch, fused);
+    else if (device->platform->uses_host_memory)
+        status = fuse_functions(stages, count, &launch, fused);
     else
-        status = fuse_in_wrapper(device, entries, count, &launch, fused);
+        status = fuse_sources(device, stages, count, &launch, fused);
     free(launch.values);
     free(launch.arguments);
     return status;

@@ -1,21 +1,18 @@
-// Making one launch of several that the rule lets run together.
+// Deciding which stages may run as one launch, and making that launch.
+//
+// The host needs no compiler for that: each block calls the stages' functions in turn. Other
+// devices get a fused kernel, which is written in the language of the stages (writer.h) and
+// compiled.
 #pragma once
 
-#include "features/sequence/sequence_entry.h"
-#include "platforms/wrapper/stage_check.h"
+#include "features/fusion/stage.h"
+#include "features/fusion/stage_check.h"
 
-enum {
-    MAX_STAGES = 256,         // Bounds the time that grouping and compiling take.
-    MAX_WRAPPER_BYTES = 1024, // Of parameters: what every OpenCL device takes.
-};
+/// Whether `stages[index]` can join the group that has those from `first` up to it. If `first` is
+/// `index`, whether it can be in any group. If not, the failure's message is the reason.
+anydsl_status_t fusion_check(const struct device *device, struct stage *const *stages,
+                             uint32_t first, uint32_t index, struct checked_file **files);
 
-/// Gives `ANYDSL_UNSUPPORTED`, and the reason, for a kernel that the device cannot fuse.
-anydsl_status_t fusion_check_kernel(const struct device *device, const struct entry *entry,
-                                    struct checked_file **files);
-
-/// What the launch adds to the parameters of a wrapper.
-size_t fusion_parameter_bytes(const struct device *device, const struct entry *entry);
-
-/// Builds the wrapper, where one is needed. The caller frees `*fused`.
-anydsl_status_t fusion_fuse(struct device *device, struct entry *const *entries, uint32_t count,
+/// Makes one launch of a group, which may run a compiler. The caller frees `*fused`.
+anydsl_status_t fusion_fuse(struct device *device, struct stage *const *stages, uint32_t count,
                             struct recording **fused);

@@ -1,17 +1,16 @@
 #include "features/sequence/sequence.h"
 
 #include "base/environment.h"
-#include "base/intern.h"
+#include "base/handle_table.h"
 #include "core/life/open.h"
 #include "core/stream/stream.h"
-#include "features/sequence/sequence_plan.h"
-#include "sched/ids.h"
+#include "features/sequence/replay_plan.h"
 
 #include <inttypes.h>
 
-// A handle is this and an id, so that no event or small number passes for one.
-#define SEQUENCE_FLAG (UINT64_C(1) << 61)
-enum { FIRST_CAPACITY = 16, MAX_LAUNCHES = 1 << 24 };
+// Handles lie above this, so that no event or small number passes for one.
+#define HANDLE_BASE (UINT64_C(1) << 61)
+enum { MAX_SEQUENCES = 1 << 29, MAX_LAUNCHES = 1 << 24 };
 
 /// Counted, so that a call in progress outlives a destroyed handle.
 struct sequence {
@@ -19,24 +18,26 @@ struct sequence {
     struct device *device;
     bool fuse;
 
-    struct work_lock lock;
-    struct entry **entries;
+    struct work_lock lock; // Guards the rest.
+    struct stage **stages;
     uint32_t count, capacity;
     struct replay_plan *plan; // Made when it is first needed. NULL after an append.
 };
 
 static struct leaf_lock table_lock;
-static struct id_table table;
+static struct handle_table table = {.what = "sequences",
+                                    .limit = MAX_SEQUENCES,
+                                    .first = HANDLE_BASE + 1,
+                                    .last = HANDLE_BASE + INT32_MAX};
 
 /// With `remove`, takes over the handle's own reference.
 static anydsl_status_t acquire(anydsl_sequence_t handle, bool remove, struct sequence **sequence)
 {
-    const uint64_t id = handle ^ SEQUENCE_FLAG;
     leaf_lock(&table_lock);
-    const struct id_entry *entry = id <= INT32_MAX ? id_find(&table, (int32_t)id) : NULL;
+    const struct handle_entry *entry = handle_find(&table, handle);
     *sequence = entry ? entry->object : NULL;
     if (*sequence && remove)
-        id_remove(&table, (int32_t)id);
+        handle_remove(&table, handle);
     else if (*sequence)
         (*sequence)->references++;
     leaf_unlock(&table_lock);
@@ -51,8 +52,8 @@ static void release(struct sequence *sequence)
         return;
     replay_plan_release(sequence->plan);
     for (uint32_t i = 0; i < sequence->count; i++)
-        entry_free(sequence->entries[i]);
-    free(sequence->entries);
+        stage_free(sequence->stages[i]);
+    free(sequence->stages);
     free(sequence);
 }
 
@@ -66,13 +67,10 @@ anydsl_status_t sequence_create(int32_t id, anydsl_sequence_t *handle)
     *sequence = (struct sequence){.references = 1,
                                   .device = stream_device(stream),
                                   .fuse = environment_flag("ANYDSL_FUSION", true)};
-    int32_t number = 0;
     leaf_lock(&table_lock);
-    anydsl_status_t status = id_add(&table, sequence, 0, &number);
+    const anydsl_status_t status = handle_add(&table, sequence, 0, handle);
     leaf_unlock(&table_lock);
-    if (status == ANYDSL_OK)
-        *handle = SEQUENCE_FLAG | (uint64_t)number;
-    else
+    if (status != ANYDSL_OK)
         free(sequence);
     return status;
 }
@@ -86,21 +84,21 @@ anydsl_status_t sequence_destroy(anydsl_sequence_t handle)
 }
 
 /// Needs the lock.
-static anydsl_status_t add_entry(struct sequence *sequence, struct entry *entry)
+static anydsl_status_t add_stage(struct sequence *sequence, struct stage *stage)
 {
     if (sequence->count == MAX_LAUNCHES)
         return fail(ANYDSL_OUT_OF_MEMORY, "a sequence holds at most %d launches", MAX_LAUNCHES);
     if (sequence->count == sequence->capacity) {
-        const uint32_t capacity = sequence->capacity ? 2 * sequence->capacity : FIRST_CAPACITY;
-        struct entry **entries = reallocarray(sequence->entries, capacity, sizeof *entries);
-        if (!entries)
+        const uint32_t capacity = 2 * sequence->capacity + 1;
+        struct stage **stages = reallocarray(sequence->stages, capacity, sizeof *stages);
+        if (!stages)
             return fail_memory();
-        sequence->entries = entries;
+        sequence->stages = stages;
         sequence->capacity = capacity;
     }
     struct replay_plan *outdated = sequence->plan;
     sequence->plan = NULL;
-    sequence->entries[sequence->count++] = entry;
+    sequence->stages[sequence->count++] = stage;
     replay_plan_release(outdated);
     return ANYDSL_OK;
 }
@@ -117,14 +115,14 @@ static anydsl_status_t append(struct sequence *sequence, const anydsl_launch_t *
                               anydsl_loop_order_t order, const anydsl_access_t *accesses,
                               uint32_t count)
 {
-    struct entry *entry = NULL;
+    struct stage *stage = NULL;
     TRY(check_device(sequence));
-    TRY(entry_create(sequence->device, launch, order, accesses, count, &entry));
+    TRY(stage_create(sequence->device, launch, order, accesses, count, &stage));
     work_lock(&sequence->lock);
-    anydsl_status_t status = add_entry(sequence, entry);
+    anydsl_status_t status = add_stage(sequence, stage);
     work_unlock(&sequence->lock);
     if (status != ANYDSL_OK)
-        entry_free(entry);
+        stage_free(stage);
     return status;
 }
 
@@ -147,11 +145,10 @@ static anydsl_status_t acquire_plan(struct sequence *sequence, struct replay_pla
     work_lock(&sequence->lock);
     anydsl_status_t status =
         sequence->plan ? ANYDSL_OK
-                       : replay_plan_create(sequence->device, sequence->entries, sequence->count,
+                       : replay_plan_create(sequence->device, sequence->stages, sequence->count,
                                             sequence->fuse, &sequence->plan);
-    *plan = sequence->plan;
     if (status == ANYDSL_OK)
-        (*plan)->references++;
+        *plan = replay_plan_retain(sequence->plan);
     work_unlock(&sequence->lock);
     return status;
 }
@@ -182,17 +179,8 @@ anydsl_status_t sequence_explain(anydsl_sequence_t handle, uint32_t launch, uint
     TRY(acquire(handle, false, &sequence));
     *dev = sequence->device->id;
     anydsl_status_t status = acquire_plan(sequence, &plan);
-    if (status == ANYDSL_OK && launch >= plan->launch_count)
-        status = fail(ANYDSL_INVALID_ARGUMENT, "there is no launch %u in a sequence of %u", launch,
-                      plan->launch_count);
-    if (status == ANYDSL_OK && group)
-        *group = plan->verdicts[launch].group;
-    if (status == ANYDSL_OK && why_split) {
-        const size_t start = plan->verdicts[launch].why_split;
-        *why_split = start > 0 ? intern(plan->reasons.data + start) : NULL;
-        if (start > 0 && !*why_split)
-            status = fail_memory();
-    }
+    if (status == ANYDSL_OK)
+        status = replay_plan_explain(plan, launch, group, why_split);
     replay_plan_release(plan);
     release(sequence);
     return status;

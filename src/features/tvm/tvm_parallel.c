@@ -1,11 +1,10 @@
-// TVM's parallel tasks run on the pool, which does not promise that they run at the same time. So
-// the first to reach a barrier spawns a thread for each task that has not started yet.
+#include "features/tvm/tvm_parallel.h"
+
 #include "features/tvm/tvm_backend.h"
+#include "os/mutex.h"
 #include "sched/parallel.h"
 #include "sched/spawn.h"
 #include "sched/waiter.h"
-
-#include <pthread.h>
 
 struct team {
     struct tvm_group group;
@@ -15,8 +14,8 @@ struct team {
     struct waiter *waiter;
     _Atomic int64_t started;
 
-    pthread_mutex_t lock; // Guards the rest.
-    pthread_cond_t changed;
+    struct mutex lock; // Guards the rest.
+    struct condition changed;
     int result; // Of the first failure.
     int32_t waiting, finished;
     uint64_t barriers_passed;
@@ -30,7 +29,7 @@ static void open_if_complete(struct team *team)
     if (team->waiting + team->finished == team->group.task_count) {
         team->waiting = 0;
         team->barriers_passed++;
-        pthread_cond_broadcast(&team->changed);
+        condition_wake_all(&team->changed);
     }
 }
 
@@ -39,7 +38,7 @@ static void note_result(struct team *team, int result)
 {
     if (result != 0 && team->result == 0) {
         team->result = result;
-        pthread_cond_broadcast(&team->changed);
+        condition_wake_all(&team->changed);
     }
 }
 
@@ -52,11 +51,11 @@ static void run_tasks(void *context)
     thread_waiter = team->waiter;
     for (int64_t id = team->started++; id < team->group.task_count; id = team->started++) {
         int result = team->task((int)id, &team->group, team->data);
-        pthread_mutex_lock(&team->lock);
+        mutex_lock(&team->lock);
         note_result(team, result);
         team->finished++;
         open_if_complete(team);
-        pthread_mutex_unlock(&team->lock);
+        mutex_unlock(&team->lock);
     }
     tvm_current_call = outer;
     thread_waiter = own_waiter;
@@ -76,8 +75,6 @@ int tvm_parallel_launch(tvm_task task, void *data, int task_count)
         .data = data,
         .call = tvm_current_call,
         .waiter = thread_waiter,
-        .lock = PTHREAD_MUTEX_INITIALIZER,
-        .changed = PTHREAD_COND_INITIALIZER,
     };
     const uint64_t count = (uint64_t)team.group.task_count;
     if (parallel_nest(0, count, join_team, &team, (const void *)task) != ANYDSL_OK) {
@@ -87,8 +84,6 @@ int tvm_parallel_launch(tvm_task task, void *data, int task_count)
     for (int32_t i = 0; i < team.helper_count; i++)
         spawn_sync(team.helpers[i]);
     free(team.helpers);
-    pthread_cond_destroy(&team.changed);
-    pthread_mutex_destroy(&team.lock);
     return team.result;
 }
 
@@ -110,7 +105,7 @@ int tvm_parallel_barrier(int task_id, struct tvm_group *group)
 {
     (void)task_id;
     struct team *team = group->team;
-    pthread_mutex_lock(&team->lock);
+    mutex_lock(&team->lock);
     if (!team->helpers && team->result == 0 && spawn_helpers(team) != ANYDSL_OK) {
         tvm_raise_own();
         note_result(team, -1);
@@ -119,10 +114,10 @@ int tvm_parallel_barrier(int task_id, struct tvm_group *group)
     team->waiting++;
     open_if_complete(team);
     while (team->barriers_passed == passed && team->result == 0)
-        pthread_cond_wait(&team->changed, &team->lock);
+        condition_wait(&team->changed, &team->lock);
     if (team->barriers_passed == passed)
         team->waiting--;
     const int result = team->result;
-    pthread_mutex_unlock(&team->lock);
+    mutex_unlock(&team->lock);
     return result;
 }

@@ -5,7 +5,6 @@
 #include "platforms/cuda/memory.h"
 #include "platforms/cuda/module.h"
 #include "platforms/cuda/queue.h"
-#include "platforms/cuda/wrapper.h"
 
 const struct platform cuda_platform = {
     .formats = cuda_formats,
@@ -46,8 +45,6 @@ const struct platform cuda_platform = {
     .share = cuda_share,
     .device_pointer = cuda_device_pointer,
 
-    .dialect = &cuda_dialect,
-    .write_wrapper = cuda_write_wrapper,
     .graph_build = cuda_graph_build,
     .graph_run = cuda_graph_run,
     .graph_drop = cuda_graph_drop,

@@ -185,7 +185,7 @@ anydsl_status_t opencl_describe(uint32_t index, struct device_info *info)
     TRY(QUERY(device, CL_DEVICE_MAX_WORK_GROUP_SIZE, max_items));
     TRY(QUERY(device, CL_DEVICE_LOCAL_MEM_SIZE, shared_bytes));
     TRY(QUERY(device, CL_DEVICE_GLOBAL_MEM_SIZE, device->memory_bytes));
-    TRY(QUERY(device, CL_DEVICE_MAX_CONSTANT_ARGS, device->max_constant_arguments));
+    TRY(QUERY(device, CL_DEVICE_MAX_CONSTANT_ARGS, info->max_constant_arguments));
     TRY(query_items_on_request(device, &items_on_request));
     TRY(QUERY_OPTIONAL(device, CL_DEVICE_DOUBLE_FP_CONFIG, doubles));
     for (int axis = 0; axis < 3; axis++) {

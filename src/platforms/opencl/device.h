@@ -22,8 +22,7 @@ struct opencl_device {
     const char *language_option;
     cl_ulong memory_bytes;
     uint32_t usual_block_items; // The most for a kernel that requires no block size.
-    cl_uint max_constant_arguments;
-    size_t buffer_alignment; // Of a sub-buffer's start.
+    size_t buffer_alignment;    // Of a sub-buffer's start.
     enum opencl_tracking tracking;
     bool takes_spirv;
     bool has_wide_bools;   // Those of SPIR-V take four bytes in memory.

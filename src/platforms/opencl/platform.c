@@ -4,7 +4,7 @@
 #include "platforms/opencl/mark.h"
 #include "platforms/opencl/memory.h"
 #include "platforms/opencl/module.h"
-#include "platforms/opencl/wrapper.h"
+#include "platforms/opencl/parameter_types.h"
 
 static anydsl_status_t probe(uint32_t *count)
 {
@@ -45,6 +45,5 @@ const struct platform opencl_platform = {
     .mark_drop = opencl_mark_drop,
     .mark_notify = opencl_mark_notify,
     .launch_timed = opencl_launch_timed,
-    .dialect = &opencl_dialect,
-    .write_wrapper = opencl_write_wrapper,
+    .parameter_types = opencl_parameter_types,
 };

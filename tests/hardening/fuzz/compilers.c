@@ -4,10 +4,12 @@
 #include "base/numbers.h"
 #include "base/process.h"
 #include "core/module/source.h"
+#include "features/fusion/cuda_writer.h"
+#include "features/fusion/opencl_writer.h"
+#include "features/fusion/writer.h"
 #include "hardening/fuzz/library.h"
 #include "platforms/opencl/binary.h"
 #include "platforms/opencl/compile.h"
-#include "platforms/wrapper/stage_check.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -159,22 +161,21 @@ void fuzz_opencl(struct input input)
     text_free(&names);
 }
 
-static void fuse(const struct platform *platform, void *device, const struct fused_stage *stages,
-                 uint32_t count)
+/// The stages come from the first file, the second and the first again.
+static void fuse(const struct dialect *dialect, void *device, const struct launch *launch,
+                 const struct code files[2])
 {
-    if (!platform)
-        return;
-    struct checked_file *files = NULL;
+    struct writer writer = {.dialect = dialect,
+                            .platform = platform_get(ANYDSL_OPENCL),
+                            .device = device,
+                            .info = &(struct device_info){.name = ""}};
     anydsl_status_t status = ANYDSL_OK;
-    for (uint32_t i = 0; i < count && status == ANYDSL_OK; i++)
-        status = stage_check(&files, platform->dialect, stages[i].source, stages[i].launch->name);
-    checked_files_free(files);
-    if (status != ANYDSL_OK)
-        return;
-    struct text text = {0};
-    if (platform->write_wrapper(device, stages, count, &text) == ANYDSL_OK)
-        HOLDS(strlen(text.data) == text.size && strstr(text.data, WRAPPER_NAME "("));
-    text_free(&text);
+    for (int i = 0; i < 3 && status == ANYDSL_OK; i++)
+        status = writer_add_stage(&writer, launch, &files[i % 2]);
+    if (status == ANYDSL_OK && writer_write(&writer) == ANYDSL_OK)
+        HOLDS(strlen(writer.text.data) == writer.text.size &&
+              strstr(writer.text.data, FUSED_KERNEL_NAME "("));
+    writer_free(&writer);
 }
 
 /// Fields: two sources, and the driver's answers, whose names are one kernel's.
@@ -193,10 +194,8 @@ void fuzz_wrappers(struct input input)
                                   .block = {1, 1, 1},
                                   .count = PARAMETERS,
                                   .arguments = (struct argument[PARAMETERS]){{0}}};
-    const struct fused_stage stages[] = {
-        {&launch, &files[0]}, {&launch, &files[1]}, {&launch, &files[0]}};
-    fuse(platform_get(ANYDSL_OPENCL), device, stages, COUNT_OF(stages));
-    fuse(platform_get(ANYDSL_CUDA), NULL, stages, COUNT_OF(stages));
+    fuse(&opencl_dialect, device, &launch, files);
+    fuse(&cuda_dialect, NULL, &launch, files);
     text_free(&compiler.source);
 }
 

@@ -2,11 +2,11 @@
 #include "core/module/includes.h"
 #include "core/module/registry.h"
 #include "core/module/source.h"
+#include "features/fusion/flatten.h"
+#include "features/fusion/outline.h"
 #include "formats/c_include.h"
 #include "hardening/fuzz/library.h"
 #include "platforms/cuda/headers.h"
-#include "platforms/wrapper/flatten.h"
-#include "platforms/wrapper/outline.h"
 
 /// Gives the text as a compiler gets it, or nothing if it is refused.
 static void read_as_text(const char *data, size_t size, struct text *text)
@@ -98,23 +98,23 @@ void fuzz_includes(struct input input)
     text_free(&flat);
 }
 
-/// Which parts a kernel needs, by going over all pieces until nothing changes.
+/// Which parts a kernel needs, by going over all tokens until nothing changes.
 static void mark_slowly(struct outline *outline, const char *kernel)
 {
-    struct word *root = outline_find(outline, kernel);
+    struct word *root = outline_find(outline, kernel, strlen(kernel));
     bool needs_all = !root || !root->is_declared;
     if (root)
         root->is_needed = true;
     for (bool grew = true; grew;) {
         grew = false;
-        for (struct piece *piece = outline->pieces; piece->token.kind != C_TOKEN_END; piece++) {
-            struct part *part = piece->part;
+        for (struct token *token = outline->tokens; token->c.kind != C_TOKEN_END; token++) {
+            struct part *part = token->part;
             if (!part->is_needed && (needs_all || !part->has_name || part->is_unclear ||
-                                     (piece->declares && piece->word->is_needed)))
+                                     (token->declares && token->word->is_needed)))
                 part->is_needed = grew = true;
-            if (part->is_needed && piece->word && !piece->word->is_needed)
-                piece->word->is_needed = grew = true;
-            if (part->is_needed && !needs_all && strncmp(piece->token.start, "##", 2) == 0)
+            if (part->is_needed && token->word && !token->word->is_needed)
+                token->word->is_needed = grew = true;
+            if (part->is_needed && !needs_all && strncmp(token->c.start, "##", 2) == 0)
                 needs_all = grew = true;
         }
     }
@@ -133,10 +133,10 @@ void fuzz_outline(struct input input)
         outline_write(&outline, &text);
         HOLDS(text.size == code.size + 1 && memcmp(text.data, code.data, code.size) == 0);
         for (const char *const *kernel = (const char *[]){"k", "j", NULL}; *kernel; kernel++) {
-            outline_need(&outline, *kernel);
+            outline_need(&outline, outline_find(&outline, *kernel, 1));
             mark_slowly(&expected, *kernel);
-            for (size_t i = 0; i < outline.count; i++)
-                HOLDS(outline.pieces[i].part->is_needed == expected.pieces[i].part->is_needed);
+            for (ptrdiff_t i = 0; i < outline.end - outline.tokens; i++)
+                HOLDS(outline.tokens[i].part->is_needed == expected.tokens[i].part->is_needed);
         }
     }
     outline_free(&outline);

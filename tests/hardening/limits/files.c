@@ -2,12 +2,12 @@
 // their cost grew with the square of their size.
 #include "base/numbers.h"
 #include "core/module/includes.h"
+#include "features/fusion/flatten.h"
+#include "features/fusion/outline.h"
 #include "formats/elf.h"
 #include "hardening/limits/caps.h"
 #include "platforms/cpu/module.h"
 #include "platforms/hsa/elf_file.h"
-#include "platforms/wrapper/flatten.h"
-#include "platforms/wrapper/outline.h"
 #include "support/scratch.h"
 
 #include <limits.h>
@@ -175,9 +175,9 @@ START_TEST(a_long_chain_of_calls)
     const struct code code = code_of(text.data, text.size);
     struct outline outline = {0};
     assert_ok(outline_read(&code, &outline));
-    outline_need(&outline, "f49999");
-    ck_assert(outline.pieces[0].part->is_needed);
-    ck_assert(!outline.pieces[outline.count - 1].part->is_needed);
+    outline_need(&outline, outline_find(&outline, "f49999", strlen("f49999")));
+    ck_assert(outline.tokens[0].part->is_needed);
+    ck_assert(!outline.end[-1].part->is_needed);
     outline_free(&outline);
     text_free(&text);
 }

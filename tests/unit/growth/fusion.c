@@ -1,6 +1,6 @@
 // Planning takes two shortcuts. Each is compared with the long way on random cases.
-#include "features/fusion/fusion_zones.h"
-#include "platforms/wrapper/stage_check.h"
+#include "features/fusion/rule.h"
+#include "features/fusion/stage_check.h"
 #include "unit/growth/growth.h"
 
 #include <stdio.h>
@@ -11,48 +11,54 @@ static uint32_t below(uint32_t limit)
     return (uint32_t)rand_r(&seed) % limit;
 }
 
-enum { FOOTPRINTS = 3 };
-
-/// Most ranges are slots that meet only as a whole, so that groups grow long.
+/// Most ranges are slots that meet only as a whole. The others overlap anyhow, or are empty.
 static struct footprint random_footprint(uint32_t number)
 {
     enum { SLOTS = 12, SLOT_BYTES = 4 };
-    const bool is_odd = below(6) == 0;
+    const bool is_odd = below(4) == 0;
+    const uint32_t start = is_odd ? below(SLOTS * SLOT_BYTES) : below(SLOTS) * SLOT_BYTES;
     return (struct footprint){
-        .access = {.mode = below(3) == 0 ? ANYDSL_WRITE : ANYDSL_READ, .hi = {below(8) == 0}},
-        .handle = below(4) == 0 ? "a handle" : NULL,
-        .start = is_odd ? below(SLOTS * SLOT_BYTES) : below(SLOTS) * SLOT_BYTES,
-        .size = is_odd ? below(3 * SLOT_BYTES) : SLOT_BYTES,
-        .number = number};
+        .handle = below(4) == 0,
+        .start = start,
+        .end = start + (is_odd ? below(6 * SLOT_BYTES) : SLOT_BYTES),
+        .number = number,
+        .access = {.mode = below(3) == 0 ? ANYDSL_WRITE : ANYDSL_READ, .hi = {below(8) == 0}}};
 }
 
-START_TEST(zones_object_exactly_where_the_rule_does)
+/// The rule as the manual states it.
+static bool is_hazard(const struct footprint *a, const struct footprint *b)
 {
-    enum { GROUPS = 1000, LAUNCHES = 12 };
-    int conflicts = 0;
-    for (int group = 0; group < GROUPS; group++) {
-        struct footprint footprints[LAUNCHES][FOOTPRINTS];
-        struct pattern patterns[LAUNCHES];
-        struct zones zones = {0};
-        for (int tries = 0, count = 0; tries < LAUNCHES; tries++) {
-            struct pattern *later = &patterns[count];
-            *later =
-                (struct pattern){.count = 1 + below(FOOTPRINTS), .footprints = footprints[count]};
-            for (uint32_t i = 0; i < later->count; i++)
-                later->footprints[i] = random_footprint(i);
-            pattern_arrange(later);
-            bool expected = false;
-            for (int i = 0; i < count; i++)
-                expected |= fusion_conflict(&patterns[i], later).kind != CONFLICT_NONE;
-            if (zones_conflict(&zones, later) != expected ||
-                (!expected && zones_add(&zones, later) != ANYDSL_OK))
-                ck_abort_msg("launch %d of group %d", tries, group);
-            conflicts += expected;
-            count += !expected;
-        }
-        zones_free(&zones);
+    const bool are_own = a->access.hi[0] == 0 && b->access.hi[0] == 0;
+    return a->handle == b->handle && a->start < b->end && b->start < a->end &&
+           ((a->access.mode | b->access.mode) & ANYDSL_WRITE) &&
+           !(are_own && a->start == b->start && a->end == b->end);
+}
+
+START_TEST(sorted_accesses_give_the_first_hazard_of_all_pairs)
+{
+    enum { ROUNDS = 20000, ACCESSES = 6 };
+    int hazards = 0;
+    for (int round = 0; round < ROUNDS; round++) {
+        struct footprint all[2][ACCESSES];
+        struct pattern earlier = {.count = 1 + below(ACCESSES), .footprints = all[0]};
+        struct pattern later = {.count = 1 + below(ACCESSES), .footprints = all[1]};
+        for (uint32_t i = 0; i < 2 * ACCESSES; i++)
+            all[i % 2][i / 2] = random_footprint(i / 2);
+        const uint32_t pairs = earlier.count * later.count;
+        const uint32_t row = earlier.count;
+        uint32_t pair = 0;
+        while (pair < pairs && !is_hazard(&all[0][pair % row], &all[1][pair / row]))
+            pair++;
+        pattern_prepare(&earlier);
+        pattern_prepare(&later);
+        const struct conflict found = fusion_conflict(&earlier, &later);
+        if (pair != (found.kind == CONFLICT_NONE
+                         ? pairs
+                         : found.later->number * row + found.earlier->number))
+            ck_abort_msg("round %d", round);
+        hazards += pair < pairs;
     }
-    ck_assert(conflicts > GROUPS && conflicts < GROUPS * LAUNCHES / 2);
+    ck_assert(hazards > ROUNDS / 4 && hazards < ROUNDS * 3 / 4);
 }
 END_TEST
 
@@ -73,11 +79,10 @@ static void write_random_source(struct text *text)
     }
 }
 
-static const struct dialect dialect = {.shared_memory = (const char *const[]){"bad_*", NULL},
-                                       .barriers = (const char *const[]){NULL},
-                                       .side_effects = (const char *const[]){NULL},
-                                       .reserved_macros = (const char *const[]){NULL},
-                                       .function_name = strdup};
+static const struct dialect dialect = {.shared_memory = WORDS("bad_*"),
+                                       .barriers = WORDS(NULL),
+                                       .side_effects = WORDS(NULL),
+                                       .reserved_macros = WORDS(NULL)};
 
 /// Leaves `word` as it is if the kernel needs no bad one.
 static void find_first_needed(const struct code *source, const char *kernel, char *word,
@@ -85,17 +90,17 @@ static void find_first_needed(const struct code *source, const char *kernel, cha
 {
     struct outline outline = {0};
     assert_ok(outline_read(source, &outline));
-    outline_need(&outline, kernel);
-    for (size_t i = outline.count; i-- > 0;)
-        if (outline.pieces[i].part->is_needed &&
-            piece_is_among(&outline.pieces[i], dialect.shared_memory))
-            snprintf(word, size, "'%s'", outline.pieces[i].word->name);
+    outline_need(&outline, outline_find(&outline, kernel, strlen(kernel)));
+    for (const struct token *token = outline.tokens; token < outline.end && !word[0]; token++)
+        if (token->part->is_needed && token_is_among(token, dialect.shared_memory))
+            snprintf(word, size, "'%s'", token->word->name);
     outline_free(&outline);
 }
 
 START_TEST(kernel_is_refused_for_the_first_obstacle_that_it_needs)
 {
     enum { SOURCES = 150 };
+    static const char *const kernels[FUNCTIONS] = {"f0", "f1", "f2", "f3", "f4", "f5", "f6", "f7"};
     int refused = 0;
     for (int round = 0; round < SOURCES; round++) {
         struct text text = {0};
@@ -103,14 +108,18 @@ START_TEST(kernel_is_refused_for_the_first_obstacle_that_it_needs)
         const struct code source = {
             .path = "k.cl", .directory = ".", .data = text.data, .size = text.size};
         struct checked_file *files = NULL;
-        for (char kernel[] = "f0"; kernel[1] < '0' + FUNCTIONS; kernel[1]++) {
+        // The second time round, the verdicts are remembered.
+        for (int i = 0; i < 2 * FUNCTIONS; i++) {
+            const char *kernel = kernels[i % FUNCTIONS];
+            struct function function;
             char word[32] = "";
             find_first_needed(&source, kernel, word, sizeof word);
-            const anydsl_status_t status = stage_check(&files, &dialect, &source, kernel);
+            const anydsl_status_t status =
+                stage_check(&files, &dialect, &source, kernel, &function);
             ck_assert_msg(word[0] ? status == ANYDSL_UNSUPPORTED && strstr(error_message(), word)
                                   : status == ANYDSL_OK,
                           "%s should have %s in:\n%s", kernel, word, text.data);
-            refused += status != ANYDSL_OK;
+            refused += i < FUNCTIONS && status != ANYDSL_OK;
         }
         checked_files_free(files);
         text_free(&text);
@@ -121,6 +130,6 @@ END_TEST
 
 void add_fusion_tests(TCase *topic)
 {
-    tcase_add_test(topic, zones_object_exactly_where_the_rule_does);
+    tcase_add_test(topic, sorted_accesses_give_the_first_hazard_of_all_pairs);
     tcase_add_test(topic, kernel_is_refused_for_the_first_obstacle_that_it_needs);
 }

@@ -1,4 +1,4 @@
-// What wrappers make of kernel files.
+// What fused kernels make of kernel files.
 #include "unit/sequences/sequences.h"
 
 #include <glob.h>
@@ -117,7 +117,7 @@ START_TEST(a_binary_runs_unfused)
 }
 END_TEST
 
-START_TEST(a_wrapper_that_fails_to_build_runs_unfused)
+START_TEST(a_fused_kernel_that_fails_to_build_runs_unfused)
 {
     const bool cuda = device == ANYDSL_CUDA;
     const char *file = cuda ? "clash.cu" : "clash.cl";
@@ -128,6 +128,32 @@ START_TEST(a_wrapper_that_fails_to_build_runs_unfused)
                              : "kernel void anydsl_fused(global int *d) { d[get_global_id(0)]++; }";
     assert_ok(anydsl_register_file(file, source, strlen(source)));
     assert_buffer(device, run_twice_unfused(file, "anydsl_fused", "failed to build"), 1, 2);
+}
+END_TEST
+
+START_TEST(a_group_ends_at_the_limit_on_parameters)
+{
+    enum { VALUES = 7, LAUNCHES = 17 }; // With its pointer, a launch takes 64 of the 1,024 bytes.
+#define WIDE "int *d, int a, int b, int c, int e, int f, int g, int h)"
+    const bool cuda = device == ANYDSL_CUDA;
+    const char *file = cuda ? "wide.cu" : "wide.cl";
+    const char *source = cuda ? "extern \"C\" __global__ void wide(" WIDE
+                                "{ d[blockIdx.x * blockDim.x + threadIdx.x] += h; }"
+                              : "kernel void wide(global " WIDE "{ d[get_global_id(0)] += h; }";
+    assert_ok(anydsl_register_file(file, source, strlen(source)));
+    void *data = new_buffer(device);
+    anydsl_sequence_t sequence = new_sequence();
+    struct call call;
+    call_init(&call, file, "wide");
+    call_add_pointer(&call, data);
+    for (uint32_t i = 1; i <= VALUES; i++)
+        call_add_u32(&call, i);
+    for (int i = 0; i < LAUNCHES; i++)
+        append_in_place(sequence, &call);
+    assert_group(sequence, LAUNCHES - 2, 0, NULL);
+    assert_group(sequence, LAUNCHES - 1, 1, "parameters would exceed");
+    assert_ok(anydsl_enqueue_sequence(device, sequence));
+    assert_buffer(device, data, 1, VALUES * LAUNCHES);
 }
 END_TEST
 
@@ -191,7 +217,7 @@ START_TEST(fused_ptx_has_calls_and_no_cached_loads)
     assert_group(sequence, 1, 0, NULL);
 
     int stages = 0;
-    int wrappers = 0;
+    int fused = 0;
     glob_t entries;
     ck_assert_int_eq(glob("*", GLOB_MARK, NULL, &entries), 0);
     for (size_t i = 0; i < entries.gl_pathc; i++) {
@@ -201,7 +227,7 @@ START_TEST(fused_ptx_has_calls_and_no_cached_loads)
         char *entry = read_whole_file(entries.gl_pathv[i], &size);
 #define HAS(words) (memmem(entry, size, words, strlen(words)) != NULL)
         stages += HAS(".entry twin") && HAS("ld.global.nc");
-        wrappers += HAS(".entry anydsl_fused");
+        fused += HAS(".entry anydsl_fused");
         ck_assert(!HAS(".entry anydsl_fused") || (HAS("ld.global") && !HAS("ld.global.nc")));
         // ptxas would contract a multiply of one stage and an add of the next, but not past a call.
         ck_assert(!HAS(".entry anydsl_fused") || HAS("call.uni"));
@@ -209,7 +235,7 @@ START_TEST(fused_ptx_has_calls_and_no_cached_loads)
     }
     globfree(&entries);
     ck_assert_int_eq(stages, 2);
-    ck_assert_int_eq(wrappers, 1);
+    ck_assert_int_eq(fused, 1);
 }
 END_TEST
 
@@ -222,7 +248,8 @@ void add_source_tests(TCase *topic)
     if (device == ANYDSL_OPENCL)
         tcase_add_test(topic, blanks_after_the_backslash_of_a_macro);
     tcase_add_test(topic, a_binary_runs_unfused);
-    tcase_add_test(topic, a_wrapper_that_fails_to_build_runs_unfused);
+    tcase_add_test(topic, a_fused_kernel_that_fails_to_build_runs_unfused);
+    tcase_add_test(topic, a_group_ends_at_the_limit_on_parameters);
     tcase_add_test(topic, the_compilers_output_fuses_as_it_was_loaded);
     if (getenv("TEST_SIMULATED_CUDA"))
         tcase_add_test(topic, fused_ptx_has_calls_and_no_cached_loads);

@@ -1,21 +1,20 @@
-#include "features/sequence/sequence_entry.h"
+#include "features/fusion/stage.h"
 
 #include "base/intern.h"
 #include "core/device/device.h"
+#include "os/memory.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
-// Ranges that overlap are compared in pairs. This is one for each argument that a launch may have.
+// Bounds the pairs of ranges that the rule compares. It allows one for each argument of a launch.
 enum { MAX_FUSED_FOOTPRINTS = 4096 };
 
-anydsl_status_t keep_reason(const char **reason)
+/// Makes this thread's message the reason.
+static anydsl_status_t keep_alone(struct stage *stage)
 {
-    *reason = intern(error_message());
-    return *reason ? ANYDSL_OK : fail_memory();
+    stage->why_alone = intern(error_message());
+    return stage->why_alone ? ANYDSL_OK : fail_memory();
 }
 
 static const void *pointer_at(const void *bytes)
@@ -43,7 +42,7 @@ static anydsl_status_t check_access(const struct launch *launch, const anydsl_ac
         if (access->lo[axis] > access->hi[axis])
             return fail(ANYDSL_INVALID_ARGUMENT,
                         "the %c offsets of argument %u are reversed: lo is %d and hi is %d",
-                        "ijk"[axis], access -> arg, access -> lo[axis], access -> hi[axis]);
+                        'i' + axis, access->arg, access->lo[axis], access->hi[axis]);
     if (access->bytes < 0)
         return fail(ANYDSL_INVALID_ARGUMENT, "%" PRId64 " bytes of argument %u is a negative size",
                     access->bytes, access->arg);
@@ -57,10 +56,10 @@ static anydsl_status_t find_footprint(const struct launch *launch, const anydsl_
     const void *pointer = pointer_at(launch->values[access->arg]);
     struct location location;
     TRY(location_find(pointer, &location));
-    const bool opaque = location.block && location.memory->opaque;
+    const bool opaque = location.allocation && location.memory->opaque;
     const uint64_t start = opaque ? 0 : (uintptr_t)pointer;
     uint64_t available = pointer ? UINT64_MAX - start : 0;
-    if (location.block)
+    if (location.allocation)
         available = location.size - min_u64(location.offset, location.size);
     if ((uint64_t)access->bytes > available)
         return fail(ANYDSL_INVALID_ARGUMENT,
@@ -68,22 +67,20 @@ static anydsl_status_t find_footprint(const struct launch *launch, const anydsl_
                     " bytes from that pointer on",
                     access->bytes, access->arg, available);
     *footprint =
-        (struct footprint){.access = *access,
-                           .handle = opaque ? pointer : NULL,
+        (struct footprint){.handle = opaque ? (uintptr_t)pointer : 0,
                            .start = start,
-                           .size = access->bytes > 0 ? (uint64_t)access->bytes : available};
+                           .end = start + (access->bytes > 0 ? (uint64_t)access->bytes : available),
+                           .access = *access};
     return ANYDSL_OK;
 }
 
-static anydsl_status_t find_footprints(struct entry *entry, const anydsl_access_t *accesses,
+static anydsl_status_t find_footprints(struct stage *stage, const anydsl_access_t *accesses,
                                        uint32_t count, bool *has_access)
 {
-    struct pattern *pattern = &entry->pattern;
-    pattern->footprints = calloc(max_u64(count, 1), sizeof *pattern->footprints);
-    if (!pattern->footprints)
-        return fail_memory();
+    struct pattern *pattern = &stage->pattern;
+    pattern->footprints = stage->footprints;
     pattern->count = count;
-    const struct launch *launch = entry_launch(entry);
+    const struct launch *launch = stage_launch(stage);
     for (uint32_t i = 0; i < count; i++) {
         anydsl_status_t status = find_footprint(launch, &accesses[i], &pattern->footprints[i]);
         if (status != ANYDSL_OK)
@@ -91,51 +88,48 @@ static anydsl_status_t find_footprints(struct entry *entry, const anydsl_access_
         pattern->footprints[i].number = i;
         has_access[accesses[i].arg] = true;
     }
-    pattern_arrange(pattern);
+    pattern_prepare(pattern);
     if (pattern->count <= MAX_FUSED_FOOTPRINTS)
         return ANYDSL_OK;
     error_set("it has more than %d different accesses", MAX_FUSED_FOOTPRINTS);
-    return keep_reason(&entry->alone);
+    return keep_alone(stage);
 }
 
 /// Notes the allocations that an argument points into, from inside a struct too. True if any.
-static bool find_uses(struct entry *entry, uint32_t argument)
+static bool find_uses(struct stage *stage, uint32_t argument)
 {
-    const struct launch *launch = entry_launch(entry);
+    const struct launch *launch = stage_launch(stage);
     const char *bytes = launch->values[argument];
-    const size_t known = entry->uses.size;
+    const size_t known = stage->uses.size;
     for (size_t at = 0; at + sizeof(void *) <= launch->arguments[argument].size;
          at += sizeof(void *)) {
         struct buffer_use use = {.argument = argument};
-        if (location_find(pointer_at(bytes + at), &use.location) == ANYDSL_OK && use.location.block)
-            text_append(&entry->uses, &use, sizeof use);
+        if (location_find(pointer_at(bytes + at), &use.location) == ANYDSL_OK &&
+            use.location.allocation)
+            text_append(&stage->uses, &use, sizeof use);
     }
-    return entry->uses.size > known;
+    return stage->uses.size > known;
 }
 
-/// Whether a value has a word that is an address in this process, as of memory from `malloc`.
+/// Whether a value contains an address in this process, such as one from `malloc`.
 static bool may_be_pointer(const struct launch *launch, uint32_t argument)
 {
     const char *bytes = launch->values[argument];
     for (size_t at = 0; at + sizeof(void *) <= launch->arguments[argument].size;
-         at += sizeof(void *)) {
-        const char *pointer = pointer_at(bytes + at);
-        const size_t offset = (uintptr_t)pointer % (size_t)sysconf(_SC_PAGESIZE);
-        unsigned char resident = 0;
-        if ((uintptr_t)pointer > offset &&
-            (mincore((void *)(pointer - offset), 1, &resident) == 0 || errno != ENOMEM))
+         at += sizeof(void *))
+        if (os_address_is_mapped(pointer_at(bytes + at)))
             return true;
-    }
     return false;
 }
 
-static anydsl_status_t examine_arguments(struct entry *entry, const struct device *device,
+static anydsl_status_t examine_arguments(struct stage *stage, const struct device *device,
                                          const bool *has_access)
 {
-    const struct launch *launch = entry_launch(entry);
+    const struct launch *launch = stage_launch(stage);
     for (uint32_t i = 0; i < launch->count; i++) {
-        const bool points = find_uses(entry, i) || launch->arguments[i].kind == ANYDSL_ARG_POINTER;
-        if (entry->alone)
+        const bool points = find_uses(stage, i) || launch->arguments[i].kind == ANYDSL_ARG_POINTER;
+        stage->parameter_bytes += align_up(launch->arguments[i].size, sizeof(void *));
+        if (stage->why_alone)
             continue;
         if (launch->arguments[i].kind == ANYDSL_ARG_STRUCT)
             error_set("argument %u is a struct, which may hold pointers; pass its members instead",
@@ -147,55 +141,54 @@ static anydsl_status_t examine_arguments(struct entry *entry, const struct devic
             error_set("argument %u is a value that may be an address; pass it as a pointer", i);
         else
             continue;
-        TRY(keep_reason(&entry->alone));
+        TRY(keep_alone(stage));
     }
-    return text_status(&entry->uses);
+    return text_status(&stage->uses);
 }
 
-static anydsl_status_t fill(struct entry *entry, struct device *device,
+static anydsl_status_t fill(struct stage *stage, struct device *device,
                             const anydsl_launch_t *launch, const anydsl_access_t *accesses,
                             uint32_t count)
 {
-    TRY(recording_create(device, launch, &entry->recording));
-    memcpy(entry->pattern.grid, launch->grid, sizeof launch->grid);
-    memcpy(entry->pattern.block, launch->block, sizeof launch->block);
-    if (!entry->recording) {
-        entry->alone = "its grid is empty";
+    TRY(recording_create(device, launch, &stage->recording));
+    memcpy(stage->pattern.grid, launch->grid, sizeof launch->grid);
+    memcpy(stage->pattern.block, launch->block, sizeof launch->block);
+    if (!stage->recording) {
+        stage->why_alone = "its grid is empty";
         return ANYDSL_OK;
     }
-    bool *has_access = calloc(entry_launch(entry)->count + 1, sizeof *has_access);
+    bool *has_access = calloc(stage_launch(stage)->count + 1, sizeof *has_access);
     anydsl_status_t status =
-        has_access ? find_footprints(entry, accesses, count, has_access) : fail_memory();
+        has_access ? find_footprints(stage, accesses, count, has_access) : fail_memory();
     if (status == ANYDSL_OK)
-        status = examine_arguments(entry, device, has_access);
+        status = examine_arguments(stage, device, has_access);
     free(has_access);
     return status;
 }
 
-anydsl_status_t entry_create(struct device *device, const anydsl_launch_t *launch,
+anydsl_status_t stage_create(struct device *device, const anydsl_launch_t *launch,
                              anydsl_loop_order_t order, const anydsl_access_t *accesses,
-                             uint32_t count, struct entry **result)
+                             uint32_t count, struct stage **result)
 {
     if ((unsigned)order > ANYDSL_K_BACKWARD)
         return fail(ANYDSL_INVALID_ARGUMENT, "%d is not a loop order", (int)order);
     if (count > 0 && !accesses)
         return fail(ANYDSL_INVALID_ARGUMENT, "`accesses` is NULL, but there are to be %u", count);
-    struct entry *entry = calloc(1, sizeof *entry);
-    if (!entry)
+    struct stage *stage = calloc(1, sizeof *stage + (size_t)count * sizeof *stage->footprints);
+    if (!stage)
         return fail_memory();
-    entry->pattern.order = order;
-    anydsl_status_t status = fill(entry, device, launch, accesses, count);
+    stage->pattern.order = order;
+    anydsl_status_t status = fill(stage, device, launch, accesses, count);
     if (status == ANYDSL_OK)
-        *result = entry;
+        *result = stage;
     else
-        entry_free(entry);
+        stage_free(stage);
     return status;
 }
 
-void entry_free(struct entry *entry)
+void stage_free(struct stage *stage)
 {
-    recording_free(entry->recording);
-    free(entry->pattern.footprints);
-    text_free(&entry->uses);
-    free(entry);
+    recording_free(stage->recording);
+    text_free(&stage->uses);
+    free(stage);
 }
