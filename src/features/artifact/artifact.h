@@ -1,19 +1,4 @@
-// Artifacts: binaries that a program compiles ahead of time, keeps, and loads where it likes.
 #pragma once
 
-#include <anydsl_runtime.h>
-
-/// Who wants to know what a build depends on, as in `anydsl_observe_compile`.
-struct input_observer {
-    void (*observe)(void *user, const char *path);
-    void *user;
-    uint64_t *compiler;
-};
-
-/// `options` and `inputs` may be NULL. With `single_kernel`, any other number of kernels is
-/// refused.
-anydsl_status_t artifact_compile(int32_t id, const char *file,
-                                 const anydsl_compile_options_t *options, bool single_kernel,
-                                 const struct input_observer *inputs, anydsl_artifact_t **artifact);
-anydsl_status_t artifact_load(int32_t id, const anydsl_artifact_t *artifact, const char *as_file);
-anydsl_status_t artifact_save(const anydsl_artifact_t *artifact, const char *path);
+#include "features/artifact/artifact_compile.h"
+#include "features/artifact/artifact_store.h"

@@ -1,16 +1,16 @@
-#include "features/artifact/artifact.h"
+#include "features/artifact/artifact_compile.h"
 
-#include "base/clock.h"
+#include "base/diagnostic.h"
 #include "base/hash.h"
 #include "base/inputs.h"
 #include "core/life/open.h"
 #include "core/module/build.h"
 #include "core/module/registry.h"
 #include "core/stream/stream.h"
+#include "os/clock.h"
+#include "platforms/table.h"
 
-#include <inttypes.h>
 #include <string.h>
-#include <sys/stat.h>
 
 struct job {
     const anydsl_compile_options_t *options;
@@ -117,17 +117,7 @@ static anydsl_status_t report_inputs(const struct job *job)
     build->platform->identify_compiler(format, build->target, &compiler);
     text_printf(&compiler, "\n%s %s", build->target,
                 build->device ? build->device->info->driver : "");
-    for (struct input_line line; inputs_next(&list, &line);) {
-        // Without a regular file, the state is only the type of what is there.
-        if (line.kind == INPUT_PRESENCE || (line.state & ~(uint64_t)S_IFMT) == 0)
-            continue;
-        if (line.kind == INPUT_FOLDER) // A project may move.
-            continue;
-        if (line.kind == INPUT_PROGRAM || line.kind == INPUT_DRY_RUN)
-            text_printf(&compiler, " %" PRIx64, line.state);
-        else
-            job->inputs->observe(job->inputs->user, line.path);
-    }
+    inputs_report(list, job->inputs->observe, job->inputs->user, &compiler);
     const anydsl_status_t status = text_status(&compiler);
     if (status == ANYDSL_OK)
         *job->inputs->compiler = XXH3_64bits(compiler.data, compiler.size) | 1;

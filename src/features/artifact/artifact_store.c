@@ -1,17 +1,15 @@
-// Loading and saving an artifact that the user holds.
-#include "features/artifact/artifact.h"
+#include "features/artifact/artifact_store.h"
 
+#include "base/diagnostic.h"
 #include "base/file.h"
 #include "core/life/open.h"
 #include "core/module/build.h"
 #include "core/module/module.h"
 #include "core/stream/stream.h"
-#include "features/tvm/tvm_backend.h"
+#include "features/tvm/tvm_link.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <string.h>
-#include <sys/stat.h>
 
 static anydsl_status_t to_container(const anydsl_artifact_t *artifact, struct container *container)
 {
@@ -36,15 +34,19 @@ static anydsl_status_t load(int32_t id, const anydsl_artifact_t *artifact, const
     struct container container;
     TRY(stream_get(id, &stream));
     TRY(to_container(artifact, &container));
-    // Platforms count on a NUL after the data, which the user's own block may lack.
+    // Platforms count on a NUL after the data, which the user's own copy may lack.
     struct text data = {0};
     text_append(&data, container.data, container.size);
     TRY(text_status(&data));
     container.data = data.data;
-    if (device_is_host(stream_device(stream)) && memmem(data.data, data.size, "TVM", strlen("TVM")))
-        tvm_link_globally();
-    anydsl_status_t status =
-        tvm_explain_load(module_install(stream_device(stream), as_file, &container));
+    struct device *device = stream_device(stream);
+    const bool may_be_tvms =
+        device->platform->uses_host_memory && memmem(data.data, data.size, "TVM", strlen("TVM"));
+    if (may_be_tvms)
+        tvm_before_load();
+    anydsl_status_t status = module_install(device, as_file, &container);
+    if (may_be_tvms)
+        status = tvm_after_load(status);
     text_free(&data);
     return status == ANYDSL_OK ? status
                                : fail(status, "cannot load '%s': %s", as_file, error_message());
@@ -53,24 +55,6 @@ static anydsl_status_t load(int32_t id, const anydsl_artifact_t *artifact, const
 anydsl_status_t artifact_load(int32_t id, const anydsl_artifact_t *artifact, const char *as_file)
 {
     return diagnostic_tag(load(id, artifact, as_file), artifact->diagnostic_id);
-}
-
-/// Writes through a link, and into a pipe or a device. A plain file is replaced in one step.
-static anydsl_status_t write_file(const char *path, const struct text *file)
-{
-    struct stat info;
-    const bool exists = stat(path, &info) == 0;
-    if (exists && !S_ISREG(info.st_mode))
-        return file_write(path, file->data, file->size);
-    char *real = exists ? realpath(path, NULL) : NULL;
-    // A link or a device must not be replaced because it could not be looked at.
-    if (!real && (errno == ENOMEM || errno == EIO))
-        return fail(errno == ENOMEM ? ANYDSL_OUT_OF_MEMORY : ANYDSL_IO_ERROR,
-                    "cannot write '%s': %s", path, strerror(errno));
-    anydsl_status_t status =
-        file_replace(real ? real : path, file->data, file->size, FILE_PRECIOUS);
-    free(real);
-    return status;
 }
 
 anydsl_status_t artifact_save(const anydsl_artifact_t *artifact, const char *path)
@@ -92,7 +76,7 @@ anydsl_status_t artifact_save(const anydsl_artifact_t *artifact, const char *pat
     if (status == ANYDSL_OK && file.size > MAX_FILE_BYTES)
         status = fail(ANYDSL_INVALID_ARTIFACT, "the artifact is too large to be loaded again");
     if (status == ANYDSL_OK)
-        status = write_file(path, &file);
+        status = file_replace(path, file.data, file.size, FILE_PRECIOUS);
     text_free(&names);
     text_free(&file);
     return diagnostic_tag(status, artifact->diagnostic_id);

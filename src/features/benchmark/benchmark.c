@@ -6,10 +6,8 @@
 #include "core/work/event.h"
 #include "core/work/event_time.h"
 #include "core/work/launch.h"
-#include "core/work/launch_check.h"
+#include "core/work/recording.h"
 #include "features/benchmark/samples.h"
-
-#include <string.h>
 
 #define TIME_BUDGET_NS UINT64_C(1000000000)
 enum { MAX_HOOK_BLOCK = 64 };
@@ -17,7 +15,7 @@ enum { MAX_HOOK_BLOCK = 64 };
 /// The kernel or one of its hooks.
 struct step {
     anydsl_launch_t launch;
-    const struct kernel *kernel; // NULL for an absent hook.
+    struct recording *checked; // NULL for an absent hook.
     const char *role;
 };
 
@@ -27,9 +25,9 @@ struct benchmark {
     const anydsl_benchmark_options_t *options;
     struct benchmark_observer observer;
     struct step setup, timed, cleanup;
-    void **shared_values; // On the host, the one copy of the arguments.
+    bool shares_arguments; // All three then use the copy in `timed.checked`.
     anydsl_event_t start, end;
-    bool owes_cleanup;
+    bool needs_cleanup;
     struct samples samples;
 };
 
@@ -37,19 +35,6 @@ static anydsl_status_t in_role(const struct step *step, anydsl_status_t status)
 {
     return status != ANYDSL_OK && step->role ? fail(status, "%s: %s", step->role, error_message())
                                              : status;
-}
-
-static anydsl_status_t check_step(const struct device *device, const struct step *step)
-{
-    struct layout *layout = NULL;
-    const anydsl_launch_t *launch = &step->launch;
-    anydsl_status_t status = launch_check_shape(device->info, step->kernel, launch);
-    if (status == ANYDSL_OK)
-        status = launch_lay_out(step->kernel, launch, &layout);
-    free(layout);
-    if (status != ANYDSL_OK)
-        error_set("kernel '%s' of '%s': %s", launch->name, launch->file, error_message());
-    return status;
 }
 
 static anydsl_status_t prepare_hook(const struct benchmark *benchmark, const anydsl_hook_t *hook,
@@ -63,9 +48,10 @@ static anydsl_status_t prepare_hook(const struct benchmark *benchmark, const any
         return fail(ANYDSL_INVALID_ARGUMENT, "it asks for %u arguments, but the kernel has %u",
                     hook->num_args, timed->args.count);
     const char *file = hook->source ? hook->source : timed->file;
-    TRY(kernel_find(device, file, hook->name, &step->kernel));
+    const struct kernel *kernel = NULL;
+    TRY(kernel_find(device, file, hook->name, &kernel));
 
-    const struct kernel_info *info = &step->kernel->info;
+    const struct kernel_info *info = &kernel->info;
     const uint32_t items = hook->items ? hook->items : 1;
     uint32_t block = device->platform->uses_host_memory ? 1 : MAX_HOOK_BLOCK;
     while (block > 1 && (items % block != 0 || block > info->max_block_items))
@@ -77,29 +63,7 @@ static anydsl_status_t prepare_hook(const struct benchmark *benchmark, const any
         .block = {info->required_block[0] ? info->required_block[0] : block, 1, 1},
         .args = timed->args};
     step->launch.args.count = hook->num_args;
-    return check_step(device, step);
-}
-
-static anydsl_status_t share_arguments(struct benchmark *benchmark)
-{
-    const anydsl_args_t *args = &benchmark->timed.launch.args;
-    benchmark->shared_values = calloc(args->count + 1, sizeof *benchmark->shared_values);
-    if (!benchmark->shared_values)
-        return fail_memory();
-    for (uint32_t i = 0; i < args->count; i++) {
-        if (!args->data[i] && args->sizes[i] > 0)
-            return fail(ANYDSL_INVALID_ARGUMENT, "the address of argument %u is NULL", i);
-        const uint64_t alignment = max_u64(args->aligns ? args->aligns[i] : 0, CACHE_LINE);
-        const uint32_t padded = args->alloc_sizes ? args->alloc_sizes[i] : args->sizes[i];
-        const size_t size = align_up(max_u64(padded, 1), alignment);
-        void *value = benchmark->shared_values[i] = aligned_alloc(alignment, size);
-        if (!value)
-            return fail_memory();
-        memset(value, 0, size);
-        if (args->sizes[i] > 0)
-            memcpy(value, args->data[i], args->sizes[i]);
-    }
-    return ANYDSL_OK;
+    return recording_create(device, &step->launch, &step->checked);
 }
 
 /// Builds and checks all three kernels, so that a mistake in one shows before any has run.
@@ -107,21 +71,18 @@ static anydsl_status_t prepare(struct benchmark *benchmark, const anydsl_launch_
 {
     const anydsl_benchmark_options_t *options = benchmark->options;
     TRY(stream_get(benchmark->id, &benchmark->stream));
-    TRY(launch_check_request(launch));
     if (options->next)
         return fail(ANYDSL_INVALID_ARGUMENT, "the options' `next` must be NULL");
-    if (launch_is_empty(launch))
+    struct device *device = stream_device(benchmark->stream);
+    TRY(recording_create(device, launch, &benchmark->timed.checked));
+    if (!benchmark->timed.checked)
         return fail(ANYDSL_INVALID_ARGUMENT, "the grid is empty, so there is nothing to time");
     benchmark->timed.launch = *launch;
-    struct device *device = stream_device(benchmark->stream);
-    TRY(kernel_find(device, launch->file, launch->name, &benchmark->timed.kernel));
-    TRY(check_step(device, &benchmark->timed));
     TRY(in_role(&benchmark->setup, prepare_hook(benchmark, &options->setup, &benchmark->setup)));
     TRY(in_role(&benchmark->cleanup,
                 prepare_hook(benchmark, &options->cleanup, &benchmark->cleanup)));
 
-    if (device->platform->uses_host_memory)
-        TRY(share_arguments(benchmark));
+    benchmark->shares_arguments = device->platform->uses_host_memory;
     TRY(event_create(device, &benchmark->start));
     TRY(event_create(device, &benchmark->end));
     return stream_wait(benchmark->stream, benchmark->id, WAIT_FOR_STREAM);
@@ -129,24 +90,20 @@ static anydsl_status_t prepare(struct benchmark *benchmark, const anydsl_launch_
 
 static anydsl_status_t enqueue(const struct benchmark *benchmark, const struct step *step)
 {
-    if (!benchmark->shared_values)
+    if (!benchmark->shares_arguments)
         return launch_enqueue(benchmark->id, &step->launch);
     struct command *command = NULL;
     TRY(stream_begin(benchmark->stream, benchmark->id, COMMAND_LAUNCH, 0, &command));
-    command->diagnostic_id = step->kernel->diagnostic_id;
-    command->launch = (struct launch){.kernel = step->kernel->info.kernel,
-                                      .name = step->kernel->name,
-                                      .shared_bytes = step->launch.shared_bytes,
-                                      .count = step->launch.args.count,
-                                      .values = benchmark->shared_values};
-    memcpy(command->launch.grid, step->launch.grid, sizeof step->launch.grid);
-    memcpy(command->launch.block, step->launch.block, sizeof step->launch.block);
+    command->diagnostic_id = recording_kernel(step->checked)->diagnostic_id;
+    command->launch = *recording_launch(step->checked);
+    command->launch.values = recording_launch(benchmark->timed.checked)->values;
+    command->launch.arguments = NULL; // Setup may have changed what the pointers refer to.
     return stream_commit(benchmark->stream, command);
 }
 
 static anydsl_status_t run_hook(const struct benchmark *benchmark, const struct step *hook)
 {
-    if (!hook->kernel)
+    if (!hook->checked)
         return ANYDSL_OK;
     TRY(in_role(hook, enqueue(benchmark, hook)));
     return in_role(hook, stream_wait(benchmark->stream, benchmark->id, WAIT_FOR_STREAM));
@@ -174,7 +131,7 @@ static anydsl_status_t time_kernel(const struct benchmark *benchmark, uint64_t *
 
 static anydsl_status_t clean_up(struct benchmark *benchmark)
 {
-    benchmark->owes_cleanup = false;
+    benchmark->needs_cleanup = false;
     return run_hook(benchmark, &benchmark->cleanup);
 }
 
@@ -182,7 +139,7 @@ static anydsl_status_t run_once(struct benchmark *benchmark, uint32_t run)
 {
     const anydsl_benchmark_options_t *options = benchmark->options;
     const struct benchmark_observer *observer = &benchmark->observer;
-    benchmark->owes_cleanup = true;
+    benchmark->needs_cleanup = true;
     if (run == 0 || options->setup.every_run)
         TRY(run_hook(benchmark, &benchmark->setup));
     if (observer->before && observer->before(observer->user, run))
@@ -206,14 +163,12 @@ static anydsl_status_t run_all(struct benchmark *benchmark)
         TRY(run_once(benchmark, samples->count + 1));
     } while (iterations ? samples->count < iterations
                         : !samples_are_stable(samples) && clock_ns() < deadline_ns);
-    return benchmark->owes_cleanup ? clean_up(benchmark) : ANYDSL_OK;
+    return benchmark->needs_cleanup ? clean_up(benchmark) : ANYDSL_OK;
 }
 
-static void free_values(void *values)
+static void free_recording(void *recording)
 {
-    for (void **value = values; value && *value; value++)
-        free(*value);
-    free(values);
+    recording_free(recording);
 }
 
 /// Leaves nothing queued that uses the shared arguments, and keeps the first failure.
@@ -222,11 +177,12 @@ static anydsl_status_t recover(struct benchmark *benchmark, anydsl_status_t stat
     struct failure *first = failure_capture(status);
     stream_wait(benchmark->stream, benchmark->id, WAIT_FOR_STREAM);
     clean_up(benchmark);
-    // Those waits are refused where they would deadlock, and then the stream outlasts this call.
-    if (thread_waiter && benchmark->shared_values &&
-        stream_enqueue_callback(benchmark->stream, benchmark->id, free_values,
-                                benchmark->shared_values) == ANYDSL_OK)
-        benchmark->shared_values = NULL;
+    // Those waits are refused where they would deadlock. Queued launches then outlast this call, so
+    // the stream frees their arguments.
+    if (thread_waiter && benchmark->shares_arguments &&
+        stream_enqueue_callback(benchmark->stream, benchmark->id, free_recording,
+                                benchmark->timed.checked) == ANYDSL_OK)
+        benchmark->timed.checked = NULL;
     failure_raise(first);
     failure_release(first);
     return status;
@@ -245,7 +201,7 @@ anydsl_status_t benchmark_run(int32_t id, const anydsl_launch_t *launch,
     anydsl_status_t status = prepare(&benchmark, launch);
     if (status == ANYDSL_OK)
         status = run_all(&benchmark);
-    if (benchmark.owes_cleanup)
+    if (benchmark.needs_cleanup)
         status = recover(&benchmark, status);
     *timing = status == ANYDSL_OK ? samples_summarize(&benchmark.samples) : (anydsl_timing_t){0};
 
@@ -253,7 +209,9 @@ anydsl_status_t benchmark_run(int32_t id, const anydsl_launch_t *launch,
         event_destroy(stream_device(benchmark.stream), benchmark.start);
     if (benchmark.end)
         event_destroy(stream_device(benchmark.stream), benchmark.end);
-    free_values(benchmark.shared_values);
+    recording_free(benchmark.setup.checked);
+    recording_free(benchmark.timed.checked);
+    recording_free(benchmark.cleanup.checked);
     text_free(&benchmark.samples.storage);
     return status;
 }

@@ -1,8 +1,8 @@
-// From a packed call's file and name to the function and its convention.
+#include "features/tvm/packed_function.h"
+
 #include "core/life/open.h"
 #include "core/module/kernel_find.h"
-#include "features/tvm/packed.h"
-#include "features/tvm/tvm_backend.h"
+#include "features/tvm/tvm_link.h"
 
 static const char ffi_prefix[] = "__tvm_ffi_";
 
@@ -23,9 +23,8 @@ static anydsl_status_t find_symbol(struct device *host, const char *file, const 
 static anydsl_status_t resolve(struct device *host, const char *file, const char *name,
                                const struct kernel **kernel)
 {
-    // A module that imports nothing does without; for any other, loading it fails and says why.
-    tvm_link_globally();
-    TRY(tvm_explain_load(find_symbol(host, file, name, kernel)));
+    tvm_before_load();
+    TRY(tvm_after_load(find_symbol(host, file, name, kernel)));
     anydsl_status_t status = tvm_link_module((*kernel)->info.kernel);
     return status == ANYDSL_OK ? status : fail(status, "'%s': %s", file, error_message());
 }

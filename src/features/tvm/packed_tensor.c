@@ -1,25 +1,25 @@
-// Tensors as TVM's code assumes them to be, without looking.
-#include "features/tvm/packed.h"
+#include "features/tvm/packed_tensor.h"
 
-#ifdef HAVE_DLPACK
 #include "core/memory/access.h"
-#include "core/stream/stream.h"
 
-#include <dlpack/dlpack.h>
 #include <inttypes.h>
-#include <string.h>
 
 enum { TENSOR_ALIGNMENT = 64, MAX_DIMENSIONS = 64 }; // TVM's alignment and NumPy's limit.
+enum { DEVICE_CPU = 1 }; // On others, the data may be a handle that only the function understands.
 
-/// On other devices, the data may be a handle that only the function understands.
-static bool is_on_host(const DLTensor *tensor)
-{
-    return tensor->device.device_type == kDLCPU;
-}
+/// The layout of a `DLTensor`, which is the same in every version of DLPack.
+struct tensor {
+    void *data;
+    int32_t device_type, device_id, ndim;
+    uint8_t type_code, bits;
+    uint16_t lanes;
+    int64_t *shape, *strides;
+    uint64_t byte_offset;
+};
 
-static anydsl_status_t count_bytes(const DLTensor *tensor, uint64_t *bytes)
+static anydsl_status_t count_bytes(const struct tensor *tensor, uint64_t *bytes)
 {
-    uint64_t bits = (uint64_t)tensor->dtype.bits * tensor->dtype.lanes;
+    uint64_t bits = (uint64_t)tensor->bits * tensor->lanes;
     for (int axis = 0; axis < tensor->ndim; axis++) {
         const int64_t extent = tensor->shape[axis];
         if (extent < 0 || __builtin_mul_overflow(bits, (uint64_t)extent, &bits) || bits > INT64_MAX)
@@ -31,7 +31,7 @@ static anydsl_status_t count_bytes(const DLTensor *tensor, uint64_t *bytes)
     return ANYDSL_OK;
 }
 
-static anydsl_status_t check_strides(const DLTensor *tensor)
+static anydsl_status_t check_strides(const struct tensor *tensor)
 {
     int64_t compact = 1;
     for (int axis = tensor->ndim - 1; axis >= 0; compact *= tensor->shape[axis--])
@@ -44,7 +44,7 @@ static anydsl_status_t check_strides(const DLTensor *tensor)
 
 anydsl_status_t packed_tensor_check(const void *pointer, size_t *storage)
 {
-    const DLTensor *tensor = pointer;
+    const struct tensor *tensor = pointer;
     if (tensor->ndim < 0 || tensor->ndim > MAX_DIMENSIONS)
         return fail(ANYDSL_INVALID_ARGUMENT, "the tensor's ndim of %d is not between 0 and %d",
                     tensor->ndim, MAX_DIMENSIONS);
@@ -60,7 +60,7 @@ anydsl_status_t packed_tensor_check(const void *pointer, size_t *storage)
         return ANYDSL_OK;
     if (!tensor->data)
         return fail(ANYDSL_INVALID_ARGUMENT, "the tensor's data is NULL");
-    if (is_on_host(tensor) && (uintptr_t)tensor->data % TENSOR_ALIGNMENT != 0)
+    if (tensor->device_type == DEVICE_CPU && (uintptr_t)tensor->data % TENSOR_ALIGNMENT != 0)
         return fail(ANYDSL_INVALID_ARGUMENT, "the tensor's data at %p is not aligned to %d bytes",
                     tensor->data, TENSOR_ALIGNMENT);
     return tensor->strides ? check_strides(tensor) : ANYDSL_OK;
@@ -79,7 +79,7 @@ static anydsl_status_t find_memory(struct stream *stream, const void *data,
     return location_check_use(&location, open_devices[ANYDSL_HOST]);
 }
 
-static anydsl_status_t check_memory(struct stream *stream, const DLTensor *tensor)
+static anydsl_status_t check_memory(struct stream *stream, const struct tensor *tensor)
 {
     uint64_t bytes = 0;
     const struct memory *memory = NULL;
@@ -100,8 +100,8 @@ static anydsl_status_t check_memory(struct stream *stream, const DLTensor *tenso
 anydsl_status_t packed_tensor_copy(struct stream *stream, const void *pointer, bool is_ffi,
                                    char **next)
 {
-    const DLTensor *tensor = pointer;
-    DLTensor *copy = (DLTensor *)*next;
+    const struct tensor *tensor = pointer;
+    struct tensor *copy = (struct tensor *)*next;
     int64_t *shape = (int64_t *)(copy + 1);
     int64_t *strides = shape + tensor->ndim;
     *next = (char *)(strides + tensor->ndim);
@@ -113,24 +113,5 @@ anydsl_status_t packed_tensor_copy(struct stream *stream, const void *pointer, b
         shape[axis] = tensor->shape[axis];
         strides[axis] = tensor->strides ? tensor->strides[axis] : (int64_t)compact;
     }
-    return is_on_host(copy) ? check_memory(stream, copy) : ANYDSL_OK;
+    return copy->device_type == DEVICE_CPU ? check_memory(stream, copy) : ANYDSL_OK;
 }
-#else
-static anydsl_status_t fail_without_dlpack(void)
-{
-    return fail(ANYDSL_UNSUPPORTED, "tensors need a library that was built with DLPack's header");
-}
-
-anydsl_status_t packed_tensor_check(const void *tensor, size_t *storage)
-{
-    (void)tensor, (void)storage;
-    return fail_without_dlpack();
-}
-
-anydsl_status_t packed_tensor_copy(struct stream *stream, const void *tensor, bool is_ffi,
-                                   char **next)
-{
-    (void)stream, (void)tensor, (void)is_ffi, (void)next;
-    return fail_without_dlpack();
-}
-#endif

@@ -5,12 +5,11 @@
 #include "core/life/open.h"
 #include "core/memory/allocation.h"
 #include "core/work/memory.h"
-
-#include <string.h>
+#include "features/tvm/tvm_error.h"
+#include "features/tvm/tvm_parallel.h"
+#include "features/tvm/tvm_real.h"
 
 enum { TVM_DEVICE_CPU = 1 };
-
-_Thread_local struct tvm_call *tvm_current_call;
 
 /// The real function to use in place of ours, or NULL. `*known` keeps it once it has been found.
 static void *outside_call(_Atomic(void *) *known, const char *name)
@@ -24,29 +23,12 @@ static void *outside_call(_Atomic(void *) *known, const char *name)
 
 // ---- Errors -------------------------------------------------------------------------------------
 
-static void keep_message(const char *kind, const char *const *parts, int32_t count)
-{
-    if (!tvm_current_call)
-        return;
-    struct text message = {0};
-    if (kind)
-        text_printf(&message, "%s: ", kind);
-    for (int32_t i = 0; parts && i < count; i++)
-        text_append_string(&message, parts[i] ? parts[i] : "");
-    free(atomic_exchange(&tvm_current_call->message, message.data));
-}
-
-void tvm_raise_own(void)
-{
-    keep_message(NULL, (const char *[]){error_message()}, 1);
-}
-
 static void set_error(const char *message)
 {
     void (*real)(const char *) = tvm_find_real("TVMAPISetLastError");
     if (real)
         real(message);
-    keep_message(NULL, &message, 1);
+    tvm_raise(NULL, &message, 1);
 }
 
 static void raise_one(const char *kind, const char *message)
@@ -54,7 +36,7 @@ static void raise_one(const char *kind, const char *message)
     void (*real)(const char *, const char *) = tvm_find_real("TVMFFIErrorSetRaisedFromCStr");
     if (real)
         real(kind, message);
-    keep_message(kind, &message, 1);
+    tvm_raise(kind, &message, 1);
 }
 
 static void raise_parts(const char *kind, const char **parts, int32_t count)
@@ -63,51 +45,7 @@ static void raise_parts(const char *kind, const char **parts, int32_t count)
         tvm_find_real("TVMFFIErrorSetRaisedFromCStrParts");
     if (real)
         real(kind, parts, count);
-    keep_message(kind, parts, count);
-}
-
-/// The start of tvm-ffi's error object.
-struct ffi_error {
-    uint64_t references;
-    int32_t type, padding;
-    void *deleter;
-    anydsl_bytes_t kind, message;
-};
-
-/// Takes over the error that a real tvm-ffi holds for this thread. False if there is none.
-static bool take_ffi_error(const void *address)
-{
-    void (*take)(struct ffi_error **) = tvm_find_real_for(address, "TVMFFIErrorMoveFromRaised");
-    int (*release)(void *) = tvm_find_real_for(address, "TVMFFIObjectDecRef");
-    struct ffi_error *error = NULL;
-    if (take && release)
-        take(&error);
-    if (!error)
-        return false;
-    error_set("%.*s: %.*s", (int)error->kind.size, error->kind.data, (int)error->message.size,
-              error->message.data);
-    release(error);
-    return true;
-}
-
-anydsl_status_t tvm_fail(const struct tvm_call *call, const void *address, int32_t result)
-{
-    // The real one is taken in any case, so that it cannot pass for a later call's.
-    if (take_ffi_error(address) && !call->message)
-        return ANYDSL_KERNEL_FAILED;
-    const char *message = call->message;
-    const char *(*last_error)(void) =
-        message ? NULL : tvm_find_real_for(address, "TVMGetLastError");
-    void (*set_last_error)(const char *) = tvm_find_real_for(address, "TVMAPISetLastError");
-    if (last_error)
-        message = last_error();
-    if (message && *message)
-        error_set("%s", message);
-    else
-        error_set("it failed with %d", result);
-    if (set_last_error)
-        set_last_error("");
-    return ANYDSL_KERNEL_FAILED;
+    tvm_raise(kind, parts, count);
 }
 
 // ---- Workspace ----------------------------------------------------------------------------------
@@ -151,10 +89,7 @@ static int release(int device_type, int device_id, void *pointer)
     int (*real)(int, int, void *) = outside_call(&known, "TVMBackendFreeWorkspace");
     if (real)
         return real(device_type, device_id, pointer);
-    if (!pointer || release_workspace(pointer) == ANYDSL_OK)
-        return 0;
-    tvm_raise_own();
-    return -1;
+    return !pointer || release_workspace(pointer) == ANYDSL_OK ? 0 : tvm_raise_own();
 }
 
 // ---- Parallel tasks -----------------------------------------------------------------------------

@@ -3,12 +3,14 @@
 #include "base/file.h"
 #include "base/numbers.h"
 #include "features/tvm/tvm_backend.h"
+#include "features/tvm/tvm_error.h"
+#include "formats/shared_library.h"
 #include "os/fork.h"
 #include "os/library.h"
 
 static atomic_bool linked;
 
-anydsl_status_t tvm_link_globally(void)
+static anydsl_status_t link_globally(void)
 {
     if (linked)
         return ANYDSL_OK;
@@ -28,12 +30,20 @@ anydsl_status_t tvm_link_globally(void)
     return ANYDSL_OK;
 }
 
-anydsl_status_t tvm_explain_load(anydsl_status_t status)
+void tvm_before_load(void)
 {
-    if (status != ANYDSL_INVALID_ARTIFACT || !strstr(error_message(), "undefined symbol: TVM"))
+    // A module that imports nothing does without. For any other, `tvm_after_load` says what failed.
+    link_globally();
+    shared_library_take_missing_symbol(); // Drops that of an earlier failure.
+}
+
+anydsl_status_t tvm_after_load(anydsl_status_t status)
+{
+    const char *missing = shared_library_take_missing_symbol();
+    if (status != ANYDSL_INVALID_ARTIFACT || !missing || !text_starts_with(missing, "TVM"))
         return status;
     if (!linked) {
-        TRY(tvm_link_globally());
+        TRY(link_globally());
         return fail(ANYDSL_IO_ERROR, "%s; the companion library failed to load, but has now",
                     error_message());
     }
@@ -43,8 +53,7 @@ anydsl_status_t tvm_explain_load(anydsl_status_t status)
 static int refuse_call_by_name(void)
 {
     error_set("a module that calls functions by name needs TVM's own runtime");
-    tvm_raise_own();
-    return -1;
+    return tvm_raise_own();
 }
 
 /// A module from TVM's `llvm` target calls through these variables, which its loader must fill.

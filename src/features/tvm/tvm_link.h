@@ -3,12 +3,11 @@
 
 #include <anydsl_runtime.h>
 
-/// Makes those functions globally visible under TVM's names, for good.
-anydsl_status_t tvm_link_globally(void);
+/// These two enclose the loading of a module that may be TVM's. The first makes the functions
+/// globally visible under TVM's names, for good. The second explains a failure for want of one.
+void tvm_before_load(void);
+anydsl_status_t tvm_after_load(anydsl_status_t status);
 
 /// Fills the empty pointer slots of the module that holds `address`. Fails for a module that only
 /// TVM's own runtime can load.
 anydsl_status_t tvm_link_module(const void *address);
-
-/// Adds advice to the failure to load a module, if that was for want of a function of TVM's.
-anydsl_status_t tvm_explain_load(anydsl_status_t status);

@@ -1,6 +1,6 @@
 #include "features/tvm/tvm_parallel.h"
 
-#include "features/tvm/tvm_backend.h"
+#include "features/tvm/tvm_error.h"
 #include "os/mutex.h"
 #include "sched/parallel.h"
 #include "sched/spawn.h"
@@ -23,7 +23,7 @@ struct team {
     int32_t helper_count;
 };
 
-/// Needs the lock. A task that has finished holds up no barrier.
+/// Needs the lock. A task that has finished counts as having reached every barrier.
 static void open_if_complete(struct team *team)
 {
     if (team->waiting + team->finished == team->group.task_count) {
@@ -77,10 +77,8 @@ int tvm_parallel_launch(tvm_task task, void *data, int task_count)
         .waiter = thread_waiter,
     };
     const uint64_t count = (uint64_t)team.group.task_count;
-    if (parallel_nest(0, count, join_team, &team, (const void *)task) != ANYDSL_OK) {
-        tvm_raise_own();
-        team.result = -1;
-    }
+    if (parallel_nest(0, count, join_team, &team, (const void *)task) != ANYDSL_OK)
+        team.result = tvm_raise_own();
     for (int32_t i = 0; i < team.helper_count; i++)
         spawn_sync(team.helpers[i]);
     free(team.helpers);
@@ -106,10 +104,8 @@ int tvm_parallel_barrier(int task_id, struct tvm_group *group)
     (void)task_id;
     struct team *team = group->team;
     mutex_lock(&team->lock);
-    if (!team->helpers && team->result == 0 && spawn_helpers(team) != ANYDSL_OK) {
-        tvm_raise_own();
-        note_result(team, -1);
-    }
+    if (!team->helpers && team->result == 0 && spawn_helpers(team) != ANYDSL_OK)
+        note_result(team, tvm_raise_own());
     const uint64_t passed = team->barriers_passed;
     team->waiting++;
     open_if_complete(team);

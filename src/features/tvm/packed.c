@@ -1,11 +1,15 @@
-// Checking, queueing and running a packed call.
+#include "features/tvm/packed.h"
+
+#include "base/diagnostic.h"
 #include "base/hooks.h"
 #include "base/intern.h"
 #include "core/life/open.h"
 #include "core/module/build.h"
 #include "core/stream/stream.h"
-#include "features/tvm/packed.h"
-#include "features/tvm/tvm_backend.h"
+#include "features/tvm/packed_function.h"
+#include "features/tvm/packed_tensor.h"
+#include "features/tvm/tvm_error.h"
+#include "features/tvm/tvm_real.h"
 
 #include <string.h>
 
@@ -45,8 +49,8 @@ struct ffi_cell {
 typedef int32_t (*ffi_function)(void *handle, const struct ffi_cell *args, int32_t count,
                                 struct ffi_cell *result);
 
-/// Follows the command. For an `anydsl_packed_t`, the cells' space holds values and then codes.
-/// After the cells comes what the values point to.
+/// Stored right after its command. For an `anydsl_packed_t`, the space of `cells` has the values
+/// and then the codes. Copies of what the values point to come after it.
 struct queued_call {
     struct packed_function function;
     anydsl_value_t *result;
