@@ -159,9 +159,9 @@ void streams_note_idle_visits(uint32_t count)
 }
 
 /// Waits for one stream of a device, and keeps the first failure.
-static void wait_for_one(struct stream *stream, struct failure **first)
+static void wait_for_one(struct stream *stream, enum wait_kind kind, struct failure **first)
 {
-    const anydsl_status_t status = stream_wait(stream, stream_latest_id(stream), WAIT_FOR_DEVICE);
+    const anydsl_status_t status = stream_wait(stream, stream_latest_id(stream), kind);
     if (status != ANYDSL_OK && !*first)
         *first = failure_capture(status);
 }
@@ -180,7 +180,7 @@ static void wait_for_busy_streams(const struct device *device, struct failure **
         last_turn = turn;
         idle_visits += stream_device(stream) != device || stream_is_idle(stream);
         if (stream_device(stream) == device)
-            wait_for_one(stream, first);
+            wait_for_one(stream, WAIT_FOR_DEVICE, first);
     }
     if (idle_visits > 0)
         streams_note_idle_visits(idle_visits);
@@ -192,7 +192,7 @@ static void wait_newest_first(const struct device *device, struct failure **firs
     for (struct stream *stream = stream_first(); stream; stream = stream_next(stream))
         if (stream_device(stream) == device && stream != device->default_stream &&
             !stream_is_idle(stream))
-            wait_for_one(stream, first);
+            wait_for_one(stream, WAIT_FOR_DEVICE, first);
 }
 
 anydsl_status_t streams_wait_for_device(const struct device *device)
@@ -203,10 +203,9 @@ anydsl_status_t streams_wait_for_device(const struct device *device)
     wait_for_busy_streams(device, &first);
     if (streams_feed_each_other())
         wait_newest_first(device, &first);
-    // Even if it is idle, this reports a lost device and writes the trace.
-    const anydsl_status_t status = stream_wait(device->default_stream, device->id, WAIT_FOR_DEVICE);
-    if (status != ANYDSL_OK && !first)
-        first = failure_capture(status);
+    // The caller is this stream's owner. Even if it is idle, this reports a lost device and writes
+    // the trace.
+    wait_for_one(device->default_stream, WAIT_FOR_STREAM, &first);
     struct failure *closed = failures_take_closed(device->id);
     if (first)
         failure_release(closed);

@@ -5,45 +5,34 @@
 #include "core/stream/stream.h"
 #include "core/work/launch_check.h"
 
-#include <string.h>
-
-static inline bool has_shape(const anydsl_launch_t *launch, const struct layout *layout)
+/// The kernel's kept layout for these arguments, or NULL.
+static struct layout *find_layout(const struct kernel *kernel, const anydsl_args_t *args)
 {
-    return memcmp(launch_shape(launch), layout->shape, sizeof layout->shape) == 0;
+    for (size_t i = 0; i < KEPT_LAYOUTS; i++) {
+        struct layout *layout = kernel->layouts[i];
+        if (!layout || layout_has_arguments(layout, args))
+            return layout;
+    }
+    return NULL;
 }
 
-static inline bool has_layout(const anydsl_args_t *args, const struct layout *layout)
+/// False if the kernel has no room for it.
+static bool keep_layout(const struct kernel *kernel, struct layout *layout)
 {
-    const uint32_t *sizes = args->sizes;
-    const uint32_t *padded = args->alloc_sizes ? args->alloc_sizes : sizes;
-    const uint32_t *aligns = args->aligns ? args->aligns : sizes;
-    const uint8_t *kinds = args->kinds;
-    const size_t count = layout->count;
-    if (args->count != count)
-        return false;
-    if (count > 0 && (!sizes || !kinds || !args->data))
-        return false;
-    const struct place *place = layout->places;
-    for (size_t i = 0; i < count; i++, place++)
-        if (sizes[i] != place->read_size || padded[i] != place->argument.size ||
-            aligns[i] != place->given_alignment || kinds[i] != place->given_kind)
-            return false;
-    return true;
+    _Atomic(struct layout *) *kept = ((struct kernel *)kernel)->layouts;
+    for (size_t i = 0; i < KEPT_LAYOUTS; i++)
+        if (atomic_compare_exchange_strong(&kept[i], &(struct layout *){NULL}, layout))
+            return true;
+    return false;
 }
 
-__attribute__((always_inline)) static inline anydsl_status_t
-submit(struct stream *stream, int32_t id, const struct kernel *kernel, const struct layout *layout,
-       const anydsl_launch_t *launch)
+static anydsl_status_t submit(struct stream *stream, int32_t id, const struct kernel *kernel,
+                              const struct layout *layout, const anydsl_launch_t *launch)
 {
     struct command *command = NULL;
-    TRY(stream_begin(stream, id, COMMAND_LAUNCH, layout->storage, &command));
-    command->diagnostic_id = kernel->diagnostic_id;
-    command->launch.kernel = kernel->info.kernel;
-    memcpy((char *)&command->launch + offsetof(struct launch, grid), launch_shape(launch),
-           SHAPE_BYTES);
-    command->launch.name = kernel->name;
-    command->launch.context = NULL;
-    anydsl_status_t status =
+    TRY(stream_begin(stream, id, COMMAND_LAUNCH, layout_storage(layout), &command));
+    launch_describe(kernel, launch, command);
+    const anydsl_status_t status =
         layout_copy_arguments(layout, launch->args.data, command, stream_pointers(stream));
     if (status == ANYDSL_OK)
         return stream_commit(stream, command);
@@ -51,25 +40,19 @@ submit(struct stream *stream, int32_t id, const struct kernel *kernel, const str
     return status;
 }
 
-/// For a launch that differs from its kernel's first. The kernel keeps the first few layouts that
-/// it sees.
-__attribute__((noinline)) static anydsl_status_t check_and_submit(struct stream *stream, int32_t id,
-                                                                  const struct kernel *kernel,
-                                                                  const anydsl_launch_t *launch)
+/// Checks only what differs from the launches that the kernel has had before.
+static anydsl_status_t check_and_submit(struct stream *stream, int32_t id,
+                                        const struct kernel *kernel, const anydsl_launch_t *launch)
 {
-    TRY(launch_check_shape(stream_device(stream)->info, kernel, launch));
-    _Atomic(struct layout *) *kept = ((struct kernel *)kernel)->layouts;
-    size_t slot = 0;
-    while (slot < KEPT_LAYOUTS && kept[slot] && !has_layout(&launch->args, kept[slot]))
-        slot++;
-    struct layout *layout = slot < KEPT_LAYOUTS ? kept[slot] : NULL;
-    bool is_kept = layout && has_layout(&launch->args, layout);
-    if (!is_kept) {
+    struct layout *layout = find_layout(kernel, &launch->args);
+    if (!layout || !layout_has_shape(layout, launch))
+        TRY(launch_check_shape(stream_device(stream)->info, kernel, launch));
+    bool is_kept = true;
+    if (!layout) {
         TRY(launch_lay_out(kernel, launch, &layout));
-        struct layout *none = NULL;
-        is_kept = slot < KEPT_LAYOUTS && atomic_compare_exchange_strong(&kept[slot], &none, layout);
+        is_kept = keep_layout(kernel, layout);
     }
-    anydsl_status_t status = submit(stream, id, kernel, layout, launch);
+    const anydsl_status_t status = submit(stream, id, kernel, layout, launch);
     if (!is_kept)
         free(layout);
     return status;
@@ -78,18 +61,11 @@ __attribute__((noinline)) static anydsl_status_t check_and_submit(struct stream 
 anydsl_status_t launch_enqueue(int32_t id, const anydsl_launch_t *launch)
 {
     struct stream *stream = NULL;
+    const struct kernel *kernel = NULL;
     TRY(stream_get(id, &stream));
     TRY(launch_check_request(launch));
-    const struct kernel *kernel =
-        kernel_from_hint(stream_device(stream), launch->file, launch->name);
-    const struct layout *layout = kernel ? kernel->layouts[0] : NULL;
-    if (layout && has_shape(launch, layout) && has_layout(&launch->args, layout))
-        return launch_tag_failure(submit(stream, id, kernel, layout, launch), kernel, launch);
-
     if (launch_is_empty(launch))
         return ANYDSL_OK;
-    const struct kernel *found = kernel;
-    if (!found)
-        TRY(kernel_search(stream_device(stream), launch->file, launch->name, &found));
-    return launch_tag_failure(check_and_submit(stream, id, found, launch), found, launch);
+    TRY(kernel_find(stream_device(stream), launch->file, launch->name, &kernel));
+    return launch_tag_failure(check_and_submit(stream, id, kernel, launch), kernel, launch);
 }

@@ -168,7 +168,7 @@ anydsl_status_t launch_lay_out(const struct kernel *kernel, const anydsl_launch_
 {
     const anydsl_args_t *args = &launch->args;
     TRY(check_arguments(kernel, args));
-    struct layout *layout = layout_create(launch_shape(launch), args->count);
+    struct layout *layout = layout_create(args->count);
     if (!layout)
         return fail_memory();
     for (uint32_t i = 0; i < args->count; i++) {
@@ -178,6 +178,7 @@ anydsl_status_t launch_lay_out(const struct kernel *kernel, const anydsl_launch_
         layout_add(layout, argument, args->sizes[i],
                    args->aligns ? args->aligns[i] : args->sizes[i]);
     }
+    layout_set_shape(layout, launch);
     *result = layout;
     return ANYDSL_OK;
 }

@@ -1,5 +1,4 @@
-// What makes a launch valid for its kernel. The full checks say what is wrong; a warm launch only
-// compares itself with what they have passed before.
+// What makes a launch valid for its kernel.
 #pragma once
 
 #include "base/diagnostic.h"
@@ -38,9 +37,17 @@ static inline anydsl_status_t launch_tag_failure(anydsl_status_t status,
 anydsl_status_t launch_check_shape(const struct device_info *limits, const struct kernel *kernel,
                                    const anydsl_launch_t *launch);
 
-static inline const void *launch_shape(const anydsl_launch_t *launch)
+/// Fills in all of a command's launch but the arguments.
+static inline void launch_describe(const struct kernel *kernel, const anydsl_launch_t *launch,
+                                   struct command *command)
 {
-    return (const char *)launch + offsetof(anydsl_launch_t, grid);
+    command->diagnostic_id = kernel->diagnostic_id;
+    command->launch.kernel = kernel->info.kernel;
+    command->launch.name = kernel->name;
+    command->launch.context = NULL;
+    memcpy(command->launch.grid, launch->grid, sizeof launch->grid);
+    memcpy(command->launch.block, launch->block, sizeof launch->block);
+    command->launch.shared_bytes = launch->shared_bytes;
 }
 
 /// Checks all about the arguments but their values, for a launch whose shape has passed.

@@ -7,16 +7,6 @@
 
 #include <string.h>
 
-/// Makes `command` the launch `from`, with a copy of its arguments.
-static inline anydsl_status_t copy_launch(struct command *command, const struct launch *from,
-                                          const struct kernel *kernel, const struct layout *layout)
-{
-    command->launch = *from;
-    command->kernel = kernel;
-    command->diagnostic_id = kernel->diagnostic_id;
-    return layout_copy_arguments(layout, from->values, command, NULL);
-}
-
 void recording_free(struct recording *recording)
 {
     if (recording)
@@ -25,30 +15,32 @@ void recording_free(struct recording *recording)
 }
 
 /// Takes over `layout`. The caller frees the recording, also after a failure.
-static anydsl_status_t store(const struct launch *launch, const struct kernel *kernel,
-                             struct layout *layout, struct recording **recording)
+static anydsl_status_t store(const struct command *command, void *const *values,
+                             const struct kernel *kernel, struct layout *layout,
+                             struct recording **recording)
 {
-    *recording = calloc(1, sizeof **recording + layout->storage);
+    *recording = malloc(sizeof **recording + layout_storage(layout));
     if (!*recording) {
         free(layout);
         return fail_memory();
     }
-    (*recording)->layout = layout;
-    return copy_launch(&(*recording)->command, launch, kernel, layout);
+    **recording = (struct recording){layout, *command};
+    (*recording)->command.kernel = kernel;
+    return layout_copy_arguments(layout, values, &(*recording)->command, NULL);
 }
 
 anydsl_status_t recording_assemble(const struct launch *launch, const struct kernel *kernel,
                                    struct recording **recording)
 {
-    struct layout *layout =
-        layout_create((const char *)launch + offsetof(struct launch, grid), launch->count);
+    struct layout *layout = layout_create(launch->count);
     if (!layout)
         return fail_memory();
     for (uint32_t i = 0; i < launch->count; i++) {
         const struct argument argument = launch->arguments[i];
         layout_add(layout, argument, argument.size, argument.alignment);
     }
-    return store(launch, kernel, layout, recording);
+    const struct command command = {.launch = *launch, .diagnostic_id = kernel->diagnostic_id};
+    return store(&command, launch->values, kernel, layout, recording);
 }
 
 static anydsl_status_t find_memory(const struct device *device, struct recording *recording,
@@ -63,7 +55,7 @@ static anydsl_status_t find_memory(const struct device *device, struct recording
     struct location location;
     TRY(location_find(pointer, &location));
     launch->arguments[index].memory = location.memory;
-    recording->layout->places[index].argument.memory = location.memory;
+    layout_set_memory(recording->layout, index, location.memory);
     return location_admit(&location, device);
 }
 
@@ -74,13 +66,9 @@ static anydsl_status_t record(const struct device *device, const struct kernel *
     struct layout *layout = NULL;
     TRY(launch_check_shape(device->info, kernel, request));
     TRY(launch_lay_out(kernel, request, &layout));
-    struct launch launch = {.kernel = kernel->info.kernel,
-                            .name = kernel->name,
-                            .shared_bytes = request->shared_bytes,
-                            .values = (void **)request->args.data};
-    memcpy(launch.grid, request->grid, sizeof launch.grid);
-    memcpy(launch.block, request->block, sizeof launch.block);
-    TRY(store(&launch, kernel, layout, recording));
+    struct command command = {0};
+    launch_describe(kernel, request, &command);
+    TRY(store(&command, request->args.data, kernel, layout, recording));
     for (uint32_t i = 0; i < request->args.count; i++) {
         anydsl_status_t status = find_memory(device, *recording, i);
         if (status != ANYDSL_OK)
@@ -128,15 +116,16 @@ anydsl_status_t recording_replay(const struct recording *recording, struct buffe
                                  struct stream *stream, int32_t id)
 {
     struct command *command = NULL;
-    TRY(begin(stream, id, COMMAND_LAUNCH, recording->layout->storage, uses, &command));
+    TRY(begin(stream, id, COMMAND_LAUNCH, layout_storage(recording->layout), uses, &command));
+    command->launch = recording->command.launch;
+    command->diagnostic_id = recording->command.diagnostic_id;
     // All that could fail has passed when it was recorded.
-    (void)copy_launch(command, &recording->command.launch, recording->command.kernel,
-                      recording->layout);
+    (void)layout_copy_arguments(recording->layout, command->launch.values, command, NULL);
     anydsl_status_t status = stream_commit(stream, command);
     if (status == ANYDSL_OK)
         return status;
     error_set("kernel '%s': %s", recording->command.launch.name, error_message());
-    return diagnostic_tag(status, recording->command.kernel->diagnostic_id);
+    return diagnostic_tag(status, recording->command.diagnostic_id);
 }
 
 anydsl_status_t recording_replay_graph(void *graph, struct buffer_uses uses, struct stream *stream,
