@@ -27,7 +27,7 @@ static const struct dialect *const dialects[] = {
 
 // ---- Grouping -----------------------------------------------------------------------------------
 
-/// Fused blocks run in another order, which is only safe if they share nothing but their buffers.
+/// Fusion changes the order of the stages' blocks, so they must share nothing but their buffers.
 static anydsl_status_t check_host_kernel(const struct kernel *kernel)
 {
     const char *state = kernel->info.state;
@@ -210,7 +210,8 @@ static const char *join_names(struct stage *const *stages, uint32_t count)
         text_printf(&name, "+%u more", count - STAGES_IN_NAME);
     const char *kept = name.failed ? NULL : intern_optional(text_string(&name));
     text_free(&name);
-    // A few kernels can be put in more orders than there is memory for names.
+    // Names are never freed, and a few kernels have endless orders. So the space for them is
+    // capped.
     if (!kept) {
         text_printf(&name, "%s+%u more", stage_launch(stages[0])->name, count - 1);
         kept = name.failed ? NULL : intern(text_string(&name));

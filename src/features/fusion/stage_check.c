@@ -56,8 +56,7 @@ static bool is_local_pragma(const char *text)
     return c_token_is(token, "enable");
 }
 
-/// Whether the token starts a directive or pragma whose effect may last to the end of the fused
-/// kernel.
+/// Whether the token starts a directive or pragma whose effect may reach later files.
 static bool has_lasting_effect(const struct token *token)
 {
     static const char *const known[] = {"if",    "ifdef",   "ifndef", "elif",    "else",
@@ -211,19 +210,18 @@ static struct function find_function(struct checked_file *file, const char *kern
                              outline_find(&file->outline, start, length)};
 }
 
-/// The end of the outline if the function needs none.
+/// The first obstacle that stops the function, or else the end of the outline.
 static const struct token *find_obstacle(struct checked_file *file, struct word *function)
 {
     const struct token *const *obstacles = (const void *)file->obstacles.data;
-    const struct token *found = file->outline.end;
+    const size_t count = file->obstacles.size / sizeof *obstacles;
     outline_need(&file->outline, function);
-    for (size_t i = 0; i < file->obstacles.size / sizeof *obstacles && found == file->outline.end;
-         i++)
-        if (obstacles[i]->part->is_needed ||
-            check_whole_file(file->dialect, obstacles[i], "") != ANYDSL_OK)
-            found = obstacles[i];
+    size_t i = 0;
+    while (i < count && !obstacles[i]->part->is_needed &&
+           check_whole_file(file->dialect, obstacles[i], "") == ANYDSL_OK)
+        i++;
     outline_clear_needs(&file->outline);
-    return found;
+    return i < count ? obstacles[i] : file->outline.end;
 }
 
 anydsl_status_t stage_check(struct checked_file **files, const struct dialect *dialect,

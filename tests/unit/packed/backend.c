@@ -65,8 +65,9 @@ static anydsl_status_t call_source(const char *source)
 START_TEST(modules_that_need_tvm_say_so)
 {
     assert_fails(run("call_by_name", 0, 0, NULL), ANYDSL_KERNEL_FAILED, "TVM's own runtime");
-    assert_fails(call_source("int TVMFuncCall(void); int f(void) { return TVMFuncCall(); }"),
-                 ANYDSL_UNSUPPORTED, "TVM's own runtime");
+    for (int attempt = 0; attempt < 2; attempt++)
+        assert_fails(call_source("int TVMFuncCall(void); int f(void) { return TVMFuncCall(); }"),
+                     ANYDSL_UNSUPPORTED, "TVM's own runtime");
     assert_fails(call_source("char __tvm_dev_mblob[8]; int f(void) { return 0; }"),
                  ANYDSL_UNSUPPORTED, "embeds GPU code");
 }

@@ -20,15 +20,16 @@ add_sequence_test(hsa "${HSA_SIM_MISSING}" LD_LIBRARY_PATH=${HSA_SIM_DIR}
     ANYDSL_CLANG=${HSA_SIM_DIR}/clang ANYDSL_HSA_GPUS_ONLY=1 TEST_REQUIRE_DEVICES=1)
 set_property(TEST sequences.opencl sequences.cuda APPEND PROPERTY LABELS slow)
 
-# Wrappers need the types of arguments, which many drivers tell only of a program built from source.
+# Fused kernels need the types of arguments, which many drivers tell only of a program built from
+# source.
 if(TARGET opencl_shim AND NOT RUNTIME_SANITIZE)
     add_runtime_test(sequences.opencl.no_info COMMAND sequences LABELS opencl slow
         DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} ENVIRONMENT TEST_PLATFORMS=opencl CK_RUN_CASE=types
             LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/tests/platforms/opencl/shim OPENCL_SHIM=no-info)
 endif()
 
-# Oclgrind finds races between the items of a wrapper. It runs the optimized stencil kernel wrongly
-# even unfused, and the kernel cache does not know of its options.
+# Oclgrind finds races between the items of a fused kernel. It runs the optimized stencil kernel
+# wrongly even unfused, and the kernel cache does not know of its options.
 find_program(OCLGRIND oclgrind)
 if(OCLGRIND AND OPENCL_INCLUDE_DIR AND NOT RUNTIME_SANITIZE)
     add_runtime_test(sequences.oclgrind LABELS opencl slow DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}

@@ -2,7 +2,8 @@
 // the seed of the first round, and TEST_ROUNDS their number.
 //
 // Which of two NaNs an operation passes on is up to a compiler's choice of registers. So where a
-// wrapper is compiled, NaNs count as equal, and kernels that read floats as integers see just one.
+// fused kernel is compiled, NaNs count as equal, and kernels that read floats as integers see just
+// one.
 #include "unit/sequences/sequences.h"
 
 #include <stdio.h>

@@ -1,5 +1,5 @@
-// Every statement passes all fields, so that a wrapper depends only on its number of stages, and
-// few are compiled.
+// Every statement passes all fields, so that a fused kernel depends only on its number of stages,
+// and few are compiled.
 #include "unit/sequences/sequences.h"
 
 static void call_init_statement(struct call *call, const struct program *program,

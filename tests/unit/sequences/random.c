@@ -2,7 +2,7 @@
 // the first.
 #include "unit/sequences/sequences.h"
 
-// A device compiles a wrapper for each length of a group.
+// A device compiles a fused kernel for each length of a group.
 enum { HOST_PROGRAMS = 3000, HOST_STATEMENTS = 8, DEVICE_PROGRAMS = 60, DEVICE_STATEMENTS = 4 };
 
 static uint32_t below(uint32_t limit)
