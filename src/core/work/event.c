@@ -15,11 +15,21 @@ struct handle_table event_handles = {
 static struct event *free_events;
 static struct leaf_lock table_lock; // Of these two.
 
+/// NULL without memory.
+static struct event *allocate_batch(void)
+{
+    enum { EVENTS_PER_BATCH = 64 };
+    struct event *batch = calloc(EVENTS_PER_BATCH, sizeof *batch);
+    for (size_t i = 0; batch && i + 1 < EVENTS_PER_BATCH; i++)
+        batch[i].next_free = &batch[i + 1];
+    return batch;
+}
+
 anydsl_status_t event_create(struct device *device, anydsl_event_t *handle)
 {
     leaf_lock(&table_lock);
     if (!free_events)
-        free_events = calloc(1, sizeof *free_events);
+        free_events = allocate_batch();
     struct event *event = free_events;
     const anydsl_status_t status =
         event ? handle_add(&event_handles, event, 0, handle) : fail_memory();
