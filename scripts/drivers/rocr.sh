@@ -1,5 +1,6 @@
 # shellcheck shell=bash
-# AMD's ROCr from conda-forge, about 200 MB, over the stand-in for the kernel driver in tests/platforms/simulators/kfd.
+# AMD's ROCr from conda-forge, about 200 MB, over the stand-in for the kernel driver in
+# tests/platforms/simulators/kfd.
 
 install_driver() {
     conda_install lib/libhsa-runtime64.so.1 rocr-runtime=6.3.3
