@@ -6,18 +6,18 @@ if(NOT JANSSON_INCLUDE_DIR OR NOT JANSSON_LIBRARY)
 endif()
 
 set(tuner
-    buffer builder compare crew data document evaluate fingerprint options parse probe process ranks
-    record report resume runner search source space spec spec_arguments store tune value worker)
+    buffer builder compare data document evaluate fingerprint options parse probe process ranks
+    record report resume runner search source space spec spec_arguments store tune value worker workers)
 list(TRANSFORM tuner REPLACE ".+" "tune/\\0.c")
 # The fuzz targets link these too.
 add_library(anydsl_subcommands STATIC
-    bench.c cache.c compile.c files.c info.c options.c output.c stitch.c support.c svg.c timeline.c
-    timeline_draw.c trace.c ${tuner})
+    bench.c cache.c command_line.c compile.c devices.c files.c info.c output.c stitch.c support.c
+    svg.c timeline.c timeline_draw.c trace.c ${tuner})
 target_include_directories(anydsl_subcommands PUBLIC .)
 target_include_directories(anydsl_subcommands SYSTEM PUBLIC ${JANSSON_INCLUDE_DIR})
 target_compile_definitions(anydsl_subcommands PUBLIC RUNTIME_VERSION="${PROJECT_VERSION}")
 target_compile_options(anydsl_subcommands PRIVATE -Wshadow -Wmissing-prototypes)
-target_link_libraries(anydsl_subcommands PUBLIC runtime runtime_support ${JANSSON_LIBRARY})
+target_link_libraries(anydsl_subcommands PUBLIC runtime runtime_support ${JANSSON_LIBRARY} m)
 add_executable(anydsl main.c)
 target_link_libraries(anydsl PRIVATE anydsl_subcommands)
 set_target_properties(anydsl PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

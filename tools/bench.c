@@ -1,4 +1,6 @@
-#include "support.h"
+#include "command_line.h"
+#include "devices.h"
+#include "subcommands.h"
 
 static const char help[] =
     "Usage: anydsl bench [--device D] [--time SECONDS] [--json]\n"
@@ -14,7 +16,7 @@ enum { BATCHES = 9, ALLOCATION_BYTES = 4096, MAX_BATCH = 1 << 24 };
 
 static const struct {
     const char *file, *text;
-} empty_kernels[PLATFORM_COUNT] = {
+} empty_kernels[MAX_PLATFORMS] = {
     [ANYDSL_HOST] = {"empty.c", NULL},
     [ANYDSL_CUDA] = {"empty.ptx", ".version 6.0\n.target sm_50\n.address_size 64\n"
                                   ".visible .entry empty()\n{\nret;\n}\n"},
@@ -103,11 +105,11 @@ static const struct timer {
 
 static double time_batch(const struct fixture *fixture, const struct timer *timer, uint32_t count)
 {
-    const uint64_t start = anydsl_get_nano_time();
+    const uint64_t start = clock_ns();
     for (uint32_t i = 0; i < count; i++)
         timer->operate(fixture);
     anydsl_synchronize(fixture->device);
-    return (double)(anydsl_get_nano_time() - start);
+    return (double)(clock_ns() - start);
 }
 
 static int ascending(const void *left, const void *right)
@@ -135,6 +137,8 @@ static bool load_kernel(struct fixture *fixture)
 {
     const char *file = empty_kernels[platform_of_device(fixture->device)].file;
     const char *text = empty_kernels[platform_of_device(fixture->device)].text;
+    if (!file)
+        return false;
     must(text ? anydsl_register_file(file, text, strlen(text))
               : anydsl_register_kernel(file, "empty", empty_host_kernel));
     fixture->launch =
@@ -156,10 +160,8 @@ static json_t *time_device(int32_t device, double seconds, bool prints)
     memset(fixture.pinned, 1, COPY_BYTES);
     const bool has_kernel = load_kernel(&fixture);
 
-    json_t *row = json_pack("{s:o, s:o}", "device",
-                            json_sprintf("%s:%d", platform_names[platform_of_device(device)],
-                                         device >> DEVICE_INDEX_SHIFT),
-                            "name", json_text(anydsl_device_name(device)));
+    json_t *row = json_pack("{s:o, s:o}", "device", device_word(device), "name",
+                            json_text(anydsl_device_name(device)));
     if (prints)
         printf("%s  %s\n", json_text_at(row, "device"), json_text_at(row, "name"));
     for (const struct timer *timer = timers; timer < timers + COUNT_OF(timers); timer++) {
@@ -182,10 +184,11 @@ static json_t *time_device(int32_t device, double seconds, bool prints)
 
 static int32_t count_devices(int32_t platform)
 {
-    const int32_t count = anydsl_device_count(platform);
-    if (count == 0 && runtime_error_is_shortage())
+    // A count has no status, so a lack of memory would pass for a platform without devices.
+    if (anydsl_get_device_limit(ANYDSL_DEVICE(platform, 0), ANYDSL_LIMIT_MEMORY_BYTES,
+                                &(uint64_t){0}) == ANYDSL_OUT_OF_MEMORY)
         die("%s", runtime_error());
-    return count;
+    return anydsl_device_count(platform);
 }
 
 int run_bench(int argc, char **argv)
@@ -209,7 +212,7 @@ int run_bench(int argc, char **argv)
     json_t *rows = json_array();
     if (only >= 0)
         json_array_append_new(rows, time_device(only, seconds, !as_json));
-    for (int32_t platform = 0; only < 0 && platform < PLATFORM_COUNT; platform++)
+    for (int32_t platform = 0; only < 0 && platform < count_platforms(); platform++)
         for (int32_t index = 0; index < count_devices(platform); index++)
             if (anydsl_device_check_feature_support(ANYDSL_DEVICE(platform, index), "stream"))
                 json_array_append_new(

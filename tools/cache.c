@@ -1,4 +1,5 @@
-#include "support.h"
+#include "command_line.h"
+#include "subcommands.h"
 
 #include <inttypes.h>
 

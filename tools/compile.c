@@ -1,6 +1,7 @@
-#include "support.h"
-
-#include <strings.h>
+#include "command_line.h"
+#include "devices.h"
+#include "files.h"
+#include "subcommands.h"
 
 static const char help[] =
     "Usage: anydsl compile FILE [OPTION...]\n"
@@ -14,31 +15,15 @@ static const char help[] =
     "  --id TEXT           put before the artifact's errors\n"
     "  --json              print JSON\n";
 
-static const struct {
-    const char *extension;
-    int32_t platform;
-} kinds[] = {
-    {".c", ANYDSL_HOST},     {".so", ANYDSL_HOST},   {".cl", ANYDSL_OPENCL},
-    {".spv", ANYDSL_OPENCL}, {".cu", ANYDSL_CUDA},   {".ptx", ANYDSL_CUDA},
-    {".cubin", ANYDSL_CUDA}, {".nvvm", ANYDSL_CUDA}, {".amdgpu", ANYDSL_HSA},
-    {".hsaco", ANYDSL_HSA},  {".gcn", ANYDSL_HSA},
-};
-
 static int32_t first_device_for(const char *file, bool needs_device)
 {
-    const char *extension = strrchr(file, '.');
-    for (size_t i = 0; extension && i < COUNT_OF(kinds); i++) {
-        if (strcasecmp(extension, kinds[i].extension) != 0)
-            continue;
-        const int32_t platform = kinds[i].platform;
-        uint64_t memory = 0;
-        for (int32_t index = 0; needs_device && index < anydsl_device_count(platform); index++)
-            if (anydsl_get_device_limit(ANYDSL_DEVICE(platform, index), ANYDSL_LIMIT_MEMORY_BYTES,
-                                        &memory) == ANYDSL_OK)
-                return ANYDSL_DEVICE(platform, index);
-        return platform;
-    }
-    die("no platform takes a file named like '%s'", file);
+    const int32_t platform = platform_for_file(file);
+    uint64_t memory = 0;
+    for (int32_t index = 0; needs_device && index < anydsl_device_count(platform); index++)
+        if (anydsl_get_device_limit(ANYDSL_DEVICE(platform, index), ANYDSL_LIMIT_MEMORY_BYTES,
+                                    &memory) == ANYDSL_OK)
+            return ANYDSL_DEVICE(platform, index);
+    return platform;
 }
 
 static char *default_output(const char *file)

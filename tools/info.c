@@ -1,4 +1,6 @@
-#include "support.h"
+#include "command_line.h"
+#include "devices.h"
+#include "subcommands.h"
 
 static const char help[] = "Usage: anydsl info [--json]\n"
                            "Lists each platform's devices, or why it has none.\n";
@@ -27,9 +29,8 @@ static json_t *read_limit(int32_t device, anydsl_limit_t limit)
 static json_t *describe_device(int32_t platform, int32_t index)
 {
     const int32_t id = ANYDSL_DEVICE(platform, index);
-    json_t *device = json_pack("{s:o, s:i, s:o}", "device",
-                               json_sprintf("%s:%d", platform_names[platform], index), "id", id,
-                               "name", json_text(anydsl_device_name(id)));
+    json_t *device = json_pack("{s:o, s:i, s:o}", "device", device_word(id), "id", id, "name",
+                               json_text(anydsl_device_name(id)));
     uint64_t memory = 0;
     if (anydsl_get_device_limit(id, ANYDSL_LIMIT_MEMORY_BYTES, &memory) != ANYDSL_OK) {
         json_object_set_new(device, "reason", json_text(runtime_error()));
@@ -54,7 +55,7 @@ static json_t *describe_device(int32_t platform, int32_t index)
 static json_t *describe_platform(int32_t number)
 {
     json_t *devices = json_array();
-    json_t *platform = json_pack("{s:s, s:o}", "name", platform_names[number], "devices", devices);
+    json_t *platform = json_pack("{s:s, s:o}", "name", platform_word(number), "devices", devices);
     const int32_t count = anydsl_device_count(number);
     if (count == 0)
         json_object_set_new(platform, "reason", json_text(runtime_error()));
@@ -97,7 +98,7 @@ int run_info(int argc, char **argv)
         die_of_usage("info takes no operand, but was given '%s'", argv[optind]);
 
     json_t *platforms = json_array();
-    for (int32_t number = 0; number < PLATFORM_COUNT; number++) {
+    for (int32_t number = 0; number < count_platforms(); number++) {
         json_t *platform = describe_platform(number);
         json_array_append_new(platforms, platform);
         const json_t *devices = json_object_get(platform, "devices");

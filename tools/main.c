@@ -1,4 +1,6 @@
-#include "support.h"
+#include "command_line.h"
+#include "output.h"
+#include "subcommands.h"
 
 static const char help[] =
     "Usage: anydsl COMMAND [OPTION...]\n"

@@ -1,10 +1,10 @@
-// Files that the command writes for the user, whole or not at all.
-#include "support.h"
+#include "output.h"
 
-#include "base/temporary.h"
+#include "files.h"
+#include "os/temporary.h"
 
-#include <errno.h>
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /// The replacement that is being written.
@@ -16,6 +16,29 @@ static struct {
 static _Noreturn void die_writing(const char *path)
 {
     die("cannot write '%s': %s", path, strerror(errno));
+}
+
+/// As `look_at`, for the permissions, the owner and the links.
+static bool status_of(const char *path, struct stat *info)
+{
+    const bool exists = stat(path, info) == 0;
+    if (!exists && os_is_shortage(errno))
+        die_writing(path);
+    return exists;
+}
+
+void check_output(const char *path)
+{
+    if (!path)
+        return;
+    struct file_info info;
+    const bool exists = look_at(path, &info);
+    if (info.kind == FILE_FOLDER)
+        die("cannot write '%s': %s", path, strerror(EISDIR));
+    char *folder = path_beside(path, ".");
+    if ((errno = os_file_access(exists ? path : folder, FILE_WRITABLE)))
+        die_writing(path);
+    free(folder);
 }
 
 static void drop_pending(void)
@@ -35,7 +58,7 @@ FILE *open_replacement(const char *path)
     clears_up = true;
     drop_pending();
     struct stat old;
-    const bool exists = look_at(path, &old);
+    const bool exists = status_of(path, &old);
     pending.target = format_text("%s", path);
     if (!(pending.temporary = temporary_name(path)))
         die("out of memory");
@@ -44,7 +67,7 @@ FILE *open_replacement(const char *path)
     if (descriptor < 0)
         return NULL;
     // Some file systems have no permissions.
-    if ((exists && fchmod(descriptor, old.st_mode & ACCESSPERMS) != 0 && is_trouble(errno)) ||
+    if ((exists && fchmod(descriptor, old.st_mode & ACCESSPERMS) != 0 && os_is_shortage(errno)) ||
         !(pending.file = fdopen(descriptor, "w")))
         die_writing(path);
     return pending.file;
@@ -73,18 +96,17 @@ static char *find_target(const char *path)
 {
     struct stat info;
     if (lstat(path, &info) != 0) {
-        if (is_trouble(errno))
+        if (os_is_shortage(errno))
             die_writing(path);
         return format_text("%s", path);
     }
-    const bool names_descriptor =
-        S_ISLNK(info.st_mode) && (strncmp(path, "/dev/", strlen("/dev/")) == 0 ||
-                                  strncmp(path, "/proc/", strlen("/proc/")) == 0);
-    if (names_descriptor || !look_at(path, &info) || !S_ISREG(info.st_mode) ||
-        info.st_uid != geteuid() || !may_access(path, W_OK))
+    const bool names_descriptor = S_ISLNK(info.st_mode) && (text_starts_with(path, "/dev/") ||
+                                                            text_starts_with(path, "/proc/"));
+    if (names_descriptor || !status_of(path, &info) || !S_ISREG(info.st_mode) ||
+        info.st_uid != geteuid())
         return NULL;
-    char *target = realpath(path, NULL);
-    if (!target && is_trouble(errno))
+    char *target = access(path, W_OK) == 0 ? realpath(path, NULL) : NULL;
+    if (!target && os_is_shortage(errno))
         die_writing(path);
     return target;
 }
@@ -94,7 +116,7 @@ FILE *open_output(const char *path)
     char *target = find_target(path);
     FILE *file = target ? open_replacement(target) : NULL;
     // Writing in place is for a folder that takes no new file. A full disk would tear the old one.
-    if (!file && (!target || !is_trouble(errno)))
+    if (!file && (!target || !os_is_shortage(errno)))
         file = fopen(path, "we");
     if (!file)
         die_writing(path);
@@ -107,10 +129,10 @@ void close_output(FILE *file, const char *path)
     if (file != pending.file) {
         flush(file, path);
     } else if (!finish_replacement()) {
-        if (is_trouble(errno))
+        if (os_is_shortage(errno))
             die_writing(path);
         // A file that is mounted by itself, as into a container, cannot be replaced.
-        const struct bytes contents = read_file(pending.temporary, SIZE_MAX);
+        const struct text contents = read_file(pending.temporary, SIZE_MAX);
         drop_pending();
         write_file(path, contents.data, contents.size);
         free(contents.data);
@@ -121,7 +143,18 @@ void close_output(FILE *file, const char *path)
 
 void write_file(const char *path, const void *data, size_t size)
 {
-    FILE *file = fopen(path, "we");
-    if (!file || fwrite(data, 1, size, file) != size || fclose(file) != 0)
+    if ((errno = os_file_write(path, data, size)))
         die_writing(path);
+}
+
+void write_linked_output(const char *path, const void *data, size_t size)
+{
+    struct stat info;
+    if (status_of(path, &info) && info.st_nlink > 1) {
+        write_file(path, data, size);
+        return;
+    }
+    FILE *file = open_output(path);
+    fwrite(data, 1, size, file);
+    close_output(file, path);
 }

@@ -1,6 +1,5 @@
 #include "support.h"
 
-#include <errno.h>
 #include <stdarg.h>
 
 enum { PRINTED_DIGITS = 12, LAST_ASCII = 127 };
@@ -40,14 +39,7 @@ const char *runtime_error(void)
 {
     const char *message = anydsl_last_error();
     const char *rest = strstr(message, ": ");
-    return rest && strncmp(message, "anydsl_", strlen("anydsl_")) == 0 ? rest + 2 : message;
-}
-
-bool runtime_error_is_shortage(void)
-{
-    const char *message = anydsl_last_error();
-    return strstr(message, strerror(ENOSPC)) || strstr(message, strerror(EDQUOT)) ||
-           strstr(message, "out of host memory");
+    return rest && text_starts_with(message, "anydsl_") ? rest + 2 : message;
 }
 
 void must(anydsl_status_t status)
@@ -74,16 +66,22 @@ void *grow(void *array, size_t count, size_t size)
     return array;
 }
 
+char *finish_text(struct text *text)
+{
+    text_append(text, "", 0);
+    if (text->failed)
+        die("out of memory");
+    return text->data;
+}
+
 char *format_text(const char *format, ...)
 {
-    char *text = NULL;
+    struct text text = {0};
     va_list arguments;
     va_start(arguments, format);
-    const int length = vasprintf(&text, format, arguments);
+    text_vprintf(&text, format, arguments);
     va_end(arguments);
-    if (length < 0)
-        die("out of memory");
-    return text;
+    return finish_text(&text);
 }
 
 json_t *json_text(const char *text)

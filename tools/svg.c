@@ -1,5 +1,7 @@
 #include "svg.h"
 
+#include "output.h"
+
 #include <math.h>
 #include <stdarg.h>
 

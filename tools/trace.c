@@ -1,3 +1,7 @@
+#include "command_line.h"
+#include "files.h"
+#include "output.h"
+#include "subcommands.h"
 #include "timeline.h"
 
 #include <dirent.h>

@@ -123,6 +123,8 @@ _COPY = (None, c_int32, c_void_p, c_int64, c_int32, c_void_p, c_int64, c_int64)
 PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "last_error": (c_char_p,),
     "catch_errors": (POINTER(Status), POINTER(Status)),
+    "platform_name": (c_char_p, c_int32),
+    "platform_extensions": (c_char_p, c_int32),
     "device_count": (c_int32, c_int32),
     "device_name": (c_char_p, c_int32),
     "device_check_feature_support": (c_bool, c_int32, c_char_p),

@@ -22,7 +22,12 @@ if TYPE_CHECKING:
 
 Memory = Literal["device", "pinned", "unified"]
 
-_PLATFORMS = {_abi.HOST: "host", _abi.CUDA: "cuda", _abi.OPENCL: "opencl", _abi.HSA: "hsa"}
+#: The library's platforms by number. One that takes no kind of file is only a reserved number.
+_PLATFORMS: dict[int, str] = {
+    number: call("platform_name", number).decode().lower()
+    for number in range(1 << _abi.INDEX_SHIFT)
+    if call("platform_extensions", number)
+}
 
 
 class Queue:

@@ -1,5 +1,7 @@
 #include "tune/buffer.h"
 
+#include "devices.h"
+
 // Whole pages keep the vector's alignment.
 enum { PAGE_BYTES = 4096, LEAST_GUARD_BYTES = 65536, MOST_GUARD_BYTES = 1 << 20 };
 enum { SMALL_EXPONENT = 0x10 };

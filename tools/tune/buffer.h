@@ -18,7 +18,7 @@ struct buffer {
     void *actual;   // What a run left.
     void *accepted; // The latest output that was found right, or NULL.
     struct expectation expected;
-    bool is_spent; // A run changes it, so the next needs `input` again.
+    bool is_overwritten; // A run changes it, so the next needs `input` again.
 };
 
 /// `index` is the argument's, and makes these guards differ from all others.

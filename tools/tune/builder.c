@@ -1,5 +1,6 @@
 #include "tune/builder.h"
 
+#include "files.h"
 #include "tune/fingerprint.h"
 #include "tune/source.h"
 
@@ -10,7 +11,7 @@ struct reading {
     uint64_t hash;
     json_t *seen;
     bool is_incomplete;
-    struct timespec newest_time;
+    int64_t newest_ns;
     char newest[MESSAGE_BYTES];
 };
 
@@ -18,7 +19,7 @@ struct reading {
 static void add_file(void *user, const char *path)
 {
     struct reading *reading = user;
-    struct stat info;
+    struct file_info info;
     if (!look_at(path, &info))
         die("'%s' was removed during a build", path);
     const char *slash = strrchr(path, '/');
@@ -29,11 +30,8 @@ static void add_file(void *user, const char *path)
     json_object_set_new(reading->seen, key, json_true());
     free(key);
 
-    const struct timespec time = info.st_ctim;
-    const struct timespec newest = reading->newest_time;
-    if (time.tv_sec != newest.tv_sec ? time.tv_sec > newest.tv_sec
-                                     : time.tv_nsec > newest.tv_nsec) {
-        reading->newest_time = time;
+    if (info.changed_ns > reading->newest_ns) {
+        reading->newest_ns = info.changed_ns;
         snprintf(reading->newest, sizeof reading->newest, "%s", path);
     }
 }
@@ -54,8 +52,7 @@ static struct reading read_hooks(const struct spec *spec, int32_t device)
         const anydsl_status_t status =
             anydsl_observe_compile(device, files[i], NULL, add_file, &hooks, &compiler, &artifact);
         // A saved artifact needs no build. Of a mistake in a hook, the first run tells.
-        if (status == ANYDSL_OUT_OF_MEMORY || status == ANYDSL_IO_ERROR ||
-            (status != ANYDSL_OK && runtime_error_is_shortage()))
+        if (status == ANYDSL_OUT_OF_MEMORY || status == ANYDSL_IO_ERROR)
             must(status);
         hooks.is_incomplete |= status == ANYDSL_OK && compiler == 0;
         free(artifact);
@@ -83,7 +80,7 @@ char *builder_register(const struct spec *spec, const char *folder, configuratio
     static const char *const extensions[] = {
         [ANYDSL_HOST] = ".c", [ANYDSL_CUDA] = ".cu", [ANYDSL_OPENCL] = ".cl"};
     char *copy = format_text(SOURCE_COPY, folder);
-    const struct bytes source = read_file(copy, MAX_SOURCE_BYTES);
+    const struct text source = read_file(copy, MAX_SOURCE_BYTES);
     char *variant = source_specialize(spec, source.data, configuration);
     // Under the kernel file's own name, it finds its headers and its errors point there.
     const char *path = spec_find_file(field_need(spec->kernel, "KernelFile"));
@@ -106,7 +103,7 @@ void builder_build(const struct spec *spec, const char *folder, const struct req
     // A hook's file may be the kernel's, so this comes before that name is a variant's.
     struct reading reading = read_hooks(spec, request->device);
     reading.seen = json_object();
-    const uint64_t start = anydsl_get_nano_time();
+    const uint64_t start = clock_ns();
     char *text = NULL;
     char *name = builder_register(spec, folder, request->configuration, &text);
     char *variant = format_text(VARIANT_FILE, folder, request->configuration);
@@ -115,8 +112,8 @@ void builder_build(const struct spec *spec, const char *folder, const struct req
     const anydsl_status_t status = anydsl_observe_compile(
         request->device, name, &(anydsl_compile_options_t){.flags = spec->flags}, add_file,
         &reading, &compiler, &artifact);
-    // A shortage says nothing about the variant.
-    if (status == ANYDSL_COMPILE_FAILED && !runtime_error_is_shortage()) {
+    // Any other failure, such as a full disk, says nothing about the variant.
+    if (status == ANYDSL_COMPILE_FAILED) {
         reply_reject(reply, COMPILE, runtime_error());
     } else {
         must(status);

@@ -1,5 +1,7 @@
 #include "tune/data.h"
 
+#include "files.h"
+
 #include <math.h>
 
 // IEEE 754's binary16, which the compilers that we support do not all have.
@@ -76,7 +78,7 @@ long double data_get(struct element_type type, const void *data, size_t i)
 static void *read_binary(const struct argument *argument, const struct fill *fill)
 {
     const char *path = spec_find_file(fill->file);
-    const struct bytes file = read_file(path, argument_bytes(argument));
+    const struct text file = read_file(path, argument_bytes(argument));
     if (file.size != argument_bytes(argument))
         field_die(fill->file, "'%s' has %zu bytes, but the argument has %zu", path, file.size,
                   argument_bytes(argument));
@@ -121,13 +123,13 @@ size_t data_first_difference(const void *left, const void *right, size_t size)
     return at;
 }
 
-void data_print(FILE *out, const struct argument *argument, const void *data)
+void data_print(struct text *out, const struct argument *argument, const void *data)
 {
     for (size_t i = 0; i < argument->count; i++) {
         const long double number = data_get(argument->type, data, i);
         if (isfinite(number))
-            fprintf(out, argument->type.kind == REAL ? "%.17Le," : "%.0Lf,", number);
+            text_printf(out, argument->type.kind == REAL ? "%.17Le," : "%.0Lf,", number);
         else
-            fprintf(out, "%d.0 / 0.0,", (number > 0) - (number < 0));
+            text_printf(out, "%d.0 / 0.0,", (number > 0) - (number < 0));
     }
 }

@@ -20,4 +20,4 @@ void data_set_real(struct element_type type, void *data, size_t i, double number
 size_t data_first_difference(const void *left, const void *right, size_t size);
 
 /// Writes the data as the items of a C initializer.
-void data_print(FILE *out, const struct argument *argument, const void *data);
+void data_print(struct text *out, const struct argument *argument, const void *data);

@@ -5,7 +5,7 @@
 #include <stdarg.h>
 #include <strings.h>
 
-struct field document_parse(struct document *document, const char *path, struct bytes text)
+struct field document_parse(struct document *document, const char *path, struct text text)
 {
     json_error_t error;
     *document = (struct document){.path = path, .text = text};

@@ -5,7 +5,7 @@
 
 struct document {
     const char *path;
-    struct bytes text;
+    struct text text;
     json_t *root;
     struct pool *pool; // For all that is made from it.
 };
@@ -19,7 +19,7 @@ struct field {
 };
 
 /// Takes over `text`, and gives the root, which is an object.
-struct field document_parse(struct document *document, const char *path, struct bytes text);
+struct field document_parse(struct document *document, const char *path, struct text text);
 void document_free(struct document *document);
 
 PRINTF_LIKE(2) _Noreturn void field_die(struct field field, const char *format, ...);

@@ -1,5 +1,7 @@
 #include "tune/fingerprint.h"
 
+#include "files.h"
+
 #include <inttypes.h>
 
 #define XXH_INLINE_ALL
@@ -20,13 +22,13 @@ static void add_includes(struct fingerprint *print, const char *path, const char
 /// What is no plain file, the compiler finds elsewhere or complains of.
 static void add_file(struct fingerprint *print, const char *path)
 {
-    struct stat info;
-    if (!look_at(path, &info) || !S_ISREG(info.st_mode))
+    struct file_info info;
+    if (!look_at(path, &info) || info.kind != FILE_REGULAR)
         return;
-    char *identity = format_text("%ju %ju", (uintmax_t)info.st_dev, (uintmax_t)info.st_ino);
+    char *identity = format_text("%" PRIu64 " %" PRIu64, info.volume, info.number);
     if (!json_object_get(print->seen, identity)) {
         json_object_set_new(print->seen, identity, json_true());
-        const struct bytes file = read_file(path, MAX_SOURCE_BYTES);
+        const struct text file = read_file(path, MAX_SOURCE_BYTES);
         print->hash = XXH64(file.data, file.size, print->hash);
         add_includes(print, path, file.data);
         free(file.data);
@@ -38,7 +40,7 @@ static void add_includes(struct fingerprint *print, const char *path, const char
 {
     for (const char *at = source; (at = strchr(at, '#')); at++) {
         const char *start = at + 1 + strspn(at + 1, " \t");
-        if (strncmp(start, "include", strlen("include")) != 0)
+        if (!text_starts_with(start, "include"))
             continue;
         start += strlen("include");
         start += strspn(start, " \t");
@@ -87,9 +89,9 @@ static char *hash_source(const struct spec *spec, const char *path, const char *
 /// A replay needs no data, so a file that is not there is left out.
 static void add_data(json_t *inputs, const char *what, size_t index, const struct fill *fill)
 {
-    struct stat info;
+    struct file_info info;
     const char *path = fill->kind == FILL_BINARY ? spec_find_file(fill->file) : NULL;
-    if (!path || !look_at(path, &info) || !S_ISREG(info.st_mode))
+    if (!path || !look_at(path, &info) || info.kind != FILE_REGULAR)
         return;
     char *name =
         format_text("the %s of argument %zu, '%s'", what, index + 1, field_string(fill->file, ""));
@@ -121,7 +123,7 @@ uint64_t fingerprint_text(const char *text, uint64_t earlier)
 
 uint64_t fingerprint_file(const char *path)
 {
-    const struct bytes file = read_file(path, SIZE_MAX);
+    const struct text file = read_file(path, SIZE_MAX);
     const uint64_t hash = XXH64(file.data, file.size, 0);
     free(file.data);
     return hash;

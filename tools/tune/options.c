@@ -1,5 +1,8 @@
 #include "tune/options.h"
 
+#include "command_line.h"
+#include "devices.h"
+
 static const char help[] =
     "Usage: anydsl tune SPEC.json [OPTION...]\n"
     "Builds, checks and times the variants of a kernel that a T1 spec describes, and prints the\n"
@@ -36,11 +39,11 @@ static enum strategy parse_strategy(const char *text)
 static void take_number(struct tune_options *options, int letter)
 {
     if (letter == 'b')
-        options->plan.count = (double)parse_count("--budget", optarg, 1, UINT32_MAX);
+        options->settings.count = (double)parse_count("--budget", optarg, 1, UINT32_MAX);
     else if (letter == 'D')
-        options->plan.seconds = parse_seconds("--duration", optarg);
+        options->settings.seconds = parse_seconds("--duration", optarg);
     else if (letter == 'e')
-        options->plan.seed = parse_count("--seed", optarg, 0, UINT32_MAX);
+        options->settings.seed = parse_count("--seed", optarg, 0, UINT32_MAX);
     else if (letter == 'i')
         options->iterations = (uint32_t)parse_count("--iterations", optarg, 1, MAX_ITERATIONS);
     else if (letter == 't')
@@ -81,7 +84,8 @@ struct tune_options tune_options_parse(int argc, char **argv)
         options.plot = letter == 'p' ? optarg : options.plot;
         options.setup = letter == 'u' ? optarg : options.setup;
         options.cleanup = letter == 'l' ? optarg : options.cleanup;
-        options.plan.strategy = letter == 'S' ? parse_strategy(optarg) : options.plan.strategy;
+        options.settings.strategy =
+            letter == 'S' ? parse_strategy(optarg) : options.settings.strategy;
         options.has_strategy |= letter == 'S';
         options.has_seed |= letter == 'e';
         options.dry_run |= letter == 'n';
@@ -129,16 +133,17 @@ void tune_options_apply_hooks(const struct tune_options *options, struct spec *s
         spec->cleanup = parse_hook("--cleanup", options->cleanup, &spec->document.pool);
 }
 
-struct search_plan tune_options_plan(const struct tune_options *options, const struct spec *spec)
+struct search_settings tune_options_settings(const struct tune_options *options,
+                                             const struct spec *spec)
 {
-    struct search_plan plan = {.strategy = options->plan.strategy};
-    spec_read_plan(spec, options->has_strategy, &plan);
+    struct search_settings settings = {.strategy = options->settings.strategy};
+    spec_read_settings(spec, options->has_strategy, &settings);
     if (options->has_seed)
-        plan.seed = options->plan.seed;
-    if (options->plan.count > 0 || options->plan.seconds > 0) {
-        plan.count = options->plan.count;
-        plan.seconds = options->plan.seconds;
-        plan.fraction = 0;
+        settings.seed = options->settings.seed;
+    if (options->settings.count > 0 || options->settings.seconds > 0) {
+        settings.count = options->settings.count;
+        settings.seconds = options->settings.seconds;
+        settings.fraction = 0;
     }
-    return plan;
+    return settings;
 }

@@ -11,7 +11,7 @@ struct tune_options {
     const char *spec, *output, *cache, *replay, *save, *plot;
     int32_t device; // Or -1.
     const char *setup, *cleanup;
-    struct search_plan plan; // Its budgets replace the spec's.
+    struct search_settings settings; // Its budgets replace the spec's.
     bool has_strategy, has_seed;
     uint32_t iterations, jobs; // 0 jobs: not given.
     double time_limit;
@@ -24,4 +24,5 @@ struct tune_options tune_options_parse(int argc, char **argv);
 void tune_options_apply_hooks(const struct tune_options *options, struct spec *spec);
 
 /// The spec's search, with the changes of the command line.
-struct search_plan tune_options_plan(const struct tune_options *options, const struct spec *spec);
+struct search_settings tune_options_settings(const struct tune_options *options,
+                                             const struct spec *spec);

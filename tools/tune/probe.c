@@ -1,5 +1,4 @@
-// Learning from the default configuration what to demand of the others.
-#include "tune/runner.h"
+#include "tune/probe.h"
 
 #include <float.h>
 #include <math.h>
@@ -234,8 +233,8 @@ void runner_probe_rounding(struct runner *runner)
                                                allocate(argument->count, sizeof(struct element)),
                                                allocate(argument->count, sizeof(double))};
     }
-    const struct run_plan plan = {DENSE_RUNS + SPARSE_RUNS, move_inputs, note_responses, &probe};
-    const bool has_run = is_needed && runner_run(runner, plan) && probe.step > 0;
+    const struct run_options how = {DENSE_RUNS + SPARSE_RUNS, move_inputs, note_responses, &probe};
+    const bool has_run = is_needed && runner_run(runner, how) && probe.step > 0;
     for (size_t i = 0; i < runner->buffer_count; i++) {
         const struct response *response = &probe.responses[i];
         if (has_run && response->change)
@@ -264,7 +263,7 @@ static bool may_start_wrong(const struct buffer *buffer)
 }
 
 /// Floats get a value beyond all results. Integers stay small, since they may count or index.
-static void spoil(const struct buffer *buffer)
+static void fill_with_wrong_values(const struct buffer *buffer)
 {
     const struct argument *argument = buffer->argument;
     const struct element_type type = argument->type;
@@ -283,7 +282,7 @@ static void spoil(const struct buffer *buffer)
 }
 
 /// Gives the spec's value back to each element that the latest run has not put right.
-static void mend(const struct buffer *buffer, const char *original)
+static void restore_unwritten(const struct buffer *buffer, const char *original)
 {
     const size_t size = buffer->argument->type.size;
     for (size_t i = 0; i < buffer->argument->count; i++)
@@ -301,12 +300,12 @@ void runner_probe_outputs(struct runner *runner)
             continue;
         is_needed = true;
         originals[i] = data_copy(buffer->argument, buffer->initial);
-        spoil(buffer);
+        fill_with_wrong_values(buffer);
     }
     bool passes = is_needed && runner_run_once(runner);
     for (size_t i = 0; passes && i < runner->buffer_count; i++)
         if (originals[i])
-            mend(&runner->buffers[i], originals[i]);
+            restore_unwritten(&runner->buffers[i], originals[i]);
     // An element that ends up right may have misled another on the way.
     passes = passes && runner_run_once(runner) && runner_check_outputs(runner);
     for (size_t i = 0; i < runner->buffer_count; i++) {

@@ -1,5 +1,7 @@
 #include "tune/process.h"
 
+#include "files.h"
+
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
@@ -44,8 +46,8 @@ static char **worker_environment(void)
     *next++ = format_text("TMPDIR=%s", scratch_folder());
     *next++ = "ANYDSL_CACHE=0";
     for (size_t i = 0; i < count; i++)
-        if (strncmp(environ[i], "TMPDIR=", strlen("TMPDIR=")) != 0 &&
-            strncmp(environ[i], "ANYDSL_CACHE=", strlen("ANYDSL_CACHE=")) != 0)
+        if (!text_starts_with(environ[i], "TMPDIR=") &&
+            !text_starts_with(environ[i], "ANYDSL_CACHE="))
             *next++ = environ[i];
     return entries;
 }
@@ -110,7 +112,7 @@ void process_ask(struct process *process, const struct tune_options *options,
     if (process->id == 0)
         start(process, options);
     process->requests++;
-    process->asked_ns = anydsl_get_nano_time();
+    process->asked_ns = clock_ns();
     // If the worker is gone, waiting for it tells why.
     checked(send(process->socket, request, sizeof *request, MSG_NOSIGNAL));
 }

@@ -3,6 +3,8 @@
 
 #include "tune/protocol.h"
 
+#include <sys/types.h>
+
 /// Starts zeroed, which is stopped.
 struct process {
     pid_t id;

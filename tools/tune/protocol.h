@@ -45,8 +45,8 @@ struct reply {
     anydsl_status_t status; // Of a run.
     configuration_t configuration;
     struct origin origin;
-    bool has_strayed;    // It wrote out of bounds, and may have damaged the process.
-    bool works_in_place; // It changes data that it may read.
+    bool wrote_out_of_bounds; // It wrote out of bounds, and may have damaged the process.
+    bool works_in_place;      // It changes data that it may read.
     double compile_ms, verification_ms, benchmark_ms;
     uint32_t run_count;
     struct block_limits limits;
@@ -62,5 +62,5 @@ static inline void reply_reject(struct reply *reply, enum verdict verdict, const
 
 static inline double milliseconds_since(uint64_t start_ns)
 {
-    return (double)(anydsl_get_nano_time() - start_ns) / NS_PER_MS;
+    return (double)(clock_ns() - start_ns) / NS_PER_MS;
 }

@@ -1,8 +1,9 @@
 #include "tune/ranks.h"
 
+#include "files.h"
+#include "os/library.h"
 #include "tune/fingerprint.h"
 
-#include <dlfcn.h>
 #include <inttypes.h>
 
 /// An empty one dismisses the rank.
@@ -32,15 +33,15 @@ struct ranks ranks_join(void)
     const long announced = announced_ranks();
     if (announced == 1)
         return ranks;
-    Dl_info library;
-    if (!dladdr(dlsym(RTLD_DEFAULT, "anydsl_info"), &library))
+    const char *library = os_library_at(os_library_symbol(NULL, "anydsl_info"));
+    if (!library)
         die("cannot find the folder of the runtime library");
-    char *path = path_beside(library.dli_fname, MPI_MODULE_FILE);
+    char *path = path_beside(library, MPI_MODULE_FILE);
     // Global, for the plugins of MPI itself.
-    void *module = dlopen(path, RTLD_NOW | RTLD_GLOBAL);
-    ranks.mpi = module ? dlsym(module, MPI_MODULE_SYMBOL) : NULL;
+    void *module = os_library_open(path, LIBRARY_GLOBAL);
+    ranks.mpi = module ? os_library_symbol(module, MPI_MODULE_SYMBOL) : NULL;
     if (!ranks.mpi)
-        die("a search under mpirun needs a build with MPI: %s", dlerror());
+        die("a search under mpirun needs a build with MPI: %s", os_library_error());
     free(path);
     ranks.mpi->join(&ranks.rank, &ranks.count, &ranks.local_rank, &ranks.local_count);
     if (ranks.count < announced)
@@ -66,32 +67,33 @@ void ranks_agree(const struct ranks *ranks, const char *device_name, const json_
     }
 }
 
-static struct share deal(const struct ranks *ranks, int rank, const struct crew *crew,
+static struct share deal(const struct ranks *ranks, int rank, const struct workers *workers,
                          const configuration_t *configurations, size_t count)
 {
-    struct share share = {.reference = crew->reference};
+    struct share share = {.reference = workers->reference};
     for (size_t i = (size_t)rank; i < count; i += (size_t)ranks->count)
         share.configurations[share.count++] = configurations[i];
     return share;
 }
 
-void ranks_measure(struct ranks *ranks, struct crew *crew, const configuration_t *configurations,
-                   size_t count, void (*take)(void *user, const struct reply *result), void *user)
+void ranks_measure(struct ranks *ranks, struct workers *workers,
+                   const configuration_t *configurations, size_t count,
+                   void (*take)(void *user, const struct reply *result), void *user)
 {
     const int busy = count < (size_t)ranks->count ? (int)count : ranks->count;
     for (int rank = 1; rank < busy; rank++) {
-        const struct share share = deal(ranks, rank, crew, configurations, count);
+        const struct share share = deal(ranks, rank, workers, configurations, count);
         ranks->mpi->send(rank, &share, sizeof share);
     }
-    const struct share own = deal(ranks, 0, crew, configurations, count);
-    crew_measure(crew, own.configurations, own.count, take, user);
+    const struct share own = deal(ranks, 0, workers, configurations, count);
+    workers_measure(workers, own.configurations, own.count, take, user);
     for (int rank = 1; rank < busy; rank++) {
         struct results *results = allocate(1, sizeof *results);
         ranks->mpi->receive(rank, results, sizeof *results);
         for (size_t i = 0; i < results->count; i++)
             take(user, &results->items[i]);
         ranks->were_interrupted |=
-            results->count < deal(ranks, rank, crew, configurations, count).count;
+            results->count < deal(ranks, rank, workers, configurations, count).count;
         free(results);
     }
 }
@@ -102,17 +104,17 @@ static void collect(void *user, const struct reply *result)
     results->items[results->count++] = *result;
 }
 
-void ranks_serve(const struct ranks *ranks, struct crew *crew)
+void ranks_serve(const struct ranks *ranks, struct workers *workers)
 {
     struct results *results = allocate(1, sizeof *results);
     for (;;) {
         struct share share;
         ranks->mpi->receive(0, &share, sizeof share);
-        if (share.count == 0 || !crew)
+        if (share.count == 0 || !workers)
             break;
         results->count = 0;
-        crew->reference = share.reference;
-        crew_measure(crew, share.configurations, share.count, collect, results);
+        workers->reference = share.reference;
+        workers_measure(workers, share.configurations, share.count, collect, results);
         ranks->mpi->send(0, results,
                          offsetof(struct results, items) + results->count * sizeof(struct reply));
     }

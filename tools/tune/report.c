@@ -1,5 +1,6 @@
+#include "tune/report.h"
+#include "output.h"
 #include "svg.h"
-#include "tune/search.h"
 
 #include <math.h>
 #include <unistd.h>
@@ -12,14 +13,14 @@ void report_progress(struct search *search, bool is_over)
 {
     if ((!is_over && milliseconds_since(search->drawn_ns) < REDRAW_MS) || !isatty(STDERR_FILENO))
         return;
-    search->drawn_ns = anydsl_get_nano_time();
+    search->drawn_ns = clock_ns();
     fputs("\r\033[K", stderr);
     if (is_over)
         return;
     double done = (double)search->trial_count / (double)search->limit;
-    if (search->plan.seconds > 0)
+    if (search->settings.seconds > 0)
         done = fmax(done, (search->recalled_ms + milliseconds_since(search->start_ns)) * NS_PER_MS /
-                              (search->plan.seconds * NS_PER_S));
+                              (search->settings.seconds * NS_PER_S));
     char bar[BAR_CELLS + 1] = "";
     for (int i = 0; i < BAR_CELLS; i++)
         bar[i] = i + 1 <= done * BAR_CELLS ? '#' : '.';

@@ -1,5 +1,4 @@
-// What a cache's header cannot tell: which files a variant reads shows only when it is built.
-#include "tune/search.h"
+#include "tune/resume.h"
 
 /// False unless the record is of an allowed configuration.
 static bool find_configuration(const struct search *search, const json_t *record,
@@ -78,10 +77,10 @@ static void build_each(struct review *review, struct list list,
     struct reply *builds = allocate(jobs, sizeof *builds);
     for (size_t first = 0; first < list.count; first += jobs) {
         const size_t count = list.count - first < jobs ? list.count - first : jobs;
-        if (!crew_build(search->crew, list.items + first, count, builds))
+        if (!workers_build(search->workers, list.items + first, count, builds))
             break;
         for (size_t i = 0; i < count; i++) {
-            crew_discard(builds[i].configuration);
+            workers_discard(builds[i].configuration);
             take(review, &builds[i]);
         }
     }
@@ -117,13 +116,14 @@ static void compare_reference(struct review *review, configuration_t sample)
     const struct search *search = review->search;
     const json_t *record = record_of(review, sample);
     struct reply result;
-    if (crew_study_default(search->crew) && record_verdict(record) == CORRECT &&
-        record_origin(record).reference != search->crew->reference_hash &&
-        crew_check(search->crew, sample, &result) && result.verdict == CORRECTNESS)
-        refuse(review, format_text("the default configuration, which is now %s and has other "
-                                   "results than %s",
-                                   configuration_text(search->spec, search->crew->reference, true),
-                                   configuration_text(search->spec, sample, true)));
+    if (workers_study_default(search->workers) && record_verdict(record) == CORRECT &&
+        record_origin(record).reference != search->workers->reference_hash &&
+        workers_check(search->workers, sample, &result) && result.verdict == CORRECTNESS)
+        refuse(review,
+               format_text("the default configuration, which is now %s and has other "
+                           "results than %s",
+                           configuration_text(search->spec, search->workers->reference, true),
+                           configuration_text(search->spec, sample, true)));
 }
 
 static void drop(struct review *review, configuration_t configuration)
@@ -141,7 +141,7 @@ static void drop_if_built(struct review *review, const struct reply *build)
 
 static void review_failures(struct review *review)
 {
-    const struct crew *crew = review->search->crew;
+    const struct workers *workers = review->search->workers;
     // A compiler that fails does not say what it has read.
     struct list unbuilt = {0};
     for (size_t i = 0; i < review->failures.count; i++) {
@@ -152,8 +152,9 @@ static void review_failures(struct review *review)
         const double waited_s = record_benchmark_ms(record) * NS_PER_MS / NS_PER_S;
         if (verdict == COMPILE)
             add(&unbuilt, configuration);
-        if ((verdict == TIMEOUT && waited_s < crew->options->time_limit) ||
-            (verdict == CORRECTNESS && origin.compiler && origin.reference != crew->reference_hash))
+        if ((verdict == TIMEOUT && waited_s < workers->options->time_limit) ||
+            (verdict == CORRECTNESS && origin.compiler &&
+             origin.reference != workers->reference_hash))
             drop(review, configuration);
     }
     build_each(review, unbuilt, drop_if_built);
@@ -198,8 +199,8 @@ static void replace_result(struct search *search, struct trial *trial, const str
     search->verdict_counts[result->verdict]++;
     // Trouble with the device would strike one winner after another, and must not cost the cache.
     if (result->verdict != CORRECT && result->verdict != CORRECTNESS) {
-        search->setbacks = search->setbacks ? search->setbacks : json_array();
-        json_array_append_new(search->setbacks, record);
+        search->failed_rechecks = search->failed_rechecks ? search->failed_rechecks : json_array();
+        json_array_append_new(search->failed_rechecks, record);
         return;
     }
     char *key = configuration_text(search->spec, trial->configuration, false);
@@ -212,7 +213,7 @@ void resume_check_winner(struct search *search)
     struct trial *best = NULL;
     struct reply result;
     while ((best = find_best(search)) && !best->is_checked && !interruption()) {
-        if (!crew_check(search->crew, best->configuration, &result))
+        if (!workers_check(search->workers, best->configuration, &result))
             continue;
         best->is_checked = true;
         best->files = result.origin.files;

@@ -1,5 +1,7 @@
 #include "tune/runner.h"
 
+#include "files.h"
+#include "output.h"
 #include "tune/builder.h"
 
 static char *finding_path(const struct runner *runner, const struct buffer *buffer,
@@ -29,9 +31,8 @@ static void *recall(const struct runner *runner, const struct buffer *buffer, en
 {
     char *path = finding_path(runner, buffer, finding);
     const size_t size = finding_size(buffer, finding);
-    struct stat info;
-    void *data =
-        look_at(path, &info) && (size_t)info.st_size == size ? read_file(path, size).data : NULL;
+    struct file_info info;
+    void *data = look_at(path, &info) && info.size == size ? read_file(path, size).data : NULL;
     free(path);
     return data;
 }
@@ -86,7 +87,7 @@ static anydsl_hook_t complete_hook(anydsl_hook_t hook, const anydsl_args_t *args
     return hook;
 }
 
-bool runner_run(struct runner *runner, struct run_plan plan)
+bool runner_run(struct runner *runner, struct run_options how)
 {
     const struct spec *spec = runner->spec;
     const struct request *request = runner->request;
@@ -107,17 +108,17 @@ bool runner_run(struct runner *runner, struct run_plan plan)
     const anydsl_benchmark_options_t options = {.setup = complete_hook(spec->setup, &launch.args),
                                                 .cleanup =
                                                     complete_hook(spec->cleanup, &launch.args),
-                                                .iterations = plan.iterations};
+                                                .iterations = how.iterations};
     anydsl_timing_t timing;
-    anydsl_status_t status = anydsl_control_benchmark(
-        request->device, &launch, &options, plan.prepare, plan.observe, plan.user, &timing);
+    anydsl_status_t status = anydsl_control_benchmark(request->device, &launch, &options,
+                                                      how.prepare, how.observe, how.user, &timing);
     // A driver may refuse its own binaries. Source takes no options on its way to a launch.
     if (status == ANYDSL_INVALID_ARTIFACT && spec->platform == ANYDSL_OPENCL && !spec->flags[0]) {
         free(variant);
         launch.file = variant =
             builder_register(spec, runner->folder, request->configuration, NULL);
-        status = anydsl_control_benchmark(request->device, &launch, &options, plan.prepare,
-                                          plan.observe, plan.user, &timing);
+        status = anydsl_control_benchmark(request->device, &launch, &options, how.prepare,
+                                          how.observe, how.user, &timing);
     }
     free(variant);
     runner->reply->status = status;
@@ -138,7 +139,7 @@ static int32_t read_all(void *user, uint32_t run, uint64_t ns)
 
 bool runner_run_once(struct runner *runner)
 {
-    return runner_run(runner, (struct run_plan){.observe = read_all, .user = runner});
+    return runner_run(runner, (struct run_options){.observe = read_all, .user = runner});
 }
 
 /// Most runs give the same bits as the last right one, which is quick to see.
@@ -202,7 +203,7 @@ static int32_t restore(void *user, uint32_t run)
         run == 0 ? has_hooks(spec) : spec->setup.every_run || spec->cleanup.every_run;
     for (size_t i = 0; i < runner->buffer_count; i++) {
         struct buffer *buffer = &runner->buffers[i];
-        if (run > 0 && buffer->is_spent)
+        if (run > 0 && buffer->is_overwritten)
             buffer_write(buffer, buffer->input);
         else if (follows_hook)
             buffer_read(buffer, buffer->input);
@@ -233,15 +234,16 @@ static bool check_buffer(struct runner *runner, struct buffer *buffer, uint32_t 
     const struct argument *argument = buffer->argument;
     const bool is_thorough = run == 0 || run == runner->iterations;
     if (is_thorough && !buffer_check_guards(buffer, problem)) {
-        runner->reply->has_strayed = true;
+        runner->reply->wrote_out_of_bounds = true;
         return false;
     }
     if (is_thorough || argument->is_checked)
         buffer_read(buffer, buffer->actual);
     if (run == 0) {
-        buffer->is_spent = memcmp(buffer->actual, buffer->input, argument_bytes(argument)) != 0;
+        buffer->is_overwritten =
+            memcmp(buffer->actual, buffer->input, argument_bytes(argument)) != 0;
         runner->reply->works_in_place |=
-            buffer->is_spent && argument->access != WRITE_ONLY &&
+            buffer->is_overwritten && argument->access != WRITE_ONLY &&
             (argument->fill.kind != FILL_CONSTANT || runner->spec->setup.name);
     }
     if (argument->is_checked)
@@ -255,7 +257,7 @@ static int32_t check_run(void *user, uint32_t run, uint64_t ns)
     struct reply *reply = runner->reply;
     if (run > 0)
         reply->runs_ms[reply->run_count++] = (double)ns / NS_PER_MS;
-    const uint64_t start = anydsl_get_nano_time();
+    const uint64_t start = clock_ns();
     struct problem problem;
     for (size_t i = 0; reply->verdict == CORRECT && i < runner->buffer_count; i++) {
         if (check_buffer(runner, &runner->buffers[i], run, &problem))
@@ -270,7 +272,7 @@ static int32_t check_run(void *user, uint32_t run, uint64_t ns)
 
 void runner_measure(struct runner *runner)
 {
-    const uint64_t start = anydsl_get_nano_time();
-    runner_run(runner, (struct run_plan){runner->iterations, restore, check_run, runner});
+    const uint64_t start = clock_ns();
+    runner_run(runner, (struct run_options){runner->iterations, restore, check_run, runner});
     runner->reply->benchmark_ms = milliseconds_since(start) - runner->reply->verification_ms;
 }

@@ -21,18 +21,16 @@ struct runner {
 void runner_prepare(struct runner *runner);
 void runner_reference(struct runner *runner);
 void runner_measure(struct runner *runner);
-void runner_probe_rounding(struct runner *runner); // In probe.c, as is the next.
-void runner_probe_outputs(struct runner *runner);
 
 /// What happens around each run of the requested variant. A non-zero result ends the runs.
-struct run_plan {
+struct run_options {
     uint32_t iterations; // Runs after the first.
     int32_t (*prepare)(void *user, uint32_t run), (*observe)(void *user, uint32_t run, uint64_t ns);
     void *user;
 };
 
 /// Starts from each buffer's `initial`. False, with the verdict in the reply, if a run fails.
-bool runner_run(struct runner *runner, struct run_plan plan);
+bool runner_run(struct runner *runner, struct run_options how);
 
 /// Runs once, and reads each buffer's `actual`.
 bool runner_run_once(struct runner *runner);

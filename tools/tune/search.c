@@ -1,5 +1,7 @@
 #include "tune/search.h"
 
+#include "tune/report.h"
+
 #include <math.h>
 
 // The budgets of Kernel Tuner's strategies, where a spec has none.
@@ -10,16 +12,16 @@
 
 static size_t find_limit(const struct search *search)
 {
-    struct search_plan plan = search->plan;
-    if (plan.count == 0 && plan.fraction == 0 && plan.seconds == 0) {
-        plan.fraction = plan.strategy == RANDOM_SAMPLE ? DEFAULT_SAMPLE_FRACTION : 0;
-        plan.count = plan.strategy == GREEDY_MLS ? DEFAULT_LOCAL_COUNT : 0;
+    struct search_settings settings = search->settings;
+    if (settings.count == 0 && settings.fraction == 0 && settings.seconds == 0) {
+        settings.fraction = settings.strategy == RANDOM_SAMPLE ? DEFAULT_SAMPLE_FRACTION : 0;
+        settings.count = settings.strategy == GREEDY_MLS ? DEFAULT_LOCAL_COUNT : 0;
     }
     double limit = (double)search->space.count;
-    if (plan.fraction > 0)
-        limit = ceil(limit * plan.fraction - ROUNDING_SLACK);
-    if (plan.count > 0)
-        limit = fmin(limit, plan.count);
+    if (settings.fraction > 0)
+        limit = ceil(limit * settings.fraction - ROUNDING_SLACK);
+    if (settings.count > 0)
+        limit = fmin(limit, settings.count);
     return (size_t)fmax(limit, 1);
 }
 
@@ -28,7 +30,8 @@ static bool may_go_on(const struct search *search)
     const double spent_ms = search->recalled_ms + milliseconds_since(search->start_ns);
     return !interruption() && !search->ranks->were_interrupted &&
            search->trial_count + search->round_count < search->limit &&
-           (search->plan.seconds == 0 || spent_ms * NS_PER_MS < search->plan.seconds * NS_PER_S);
+           (search->settings.seconds == 0 ||
+            spent_ms * NS_PER_MS < search->settings.seconds * NS_PER_S);
 }
 
 static double score(const json_t *record)
@@ -69,8 +72,8 @@ static void take_result(void *user, const struct reply *result)
 static void measure_round(struct search *search)
 {
     if (search->round_count > 0 && !interruption())
-        ranks_measure(search->ranks, search->crew, search->round, search->round_count, take_result,
-                      search);
+        ranks_measure(search->ranks, search->workers, search->round, search->round_count,
+                      take_result, search);
     search->round_count = 0;
 }
 
@@ -85,7 +88,7 @@ static void try_member(struct search *search, size_t member)
     if (record) {
         search->recalled_ms += record_cost_ms(record);
         add_trial(search, (struct trial){configuration, .record = record});
-    } else if (!search->crew) {
+    } else if (!search->workers) {
         search->absent_count++;
     } else {
         search->round[search->round_count++] = configuration;
@@ -150,12 +153,12 @@ static void search_randomly(struct search *search)
     uint32_t *order = allocate(count, sizeof *order);
     for (size_t i = 0; i < count; i++)
         order[i] = (uint32_t)i;
-    anydsl_random_seed((uint32_t)search->plan.seed);
+    anydsl_random_seed((uint32_t)search->settings.seed);
     for (size_t left = count; left > 0 && may_go_on(search); left--) {
         uint32_t *drawn = &order[anydsl_random_val_u64() % left];
         const size_t member = *drawn;
         *drawn = order[left - 1];
-        if (search->plan.strategy == RANDOM_SAMPLE)
+        if (search->settings.strategy == RANDOM_SAMPLE)
             try_member(search, member);
         else if (!search->is_tried[member])
             climb(search, member);
@@ -163,29 +166,22 @@ static void search_randomly(struct search *search)
     free(order);
 }
 
-void search_run(struct search *search)
+void search_run(struct search *search, size_t start)
 {
-    const size_t start = space_default(search->spec, &search->space);
-    if (search->crew) {
-        search->crew->reference = search->space.members[start];
-        resume_check_cache(search);
-    }
     search->limit = find_limit(search);
     search->is_tried = allocate(search->space.count, sizeof(bool));
     search->round = allocate(search->round_size, sizeof *search->round);
-    search->start_ns = anydsl_get_nano_time();
+    search->start_ns = clock_ns();
     report_progress(search, false);
-    if (search->plan.strategy == GREEDY_MLS)
+    if (search->settings.strategy == GREEDY_MLS)
         climb(search, start);
-    if (search->plan.strategy == BRUTE_FORCE)
+    if (search->settings.strategy == BRUTE_FORCE)
         for (size_t member = 0; member < search->space.count && may_go_on(search); member++)
             try_member(search, member);
     else
         search_randomly(search);
     measure_round(search);
     report_progress(search, true);
-    if (search->crew)
-        resume_check_winner(search);
     free(search->round);
     free(search->is_tried);
 }

@@ -8,28 +8,28 @@
 
 struct trial {
     configuration_t configuration;
-    const json_t *record; // The store's, or one of `setbacks`.
+    const json_t *record; // The store's, or one of `failed_rechecks`.
     bool is_checked;      // By this search.
     uint64_t files;       // From the origin of that check.
 };
 
 /// The caller fills the first group of members, zeroes the rest, and frees `trials` and
-/// `setbacks`.
+/// `failed_rechecks`.
 struct search {
     const struct spec *spec;
     struct space space;
-    struct search_plan plan;
+    struct search_settings settings;
     struct store *store;
     struct ranks *ranks;
-    struct crew *crew; // NULL in a replay.
-    size_t round_size; // How many to measure at a time.
+    struct workers *workers; // NULL in a replay.
+    size_t round_size;       // How many to measure at a time.
 
     struct trial *trials; // In the order of their results.
     size_t trial_count, measured_count;
     size_t absent_count; // From a replayed cache.
     size_t verdict_counts[VERDICT_COUNT];
-    struct trial best; // Its record is NULL while none is correct.
-    json_t *setbacks;  // Records of cached winners that could not be built or run again.
+    struct trial best;       // Its record is NULL while none is correct.
+    json_t *failed_rechecks; // Records of cached winners that could not be built or run again.
 
     uint64_t compiler; // From the first origin. Other ranks have their own copies of it.
     size_t limit;
@@ -40,25 +40,8 @@ struct search {
     double recalled_ms; // What the trials from the store once took.
 };
 
-void search_run(struct search *search);
+/// `start` is the default configuration's place in the space.
+void search_run(struct search *search, size_t start);
 
 /// The record of a result.
 json_t *search_record(struct search *search, const struct reply *result);
-
-// ---- Trusting a cache (resume.c) ----------------------------------------------------------------
-
-/// Dies if the cache's results came from other files, another compiler or other right outputs.
-/// Removes the failures that may now go otherwise.
-void resume_check_cache(struct search *search);
-
-/// Builds and checks a winner from the cache. If it fails, the next best gets its turn.
-void resume_check_winner(struct search *search);
-
-// ---- Showing it (report.c) ----------------------------------------------------------------------
-
-/// On a terminal, draws the progress bar or, when `is_over`, removes it.
-void report_progress(struct search *search, bool is_over);
-
-void report_summary(const struct search *search, const char *device_name, bool as_json);
-void report_t4(const struct search *search, const char *device_name, const char *path);
-void report_plot(const struct search *search, const char *path);

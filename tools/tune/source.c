@@ -8,13 +8,13 @@ static bool is_unroll_factor(const struct spec *spec, int parameter)
     return spec->platform == ANYDSL_CUDA && strstr(spec->names[parameter], "loop_unroll_factor");
 }
 
-static void define_all(FILE *out, const struct spec *spec, configuration_t configuration)
+static void define_all(struct text *out, const struct spec *spec, configuration_t configuration)
 {
     const struct geometry geometry = configuration_geometry(spec, configuration);
     for (int i = 0; i < AXES; i++) {
-        fprintf(out, "#define grid_size_%c %u\n", 'x' + i, geometry.blocks[i]);
+        text_printf(out, "#define grid_size_%c %u\n", 'x' + i, geometry.blocks[i]);
         if (spec->axes[i].block_parameter < 0)
-            fprintf(out, "#define block_size_%c %u\n", 'x' + i, geometry.block[i]);
+            text_printf(out, "#define block_size_%c %u\n", 'x' + i, geometry.block[i]);
     }
     for (int i = 0; i < spec->parameter_count; i++) {
         const struct value value = configuration_value(spec, configuration, i);
@@ -22,11 +22,11 @@ static void define_all(FILE *out, const struct spec *spec, configuration_t confi
         for (char *at = text; (at = strpbrk(at, "\r\n"));)
             *at = ' ';
         // NVIDIA's compilers expand no macros in a pragma.
-        fprintf(out, is_unroll_factor(spec, i) ? "constexpr int %s = %s;\n" : "#define %s %s\n",
-                spec->names[i], text);
+        text_printf(out, is_unroll_factor(spec, i) ? "constexpr int %s = %s;\n" : "#define %s %s\n",
+                    spec->names[i], text);
         free(text);
     }
-    fputs("#define kernel_tuner 1\n#line 1\n", out);
+    text_append_string(out, "#define kernel_tuner 1\n#line 1\n");
 }
 
 /// The last token of the directive or line that `token` is in.
@@ -85,12 +85,12 @@ static bool is_one_of(struct c_token token, const char *symbols)
 }
 
 /// Where the initializer of a variable stands, or would.
-struct span {
+struct initializer {
     const char *start, *end;
 };
 
 /// Looks for `name` in the declaration from `token` on. `start` is NULL if it is not there.
-static struct span find_initializer(struct c_token token, const char *name)
+static struct initializer find_initializer(struct c_token token, const char *name)
 {
     while (!is_one_of(token, ";#")) {
         bool has_name = false;
@@ -100,32 +100,32 @@ static struct span find_initializer(struct c_token token, const char *name)
         while (!is_one_of(token, ",;#"))
             token = skip(token);
         if (has_name && (c_token_is(token, ",") || c_token_is(token, ";")))
-            return (struct span){start, token.start};
+            return (struct initializer){start, token.start};
         if (c_token_is(token, ","))
             token = c_token_next(token);
     }
-    return (struct span){0};
+    return (struct initializer){0};
 }
 
-static void write_initializer(FILE *out, const struct argument *argument, struct span old)
+static void write_initializer(struct text *out, const struct argument *argument,
+                              struct initializer old)
 {
     if (argument->type.kind != REAL && argument->type.lanes > 1)
         field_die(argument->field, "a `__constant__` variable cannot have the Type custom");
     void *data = data_create(argument, &argument->fill);
-    fputs(" = {", out);
+    text_append_string(out, " = {");
     data_print(out, argument, data);
-    fputc('}', out);
+    text_append_string(out, "}");
     free(data);
     for (const char *at = old.start; at < old.end; at++)
         if (*at == '\n')
-            fputc('\n', out);
+            text_append_string(out, "\n");
 }
 
 /// Each definition gets the data, since `#if` may choose any. NULL if there is none.
 static char *initialize_symbol(const char *source, const struct argument *argument)
 {
-    struct bytes text;
-    FILE *out = open_text(&text);
+    struct text text = {0};
     const char *copied = source;
     bool is_extern = false;
     for (struct c_token token = c_token_at(source); token.kind != C_TOKEN_END;
@@ -134,15 +134,15 @@ static char *initialize_symbol(const char *source, const struct argument *argume
         is_extern = c_token_is(token, "extern") || (is_extern && !is_one_of(token, ";{}"));
         if (is_extern || token.start < copied || !c_token_is(token, "__constant__"))
             continue;
-        const struct span old = find_initializer(token, argument->name);
+        const struct initializer old = find_initializer(token, argument->name);
         if (!old.start)
             continue;
-        fwrite(copied, 1, (size_t)(old.start - copied), out);
-        write_initializer(out, argument, old);
+        text_append(&text, copied, (size_t)(old.start - copied));
+        write_initializer(&text, argument, old);
         copied = old.end;
     }
-    fputs(copied, out);
-    fclose(out);
+    text_append_string(&text, copied);
+    finish_text(&text);
     if (copied != source)
         return text.data;
     free(text.data);
@@ -157,16 +157,15 @@ static _Noreturn void die_of_symbol(const struct argument *argument)
 
 char *source_specialize(const struct spec *spec, const char *source, configuration_t configuration)
 {
-    struct bytes text;
-    FILE *out = open_text(&text);
-    define_all(out, spec, configuration);
+    struct text text = {0};
+    define_all(&text, spec, configuration);
     for (const char *line = source; *line;) {
         const size_t length = strcspn(line, "\r\n");
-        fprintf(out, "%.*s\n", (int)length, line);
+        text_printf(&text, "%.*s\n", (int)length, line);
         line += length + (line[length] == '\r');
         line += *line == '\n';
     }
-    fclose(out);
+    finish_text(&text);
     remove_idle_pragmas(spec, configuration, text.data);
     for (size_t i = 0; i < spec->argument_count; i++) {
         const struct argument *argument = &spec->arguments[i];

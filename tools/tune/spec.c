@@ -1,5 +1,7 @@
 #include "tune/spec.h"
 
+#include "files.h"
+
 #include <ctype.h>
 #include <unistd.h>
 
@@ -18,7 +20,7 @@ const char *spec_find_file(struct field name)
 {
     const char *written = field_string(name, "");
     const char *beside = keep(name.document, path_beside(name.document->path, written));
-    return !may_access(beside, F_OK) && may_access(written, F_OK) ? written : beside;
+    return !file_exists(beside) && file_exists(written) ? written : beside;
 }
 
 static const char *read_name(const struct spec *spec, struct field field)
@@ -202,12 +204,10 @@ static void read_geometry(struct spec *spec)
 static const char *read_flags(struct spec *spec)
 {
     const struct field options = field_member(spec->kernel, "CompilerOptions");
-    struct bytes flags;
-    FILE *out = open_text(&flags);
+    struct text flags = {0};
     for (size_t i = 0; i < field_count(options); i++)
-        fprintf(out, "%s ", field_string(field_item(options, i), ""));
-    fclose(out);
-    return keep(&spec->document, flags.data);
+        text_printf(&flags, "%s ", field_string(field_item(options, i), ""));
+    return keep(&spec->document, finish_text(&flags));
 }
 
 static anydsl_hook_t read_hook(struct field field)
@@ -224,7 +224,7 @@ static anydsl_hook_t read_hook(struct field field)
         .every_run = field_flag(field_member(field, "EveryRun"))};
 }
 
-void spec_parse(struct spec *spec, const char *path, struct bytes text)
+void spec_parse(struct spec *spec, const char *path, struct text text)
 {
     static const char *const languages[] = {
         [ANYDSL_HOST] = "C", [ANYDSL_CUDA] = "CUDA", [ANYDSL_OPENCL] = "OpenCL", NULL};
@@ -242,36 +242,38 @@ void spec_parse(struct spec *spec, const char *path, struct bytes text)
 }
 
 /// Of two budgets of one kind, the smaller holds.
-static void tighten(struct search_plan *plan, int kind, struct field field)
+static void tighten(struct search_settings *settings, int kind, struct field field)
 {
-    double *const budgets[] = {&plan->count, &plan->fraction, &plan->seconds};
+    double *const budgets[] = {&settings->count, &settings->fraction, &settings->seconds};
     const double value = field_number(field, 0);
-    if (!(value > 0) || (budgets[kind] == &plan->fraction && value > 1))
+    if (!(value > 0) || (budgets[kind] == &settings->fraction && value > 1))
         field_die(field, "a budget is above 0, and a fraction at most 1");
     if (*budgets[kind] == 0 || value < *budgets[kind])
         *budgets[kind] = value;
 }
 
-void spec_read_plan(const struct spec *spec, bool keeps_strategy, struct search_plan *plan)
+void spec_read_settings(const struct spec *spec, bool keeps_strategy,
+                        struct search_settings *settings)
 {
     static const char *const types[] = {"ConfigurationCount", "ConfigurationFraction",
                                         "TuningDuration", NULL};
     static const char *const attributes[] = {"max_fevals", "fraction", "time_limit"};
     const struct field search = field_member(spec->root, "Search");
     if (!keeps_strategy)
-        plan->strategy = field_choice(field_member(search, "Name"), strategy_names, BRUTE_FORCE);
+        settings->strategy =
+            field_choice(field_member(search, "Name"), strategy_names, BRUTE_FORCE);
     const struct field given = field_member(search, "Attributes");
     for (size_t i = 0; i < field_count(given); i++) {
         const char *name = field_string(field_need(field_item(given, i), "Name"), "");
         const struct field value = field_need(field_item(given, i), "Value");
         for (int kind = 0; kind < (int)COUNT_OF(attributes); kind++)
             if (strcmp(name, attributes[kind]) == 0)
-                tighten(plan, kind, value);
+                tighten(settings, kind, value);
         if (strcmp(name, "seed") == 0)
-            plan->seed = field_whole(value, UINT32_MAX, 0);
+            settings->seed = field_whole(value, UINT32_MAX, 0);
     }
     const struct field budgets = field_member(spec->root, "Budget");
     for (size_t i = 0; i < field_count(budgets); i++)
-        tighten(plan, field_choice(field_need(field_item(budgets, i), "Type"), types, 0),
+        tighten(settings, field_choice(field_need(field_item(budgets, i), "Type"), types, 0),
                 field_need(field_item(budgets, i), "BudgetValue"));
 }

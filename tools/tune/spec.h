@@ -68,7 +68,7 @@ struct axis {
 enum strategy { BRUTE_FORCE, RANDOM_SAMPLE, GREEDY_MLS };
 extern const char *const strategy_names[];
 
-struct search_plan {
+struct search_settings {
     enum strategy strategy;
     uint64_t seed;
     double count, fraction, seconds; // Budgets; 0 for none.
@@ -100,11 +100,12 @@ struct spec {
 };
 
 /// Takes over `text`. The spec must stay where it is.
-void spec_parse(struct spec *spec, const char *path, struct bytes text);
+void spec_parse(struct spec *spec, const char *path, struct text text);
 void spec_read_arguments(struct spec *spec);
 
 /// Fills in what the spec says about the search. With `keeps_strategy`, all but that.
-void spec_read_plan(const struct spec *spec, bool keeps_strategy, struct search_plan *plan);
+void spec_read_settings(const struct spec *spec, bool keeps_strategy,
+                        struct search_settings *settings);
 
 /// The path of a file that the spec names: beside it if it is there, else as it is written.
 const char *spec_find_file(struct field name);

@@ -1,11 +1,14 @@
 #include "tune/store.h"
 
+#include "files.h"
+#include "output.h"
 #include "tune/space.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define MAX_CACHE_BYTES (2048 * MIB)
@@ -26,27 +29,27 @@ static json_t *parse_unclosed(const char *text, size_t size)
 }
 
 /// Python writes NaN and the infinities as words that JSON lacks. They become null.
-static void replace_python_words(struct bytes *text)
+static void replace_python_words(struct text *text)
 {
     static const char *const words[] = {"NaN", "Infinity", "-Infinity"};
     if (!strstr(text->data, words[0]) && !strstr(text->data, words[1]))
         return;
-    struct bytes plain;
-    FILE *out = open_text(&plain);
+    struct text plain = {0};
     bool in_string = false;
     for (const char *at = text->data; *at;) {
         size_t length = 0;
         for (size_t i = 0; i < COUNT_OF(words) && !in_string; i++)
-            length = strncmp(at, words[i], strlen(words[i])) == 0 ? strlen(words[i]) : length;
+            length = text_starts_with(at, words[i]) ? strlen(words[i]) : length;
         if (length > 0) {
-            fputs("null", out);
+            text_append_string(&plain, "null");
         } else {
             in_string ^= *at == '"';
-            length = fwrite(at, 1, at[0] == '\\' && at[1] ? 2 : 1, out);
+            length = at[0] == '\\' && at[1] ? 2 : 1;
+            text_append(&plain, at, length);
         }
         at += length;
     }
-    fclose(out);
+    finish_text(&plain);
     free(text->data);
     *text = plain;
 }
@@ -54,7 +57,7 @@ static void replace_python_words(struct bytes *text)
 /// A writer that was stopped leaves the file unclosed, and may leave its last line unfinished.
 static json_t *parse(const char *path)
 {
-    struct bytes text = read_text_file(path, MAX_CACHE_BYTES);
+    struct text text = read_text_file(path, MAX_CACHE_BYTES);
     replace_python_words(&text);
     json_error_t error;
     json_t *root = json_loadb(text.data, text.size, 0, &error);

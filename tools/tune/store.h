@@ -6,6 +6,8 @@
 
 #include "tune/spec.h"
 
+#include <sys/types.h>
+
 /// Starts zeroed, which is an empty store in memory.
 struct store {
     json_t *root, *records;

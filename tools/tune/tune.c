@@ -1,9 +1,14 @@
+#include "command_line.h"
+#include "devices.h"
+#include "files.h"
+#include "os/cpus.h"
+#include "output.h"
+#include "subcommands.h"
 #include "tune/fingerprint.h"
-#include "tune/search.h"
+#include "tune/report.h"
+#include "tune/resume.h"
 
-#include <sched.h>
 #include <signal.h>
-#include <unistd.h>
 
 enum { MOST_DEFAULT_JOBS = 8 };
 
@@ -11,7 +16,7 @@ struct tuner {
     struct tune_options options;
     struct spec spec;
     struct ranks ranks;
-    struct crew crew;
+    struct workers workers;
     struct store store;
     struct search search;
 };
@@ -27,7 +32,7 @@ static int32_t choose_device(const struct tuner *tuner)
     }
     if (platform_of_device(device) != spec->platform)
         field_die(field_member(spec->kernel, "Language"), "it runs on %s devices, not on %s",
-                  platform_names[spec->platform], platform_names[platform_of_device(device)]);
+                  platform_word(spec->platform), platform_word(platform_of_device(device)));
     if (spec->platform != ANYDSL_HOST)
         return device + (tuner->ranks.local_rank << DEVICE_INDEX_SHIFT);
     if (tuner->ranks.local_rank == 1)
@@ -37,13 +42,10 @@ static int32_t choose_device(const struct tuner *tuner)
 
 static size_t choose_jobs(const struct tuner *tuner)
 {
-    cpu_set_t cpus;
     if (tuner->options.jobs > 0)
         return tuner->options.jobs;
-    const int count = sched_getaffinity(0, sizeof cpus, &cpus) == 0
-                          ? CPU_COUNT(&cpus) / tuner->ranks.local_count
-                          : MOST_DEFAULT_JOBS;
-    return count < 1 ? 1 : count < MOST_DEFAULT_JOBS ? (size_t)count : MOST_DEFAULT_JOBS;
+    const uint32_t share = os_cpu_count() / (uint32_t)tuner->ranks.local_count;
+    return max_u64(min_u64(share, MOST_DEFAULT_JOBS), 1);
 }
 
 static int search_and_report(struct tuner *tuner, const char *device_name,
@@ -56,7 +58,14 @@ static int search_and_report(struct tuner *tuner, const char *device_name,
         die("%s: no configuration meets the conditions%s", options->spec,
             limits ? " and the device's limits on a block" : "");
     catch_interruptions();
-    search_run(search);
+    const size_t start = space_default(search->spec, &search->space);
+    if (search->workers) {
+        search->workers->reference = search->space.members[start];
+        resume_check_cache(search);
+    }
+    search_run(search, start);
+    if (search->workers)
+        resume_check_winner(search);
 
     const int stopped_by = tuner->ranks.were_interrupted ? SIGINT : interruption();
     if (options->output)
@@ -65,7 +74,8 @@ static int search_and_report(struct tuner *tuner, const char *device_name,
         report_plot(search, options->plot);
     report_summary(search, device_name, options->as_json);
     if (options->save && search->best.record && !stopped_by)
-        crew_save(&tuner->crew, search->best.configuration, search->best.files, options->save);
+        workers_save(&tuner->workers, search->best.configuration, search->best.files,
+                     options->save);
     if (stopped_by || interruption()) {
         note("interrupted; %s", options->cache ? "the same command resumes the search"
                                                : "with --cache FILE, a search can be resumed");
@@ -80,7 +90,7 @@ static int measure(struct tuner *tuner)
 {
     const struct spec *spec = &tuner->spec;
     const char *path = spec_find_file(field_need(spec->kernel, "KernelFile"));
-    const struct bytes source = read_text_file(path, MAX_SOURCE_BYTES);
+    const struct text source = read_text_file(path, MAX_SOURCE_BYTES);
     json_t *fingerprint = fingerprint_search(spec, path, source.data);
     if (spec->platform == ANYDSL_HOST) {
         const char *threads = getenv("ANYDSL_NUM_THREADS");
@@ -94,21 +104,21 @@ static int measure(struct tuner *tuner)
         note("no argument is an output, so a wrong variant can win");
 
     struct reply device;
-    tuner->crew = (struct crew){&tuner->options, spec, .device = choose_device(tuner)};
+    tuner->workers = (struct workers){&tuner->options, spec, .device = choose_device(tuner)};
     catch_interruptions();
-    crew_open(&tuner->crew, source.data, &device);
+    workers_open(&tuner->workers, source.data, &device);
     ranks_agree(&tuner->ranks, device.message, fingerprint);
     int status = EXIT_SUCCESS;
     if (tuner->ranks.rank == 0) {
         if (tuner->options.cache)
             store_open(&tuner->store, tuner->options.cache, spec, fingerprint, device.message);
-        tuner->search.crew = &tuner->crew;
+        tuner->search.workers = &tuner->workers;
         tuner->search.round_size = choose_jobs(tuner) * (size_t)tuner->ranks.count;
         status = search_and_report(tuner, device.message, &device.limits);
     } else {
-        ranks_serve(&tuner->ranks, &tuner->crew);
+        ranks_serve(&tuner->ranks, &tuner->workers);
     }
-    crew_close(&tuner->crew);
+    workers_close(&tuner->workers);
     json_decref(fingerprint);
     free(source.data);
     return status;
@@ -119,8 +129,8 @@ static int replay(struct tuner *tuner)
 {
     const struct field file = field_member(tuner->spec.kernel, "KernelFile");
     json_t *fingerprint = NULL;
-    if (file.json && may_access(spec_find_file(file), F_OK)) {
-        const struct bytes source = read_text_file(spec_find_file(file), MAX_SOURCE_BYTES);
+    if (file.json && file_exists(spec_find_file(file))) {
+        const struct text source = read_text_file(spec_find_file(file), MAX_SOURCE_BYTES);
         fingerprint = fingerprint_search(&tuner->spec, spec_find_file(file), source.data);
         free(source.data);
     }
@@ -162,8 +172,9 @@ int run_tune(int argc, char **argv)
     tuner.options = tune_options_parse(argc, argv);
     spec_parse(&tuner.spec, options->spec, read_text_file(options->spec, MAX_SPEC_BYTES));
     tune_options_apply_hooks(options, &tuner.spec);
-    tuner.search = (struct search){&tuner.spec, .plan = tune_options_plan(options, &tuner.spec),
-                                   .store = &tuner.store, .ranks = &tuner.ranks};
+    tuner.search =
+        (struct search){&tuner.spec, .settings = tune_options_settings(options, &tuner.spec),
+                        .store = &tuner.store, .ranks = &tuner.ranks};
     tuner.ranks = ranks_join();
     if (tuner.ranks.rank == 0)
         check_outputs(options, &tuner.spec);
@@ -178,7 +189,7 @@ int run_tune(int argc, char **argv)
     ranks_leave(&tuner.ranks);
     store_close(&tuner.store);
     free(tuner.search.trials);
-    json_decref(tuner.search.setbacks);
+    json_decref(tuner.search.failed_rechecks);
     free(tuner.search.space.members);
     document_free(&tuner.spec.document);
     return status;

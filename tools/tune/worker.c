@@ -1,6 +1,9 @@
 // `anydsl tune-worker`: the process in which variants are built or run, and may crash or hang.
+#include "command_line.h"
+#include "files.h"
+#include "subcommands.h"
 #include "tune/builder.h"
-#include "tune/runner.h"
+#include "tune/probe.h"
 
 #include <errno.h>
 #include <signal.h>

@@ -1,4 +1,6 @@
 // The parsers of the anydsl command.
+#include "command_line.h"
+#include "devices.h"
 #include "hardening/fuzz/fuzz.h"
 #include "timeline.h"
 #include "tune/compare.h"
@@ -33,7 +35,8 @@ static struct spec spec;
 
 static void parse_spec(const char *text)
 {
-    spec_parse(&spec, "spec.json", (struct bytes){format_text("%s", text), strlen(text)});
+    spec_parse(&spec, "spec.json",
+               (struct text){.data = format_text("%s", text), .size = strlen(text)});
 }
 
 static void free_spec(void)
@@ -67,9 +70,10 @@ static void use_spec(struct input input)
 {
     parse_spec(next_field(&input));
     const char *source = next_field(&input);
-    struct search_plan plan = {0};
-    spec_read_plan(&spec, false, &plan);
-    HOLDS(plan.count >= 0 && plan.fraction >= 0 && plan.fraction <= 1 && plan.seconds >= 0);
+    struct search_settings settings = {0};
+    spec_read_settings(&spec, false, &settings);
+    HOLDS(settings.count >= 0 && settings.fraction >= 0 && settings.fraction <= 1 &&
+          settings.seconds >= 0);
     json_decref(fingerprint_search(&spec, "kernel", source));
     if (spec.product > SMALL)
         return;
@@ -138,7 +142,7 @@ static void fuzz_trace(struct input input)
 {
     HOLDS(setjmp(refused) == 0);
     put_file("trace.json", input.data, input.size);
-    struct bytes text = {0};
+    struct text text = {0};
     FILE *merged = open_memstream(&text.data, &text.size);
     struct timeline timeline = {0};
     HOLDS(merged && fputc('[', merged) != EOF);
@@ -169,7 +173,7 @@ static void parse_words(struct input input)
     const struct tune_options options = tune_options_parse(count, words);
     HOLDS(options.iterations >= 1 && options.iterations <= MAX_ITERATIONS);
     HOLDS(options.jobs <= MAX_JOBS && options.time_limit > 0);
-    HOLDS(options.device == -1 || platform_of_device(options.device) < PLATFORM_COUNT);
+    HOLDS(options.device == -1 || platform_of_device(options.device) < count_platforms());
     tune_options_apply_hooks(&options, &spec);
     parse_size("--size", options.spec);
 }

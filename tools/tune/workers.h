@@ -5,7 +5,7 @@
 #include "tune/process.h"
 
 /// The caller fills the first three members, and zeroes the rest.
-struct crew {
+struct workers {
     const struct tune_options *options;
     const struct spec *spec;
     int32_t device;
@@ -16,27 +16,28 @@ struct crew {
 };
 
 /// Hands the spec and the source to the workers, and gives the answer to `DESCRIBE`. A process has
-/// one crew, which must last as long as it does.
-void crew_open(struct crew *crew, const char *source, struct reply *device);
+/// one `struct workers`, which must last as long as it does.
+void workers_open(struct workers *workers, const char *source, struct reply *device);
 
 /// Passes each result to `take` as soon as it is known. Stops early at an interruption. `count` is
 /// at most `MAX_JOBS`.
-void crew_measure(struct crew *crew, const configuration_t *configurations, size_t count,
-                  void (*take)(void *user, const struct reply *result), void *user);
+void workers_measure(struct workers *workers, const configuration_t *configurations, size_t count,
+                     void (*take)(void *user, const struct reply *result), void *user);
 
 /// Measures one variant again, however long it takes on a busy machine. False at an interruption.
-bool crew_check(struct crew *crew, configuration_t configuration, struct reply *result);
+bool workers_check(struct workers *workers, configuration_t configuration, struct reply *result);
 
 /// Sets `reference_hash`, as the first measurement would. False at an interruption.
-bool crew_study_default(struct crew *crew);
+bool workers_study_default(struct workers *workers);
 
 /// Only builds. A good build's message is the newest file that it read. False at an interruption.
-bool crew_build(struct crew *crew, const configuration_t *configurations, size_t count,
-                struct reply *builds);
+bool workers_build(struct workers *workers, const configuration_t *configurations, size_t count,
+                   struct reply *builds);
 
-/// Removes what that has made.
-void crew_discard(configuration_t configuration);
+/// Removes a built variant's file.
+void workers_discard(configuration_t configuration);
 
 /// `files` is from the origin of the variant that was checked.
-void crew_save(struct crew *crew, configuration_t configuration, uint64_t files, const char *path);
-void crew_close(struct crew *crew);
+void workers_save(struct workers *workers, configuration_t configuration, uint64_t files,
+                  const char *path);
+void workers_close(struct workers *workers);

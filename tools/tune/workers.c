@@ -1,50 +1,52 @@
-#include "tune/crew.h"
+#include "tune/workers.h"
 
+#include "files.h"
+#include "output.h"
 #include "tune/fingerprint.h"
 
 #include <math.h>
-#include <unistd.h>
 
-// What is no variant's run gets the time limit or this, whichever is longer.
-#define PATIENCE_SECONDS 300.0
+// Builds and checks get the time limit or this, whichever is longer.
+#define LONG_LIMIT_SECONDS 300.0
 
 // Drivers and the runtime keep every module, so a worker is replaced now and then.
 enum { REQUESTS_PER_PROCESS = 200 };
 
-static double patience(const struct crew *crew)
+static double long_limit(const struct workers *workers)
 {
-    return fmax(crew->options->time_limit, PATIENCE_SECONDS);
+    return fmax(workers->options->time_limit, LONG_LIMIT_SECONDS);
 }
 
-static void ask(struct crew *crew, struct process *process, enum action action,
+static void ask(struct workers *workers, struct process *process, enum action action,
                 const struct reply *about)
 {
-    struct request request = {action, crew->device, about->configuration, ""};
+    struct request request = {action, workers->device, about->configuration, ""};
     memcpy(request.symbol, about->symbol, NAME_BYTES);
-    process_ask(process, crew->options, &request);
+    process_ask(process, workers->options, &request);
 }
 
-/// For what no variant can make fail. The worker has said why it did. False at an interruption.
-static bool demand(struct crew *crew, enum action action, struct reply *reply)
+/// For requests that do not depend on a variant. A worker that fails has printed its reason. False
+/// at an interruption.
+static bool ask_or_die(struct workers *workers, enum action action, struct reply *reply)
 {
     *reply = (struct reply){0};
-    ask(crew, &crew->runner, action, reply);
-    const enum outcome outcome = process_await(&crew->runner, patience(crew), reply);
+    ask(workers, &workers->runner, action, reply);
+    const enum outcome outcome = process_await(&workers->runner, long_limit(workers), reply);
     if (outcome != ANSWERED && outcome != INTERRUPTED)
         die("the worker process could not start its work: %s", reply->message);
     return outcome == ANSWERED;
 }
 
-static struct crew *open_crew;
+static struct workers *current_workers;
 
-static void close_open_crew(void)
+static void close_current_workers(void)
 {
-    crew_close(open_crew);
+    workers_close(current_workers);
 }
 
-void crew_open(struct crew *crew, const char *source, struct reply *device)
+void workers_open(struct workers *workers, const char *source, struct reply *device)
 {
-    const struct bytes *spec = &crew->spec->document.text;
+    const struct text *spec = &workers->spec->document.text;
     char *path = format_text(SPEC_COPY, scratch_folder());
     write_file(path, spec->data, spec->size);
     free(path);
@@ -52,24 +54,25 @@ void crew_open(struct crew *crew, const char *source, struct reply *device)
     write_file(path, source, strlen(source));
     free(path);
     // The workers and their compilers must be gone before their folder is removed.
-    open_crew = crew;
-    at_death(close_open_crew);
+    current_workers = workers;
+    at_death(close_current_workers);
     struct reply ready;
-    if (!demand(crew, DESCRIBE, device) || !demand(crew, PREPARE, &ready))
+    if (!ask_or_die(workers, DESCRIBE, device) || !ask_or_die(workers, PREPARE, &ready))
         quick_exit(EXIT_SIGNAL_BASE + interruption());
 }
 
-bool crew_build(struct crew *crew, const configuration_t *configurations, size_t count,
-                struct reply *builds)
+bool workers_build(struct workers *workers, const configuration_t *configurations, size_t count,
+                   struct reply *builds)
 {
     for (size_t i = 0; i < count; i++) {
-        if (crew->builders[i].requests >= REQUESTS_PER_PROCESS)
-            process_stop(&crew->builders[i]);
+        if (workers->builders[i].requests >= REQUESTS_PER_PROCESS)
+            process_stop(&workers->builders[i]);
         builds[i] = (struct reply){.configuration = configurations[i]};
-        ask(crew, &crew->builders[i], BUILD, &builds[i]);
+        ask(workers, &workers->builders[i], BUILD, &builds[i]);
     }
     for (size_t i = 0; i < count; i++) {
-        const enum outcome outcome = process_await(&crew->builders[i], patience(crew), &builds[i]);
+        const enum outcome outcome =
+            process_await(&workers->builders[i], long_limit(workers), &builds[i]);
         // A builder exits by itself only for what would stop every variant, as a full disk does.
         if (outcome == EXITED)
             die("the worker process could not build: %s", builds[i].message);
@@ -81,24 +84,24 @@ bool crew_build(struct crew *crew, const configuration_t *configurations, size_t
 }
 
 /// False at an interruption.
-static bool run(struct crew *crew, enum action action, double seconds, const struct reply *build,
-                struct reply *result)
+static bool run(struct workers *workers, enum action action, double seconds,
+                const struct reply *build, struct reply *result)
 {
-    struct process *runner = &crew->runner;
+    struct process *runner = &workers->runner;
     bool tries_again = false;
     enum outcome outcome = ANSWERED;
     do {
-        if (runner->id == 0 && !demand(crew, PREPARE, result))
+        if (runner->id == 0 && !ask_or_die(workers, PREPARE, result))
             return false;
-        const bool was_used = crew->runner_has_run;
-        ask(crew, runner, action, build);
+        const bool was_used = workers->runner_has_run;
+        ask(workers, runner, action, build);
         outcome = process_await(runner, seconds, result);
         if (outcome != ANSWERED)
             result->verdict = outcome == TIMED_OUT ? TIMEOUT : RUNTIME;
-        if (result->verdict == RUNTIME || result->has_strayed ||
+        if (result->verdict == RUNTIME || result->wrote_out_of_bounds ||
             runner->requests >= REQUESTS_PER_PROCESS)
             process_stop(runner);
-        crew->runner_has_run = runner->id != 0;
+        workers->runner_has_run = runner->id != 0;
         // An earlier variant may have damaged the process, and a shortage may pass. Neither must
         // be held against this variant for good.
         const bool may_be_shortage = outcome == EXITED || result->status == ANYDSL_OUT_OF_MEMORY ||
@@ -107,13 +110,13 @@ static bool run(struct crew *crew, enum action action, double seconds, const str
     } while (tries_again);
     if (result->status == ANYDSL_IO_ERROR)
         die("the worker process could not run a variant: %s", result->message);
-    if (result->status == ANYDSL_INVALID_ARTIFACT && crew->spec->platform == ANYDSL_OPENCL)
+    if (result->status == ANYDSL_INVALID_ARTIFACT && workers->spec->platform == ANYDSL_OPENCL)
         die("the driver refuses its own binaries, so tune without CompilerOptions: %s",
             result->message);
     result->configuration = build->configuration;
     result->compile_ms = build->compile_ms;
     result->origin = build->origin;
-    result->origin.reference = crew->reference_hash;
+    result->origin.reference = workers->reference_hash;
     return outcome != INTERRUPTED;
 }
 
@@ -127,10 +130,10 @@ static bool has_outputs(const struct spec *spec)
 
 /// A probe gives the default other data than the spec's. If it cannot take that, the checks do
 /// without. False at an interruption.
-static bool probe(struct crew *crew, enum action action, const struct reply *build)
+static bool probe(struct workers *workers, enum action action, const struct reply *build)
 {
     struct reply result;
-    if (!run(crew, action, patience(crew), build, &result))
+    if (!run(workers, action, long_limit(workers), build, &result))
         return false;
     if (result.verdict == RUNTIME || result.verdict == TIMEOUT)
         note("the default configuration fails on changed %s (%s), so %s",
@@ -141,64 +144,64 @@ static bool probe(struct crew *crew, enum action action, const struct reply *bui
 }
 
 /// False at an interruption.
-static bool study_default(struct crew *crew, const struct reply *build)
+static bool study_default(struct workers *workers, const struct reply *build)
 {
-    const bool is_needed = spec_needs_default(crew->spec);
-    const double seconds = is_needed ? patience(crew) : crew->options->time_limit;
+    const bool is_needed = spec_needs_default(workers->spec);
+    const double seconds = is_needed ? long_limit(workers) : workers->options->time_limit;
     struct reply result = *build;
-    if (build->verdict == CORRECT && !run(crew, REFERENCE, seconds, build, &result))
+    if (build->verdict == CORRECT && !run(workers, REFERENCE, seconds, build, &result))
         return false;
     if (result.verdict != CORRECT && is_needed)
         die("the default configuration (%s) fails, so there is nothing to check others against; "
             "give another Default, or ReferenceArguments\n%s",
-            configuration_text(crew->spec, crew->reference, true), result.message);
+            configuration_text(workers->spec, workers->reference, true), result.message);
     if (is_needed)
-        crew->reference_hash =
-            fingerprint_default(crew->spec, crew->reference, build->origin.files);
-    crew->has_reference = true;
+        workers->reference_hash =
+            fingerprint_default(workers->spec, workers->reference, build->origin.files);
+    workers->has_reference = true;
     return result.verdict != CORRECT ||
-           (probe(crew, PROBE_ROUNDING, build) && probe(crew, PROBE_OUTPUTS, build));
+           (probe(workers, PROBE_ROUNDING, build) && probe(workers, PROBE_OUTPUTS, build));
 }
 
-static void measure(struct crew *crew, const configuration_t *configurations, size_t count,
+static void measure(struct workers *workers, const configuration_t *configurations, size_t count,
                     double seconds, void (*take)(void *user, const struct reply *result),
                     void *user)
 {
     // The default configuration is built along with the first others.
     configuration_t wanted[MAX_JOBS + 1];
     memcpy(wanted, configurations, count * sizeof *wanted);
-    wanted[count] = crew->reference;
+    wanted[count] = workers->reference;
     size_t reference = 0;
-    while (wanted[reference] != crew->reference)
+    while (wanted[reference] != workers->reference)
         reference++;
-    const bool lacks_reference = !crew->has_reference && has_outputs(crew->spec);
+    const bool lacks_reference = !workers->has_reference && has_outputs(workers->spec);
     const size_t build_count = count + (lacks_reference && reference == count);
 
     struct reply *builds = allocate(build_count, sizeof *builds);
-    bool goes_on = crew_build(crew, wanted, build_count, builds) &&
-                   (!lacks_reference || study_default(crew, &builds[reference]));
+    bool goes_on = workers_build(workers, wanted, build_count, builds) &&
+                   (!lacks_reference || study_default(workers, &builds[reference]));
     for (size_t i = 0; goes_on && i < count; i++) {
         struct reply result = builds[i];
-        goes_on = result.verdict != CORRECT || run(crew, MEASURE, seconds, &builds[i], &result);
+        goes_on = result.verdict != CORRECT || run(workers, MEASURE, seconds, &builds[i], &result);
         if (goes_on)
             take(user, &result);
     }
     for (size_t i = 0; i < build_count; i++)
-        crew_discard(wanted[i]);
+        workers_discard(wanted[i]);
     free(builds);
 }
 
-void crew_discard(configuration_t configuration)
+void workers_discard(configuration_t configuration)
 {
     char *variant = format_text(VARIANT_FILE, scratch_folder(), configuration);
-    unlink(variant);
+    remove(variant);
     free(variant);
 }
 
-void crew_measure(struct crew *crew, const configuration_t *configurations, size_t count,
-                  void (*take)(void *user, const struct reply *result), void *user)
+void workers_measure(struct workers *workers, const configuration_t *configurations, size_t count,
+                     void (*take)(void *user, const struct reply *result), void *user)
 {
-    measure(crew, configurations, count, crew->options->time_limit, take, user);
+    measure(workers, configurations, count, workers->options->time_limit, take, user);
 }
 
 static void copy_result(void *user, const struct reply *result)
@@ -206,22 +209,23 @@ static void copy_result(void *user, const struct reply *result)
     *(struct reply *)user = *result;
 }
 
-bool crew_check(struct crew *crew, configuration_t configuration, struct reply *result)
+bool workers_check(struct workers *workers, configuration_t configuration, struct reply *result)
 {
-    measure(crew, &configuration, 1, patience(crew), copy_result, result);
+    measure(workers, &configuration, 1, long_limit(workers), copy_result, result);
     return !interruption();
 }
 
-bool crew_study_default(struct crew *crew)
+bool workers_study_default(struct workers *workers)
 {
-    measure(crew, &crew->reference, 0, 0, copy_result, NULL);
+    measure(workers, &workers->reference, 0, 0, copy_result, NULL);
     return !interruption();
 }
 
-void crew_save(struct crew *crew, configuration_t configuration, uint64_t files, const char *path)
+void workers_save(struct workers *workers, configuration_t configuration, uint64_t files,
+                  const char *path)
 {
     struct reply build;
-    if (!crew_build(crew, &configuration, 1, &build))
+    if (!workers_build(workers, &configuration, 1, &build))
         return;
     if (build.verdict != CORRECT)
         die("cannot build the best variant again: %s", build.message);
@@ -230,25 +234,17 @@ void crew_save(struct crew *crew, configuration_t configuration, uint64_t files,
             "'%s')",
             build.message);
     char *variant = format_text(VARIANT_FILE, scratch_folder(), configuration);
-    const struct bytes artifact = read_file(variant, SIZE_MAX);
-    struct stat info;
-    // A replacement would leave the old variant under the file's other names.
-    if (look_at(path, &info) && info.st_nlink > 1) {
-        write_file(path, artifact.data, artifact.size);
-    } else {
-        FILE *file = open_output(path);
-        fwrite(artifact.data, 1, artifact.size, file);
-        close_output(file, path);
-    }
-    if (strcmp(build.symbol, crew->spec->kernel_name) != 0)
+    const struct text artifact = read_file(variant, SIZE_MAX);
+    write_linked_output(path, artifact.data, artifact.size);
+    if (strcmp(build.symbol, workers->spec->kernel_name) != 0)
         note("in '%s', the kernel has the name %s", path, build.symbol);
     free(artifact.data);
     free(variant);
 }
 
-void crew_close(struct crew *crew)
+void workers_close(struct workers *workers)
 {
-    process_stop(&crew->runner);
-    for (size_t i = 0; i < COUNT_OF(crew->builders); i++)
-        process_stop(&crew->builders[i]);
+    process_stop(&workers->runner);
+    for (size_t i = 0; i < COUNT_OF(workers->builders); i++)
+        process_stop(&workers->builders[i]);
 }

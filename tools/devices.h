@@ -1,0 +1,26 @@
+// The command's names for platforms and devices. The list of platforms is the library's.
+#pragma once
+
+#include "support.h"
+
+enum { DEVICE_INDEX_SHIFT = 4, MAX_PLATFORMS = 1 << DEVICE_INDEX_SHIFT, MAX_DEVICE_INDEX = 127 };
+
+static inline int32_t platform_of_device(int32_t device)
+{
+    return device & (MAX_PLATFORMS - 1);
+}
+
+/// Leaves out the numbers at the end that are only reserved.
+int32_t count_platforms(void);
+
+/// Its name as users type it, such as "opencl".
+const char *platform_word(int32_t platform);
+
+/// The platform that takes a kernel file of this name. Dies if none does.
+int32_t platform_for_file(const char *path);
+
+/// Such as "opencl:1".
+json_t *device_word(int32_t device);
+
+/// Takes "host", "cuda", "opencl:1" and the like, or an id.
+int32_t parse_device(const char *text);
