@@ -13,9 +13,6 @@
 // Larger files are known by their size and times, since reading them would slow a warm start.
 #define MAX_HASHED_BYTES (MIB / 4)
 
-// The state of a file that is not regular, or whose contents do not count, is its kind.
-enum { KIND_SHIFT = 12, LAST_KIND_STATE = FILE_OTHER << KIND_SHIFT };
-
 struct input_entry {
     uint64_t state;
     UT_hash_handle hh;
@@ -69,7 +66,7 @@ static bool read_state(enum input_kind kind, const char *name, int64_t since_ns,
     const int error = os_file_info(path, &info);
     if (error != 0)
         return error == ENOENT || error == ENOTDIR || error == EACCES || error == ENAMETOOLONG;
-    *state = (uint64_t)info.kind << KIND_SHIFT;
+    *state = info.kind; // Unless its contents count.
     return info.kind != FILE_REGULAR || (info.changed_ns <= since_ns &&
                                          (kind == INPUT_PRESENCE || hash_file(path, &info, state)));
 }
@@ -138,7 +135,14 @@ char *inputs_finish(struct inputs *inputs)
     return list.data;
 }
 
-bool inputs_next(const char **list, struct input_line *line)
+struct input_line {
+    enum input_kind kind;
+    uint64_t state; // 0 for a missing file.
+    char path[PATH_MAX];
+};
+
+/// Reads the line at `*list`, and moves on. False at the end.
+static bool read_line(const char **list, struct input_line *line)
 {
     const char *end = strchr(*list, '\n');
     char *path = NULL;
@@ -155,7 +159,7 @@ bool inputs_next(const char **list, struct input_line *line)
 bool inputs_are_current(const char *list)
 {
     struct input_line line;
-    while (list && inputs_next(&list, &line)) {
+    while (list && read_line(&list, &line)) {
         uint64_t state = 0;
         if (!read_state(line.kind, line.path, INT64_MAX, &state) || state != line.state)
             return false;
@@ -167,8 +171,8 @@ void inputs_report(const char *list, void (*observe)(void *user, const char *pat
                    struct text *compiler)
 {
     // The current folder is left out, since a project may move.
-    for (struct input_line line; inputs_next(&list, &line);) {
-        if (line.kind == INPUT_FILE && line.state > LAST_KIND_STATE)
+    for (struct input_line line; read_line(&list, &line);) {
+        if (line.kind == INPUT_FILE && line.state > FILE_OTHER)
             observe(user, line.path);
         else if ((line.kind == INPUT_PROGRAM || line.kind == INPUT_DRY_RUN) && line.state != 0)
             text_printf(compiler, " %" PRIx64, line.state);

@@ -37,16 +37,6 @@ void inputs_add_dry_run(struct inputs *inputs, const char *command, uint64_t has
 /// file has changed since the build began.
 char *inputs_finish(struct inputs *inputs);
 
-/// One line of a list.
-struct input_line {
-    enum input_kind kind;
-    uint64_t state; // 0 for a missing file.
-    char path[PATH_MAX];
-};
-
-/// Reads the line at `*list`, and moves on. False at the end.
-bool inputs_next(const char **list, struct input_line *line);
-
 /// Whether all in a list is as it was. False for NULL. Repeats its dry runs.
 bool inputs_are_current(const char *list);
 

@@ -1,7 +1,6 @@
 // The one path from a kernel file to a binary, through the cache, and from a binary to a module.
 #pragma once
 
-#include "base/diagnostic.h"
 #include "core/module/source.h"
 #include "os/float_mode.h"
 

@@ -4,17 +4,12 @@
 #include "core/device/device.h"
 #include "core/module/module.h"
 
-/// The quick half of `kernel_find`. NULL if it takes `kernel_search`.
-__attribute__((always_inline)) static inline const struct kernel *
-kernel_from_hint(struct device *device, const char *file, const char *name)
+__attribute__((always_inline)) static inline anydsl_status_t
+kernel_find(struct device *device, const char *file, const char *name, const struct kernel **kernel)
 {
     const struct kernel_entry *entry = entry_from_hint(&device->kernels->names, file, name);
-    return entry ? entry->kernel : NULL;
-}
-
-static inline anydsl_status_t kernel_find(struct device *device, const char *file, const char *name,
-                                          const struct kernel **kernel)
-{
-    *kernel = kernel_from_hint(device, file, name);
-    return *kernel ? ANYDSL_OK : kernel_search(device, file, name, kernel);
+    if (!entry)
+        return kernel_search(device, file, name, kernel);
+    *kernel = entry->kernel;
+    return ANYDSL_OK;
 }

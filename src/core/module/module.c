@@ -13,7 +13,8 @@
 
 /// Loaded code, or one function that the program has registered.
 struct module {
-    void *native;
+    struct cache_key key;   // Of its source, or the bytes of its function.
+    _Atomic(void *) native; // Set last. NULL after a failed build, which the next launch repeats.
     anydsl_kernel_t function;
     struct source source; // Keeps its text only if a fused kernel may be made of that.
     const char *diagnostic_id;
@@ -27,7 +28,8 @@ struct kernel_file {
     struct module *current; // NULL until a load succeeds.
     uint64_t version;       // The registry's, when `current` took the name.
     struct module *newest;
-    struct name_index *by_key; // Modules by their source's key, or by their function.
+    struct module *spare;      // Has no key, and is still empty. Or NULL.
+    struct name_index *by_key; // The first module of each key.
     UT_hash_handle hh;
     char name[];
 };
@@ -57,44 +59,37 @@ static struct kernel_file *lock_file(struct kernel_file **files, const char *nam
 
 // ---- Modules. All this runs under the file's lock. ----------------------------------------------
 
-/// `key` points into the module. Where it is NULL, the module will not be used again.
-static anydsl_status_t add_module(struct kernel_file *file, struct module *module, const void *key,
-                                  size_t key_size)
+/// Finds the file's module for a key, or adds an empty one. It is added before any code is loaded,
+/// since a failure after that could not unload it. A NULL key gives the file's spare one.
+static anydsl_status_t find_module(struct kernel_file *file, const void *key, size_t key_size,
+                                   struct module **result)
 {
+    *result = key ? name_index_find(file->by_key, key, key_size) : file->spare;
+    if (*result)
+        return ANYDSL_OK;
+    struct module *module = calloc(1, sizeof *module);
+    if (!module)
+        return fail_memory();
     leaf_lock(&table_lock);
-    module->older = file->newest;
-    file->newest = module;
     const anydsl_status_t status =
-        key ? name_index_add(&file->by_key, key, key_size, module) : ANYDSL_OK;
+        key ? name_index_add(&file->by_key, memcpy(&module->key, key, key_size), key_size, module)
+            : ANYDSL_OK;
+    if (status == ANYDSL_OK) {
+        module->older = file->newest;
+        *result = file->newest = module;
+        file->spare = key ? file->spare : module;
+    }
     leaf_unlock(&table_lock);
+    if (status != ANYDSL_OK)
+        free(module);
     return status;
 }
 
-/// The same source gets the module that it had, unless a file that its build read has changed.
-static struct module *find_reusable(const struct kernel_file *file, const struct source *source)
+/// Variables must start afresh, and a file that the build read may have changed.
+static bool is_reusable(const struct source *source)
 {
-    struct module *module =
-        source->has_key ? name_index_find(file->by_key, &source->key, sizeof source->key) : NULL;
-    return module && (!source_needs_compile(source) || inputs_are_current(module->source.inputs))
-               ? module
-               : NULL;
-}
-
-static anydsl_status_t build_module(struct device *device, struct source *source,
-                                    struct module *module)
-{
-    if (source->is_saved && !(module->diagnostic_id = intern(source->saved.diagnostic_id)))
-        return fail_memory();
-    TRY(build_load(device, source, &module->native));
-    module->source = *source;
-    *source = (struct source){0};
-    // The file may change or go, and a fused kernel must be made of what was loaded.
-    struct code *code = &module->source.code;
-    if (!code->data || code->format->language == LANGUAGE_NONE) {
-        text_free(&module->source.contents);
-        code->data = NULL;
-    }
-    return ANYDSL_OK;
+    return !source->code.has_variables &&
+           (!source_needs_compile(source) || inputs_are_current(source->inputs));
 }
 
 /// Finds or makes the module of a source. A new one takes over what `source` owns.
@@ -102,20 +97,29 @@ static anydsl_status_t load(struct device *device, struct kernel_file *file, str
                             struct module **result)
 {
     TRY(build_identify(device, source));
-    *result = find_reusable(file, source);
-    if (*result)
+    TRY(find_module(file, source->has_key ? &source->key : NULL, sizeof source->key, result));
+    if ((*result)->native && is_reusable(&(*result)->source))
         return device_check(device);
-    struct module *module = calloc(1, sizeof *module);
-    const anydsl_status_t status = module ? build_module(device, source, module) : fail_memory();
-    if (status != ANYDSL_OK) {
-        free(module);
-        return status;
+    if ((*result)->native)
+        TRY(find_module(file, NULL, 0, result));
+
+    struct module *module = *result;
+    module->diagnostic_id = source->is_saved ? intern(source->saved.diagnostic_id) : NULL;
+    if (source->is_saved && !module->diagnostic_id)
+        return fail_memory();
+    void *native = NULL;
+    TRY(build_load(device, source, &native));
+    // The file may change or go, and a fused kernel must be made of what was loaded.
+    if (source->is_saved || source->code.format->language == LANGUAGE_NONE) {
+        text_free(&source->contents);
+        source->code.data = NULL;
     }
-    *result = module;
-    // Variables start afresh whenever a name is registered again.
-    const struct source *kept = &module->source;
-    return add_module(file, module, kept->has_key && !kept->code.has_variables ? &kept->key : NULL,
-                      sizeof kept->key);
+    if (module == file->spare)
+        file->spare = NULL;
+    module->source = *source;
+    *source = (struct source){0};
+    module->native = native;
+    return ANYDSL_OK;
 }
 
 static void make_current(struct kernel_file *file, struct module *module, uint64_t version)
@@ -149,14 +153,9 @@ static anydsl_status_t update(struct device *device, struct kernel_file *file, u
 static anydsl_status_t module_of_function(struct kernel_file *file, anydsl_kernel_t function,
                                           struct module **module)
 {
-    *module = name_index_find(file->by_key, &function, sizeof function);
-    if (*module)
-        return ANYDSL_OK;
-    *module = calloc(1, sizeof **module);
-    if (!*module)
-        return fail_memory();
+    TRY(find_module(file, &function, sizeof function, module));
     (*module)->function = function;
-    return add_module(file, *module, &(*module)->function, sizeof function);
+    return ANYDSL_OK;
 }
 
 static anydsl_status_t look_up(struct device *device, struct module *module, const char *name,
