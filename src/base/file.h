@@ -8,10 +8,6 @@
 /// Appends a regular file of at most `limit` bytes to `contents`. Never blocks on a pipe.
 anydsl_status_t file_read(const char *path, size_t limit, struct text *contents);
 
-/// As `file_read`, from a file that is open.
-anydsl_status_t file_read_open(int descriptor, const char *path, size_t limit,
-                               struct text *contents);
-
 /// The status for an error number of os/file.h, with the message "cannot VERB 'PATH': REASON".
 anydsl_status_t file_status(int error, const char *verb, const char *path);
 
@@ -21,9 +17,6 @@ anydsl_status_t file_replace(const char *path, const void *data, size_t size,
 
 /// Creates or overwrites a file.
 anydsl_status_t file_write(const char *path, const void *data, size_t size);
-
-/// Writes all of `data` to an open file. False, with `errno` set, if that fails.
-bool file_write_all(int descriptor, const void *data, size_t size);
 
 /// Writes a path without allocating, so that a search cannot take a lack of memory for a missing
 /// file. False if it is too long to name any.

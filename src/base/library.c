@@ -1,18 +1,6 @@
 #include "base/library.h"
 
 #include "base/error.h"
-#include "base/fork.h"
-
-#include <dlfcn.h>
-#include <string.h>
-
-void *library_open(const char *name, int flags)
-{
-    const uint32_t hold = fork_block();
-    void *library = KEEPING_FLOAT_MODE(dlopen(name, flags));
-    fork_unblock(hold);
-    return library;
-}
 
 anydsl_status_t library_load(const char *const *names, const struct library_symbol *symbols,
                              size_t symbol_count, void *table)

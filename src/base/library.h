@@ -1,25 +1,9 @@
-// Loading libraries at run time.
+// Loading a driver's library into a table of function pointers.
 #pragma once
 
 #include "os/library.h"
 
 #include <anydsl_runtime.h>
-
-#include <fenv.h>
-
-/// The value of a call that may load libraries, with the thread's floating-point mode put back
-/// after it. A library that was linked with -ffast-math changes that as it is loaded.
-#define KEEPING_FLOAT_MODE(call)                                                                   \
-    __extension__({                                                                                \
-        femode_t kept_mode;                                                                        \
-        fegetmode(&kept_mode);                                                                     \
-        __auto_type kept_result = (call);                                                          \
-        fesetmode(&kept_mode);                                                                     \
-        kept_result;                                                                               \
-    })
-
-/// `dlopen`, during which no other thread forks. Keeps the floating-point mode.
-void *library_open(const char *name, int flags);
 
 /// One entry of a table of function pointers.
 struct library_symbol {

@@ -9,7 +9,6 @@
 #include <time.h>
 
 typedef int os_file_t;
-typedef femode_t float_mode_t;
 
 // Zero is the initial state of these, in glibc and in musl.
 struct mutex {
@@ -47,10 +46,15 @@ static inline void cpu_relax(void)
 }
 
 #ifdef __x86_64__
+typedef struct {
+    uint16_t x87;
+    uint32_t sse;
+} float_mode_t;
+
 // fegetmode and fesetmode are in libm, which would add a third to the time that loading takes.
 static inline void float_mode_read(float_mode_t *mode)
 {
-    __asm__ volatile("fnstcw %0; stmxcsr %1" : "=m"(mode->__control_word), "=m"(mode->__mxcsr));
+    __asm__ volatile("fnstcw %0; stmxcsr %1" : "=m"(mode->x87), "=m"(mode->sse));
 }
 
 static inline void float_mode_enter(const float_mode_t *mode)
@@ -59,13 +63,15 @@ static inline void float_mode_enter(const float_mode_t *mode)
     float_mode_t own;
     float_mode_read(&own);
     // Writing either register is slow.
-    if (own.__control_word != mode->__control_word)
-        __asm__ volatile("fldcw %0" : : "m"(mode->__control_word) : "memory");
-    const unsigned sse = (own.__mxcsr & exception_flags) | (mode->__mxcsr & ~exception_flags);
-    if (sse != own.__mxcsr)
+    if (own.x87 != mode->x87)
+        __asm__ volatile("fldcw %0" : : "m"(mode->x87) : "memory");
+    const unsigned sse = (own.sse & exception_flags) | (mode->sse & ~exception_flags);
+    if (sse != own.sse)
         __asm__ volatile("ldmxcsr %0" : : "m"(sse) : "memory");
 }
 #else
+typedef femode_t float_mode_t;
+
 static inline void float_mode_read(float_mode_t *mode)
 {
     fegetmode(mode);

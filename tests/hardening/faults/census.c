@@ -1,6 +1,6 @@
 #include "hardening/faults/census.h"
 
-#include "base/clock.h"
+#include "os/clock.h"
 
 #include <dirent.h>
 #include <fcntl.h>

@@ -11,7 +11,6 @@
 #include <locale.h>
 #include <pthread.h>
 #include <sched.h>
-#include <search.h>
 #include <spawn.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -146,10 +145,6 @@ WRAP(munmap, int, void *address, size_t size)
     return munmap(address, size);
 }
 
-REFUSABLE(mprotect, int, (void *address, size_t size, int access), (address, size, access),
-          FAULT_MEMORY, ENOMEM, -1)
-REFUSABLE(tsearch, void *, (const void *key, void **tree, comparison_fn_t compare),
-          (key, tree, compare), FAULT_MEMORY, ENOMEM, NULL)
 REFUSABLE(pthread_getattr_np, int, (pthread_t thread, pthread_attr_t *attributes),
           (thread, attributes), FAULT_MEMORY, ENOMEM, ENOMEM)
 

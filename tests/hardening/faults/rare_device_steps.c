@@ -2,8 +2,8 @@
 #include "hardening/faults/census.h"
 #include "hardening/faults/step.h"
 
-#include "base/clock.h"
 #include "base/numbers.h"
+#include "os/clock.h"
 
 #include <dlfcn.h>
 

@@ -3,8 +3,8 @@
 // a whole launch runs on one stack.
 #include "platforms/simulators/common/execute.h"
 
-#include "base/clock.h"
 #include "base/numbers.h"
+#include "os/clock.h"
 #include "platforms/simulators/common/kernel.h"
 
 #include <stdlib.h>

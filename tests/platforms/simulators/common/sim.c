@@ -1,6 +1,6 @@
 #include "platforms/simulators/common/sim.h"
 
-#include "base/clock.h"
+#include "os/clock.h"
 
 #include <signal.h>
 #include <stdarg.h>

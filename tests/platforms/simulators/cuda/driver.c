@@ -1,8 +1,8 @@
 // Starting and stopping, handles, messages and the tests' controls.
 #include "platforms/simulators/cuda/state.h"
 
-#include "base/clock.h"
 #include "base/numbers.h"
+#include "os/clock.h"
 
 #include <stdlib.h>
 #include <uthash.h>

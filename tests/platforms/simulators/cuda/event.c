@@ -1,6 +1,6 @@
 #include "platforms/simulators/cuda/state.h"
 
-#include "base/clock.h"
+#include "os/clock.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 // Streams, each with a thread that runs its commands.
 #include "platforms/simulators/cuda/state.h"
 
-#include "base/clock.h"
+#include "os/clock.h"
 
 #include <stdlib.h>
 #include <utlist.h>

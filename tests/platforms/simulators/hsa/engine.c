@@ -1,5 +1,5 @@
 // When packet processors and copy engines may go on.
-#include "base/clock.h"
+#include "os/clock.h"
 #include "platforms/simulators/hsa/rocr.h"
 
 // An engine that waits for a signal looks this often whether it was stopped.

@@ -1,7 +1,7 @@
 // Queues and their packet processors. A processor reads the ring only up to the highest doorbell,
 // stops at an invalid packet, frees each slot before it runs the packet, and reads arguments last.
-#include "base/clock.h"
 #include "base/numbers.h"
+#include "os/clock.h"
 #include "platforms/simulators/hsa/rocr.h"
 
 #define XXH_INLINE_ALL

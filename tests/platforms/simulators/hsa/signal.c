@@ -1,6 +1,6 @@
 // Signals, their timestamps and their handlers. A handle is never used again.
-#include "base/clock.h"
 #include "base/numbers.h"
+#include "os/clock.h"
 #include "platforms/simulators/hsa/rocr.h"
 
 #include <stdlib.h>

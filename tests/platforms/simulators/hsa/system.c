@@ -1,5 +1,5 @@
 // Starting up, agents, and the controls.
-#include "base/clock.h"
+#include "os/clock.h"
 #include "platforms/simulators/hsa/rocr.h"
 
 #include <stdio.h>

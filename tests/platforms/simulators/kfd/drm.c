@@ -1,6 +1,6 @@
 // What ROCr calls of libdrm: a GPU's name and clock, and mappings at an address of the user's.
 // A device's handle is its GPU id.
-#include "base/clock.h"
+#include "os/clock.h"
 #include "platforms/simulators/kfd/kfd.h"
 
 #include <errno.h>

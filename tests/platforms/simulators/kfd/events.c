@@ -1,6 +1,6 @@
 // Events, on which ROCr sleeps. An event's age counts how often it was set, so that a waiter who
 // comes late can tell that it missed something.
-#include "base/clock.h"
+#include "os/clock.h"
 #include "platforms/simulators/kfd/kfd.h"
 
 #include <errno.h>

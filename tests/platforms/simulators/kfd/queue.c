@@ -1,5 +1,5 @@
 // What compute queues and copy queues have in common.
-#include "base/clock.h"
+#include "os/clock.h"
 #include "platforms/simulators/kfd/kfd.h"
 
 #include <errno.h>

@@ -1,5 +1,5 @@
 // The ioctls of /dev/kfd.
-#include "base/clock.h"
+#include "os/clock.h"
 #include "platforms/simulators/kfd/kfd.h"
 
 #include <errno.h>
