@@ -10,6 +10,9 @@
 // Signals have the ids below the limit, which are also their slots in ROCr's event page.
 enum { MAX_EVENTS = 2 * KFD_SIGNAL_EVENT_LIMIT };
 
+// What the kernel calls KFD_MMAP_TYPE_EVENTS.
+#define EVENT_PAGE_OFFSET (UINT64_C(2) << 62)
+
 static struct event {
     bool exists, resets_itself, is_set;
     uint32_t type, waiters;
@@ -40,6 +43,9 @@ int create_event(struct kfd_ioctl_create_event_args *request)
                                 .age = 1};
     request->event_id = request->event_trigger_data = id;
     request->event_slot_index = is_signal ? id : 0;
+    // Without this, ROCr gives the signal no mailbox, and the GPU never interrupts for it.
+    if (is_signal)
+        request->event_page_offset = EVENT_PAGE_OFFSET;
     return 0;
 }
 
