@@ -11,6 +11,7 @@
 #include "features/fusion/opencl_writer.h"
 #include "features/fusion/reason.h"
 #include "features/fusion/writer.h"
+#include "features/fusion/zones.h"
 #include "os/libc.h"
 #include "platforms/cpu/stages.h"
 #include "platforms/table.h"
@@ -26,6 +27,34 @@ static const struct dialect *const dialects[] = {
     [LANGUAGE_OPENCL_C] = &opencl_dialect, [LANGUAGE_CUDA] = &cuda_dialect};
 
 // ---- Grouping -----------------------------------------------------------------------------------
+
+struct grouper {
+    const struct device *device;
+    struct stage *const *stages;
+    struct checked_file *files;
+    uint32_t first, next; // The latest group has the stages from `first` up to `next`.
+    size_t parameter_bytes;
+    struct zones zones;
+};
+
+struct grouper *grouper_create(const struct device *device, struct stage *const *stages)
+{
+    struct grouper *grouper = malloc(sizeof *grouper);
+    if (grouper) {
+        // The zones are large, and need no zeros.
+        memset(grouper, 0, offsetof(struct grouper, zones));
+        grouper->device = device;
+        grouper->stages = stages;
+    }
+    return grouper;
+}
+
+void grouper_free(struct grouper *grouper)
+{
+    if (grouper)
+        checked_files_free(grouper->files);
+    free(grouper);
+}
 
 /// Fusion changes the order of the stages' blocks, so they must share nothing but their buffers.
 static anydsl_status_t check_host_kernel(const struct kernel *kernel)
@@ -52,9 +81,9 @@ static anydsl_status_t fail_without_source(const struct device *device, const st
 }
 
 /// Whether the stage can be in any group.
-static anydsl_status_t check_stage(const struct device *device, const struct stage *stage,
-                                   struct checked_file **files)
+static anydsl_status_t check_stage(struct grouper *grouper, const struct stage *stage)
 {
+    const struct device *device = grouper->device;
     if (stage->why_alone)
         return fail(ANYDSL_UNSUPPORTED, "%s", stage->why_alone);
     const struct kernel *kernel = stage_kernel(stage);
@@ -65,36 +94,51 @@ static anydsl_status_t check_stage(const struct device *device, const struct sta
     if (stage_launch(stage)->shared_bytes > 0 || kernel->info.static_shared_bytes > 0)
         return fail(ANYDSL_UNSUPPORTED, "kernel '%s' uses local (shared) memory", kernel->name);
     struct function function;
-    return stage_check(files, dialects[kernel->source->format->language], kernel->source,
+    return stage_check(&grouper->files, dialects[kernel->source->format->language], kernel->source,
                        kernel->name, &function);
 }
 
-anydsl_status_t fusion_check(const struct device *device, struct stage *const *stages,
-                             uint32_t first, uint32_t index, struct checked_file **files)
+static anydsl_status_t join(struct grouper *grouper)
 {
+    struct stage *const *stages = grouper->stages;
+    const uint32_t first = grouper->first;
+    const uint32_t index = grouper->next;
     const struct stage *later = stages[index];
-    TRY(check_stage(device, later, files));
+    TRY(check_stage(grouper, later));
     if (index == first)
         return ANYDSL_OK;
-    const anydsl_status_t status =
-        index == first + 1 ? check_stage(device, stages[first], files) : ANYDSL_OK;
-    if (status != ANYDSL_OK)
-        return fail(status, "launch %u runs alone: %s", first, error_message());
-
-    size_t parameter_bytes = later->parameter_bytes;
-    for (uint32_t i = index; i-- > first;) {
+    if (index == first + 1) {
+        const anydsl_status_t status = check_stage(grouper, stages[first]);
+        if (status != ANYDSL_OK)
+            return fail(status, "launch %u runs alone: %s", first, error_message());
+        grouper->parameter_bytes = stages[first]->parameter_bytes;
+        zones_clear(&grouper->zones);
+        zones_add(&grouper->zones, &stages[first]->pattern);
+    }
+    // A group has one grid, block and order. So if memory is no obstacle, its last stands for all.
+    const uint32_t oldest = zones_add(&grouper->zones, &later->pattern) ? first : index - 1;
+    for (uint32_t i = index; i-- > oldest;) {
         const struct conflict conflict = fusion_conflict(&stages[i]->pattern, &later->pattern);
         if (conflict.kind != CONFLICT_NONE)
             return fail_conflict(conflict, &stages[i]->pattern, i, &later->pattern);
-        parameter_bytes += stages[i]->parameter_bytes;
     }
     if (index - first == MAX_STAGES)
         return fail(ANYDSL_UNSUPPORTED, "the group before it is full with %d launches", MAX_STAGES);
-    if (stage_kernel(later)->source && parameter_bytes > MAX_PARAMETER_BYTES)
+    grouper->parameter_bytes += later->parameter_bytes;
+    if (stage_kernel(later)->source && grouper->parameter_bytes > MAX_PARAMETER_BYTES)
         return fail(ANYDSL_UNSUPPORTED,
                     "with it, the fused kernel's parameters would exceed %d bytes",
                     MAX_PARAMETER_BYTES);
     return ANYDSL_OK;
+}
+
+anydsl_status_t grouper_next(struct grouper *grouper)
+{
+    const anydsl_status_t status = join(grouper);
+    if (status != ANYDSL_OK)
+        grouper->first = grouper->next;
+    grouper->next++;
+    return status;
 }
 
 // ---- Fusing -------------------------------------------------------------------------------------

@@ -6,7 +6,7 @@
 
 #define FUSED_KERNEL_NAME "anydsl_fused"
 
-enum { MAX_STAGES = 32 }; // Each further launch is compared with all of its group.
+enum { MAX_STAGES = 256 }; // Bounds the time that grouping and compiling take.
 
 struct writer_stage {
     const struct launch *launch;

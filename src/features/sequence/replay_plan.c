@@ -88,12 +88,12 @@ static anydsl_status_t add_fused(struct replay_plan *plan, struct stage *const *
 }
 
 static anydsl_status_t add_groups(struct replay_plan *plan, struct stage *const *stages, bool fuse,
-                                  struct checked_file **files)
+                                  struct grouper *grouper)
 {
     uint32_t first = 0;
     for (uint32_t i = 0; i < plan->launch_count; i++) {
         const anydsl_status_t status =
-            fuse ? fusion_check(plan->device, stages, first, i, files)
+            fuse ? grouper_next(grouper)
                  : fail(ANYDSL_UNSUPPORTED, "fusion is turned off by ANYDSL_FUSION");
         if (status == ANYDSL_OK)
             continue;
@@ -155,11 +155,11 @@ anydsl_status_t replay_plan_create(struct device *device, struct stage *const *s
                                  .verdicts = calloc(slots, sizeof *plan->verdicts),
                                  .groups = calloc(slots, sizeof *plan->groups),
                                  .uses = calloc(max_u64(use_count, 1), sizeof *plan->uses)};
-    struct checked_file *files = NULL;
-    anydsl_status_t status = plan->verdicts && plan->groups && plan->uses
-                                 ? add_groups(plan, stages, fuse, &files)
+    struct grouper *grouper = grouper_create(device, stages);
+    anydsl_status_t status = plan->verdicts && plan->groups && plan->uses && grouper
+                                 ? add_groups(plan, stages, fuse, grouper)
                                  : fail_memory();
-    checked_files_free(files);
+    grouper_free(grouper);
     if (status == ANYDSL_OK)
         status = add_graph(plan);
     if (status == ANYDSL_OK)

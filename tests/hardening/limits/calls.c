@@ -170,9 +170,9 @@ static uint32_t last_group(uint32_t launches, uint32_t count, uint32_t ranges, c
 START_TEST(fused_groups)
 {
     const char *why = NULL;
-    ck_assert_uint_eq(last_group(32, 2000, 1, &why), 0);
-    ck_assert_uint_eq(last_group(33, 1, 1, &why), 1);
-    ck_assert_ptr_nonnull(strstr(why, "full with 32 launches"));
+    ck_assert_uint_eq(last_group(256, 2000, 1, &why), 0);
+    ck_assert_uint_eq(last_group(257, 1, 1, &why), 1);
+    ck_assert_ptr_nonnull(strstr(why, "full with 256 launches"));
     ck_assert_uint_eq(last_group(2, 4096, 4096, &why), 0);
     ck_assert_uint_eq(last_group(2, 4097, 4097, &why), 1);
     ck_assert_ptr_nonnull(strstr(why, "more than 4096 different accesses"));

@@ -1,6 +1,6 @@
-// Planning takes two shortcuts. Each is compared with the long way on random cases.
-#include "features/fusion/rule.h"
+// Planning takes three shortcuts. Each is compared with the long way on random cases.
 #include "features/fusion/stage_check.h"
+#include "features/fusion/zones.h"
 #include "unit/growth/growth.h"
 
 #include <stdio.h>
@@ -59,6 +59,44 @@ START_TEST(sorted_accesses_give_the_first_hazard_of_all_pairs)
         hazards += pair < pairs;
     }
     ck_assert(hazards > ROUNDS / 4 && hazards < ROUNDS * 3 / 4);
+}
+END_TEST
+
+START_TEST(zones_miss_no_hazard_and_clear_most_other_accesses)
+{
+    enum { GROUPS = 3000, LAUNCHES = 12 };
+    static struct zones zones;
+    int hazards = 0;
+    int doubts = 0;
+    for (int group = 0; group < GROUPS; group++) {
+        struct footprint all[LAUNCHES];
+        zones_clear(&zones);
+        for (int i = 0; i < LAUNCHES; i++) {
+            all[i] = random_footprint(0);
+            struct pattern later = {.count = 1, .footprints = &all[i]};
+            pattern_prepare(&later);
+            bool expected = false;
+            for (int earlier = 0; earlier < i; earlier++)
+                expected |= is_hazard(&all[earlier], &all[i]);
+            const bool doubted = zones_add(&zones, &later);
+            if (expected && !doubted)
+                ck_abort_msg("launch %d of group %d", i, group);
+            hazards += expected;
+            doubts += doubted;
+        }
+    }
+    ck_assert(hazards > GROUPS && doubts < 2 * hazards);
+}
+END_TEST
+
+START_TEST(full_zones_doubt_every_access)
+{
+    static struct zones zones;
+    for (uint64_t i = 0; i < MAX_ZONES + 2; i++) {
+        struct footprint next = {.start = i, .end = i + 1, .writes = true};
+        ck_assert(zones_add(&zones, &(struct pattern){.count = 1, .footprints = &next}) ==
+                  (i >= MAX_ZONES));
+    }
 }
 END_TEST
 
@@ -131,5 +169,7 @@ END_TEST
 void add_fusion_tests(TCase *topic)
 {
     tcase_add_test(topic, sorted_accesses_give_the_first_hazard_of_all_pairs);
+    tcase_add_test(topic, zones_miss_no_hazard_and_clear_most_other_accesses);
+    tcase_add_test(topic, full_zones_doubt_every_access);
     tcase_add_test(topic, kernel_is_refused_for_the_first_obstacle_that_it_needs);
 }

@@ -146,8 +146,10 @@ START_TEST(long_chains_are_cut_into_groups)
     anydsl_sequence_t sequence = new_sequence();
     for (int i = 0; i < LAUNCHES; i++)
         append_affine(sequence, data, 1, 1);
-    assert_group(sequence, 511, 15, NULL);
-    assert_group(sequence, 512, 16, "full");
+    if (device == ANYDSL_HOST)
+        assert_group(sequence, 512, 2, "full");
+    else
+        assert_group(sequence, 42, 1, "parameters would exceed");
     assert_ok(anydsl_enqueue_sequence(device, sequence));
     assert_buffer(device, data, 1, LAUNCHES);
 }

@@ -131,32 +131,6 @@ START_TEST(a_fused_kernel_that_fails_to_build_runs_unfused)
 }
 END_TEST
 
-START_TEST(a_group_ends_at_the_limit_on_parameters)
-{
-    enum { VALUES = 7, LAUNCHES = 17 }; // With its pointer, a launch takes 64 of the 1,024 bytes.
-#define WIDE "int *d, int a, int b, int c, int e, int f, int g, int h)"
-    const bool cuda = device == ANYDSL_CUDA;
-    const char *file = cuda ? "wide.cu" : "wide.cl";
-    const char *source = cuda ? "extern \"C\" __global__ void wide(" WIDE
-                                "{ d[blockIdx.x * blockDim.x + threadIdx.x] += h; }"
-                              : "kernel void wide(global " WIDE "{ d[get_global_id(0)] += h; }";
-    assert_ok(anydsl_register_file(file, source, strlen(source)));
-    void *data = new_buffer(device);
-    anydsl_sequence_t sequence = new_sequence();
-    struct call call;
-    call_init(&call, file, "wide");
-    call_add_pointer(&call, data);
-    for (uint32_t i = 1; i <= VALUES; i++)
-        call_add_u32(&call, i);
-    for (int i = 0; i < LAUNCHES; i++)
-        append_in_place(sequence, &call);
-    assert_group(sequence, LAUNCHES - 2, 0, NULL);
-    assert_group(sequence, LAUNCHES - 1, 1, "parameters would exceed");
-    assert_ok(anydsl_enqueue_sequence(device, sequence));
-    assert_buffer(device, data, 1, VALUES * LAUNCHES);
-}
-END_TEST
-
 /// Registers a program of the AnyDSL compiler as `stem` and the device's extension.
 static void register_program(const char *stem, char *file, size_t capacity)
 {
@@ -249,7 +223,6 @@ void add_source_tests(TCase *topic)
         tcase_add_test(topic, blanks_after_the_backslash_of_a_macro);
     tcase_add_test(topic, a_binary_runs_unfused);
     tcase_add_test(topic, a_fused_kernel_that_fails_to_build_runs_unfused);
-    tcase_add_test(topic, a_group_ends_at_the_limit_on_parameters);
     tcase_add_test(topic, the_compilers_output_fuses_as_it_was_loaded);
     if (getenv("TEST_SIMULATED_CUDA"))
         tcase_add_test(topic, fused_ptx_has_calls_and_no_cached_loads);
