@@ -13,6 +13,7 @@ struct handler {
 
 static struct leaf_lock handler_lock;
 static struct handler handler;
+static _Thread_local anydsl_status_t *catcher; // That of `anydsl_catch_errors`, or NULL.
 
 void report_publish(const char *call, int64_t dev, anydsl_status_t status)
 {
@@ -31,8 +32,8 @@ void report_publish(const char *call, int64_t dev, anydsl_status_t status)
 void report_to_handler(const char *call, int64_t dev, anydsl_status_t status, bool fatal)
 {
     report_publish(call, dev, status);
-    if (error_catcher) {
-        *error_catcher = status;
+    if (catcher) {
+        *catcher = status;
         return;
     }
     leaf_lock(&handler_lock);
@@ -62,7 +63,7 @@ void anydsl_set_error_handler(void (*function)(anydsl_status_t, const char *, vo
 
 anydsl_status_t *anydsl_catch_errors(anydsl_status_t *status)
 {
-    anydsl_status_t *replaced = error_catcher;
-    error_catcher = status;
+    anydsl_status_t *replaced = catcher;
+    catcher = status;
     return replaced;
 }

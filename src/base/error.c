@@ -27,8 +27,6 @@ static struct failure bare_failures[ANYDSL_IO_ERROR + 1];
 
 static _Thread_local struct messages messages;
 
-_Thread_local anydsl_status_t *error_catcher;
-
 static void replace(char **slot, char *message)
 {
     if (*slot != no_memory_message)
@@ -49,15 +47,6 @@ static bool free_at_thread_end(void)
 {
     static struct thread_key key;
     return thread_key_set(&key, free_messages, &messages) != ENOMEM;
-}
-
-void error_state_swap(struct error_state *other)
-{
-    const struct error_state own = {messages.current, messages.published, error_catcher};
-    messages = (struct messages){other->current, other->published};
-    error_catcher = other->catcher;
-    *other = own;
-    free_at_thread_end();
 }
 
 void error_set(const char *format, ...)

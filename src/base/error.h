@@ -29,17 +29,6 @@ const char *error_message(void);
 const char *error_publish(void);
 const char *error_published(void);
 
-/// Where `anydsl_catch_errors` wants this thread's failures, or NULL.
-extern _Thread_local anydsl_status_t *error_catcher;
-
-struct error_state {
-    char *current, *published;
-    anydsl_status_t *catcher;
-};
-
-/// Exchanges this thread's messages and catcher with `other`, for work that moves between threads.
-void error_state_swap(struct error_state *other);
-
 /// Prints one line to standard error, for trouble that fails no call.
 PRINTF_LIKE(1) void warn(const char *format, ...);
 

@@ -35,9 +35,11 @@ anydsl_status_t text_status(const struct text *text);
 void text_free(struct text *text);
 
 /// Loops over a text that is a list of strings, each with its NUL.
+// NOLINTBEGIN(bugprone-macro-parentheses): `name` is declared here.
 #define FOR_EACH_STRING(name, list)                                                                \
     for (const char *name = (list)->data; name && name < (list)->data + (list)->size;              \
          name += strlen(name) + 1)
+// NOLINTEND(bugprone-macro-parentheses)
 
 static inline bool text_starts_with(const char *string, const char *start)
 {

@@ -3,15 +3,11 @@
 
 #include <stdatomic.h>
 #include <stdbool.h>
-#include <stddef.h>
 #include <stdint.h>
 
 /// Starts a detached thread with a default-sized stack. It blocks asynchronous signals, which are
 /// meant for the program's own threads. `name` has at most 15 characters.
 int os_thread_start(const char *name, void *(*run)(void *), void *argument);
-
-/// Runs a function on a new thread like that, with a stack of this size, and waits for it.
-int os_thread_run(size_t stack_bytes, void *(*run)(void *), void *argument);
 
 enum { NO_THREAD = 0 };
 
@@ -28,9 +24,6 @@ uint32_t thread_system_id(void);
 
 bool thread_is_main(void);
 void thread_yield(void);
-
-/// The size of this thread's stack, and its lowest address. Zeros where the system does not tell.
-size_t thread_stack(uintptr_t *lowest);
 
 /// Calls `run` and then `clean_up`, even if `run` ends the thread.
 void thread_run_with_cleanup(void (*run)(void *), void (*clean_up)(void *), void *context);

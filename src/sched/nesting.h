@@ -1,9 +1,9 @@
 // Keeps loops and graphs that nest too deep from overflowing their thread's stack.
 //
 // Nobody can tell whether the last levels of a nest would still fit, and reporting an error takes
-// stack too. So near the stack's end the nest goes on in a fresh thread, while the first one waits,
-// and is refused near the end of that thread's stack. A stack that the program has made itself, as
-// for a coroutine, has no known end and is left alone.
+// stack too. So near the stack's end the nest goes on in a spare stack, on the same thread, and
+// is refused near the end of that one. A stack that the program has made itself, as for a
+// coroutine, has no known end and is left alone.
 #pragma once
 
 #include <anydsl_runtime.h>
@@ -19,7 +19,7 @@ extern _Thread_local struct nesting {
     uint32_t levels;   // Started on this thread, and not finished.
     uint32_t headroom; // 0 until the stack has been looked up.
     uintptr_t lowest;  // Of the stack, which grows downwards.
-    bool continues_a_nest;
+    bool is_on_spare;
 } thread_nesting;
 
 /// A sanitizer may keep variables elsewhere, but not the frame.

@@ -40,8 +40,7 @@ bool thread_is_alive(uint64_t id)
     return kill((pid_t)(uint32_t)id, 0) == 0 || errno != ESRCH;
 }
 
-static int create(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *),
-                  void *argument)
+int os_thread_start(const char *name, void *(*run)(void *), void *argument)
 {
     // Blocking a signal that the thread itself raises would bypass the program's handler.
     static const int synchronous[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS, SIGPROF};
@@ -51,33 +50,15 @@ static int create(pthread_t *thread, const pthread_attr_t *attributes, void *(*r
     for (size_t i = 0; i < sizeof synchronous / sizeof *synchronous; i++)
         sigdelset(&blocked, synchronous[i]);
 
-    pthread_sigmask(SIG_BLOCK, &blocked, &original);
-    int error = pthread_create(thread, attributes, run, argument);
-    pthread_sigmask(SIG_SETMASK, &original, NULL);
-    return error;
-}
-
-int os_thread_start(const char *name, void *(*run)(void *), void *argument)
-{
     pthread_t thread;
-    const int error = create(&thread, NULL, run, argument);
+    pthread_sigmask(SIG_BLOCK, &blocked, &original);
+    int error = pthread_create(&thread, NULL, run, argument);
+    pthread_sigmask(SIG_SETMASK, &original, NULL);
     if (error != 0)
         return error;
     pthread_setname_np(thread, name);
     pthread_detach(thread);
     return 0;
-}
-
-int os_thread_run(size_t stack_bytes, void *(*run)(void *), void *argument)
-{
-    pthread_t thread;
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    int error = pthread_attr_setstacksize(&attributes, stack_bytes);
-    if (error == 0)
-        error = create(&thread, &attributes, run, argument);
-    pthread_attr_destroy(&attributes);
-    return error == 0 ? pthread_join(thread, NULL) : error;
 }
 
 uint32_t thread_system_id(void)
@@ -93,19 +74,6 @@ bool thread_is_main(void)
 void thread_yield(void)
 {
     sched_yield();
-}
-
-size_t thread_stack(uintptr_t *lowest)
-{
-    pthread_attr_t attributes;
-    void *address = NULL;
-    size_t size = 0;
-    if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
-        pthread_attr_getstack(&attributes, &address, &size);
-        pthread_attr_destroy(&attributes);
-    }
-    *lowest = (uintptr_t)address;
-    return size;
 }
 
 void thread_run_with_cleanup(void (*run)(void *), void (*clean_up)(void *), void *context)

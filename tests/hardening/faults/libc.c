@@ -145,6 +145,8 @@ WRAP(munmap, int, void *address, size_t size)
     return munmap(address, size);
 }
 
+REFUSABLE(mprotect, int, (void *address, size_t size, int access), (address, size, access),
+          FAULT_MEMORY, ENOMEM, -1)
 REFUSABLE(pthread_getattr_np, int, (pthread_t thread, pthread_attr_t *attributes),
           (thread, attributes), FAULT_MEMORY, ENOMEM, ENOMEM)
 

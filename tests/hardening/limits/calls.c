@@ -220,11 +220,9 @@ START_TEST(loops_nest_until_the_stack_ends)
     const rlim_t stack_bytes = (rlim_t)8 * MIB;
     ck_assert_int_eq(setrlimit(RLIMIT_STACK, &(struct rlimit){stack_bytes, stack_bytes}), 0);
     if (_i == 1)
-        allow_only(10); // Enough for the stack, but not for another thread.
-    anydsl_status_t status = ANYDSL_OK;
-    anydsl_catch_errors(&status);
+        allow_only(10); // Enough for the stack, but not for a spare.
     anydsl_parallel_for(0, 0, 2, (void *)INTPTR_MAX, (void *)nest);
-    assert_fails(status, ANYDSL_OUT_OF_MEMORY, "nested too deep");
+    assert_fails(take_error(), ANYDSL_OUT_OF_MEMORY, "nested too deep");
     ck_assert_uint_ge(runs, 10000);
 }
 END_TEST

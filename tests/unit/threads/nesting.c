@@ -128,6 +128,30 @@ START_TEST(the_thread_that_started_a_nest_catches_its_refusal)
 }
 END_TEST
 
+static _Thread_local int levels_on_this_thread;
+
+static bool count_on_this_thread(void)
+{
+    levels_on_this_thread++;
+    return true;
+}
+
+static void *nest_and_count(void *unused)
+{
+    descend();
+    ck_assert_int_eq(nest.refusals, 1);
+    ck_assert_int_eq(levels_on_this_thread, nest.levels);
+    return unused;
+}
+
+START_TEST(the_deepest_level_has_its_threads_variables)
+{
+    prepare(_i, KIB, 1);
+    nest.goes_on = count_on_this_thread;
+    run_on_thread(SMALL_STACK, nest_and_count);
+}
+END_TEST
+
 static void nest_with_default_handler(void)
 {
     prepare(LOOP, KIB, 2);
@@ -271,6 +295,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, the_smallest_stack_has_its_refusal);
     tcase_add_loop_test(tests, large_frames_do_not_step_over_the_end, 0, 5);
     tcase_add_loop_test(tests, the_thread_that_started_a_nest_catches_its_refusal, 0, KINDS);
+    tcase_add_loop_test(tests, the_deepest_level_has_its_threads_variables, 0, KINDS);
     tcase_add_test(tests, the_default_handler_has_room_to_print);
     tcase_add_loop_test(tests, a_nest_may_use_its_whole_stack, 0, KINDS);
     tcase_add_loop_test(tests, the_main_thread_follows_its_limit, 0, 2);
