@@ -10,4 +10,3 @@ endif()
 include_directories(SYSTEM ${XXHASH_INCLUDE_DIR} ${UTHASH_INCLUDE_DIR})
 
 find_path(OPENCL_INCLUDE_DIR CL/cl.h)
-find_path(DLPACK_INCLUDE_DIR dlpack/dlpack.h)

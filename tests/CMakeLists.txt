@@ -48,6 +48,7 @@ endfunction()
 set(RUNTIME_TEST_CACHE ${PROJECT_BINARY_DIR}/cache CACHE PATH "Where tests keep compiled kernels")
 
 find_library(OPENCL_LOADER libOpenCL.so.1)
+find_path(DLPACK_INCLUDE_DIR dlpack/dlpack.h)
 
 include(${PROJECT_SOURCE_DIR}/cmake/programs.cmake)
 include(${PROJECT_SOURCE_DIR}/cmake/simulators.cmake)
