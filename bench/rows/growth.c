@@ -262,7 +262,7 @@ static uint64_t plan_group(size_t count)
     const uint64_t start = bench_now_ns();
     REQUIRE_OK(anydsl_explain_sequence(sequence, (uint32_t)count - 1, &group, NULL));
     const uint64_t ns = bench_now_ns() - start;
-    REQUIRE(group == (count - 1) / 32); // A group has at most 32 launches.
+    REQUIRE(group == 0);
     REQUIRE_OK(anydsl_destroy_sequence(sequence));
     return ns;
 }
@@ -355,7 +355,7 @@ static const struct row rows[] = {
                10),
     GROWTH_ROW("iterations", "A run of a benchmark with 1,000", time_iterations, 100),
     GROWTH_ROW("sequence", "Record, fuse and replay one of 10,000 launches", record_launches, 1000),
-    GROWTH_ROW("group", "Plan one of 250 launches that fuse", plan_group, 25),
+    GROWTH_ROW("group", "Plan one of 250 launches in a group", plan_group, 25),
     GROWTH_ROW("accesses", "An access of a recorded launch with 40", record_accesses, 4),
     GROWTH_ROW("tasks", "Create, run and free one of 100,000 tasks", run_tasks, 10000),
     GROWTH_ROW("edges", "An edge of a task with 40", follow_edges, 4),
