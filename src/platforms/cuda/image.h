@@ -2,7 +2,6 @@
 #pragma once
 
 #include "base/name_index.h"
-#include "platforms/cuda/ptx.h"
 #include "platforms/platform.h"
 
 enum cuda_format { CUDA_FORMAT_CU, CUDA_FORMAT_NVVM, CUDA_FORMAT_PTX, CUDA_FORMAT_CUBIN };

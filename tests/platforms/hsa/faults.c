@@ -121,8 +121,8 @@ START_TEST(copy_that_fails_halfway_is_over_when_the_caller_hears_of_it)
     void *buffer = anydsl_alloc(GPU, size), *pageable = malloc(size);
     sim_hsa_fail_call("hsa_amd_memory_async_copy", (uint32_t)_i, HSA_STATUS_ERROR_OUT_OF_RESOURCES);
     capture_errors();
-    assert_reports(anydsl_copy(GPU, buffer, 0, ANYDSL_HOST, pageable, 0, size), ANYDSL_OUT_OF_MEMORY,
-                   "hsa_amd_memory_async_copy");
+    assert_reports(anydsl_copy(GPU, buffer, 0, ANYDSL_HOST, pageable, 0, size),
+                   ANYDSL_OUT_OF_MEMORY, "hsa_amd_memory_async_copy");
     free(pageable);
     assert_device_works(GPU);
 }

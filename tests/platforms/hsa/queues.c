@@ -1,7 +1,7 @@
 // Streams on shared hardware queues, and events from pooled signals.
 #include "platforms/hsa/topics.h"
 
-#include "base/clock.h"
+#include "os/clock.h"
 
 enum { STREAMS = 12, HARDWARE_QUEUES = 5 };
 

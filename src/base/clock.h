@@ -1,4 +1,0 @@
-// Goes once its users include the header below.
-#pragma once
-
-#include "os/clock.h"
