@@ -1,5 +1,6 @@
 #include "api/report.h"
-#include "features/artifact/artifact.h"
+#include "features/artifact/artifact_compile.h"
+#include "features/artifact/artifact_store.h"
 
 static anydsl_status_t compile(int32_t dev, const char *file,
                                const anydsl_compile_options_t *options, bool single_kernel,

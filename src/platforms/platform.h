@@ -3,7 +3,7 @@
 //
 // A function that fails sets the message with `fail`, and leaves nothing behind. Core adds the
 // public call and the device to it. `ANYDSL_DEVICE_LOST`, from any function, makes core give up on
-// the device and wake all its waiters. Functions are called from any thread, at the same time,
+// the device and wake all that wait for it. Functions are called from any thread, at the same time,
 // unless noted. A `void *` device, queue, module, kernel or mark is the platform's own object.
 #pragma once
 
@@ -29,7 +29,7 @@ struct device_info {
     uint32_t max_shared_bytes;
     uint32_t max_constant_arguments; // Of an OpenCL C kernel.
     uint64_t memory_bytes;
-    bool lends_memory; // Some of its memory `is_lent`.
+    bool mirrors_memory; // Some of its memory `is_mirrored`.
 };
 
 // ---- Memory -------------------------------------------------------------------------------------
@@ -46,7 +46,7 @@ struct memory {
     void *native;      // The platform's own.
     bool opaque;       // `pointer` is a handle, so there are no interior pointers.
     bool copy_as_host; // Copies treat it as ordinary host memory.
-    bool is_lent;      // Copied for each kernel, so that `launch` blocks until the kernel is done.
+    bool is_mirrored;  // Copied for each kernel, so that `launch` blocks until the kernel is done.
 };
 
 /// One end of a copy: `offset` bytes past `base`. For opaque memory, `base` is the handle.
@@ -191,7 +191,7 @@ struct platform {
     /// Prepares a device for work. Called until it succeeds once; devices are never closed.
     anydsl_status_t (*open)(uint32_t index, void **device);
 
-    /// Gives `ANYDSL_OUT_OF_MEMORY` where freeing other blocks could help.
+    /// Gives `ANYDSL_OUT_OF_MEMORY` where freeing other memory could help.
     anydsl_status_t (*alloc)(void *device, struct memory *memory);
     /// No queued work uses the memory any more.
     void (*free)(void *device, const struct memory *memory);
@@ -264,7 +264,7 @@ struct platform {
     bool (*queue_is_idle)(void *queue);
 
     /// Has the driver call `notice->deliver(notice)` when the mark completes, possibly after it
-    /// was dropped. Where this is missing or returns false, waiters poll.
+    /// was dropped. Where this is missing or returns false, core polls.
     bool (*mark_notify)(void *device, void *mark, struct notice *notice);
     /// When a done mark completed, on the host's clock. Else core maps the device's clock to that.
     uint64_t (*mark_time)(void *mark);
@@ -291,9 +291,3 @@ struct platform {
     /// The graph may still be in flight.
     void (*graph_drop)(void *device, void *graph);
 };
-
-/// The platform with that number, or NULL where this build has none.
-const struct platform *platform_get(uint32_t number);
-
-/// The name of any platform number below `PLATFORM_COUNT`.
-const char *platform_name(uint32_t number);

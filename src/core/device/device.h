@@ -41,11 +41,6 @@ static inline bool id_is_stream(int32_t id)
     return id >= ID_STREAM_FLAG;
 }
 
-static inline bool device_is_host(const struct device *device)
-{
-    return device->id == ANYDSL_HOST;
-}
-
 /// Counts a platform's devices. Fails with the reason where there are none.
 anydsl_status_t device_count(uint32_t platform, uint32_t *count);
 

@@ -24,11 +24,8 @@ extern IN_THIS_LIBRARY atomic_size_t pending_allocations;
 /// What a pointer was when it was looked up.
 struct location {
     const void *pointer;
-    union {
-        struct allocation *allocation; // NULL for memory that is not the runtime's.
-        struct allocation *block;
-    };
-    uint64_t epoch; // In which that was allocated, or else the epoch of the lookup.
+    struct allocation *allocation; // NULL for memory that is not the runtime's.
+    uint64_t epoch;                // In which that was allocated, or else the epoch of the lookup.
     const _Atomic uint64_t *epoch_source;
     struct device *device;
     const struct memory *memory;

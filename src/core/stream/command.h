@@ -5,7 +5,6 @@
 #include "os/float_mode.h"
 
 struct command;
-struct kernel;
 struct mark;
 
 /// No switch over these has a default, so a new one does not compile until all know of it.
@@ -36,7 +35,6 @@ struct command {
         struct {
             struct launch launch;
             const char *diagnostic_id;
-            const struct kernel *kernel;
         };
         void *graph;
         struct {

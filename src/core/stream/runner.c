@@ -37,10 +37,10 @@ static bool driver_can_wait_for(const struct runner *runner, const struct mark *
     return mark_device(mark) == runner->device && mark_state(mark) == MARK_ISSUED;
 }
 
-static bool has_lent_memory(const struct launch *launch)
+static bool has_mirrored_memory(const struct launch *launch)
 {
     for (uint32_t i = 0; i < launch->count; i++)
-        if (launch->arguments[i].memory && launch->arguments[i].memory->is_lent)
+        if (launch->arguments[i].memory && launch->arguments[i].memory->is_mirrored)
             return true;
     return false;
 }
@@ -53,7 +53,7 @@ bool runner_can_run_now(const struct runner *runner, const struct command *comma
     // Two kinds block, but run now if the user's own commands could otherwise overtake them.
     switch (command->kind) {
     case COMMAND_LAUNCH:
-        return !device->info->lends_memory || !has_lent_memory(&command->launch) ||
+        return !device->info->mirrors_memory || !has_mirrored_memory(&command->launch) ||
                queue_has_foreign_work(runner->queue);
     case COMMAND_HOST_COPY:
         return command->is_drivers_copy && queue_has_foreign_work(runner->queue);

@@ -7,6 +7,22 @@
 
 #include <string.h>
 
+struct recording {
+    const struct kernel *kernel;
+    struct layout *layout;  // It has the memory that the arguments point into.
+    struct command command; // The arguments follow it.
+};
+
+const struct launch *recording_launch(const struct recording *recording)
+{
+    return &recording->command.launch;
+}
+
+const struct kernel *recording_kernel(const struct recording *recording)
+{
+    return recording->kernel;
+}
+
 void recording_free(struct recording *recording)
 {
     if (recording)
@@ -24,8 +40,7 @@ static anydsl_status_t store(const struct command *command, void *const *values,
         free(layout);
         return fail_memory();
     }
-    **recording = (struct recording){layout, *command};
-    (*recording)->command.kernel = kernel;
+    **recording = (struct recording){kernel, layout, *command};
     return layout_copy_arguments(layout, values, &(*recording)->command, NULL);
 }
 

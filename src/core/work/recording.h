@@ -3,13 +3,11 @@
 
 #include "core/stream/command.h"
 
-struct layout;
+struct kernel;
+struct stream;
 
 /// Each replay takes its own copy, so queued work does not need it.
-struct recording {
-    struct layout *layout;  // It has the memory that the arguments point into.
-    struct command command; // The arguments follow it.
-};
+struct recording;
 
 /// Checks a launch as `launch_enqueue` does, and copies it. An empty grid gives NULL. The caller
 /// frees the recording, also after a failure.
@@ -22,15 +20,8 @@ anydsl_status_t recording_assemble(const struct launch *launch, const struct ker
                                    struct recording **recording);
 
 /// What was recorded. Both live as long as the recording.
-static inline const struct launch *recording_launch(const struct recording *recording)
-{
-    return &recording->command.launch;
-}
-
-static inline const struct kernel *recording_kernel(const struct recording *recording)
-{
-    return recording->command.kernel;
-}
+const struct launch *recording_launch(const struct recording *recording);
+const struct kernel *recording_kernel(const struct recording *recording);
 
 /// Takes NULL.
 void recording_free(struct recording *recording);

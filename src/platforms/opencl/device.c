@@ -196,7 +196,7 @@ anydsl_status_t opencl_describe(uint32_t index, struct device_info *info)
     info->max_block_items = (uint32_t)min_u64(max_u64(max_items, items_on_request), UINT32_MAX);
     info->max_shared_bytes = (uint32_t)min_u64(shared_bytes, UINT32_MAX);
     info->memory_bytes = device->memory_bytes;
-    info->lends_memory = !device->has_fine_svm;
+    info->mirrors_memory = !device->has_fine_svm;
     // PoCL counts a grid's blocks in 32 bits.
     if (strcasestr(info->driver, "PoCL"))
         info->max_grid_blocks = UINT32_MAX;

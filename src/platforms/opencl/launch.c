@@ -136,9 +136,9 @@ static anydsl_status_t set_arguments(struct opencl_queue *queue, const struct la
             void *pointer = NULL;
             memcpy(&pointer, value, sizeof pointer);
             slot->size = 0;
-            if (argument->memory->is_lent && !views->items)
+            if (argument->memory->is_mirrored && !views->items)
                 TRY(opencl_start_mirrors(queue, launch, views));
-            TRY(argument->memory->is_lent
+            TRY(argument->memory->is_mirrored
                     ? opencl_pass_mirror(views, pointer, handle, position)
                     : CL_STATUS(clSetKernelArgSVMPointer, handle, position, pointer));
         } else if (argument->kind == ANYDSL_ARG_STRUCT && takes == PARAMETER_POINTER) {

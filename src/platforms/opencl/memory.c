@@ -40,7 +40,7 @@ void opencl_free(void *opened, const struct memory *memory)
 {
     struct opencl_device *device = opened;
     device->buffers_freed++;
-    if (memory->is_lent)
+    if (memory->is_mirrored)
         opencl_free_mirrored(device, memory);
     else if (memory->opaque)
         CL(clReleaseMemObject, memory->native);

@@ -78,7 +78,7 @@ anydsl_status_t opencl_alloc_mirrored(const struct opencl_device *device, struct
     }
     memory->pointer = mirror->user.data;
     memory->native = mirror;
-    memory->is_lent = true;
+    memory->is_mirrored = true;
     return ANYDSL_OK;
 }
 
@@ -123,7 +123,7 @@ static anydsl_status_t list_views(const struct launch *launch, struct opencl_vie
         return fail_memory();
     for (uint32_t i = 0; i < launch->count; i++) {
         struct opencl_view view = {.memory = launch->arguments[i].memory};
-        if (!view.memory || !view.memory->is_lent)
+        if (!view.memory || !view.memory->is_mirrored)
             continue;
         memcpy(&view.pointer, launch->values[i], sizeof view.pointer);
         uint32_t place = 0;

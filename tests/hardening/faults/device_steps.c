@@ -50,7 +50,7 @@ static void memory(void)
 
 /// Two pointers into one block, at a distance that drivers can align to and at one that they
 /// cannot.
-static void loans(void)
+static void mirrors(void)
 {
     uint32_t *block = hold_memory(anydsl_alloc_unified, device, 3 * (int64_t)BUFFER_BYTES);
     fill_with_indices(block);
@@ -252,7 +252,7 @@ static void leave(void)
 const struct step device_steps[] = {
     {"start", start, ON_ALL, FROM_NOTHING, {0}, NULL},
     {"memory", memory, ON_ALL, FROM_KERNELS, {0}, NULL},
-    {"loans", loans, ON_OPENCL | THOROUGH, FROM_KERNELS, {0}, NULL},
+    {"mirrors", mirrors, ON_OPENCL | THOROUGH, FROM_KERNELS, {0}, NULL},
     {"copies", copies, ON_ALL | WITH_PEER, FROM_DEVICES, {0}, NULL},
     {"pieces", long_copies, ON_ALL, FROM_DEVICES, {0}, NULL},
     {"events", events, ON_ALL, FROM_KERNELS, {0}, NULL},
