@@ -21,7 +21,7 @@ struct source {
 
 static inline bool source_needs_compile(const struct source *source)
 {
-    return !source->is_saved && source->code.format->needs_compile;
+    return source->code.format && source->code.format->needs_compile; // A saved one has none.
 }
 
 /// Appends the absolute path that a file name stands for, if it is not a registered one. A name
