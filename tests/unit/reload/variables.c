@@ -1,7 +1,7 @@
 // Code that is loaded again starts with fresh variables. Code without any need not be loaded again.
 #include "support/work.h"
 
-#include "platforms/platform.h"
+#include "platforms/table.h"
 
 static const char counter[] = "int next(void *const *args, const void *block)\n"
                               "{ static unsigned n; **(unsigned **)args[0] = ++n; return 0; }\n";
