@@ -32,7 +32,7 @@ static void add_word(struct inputs *inputs, const char *word, int depth);
 
 static void add_line(struct inputs *inputs, const struct command_line *line, int depth)
 {
-    inputs->is_incomplete |= line->words.failed;
+    inputs_give_up_if(inputs, line->words.failed);
     const char *previous = "";
     FOR_EACH_STRING (word, &line->words) {
         if (strcmp(previous, "-o") != 0)
@@ -61,11 +61,11 @@ static void look_inside(struct inputs *inputs, const char *path, bool has_option
 {
     struct text file = {0};
     if (depth >= MAX_DEPTH || file_read(path, GIB, &file) != ANYDSL_OK)
-        inputs->is_incomplete = true;
+        inputs_give_up_if(inputs, true);
     else if (has_options)
         add_text(inputs, file.data, depth + 1);
     else
-        inputs->is_incomplete |= strstr(file.data, ".incbin") || strstr(file.data, ".include");
+        inputs_give_up_if(inputs, strstr(file.data, ".incbin") || strstr(file.data, ".include"));
     text_free(&file);
 }
 
@@ -100,7 +100,7 @@ static bool is_gcc(struct inputs *inputs, const char *program)
     static const char variable[] = "COLLECT_GCC_OPTIONS";
     struct text file = {0};
     const anydsl_status_t status = file_read(program, MAX_GCC_BYTES, &file);
-    inputs->is_incomplete |= status == ANYDSL_OUT_OF_MEMORY;
+    inputs_give_up_if(inputs, status == ANYDSL_OUT_OF_MEMORY);
     const bool found = status == ANYDSL_OK && text_starts_with(file.data, "\177ELF") &&
                        memmem(file.data, file.size, variable, strlen(variable));
     text_free(&file);
@@ -125,12 +125,12 @@ static void add_dry_run(struct inputs *inputs, const char *program, const struct
 {
     struct text command = {0};
     FOR_EACH_STRING (word, words) {
-        inputs->is_incomplete |= strstr(word, DRY_RUN_SEPARATOR) != NULL;
+        inputs_give_up_if(inputs, strstr(word, DRY_RUN_SEPARATOR) != NULL);
         text_printf(&command, "%s" DRY_RUN_SEPARATOR, word);
     }
     struct dry_run run = {0};
     if (inputs->is_incomplete || command.failed || !dry_run_ask(command.data, &run)) {
-        inputs->is_incomplete = true;
+        inputs_give_up_if(inputs, true);
     } else if (!is_clang(inputs, program, run.answer.data)) {
         inputs_add_dry_run(inputs, command.data, run.hash);
         if (run.names_folder)
@@ -149,7 +149,7 @@ void command_add_inputs(struct inputs *inputs, const struct command_line *line)
     add_line(inputs, line, 0);
     char program[PATH_MAX];
     if (inputs->is_incomplete || !program_find(line->words.data, program))
-        inputs->is_incomplete = true;
+        inputs_give_up_if(inputs, true);
     else if (!is_gcc(inputs, program))
         add_dry_run(inputs, program, &line->words);
 }

@@ -30,6 +30,12 @@ bool inputs_add(struct inputs *inputs, enum input_kind kind, const char *path);
 /// `os_file_info`, which makes the record incomplete if the machine fails to tell.
 struct file_info inputs_look_at(struct inputs *inputs, const char *path);
 
+/// Notes that the list cannot be complete, if `condition` is true.
+static inline void inputs_give_up_if(struct inputs *inputs, bool condition)
+{
+    inputs->is_incomplete |= condition;
+}
+
 /// Adds a dry run that has just given an answer with that hash.
 void inputs_add_dry_run(struct inputs *inputs, const char *command, uint64_t hash);
 

@@ -6,8 +6,8 @@
 
 #include <stdarg.h>
 
-/// Starts zeroed. A failed allocation is remembered, so that a run of appends needs one
-/// `text_status` at its end. `data` is NUL-terminated once anything was appended.
+/// A plain record that starts zeroed. A failed allocation is remembered, so that a run of appends
+/// needs one `text_status` at its end. `data` is NUL-terminated once anything was appended.
 struct text {
     char *data;
     size_t size, capacity;

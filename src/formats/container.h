@@ -15,6 +15,7 @@
 
 #include "base/text.h"
 
+/// A plain record.
 struct container {
     const char *format, *target, *diagnostic_id;
     const char *kernel_names; // Each ends in a NUL.

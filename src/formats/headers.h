@@ -7,6 +7,7 @@
 
 enum { MAX_HEADERS = 4096 };
 
+/// A plain record.
 struct header {
     const char *path;   // Links in its folder are resolved, so one file has one path.
     const char *folder; // Where its own quoted includes are sought first.

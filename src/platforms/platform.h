@@ -17,6 +17,7 @@ enum { PLATFORM_COUNT = ANYDSL_LEVELZERO + 1, MAX_DEVICES_PER_PLATFORM = 128 };
 
 enum feature { FEATURE_UNIFIED = 1, FEATURE_FP64 = 2, FEATURE_ITS = 4 };
 
+/// A plain record.
 struct device_info {
     char name[128];
     char target[64];    // What binaries are built for: "sm_90", "gfx90a".
@@ -36,6 +37,7 @@ struct device_info {
 
 enum memory_kind { MEMORY_DEVICE, MEMORY_PINNED, MEMORY_UNIFIED, MEMORY_KIND_COUNT };
 
+/// A plain record.
 struct memory {
     // Set by core.
     enum memory_kind kind;
@@ -87,7 +89,7 @@ struct format {
 
 struct inputs;
 
-/// A kernel file or a compiled binary.
+/// A kernel file or a compiled binary. A plain record.
 struct code {
     const struct format *format; // One of the platform's `formats`.
     const char *path;            // For messages.
@@ -108,12 +110,13 @@ enum parameter_kind {
     PARAMETER_SHARED,  // Takes no argument, but the launch's `shared_bytes`.
 };
 
+/// A plain record.
 struct parameter {
     enum parameter_kind kind;
     uint32_t size; // 0 if unknown. A pointer that has one also takes a value of that size.
 };
 
-/// What core checks launches against. It lives as long as the module.
+/// What core checks launches against. It lives as long as the module. A plain record.
 struct kernel_info {
     void *kernel;
     bool knows_parameters;
@@ -135,7 +138,7 @@ struct argument {
 };
 
 /// A checked launch with a grid that is not empty. The bytes of struct arguments stay in place
-/// until the launch has completed; everything else is valid during the call only.
+/// until the launch has completed; everything else is valid during the call only. A plain record.
 struct launch {
     void *kernel;
     const char *name;

@@ -4,6 +4,7 @@
 
 #include <anydsl_runtime.h>
 
+/// A plain record.
 struct task_step {
     Closure closure;
     uint32_t predecessors;   // How many it has.

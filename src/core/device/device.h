@@ -15,7 +15,8 @@ enum {
     ID_SERIAL_COUNT = ID_STREAM_FLAG >> ID_SERIAL_SHIFT,
 };
 
-/// An open device. Never freed. Once it is published, only `inherited` and `lost` change.
+/// An open device. Never freed. Once it is published, only `inherited` and `lost` change. A plain
+/// record.
 struct device {
     const struct platform *platform;
     void *native;

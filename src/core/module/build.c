@@ -174,7 +174,7 @@ static anydsl_status_t compile(const struct build *build, struct source *source,
         status = load(build, source, &input, module);
 
     // A header that changed meanwhile may or may not be in the result.
-    inputs.is_incomplete |= status != ANYDSL_OK || !still_has_key(build, source, &input);
+    inputs_give_up_if(&inputs, status != ANYDSL_OK || !still_has_key(build, source, &input));
     free(source->inputs);
     source->inputs = inputs_finish(&inputs);
     if (has_binary && source->inputs)

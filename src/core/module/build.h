@@ -6,6 +6,7 @@
 
 struct device;
 
+/// A plain record.
 struct build {
     const struct platform *platform;
     struct device *device; // NULL for a target that is only named.

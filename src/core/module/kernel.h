@@ -7,7 +7,7 @@ struct layout;
 
 enum { KEPT_LAYOUTS = 4 };
 
-/// Never freed.
+/// Never freed. A plain record.
 struct kernel {
     struct kernel_info info;
     _Atomic(struct layout *) layouts[KEPT_LAYOUTS]; // Each set once, from the first on.

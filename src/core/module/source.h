@@ -7,6 +7,7 @@
 
 #define MAX_FILE_BYTES (256 * MIB)
 
+/// A plain record.
 struct source {
     struct code code; // Points into the rest.
     bool is_saved;    // It is a saved artifact, described by `saved` and not by `code`.

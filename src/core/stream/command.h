@@ -23,7 +23,8 @@ enum command_kind {
     COMMAND_CLOSE,
 };
 
-/// Whoever begins a command fills in the union. Its arguments are stored right after it.
+/// Whoever begins a command fills in the union. Its arguments are stored right after it. A plain
+/// record.
 struct command {
     struct command *next;    // In the backlog.
     float_mode_t float_mode; // Of the thread that put it there.

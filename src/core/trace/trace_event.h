@@ -14,6 +14,7 @@ enum trace_category {
     TRACE_TRACK, // Not a slice: it names the stream's track.
 };
 
+/// A plain record.
 struct trace_event {
     const char *name; // Lives until the process ends.
     uint64_t start_ns, end_ns;

@@ -32,6 +32,7 @@ struct part {
     struct part *next_to_scan; // The work list of `outline_need`.
 };
 
+/// A plain record.
 struct token {
     struct c_token c;
     struct word *word; // NULL for symbols and literals.

@@ -13,7 +13,7 @@ struct footprint {
     anydsl_access_t access;
 };
 
-/// All that the rule knows of a launch.
+/// All that the rule knows of a launch. A plain record.
 struct pattern {
     uint32_t grid[3], block[3];
     anydsl_loop_order_t order;

@@ -203,7 +203,7 @@ static anydsl_status_t run_compiler(struct job *job, struct text *binary)
     if (status == ANYDSL_OK && job->with_report && log.size > 0 && log.size < PROCESS_OUTPUT_LIMIT)
         cpu_read_report(source, job->scratch, log.data);
     else if (status == ANYDSL_OK && source->inputs)
-        source->inputs->is_incomplete = true;
+        inputs_give_up_if(source->inputs, true);
     remove(input);
     command_line_free(&line);
     text_free(&log);

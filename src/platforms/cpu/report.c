@@ -63,7 +63,7 @@ static void read_command(struct report *report, const char *text)
 {
     struct command_line line = {0};
     command_line_add_words(&line, text);
-    report->inputs->is_incomplete |= line.words.failed;
+    inputs_give_up_if(report->inputs, line.words.failed);
     char name[PATH_MAX];
     FOR_EACH_STRING (word, &line.words) {
         if (word == line.words.data)
@@ -74,7 +74,7 @@ static void read_command(struct report *report, const char *text)
             add_once(&report->libraries, word[2] == ':' ? word + 3 : name);
         else if (text_starts_with(word, "-fprofile-use") ||
                  text_starts_with(word, "-fbranch-probabilities"))
-            report->inputs->is_incomplete = true; // The profile is not reported.
+            inputs_give_up_if(report->inputs, true); // The profile is not reported.
     }
     command_line_free(&line);
 }
@@ -162,13 +162,13 @@ static void watch_includes(struct report *report, const char *text, const char *
         if (include.name)
             watch_header(report, include.quoted ? folder : NULL, include.name, include.length);
         else if (include.is_test)
-            report->inputs->is_incomplete = true;
+            inputs_give_up_if(report->inputs, true);
         else
             has_macro = true;
     }
     if (has_macro)
         watch_every_name(report, folder);
-    report->inputs->is_incomplete |= c_has_hidden_inputs(text);
+    inputs_give_up_if(report->inputs, c_has_hidden_inputs(text));
 }
 
 static void add_header(struct report *report, const char *path)
@@ -182,7 +182,7 @@ static void add_header(struct report *report, const char *path)
         c_normalize(&contents);
         watch_includes(report, contents.data, folder);
     } else {
-        report->inputs->is_incomplete = true;
+        inputs_give_up_if(report->inputs, true);
     }
     text_free(&contents);
     free(folder);
@@ -217,7 +217,7 @@ void cpu_read_report(const struct code *source, const char *scratch, char *log)
     bool is_whole = report.headers.size > 0 && report.has_search_list && report.has_linked;
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         is_whole &= !lists[i]->failed;
-    report.inputs->is_incomplete |= !is_whole;
+    inputs_give_up_if(report.inputs, !is_whole);
     if (is_whole) {
         watch_includes(&report, source->data, source->directory);
         FOR_EACH_STRING (header, &report.headers)
