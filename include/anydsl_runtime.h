@@ -39,7 +39,7 @@ extern "C" {
 typedef enum {
     ANYDSL_OK = 0,
     ANYDSL_INVALID_ARGUMENT, ///< A size, range, pointer, grid or kernel argument is wrong.
-    ANYDSL_INVALID_HANDLE,   ///< An event, stream, thread, graph or buffer is unknown or gone.
+    ANYDSL_INVALID_HANDLE,   ///< A handle, id or buffer is unknown or gone.
     ANYDSL_NO_DEVICE,        ///< The id names no usable device.
     ANYDSL_OUT_OF_MEMORY,    ///< Memory, threads or handles ran out.
     ANYDSL_NOT_FOUND,        ///< A file, kernel or compiler is missing.
@@ -198,6 +198,48 @@ enum {
     ANYDSL_ARG_CONST_POINTER = 3 ///< The kernel only reads through it, so no failure spoils it.
 };
 
+/// The type of a value, or of the elements of a vector or a buffer.
+typedef enum {
+    ANYDSL_TYPE_UNKNOWN = 0,
+    ANYDSL_TYPE_BOOL,
+    ANYDSL_TYPE_INT8,
+    ANYDSL_TYPE_INT16,
+    ANYDSL_TYPE_INT32,
+    ANYDSL_TYPE_INT64,
+    ANYDSL_TYPE_UINT8,
+    ANYDSL_TYPE_UINT16,
+    ANYDSL_TYPE_UINT32,
+    ANYDSL_TYPE_UINT64,
+    ANYDSL_TYPE_FLOAT16,
+    ANYDSL_TYPE_BFLOAT16,
+    ANYDSL_TYPE_FLOAT32,
+    ANYDSL_TYPE_FLOAT64,
+    ANYDSL_TYPE_RECORD ///< A struct or a union.
+} anydsl_type_t;
+
+/// A kind of argument that also states its type, which a kernel that declares another refuses.
+/// Integers that differ only in sign agree. A pointer to bytes agrees with any, as does a record.
+#define ANYDSL_TYPED(kind, type) ((uint8_t)((kind) | (type) << 4))
+
+#ifndef __cplusplus
+// clang-format off
+#define ANYDSL_KIND_CASES_(c_type, type)                                                           \
+    c_type: ANYDSL_TYPED(ANYDSL_ARG_VALUE, ANYDSL_TYPE_##type),                                    \
+    c_type *: ANYDSL_TYPED(ANYDSL_ARG_POINTER, ANYDSL_TYPE_##type),                                \
+    const c_type *: ANYDSL_TYPED(ANYDSL_ARG_CONST_POINTER, ANYDSL_TYPE_##type)
+
+/// The typed kind of a number, or of a pointer to numbers or to `void`. Needs C11.
+#define ANYDSL_KIND_OF(value)                                                                      \
+    _Generic((value), ANYDSL_KIND_CASES_(bool, BOOL), ANYDSL_KIND_CASES_(char, INT8),              \
+             ANYDSL_KIND_CASES_(int8_t, INT8), ANYDSL_KIND_CASES_(uint8_t, UINT8),                 \
+             ANYDSL_KIND_CASES_(int16_t, INT16), ANYDSL_KIND_CASES_(uint16_t, UINT16),             \
+             ANYDSL_KIND_CASES_(int32_t, INT32), ANYDSL_KIND_CASES_(uint32_t, UINT32),             \
+             ANYDSL_KIND_CASES_(int64_t, INT64), ANYDSL_KIND_CASES_(uint64_t, UINT64),             \
+             ANYDSL_KIND_CASES_(float, FLOAT32), ANYDSL_KIND_CASES_(double, FLOAT64),              \
+             void *: (uint8_t)ANYDSL_ARG_POINTER, const void *: (uint8_t)ANYDSL_ARG_CONST_POINTER)
+// clang-format on
+#endif
+
 /// Kernel arguments, as parallel arrays of `count` entries. `sizes[i]` bytes are read from
 /// `data[i]`, and the kernel gets them padded to `alloc_sizes[i]`. `alloc_sizes` may be NULL for
 /// no padding, and `aligns` for natural alignment.
@@ -208,22 +250,23 @@ typedef struct {
     uint32_t count;
 } anydsl_args_t;
 
-/// One launch of kernel `name` from `file`.
+/// One launch of kernel `name` from `file`, or of a function.
 typedef struct {
     const char *file, *name;
     uint32_t grid[3];      ///< Work items, a multiple of `block`. A zero grid does nothing.
     uint32_t block[3];     ///< Work items per block.
     uint32_t shared_bytes; ///< Dynamic shared memory per block.
     anydsl_args_t args;
-    const void *next; ///< NULL; kept for later options.
+    /// NULL, or the address of an `anydsl_function_t`. `file` and `name` are then NULL, and the
+    /// rest is as for `anydsl_enqueue_function`, with a `block` of zeros for NULL.
+    const void *next;
 } anydsl_launch_t;
 
 /// Queues a kernel, building its file on first use. Every argument is copied before this returns.
 ///
 /// The file's extension gives its format: .c or .so on the host; .cl or .spv on OpenCL; .cu, .ptx,
 /// .cubin or .nvvm on CUDA; .amdgpu, .hsaco or .gcn on HSA. A relative name is looked for among
-/// registered files, in the current directory, among files already loaded, and then beside the
-/// executable.
+/// registered files, in the current directory, and then beside the executable.
 anydsl_status_t anydsl_enqueue_launch(int32_t dev, const anydsl_launch_t *launch);
 
 /// `anydsl_enqueue_launch` as the AnyDSL compiler calls it. `grid` and `block` have three entries.
@@ -232,7 +275,8 @@ void anydsl_launch_kernel(int32_t dev, const char *file, const char *name, const
                           const uint32_t *aligns, const uint32_t *alloc_sizes, const uint8_t *kinds,
                           uint32_t count);
 
-/// Makes later launches use a copy of `data` in place of the file `name`, on every device.
+/// Makes later launches use a copy of `data` in place of the file `name`, on every device, with its
+/// headers as they are then. The code that this replaces is unloaded once its work is done.
 anydsl_status_t anydsl_register_file(const char *name, const void *data, size_t size);
 
 /// What a CPU kernel knows about the block it runs.
@@ -270,6 +314,86 @@ anydsl_status_t anydsl_get_cache_stats(anydsl_cache_stats_t *stats);
 /// Removes the least recently used entries of the kernel cache until at most `keep_bytes` remain.
 /// Other files in its folder stay.
 anydsl_status_t anydsl_trim_cache(uint64_t keep_bytes);
+
+// ---- Modules ------------------------------------------------------------------------------------
+
+/// Code that is loaded on one device, and one of its kernels. Never 0.
+typedef uint64_t anydsl_module_t, anydsl_function_t;
+
+/// What to load.
+typedef struct {
+    const char *name;  ///< Its extension gives the format. Messages use it.
+    const void *data;  ///< NULL to read the file or saved artifact `name`, as a launch finds it.
+    size_t size;       ///< Of `data`.
+    const char *flags; ///< For the compiler, or NULL. Split at white space outside quotes.
+    const void *next;  ///< NULL; kept for later options.
+} anydsl_source_t;
+
+/// Builds and loads a source, with its headers as they are now. Each load has variables of its own.
+/// A failure leaves `*out` 0.
+anydsl_status_t anydsl_load_module(int32_t dev, const anydsl_source_t *source,
+                                   anydsl_module_t *out);
+
+/// Ends the handles of a module and its functions. Does not wait: the code is freed once queued
+/// launches and sequences are done with it.
+anydsl_status_t anydsl_unload_module(anydsl_module_t module);
+
+/// Finds a kernel. The same name gives the same handle. `ANYDSL_NOT_FOUND` lists those that exist.
+anydsl_status_t anydsl_get_function(anydsl_module_t module, const char *name,
+                                    anydsl_function_t *out);
+
+/// Finds a global variable, for copies on the module's device. Either output may be NULL. Gives
+/// `ANYDSL_UNSUPPORTED` where the driver has no way to one.
+anydsl_status_t anydsl_get_variable(anydsl_module_t module, const char *name, void **pointer,
+                                    size_t *size);
+
+/// Queues a function on any stream of its device, as `anydsl_enqueue_launch` does. With `block`
+/// NULL, chooses one that divides the grid. Where the kernel declares its parameters, `args` needs
+/// only `data` and `count`. NULL `args` are none.
+anydsl_status_t anydsl_enqueue_function(int32_t dev, anydsl_function_t function,
+                                        const uint32_t grid[3], const uint32_t block[3],
+                                        uint32_t shared_bytes, const anydsl_args_t *args);
+
+/// What a module holds. What it points to is valid until the module is unloaded.
+typedef struct {
+    const char *const *functions; ///< On the host, every function that the library exports.
+    uint32_t num_functions;
+    const char *log; ///< The compiler's warnings, also where the build came from the cache.
+} anydsl_module_info_t;
+
+anydsl_status_t anydsl_describe_module(anydsl_module_t module, anydsl_module_info_t *info);
+
+typedef enum {
+    ANYDSL_PARAMETER_ANY = 0, ///< Only its size may be known.
+    ANYDSL_PARAMETER_VALUE,   ///< Takes a value or a struct.
+    ANYDSL_PARAMETER_POINTER, ///< Takes a pointer. On OpenCL also a struct, which it points to.
+    ANYDSL_PARAMETER_SHARED   ///< Takes no argument, but the launch's `shared_bytes`.
+} anydsl_parameter_kind_t;
+
+/// What is known of a kernel's parameter. What is not is 0, or "".
+typedef struct {
+    anydsl_parameter_kind_t kind;
+    uint32_t size; ///< Of its argument.
+    const char *name;
+    anydsl_type_t type;    ///< Of the value, or of what it points to. For a vector, of one lane.
+    uint32_t lanes;        ///< Of a vector, else 1.
+    uint32_t element_size; ///< Of the value, or of one element that it points to, with all lanes.
+    bool is_const;         ///< The kernel only reads through it.
+} anydsl_parameter_t;
+
+/// What is known of a function. What it points to is valid until the module is unloaded.
+typedef struct {
+    const char *name;
+    bool declares_parameters; ///< A CPU kernel does not.
+    uint32_t num_parameters;
+    const anydsl_parameter_t *parameters;
+    uint32_t max_block_items, suggested_block_items;
+    uint32_t required_block[3]; ///< Zeros if any will do.
+    uint32_t static_shared_bytes;
+    uint32_t registers; ///< For each work item, or 0 if unknown.
+} anydsl_function_info_t;
+
+anydsl_status_t anydsl_describe_function(anydsl_function_t function, anydsl_function_info_t *info);
 
 // ---- Artifacts ----------------------------------------------------------------------------------
 
@@ -507,7 +631,7 @@ anydsl_status_t anydsl_explain_sequence(anydsl_sequence_t sequence, uint32_t lau
 
 /// A kernel that prepares for a benchmarked one, or tidies up after it. It is not timed.
 typedef struct {
-    const char *source; ///< Its file; NULL for that of the benchmarked kernel.
+    const char *source; ///< Its file; NULL for the file or module of the benchmarked kernel.
     const char *name;   ///< NULL for no hook.
     uint32_t num_args;  ///< It takes this many of the benchmarked kernel's first arguments.
     uint32_t items;     ///< Work items along x; 0 for one. On the host, each is a block.

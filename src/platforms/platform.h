@@ -84,6 +84,10 @@ struct format {
     enum language language;
 };
 
+// For `LANGUAGE_CUDA`, starts a word of the flags that names a template instance to compile. Core
+// adds one where a kernel's name has a `<`, and the module lacks it.
+#define INSTANCE_FLAG "--instance="
+
 // In the text of `identify_compiler`, starts a word that names a folder of the compiler's headers.
 #define TOOLKIT_FOLDER "toolkit-folder="
 
@@ -101,19 +105,7 @@ struct code {
     bool has_variables;    // Of a source that is kept for fusion: whether its module has any.
     void *device;          // What a source is compiled for, unless only a target is named.
     struct inputs *inputs; // Where `compile` records the files that it depends on, or NULL.
-};
-
-enum parameter_kind {
-    PARAMETER_ANY,     // Takes any argument of the right size.
-    PARAMETER_VALUE,   // Takes a value or a struct.
-    PARAMETER_POINTER, // Takes a pointer, or a struct that the platform puts in device memory.
-    PARAMETER_SHARED,  // Takes no argument, but the launch's `shared_bytes`.
-};
-
-/// A plain record.
-struct parameter {
-    enum parameter_kind kind;
-    uint32_t size; // 0 if unknown. A pointer that has one also takes a value of that size.
+    struct text *log;      // Where `compile` appends the warnings of a success, or NULL.
 };
 
 /// What core checks launches against. It lives as long as the module. A plain record.
@@ -121,10 +113,13 @@ struct kernel_info {
     void *kernel;
     bool knows_parameters;
     uint32_t parameter_count;
-    const struct parameter *parameters;
-    uint32_t max_block_items;     // 0 for the device's limit.
-    uint32_t required_block[3];   // Zeros if any will do.
-    uint32_t static_shared_bytes; // Counts against the device's limit.
+    const anydsl_parameter_t *parameters; // Their names may be NULL.
+    uint32_t max_block_items;             // 0 for the device's limit.
+    uint32_t required_block[3];           // Zeros if any will do.
+    uint32_t static_shared_bytes;         // Counts against the device's limit.
+    uint32_t registers;                   // For each work item, or 0 if unknown.
+    uint32_t suggested_block_items;       // What runs it well, or 0 for core's guess.
+    uint32_t block_multiple;              // As the size of a warp, or 0 for none.
     // On the host, how its file may keep state, or "" if it cannot. NULL if there is no file.
     const char *state;
 };
@@ -209,10 +204,20 @@ struct platform {
                               struct text *identity);
     /// Appends the names of a binary's kernels, each with its NUL. Needs no device.
     anydsl_status_t (*list_kernels)(const struct code *binary, struct text *names);
+    /// Each module has variables of its own, however often the same code is loaded.
     anydsl_status_t (*load)(void *device, const struct code *code, void **module);
+    /// No queued work uses the module, and no graph. Frees its kernels too, and all that queues
+    /// keep for them. Not called for a lost device.
+    void (*unload)(void *module);
+    /// Appends the names by which `lookup` finds its kernels, each with its NUL.
+    anydsl_status_t (*list_functions)(void *module, struct text *names);
+    /// Finds a variable, as a pointer for the device's copies. Gives `ANYDSL_NOT_FOUND`, or
+    /// `ANYDSL_UNSUPPORTED` where the driver has no way to one.
+    anydsl_status_t (*find_variable)(void *module, const char *name, void **pointer, size_t *size);
     /// Whether a module, just loaded from `binary`, may keep values from one launch to the next.
     bool (*has_variables)(void *module, const struct code *binary);
-    /// Fills a zeroed `info`, or gives `ANYDSL_NOT_FOUND`. One call at a time per module.
+    /// Fills a zeroed `info`, or gives `ANYDSL_NOT_FOUND`. Core makes one call at a time on a
+    /// module.
     anydsl_status_t (*lookup)(void *module, const char *name, struct kernel_info *info);
 
     // Queues run in order. Core makes one call at a time on each, except for `queue_finish`,

@@ -184,7 +184,7 @@ static anydsl_status_t look_up(struct device *device, struct module *module, con
     kernel->source = code->data ? code : NULL;
     kernel->is_from_disk = is_from_disk;
     for (uint32_t i = 0; i < info.parameter_count; i++)
-        kernel->argument_count += info.parameters[i].kind != PARAMETER_SHARED;
+        kernel->argument_count += info.parameters[i].kind != ANYDSL_PARAMETER_SHARED;
     leaf_lock(&table_lock);
     status = name_index_add(&module->kernels, kernel->name, length, kernel);
     leaf_unlock(&table_lock);

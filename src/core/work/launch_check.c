@@ -112,10 +112,10 @@ static anydsl_status_t check_argument(const anydsl_args_t *args, uint32_t i)
     return ANYDSL_OK;
 }
 
-static anydsl_status_t check_against(const struct parameter *parameter, const anydsl_args_t *args,
+static anydsl_status_t check_against(const anydsl_parameter_t *parameter, const anydsl_args_t *args,
                                      uint32_t i)
 {
-    if (parameter->kind == PARAMETER_POINTER) {
+    if (parameter->kind == ANYDSL_PARAMETER_POINTER) {
         const bool fits = parameter->size != 0 && parameter->size == padded_size(args, i);
         if (args->kinds[i] == ANYDSL_ARG_VALUE && !fits)
             return fail(ANYDSL_INVALID_ARGUMENT,
@@ -123,7 +123,7 @@ static anydsl_status_t check_against(const struct parameter *parameter, const an
                         args->sizes[i]);
         return ANYDSL_OK;
     }
-    if (parameter->kind == PARAMETER_VALUE && is_pointer(args, i))
+    if (parameter->kind == ANYDSL_PARAMETER_VALUE && is_pointer(args, i))
         return fail(ANYDSL_INVALID_ARGUMENT,
                     "argument %u is a pointer, but the kernel takes a value", i);
     if (parameter->size != 0 && parameter->size != padded_size(args, i))
@@ -146,11 +146,11 @@ static anydsl_status_t check_arguments(const struct kernel *kernel, const anydsl
         return fail(ANYDSL_INVALID_ARGUMENT, "the array of arguments, sizes or kinds is NULL");
 
     uint64_t bytes = 0;
-    const struct parameter *parameter = kernel->info.parameters;
+    const anydsl_parameter_t *parameter = kernel->info.parameters;
     for (uint32_t i = 0; i < args->count; i++) {
         TRY(check_argument(args, i));
         if (checked) {
-            while (parameter->kind == PARAMETER_SHARED)
+            while (parameter->kind == ANYDSL_PARAMETER_SHARED)
                 parameter++;
             TRY(check_against(parameter++, args, i));
         }

@@ -81,7 +81,7 @@ anydsl_status_t cubin_index(const struct code *cubin, struct name_index **index)
 
 static void set_parameter(struct text *parameters, size_t ordinal, uint32_t size)
 {
-    struct parameter parameter = {PARAMETER_ANY, 0};
+    anydsl_parameter_t parameter = {.kind = ANYDSL_PARAMETER_ANY, .size = 0};
     while (!parameters->failed && parameters->size <= ordinal * sizeof parameter)
         text_append(parameters, &parameter, sizeof parameter);
     parameter.size = size;

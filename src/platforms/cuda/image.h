@@ -14,7 +14,7 @@ bool cuda_has_variables(void *module, const struct code *image);
 /// Checks the image. The index points into it, and needs freeing also after a failure.
 anydsl_status_t cuda_image_index(const struct code *image, struct name_index **index);
 
-/// Appends an array of `struct parameter`. False if there is no such kernel, or its description is
-/// not understood.
+/// Appends an array of `anydsl_parameter_t`. False if there is no such kernel, or its description
+/// is not understood.
 bool cuda_image_parameters(const struct code *image, const struct name_index *index,
                            const char *kernel, struct text *parameters);

@@ -108,7 +108,7 @@ static bool find_parameters(const struct module *module, const char *name, struc
         CUresult result = cu.FuncGetParamInfo(kernel->function, index, &offset, &size);
         if (result != CUDA_SUCCESS)
             return result == CUDA_ERROR_INVALID_VALUE;
-        struct parameter parameter = {PARAMETER_ANY, (uint32_t)size};
+        anydsl_parameter_t parameter = {.kind = ANYDSL_PARAMETER_ANY, .size = (uint32_t)size};
         text_append(&kernel->parameters, &parameter, sizeof parameter);
     }
 }
@@ -136,7 +136,7 @@ static anydsl_status_t describe_kernel(const struct module *module, const char *
     info->max_block_items = (uint32_t)block_items;
     info->static_shared_bytes = (uint32_t)static_bytes;
     info->knows_parameters = find_parameters(module, name, kernel);
-    info->parameters = (const struct parameter *)kernel->parameters.data;
+    info->parameters = (const anydsl_parameter_t *)kernel->parameters.data;
     info->parameter_count = (uint32_t)(kernel->parameters.size / sizeof *info->parameters);
     return text_status(&kernel->parameters);
 }

@@ -91,7 +91,7 @@ static uint32_t type_size(const struct token *token)
 /// Reads `.param [.align N] TYPE [.ptr ...] NAME[COUNT]`, up to the token after it.
 static bool read_parameter(struct token *token, struct text *parameters)
 {
-    struct parameter parameter = {PARAMETER_ANY, 0};
+    anydsl_parameter_t parameter = {.kind = ANYDSL_PARAMETER_ANY, .size = 0};
     uint32_t count = 1;
     while (advance(token) && !is(token, ",") && !is(token, ")")) {
         if (is(token, "[") && advance(token))

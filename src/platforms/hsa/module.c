@@ -125,8 +125,8 @@ static anydsl_status_t ask_driver(const struct rocr_module *module, const struct
     return ANYDSL_OK;
 }
 
-static anydsl_status_t list_parameters(const struct code_kernel *code, struct parameter *parameters,
-                                       uint32_t *count)
+static anydsl_status_t list_parameters(const struct code_kernel *code,
+                                       anydsl_parameter_t *parameters, uint32_t *count)
 {
     for (uint32_t i = 0; i < code->argument_count; i++) {
         const struct kernarg *argument = &code->arguments[i];
@@ -136,9 +136,11 @@ static anydsl_status_t list_parameters(const struct code_kernel *code, struct pa
                         "devices do not offer here",
                         code->name);
         if (argument->kind == KERNARG_VALUE)
-            parameters[(*count)++] = (struct parameter){PARAMETER_ANY, argument->size};
+            parameters[(*count)++] =
+                (anydsl_parameter_t){.kind = ANYDSL_PARAMETER_ANY, .size = argument->size};
         if (argument->kind == KERNARG_SHARED_POINTER)
-            parameters[(*count)++] = (struct parameter){PARAMETER_SHARED, 0};
+            parameters[(*count)++] =
+                (anydsl_parameter_t){.kind = ANYDSL_PARAMETER_SHARED, .size = 0};
     }
     return ANYDSL_OK;
 }

@@ -9,7 +9,7 @@ struct rocr_kernel {
     const struct code_kernel *metadata;
     uint64_t object;
     uint32_t group_bytes, private_bytes;
-    struct parameter *parameters;
+    anydsl_parameter_t *parameters;
 };
 
 anydsl_status_t rocr_list_kernels(const struct code *binary, struct text *names);

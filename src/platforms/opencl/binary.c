@@ -10,9 +10,9 @@
 
 static const char magic[4] = {'c', 'l', 'b', '1'};
 
-// Stored, so they must not follow a change of `enum parameter_kind`.
-_Static_assert(PARAMETER_ANY == 0 && PARAMETER_VALUE == 1 && PARAMETER_POINTER == 2 &&
-                   PARAMETER_SHARED == 3,
+// Stored, so they must not follow a change of `anydsl_parameter_kind_t`.
+_Static_assert(ANYDSL_PARAMETER_ANY == 0 && ANYDSL_PARAMETER_VALUE == 1 &&
+                   ANYDSL_PARAMETER_POINTER == 2 && ANYDSL_PARAMETER_SHARED == 3,
                "the kinds of version 1");
 
 static void put(struct text *binary, uint32_t number)
@@ -89,9 +89,10 @@ static anydsl_status_t read_kernel(struct opencl_bytes *rest, struct opencl_prog
         return fail_damaged();
     TRY(opencl_add_kernel(program, name, count));
     for (uint32_t i = 0, kind = 0, size = 0; i < count; i++) {
-        if (!take(rest, &kind) || !take(rest, &size) || kind > PARAMETER_SHARED)
+        if (!take(rest, &kind) || !take(rest, &size) || kind > ANYDSL_PARAMETER_SHARED)
             return fail_damaged();
-        program->kernels->parameters[i] = (struct parameter){(enum parameter_kind)kind, size};
+        program->kernels->parameters[i] =
+            (anydsl_parameter_t){.kind = (anydsl_parameter_kind_t)kind, .size = size};
     }
     return ANYDSL_OK;
 }

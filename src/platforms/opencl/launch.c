@@ -124,8 +124,8 @@ static anydsl_status_t set_arguments(struct opencl_queue *queue, const struct la
     cl_kernel handle = object->handle;
     const struct opencl_kernel *kernel = launch->kernel;
     for (uint32_t position = 0, i = 0; position < kernel->parameter_count; position++) {
-        const enum parameter_kind takes = kernel->parameters[position].kind;
-        if (takes == PARAMETER_SHARED) {
+        const anydsl_parameter_kind_t takes = kernel->parameters[position].kind;
+        if (takes == ANYDSL_PARAMETER_SHARED) {
             TRY(opencl_set_argument(handle, position, launch->shared_bytes, NULL));
             continue;
         }
@@ -141,7 +141,7 @@ static anydsl_status_t set_arguments(struct opencl_queue *queue, const struct la
             TRY(argument->memory->is_mirrored
                     ? opencl_pass_mirror(views, pointer, handle, position)
                     : CL_STATUS(clSetKernelArgSVMPointer, handle, position, pointer));
-        } else if (argument->kind == ANYDSL_ARG_STRUCT && takes == PARAMETER_POINTER) {
+        } else if (argument->kind == ANYDSL_ARG_STRUCT && takes == ANYDSL_PARAMETER_POINTER) {
             TRY(upload_struct(queue, slot, value, argument->size));
             TRY(set_if_changed(object, position, sizeof(void *), &slot->struct_buffer));
         } else {

@@ -16,7 +16,7 @@ anydsl_status_t opencl_add_kernel(struct opencl_program *program, const char *na
     static atomic_uint kernels_made;
     const size_t name_size = strlen(name) + 1;
     struct opencl_kernel *kernel =
-        calloc(1, sizeof *kernel + parameter_count * sizeof(struct parameter) + name_size);
+        calloc(1, sizeof *kernel + parameter_count * sizeof(anydsl_parameter_t) + name_size);
     if (!kernel)
         return fail_memory();
     kernel->next = program->kernels;

@@ -13,7 +13,7 @@ struct opencl_kernel {
     const char *name;
     uint32_t index; // Unique in the process.
     uint32_t parameter_count;
-    struct parameter parameters[];
+    anydsl_parameter_t parameters[];
 };
 
 /// Starts zeroed. Whoever has it filled also frees it, even after a failure.

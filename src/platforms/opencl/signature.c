@@ -9,7 +9,7 @@
 /// kernel whose required block has the type's size in x, and 2 in y for a sampler or a queue.
 struct probes {
     struct text text;
-    struct text parameters; // For each probe, the `struct parameter *` that it is for.
+    struct text parameters; // For each probe, the `anydsl_parameter_t *` that it is for.
 };
 
 struct reader {
@@ -143,7 +143,7 @@ static const char object_test[] =
 
 #define PROBE_NAME "anydsl_size_%zu"
 
-static void add_probe(struct probes *probes, const char *type, struct parameter *parameter)
+static void add_probe(struct probes *probes, const char *type, anydsl_parameter_t *parameter)
 {
     text_printf(&probes->text,
                 "\n__attribute__((reqd_work_group_size(sizeof(%s), 1 + ANYDSL_IS_OBJECT(%s), 1)))"
@@ -153,7 +153,7 @@ static void add_probe(struct probes *probes, const char *type, struct parameter 
 }
 
 static anydsl_status_t read_probe(const struct opencl_device *device, cl_program program,
-                                  size_t number, struct parameter *parameter)
+                                  size_t number, anydsl_parameter_t *parameter)
 {
     char name[sizeof PROBE_NAME + sizeof "18446744073709551615"];
     snprintf(name, sizeof name, PROBE_NAME, number);
@@ -175,7 +175,7 @@ static anydsl_status_t run_probes(const struct code *code, const struct probes *
 {
     TRY(text_status(&probes->text));
     TRY(text_status(&probes->parameters));
-    struct parameter **parameters = (struct parameter **)probes->parameters.data;
+    anydsl_parameter_t **parameters = (anydsl_parameter_t **)probes->parameters.data;
     const size_t count = probes->parameters.size / sizeof(void *);
     if (count == 0)
         return ANYDSL_OK;
@@ -189,8 +189,8 @@ static anydsl_status_t run_probes(const struct code *code, const struct probes *
     return status;
 }
 
-struct parameter opencl_spirv_parameter(const struct spirv_module *module, const char *kernel,
-                                        uint32_t position)
+anydsl_parameter_t opencl_spirv_parameter(const struct spirv_module *module, const char *kernel,
+                                          uint32_t position)
 {
     const struct spirv_instruction type = spirv_find(
         module, spirv_operand(spirv_kernel_type(module, kernel), SPIRV_FIRST_PARAMETER + position));
@@ -199,19 +199,19 @@ struct parameter opencl_spirv_parameter(const struct spirv_module *module, const
     case OP_TYPE_UNTYPED_POINTER:
         // A struct by value. Its layout is the driver's choice, so the driver checks its size.
         if (spirv_operand(type, 1) == STORAGE_FUNCTION)
-            return (struct parameter){PARAMETER_ANY, 0};
+            return (anydsl_parameter_t){.kind = ANYDSL_PARAMETER_ANY, .size = 0};
         if (spirv_operand(type, 1) == STORAGE_WORKGROUP)
-            return (struct parameter){PARAMETER_SHARED, 0};
+            return (anydsl_parameter_t){.kind = ANYDSL_PARAMETER_SHARED, .size = 0};
         // With a size, it also takes a buffer's handle as a value.
-        return (struct parameter){PARAMETER_POINTER, sizeof(cl_mem)};
+        return (anydsl_parameter_t){.kind = ANYDSL_PARAMETER_POINTER, .size = sizeof(cl_mem)};
     case OP_TYPE_IMAGE:
     case OP_TYPE_SAMPLER:
     case OP_TYPE_SAMPLED_IMAGE:
     case OP_TYPE_QUEUE:
     case OP_TYPE_PIPE:
-        return (struct parameter){PARAMETER_VALUE, OPENCL_OBJECT_SIZE};
+        return (anydsl_parameter_t){.kind = ANYDSL_PARAMETER_VALUE, .size = OPENCL_OBJECT_SIZE};
     default:
-        return (struct parameter){PARAMETER_ANY, spirv_size(module, type)};
+        return (anydsl_parameter_t){.kind = ANYDSL_PARAMETER_ANY, .size = spirv_size(module, type)};
     }
 }
 
@@ -219,7 +219,7 @@ struct parameter opencl_spirv_parameter(const struct spirv_module *module, const
 static anydsl_status_t read_parameter(struct reader *reader, cl_kernel handle, cl_uint position)
 {
     struct opencl_kernel *kernel = reader->program->kernels;
-    struct parameter *parameter = &kernel->parameters[position];
+    anydsl_parameter_t *parameter = &kernel->parameters[position];
     if (reader->spirv)
         *parameter = opencl_spirv_parameter(reader->spirv, kernel->name, position);
     cl_kernel_arg_address_qualifier space = 0;
@@ -231,15 +231,17 @@ static anydsl_status_t read_parameter(struct reader *reader, cl_kernel handle, c
     bool is_object = false;
     TRY(takes_object(handle, position, type, &is_object));
     if (is_object) {
-        *parameter = (struct parameter){PARAMETER_VALUE, OPENCL_OBJECT_SIZE};
+        *parameter =
+            (anydsl_parameter_t){.kind = ANYDSL_PARAMETER_VALUE, .size = OPENCL_OBJECT_SIZE};
     } else if (space == CL_KERNEL_ARG_ADDRESS_LOCAL) {
-        *parameter = (struct parameter){PARAMETER_SHARED, 0};
+        *parameter = (anydsl_parameter_t){.kind = ANYDSL_PARAMETER_SHARED, .size = 0};
     } else if (space != CL_KERNEL_ARG_ADDRESS_PRIVATE) {
-        *parameter = (struct parameter){PARAMETER_POINTER, 0};
+        *parameter = (anydsl_parameter_t){.kind = ANYDSL_PARAMETER_POINTER, .size = 0};
     } else {
         if (!reader->spirv)
             TRY(opencl_restore_space(reader->code, type));
-        *parameter = (struct parameter){PARAMETER_VALUE, builtin_size(type)};
+        *parameter =
+            (anydsl_parameter_t){.kind = ANYDSL_PARAMETER_VALUE, .size = builtin_size(type)};
         if (!reader->spirv && parameter->size == 0 && type[0])
             add_probe(&reader->probes, type, parameter);
     }

@@ -12,8 +12,8 @@ anydsl_status_t opencl_read_signatures(const struct code *code, const char *sour
                                        struct opencl_program *program);
 
 /// A parameter as the module declares it, since drivers need not describe those of SPIR-V.
-struct parameter opencl_spirv_parameter(const struct spirv_module *module, const char *kernel,
-                                        uint32_t position);
+anydsl_parameter_t opencl_spirv_parameter(const struct spirv_module *module, const char *kernel,
+                                          uint32_t position);
 
 /// Refuses a kernel that takes an OpenCL object, since drivers take any bytes for one and crash.
 anydsl_status_t opencl_check_parameters(const struct opencl_kernel *kernel, cl_kernel handle);

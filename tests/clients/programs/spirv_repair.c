@@ -47,15 +47,22 @@ START_TEST(parameters_are_read_from_the_module)
     static const struct {
         const char *path;
         uint32_t count;
-        struct parameter parameters[3];
+        anydsl_parameter_t parameters[3];
     } cases[] = {
-        {"struct_reuse/struct_reuse_spirv.spv", 2, {{PARAMETER_POINTER, 8}, {PARAMETER_ANY, 0}}},
+        {"struct_reuse/struct_reuse_spirv.spv",
+         2,
+         {{.kind = ANYDSL_PARAMETER_POINTER, .size = 8},
+          {.kind = ANYDSL_PARAMETER_ANY, .size = 0}}},
         {"kernel_bool/kernel_bool_spirv.spv",
          3,
-         {{PARAMETER_ANY, 1}, {PARAMETER_POINTER, 8}, {PARAMETER_ANY, 4}}},
+         {{.kind = ANYDSL_PARAMETER_ANY, .size = 1},
+          {.kind = ANYDSL_PARAMETER_POINTER, .size = 8},
+          {.kind = ANYDSL_PARAMETER_ANY, .size = 4}}},
         {"kernel_simd/kernel_simd_spirv.spv",
          3,
-         {{PARAMETER_POINTER, 8}, {PARAMETER_ANY, 16}, {PARAMETER_ANY, 16}}},
+         {{.kind = ANYDSL_PARAMETER_POINTER, .size = 8},
+          {.kind = ANYDSL_PARAMETER_ANY, .size = 16},
+          {.kind = ANYDSL_PARAMETER_ANY, .size = 16}}},
     };
     struct text module = {0};
     ck_assert_int_eq(file_read(cases[_i].path, MIB, &module), ANYDSL_OK);
@@ -68,7 +75,7 @@ START_TEST(parameters_are_read_from_the_module)
     ck_assert_uint_eq(spirv_kernel_type(&opened, name).operand_count,
                       SPIRV_FIRST_PARAMETER + cases[_i].count);
     for (uint32_t i = 0; i < cases[_i].count; i++) {
-        const struct parameter parameter = opencl_spirv_parameter(&opened, name, i);
+        const anydsl_parameter_t parameter = opencl_spirv_parameter(&opened, name, i);
         ck_assert_mem_eq(&parameter, &cases[_i].parameters[i], sizeof parameter);
     }
     spirv_close(&opened);

@@ -43,7 +43,7 @@ void fuzz_cubin(struct input input)
         const char *header = name_index_find(index, name, strlen(name));
         if (header)
             cubin_parameters(&code, header, &parameters);
-        HOLDS(parameters.size % sizeof(struct parameter) == 0);
+        HOLDS(parameters.size % sizeof(anydsl_parameter_t) == 0);
         text_free(&parameters);
     }
     name_index_free(index);

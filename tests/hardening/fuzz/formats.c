@@ -119,7 +119,7 @@ void fuzz_clbin(struct input input)
     for (const struct opencl_kernel *kernel = program.kernels; kernel; kernel = kernel->next) {
         size += strlen(kernel->name) + 1 + NUMBER + (size_t)kernel->parameter_count * 2 * NUMBER;
         for (uint32_t i = 0; i < kernel->parameter_count; i++)
-            HOLDS(kernel->parameters[i].kind <= PARAMETER_SHARED);
+            HOLDS(kernel->parameters[i].kind <= ANYDSL_PARAMETER_SHARED);
     }
     HOLDS(status != ANYDSL_OK || size + rest.size == input.size);
     opencl_free_program(&program);
@@ -138,7 +138,7 @@ static uint64_t read_spirv(const struct spirv_module *module)
             continue;
         const uint32_t count = spirv_kernel_type(module, name).operand_count;
         for (uint32_t i = 0; SPIRV_FIRST_PARAMETER + i < count; i++) {
-            const struct parameter parameter = opencl_spirv_parameter(module, name, i);
+            const anydsl_parameter_t parameter = opencl_spirv_parameter(module, name, i);
             sum = XXH3_64bits_withSeed(&parameter, sizeof parameter, sum);
         }
     }
@@ -187,7 +187,7 @@ void fuzz_ptx(struct input input)
         HOLDS(declaration && strncmp(declaration, ".entry", strlen(".entry")) == 0 &&
               strstr(declaration, name));
         ptx_parameters(declaration, &parameters);
-        HOLDS(parameters.size % sizeof(struct parameter) == 0);
+        HOLDS(parameters.size % sizeof(anydsl_parameter_t) == 0);
         text_free(&parameters);
     }
     name_index_free(index);

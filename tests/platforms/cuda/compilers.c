@@ -70,8 +70,8 @@ static char *signatures(const struct code *image)
         struct text list = {0};
         bool known = cuda_image_parameters(image, index, name, &list);
         text_printf(&all, "%s(%s", name, known ? "" : "?");
-        for (size_t i = 0; known && i < list.size / sizeof(struct parameter); i++)
-            text_printf(&all, "%u ", ((const struct parameter *)list.data)[i].size);
+        for (size_t i = 0; known && i < list.size / sizeof(anydsl_parameter_t); i++)
+            text_printf(&all, "%u ", ((const anydsl_parameter_t *)list.data)[i].size);
         text_append_string(&all, ") ");
         text_free(&list);
     }
