@@ -31,9 +31,9 @@ struct opencl_device {
     bool shares_memory;    // With the host, so that it may use host memory in place.
     bool allows_variables; // At a program's scope, which OpenCL 1.2 does not.
     bool has_svm;
-    bool buffers_are_svm;           // On 2.x, as in AnyDSL.
-    bool has_fine_svm;              // Else pinned and unified memory is mirrored for each kernel.
-    _Atomic uint64_t buffers_freed; // Counted by memory.c.
+    bool buffers_are_svm; // On 2.x, as in AnyDSL.
+    bool has_fine_svm;    // Else pinned and unified memory is mirrored for each kernel.
+    _Atomic uint64_t buffers_freed;
     struct opencl_trackers trackers;
 };
 
@@ -45,6 +45,12 @@ anydsl_status_t opencl_open(uint32_t index, void **device);
 anydsl_status_t opencl_check_compiler(const struct opencl_device *device);
 
 anydsl_status_t opencl_create_queue(const struct opencl_device *device, cl_command_queue *queue);
+
+/// Tells launches that a new buffer may have the handle of one that they have set.
+static inline void opencl_count_freed_buffer(struct opencl_device *device)
+{
+    device->buffers_freed++;
+}
 
 /// Kernels may read and write both kinds. `host` is NULL unless `flags` ask for it.
 anydsl_status_t opencl_create_buffer(const struct opencl_device *device, cl_mem_flags flags,

@@ -5,78 +5,20 @@
 #include "platforms/opencl/mirror.h"
 #include "platforms/opencl/program.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-/// Setting arguments is not thread-safe, so each queue has kernel objects of its own.
-struct kernel_object {
-    cl_kernel handle;
-    bool has_run;
-    uint32_t slot_count;
-    uint64_t buffers_freed; // The device's count at the last launch.
-    struct slot {
-        uint64_t value; // What the parameter was last set to, if that was small.
-        size_t size;    // Of that value, or 0.
-        // For a struct that goes by pointer. The queue runs in order, so launches can share it.
-        cl_mem struct_buffer;
-        size_t struct_size;
-    } slots[];
-};
-
-struct opencl_kernel_objects {
-    size_t count;
-    struct kernel_object *by_index[];
-};
-
-void opencl_free_kernel_objects(struct opencl_queue *queue)
-{
-    for (size_t i = 0; queue->kernel_objects && i < queue->kernel_objects->count; i++) {
-        struct kernel_object *object = queue->kernel_objects->by_index[i];
-        if (!object)
-            continue;
-        CL(clReleaseKernel, object->handle);
-        for (uint32_t position = 0; position < object->slot_count; position++)
-            if (object->slots[position].struct_buffer)
-                CL(clReleaseMemObject, object->slots[position].struct_buffer);
-        free(object);
-    }
-    free(queue->kernel_objects);
-}
-
-static anydsl_status_t add_object(struct opencl_queue *queue, const struct opencl_kernel *kernel)
-{
-    struct opencl_kernel_objects *objects = queue->kernel_objects;
-    const size_t count = objects ? objects->count : 0;
-    if (kernel->index >= count) {
-        const size_t new_count = 2 * (size_t)kernel->index + 1;
-        objects = realloc(objects, sizeof *objects + new_count * sizeof(void *));
-        if (!objects)
-            return fail_memory();
-        memset(&objects->by_index[count], 0, (new_count - count) * sizeof(void *));
-        objects->count = new_count;
-        queue->kernel_objects = objects;
-    }
-    struct kernel_object *object =
-        calloc(1, sizeof *object + kernel->parameter_count * sizeof(struct slot));
-    if (!object)
-        return fail_memory();
-    object->slot_count = kernel->parameter_count;
-    const anydsl_status_t status =
-        CL_CREATE(&object->handle, clCreateKernel, kernel->program, kernel->name);
-    if (status == ANYDSL_OK)
-        objects->by_index[kernel->index] = object;
-    else
-        free(object);
-    return status;
-}
-
 static anydsl_status_t find_object(struct opencl_queue *queue, const struct opencl_kernel *kernel,
-                                   struct kernel_object **result)
+                                   struct opencl_kernel_object **result)
 {
-    const struct opencl_kernel_objects *objects = queue->kernel_objects;
-    if (!objects || kernel->index >= objects->count || !objects->by_index[kernel->index])
-        TRY(add_object(queue, kernel));
-    struct kernel_object *object = *result = queue->kernel_objects->by_index[kernel->index];
+    struct opencl_kernel_objects *objects = &queue->kernel_objects;
+    struct opencl_kernel_object *object = opencl_find_kernel_object(objects, kernel->objects);
+    if (!object) {
+        cl_kernel handle = NULL;
+        TRY(CL_CREATE(&handle, clCreateKernel, kernel->program, kernel->name));
+        TRY(opencl_add_kernel_object(objects, kernel->objects, handle, kernel->parameter_count));
+        object = opencl_find_kernel_object(objects, kernel->objects);
+    }
+    *result = object;
     // A new buffer may have the handle of a freed one, and must still be set.
     const uint64_t buffers_freed = queue->device->buffers_freed;
     for (uint32_t i = 0; object->buffers_freed != buffers_freed && i < object->slot_count; i++)
@@ -86,7 +28,7 @@ static anydsl_status_t find_object(struct opencl_queue *queue, const struct open
 }
 
 /// The buffer is no larger than the struct, since drivers limit a `__constant` buffer's size.
-static anydsl_status_t upload_struct(struct opencl_queue *queue, struct slot *slot,
+static anydsl_status_t upload_struct(struct opencl_queue *queue, struct opencl_slot *slot,
                                      const void *data, size_t size)
 {
     if (!slot->struct_buffer || slot->struct_size != size) {
@@ -94,7 +36,7 @@ static anydsl_status_t upload_struct(struct opencl_queue *queue, struct slot *sl
         TRY(opencl_create_buffer(queue->device, 0, max_u64(size, 1), NULL, &buffer));
         if (slot->struct_buffer)
             CL(clReleaseMemObject, slot->struct_buffer);
-        *slot = (struct slot){.struct_buffer = buffer, .struct_size = size};
+        *slot = (struct opencl_slot){.struct_buffer = buffer, .struct_size = size};
     }
     if (size == 0)
         return ANYDSL_OK;
@@ -102,10 +44,10 @@ static anydsl_status_t upload_struct(struct opencl_queue *queue, struct slot *sl
 }
 
 /// Most arguments are the same from launch to launch, and drivers allocate to set one.
-static anydsl_status_t set_if_changed(struct kernel_object *object, cl_uint position, size_t size,
-                                      const void *value)
+static anydsl_status_t set_if_changed(struct opencl_kernel_object *object, cl_uint position,
+                                      size_t size, const void *value)
 {
-    struct slot *slot = &object->slots[position];
+    struct opencl_slot *slot = &object->slots[position];
     uint64_t small = 0;
     const size_t small_size = size <= sizeof small ? size : 0;
     memcpy(&small, value, small_size);
@@ -119,7 +61,8 @@ static anydsl_status_t set_if_changed(struct kernel_object *object, cl_uint posi
 }
 
 static anydsl_status_t set_arguments(struct opencl_queue *queue, const struct launch *launch,
-                                     struct kernel_object *object, struct opencl_views *views)
+                                     struct opencl_kernel_object *object,
+                                     struct opencl_views *views)
 {
     cl_kernel handle = object->handle;
     const struct opencl_kernel *kernel = launch->kernel;
@@ -131,7 +74,7 @@ static anydsl_status_t set_arguments(struct opencl_queue *queue, const struct la
         }
         const struct argument *argument = &launch->arguments[i];
         const void *value = launch->values[i++];
-        struct slot *slot = &object->slots[position];
+        struct opencl_slot *slot = &object->slots[position];
         if (argument->memory && !argument->memory->opaque) {
             void *pointer = NULL;
             memcpy(&pointer, value, sizeof pointer);
@@ -153,7 +96,7 @@ static anydsl_status_t set_arguments(struct opencl_queue *queue, const struct la
 
 /// `event`, if not NULL, is the caller's to release, also after a failure.
 static anydsl_status_t enqueue_kernel(struct opencl_queue *queue, const struct launch *launch,
-                                      struct kernel_object *object, cl_event *event)
+                                      struct opencl_kernel_object *object, cl_event *event)
 {
     const size_t grid[] = {launch->grid[0], launch->grid[1], launch->grid[2]};
     const size_t block[] = {launch->block[0], launch->block[1], launch->block[2]};
@@ -180,7 +123,7 @@ static anydsl_status_t enqueue_kernel(struct opencl_queue *queue, const struct l
 static anydsl_status_t enqueue(struct opencl_queue *queue, const struct launch *launch,
                                cl_event *event)
 {
-    struct kernel_object *object = NULL;
+    struct opencl_kernel_object *object = NULL;
     TRY(find_object(queue, launch->kernel, &object));
     struct opencl_views views = {0};
     anydsl_status_t status = set_arguments(queue, launch, object, &views);

@@ -6,6 +6,3 @@
 anydsl_status_t opencl_launch(void *queue, const struct launch *launch);
 anydsl_status_t opencl_launch_timed(void *queue, const struct launch *launch, void **start,
                                     void **end);
-
-/// Frees what launches keep in a queue, before that is closed.
-void opencl_free_kernel_objects(struct opencl_queue *queue);

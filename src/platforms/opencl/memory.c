@@ -39,7 +39,7 @@ anydsl_status_t opencl_alloc(void *opened, struct memory *memory)
 void opencl_free(void *opened, const struct memory *memory)
 {
     struct opencl_device *device = opened;
-    device->buffers_freed++;
+    opencl_count_freed_buffer(device);
     if (memory->is_mirrored)
         opencl_free_mirrored(device, memory);
     else if (memory->opaque)

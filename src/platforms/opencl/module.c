@@ -48,10 +48,8 @@ static anydsl_status_t load(struct opencl_module *module, const struct code *cod
 {
     struct opencl_program *program = &module->program;
     TRY(code->format->needs_compile ? opencl_build_code(code, program) : load_binary(module, code));
-    for (struct opencl_kernel *kernel = program->kernels; kernel; kernel = kernel->next) {
-        kernel->program = program->handle;
+    for (struct opencl_kernel *kernel = program->kernels; kernel; kernel = kernel->next)
         TRY(name_index_add(&module->by_name, kernel->name, strlen(kernel->name), kernel));
-    }
     if (!program->handle || !module->device->allows_variables)
         return ANYDSL_OK;
     module->variable_bytes = SIZE_MAX;
@@ -67,14 +65,35 @@ anydsl_status_t opencl_load(void *device, const struct code *code, void **result
         return fail_memory();
     module->device = device;
     const anydsl_status_t status = load(module, code);
-    if (status == ANYDSL_OK) {
+    if (status == ANYDSL_OK)
         *result = module;
-    } else {
-        name_index_free(module->by_name);
-        opencl_free_program(&module->program);
-        free(module);
-    }
+    else
+        opencl_unload(module);
     return status;
+}
+
+void opencl_unload(void *loaded)
+{
+    struct opencl_module *module = loaded;
+    name_index_free(module->by_name);
+    opencl_free_program(&module->program);
+    free(module);
+}
+
+anydsl_status_t opencl_list_functions(void *loaded, struct text *names)
+{
+    const struct opencl_module *module = loaded;
+    for (const struct opencl_kernel *kernel = module->program.kernels; kernel;
+         kernel = kernel->next)
+        text_append(names, kernel->name, strlen(kernel->name) + 1);
+    return text_status(names);
+}
+
+anydsl_status_t opencl_find_variable(void *module, const char *name, void **pointer, size_t *size)
+{
+    (void)module, (void)name, (void)pointer, (void)size;
+    return fail(ANYDSL_UNSUPPORTED,
+                "OpenCL gives no buffer for a program's variable: copy it with a kernel");
 }
 
 bool opencl_has_variables(void *loaded, const struct code *code)
@@ -90,6 +109,7 @@ anydsl_status_t opencl_lookup(void *loaded, const char *name, struct kernel_info
     struct opencl_kernel *kernel = name_index_find(module->by_name, name, strlen(name));
     if (!kernel)
         return fail(ANYDSL_NOT_FOUND, "the program has no such kernel");
+    TRY(opencl_bind_kernel(&module->program, kernel));
 
     cl_kernel handle = NULL;
     TRY(CL_CREATE(&handle, clCreateKernel, kernel->program, name));

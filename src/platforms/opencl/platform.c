@@ -12,12 +12,6 @@ static anydsl_status_t probe(uint32_t *count)
     return opencl_probe(count);
 }
 
-static void close_queue(void *queue)
-{
-    opencl_free_kernel_objects(queue);
-    opencl_queue_close(queue);
-}
-
 const struct platform opencl_platform = {
     .formats = opencl_formats,
     .loads_source = true,
@@ -30,11 +24,14 @@ const struct platform opencl_platform = {
     .identify_compiler = opencl_identify_compiler,
     .list_kernels = opencl_list_kernels,
     .load = opencl_load,
+    .unload = opencl_unload,
+    .list_functions = opencl_list_functions,
+    .find_variable = opencl_find_variable,
     .has_variables = opencl_has_variables,
     .lookup = opencl_lookup,
     .launch = opencl_launch,
     .queue_open = opencl_queue_open,
-    .queue_close = close_queue,
+    .queue_close = opencl_queue_close,
     .queue_finish = opencl_queue_finish,
     .queue_native = opencl_queue_native,
     .queue_wait = opencl_queue_wait,

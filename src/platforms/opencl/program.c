@@ -13,7 +13,6 @@
 anydsl_status_t opencl_add_kernel(struct opencl_program *program, const char *name,
                                   uint32_t parameter_count)
 {
-    static atomic_uint kernels_made;
     const size_t name_size = strlen(name) + 1;
     struct opencl_kernel *kernel =
         calloc(1, sizeof *kernel + parameter_count * sizeof(anydsl_parameter_t) + name_size);
@@ -21,7 +20,6 @@ anydsl_status_t opencl_add_kernel(struct opencl_program *program, const char *na
         return fail_memory();
     kernel->next = program->kernels;
     kernel->name = memcpy(&kernel->parameters[parameter_count], name, name_size);
-    kernel->index = kernels_made++;
     kernel->parameter_count = parameter_count;
     program->kernels = kernel;
     return ANYDSL_OK;
@@ -29,12 +27,23 @@ anydsl_status_t opencl_add_kernel(struct opencl_program *program, const char *na
 
 void opencl_free_program(struct opencl_program *program)
 {
-    if (program->handle)
-        CL(clReleaseProgram, program->handle);
     for (struct opencl_kernel *next = NULL; program->kernels; program->kernels = next) {
         next = program->kernels->next;
+        if (program->kernels->objects)
+            opencl_drop_object_list(program->kernels->objects);
         free(program->kernels);
     }
+    if (program->handle)
+        CL(clReleaseProgram, program->handle);
+}
+
+anydsl_status_t opencl_bind_kernel(const struct opencl_program *program,
+                                   struct opencl_kernel *kernel)
+{
+    if (kernel->objects)
+        return ANYDSL_OK;
+    kernel->program = program->handle;
+    return opencl_take_object_list(&kernel->objects);
 }
 
 bool opencl_wants_fast_math(void)

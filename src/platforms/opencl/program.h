@@ -2,16 +2,17 @@
 #pragma once
 
 #include "platforms/opencl/device.h"
+#include "platforms/opencl/kernel_object.h"
 
 /// The size of a parameter that takes an image, a sampler, a pipe or a queue. Stored in binaries.
 #define OPENCL_OBJECT_SIZE UINT32_MAX
 
-/// Read-only once its module is loaded.
+/// Read-only once it is bound.
 struct opencl_kernel {
     struct opencl_kernel *next;
     cl_program program;
     const char *name;
-    uint32_t index; // Unique in the process.
+    struct opencl_object_list *objects;
     uint32_t parameter_count;
     anydsl_parameter_t parameters[];
 };
@@ -26,6 +27,10 @@ struct opencl_program {
 anydsl_status_t opencl_add_kernel(struct opencl_program *program, const char *name,
                                   uint32_t parameter_count);
 void opencl_free_program(struct opencl_program *program);
+
+/// Readies a kernel of `program` for launches.
+anydsl_status_t opencl_bind_kernel(const struct opencl_program *program,
+                                   struct opencl_kernel *kernel);
 
 bool opencl_wants_fast_math(void);
 

@@ -49,6 +49,7 @@ anydsl_status_t opencl_queue_open(void *device, void *wrapped, const struct prog
 void opencl_queue_close(void *opened)
 {
     struct opencl_queue *queue = opened;
+    opencl_free_kernel_objects(&queue->kernel_objects);
     if (queue->mark_word)
         CL(clReleaseMemObject, queue->mark_word);
     opencl_tracker_free(&queue->tracker);

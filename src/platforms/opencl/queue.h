@@ -2,13 +2,14 @@
 #pragma once
 
 #include "platforms/opencl/device.h"
+#include "platforms/opencl/kernel_object.h"
 
 struct opencl_queue {
     // Read-only once the queue is open.
     struct opencl_device *device;
     cl_command_queue handle;
     // Each private to the file that defines it.
-    struct opencl_kernel_objects *kernel_objects; // In launch.c.
+    struct opencl_kernel_objects kernel_objects;
     struct opencl_tracker tracker;
     // Private to this file.
     const struct progress *progress;
