@@ -22,14 +22,25 @@ struct rocr_module {
 
 // ---- Loading ------------------------------------------------------------------------------------
 
+static anydsl_status_t append_names(const struct code_object *object, struct text *names)
+{
+    for (uint32_t i = 0; i < object->kernel_count; i++)
+        text_append(names, object->kernels[i].name, strlen(object->kernels[i].name) + 1);
+    return text_status(names);
+}
+
+anydsl_status_t rocr_list_functions(void *module, struct text *names)
+{
+    return append_names(&((struct rocr_module *)module)->object, names);
+}
+
 anydsl_status_t rocr_list_kernels(const struct code *binary, struct text *names)
 {
     struct code_object object;
     TRY(code_object_read(binary->path, binary->data, binary->size, &object));
-    for (uint32_t i = 0; i < object.kernel_count; i++)
-        text_append(names, object.kernels[i].name, strlen(object.kernels[i].name) + 1);
+    const anydsl_status_t status = append_names(&object, names);
     code_object_free(&object);
-    return ANYDSL_OK;
+    return status;
 }
 
 bool rocr_has_variables(void *module, const struct code *binary)
@@ -47,6 +58,7 @@ bool rocr_runs(const char *own, const struct format *format, const char *target)
            (length == strlen(own) && memcmp(target, own, length) == 0);
 }
 
+// ROCr flushes the GPU's instruction caches for each load, so code may land where other code was.
 static anydsl_status_t make_executable(struct rocr_module *module, size_t size)
 {
     hsa_agent_t agent = module->device->agent;
@@ -78,6 +90,21 @@ static anydsl_status_t fill_module(struct rocr_module *module, const struct code
     return status;
 }
 
+void rocr_unload(void *handle)
+{
+    struct rocr_module *module = handle;
+    if (module->executable.handle)
+        rocr.executable_destroy(module->executable);
+    if (module->reader.handle)
+        rocr.code_object_reader_destroy(module->reader);
+    for (uint32_t i = 0; module->kernels && i < module->object.kernel_count; i++)
+        free(module->kernels[i].parameters);
+    code_object_free(&module->object);
+    free(module->image);
+    free(module->kernels);
+    free(module);
+}
+
 anydsl_status_t rocr_load(void *device, const struct code *code, void **out)
 {
     TRY(rocr_device_status(device));
@@ -86,33 +113,55 @@ anydsl_status_t rocr_load(void *device, const struct code *code, void **out)
         return fail_memory();
     module->device = device;
     anydsl_status_t status = fill_module(module, code);
-    if (status == ANYDSL_OK) {
+    if (status == ANYDSL_OK)
         *out = module;
-        return ANYDSL_OK;
-    }
-    if (module->executable.handle)
-        rocr.executable_destroy(module->executable);
-    if (module->reader.handle)
-        rocr.code_object_reader_destroy(module->reader);
-    code_object_free(&module->object);
-    free(module->image);
-    free(module->kernels);
-    free(module);
+    else
+        rocr_unload(module);
     return status;
 }
 
-// ---- Kernels ------------------------------------------------------------------------------------
+// ---- Symbols ------------------------------------------------------------------------------------
+
+static anydsl_status_t find_symbol(const struct rocr_module *module, const char *name,
+                                   hsa_symbol_kind_t wanted, hsa_executable_symbol_t *out)
+{
+    hsa_executable_symbol_t symbol = {0};
+    hsa_symbol_kind_t kind = wanted;
+    const hsa_status_t result = rocr.executable_get_symbol_by_name(module->executable, name,
+                                                                   &module->device->agent, &symbol);
+    if (result == HSA_STATUS_ERROR_INVALID_SYMBOL_NAME)
+        return fail(ANYDSL_NOT_FOUND, "the code object has no symbol '%s'", name);
+    TRY(rocr_check("hsa_executable_get_symbol_by_name", result));
+    TRY(ROCR(executable_symbol_get_info, symbol, HSA_EXECUTABLE_SYMBOL_INFO_TYPE, &kind));
+    if (kind != wanted)
+        return fail(ANYDSL_NOT_FOUND, "the symbol '%s' is no %s", name,
+                    wanted == HSA_SYMBOL_KIND_KERNEL ? "kernel" : "variable");
+    *out = symbol;
+    return ANYDSL_OK;
+}
+
+anydsl_status_t rocr_find_variable(void *module, const char *name, void **pointer, size_t *size)
+{
+    hsa_executable_symbol_t symbol = {0};
+    uint64_t address = 0;
+    uint32_t bytes = 0;
+    TRY(find_symbol(module, name, HSA_SYMBOL_KIND_VARIABLE, &symbol));
+    TRY(ROCR(executable_symbol_get_info, symbol, HSA_EXECUTABLE_SYMBOL_INFO_VARIABLE_ADDRESS,
+             &address));
+    TRY(ROCR(executable_symbol_get_info, symbol, HSA_EXECUTABLE_SYMBOL_INFO_VARIABLE_SIZE, &bytes));
+    *pointer = (void *)(uintptr_t)address;
+    *size = bytes;
+    return ANYDSL_OK;
+}
 
 static anydsl_status_t ask_driver(const struct rocr_module *module, const struct code_kernel *code,
                                   struct rocr_kernel *kernel)
 {
     hsa_executable_symbol_t symbol = {0};
-    hsa_symbol_kind_t kind = HSA_SYMBOL_KIND_VARIABLE;
-    TRY(ROCR(executable_get_symbol_by_name, module->executable, code->symbol,
-             &module->device->agent, &symbol));
-    TRY(ROCR(executable_symbol_get_info, symbol, HSA_EXECUTABLE_SYMBOL_INFO_TYPE, &kind));
-    if (kind != HSA_SYMBOL_KIND_KERNEL)
-        return fail(ANYDSL_INVALID_ARTIFACT, "the symbol '%s' is no kernel", code->symbol);
+    const anydsl_status_t status =
+        find_symbol(module, code->symbol, HSA_SYMBOL_KIND_KERNEL, &symbol);
+    // The metadata has named it.
+    TRY(status == ANYDSL_NOT_FOUND ? ANYDSL_INVALID_ARTIFACT : status);
     TRY(ROCR(executable_symbol_get_info, symbol, HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_OBJECT,
              &kernel->object));
     TRY(ROCR(executable_symbol_get_info, symbol,

@@ -1,4 +1,4 @@
-// Loading code objects, and finding their kernels.
+// Loading code objects, and finding their kernels and variables.
 #pragma once
 
 #include "platforms/hsa/code_object.h"
@@ -16,4 +16,7 @@ anydsl_status_t rocr_list_kernels(const struct code *binary, struct text *names)
 bool rocr_has_variables(void *module, const struct code *binary);
 bool rocr_runs(const char *own, const struct format *format, const char *target);
 anydsl_status_t rocr_load(void *device, const struct code *code, void **out);
+void rocr_unload(void *handle);
+anydsl_status_t rocr_list_functions(void *module, struct text *names);
+anydsl_status_t rocr_find_variable(void *module, const char *name, void **pointer, size_t *size);
 anydsl_status_t rocr_lookup(void *handle, const char *name, struct kernel_info *info);

@@ -274,8 +274,18 @@ static bool is_private(uintptr_t address, size_t size, enum sim_access_mode mode
              within(address, size, (uintptr_t)launch->packet, launch->packet_bytes)));
 }
 
+static uintptr_t follow_variable(uintptr_t address)
+{
+    const struct sim_variable *variables = run->launch->variables;
+    for (size_t i = 0; i < run->launch->variable_count; i++)
+        if (within(address, 1, variables[i].in_module, variables[i].size))
+            return variables[i].in_memory + (address - variables[i].in_module);
+    return address;
+}
+
 void *sim_access(uintptr_t address, size_t size, enum sim_access_mode mode)
 {
+    address = follow_variable(address);
     if (size == 0 || is_private(address, size, mode))
         return (void *)address;
     if (within(address, size, (uintptr_t)sim_shared, run->shared_bytes))

@@ -14,6 +14,12 @@ struct sim_module;
 /// Builds are kept on disk. Call it without the lock. A failure breaks the rule "unimplemented".
 struct sim_module *sim_module_build(const char *translator, const void *code, size_t size);
 
+/// A variable of a module, and where one load of that module has it in a block of memory.
+struct sim_variable {
+    uintptr_t in_module, in_memory;
+    size_t size;
+};
+
 struct sim_kernel {
     void (*entry)(void);
     size_t static_shared_bytes;
@@ -32,6 +38,8 @@ struct sim_launch {
     size_t dynamic_shared_bytes;
     const void *arguments, *packet; // Host addresses, which the kernel may read.
     size_t argument_bytes, packet_bytes;
+    const struct sim_variable *variables;
+    size_t variable_count;
     const atomic_bool *cancelled; // Optional: ends a kernel that spins.
 };
 

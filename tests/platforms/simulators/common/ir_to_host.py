@@ -194,6 +194,8 @@ def translate(text: str) -> str:
     )
     text = re.sub(r",? ![\w.]+ !\d+| #\d+| syncscope\(\"[^\"]*\"\)", "", text)
     text = place_shared_variables(text)
+    # The simulator finds variables by name, to give each load its own.
+    text = re.sub(r"= (?:internal|hidden) (.*addrspace\(1\) global )", r"= \1", text)
     text = re.sub(r"^define .*?^}", fuse, text, flags=re.MULTILINE | re.DOTALL)
     text = re.sub(r"(,| ) ?addrspace\(\d+\)", "", text).replace("addrspacecast", "bitcast")
     text = re.sub(r"@(llvm\.(amdgcn\.|trap|memcpy|memmove|memset))", r"@gpu.\1", text)

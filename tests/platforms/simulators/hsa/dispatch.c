@@ -151,6 +151,8 @@ enum sim_outcome dispatch_run(const hsa_kernel_dispatch_packet_t *packet,
         .argument_bytes = kernel->kernarg_bytes,
         .packet = packet,
         .packet_bytes = sizeof *packet,
+        .variables = kernel->file->variables,
+        .variable_count = kernel->file->variable_count,
         .cancelled = cancelled,
     };
     return sim_execute(&launch, actor);

@@ -146,6 +146,32 @@ bool is_kernarg_block(const struct sim_block *block)
     return ((const struct pool *)block->owner)->flags & KERNARG;
 }
 
+static struct sim_block *create_block(struct pool *pool, size_t size)
+{
+    const bool on_gpu = pool->agent->type == HSA_DEVICE_TYPE_GPU;
+    struct sim_block *block = sim_block_create(on_gpu ? SIM_DEVICE_MEMORY : SIM_HOST_MEMORY, size);
+    if (block) {
+        block->agents = agent_bit(pool->agent);
+        block->owner = pool;
+        block->tag = OUR_TAG;
+    }
+    return block;
+}
+
+struct sim_block *code_block_create(const struct agent *gpu, size_t size)
+{
+    struct pool *best = NULL;
+    for (struct pool *pool = pools; pool < pools + pool_count; pool++) {
+        const bool is_fallback = !best && pool->agent->type == HSA_DEVICE_TYPE_CPU;
+        if (pool->allocates && pool->flags == COARSE && (pool->agent == gpu || is_fallback))
+            best = pool;
+    }
+    struct sim_block *block = best && size <= best->size ? create_block(best, size) : NULL;
+    if (block)
+        block->agents |= agent_bit(gpu);
+    return block;
+}
+
 hsa_status_t hsa_amd_memory_pool_allocate(hsa_amd_memory_pool_t handle, size_t size, uint32_t flags,
                                           void **pointer)
 {
@@ -155,14 +181,9 @@ hsa_status_t hsa_amd_memory_pool_allocate(hsa_amd_memory_pool_t handle, size_t s
         return REFUSE("pool", "%zu bytes with flags %u cannot come from that pool", size, flags);
     if (size > pool->size)
         return HSA_STATUS_ERROR_INVALID_ALLOCATION;
-    enum sim_block_kind kind =
-        pool->agent->type == HSA_DEVICE_TYPE_GPU ? SIM_DEVICE_MEMORY : SIM_HOST_MEMORY;
-    struct sim_block *block = size <= pool->size - pool->used ? sim_block_create(kind, size) : NULL;
+    struct sim_block *block = size <= pool->size - pool->used ? create_block(pool, size) : NULL;
     if (!block)
         return HSA_STATUS_ERROR_OUT_OF_RESOURCES;
-    block->agents = agent_bit(pool->agent);
-    block->owner = pool;
-    block->tag = OUR_TAG;
     pool->used += size;
     census.allocations++;
     *pointer = (void *)block->address;

@@ -128,6 +128,7 @@ static struct work *get_to_know(struct queue *queue, uint64_t index)
         work->kernel = checked_kernel(queue, &work->packet.dispatch);
         if (!work->kernel)
             return work;
+        work->kernel->file->dispatches++;
         work->arguments_hash = hash_arguments(work);
     } else {
         for (int i = 0; i < DEPENDENCIES; i++)
@@ -230,6 +231,8 @@ static bool run_packet(struct queue *queue, const struct work *work, const union
     }
     if (work->kernel && !run_kernel(queue, work, slot))
         return false;
+    if (work->kernel)
+        work->kernel->file->dispatches--;
 
     if (FIELD(work->packet.header, SCRELEASE_FENCE_SCOPE) == HSA_FENCE_SCOPE_SYSTEM)
         queue->has_unreleased_writes = false;

@@ -70,6 +70,9 @@ struct sim_block *accessible_block(const struct agent *agent, const void *addres
 const struct agent *block_owner(const struct sim_block *block);
 bool is_kernarg_block(const struct sim_block *block);
 
+/// Memory for a code object, in the GPU's own pool if it has one. NULL if there is no room.
+struct sim_block *code_block_create(const struct agent *gpu, size_t size);
+
 // ---- Signals and engines ------------------------------------------------------------------------
 
 /// A packet processor or a copy engine: a thread that takes work in order.
@@ -125,5 +128,5 @@ void engines_demand(void);
 
 void queue_ring_doorbell(struct queue *queue, uint64_t index);
 
-/// By the value of a packet's `kernel_object`. It must be loaded for `gpu`, unless that is NULL.
+/// By the value of a packet's `kernel_object`. It must be loaded for `gpu`.
 const struct kernel *kernel_from(uint64_t object, const struct agent *gpu);

@@ -1,5 +1,6 @@
 // From a packet's kernel to the file that it came from, the way that a debugger goes. Code objects
-// must have been read from memory, and must stay loaded.
+// must have been read from memory. What was found is kept as in an instruction cache: until ROCr
+// asks for a flush, an address stands for the code that was there first.
 #include "base/error.h"
 #include "platforms/simulators/kfd/kfd.h"
 
@@ -8,19 +9,13 @@
 #include <string.h>
 
 struct known_kernel {
-    uint64_t address;
+    uint64_t address; // 0 once it is flushed.
+    struct code_file file;
     struct kernel kernel;
     struct known_kernel *next;
 };
 
-struct loaded_file {
-    const struct link_map *entry;
-    struct code_file file;
-    struct loaded_file *next;
-};
-
 static const struct r_debug *debug_list;
-static struct loaded_file *files;
 static struct known_kernel *kernels;
 
 void watch_code_objects(uint64_t r_debug_address)
@@ -34,30 +29,36 @@ static uint64_t number_after(const char *uri, const char *key)
     return at ? strtoull(at + strlen(key), NULL, 0) : 0;
 }
 
-/// An entry's name is "memory://PID#offset=ADDRESS&size=BYTES".
-static struct code_file *file_of(const struct link_map *entry)
+/// The file whose image has a kernel descriptor at `address`, if any has. An entry's name is
+/// "memory://PID#offset=ADDRESS&size=BYTES". Other files are not read: they may be being unloaded.
+static bool find_file(uint64_t address, struct code_file *file)
 {
-    for (struct loaded_file *loaded = files; loaded; loaded = loaded->next) {
-        if (loaded->entry == entry)
-            return &loaded->file;
-    }
-    const char *uri = entry->l_name;
+    const struct link_map *nearest = NULL;
+    for (const struct link_map *entry = debug_list->r_map; entry; entry = entry->l_next)
+        if (entry->l_addr <= address && (!nearest || entry->l_addr > nearest->l_addr))
+            nearest = entry;
+    const char *uri = nearest ? nearest->l_name : NULL;
+    if (!uri)
+        return false;
+    *file = (struct code_file){.data = (const char *)number_after(uri, "offset="),
+                               .size = number_after(uri, "size="),
+                               .base = nearest->l_addr};
+    if (address - file->base >= file->size)
+        return false;
     if (strncmp(uri, "memory:", strlen("memory:")) != 0)
         sim_violation("unimplemented", "the code object %s is not in memory", uri);
-    struct loaded_file *loaded = sim_allocate(sizeof *loaded);
-    *loaded = (struct loaded_file){.entry = entry, .next = files};
-    files = loaded;
-    struct code_file *file = &loaded->file;
-    file->data = (const char *)number_after(uri, "offset=");
-    if (code_object_read(uri, file->data, number_after(uri, "size="), &file->object) != ANYDSL_OK)
+    else if (code_object_read(uri, file->data, file->size, &file->object) != ANYDSL_OK)
         sim_violation("code-object", "%s", error_message());
-    return file;
+    else
+        return true;
+    return false;
 }
 
-static const struct kernel *add_kernel(uint64_t address, struct code_file *file, const char *symbol)
+static const struct kernel *add_kernel(uint64_t address, struct code_file file, const char *symbol)
 {
     struct known_kernel *known = sim_allocate(sizeof *known);
-    kernel_prepare(file, symbol, &known->kernel);
+    known->file = file;
+    kernel_prepare(&known->file, symbol, &known->kernel);
     known->address = address;
     known->next = kernels;
     kernels = known;
@@ -70,13 +71,33 @@ const struct kernel *find_kernel(uint64_t address)
         if (known->address == address)
             return &known->kernel;
     }
-    for (const struct link_map *entry = debug_list->r_map; entry; entry = entry->l_next) {
-        struct code_file *file = file_of(entry);
-        for (uint32_t i = 0; i < file->object.kernel_count; i++) {
-            const char *symbol = file->object.kernels[i].symbol;
-            if (entry->l_addr + kernel_address(file, symbol) == address)
-                return add_kernel(address, file, symbol);
+    // ROCr changes its list meanwhile, and a walk ends early at an entry that it has just removed.
+    struct code_file file;
+    bool is_found = false;
+    for (int walk = 0; walk < 2 && !is_found; walk++)
+        is_found = find_file(address, &file);
+    if (!is_found)
+        return NULL;
+    for (uint32_t i = 0; i < file.object.kernel_count; i++) {
+        const char *symbol = file.object.kernels[i].symbol;
+        if (file.base + symbol_address(&file, symbol, &(size_t){0}) == address)
+            return add_kernel(address, file, symbol);
+    }
+    code_file_free(&file);
+    return NULL;
+}
+
+void flush_kernels(void)
+{
+    for (struct known_kernel **link = &kernels; *link;) {
+        struct known_kernel *known = *link;
+        known->address = 0;
+        if (known->file.dispatches > 0) {
+            link = &known->next;
+        } else {
+            *link = known->next;
+            code_file_free(&known->file);
+            free(known);
         }
     }
-    return NULL;
 }

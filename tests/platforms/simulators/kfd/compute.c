@@ -69,8 +69,10 @@ static void run_dispatch(struct queue *queue, const hsa_kernel_dispatch_packet_t
          !queue_reach(queue, (uintptr_t)packet->kernarg_address, kernel->kernarg_bytes)) ||
         !dispatch_check(packet, kernel, shared_part(queue)))
         return;
+    kernel->file->dispatches++;
     enum sim_outcome outcome = dispatch_run(packet, kernel, SIM_FIRST_HSA_AGENT + queue->gpu,
                                             &queue->is_stopped, &every_queue);
+    kernel->file->dispatches--;
     if (outcome == SIM_BAD_ADDRESS)
         queue_fault(queue, 0);
     if (outcome == SIM_TRAPPED)
@@ -112,7 +114,9 @@ static void run_packet(struct queue *queue, union packet *packet, uint8_t type)
         run_dispatch(queue, &packet->dispatch);
     else if (type == HSA_PACKET_TYPE_BARRIER_AND)
         run_barrier(queue, &packet->barrier);
-    else if (type != HSA_PACKET_TYPE_VENDOR_SPECIFIC) // ROCr flushes caches with those.
+    else if (type == HSA_PACKET_TYPE_VENDOR_SPECIFIC) // ROCr flushes caches with those.
+        flush_kernels();
+    else
         sim_violation("unimplemented", "packets of type %u", type);
     amd_signal_t *completion = reach_signal(queue, packet->barrier.completion_signal);
     if (queue->is_stopped)

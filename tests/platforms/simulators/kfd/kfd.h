@@ -90,3 +90,6 @@ void watch_code_objects(uint64_t r_debug_address);
 
 /// The kernel whose descriptor is at that address, or NULL. Gives up the lock meanwhile.
 const struct kernel *find_kernel(uint64_t address);
+
+/// Forgets what `find_kernel` has found.
+void flush_kernels(void);
