@@ -85,7 +85,7 @@ static anydsl_status_t compile_and_store(const struct build *build, struct text 
     struct cache_key now;
     if (status == ANYDSL_OK && list && find_cache_key(build, &now) == ANYDSL_OK &&
         strcmp(now.digits, build->cache_key.digits) == 0)
-        cache_store(&build->cache_key, list, IMAGE_FORMAT, build->target, image);
+        cache_store(&build->cache_key, list, "", IMAGE_FORMAT, build->target, image);
     free(list);
     return status;
 }

@@ -41,7 +41,8 @@ static void make_runtime_global(void)
 static anydsl_status_t open_library(const struct image_part *part, struct shared_library **library)
 {
     make_runtime_global();
-    const anydsl_status_t status = shared_library_load(part->data, part->size, NULL, library);
+    const anydsl_status_t status =
+        shared_library_load(part->data, part->size, NULL, false, library);
     const char *missing = shared_library_take_missing_symbol();
     if (missing)
         return fail(ANYDSL_NOT_FOUND,

@@ -195,8 +195,8 @@ static void account(const char *directory, uint64_t added, uint64_t limit)
     work_unlock(&lock);
 }
 
-void cache_store(const struct cache_key *key, const char *inputs, const char *format,
-                 const char *target, const struct text *binary)
+void cache_store(const struct cache_key *key, const char *inputs, const char *log,
+                 const char *format, const char *target, const struct text *binary)
 {
     const char *directory = directory_in_use();
     char path[PATH_MAX];
@@ -207,6 +207,9 @@ void cache_store(const struct cache_key *key, const char *inputs, const char *fo
     const struct container entry = {.format = format,
                                     .target = target,
                                     .diagnostic_id = text_string(&id),
+                                    .kernel_names = log,
+                                    .kernel_names_size = strlen(log) + 1,
+                                    .kernel_count = 1,
                                     .data = binary->data,
                                     .size = binary->size};
     const uint64_t limit = size_limit();

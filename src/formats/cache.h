@@ -26,9 +26,16 @@ struct cache_key cache_key_of(const struct text *identity);
 /// case.
 bool cache_find(const struct cache_key *key, struct text *file, struct container *entry);
 
-/// `inputs` lists what the binary depends on that the key could not know of.
-void cache_store(const struct cache_key *key, const char *inputs, const char *format,
-                 const char *target, const struct text *binary);
+/// An entry keeps the compiler's warnings where an artifact has its first kernel's name.
+static inline const char *cache_entry_log(const struct container *entry)
+{
+    return entry->kernel_count > 0 ? entry->kernel_names : "";
+}
+
+/// `inputs` lists what the binary depends on that the key could not know of. `log` has the
+/// compiler's warnings.
+void cache_store(const struct cache_key *key, const char *inputs, const char *log,
+                 const char *format, const char *target, const struct text *binary);
 
 void cache_remove(const struct cache_key *key);
 

@@ -45,22 +45,21 @@ static struct layout read_layout(const struct elf_image *image)
     return layout;
 }
 
-/// The entry's string if that is a path with $ORIGIN in it, or NULL.
-static const char *path_from_origin(const struct elf_image *image, const struct layout *layout,
-                                    const elf_dynamic *entry)
+/// The entry's string if that names libraries or their folders, or NULL.
+static const char *path_of(const struct elf_image *image, const struct layout *layout,
+                           const elf_dynamic *entry)
 {
     if ((entry->d_tag != DT_NEEDED && entry->d_tag != DT_RPATH && entry->d_tag != DT_RUNPATH) ||
         !elf_fits(layout->strings_offset, entry->d_val, image->size))
         return NULL;
-    const char *path = image->data + layout->strings_offset + entry->d_val;
-    return strstr(path, "$ORIGIN") || strstr(path, "${ORIGIN}") ? path : NULL;
+    return image->data + layout->strings_offset + entry->d_val;
 }
 
 static void append_expanded(struct text *strings, const char *path, const char *file)
 {
     while (*path) {
         const char *variable = path[0] == '$' && path[1] == '{' ? "${ORIGIN}" : "$ORIGIN";
-        if (text_starts_with(path, variable)) {
+        if (file && text_starts_with(path, variable)) {
             text_append(strings, file, max_u64((size_t)(strrchr(file, '/') - file), 1));
             path += strlen(variable);
         } else {
@@ -92,11 +91,11 @@ bool elf_copy_library(const struct elf_image *image, const char *file, struct te
     text_append(copy, image->data, image->size);
     elf_dynamic entry;
     for (size_t i = 0; !copy->failed && read_entry(image, &layout.dynamic, i, &entry); i++) {
-        const char *path = path_from_origin(image, &layout, &entry);
-        if (!path)
+        const char *path = path_of(image, &layout, &entry);
+        if (!path || !(strstr(path, "$ORIGIN") || strstr(path, "${ORIGIN}")))
             continue;
         // A search path has no way to quote these.
-        if (layout.spare == 0 || strpbrk(file, ":$"))
+        if (!file || layout.spare == 0 || strpbrk(file, ":$"))
             return false;
         while (copy->size < added.p_offset && !copy->failed)
             text_append(copy, "", 1);
@@ -109,4 +108,18 @@ bool elf_copy_library(const struct elf_image *image, const char *file, struct te
         add_segment(image, layout.spare, &added, copy->data);
     }
     return true;
+}
+
+bool elf_list_needed(const struct elf_image *image, const char *file, struct text *names)
+{
+    const struct layout layout = read_layout(image);
+    bool has_folders = false;
+    elf_dynamic entry;
+    for (size_t i = 0; read_entry(image, &layout.dynamic, i, &entry); i++) {
+        const char *path = path_of(image, &layout, &entry);
+        if (path && entry.d_tag == DT_NEEDED)
+            append_expanded(names, path, file);
+        has_folders |= path && entry.d_tag != DT_NEEDED;
+    }
+    return has_folders;
 }

@@ -27,7 +27,7 @@ typedef struct {
 
 enum { SHT_NULL, SHT_PROGBITS, SHT_SYMTAB, SHT_STRTAB, SHT_RELA };
 enum { SHT_NOTE = 7, SHT_NOBITS = 8, SHT_DYNSYM = 11, SHT_LOPROC = 0x70000000 };
-enum { SHF_WRITE = 1, SHF_ALLOC = 2, SHN_UNDEF = 0, SHN_LORESERVE = 0xff00 };
+enum { SHF_WRITE = 1, SHF_ALLOC = 2, SHN_UNDEF = 0, SHN_LORESERVE = 0xff00, SHN_ABS = 0xfff1 };
 
 typedef struct {
     uint32_t sh_name, sh_type;
@@ -37,6 +37,7 @@ typedef struct {
 } elf_section;
 
 enum { STT_FUNC = 2, STT_GNU_IFUNC = 10, STT_MASK = 15 }; // In `st_info`.
+enum { STB_LOCAL = 0, STB_WEAK = 2, STB_GNU_UNIQUE = 10, STB_SHIFT = 4 };
 
 typedef struct {
     uint32_t st_name;

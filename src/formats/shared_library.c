@@ -5,6 +5,8 @@
 #include "base/name_index.h"
 #include "formats/elf_origin.h"
 #include "formats/elf_state.h"
+#include "formats/thread_locals.h"
+#include "os/fork.h"
 #include "os/library.h"
 
 struct shared_library {
@@ -12,7 +14,15 @@ struct shared_library {
     struct text names; // Of the functions that its file lists.
     struct name_index *functions;
     struct text state;
+    bool is_in_memory; // It was loaded from `memory`, by the path `memory_path`.
+    os_file_t memory;
+    char memory_path[32];
+    struct shared_library *next_original;
 };
+
+// Those for which the file itself was loaded, and not by the program.
+static struct leaf_lock originals_lock;
+static struct shared_library *originals;
 
 static _Thread_local const char *missing_symbol;
 
@@ -53,51 +63,123 @@ static anydsl_status_t open_file(const char *path, void **handle)
     return symbol && !missing_symbol ? fail_memory() : fail(ANYDSL_INVALID_ARTIFACT, "%s", reason);
 }
 
-static anydsl_status_t open_copy(const char *data, size_t size, void **handle)
+/// Two things of C++ would keep a library loaded for good: unique symbols, which all loads would
+/// also share, and the destructors of thread-local variables.
+static void make_unloadable(struct text *copy)
 {
+    const struct elf_image image = elf_open(copy->data, copy->size);
+    const elf_section table = elf_find_symbols(&image, SHT_DYNSYM);
+    for (size_t i = 0; i < table.sh_size / sizeof(elf_symbol); i++) {
+        elf_symbol symbol = elf_symbol_at(&image, &table, i);
+        const char *name = elf_string(&image, table.sh_link, symbol.st_name);
+        if (symbol.st_info >> STB_SHIFT == STB_GNU_UNIQUE) {
+            symbol.st_info = STB_WEAK << STB_SHIFT | (symbol.st_info & STT_MASK);
+        } else if (symbol.st_shndx == SHN_UNDEF && name &&
+                   (strcmp(name, "__cxa_thread_atexit") == 0 ||
+                    strcmp(name, "__cxa_thread_atexit_impl") == 0)) {
+            symbol.st_info = STB_LOCAL << STB_SHIFT | STT_FUNC;
+            symbol.st_shndx = SHN_ABS;
+            symbol.st_value = (uintptr_t)thread_locals_add;
+        }
+        memcpy(copy->data + table.sh_offset + i * sizeof symbol, &symbol, sizeof symbol);
+    }
+}
+
+static anydsl_status_t open_copy(struct text *copy, struct shared_library *library)
+{
+    TRY(text_status(copy));
+    make_unloadable(copy);
     char *scratch = NULL;
     char path[PATH_MAX];
     if (scratch_create(&scratch) == ANYDSL_OK && path_format(path, "%s/kernels.so", scratch) &&
-        os_file_write(path, data, size) == 0)
-        *handle = os_library_open(path, 0);
+        os_file_write(path, copy->data, copy->size) == 0)
+        library->handle = os_library_open(path, 0);
     scratch_remove(scratch);
-    if (*handle)
+    if (library->handle)
         return ANYDSL_OK;
 
-    // The temporary folder may be full, or forbid execution. A file in memory must stay open, since
-    // the loader would take a later library of the same path for this one.
-    os_file_t file;
-    const int error = os_file_open_in_memory(data, size, path, &file);
+    // The temporary folder may be full, or forbid execution.
+    const int error = os_file_open_in_memory(copy->data, copy->size, path, &library->memory);
     if (error != 0)
         return fail(ANYDSL_IO_ERROR, "cannot store it: %s", strerror(error));
-    const anydsl_status_t status = open_file(path, handle);
-    if (status != ANYDSL_OK)
-        os_file_close(file);
-    return status;
+    library->is_in_memory = true;
+    text_copy(library->memory_path, sizeof library->memory_path, path);
+    return open_file(path, &library->handle);
+}
+
+/// Whether a library of that name or path is loaded. Opens it with further `flags`, and closes it.
+static bool touch(const char *name, unsigned flags)
+{
+    void *handle = os_library_open(name, LIBRARY_LAZY | flags);
+    if (handle)
+        os_library_close(handle);
+    return handle != NULL;
+}
+
+/// Keeps the library's handle unless another has it as its original. With `claims`, it becomes one.
+static void keep_unless_taken(struct shared_library *library, bool claims)
+{
+    leaf_lock(&originals_lock);
+    const struct shared_library *other = originals;
+    while (other && other->handle != library->handle)
+        other = other->next_original;
+    if (!other && claims) {
+        library->next_original = originals;
+        originals = library;
+    }
+    leaf_unlock(&originals_lock);
+    if (other) {
+        os_library_close(library->handle);
+        library->handle = NULL;
+    }
 }
 
 /// The loader maps a file, and writing to that would then change or crash the running code. So it
-/// gets a copy, unless the program has loaded the file itself and shares its variables.
+/// gets a copy where one will do.
 static anydsl_status_t open_file_or_copy(const struct elf_image *image, const char *path,
-                                         void **handle)
+                                         bool may_share, struct shared_library *library)
 {
-    *handle = os_library_open(path, LIBRARY_IF_LOADED);
-    if (*handle)
+    if (path && may_share && (library->handle = os_library_open(path, LIBRARY_IF_LOADED)))
+        keep_unless_taken(library, false);
+    if (library->handle)
         return ANYDSL_OK;
     // With dladdr, a library may look for files beside itself.
     static const char asks_for_path[] = "\0dladdr";
     struct text copy = {0};
-    const bool is_copied = !memmem(image->data, image->size, asks_for_path, sizeof asks_for_path) &&
-                           elf_copy_library(image, path, &copy);
-    anydsl_status_t status = text_status(&copy);
-    if (status == ANYDSL_OK)
-        status = is_copied ? open_copy(copy.data, copy.size, handle) : open_file(path, handle);
+    const bool needs_place = !elf_copy_library(image, path, &copy) ||
+                             memmem(image->data, image->size, asks_for_path, sizeof asks_for_path);
+    anydsl_status_t status = ANYDSL_OK;
+    if (path && needs_place && !touch(path, LIBRARY_IF_LOADED))
+        status = open_file(path, &library->handle);
+    if (library->handle)
+        keep_unless_taken(library, true);
+    if (status == ANYDSL_OK && !library->handle)
+        status = open_copy(&copy, library);
     text_free(&copy);
     return status;
 }
 
-static anydsl_status_t load(const struct elf_image *image, const char *path,
-                            struct shared_library *library)
+static anydsl_status_t open_with_needed(const struct elf_image *image, const char *path,
+                                        bool may_share, struct shared_library *library)
+{
+    struct text needed = {0};
+    const bool has_folders = elf_list_needed(image, path, &needed);
+    // If it came in with this library, C++'s own would use its template instances, and so keep it.
+    FOR_EACH_STRING (name, &needed)
+        if (!has_folders &&
+            (text_starts_with(name, "libstdc++.") || text_starts_with(name, "libc++.")))
+            touch(name, LIBRARY_FOR_GOOD);
+    anydsl_status_t status = text_status(&needed);
+    if (status == ANYDSL_OK)
+        status = open_file_or_copy(image, path, may_share, library);
+    FOR_EACH_STRING (name, &needed)
+        if (status == ANYDSL_OK)
+            touch(name, LIBRARY_IF_LOADED | LIBRARY_FOR_GOOD);
+    text_free(&needed);
+    return status;
+}
+
+static anydsl_status_t describe(const struct elf_image *image, struct shared_library *library)
 {
     TRY(check(image));
     elf_describe_state(image, &library->state);
@@ -107,11 +189,10 @@ static anydsl_status_t load(const struct elf_image *image, const char *path,
     TRY(text_status(&library->names));
     FOR_EACH_STRING (name, &library->names)
         TRY(name_index_add(&library->functions, name, strlen(name), name));
-    return path ? open_file_or_copy(image, path, &library->handle)
-                : open_copy(image->data, image->size, &library->handle);
+    return ANYDSL_OK;
 }
 
-anydsl_status_t shared_library_load(const char *data, size_t size, const char *path,
+anydsl_status_t shared_library_load(const char *data, size_t size, const char *path, bool may_share,
                                     struct shared_library **result)
 {
     missing_symbol = NULL;
@@ -119,7 +200,9 @@ anydsl_status_t shared_library_load(const char *data, size_t size, const char *p
     if (!library)
         return fail_memory();
     const struct elf_image image = elf_open(data, size);
-    const anydsl_status_t status = load(&image, path, library);
+    anydsl_status_t status = describe(&image, library);
+    if (status == ANYDSL_OK)
+        status = open_with_needed(&image, path, may_share, library);
     if (status == ANYDSL_OK)
         *result = library;
     else
@@ -145,6 +228,16 @@ void *shared_library_find(const struct shared_library *library, const char *name
                : NULL;
 }
 
+const struct text *shared_library_names(const struct shared_library *library)
+{
+    return &library->names;
+}
+
+void *shared_library_variable(const struct shared_library *library, const char *name, size_t *size)
+{
+    return os_library_variable(library->handle, name, size);
+}
+
 const char *shared_library_state(const struct shared_library *library)
 {
     return text_string(&library->state);
@@ -152,8 +245,22 @@ const char *shared_library_state(const struct shared_library *library)
 
 void shared_library_unload(struct shared_library *library)
 {
-    if (library->handle)
+    if (library->handle) {
+        thread_locals_destroy(library->handle);
         os_library_close(library->handle);
+    }
+    // While a library stays, the loader would take a later one of the same path for it.
+    if (library->is_in_memory &&
+        !(library->handle && touch(library->memory_path, LIBRARY_IF_LOADED)))
+        os_file_close(library->memory);
+    leaf_lock(&originals_lock);
+    for (struct shared_library **link = &originals; *link; link = &(*link)->next_original) {
+        if (*link == library) {
+            *link = library->next_original;
+            break;
+        }
+    }
+    leaf_unlock(&originals_lock);
     name_index_free(library->functions);
     text_free(&library->names);
     text_free(&library->state);

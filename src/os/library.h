@@ -7,6 +7,7 @@ enum {
     LIBRARY_LAZY = 1,      // Its undefined functions need not exist until they are called.
     LIBRARY_GLOBAL = 2,    // Libraries that come later may use its symbols.
     LIBRARY_IF_LOADED = 4, // Only one that the process has already.
+    LIBRARY_FOR_GOOD = 8,  // It stays loaded after it is closed.
 };
 
 /// NULL if that fails. The name "" is the program itself. No other thread forks meanwhile, and the
@@ -26,10 +27,15 @@ void *os_library_symbol(void *library, const char *name);
 /// Whether `address` is in `library` itself, and is not a variable's. Goes through all its symbols.
 bool os_library_owns_code(void *library, const void *address);
 
+/// The address and size of a variable that `library` itself exports, or NULL. Not of a thread-local
+/// one.
+void *os_library_variable(void *library, const char *name, size_t *size);
+
 /// The path that it was loaded by, or NULL.
 const char *os_library_path(void *library);
 
-/// The path of the library that `address` is in, "" for the program, or NULL.
+/// The path of the library that `address` is in, "" for the program, or NULL. It is the same
+/// pointer as `os_library_path` gives.
 const char *os_library_at(const void *address);
 
 /// The folder that this code's own library was loaded from. False if it is part of the program.

@@ -165,6 +165,8 @@ static anydsl_status_t compile(const struct build *build, struct source *source,
     struct code input = source->code;
     input.device = build->device ? build->device->native : NULL;
     input.inputs = &inputs;
+    struct text log = {0};
+    input.log = &log;
     anydsl_status_t status = run_compiler(build, &input, binary);
     if (status == ANYDSL_OK)
         status = load(build, source, &binary->code, module);
@@ -177,9 +179,10 @@ static anydsl_status_t compile(const struct build *build, struct source *source,
     inputs_give_up_if(&inputs, status != ANYDSL_OK || !still_has_key(build, source, &input));
     free(source->inputs);
     source->inputs = inputs_finish(&inputs);
-    if (has_binary && source->inputs)
-        cache_store(&source->key, source->inputs, binary->code.format->extension, build->target,
-                    &binary->storage);
+    if (has_binary && source->inputs && !log.failed)
+        cache_store(&source->key, source->inputs, text_string(&log), binary->code.format->extension,
+                    build->target, &binary->storage);
+    text_free(&log);
     return status;
 }
 

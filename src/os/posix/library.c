@@ -12,6 +12,7 @@ void *os_library_open(const char *name, unsigned flags)
     float_mode_read(&mode);
     const uint32_t blocker = fork_block();
     void *library = dlopen(*name ? name : NULL, (flags & LIBRARY_LAZY ? RTLD_LAZY : RTLD_NOW) |
+                                                    (flags & LIBRARY_FOR_GOOD ? RTLD_NODELETE : 0) |
                                                     (flags & LIBRARY_GLOBAL ? RTLD_GLOBAL : 0) |
                                                     (flags & LIBRARY_IF_LOADED ? RTLD_NOLOAD : 0));
     fork_unblock(blocker);
@@ -21,7 +22,9 @@ void *os_library_open(const char *name, unsigned flags)
 
 void os_library_close(void *library)
 {
+    const uint32_t blocker = fork_block();
     dlclose(library);
+    fork_unblock(blocker);
 }
 
 const char *os_library_error(void)
@@ -42,16 +45,36 @@ void *os_library_symbol(void *library, const char *name)
     return dlsym(library ? library : RTLD_DEFAULT, name);
 }
 
-bool os_library_owns_code(void *library, const void *address)
+/// Whether `address` is in `library`. `*symbol` is then the exported one that covers it, or NULL.
+static bool owns(void *library, const void *address, const ElfW(Sym) * *symbol)
 {
     void *own = NULL;
     void *owner = NULL;
-    const ElfW(Sym) *symbol = NULL;
     Dl_info place;
     return dlinfo(library, RTLD_DI_LINKMAP, &own) == 0 &&
            dladdr1(address, &place, &owner, RTLD_DL_LINKMAP) && owner == own &&
-           dladdr1(address, &place, (void **)&symbol, RTLD_DL_SYMENT) &&
-           (!symbol || ELF64_ST_TYPE(symbol->st_info) != STT_OBJECT);
+           dladdr1(address, &place, (void **)symbol, RTLD_DL_SYMENT);
+}
+
+static bool is_variable(const ElfW(Sym) * symbol)
+{
+    return symbol && ELF64_ST_TYPE(symbol->st_info) == STT_OBJECT;
+}
+
+bool os_library_owns_code(void *library, const void *address)
+{
+    const ElfW(Sym) *symbol = NULL;
+    return owns(library, address, &symbol) && !is_variable(symbol);
+}
+
+void *os_library_variable(void *library, const char *name, size_t *size)
+{
+    const ElfW(Sym) *symbol = NULL;
+    void *address = dlsym(library, name);
+    if (!address || !owns(library, address, &symbol) || !is_variable(symbol))
+        return NULL;
+    *size = symbol->st_size;
+    return address;
 }
 
 const char *os_library_path(void *library)

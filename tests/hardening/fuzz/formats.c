@@ -80,7 +80,7 @@ void fuzz_cache_entry(struct input input)
     if (cache_find(&key, &file, &entry)) {
         HOLDS(strncmp(entry.diagnostic_id - strlen(KEY), KEY, strlen(KEY)) == 0);
         cache_remove(&key);
-        cache_store(&key, entry.diagnostic_id, entry.format, entry.target,
+        cache_store(&key, entry.diagnostic_id, cache_entry_log(&entry), entry.format, entry.target,
                     &(struct text){.data = (char *)entry.data, .size = entry.size});
         HOLDS(cache_find(&key, &stored, &again));
         HOLDS(again.size == entry.size && memcmp(again.data, entry.data, entry.size) == 0);
