@@ -1,8 +1,8 @@
 #include "platforms/opencl/compile.h"
 
 #include "base/environment.h"
+#include "formats/opencl_c.h"
 #include "platforms/opencl/binary.h"
-#include "platforms/opencl/legalize_source.h"
 #include "platforms/opencl/legalize_spirv.h"
 #include "platforms/opencl/signature.h"
 

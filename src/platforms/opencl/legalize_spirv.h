@@ -1,4 +1,4 @@
-// What legalize_source.h does, for SPIR-V.
+// What formats/opencl_c.h does, for SPIR-V.
 #pragma once
 
 #include "base/text.h"

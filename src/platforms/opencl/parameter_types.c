@@ -1,6 +1,6 @@
 #include "platforms/opencl/parameter_types.h"
 
-#include "platforms/opencl/legalize_source.h"
+#include "formats/opencl_c.h"
 #include "platforms/opencl/signature.h"
 
 static anydsl_status_t ask(cl_program program, const struct code *source,

@@ -3,7 +3,7 @@
 #include "support/harness.h"
 
 #include "base/numbers.h"
-#include "platforms/opencl/legalize_source.h"
+#include "formats/opencl_c.h"
 #include "platforms/opencl/legalize_spirv.h"
 
 static void assert_repaired(const char *source, const char *expected)

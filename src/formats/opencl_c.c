@@ -2,7 +2,7 @@
 // a doubt ends in a compiler's error and never in a changed helper function.
 //
 // A kernel's "head" is its text from the keyword `kernel` up to the parameters.
-#include "platforms/opencl/legalize_source.h"
+#include "formats/opencl_c.h"
 
 #include "base/name_index.h"
 #include "formats/c_token.h"
