@@ -218,7 +218,8 @@ typedef enum {
 } anydsl_type_t;
 
 /// A kind of argument that also states its type, which a kernel that declares another refuses.
-/// Integers that differ only in sign agree. A pointer to bytes agrees with any, as does a record.
+/// Integers that differ only in sign agree. A pointer to bytes agrees with any, as does a record;
+/// for a pointer to records, `aligns` may give the size of one, which must then agree.
 #define ANYDSL_TYPED(kind, type) ((uint8_t)((kind) | (type) << 4))
 
 #ifndef __cplusplus
@@ -358,7 +359,9 @@ anydsl_status_t anydsl_enqueue_function(int32_t dev, anydsl_function_t function,
 typedef struct {
     const char *const *functions; ///< On the host, every function that the library exports.
     uint32_t num_functions;
-    const char *log; ///< The compiler's warnings, also where the build came from the cache.
+    const char *log;    ///< The compiler's warnings, also where the build came from the cache.
+    bool has_variables; ///< It may keep values from one launch to the next.
+    bool is_current;    ///< No header that its build read is known to have changed since.
 } anydsl_module_info_t;
 
 anydsl_status_t anydsl_describe_module(anydsl_module_t module, anydsl_module_info_t *info);

@@ -1,5 +1,6 @@
 #include "api/report.h"
 #include "core/life/open.h"
+#include "core/stream/retire.h"
 #include "core/stream/stream_table.h"
 #include "core/stream/wait.h"
 #include "core/work/event.h"
@@ -43,6 +44,7 @@ static anydsl_status_t synchronize(int32_t id)
     TRY(id_is_stream(id) ? stream_wait(stream, id, WAIT_FOR_STREAM)
                          : streams_wait_for_device(stream_device(stream)));
     memory_reclaim();
+    retired_destroy_unused();
     return ANYDSL_OK;
 }
 

@@ -101,7 +101,8 @@ struct code {
     const char *flags;           // Extra compiler flags, or "".
     const char *data;            // Not empty, followed by a NUL; text has no byte-order mark.
     size_t size;
-    bool is_file;          // `path` is the file that `data` was read from, and lies in `directory`.
+    bool is_file;    // `path` is the file that `data` was read from, and lies in `directory`.
+    bool is_by_name; // A launch by file and name loads it, so it may be the program's own library.
     bool has_variables;    // Of a source that is kept for fusion: whether its module has any.
     void *device;          // What a source is compiled for, unless only a target is named.
     struct inputs *inputs; // Where `compile` records the files that it depends on, or NULL.
@@ -111,6 +112,7 @@ struct code {
 /// What core checks launches against. It lives as long as the module. A plain record.
 struct kernel_info {
     void *kernel;
+    const void *traits; // The platform's own, which it gets back with each launch.
     bool knows_parameters;
     uint32_t parameter_count;
     const anydsl_parameter_t *parameters; // Their names may be NULL.
@@ -136,6 +138,7 @@ struct argument {
 /// until the launch has completed; everything else is valid during the call only. A plain record.
 struct launch {
     void *kernel;
+    const void *traits;
     const char *name;
     const anydsl_context_t *context; // The stream's, or NULL. For kernels that the host runs.
     uint32_t grid[3], block[3];      // In work items.

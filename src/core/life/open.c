@@ -2,7 +2,7 @@
 
 #include "core/device/exit_gate.h"
 #include "core/memory/allocation.h"
-#include "core/module/module.h"
+#include "core/module/files.h"
 #include "core/stream/stream_table.h"
 #include "core/timing/clock_map.h"
 #include "core/timing/timer.h"

@@ -139,6 +139,14 @@ static size_t usual_alignment(enum memory_kind kind)
     return kind == MEMORY_DEVICE ? HOST_ALIGNMENT : HOST_PAGE_ALIGNMENT;
 }
 
+uint64_t memory_begin_epoch(void)
+{
+    leaf_lock(&memory_lock);
+    const uint64_t epoch = ++memory_epoch;
+    leaf_unlock(&memory_lock);
+    return epoch;
+}
+
 /// Needs the lock.
 static inline void *hand_out(struct allocation *allocation, size_t size)
 {

@@ -19,6 +19,9 @@ extern IN_THIS_LIBRARY struct leaf_lock memory_lock;
 /// Counts allocations. Work that was queued in an earlier epoch cannot know of an allocation.
 extern IN_THIS_LIBRARY _Atomic uint64_t memory_epoch;
 
+/// Starts an epoch for something other than an allocation, and gives it.
+uint64_t memory_begin_epoch(void);
+
 extern IN_THIS_LIBRARY atomic_size_t pending_allocations;
 
 /// What a pointer was when it was looked up.

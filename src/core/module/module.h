@@ -1,25 +1,34 @@
-// The modules that each device has loaded, and their kernels. Neither is ever unloaded, but code
-// that comes again under the same name is not loaded again.
+// Modules: code that is loaded on a device, and its kernels.
+//
+// A module is reference-counted. After its last release it is retired, and so stays loaded until
+// the work that was queued with it is done.
 #pragma once
 
-#include "core/module/name_table.h"
-#include "formats/container.h"
+#include "core/module/kernel.h"
+#include "core/module/source.h"
 
-/// What a device has loaded.
-struct kernel_table {
-    struct name_table names;
-    struct kernel_file *in_memory; // By the name that was registered, or given to an artifact.
-    struct kernel_file *on_disk;   // By absolute path.
-};
+/// Builds and loads an identified source, and takes over what that owns if it succeeds. Call it
+/// between `build_enter` and `build_leave`.
+anydsl_status_t module_create(struct device *device, struct source *source, struct module **module);
 
-/// Never freed, and its pages are touched only by launches. NULL without memory.
-struct kernel_table *kernel_table_create(void);
+/// Both take NULL. Releasing may unload code, so do it under no lock.
+struct module *module_retain(struct module *module);
+void module_release(struct module *module);
 
-/// Finds a kernel, building its file if need be. Threads that need the same file build it once,
-/// and delay no launch from another.
-anydsl_status_t kernel_search(struct device *device, const char *file, const char *name,
-                              const struct kernel **kernel);
+static inline void kernel_release(const struct kernel *kernel)
+{
+    if (kernel)
+        module_release(kernel->module);
+}
 
-/// Loads an artifact, and makes it what the device's launches of `file` use.
-anydsl_status_t module_install(struct device *device, const char *file,
-                               const struct container *artifact);
+struct device *module_device(const struct module *module);
+
+/// What it was built from. The text is kept only for a language that can be fused.
+const struct source *module_source(const struct module *module);
+
+/// Finds a kernel, which may take a compiler. The caller has a reference to the module.
+anydsl_status_t module_find_kernel(struct module *module, const char *name, struct kernel **kernel);
+
+anydsl_status_t module_find_variable(struct module *module, const char *name, void **pointer,
+                                     size_t *size);
+anydsl_status_t module_describe(struct module *module, anydsl_module_info_t *info);

@@ -1,10 +1,10 @@
 #include "core/module/name_table.h"
 
 #include "base/hash.h"
-#include "os/fork.h"
+#include "core/module/module.h"
 #include "os/path.h"
 
-static struct leaf_lock lock; // For changing entries. Finding them takes none.
+struct leaf_lock names_lock;
 
 struct query {
     struct name_table *table;
@@ -25,10 +25,27 @@ static struct kernel_entry *find(struct query *query, const char *folder)
     }
 }
 
-static const struct kernel_entry *find_current(struct query *query, const char *folder)
+/// Needs the lock.
+static void set_hint(const struct query *query, const struct kernel_entry *entry)
 {
+    if (entry->folder[0] == '\0')
+        atomic_store_explicit(name_hint(query->table, query->file, query->name), entry,
+                              memory_order_release);
+}
+
+/// A reference to the entry's kernel, or NULL if that is missing or stale.
+static const struct kernel *acquire_current(struct query *query, const char *folder)
+{
+    leaf_lock(&names_lock);
     const struct kernel_entry *entry = find(query, folder);
-    return entry && entry->registry_version == query->version ? entry : NULL;
+    const struct kernel *kernel =
+        entry && entry->registry_version == registry_version ? entry->kernel : NULL;
+    if (kernel) {
+        module_retain(kernel->module);
+        set_hint(query, entry);
+    }
+    leaf_unlock(&names_lock);
+    return kernel;
 }
 
 static struct kernel_entry *create_entry(const char *file, const char *name, const char *folder)
@@ -45,11 +62,10 @@ static struct kernel_entry *create_entry(const char *file, const char *name, con
     return entry;
 }
 
-/// Enters a kernel, unless the entry has a newer one. NULL without memory.
-static const struct kernel_entry *remember(struct query *query, const char *folder,
-                                           const struct kernel *kernel)
+/// Enters a kernel, unless the entry has a newer one. False without memory.
+static bool remember(struct query *query, const char *folder, const struct kernel *kernel)
 {
-    leaf_lock(&lock);
+    leaf_lock(&names_lock);
     struct kernel_entry *entry = find(query, folder);
     if (!entry)
         entry = create_entry(query->file, query->name, folder);
@@ -57,32 +73,38 @@ static const struct kernel_entry *remember(struct query *query, const char *fold
         entry->kernel = kernel;
         entry->registry_version = query->version;
         *query->link = entry;
+        set_hint(query, entry);
     }
-    leaf_unlock(&lock);
-    return entry;
+    leaf_unlock(&names_lock);
+    return entry != NULL;
 }
 
-anydsl_status_t entry_search(struct name_table *table, name_resolver resolve, struct device *device,
-                             const char *file, const char *name, const struct kernel_entry **result)
+static bool is_from_disk(const struct kernel *kernel)
+{
+    return kernel->module && module_source(kernel->module)->is_from_disk;
+}
+
+anydsl_status_t name_table_acquire(struct name_table *table, name_resolver resolve,
+                                   struct device *device, const char *file, const char *name,
+                                   const struct kernel **kernel)
 {
     const uint64_t hash = XXH3_64bits(name, strlen(name)) ^ (XXH3_64bits(file, strlen(file)) >> 1);
     struct query query = {table, file, name, hash, .version = registry_version};
-    const struct kernel_entry *entry = find_current(&query, "");
+    *kernel = acquire_current(&query, "");
     char current[PATH_MAX];
     const char *folder = "";
-    if (!entry && !path_is_absolute(file)) {
+    if (!*kernel && !path_is_absolute(file)) {
         folder = os_current_folder(current) == 0 ? current : "(unknown)";
-        entry = find_current(&query, folder);
+        *kernel = acquire_current(&query, folder);
     }
-    if (!entry) {
-        const struct kernel *kernel = NULL;
-        TRY(resolve(device, file, name, &kernel));
-        entry = remember(&query, kernel->is_from_disk ? folder : "", kernel);
-    }
-    if (!entry)
+    if (*kernel)
+        return ANYDSL_OK;
+    const struct kernel *found = NULL;
+    TRY(resolve(device, file, name, &found));
+    if (!remember(&query, is_from_disk(found) ? folder : "", found)) {
+        kernel_release(found);
         return fail_memory();
-    if (entry->folder[0] == '\0')
-        atomic_store_explicit(name_hint(table, file, name), entry, memory_order_release);
-    *result = entry;
+    }
+    *kernel = found;
     return ANYDSL_OK;
 }

@@ -3,8 +3,11 @@
 
 #include "core/module/kernel.h"
 #include "core/module/registry.h"
+#include "os/fork.h"
 
-struct device;
+/// For changing entries, and for retaining their kernels. A module that an entry may name is
+/// released only after that has become stale, and this lock was taken since.
+extern struct leaf_lock names_lock;
 
 /// Never freed. The entries of a bucket form a tree, in which each further bit of the hash chooses
 /// a side, so that it deepens slowly and is never rebuilt.
@@ -12,8 +15,8 @@ struct kernel_entry {
     _Atomic(struct kernel_entry *) sides[2];
     const char *name;
     const char *folder; // The current folder that a relative name on disk was taken from, or "".
-    _Atomic uint64_t registry_version; // Any later registration makes the entry stale.
-    _Atomic(const struct kernel *) kernel;
+    _Atomic uint64_t registry_version;     // Any later registration makes the entry stale.
+    _Atomic(const struct kernel *) kernel; // Not a reference: it may be freed once that is so.
     char file[];
 };
 
@@ -38,22 +41,23 @@ static inline _Atomic(const struct kernel_entry *) *name_hint(struct name_table 
     return &table->hints[scatter((uintptr_t)file + (uintptr_t)name, KERNEL_BUCKET_BITS)];
 }
 
-/// The entry, if strings at these addresses named it last time and it is not stale. Else NULL.
-__attribute__((always_inline)) static inline const struct kernel_entry *
-entry_from_hint(struct name_table *table, const char *file, const char *name)
+/// The kernel, if strings at these addresses named it last time and nothing was registered since.
+/// Else NULL. Takes no reference.
+__attribute__((always_inline)) static inline const struct kernel *
+name_table_peek(struct name_table *table, const char *file, const char *name)
 {
     const struct kernel_entry *entry = *name_hint(table, file, name);
     return entry && entry->registry_version == registry_version &&
                    entry_has_names(entry, file, name)
-               ? entry
+               ? entry->kernel
                : NULL;
 }
 
-/// Works out what two names mean now, building the file if need be.
+/// Works out what two names mean now, building the file if need be. Gives a reference.
 typedef anydsl_status_t (*name_resolver)(struct device *device, const char *file, const char *name,
                                          const struct kernel **kernel);
 
-/// Finds an entry by the text of its names, or else through `resolve`.
-anydsl_status_t entry_search(struct name_table *table, name_resolver resolve, struct device *device,
-                             const char *file, const char *name,
-                             const struct kernel_entry **result);
+/// Finds a kernel by the text of its names, or else through `resolve`. The caller releases it.
+anydsl_status_t name_table_acquire(struct name_table *table, name_resolver resolve,
+                                   struct device *device, const char *file, const char *name,
+                                   const struct kernel **kernel);

@@ -11,9 +11,8 @@ struct registered_kernel {
 
 struct registered_file {
     struct text contents;
-    uint64_t version; // 0 until contents are registered.
-    bool overridden;  // By an artifact, on some device.
-    const char *last_path;
+    struct registration registration;
+    bool overridden; // By an artifact, on some device.
     struct registered_kernel *kernels;
     UT_hash_handle hh;
     char name[];
@@ -59,13 +58,15 @@ anydsl_status_t registry_add_file(const char *name, const void *data, size_t siz
     TRY(text_status(&contents));
     leaf_lock(&lock);
     struct registered_file *file = find_or_add_file(name);
-    if (file &&
-        (file->version == 0 || file->overridden || !same_contents(&file->contents, &contents))) {
+    if (file)
+        file->registration.version = ++registry_version;
+    if (file && (file->registration.contents_version == 0 || file->overridden ||
+                 !same_contents(&file->contents, &contents))) {
         struct text old = file->contents;
         file->contents = contents;
         contents = old;
         file->overridden = false;
-        file->version = ++registry_version;
+        file->registration.contents_version = file->registration.version;
     }
     leaf_unlock(&lock);
     text_free(&contents);
@@ -99,15 +100,15 @@ uint64_t registry_override_file(const char *name)
     return version;
 }
 
-uint64_t registry_find_file(const char *name, struct text *contents)
+struct registration registry_find_file(const char *name, struct text *contents)
 {
     leaf_lock(&lock);
     const struct registered_file *file = find_file(name);
-    uint64_t version = file ? file->version : 0;
-    if (version != 0 && contents)
+    const struct registration registration = file ? file->registration : (struct registration){0};
+    if (registration.version != 0 && contents)
         text_append(contents, file->contents.data, file->contents.size);
     leaf_unlock(&lock);
-    return version;
+    return registration;
 }
 
 anydsl_kernel_t registry_find_kernel(const char *file, const char *name)
@@ -117,22 +118,4 @@ anydsl_kernel_t registry_find_kernel(const char *file, const char *name)
     anydsl_kernel_t function = kernel ? kernel->function : NULL;
     leaf_unlock(&lock);
     return function;
-}
-
-void registry_set_last_path(const char *name, const char *path)
-{
-    leaf_lock(&lock);
-    struct registered_file *file = find_or_add_file(name);
-    if (file)
-        file->last_path = path;
-    leaf_unlock(&lock);
-}
-
-const char *registry_last_path(const char *name)
-{
-    leaf_lock(&lock);
-    const struct registered_file *file = find_file(name);
-    const char *path = file ? file->last_path : NULL;
-    leaf_unlock(&lock);
-    return path;
 }

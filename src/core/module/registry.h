@@ -1,5 +1,4 @@
-// What all devices know of a file name: what the program has registered under it, and where it was
-// last found on disk.
+// Files and host kernels that the program supplies from memory, for all devices.
 #pragma once
 
 #include "base/numbers.h"
@@ -17,14 +16,14 @@ anydsl_status_t registry_add_kernel(const char *file, const char *name, anydsl_k
 /// that registering the same contents again is a change.
 uint64_t registry_override_file(const char *name);
 
-/// The version that registered the file, or 0 if none did. Appends it to `contents` unless NULL.
-uint64_t registry_find_file(const char *name, struct text *contents);
+/// Zeros for a file that is not registered.
+struct registration {
+    uint64_t version;          // Of its latest registration, after which its headers are read anew.
+    uint64_t contents_version; // Of the latest that changed its contents.
+};
+
+/// Appends the file to `contents`, unless that is NULL.
+struct registration registry_find_file(const char *name, struct text *contents);
 
 /// NULL if no such kernel is registered.
 anydsl_kernel_t registry_find_kernel(const char *file, const char *name);
-
-/// Notes the file that a relative name was loaded from. `path` must never be freed.
-void registry_set_last_path(const char *name, const char *path);
-
-/// That path, or NULL.
-const char *registry_last_path(const char *name);

@@ -1,35 +1,35 @@
 #include "core/module/source.h"
 
+#include "base/diagnostic.h"
 #include "base/file.h"
 #include "core/module/includes.h"
 #include "core/module/registry.h"
 #include "formats/c_include.h"
 
-/// Appends the path of `file` in the first `length` characters of `folder`, if it is there.
-static bool find_in(const char *folder, size_t length, const char *file, struct text *path)
+anydsl_status_t source_path_here(const char *file, struct text *path)
 {
-    text_printf(path, "%.*s/%s", length > 1 ? (int)length : 0, folder, file);
-    if (path->failed || os_file_access(path->data, FILE_EXISTS) == 0)
-        return true;
-    text_free(path);
-    return false;
+    char folder[PATH_MAX];
+    if (path_is_absolute(file))
+        text_append_string(path, file);
+    else if (os_current_folder(folder) == 0)
+        text_printf(path, "%s/%s", folder[1] ? folder : "", file);
+    return text_status(path);
 }
 
 anydsl_status_t source_locate(const char *file, struct text *path)
 {
-    char base[PATH_MAX];
-    const bool is_absolute = path_is_absolute(file);
-    if (!is_absolute && os_current_folder(base) == 0 && find_in(base, strlen(base), file, path))
-        return text_status(path);
-    const char *known = is_absolute ? file : registry_last_path(file);
-    if (known)
-        text_append_string(path, known);
-    else if (os_executable_path(base) != 0 ||
-             !find_in(base, (size_t)(strrchr(base, '/') - base), file, path))
-        return fail(ANYDSL_NOT_FOUND,
-                    "file '%s' was not found in the current directory or beside the executable",
-                    file);
-    return text_status(path);
+    TRY(source_path_here(file, path));
+    if (path_is_absolute(file) || (path->data && os_file_access(path->data, FILE_EXISTS) == 0))
+        return ANYDSL_OK;
+    text_free(path);
+    char program[PATH_MAX];
+    if (os_executable_path(program) == 0) {
+        text_printf(path, "%.*s/%s", (int)(strrchr(program, '/') - program), program, file);
+        if (path->failed || os_file_access(path->data, FILE_EXISTS) == 0)
+            return text_status(path);
+    }
+    return fail(ANYDSL_NOT_FOUND,
+                "file '%s' was not found in the current directory or beside the executable", file);
 }
 
 const struct format *source_format(const struct platform *platform, const char *extension)
@@ -114,12 +114,10 @@ static anydsl_status_t choose_directory(struct source *source)
     return source->directory ? ANYDSL_OK : fail_memory();
 }
 
-static anydsl_status_t read_source(const struct platform *platform, struct source *source)
+/// Makes `code` of the contents.
+static anydsl_status_t interpret(const struct platform *platform, struct source *source)
 {
     struct code *code = &source->code;
-    bool registered = registry_find_file(code->path, &source->contents) != 0;
-    if (!registered)
-        TRY(file_read(code->path, MAX_FILE_BYTES, &source->contents));
     TRY(text_status(&source->contents));
     if (source->contents.size == 0)
         return fail_empty(source);
@@ -135,8 +133,17 @@ static anydsl_status_t read_source(const struct platform *platform, struct sourc
         TRY(normalize_text(source));
     code->data = source->contents.data;
     code->size = source->contents.size;
-    code->is_file = !registered;
     return choose_directory(source);
+}
+
+static anydsl_status_t read_source(const struct platform *platform, struct source *source)
+{
+    struct code *code = &source->code;
+    source->registered = registry_find_file(code->path, &source->contents).contents_version;
+    source->is_from_disk = code->is_file = source->registered == 0;
+    if (code->is_file)
+        TRY(file_read(code->path, MAX_FILE_BYTES, &source->contents));
+    return interpret(platform, source);
 }
 
 anydsl_status_t source_read(const struct platform *platform, const char *path,
@@ -149,9 +156,82 @@ anydsl_status_t source_read(const struct platform *platform, const char *path,
     return status;
 }
 
+/// `names` has the path so far.
+static anydsl_status_t set_names(struct source *source, const char *flags, const char *instance)
+{
+    struct text *names = &source->names;
+    const size_t path_bytes = names->size + 1;
+    text_printf(names, "%c%s", '\0', flags ? flags : "");
+    if (instance)
+        text_printf(names, " " INSTANCE_FLAG "\"%s\"", instance);
+    TRY(text_status(names));
+    source->code.path = names->data;
+    source->code.flags = names->data + path_bytes;
+    return ANYDSL_OK;
+}
+
+static anydsl_status_t open_request(const struct platform *platform, const anydsl_source_t *request,
+                                    struct source *source)
+{
+    if (request->data || registry_find_file(request->name, NULL).version != 0)
+        text_append_string(&source->names, request->name);
+    else
+        TRY(source_locate(request->name, &source->names));
+    TRY(set_names(source, request->flags, NULL));
+    if (!request->data)
+        return read_source(platform, source);
+    if (request->size > MAX_FILE_BYTES)
+        return fail(ANYDSL_INVALID_ARGUMENT, "'%s' is too large: the limit is %zu bytes",
+                    request->name, (size_t)MAX_FILE_BYTES);
+    text_append(&source->contents, request->data, request->size);
+    return interpret(platform, source);
+}
+
+anydsl_status_t source_open(const struct platform *platform, const anydsl_source_t *request,
+                            struct source *source)
+{
+    *source = (struct source){0};
+    anydsl_status_t status = open_request(platform, request, source);
+    const char *flags = source->code.flags;
+    if (status == ANYDSL_OK && !source_needs_compile(source) && flags[strspn(flags, " \t\r\n")] &&
+        (source->is_saved || source->code.format->kind == FORMAT_BINARY))
+        status = fail(ANYDSL_INVALID_ARGUMENT, "'%s' is compiled already, and takes no flags",
+                      request->name);
+    if (status != ANYDSL_OK)
+        source_free(source);
+    return status;
+}
+
+anydsl_status_t source_add_instance(const struct source *original, const char *instance,
+                                    struct source *source)
+{
+    if (strchr(instance, '"'))
+        return fail(ANYDSL_NOT_FOUND, "the name of an instance cannot have quotation marks");
+    *source = (struct source){.code = original->code, .directory = strdup(original->directory)};
+    text_append(&source->contents, original->code.data, original->code.size);
+    text_append_string(&source->names, original->code.path);
+    source->code.data = source->contents.data;
+    source->code.directory = source->directory;
+    const anydsl_status_t status = source->contents.failed || !source->directory
+                                       ? fail_memory()
+                                       : set_names(source, original->code.flags, instance);
+    if (status != ANYDSL_OK)
+        source_free(source);
+    return status;
+}
+
+void source_explain_failure(const struct source *source, anydsl_status_t status)
+{
+    error_set("cannot %s '%s': %s", source->is_saved ? "load" : "build", source->code.path,
+              error_message());
+    diagnostic_tag(status, source->saved.diagnostic_id);
+}
+
 void source_free(struct source *source)
 {
     text_free(&source->contents);
+    text_free(&source->names);
+    text_free(&source->log);
     free(source->directory);
     free(source->inputs);
     source->directory = source->inputs = NULL;

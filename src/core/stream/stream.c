@@ -135,11 +135,10 @@ static anydsl_status_t lock_as(struct stream *stream, int32_t id)
     return fail(ANYDSL_INVALID_HANDLE, "stream %d was destroyed", id);
 }
 
-/// NULL without memory.
-static inline struct command *start_command(struct stream *stream, enum command_kind kind,
-                                            size_t extra)
+/// Takes storage for the command with `ticket`. NULL without memory.
+static inline struct command *place_command(struct stream *stream, enum command_kind kind,
+                                            size_t extra, uint64_t ticket)
 {
-    const uint64_t ticket = queue_submitted(&stream->queue) + 1;
     const size_t size = align_up(sizeof(struct command) + extra, ARENA_ALIGNMENT);
     struct command *command = arena_take(&stream->arena, size, ticket);
     if (!command) {
@@ -153,7 +152,17 @@ static inline struct command *start_command(struct stream *stream, enum command_
     command->thread = atomic_load_explicit(&stream->submitter, memory_order_relaxed);
     command->kind = kind;
     command->outlives_issue = false;
-    queue_set_submitted(&stream->queue, ticket);
+    return command;
+}
+
+/// The same for a new ticket.
+static inline struct command *start_command(struct stream *stream, enum command_kind kind,
+                                            size_t extra)
+{
+    struct command *command =
+        place_command(stream, kind, extra, queue_submitted(&stream->queue) + 1);
+    if (command)
+        queue_set_submitted(&stream->queue, command->ticket);
     return command;
 }
 
@@ -269,6 +278,19 @@ anydsl_status_t stream_begin(struct stream *stream, int32_t id, enum command_kin
         return ANYDSL_OK;
     work_unlock(&stream->lock);
     return fail_memory();
+}
+
+anydsl_status_t stream_extend(struct stream *stream, size_t extra, struct command **command)
+{
+    // Its chunk has its ticket, which has not passed, and so stays.
+    struct command *old = *command;
+    arena_undo(&stream->arena, old);
+    struct command *larger = place_command(stream, old->kind, extra, old->ticket);
+    if (!larger)
+        return fail_memory();
+    stream->window_load += (uint32_t)(extra / KIB);
+    *command = larger;
+    return ANYDSL_OK;
 }
 
 anydsl_status_t stream_commit(struct stream *stream, struct command *command)

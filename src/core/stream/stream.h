@@ -42,7 +42,11 @@ bool stream_has_failure(const struct stream *stream);
 anydsl_status_t stream_begin(struct stream *stream, int32_t id, enum command_kind kind,
                              size_t extra, struct command **command);
 
-// These four are for a command that was begun.
+// These five are for a command that was begun.
+
+/// Gives a command that was begun without extra bytes that many. It may move, and is not filled in
+/// yet. Without memory, it stays as it was.
+anydsl_status_t stream_extend(struct stream *stream, size_t extra, struct command **command);
 
 struct pointer_cache *stream_pointers(struct stream *stream);
 

@@ -77,9 +77,25 @@ static uint32_t padded_size(const anydsl_args_t *args, uint32_t i)
     return args->alloc_sizes ? args->alloc_sizes[i] : args->sizes[i];
 }
 
+/// These two take apart what `ANYDSL_TYPED` makes.
+static uint8_t kind_of(const anydsl_args_t *args, uint32_t i)
+{
+    return args->kinds[i] % ANYDSL_TYPED(0, 1);
+}
+
+static anydsl_type_t type_of(const anydsl_args_t *args, uint32_t i)
+{
+    return args->kinds[i] / ANYDSL_TYPED(0, 1);
+}
+
 static bool is_pointer(const anydsl_args_t *args, uint32_t i)
 {
-    return args->kinds[i] == ANYDSL_ARG_POINTER || args->kinds[i] == ANYDSL_ARG_CONST_POINTER;
+    return kind_of(args, i) == ANYDSL_ARG_POINTER || kind_of(args, i) == ANYDSL_ARG_CONST_POINTER;
+}
+
+static bool points_to_records(const anydsl_args_t *args, uint32_t i)
+{
+    return is_pointer(args, i) && type_of(args, i) == ANYDSL_TYPE_RECORD;
 }
 
 static uint32_t alignment_of(const anydsl_args_t *args, uint32_t i)
@@ -87,7 +103,7 @@ static uint32_t alignment_of(const anydsl_args_t *args, uint32_t i)
     const uint32_t size = args->sizes[i];
     const uint32_t given = args->aligns ? args->aligns[i] : size;
     // Callers also pass their sizes for both arrays. A size is a multiple of its type's alignment.
-    if (given == 0 || given == size)
+    if (given == 0 || given == size || points_to_records(args, i))
         return (uint32_t)max_u64(NATURAL_ALIGNMENT, min_u64(size & -size, MAX_ALIGNMENT));
     return given;
 }
@@ -96,7 +112,7 @@ static anydsl_status_t check_argument(const anydsl_args_t *args, uint32_t i)
 {
     const uint32_t size = args->sizes[i];
     const uint32_t alignment = alignment_of(args, i);
-    if (args->kinds[i] > ANYDSL_ARG_CONST_POINTER)
+    if (kind_of(args, i) > ANYDSL_ARG_CONST_POINTER || type_of(args, i) > ANYDSL_TYPE_RECORD)
         return fail(ANYDSL_INVALID_ARGUMENT, "argument %u has the unknown kind %u", i,
                     args->kinds[i]);
     if (size > padded_size(args, i))
@@ -117,7 +133,7 @@ static anydsl_status_t check_against(const anydsl_parameter_t *parameter, const 
 {
     if (parameter->kind == ANYDSL_PARAMETER_POINTER) {
         const bool fits = parameter->size != 0 && parameter->size == padded_size(args, i);
-        if (args->kinds[i] == ANYDSL_ARG_VALUE && !fits)
+        if (kind_of(args, i) == ANYDSL_ARG_VALUE && !fits)
             return fail(ANYDSL_INVALID_ARGUMENT,
                         "argument %u is a value of size %u, but the kernel takes a pointer", i,
                         args->sizes[i]);
@@ -131,6 +147,57 @@ static anydsl_status_t check_against(const anydsl_parameter_t *parameter, const 
                     "argument %u has size %u, but the kernel takes %u bytes", i,
                     padded_size(args, i), parameter->size);
     return ANYDSL_OK;
+}
+
+/// A record may stand for several numbers, as for the lanes of a vector.
+static anydsl_status_t check_records(const anydsl_parameter_t *parameter, uint32_t size, uint32_t i)
+{
+    const uint32_t taken = parameter->element_size;
+    if (size == 0 || taken == 0 || size == taken ||
+        (parameter->type != ANYDSL_TYPE_RECORD && size % taken == 0))
+        return ANYDSL_OK;
+    return fail(ANYDSL_INVALID_ARGUMENT,
+                "argument %u points to records of %u bytes, but the kernel takes elements of %u", i,
+                size, taken);
+}
+
+static anydsl_status_t check_type(const anydsl_parameter_t *parameter, const anydsl_args_t *args,
+                                  uint32_t i)
+{
+    // Types that agree have the same number.
+    static const struct {
+        const char *name;
+        anydsl_type_t number;
+    } types[] = {
+        [ANYDSL_TYPE_BOOL] = {"bool", ANYDSL_TYPE_INT8},
+        [ANYDSL_TYPE_INT8] = {"int8", ANYDSL_TYPE_INT8},
+        [ANYDSL_TYPE_UINT8] = {"uint8", ANYDSL_TYPE_INT8},
+        [ANYDSL_TYPE_INT16] = {"int16", ANYDSL_TYPE_INT16},
+        [ANYDSL_TYPE_UINT16] = {"uint16", ANYDSL_TYPE_INT16},
+        [ANYDSL_TYPE_INT32] = {"int32", ANYDSL_TYPE_INT32},
+        [ANYDSL_TYPE_UINT32] = {"uint32", ANYDSL_TYPE_INT32},
+        [ANYDSL_TYPE_INT64] = {"int64", ANYDSL_TYPE_INT64},
+        [ANYDSL_TYPE_UINT64] = {"uint64", ANYDSL_TYPE_INT64},
+        [ANYDSL_TYPE_FLOAT16] = {"float16", ANYDSL_TYPE_FLOAT16},
+        [ANYDSL_TYPE_BFLOAT16] = {"bfloat16", ANYDSL_TYPE_BFLOAT16},
+        [ANYDSL_TYPE_FLOAT32] = {"float32", ANYDSL_TYPE_FLOAT32},
+        [ANYDSL_TYPE_FLOAT64] = {"float64", ANYDSL_TYPE_FLOAT64},
+        [ANYDSL_TYPE_RECORD] = {"record", ANYDSL_TYPE_UNKNOWN},
+    };
+    if (points_to_records(args, i) && parameter->kind == ANYDSL_PARAMETER_POINTER)
+        return check_records(parameter, args->aligns ? args->aligns[i] : 0, i);
+    const anydsl_type_t given = types[type_of(args, i)].number;
+    const anydsl_type_t taken = types[parameter->type].number;
+    const bool points = is_pointer(args, i);
+    if (given == taken || given == ANYDSL_TYPE_UNKNOWN || taken == ANYDSL_TYPE_UNKNOWN ||
+        points != (parameter->kind == ANYDSL_PARAMETER_POINTER) ||
+        (points && (given == ANYDSL_TYPE_INT8 || taken == ANYDSL_TYPE_INT8)))
+        return ANYDSL_OK;
+    const char *star = points ? " *" : "";
+    const char *name = parameter->name ? parameter->name : "";
+    return fail(ANYDSL_INVALID_ARGUMENT, "argument %u has type %s%s, but the kernel takes %s%s%s%s",
+                i, types[type_of(args, i)].name, star, types[parameter->type].name, star,
+                *name && !points ? " " : "", name);
 }
 
 static anydsl_status_t check_arguments(const struct kernel *kernel, const anydsl_args_t *args)
@@ -152,6 +219,7 @@ static anydsl_status_t check_arguments(const struct kernel *kernel, const anydsl
         if (checked) {
             while (parameter->kind == ANYDSL_PARAMETER_SHARED)
                 parameter++;
+            TRY(check_type(parameter, args, i));
             TRY(check_against(parameter++, args, i));
         }
         bytes += (uint64_t)padded_size(args, i) + alignment_of(args, i) - 1;
@@ -174,9 +242,11 @@ anydsl_status_t launch_lay_out(const struct kernel *kernel, const anydsl_launch_
     for (uint32_t i = 0; i < args->count; i++) {
         const struct argument argument = {.size = padded_size(args, i),
                                           .alignment = (uint16_t)alignment_of(args, i),
-                                          .kind = args->kinds[i]};
-        layout_add(layout, argument, args->sizes[i],
-                   args->aligns ? args->aligns[i] : args->sizes[i]);
+                                          .kind = is_pointer(args, i) ? ANYDSL_ARG_POINTER
+                                                                      : kind_of(args, i),
+                                          .is_const = kind_of(args, i) == ANYDSL_ARG_CONST_POINTER};
+        layout_add(layout, argument, args->kinds[i], args->sizes[i],
+                   args->aligns ? args->aligns[i] : 0);
     }
     layout_set_shape(layout, launch);
     *result = layout;

@@ -1,7 +1,6 @@
 // What makes a launch valid for its kernel.
 #pragma once
 
-#include "base/diagnostic.h"
 #include "core/module/kernel.h"
 #include "core/work/layout.h"
 
@@ -10,28 +9,18 @@ static inline anydsl_status_t launch_check_request(const anydsl_launch_t *launch
 {
     if (!launch)
         return fail(ANYDSL_INVALID_ARGUMENT, "the launch is NULL");
-    if (!launch->file || !launch->name)
+    if (launch->next && (launch->file || launch->name))
+        return fail(ANYDSL_INVALID_ARGUMENT,
+                    "the launch's `next` must be NULL where it has a file or a name");
+    if (!launch->next && (!launch->file || !launch->name))
         return fail(ANYDSL_INVALID_ARGUMENT, "the %s is NULL",
                     launch->file ? "kernel name" : "file");
-    if (launch->next)
-        return fail(ANYDSL_INVALID_ARGUMENT, "the launch's `next` must be NULL");
     return ANYDSL_OK;
 }
 
 static inline bool launch_is_empty(const anydsl_launch_t *launch)
 {
     return launch->grid[0] == 0 || launch->grid[1] == 0 || launch->grid[2] == 0;
-}
-
-/// Passes `status` on, and names the kernel and its file in the message of a failure.
-static inline anydsl_status_t launch_tag_failure(anydsl_status_t status,
-                                                 const struct kernel *kernel,
-                                                 const anydsl_launch_t *launch)
-{
-    if (status == ANYDSL_OK)
-        return status;
-    error_set("kernel '%s' of '%s': %s", launch->name, launch->file, error_message());
-    return diagnostic_tag(status, kernel->diagnostic_id);
 }
 
 anydsl_status_t launch_check_shape(const struct device_info *limits, const struct kernel *kernel,
@@ -43,6 +32,7 @@ static inline void launch_describe(const struct kernel *kernel, const anydsl_lau
 {
     command->diagnostic_id = kernel->diagnostic_id;
     command->launch.kernel = kernel->info.kernel;
+    command->launch.traits = kernel->info.traits;
     command->launch.name = kernel->name;
     command->launch.context = NULL;
     memcpy(command->launch.grid, launch->grid, sizeof launch->grid);

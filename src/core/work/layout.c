@@ -56,15 +56,10 @@ static enum copy_kind choose_copy(struct argument argument, uint32_t read_size)
     return read_size == argument.size && read_size == sizeof(uint64_t) ? COPY_64_BITS : COPY_PADDED;
 }
 
-void layout_add(struct layout *layout, struct argument argument, uint32_t read_size,
-                uint32_t given_alignment)
+void layout_add(struct layout *layout, struct argument argument, uint8_t given_kind,
+                uint32_t read_size, uint32_t given_alignment)
 {
     struct place *place = &layout->places[layout->count++];
-    const uint8_t given_kind = argument.kind;
-    if (given_kind == ANYDSL_ARG_CONST_POINTER) {
-        argument.kind = ANYDSL_ARG_POINTER;
-        argument.is_const = true;
-    }
     *place = (struct place){
         .argument = argument,
         .read_size = read_size,
@@ -87,7 +82,7 @@ bool layout_has_arguments(const struct layout *layout, const anydsl_args_t *args
 {
     const uint32_t *sizes = args->sizes;
     const uint32_t *padded = args->alloc_sizes ? args->alloc_sizes : sizes;
-    const uint32_t *aligns = args->aligns ? args->aligns : sizes;
+    const uint32_t *aligns = args->aligns;
     const uint8_t *kinds = args->kinds;
     const size_t count = layout->count;
     if (args->count != count || (count > 0 && (!sizes || !kinds || !args->data)))
@@ -95,7 +90,7 @@ bool layout_has_arguments(const struct layout *layout, const anydsl_args_t *args
     const struct place *place = layout->places;
     for (size_t i = 0; i < count; i++, place++)
         if (sizes[i] != place->read_size || padded[i] != place->argument.size ||
-            aligns[i] != place->given_alignment || kinds[i] != place->given_kind)
+            (aligns ? aligns[i] : 0) != place->given_alignment || kinds[i] != place->given_kind)
             return false;
     return true;
 }

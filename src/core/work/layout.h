@@ -19,8 +19,8 @@ struct layout *layout_create(uint32_t count);
 void layout_set_shape(struct layout *layout, const anydsl_launch_t *launch);
 
 /// Adds an argument of which `read_size` bytes are copied. Zeros pad the rest.
-void layout_add(struct layout *layout, struct argument argument, uint32_t read_size,
-                uint32_t given_alignment);
+void layout_add(struct layout *layout, struct argument argument, uint8_t given_kind,
+                uint32_t read_size, uint32_t given_alignment);
 
 /// Notes what a pointer argument points into, for copies that have no pointer cache.
 void layout_set_memory(struct layout *layout, uint32_t index, const struct memory *memory);

@@ -1,9 +1,12 @@
 #include "core/work/recording.h"
 
+#include "base/diagnostic.h"
 #include "core/memory/access.h"
-#include "core/module/kernel_find.h"
+#include "core/module/module.h"
 #include "core/stream/stream.h"
+#include "core/work/launch.h"
 #include "core/work/launch_check.h"
+#include "core/work/launch_defaults.h"
 
 #include <string.h>
 
@@ -25,8 +28,10 @@ const struct kernel *recording_kernel(const struct recording *recording)
 
 void recording_free(struct recording *recording)
 {
-    if (recording)
-        free(recording->layout);
+    if (!recording)
+        return;
+    kernel_release(recording->kernel);
+    free(recording->layout);
     free(recording);
 }
 
@@ -41,6 +46,7 @@ static anydsl_status_t store(const struct command *command, void *const *values,
         return fail_memory();
     }
     **recording = (struct recording){kernel, layout, *command};
+    module_retain(kernel->module);
     return layout_copy_arguments(layout, values, &(*recording)->command, NULL);
 }
 
@@ -52,7 +58,7 @@ anydsl_status_t recording_assemble(const struct launch *launch, const struct ker
         return fail_memory();
     for (uint32_t i = 0; i < launch->count; i++) {
         const struct argument argument = launch->arguments[i];
-        layout_add(layout, argument, argument.size, argument.alignment);
+        layout_add(layout, argument, argument.kind, argument.size, argument.alignment);
     }
     const struct command command = {.launch = *launch, .diagnostic_id = kernel->diagnostic_id};
     return store(&command, launch->values, kernel, layout, recording);
@@ -75,33 +81,42 @@ static anydsl_status_t find_memory(const struct device *device, struct recording
 }
 
 /// The caller frees the recording, also after a failure.
-static anydsl_status_t record(const struct device *device, const struct kernel *kernel,
-                              const anydsl_launch_t *request, struct recording **recording)
+static anydsl_status_t record(const struct kernel *kernel, anydsl_launch_t *request,
+                              struct recording **recording)
 {
     struct layout *layout = NULL;
-    TRY(launch_check_shape(device->info, kernel, request));
+    if (request->next)
+        TRY(launch_add_defaults(kernel, request));
+    TRY(launch_check_shape(kernel->device->info, kernel, request));
     TRY(launch_lay_out(kernel, request, &layout));
     struct command command = {0};
     launch_describe(kernel, request, &command);
     TRY(store(&command, request->args.data, kernel, layout, recording));
     for (uint32_t i = 0; i < request->args.count; i++) {
-        anydsl_status_t status = find_memory(device, *recording, i);
+        anydsl_status_t status = find_memory(kernel->device, *recording, i);
         if (status != ANYDSL_OK)
             return fail(status, "argument %u: %s", i, error_message());
     }
     return ANYDSL_OK;
 }
 
+anydsl_status_t recording_create_with(const struct kernel *kernel, const anydsl_launch_t *launch,
+                                      struct recording **recording)
+{
+    anydsl_launch_t request = *launch;
+    return launch_tag_failure(record(kernel, &request, recording), kernel, launch);
+}
+
 anydsl_status_t recording_create(struct device *device, const anydsl_launch_t *launch,
                                  struct recording **recording)
 {
     *recording = NULL;
-    TRY(launch_check_request(launch));
-    if (launch_is_empty(launch))
-        return ANYDSL_OK;
     const struct kernel *kernel = NULL;
-    TRY(kernel_find(device, launch->file, launch->name, &kernel));
-    return launch_tag_failure(record(device, kernel, launch, recording), kernel, launch);
+    TRY(launch_acquire_kernel(device, launch, &kernel));
+    const anydsl_status_t status =
+        kernel ? recording_create_with(kernel, launch, recording) : ANYDSL_OK;
+    kernel_release(kernel);
+    return status;
 }
 
 anydsl_status_t buffer_uses_check(struct buffer_uses uses)

@@ -6,13 +6,17 @@
 struct kernel;
 struct stream;
 
-/// Each replay takes its own copy, so queued work does not need it.
+/// It keeps its kernel loaded. Each replay takes its own copy, so queued work does not need it.
 struct recording;
 
 /// Checks a launch as `launch_enqueue` does, and copies it. An empty grid gives NULL. The caller
 /// frees the recording, also after a failure.
 anydsl_status_t recording_create(struct device *device, const anydsl_launch_t *launch,
                                  struct recording **recording);
+
+/// The same for a kernel that the caller has found, and a grid that is not empty.
+anydsl_status_t recording_create_with(const struct kernel *kernel, const anydsl_launch_t *launch,
+                                      struct recording **recording);
 
 /// Copies a launch that is put together from checked ones. Failures carry the diagnostic id of
 /// `kernel`, and the launch's name must never be freed.

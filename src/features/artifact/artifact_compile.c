@@ -73,7 +73,7 @@ static anydsl_status_t choose_target(int32_t id, const char *target, struct buil
 
 static anydsl_status_t read_file(struct job *job, const char *file)
 {
-    if (registry_find_file(file, NULL) != 0)
+    if (registry_find_file(file, NULL).version != 0)
         text_append_string(&job->path, file);
     else
         TRY(source_locate(file, &job->path));

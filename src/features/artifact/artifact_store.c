@@ -4,7 +4,7 @@
 #include "base/file.h"
 #include "core/life/open.h"
 #include "core/module/build.h"
-#include "core/module/module.h"
+#include "core/module/files.h"
 #include "core/stream/stream.h"
 #include "features/tvm/tvm_link.h"
 
@@ -44,7 +44,7 @@ static anydsl_status_t load(int32_t id, const anydsl_artifact_t *artifact, const
         device->platform->uses_host_memory && memmem(data.data, data.size, "TVM", strlen("TVM"));
     if (may_be_tvms)
         tvm_before_load();
-    anydsl_status_t status = module_install(device, as_file, &container);
+    anydsl_status_t status = file_install(device, as_file, &container);
     if (may_be_tvms)
         status = tvm_after_load(status);
     text_free(&data);

@@ -1,7 +1,7 @@
 #include "features/benchmark/benchmark.h"
 
 #include "core/life/open.h"
-#include "core/module/kernel_find.h"
+#include "core/module/files.h"
 #include "core/stream/wait.h"
 #include "core/work/event.h"
 #include "core/work/event_time.h"
@@ -37,6 +37,20 @@ static anydsl_status_t in_role(const struct step *step, anydsl_status_t status)
                                              : status;
 }
 
+/// Without a file, the hook is in the module of the timed function.
+static anydsl_status_t acquire_hook(const struct benchmark *benchmark, const char *file,
+                                    const char *name, const struct kernel **kernel)
+{
+    if (file)
+        return kernel_acquire(stream_device(benchmark->stream), file, name, kernel);
+    struct module *module = recording_kernel(benchmark->timed.checked)->module;
+    struct kernel *found = NULL;
+    TRY(module_find_kernel(module, name, &found));
+    module_retain(module);
+    *kernel = found;
+    return ANYDSL_OK;
+}
+
 static anydsl_status_t prepare_hook(const struct benchmark *benchmark, const anydsl_hook_t *hook,
                                     struct step *step)
 {
@@ -49,7 +63,7 @@ static anydsl_status_t prepare_hook(const struct benchmark *benchmark, const any
                     hook->num_args, timed->args.count);
     const char *file = hook->source ? hook->source : timed->file;
     const struct kernel *kernel = NULL;
-    TRY(kernel_find(device, file, hook->name, &kernel));
+    TRY(acquire_hook(benchmark, file, hook->name, &kernel));
 
     const struct kernel_info *info = &kernel->info;
     const uint32_t items = hook->items ? hook->items : 1;
@@ -61,9 +75,12 @@ static anydsl_status_t prepare_hook(const struct benchmark *benchmark, const any
         .name = hook->name,
         .grid = {items, 1, 1},
         .block = {info->required_block[0] ? info->required_block[0] : block, 1, 1},
-        .args = timed->args};
+        .args = timed->args,
+        .next = timed->next}; // So the hook may leave out what the timed launch does.
     step->launch.args.count = hook->num_args;
-    return recording_create(device, &step->launch, &step->checked);
+    const anydsl_status_t status = recording_create_with(kernel, &step->launch, &step->checked);
+    kernel_release(kernel);
+    return status;
 }
 
 /// Builds and checks all three kernels, so that a mistake in one shows before any has run.
@@ -91,7 +108,8 @@ static anydsl_status_t prepare(struct benchmark *benchmark, const anydsl_launch_
 static anydsl_status_t enqueue(const struct benchmark *benchmark, const struct step *step)
 {
     if (!benchmark->shares_arguments)
-        return launch_enqueue(benchmark->id, &step->launch);
+        return launch_enqueue_kernel(benchmark->stream, benchmark->id,
+                                     recording_kernel(step->checked), &step->launch);
     struct command *command = NULL;
     TRY(stream_begin(benchmark->stream, benchmark->id, COMMAND_LAUNCH, 0, &command));
     command->diagnostic_id = recording_kernel(step->checked)->diagnostic_id;

@@ -4,7 +4,7 @@
 #include "base/intern.h"
 #include "core/device/device.h"
 #include "core/module/build.h"
-#include "core/module/kernel_find.h"
+#include "core/module/files.h"
 #include "core/module/registry.h"
 #include "core/work/launch_check.h"
 #include "features/fusion/cuda_writer.h"
@@ -91,6 +91,9 @@ static anydsl_status_t check_stage(struct grouper *grouper, const struct stage *
         return check_host_kernel(kernel);
     if (!kernel->source)
         return fail_without_source(device, kernel);
+    if (kernel->source->flags[0])
+        return fail(ANYDSL_UNSUPPORTED, "the module of kernel '%s' has flags of its own",
+                    kernel->name);
     if (stage_launch(stage)->shared_bytes > 0 || kernel->info.static_shared_bytes > 0)
         return fail(ANYDSL_UNSUPPORTED, "kernel '%s' uses local (shared) memory", kernel->name);
     struct function function;
@@ -163,7 +166,7 @@ static anydsl_status_t fuse_functions(struct stage *const *stages, uint32_t coun
     for (uint32_t i = 0; i < count; i++) {
         const struct launch *part = stage_launch(stages[i]);
         list[i] = (struct cpu_stage){(anydsl_kernel_t)part->kernel, part->name, launch->count,
-                                     part->shared_bytes};
+                                     part->shared_bytes, part->traits};
         launch->shared_bytes = (uint32_t)max_u64(launch->shared_bytes, part->shared_bytes);
         add_arguments(launch, part);
     }
@@ -214,8 +217,9 @@ static anydsl_status_t build_source(struct device *device, const struct text *so
     char name[64];
     snprintf(name, sizeof name, "anydsl-fused-%016" PRIx64 "%016" PRIx64 ".%s", hash.high64,
              hash.low64, format->extension);
-    TRY(registry_add_file(name, source->data, source->size));
-    return kernel_find(device, name, FUSED_KERNEL_NAME, kernel);
+    if (registry_find_file(name, NULL).version == 0)
+        TRY(registry_add_file(name, source->data, source->size));
+    return kernel_acquire(device, name, FUSED_KERNEL_NAME, kernel);
 }
 
 static anydsl_status_t fuse_sources(struct device *device, struct stage *const *stages,
@@ -237,11 +241,15 @@ static anydsl_status_t fuse_sources(struct device *device, struct stage *const *
     anydsl_launch_t shape = {0};
     memcpy(shape.grid, launch->grid, sizeof shape.grid);
     memcpy(shape.block, launch->block, sizeof shape.block);
-    TRY(launch_check_shape(device->info, kernel, &shape));
+    status = launch_check_shape(device->info, kernel, &shape);
     launch->kernel = kernel->info.kernel;
+    launch->traits = kernel->info.traits;
     for (uint32_t i = 0; i < count; i++)
         add_arguments(launch, stage_launch(stages[i]));
-    return recording_assemble(launch, kernel, fused);
+    if (status == ANYDSL_OK)
+        status = recording_assemble(launch, kernel, fused);
+    kernel_release(kernel);
+    return status;
 }
 
 /// For traces and messages. NULL without memory.

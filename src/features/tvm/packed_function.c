@@ -1,7 +1,7 @@
 #include "features/tvm/packed_function.h"
 
 #include "core/life/open.h"
-#include "core/module/kernel_find.h"
+#include "core/module/files.h"
 #include "features/tvm/tvm_link.h"
 
 static const char ffi_prefix[] = "__tvm_ffi_";
@@ -15,9 +15,9 @@ static anydsl_status_t find_symbol(struct device *host, const char *file, const 
     struct text symbol = {0};
     text_printf(&symbol, "%s%s", ffi_prefix, name);
     TRY(text_status(&symbol));
-    anydsl_status_t status = kernel_find(host, file, symbol.data, kernel);
+    anydsl_status_t status = kernel_acquire(host, file, symbol.data, kernel);
     text_free(&symbol);
-    return status == ANYDSL_NOT_FOUND ? kernel_find(host, file, name, kernel) : status;
+    return status == ANYDSL_NOT_FOUND ? kernel_acquire(host, file, name, kernel) : status;
 }
 
 static anydsl_status_t resolve(struct device *host, const char *file, const char *name,
@@ -32,14 +32,16 @@ static anydsl_status_t resolve(struct device *host, const char *file, const char
 anydsl_status_t packed_function_find(const char *file, const char *name,
                                      struct packed_function *function)
 {
-    const struct kernel_entry *entry = entry_from_hint(&functions, file, name);
-    if (!entry) {
+    // The reference is never released: results, and a real TVM, may point into the module.
+    const struct kernel *kernel = name_table_peek(&functions, file, name);
+    if (!kernel) {
         struct device *host = NULL;
         TRY(device_get(ANYDSL_HOST, &host));
-        TRY(entry_search(&functions, resolve, host, file, name, &entry));
+        TRY(name_table_acquire(&functions, resolve, host, file, name, &kernel));
     }
-    const struct kernel *kernel = entry->kernel;
-    *function = (struct packed_function){
-        kernel, entry->name, strncmp(kernel->name, ffi_prefix, strlen(ffi_prefix)) == 0};
+    const size_t prefix = strlen(ffi_prefix);
+    const bool is_ffi = strncmp(kernel->name, ffi_prefix, prefix) == 0;
+    const bool was_added = is_ffi && strcmp(kernel->name, name) != 0;
+    *function = (struct packed_function){kernel, kernel->name + (was_added ? prefix : 0), is_ffi};
     return ANYDSL_OK;
 }

@@ -9,4 +9,5 @@ struct cpu_stage {
     const char *name;
     uint32_t first_argument; // Among those of the launch.
     uint32_t shared_bytes;
+    const void *traits;
 };

@@ -10,6 +10,7 @@
 #include "hardening/fuzz/library.h"
 #include "platforms/opencl/binary.h"
 #include "platforms/opencl/compile.h"
+#include "platforms/table.h"
 
 #include <stdlib.h>
 #include <string.h>
