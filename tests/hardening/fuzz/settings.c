@@ -4,6 +4,7 @@
 #include "base/process.h"
 #include "hardening/fuzz/library.h"
 #include "os/posix/cgroup.h"
+#include "platforms/table.h"
 
 #include <ctype.h>
 #include <jansson.h>
