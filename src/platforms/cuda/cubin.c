@@ -8,6 +8,8 @@
 
 enum {
     SYMBOL_IS_KERNEL = 0x10,
+    SYMBOL_OBJECT = 1,
+    SYMBOL_CUDA_OBJECT = 13,
     ATTRIBUTE_HAS_PAYLOAD = 4, // A format. The others keep their value in place of its size.
     ATTRIBUTE_PARAMETER = 0x17,
     ATTRIBUTE_PARAMETER_BYTES = 0x19,
@@ -59,6 +61,20 @@ anydsl_status_t cubin_kernels(const struct code *cubin, struct text *names)
 {
     const struct elf_image image = elf_open(cubin->data, cubin->size);
     return elf_list_functions(&image, SHT_SYMTAB, is_kernel, names);
+}
+
+void cubin_variables(const struct code *cubin, struct text *names)
+{
+    const struct elf_image image = elf_open(cubin->data, cubin->size);
+    const elf_section table = elf_find_symbols(&image, SHT_SYMTAB);
+    for (size_t i = 0; i < table.sh_size / sizeof(elf_symbol); i++) {
+        const elf_symbol symbol = elf_symbol_at(&image, &table, i);
+        const unsigned type = symbol.st_info & STT_MASK;
+        const char *name = elf_string(&image, table.sh_link, symbol.st_name);
+        if (name && (type == SYMBOL_OBJECT || type == SYMBOL_CUDA_OBJECT) &&
+            names->size <= ELF_MAX_NAME_BYTES)
+            text_append(names, name, strlen(name) + 1);
+    }
 }
 
 anydsl_status_t cubin_index(const struct code *cubin, struct name_index **index)

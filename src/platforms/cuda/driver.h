@@ -37,6 +37,9 @@ typedef CUresult (*PFN_cuFuncGetParamInfo_v12040)(CUfunction, size_t, size_t *, 
     X(MemcpyAsync, "", 4000, false)                                                                \
     X(MemcpyPeerAsync, "", 4000, false)                                                            \
     X(ModuleLoadDataEx, "", 2010, false)                                                           \
+    X(ModuleUnload, "", 2000, false)                                                               \
+    X(ModuleGetGlobal, "_v2", 3020, false)                                                         \
+    X(OccupancyMaxPotentialBlockSize, "", 6050, false)                                             \
     X(ModuleGetFunction, "", 2000, false)                                                          \
     X(FuncGetAttribute, "", 2020, false)                                                           \
     X(FuncSetAttribute, "", 9000, false)                                                           \

@@ -22,14 +22,41 @@ static bool is_ptx(const struct code *image)
     return image->format == &cuda_formats[CUDA_FORMAT_PTX];
 }
 
+anydsl_status_t cuda_image_kernels(const struct code *image, struct source_names *names)
+{
+    if (!is_ptx(image))
+        TRY(cubin_check(image));
+    struct text symbols = {0};
+    if (is_ptx(image))
+        ptx_kernels(image->data, &symbols);
+    anydsl_status_t status = is_ptx(image) ? text_status(&symbols) : cubin_kernels(image, &symbols);
+    if (status == ANYDSL_OK)
+        status = source_names_add(names, &symbols);
+    text_free(&symbols);
+    return status;
+}
+
+anydsl_status_t cuda_image_variables(const struct code *image, struct source_names *names)
+{
+    struct text symbols = {0};
+    if (is_ptx(image))
+        ptx_variables(image->data, &symbols);
+    else
+        cubin_variables(image, &symbols);
+    const anydsl_status_t status =
+        symbols.failed ? fail_memory() : source_names_add(names, &symbols);
+    text_free(&symbols);
+    return status;
+}
+
 anydsl_status_t cuda_list_kernels(const struct code *image, struct text *names)
 {
-    if (is_ptx(image)) {
-        ptx_kernels(image->data, names);
-        return text_status(names);
-    }
-    TRY(cubin_check(image));
-    return cubin_kernels(image, names);
+    struct source_names kernels = {0};
+    anydsl_status_t status = cuda_image_kernels(image, &kernels);
+    if (status == ANYDSL_OK)
+        status = source_names_list(&kernels, names);
+    source_names_free(&kernels);
+    return status;
 }
 
 bool cuda_has_variables(void *module, const struct code *image)

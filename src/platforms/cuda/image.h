@@ -2,12 +2,17 @@
 #pragma once
 
 #include "base/name_index.h"
+#include "platforms/cuda/names.h"
 #include "platforms/platform.h"
 
 enum cuda_format { CUDA_FORMAT_CU, CUDA_FORMAT_NVVM, CUDA_FORMAT_PTX, CUDA_FORMAT_CUBIN };
 extern const struct format cuda_formats[];
 
-/// Appends each kernel's name with its NUL.
+/// These fill zeroed `names`, which need freeing also after a failure.
+anydsl_status_t cuda_image_kernels(const struct code *image, struct source_names *names);
+anydsl_status_t cuda_image_variables(const struct code *image, struct source_names *names);
+
+/// Appends each kernel's name in the source, with its NUL.
 anydsl_status_t cuda_list_kernels(const struct code *image, struct text *names);
 bool cuda_has_variables(void *module, const struct code *image);
 

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { JIT_LOG_BYTES = 8192, NAMES_IN_MESSAGE = 8, MAX_ASCII = 0x7F };
+enum { JIT_LOG_BYTES = 8192, WARP_ITEMS = 32, MAX_ASCII = 0x7F };
 
 struct kernel {
     CUfunction function;
@@ -15,13 +15,15 @@ struct kernel {
     uint32_t max_shared_bytes;        // The most that the driver can be asked to grant.
     struct text parameters;
     struct kernel_info info;
-    char name[];
+    struct kernel *next;
 };
 
 struct module {
     struct cuda_device *device;
     CUmodule handle;
-    struct name_index *kernels; // Those that were looked up.
+    struct source_names names;  // Of all its kernels.
+    struct kernel *first;       // Those that were looked up.
+    struct name_index *kernels; // The same, by symbol.
     struct name_index *index;   // The image's description of each kernel.
     struct code image;          // Only its format and data.
     _Alignas(max_align_t) char data[];
@@ -50,6 +52,19 @@ static anydsl_status_t load_image(struct module *module)
                 cuda_driver_minor(), error_message(), *log ? "\n" : "", log);
 }
 
+static void free_module(struct module *module)
+{
+    for (struct kernel *kernel = module->first, *next = NULL; kernel; kernel = next) {
+        next = kernel->next;
+        text_free(&kernel->parameters);
+        free(kernel);
+    }
+    name_index_free(module->kernels);
+    name_index_free(module->index);
+    source_names_free(&module->names);
+    free(module);
+}
+
 anydsl_status_t cuda_load(void *device, const struct code *code, void **out)
 {
     struct module *module = malloc(sizeof *module + code->size + 1);
@@ -62,34 +77,50 @@ anydsl_status_t cuda_load(void *device, const struct code *code, void **out)
     if (code->format->kind != FORMAT_BINARY)
         keep_to_ascii(module->data);
     anydsl_status_t status = cuda_image_index(&module->image, &module->index);
+    if (status == ANYDSL_OK)
+        status = cuda_image_kernels(&module->image, &module->names);
     module->image.path = ""; // It belongs to the caller.
     if (status == ANYDSL_OK)
         status = load_image(module);
-    if (status == ANYDSL_OK) {
+    if (status == ANYDSL_OK)
         *out = module;
-    } else {
-        name_index_free(module->index);
-        free(module);
-    }
+    else
+        free_module(module);
     return status;
 }
 
-/// Lists the kernels, since the usual cause is a name that C++ has mangled.
-static anydsl_status_t fail_no_kernel(const struct module *module)
+void cuda_unload(void *handle)
 {
-    struct text names = {0};
-    struct text list = {0};
-    cuda_list_kernels(&module->image, &names);
-    size_t at = 0;
-    for (int i = 0; i < NAMES_IN_MESSAGE && at < names.size && !names.failed; i++) {
-        text_printf(&list, "%s%s", i > 0 ? ", " : "", names.data + at);
-        at += strlen(names.data + at) + 1;
-    }
-    error_set("its kernels are: %s%s", list.size > 0 ? list.data : "none",
-              at < names.size ? " and more" : "");
-    text_free(&names);
-    text_free(&list);
-    return ANYDSL_NOT_FOUND;
+    struct module *module = handle;
+    // This fails only where the context is lost, and its modules with it.
+    if (cuda_enter(module->device) == ANYDSL_OK)
+        cuda_leave(CAPTURE_SAFE(CU(ModuleUnload, module->handle)));
+    free_module(module);
+}
+
+anydsl_status_t cuda_list_functions(void *handle, struct text *names)
+{
+    const struct module *module = handle;
+    return source_names_list(&module->names, names);
+}
+
+anydsl_status_t cuda_find_variable(void *handle, const char *name, void **pointer, size_t *size)
+{
+    const struct module *module = handle;
+    struct source_names variables = {0};
+    const char *symbol = NULL;
+    CUdeviceptr address = 0;
+    anydsl_status_t status = cuda_image_variables(&module->image, &variables);
+    if (status == ANYDSL_OK)
+        status = source_names_find(&variables, name, &symbol);
+    if (status == ANYDSL_OK)
+        status = cuda_enter(module->device);
+    if (status == ANYDSL_OK)
+        status =
+            cuda_leave(CAPTURE_SAFE(CU(ModuleGetGlobal, &address, size, module->handle, symbol)));
+    source_names_free(&variables);
+    *pointer = (void *)(uintptr_t)address;
+    return status;
 }
 
 /// The driver reads as many arguments as the kernel has, however few it is given. It is asked about
@@ -116,15 +147,17 @@ static bool find_parameters(const struct module *module, const char *name, struc
 static anydsl_status_t describe_kernel(const struct module *module, const char *name,
                                        struct kernel *kernel, struct kernel_info *info)
 {
-    CUresult result = cu.ModuleGetFunction(&kernel->function, module->handle, name);
-    if (result == CUDA_ERROR_NOT_FOUND)
-        return fail_no_kernel(module);
-    TRY(cuda_check(result, "cuModuleGetFunction"));
+    TRY(CU(ModuleGetFunction, &kernel->function, module->handle, name));
 
     int block_items = 0;
     int static_bytes = 0;
     int dynamic_bytes = 0;
+    int registers = 0;
+    int best_blocks = 0;
+    int best_items = 0;
     CUfunction function = kernel->function;
+    TRY(CU(FuncGetAttribute, &registers, CU_FUNC_ATTRIBUTE_NUM_REGS, function));
+    TRY(CU(OccupancyMaxPotentialBlockSize, &best_blocks, &best_items, function, NULL, 0, 0));
     TRY(CU(FuncGetAttribute, &block_items, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function));
     TRY(CU(FuncGetAttribute, &static_bytes, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function));
     TRY(CU(FuncGetAttribute, &dynamic_bytes, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
@@ -135,6 +168,9 @@ static anydsl_status_t describe_kernel(const struct module *module, const char *
     info->kernel = kernel;
     info->max_block_items = (uint32_t)block_items;
     info->static_shared_bytes = (uint32_t)static_bytes;
+    info->registers = (uint32_t)registers;
+    info->suggested_block_items = (uint32_t)best_items;
+    info->block_multiple = WARP_ITEMS;
     info->knows_parameters = find_parameters(module, name, kernel);
     info->parameters = (const anydsl_parameter_t *)kernel->parameters.data;
     info->parameter_count = (uint32_t)(kernel->parameters.size / sizeof *info->parameters);
@@ -144,27 +180,30 @@ static anydsl_status_t describe_kernel(const struct module *module, const char *
 anydsl_status_t cuda_lookup(void *handle, const char *name, struct kernel_info *info)
 {
     struct module *module = handle;
-    struct kernel *kernel = name_index_find(module->kernels, name, strlen(name));
+    const char *symbol = NULL;
+    TRY(source_names_find(&module->names, name, &symbol));
+    struct kernel *kernel = name_index_find(module->kernels, symbol, strlen(symbol));
     if (kernel) {
         *info = kernel->info;
         return ANYDSL_OK;
     }
 
-    kernel = calloc(1, sizeof *kernel + strlen(name) + 1);
+    kernel = calloc(1, sizeof *kernel);
     if (!kernel)
         return fail_memory();
-    memcpy(kernel->name, name, strlen(name) + 1);
     anydsl_status_t status = cuda_enter(module->device);
     if (status == ANYDSL_OK)
-        status = cuda_leave(CAPTURE_SAFE(describe_kernel(module, name, kernel, info)));
+        status = cuda_leave(CAPTURE_SAFE(describe_kernel(module, symbol, kernel, info)));
     if (status == ANYDSL_OK)
-        status = name_index_add(&module->kernels, kernel->name, strlen(name), kernel);
+        status = name_index_add(&module->kernels, symbol, strlen(symbol), kernel);
     if (status != ANYDSL_OK) {
         text_free(&kernel->parameters);
         free(kernel);
         return status;
     }
     kernel->info = *info;
+    kernel->next = module->first;
+    module->first = kernel;
     return ANYDSL_OK;
 }
 

@@ -1,10 +1,13 @@
-// Loading PTX and cubins, and finding their kernels.
+// Loading PTX and cubins, and finding their kernels and variables.
 #pragma once
 
 #include "platforms/cuda/driver.h"
 #include "platforms/platform.h"
 
 anydsl_status_t cuda_load(void *device, const struct code *code, void **out);
+void cuda_unload(void *handle);
+anydsl_status_t cuda_list_functions(void *handle, struct text *names);
+anydsl_status_t cuda_find_variable(void *handle, const char *name, void **pointer, size_t *size);
 anydsl_status_t cuda_lookup(void *handle, const char *name, struct kernel_info *info);
 
 /// The launch's function, allowed as much shared memory as the launch asks for. Needs the context.

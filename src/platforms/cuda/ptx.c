@@ -68,6 +68,21 @@ void ptx_kernels(const char *ptx, struct text *names)
     }
 }
 
+void ptx_variables(const char *ptx, struct text *names)
+{
+    int depth = 0;
+    for (struct token token = {ptx, 0}; advance(&token);) {
+        depth += (is(&token, "{") || is(&token, "(")) - (is(&token, "}") || is(&token, ")"));
+        if (depth != 0 || !(is(&token, ".global") || is(&token, ".const")))
+            continue;
+        // Before the name come only directives, their numbers, and their lists of directives.
+        while (advance(&token) && strchr(".(,)0123456789", token.text[0]))
+            continue;
+        text_append(names, token.text, token.length);
+        text_append(names, "", 1);
+    }
+}
+
 anydsl_status_t ptx_index(const char *ptx, struct name_index **index)
 {
     for (struct token token = {ptx, 0}; advance(&token);) {

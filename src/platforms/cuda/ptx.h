@@ -5,6 +5,7 @@
 #include "base/text.h"
 
 void ptx_kernels(const char *ptx, struct text *names);
+void ptx_variables(const char *ptx, struct text *names);
 
 /// Adds each kernel's declaration to the index.
 anydsl_status_t ptx_index(const char *ptx, struct name_index **index);

@@ -22,8 +22,6 @@ START_TEST(toolkit_headers_calls_and_constants_work)
     assert_ok(try_launch(GPU, FEATURES, "halve", 1, buffer, 0));
     assert_ok(try_launch(GPU, FEATURES, "call", 1, buffer, 0));
     assert_buffer(GPU, buffer, 2, 4);
-    assert_fails(try_launch(GPU, FEATURES, "forgot_extern", 1, buffer, 0), ANYDSL_NOT_FOUND,
-                 "_Z13forgot_externPj");
 
     capture_errors();
     assert_ok(try_launch(GPU, FEATURES, "give_up", 1, buffer, 0));

@@ -16,7 +16,7 @@
 
 /// What is alive in all contexts.
 struct sim_cuda_census {
-    uint32_t streams, events, allocations, peer_links, graphs;
+    uint32_t streams, events, allocations, peer_links, graphs, modules;
     uint32_t graph_launches; // Ever.
 };
 

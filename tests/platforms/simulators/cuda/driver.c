@@ -183,6 +183,7 @@ static struct sim_cuda_census census(void)
         total.streams += driver.contexts[i].census.streams;
         total.events += driver.contexts[i].census.events;
         total.allocations += driver.contexts[i].census.allocations;
+        total.modules += driver.contexts[i].census.modules;
         total.graphs += driver.contexts[i].census.graphs;
         total.graph_launches += driver.contexts[i].census.graph_launches;
         total.peer_links += (uint32_t)__builtin_popcount(driver.contexts[i].peers);

@@ -16,6 +16,7 @@ struct allocation {
     struct context *context;
     struct sim_block *block;
     enum kind kind;
+    bool is_variable;
     struct allocation *prev, *next;
 };
 
@@ -56,21 +57,43 @@ void memory_grant(struct context *owner, int device)
         at->block->agents |= UINT64_C(1) << device;
 }
 
-static CUresult release(CUdeviceptr address, bool pinned)
+static void destroy(struct allocation *allocation)
 {
-    struct allocation *allocation = allocation_at(address);
-    if (!allocation || allocation->block->address != address ||
-        (allocation->kind == PINNED) != pinned)
-        return REFUSE(CUDA_ERROR_INVALID_VALUE, "lifetime", "%#llx is not for this call to free",
-                      address);
     struct context *context = allocation->context;
-    REQUIRE(context_drain(context));
     context->allocated_bytes -= allocation->kind == DEVICE ? allocation->block->size : 0;
-    context->census.allocations--;
+    context->census.allocations -= !allocation->is_variable;
     DL_DELETE(context->allocations, allocation);
     allocation->block->owner = NULL;
     sim_block_destroy(allocation->block);
     free(allocation);
+}
+
+CUdeviceptr memory_create_variable(struct context *context, const void *bytes, size_t size)
+{
+    CUdeviceptr address = 0;
+    if (allocate(context, DEVICE, size, &address) != CUDA_SUCCESS)
+        return 0;
+    struct allocation *allocation = allocation_at(address);
+    allocation->is_variable = true;
+    context->census.allocations--;
+    memcpy(allocation->block->bytes, bytes, size);
+    return address;
+}
+
+void memory_destroy_variable(CUdeviceptr address)
+{
+    destroy(allocation_at(address));
+}
+
+static CUresult release(CUdeviceptr address, bool pinned)
+{
+    struct allocation *allocation = allocation_at(address);
+    if (!allocation || allocation->block->address != address || allocation->is_variable ||
+        (allocation->kind == PINNED) != pinned)
+        return REFUSE(CUDA_ERROR_INVALID_VALUE, "lifetime", "%#llx is not for this call to free",
+                      address);
+    REQUIRE(context_drain(allocation->context));
+    destroy(allocation);
     return CUDA_SUCCESS;
 }
 

@@ -10,7 +10,7 @@
 __attribute__((visibility("default"))) CUresult cuFuncGetParamInfo(CUfunction, size_t, size_t *,
                                                                    size_t *);
 
-enum { CUDA_13_CUBIN_ABI = 8 };
+enum { CUDA_13_CUBIN_ABI = 8, REGISTERS = 32, BEST_BLOCK_ITEMS = 768, BEST_BLOCKS = 216 };
 
 /// What ptx_to_host.py exports for each kernel as sim_layout_NAME.
 struct layout {
@@ -20,9 +20,22 @@ struct layout {
     } parameters[];
 };
 
+/// What it exports as sim_variables, up to one without a name.
+struct variable {
+    const char *name;
+    const void *bytes;
+    uint64_t size;
+};
+
 struct module {
     struct context *context;
+    CUmodule handle;
     struct sim_module *code;
+    struct function *functions;
+    uint32_t running_kernels;
+    size_t variable_count;
+    const struct variable *declared;
+    struct sim_variable variables[];
 };
 
 struct function {
@@ -30,6 +43,9 @@ struct function {
     struct sim_kernel kernel;
     const struct layout *layout;
     int max_dynamic_bytes;
+    struct module *module;
+    CUfunction handle;
+    struct function *next;
 };
 
 /// The PTX that came with a cubin, for the caller to free.
@@ -86,6 +102,43 @@ static void write_log(const char *log, unsigned count, const CUjit_option *optio
         snprintf(buffer, size, "%s", log);
 }
 
+static void destroy_module(struct module *module)
+{
+    for (struct function *function = module->functions, *next = NULL; function; function = next) {
+        next = function->next;
+        handle_destroy(function->handle);
+        free(function);
+    }
+    for (size_t i = 0; i < module->variable_count; i++)
+        memory_destroy_variable(module->variables[i].in_memory);
+    handle_destroy(module->handle);
+    module->context->census.modules--;
+    free(module);
+}
+
+static CUresult create_module(struct context *context, struct sim_module *code, CUmodule *handle)
+{
+    const struct variable *declared = sim_module_symbol(code, "sim_", "variables");
+    size_t count = 0;
+    while (declared[count].name)
+        count++;
+    struct module *module = sim_allocate(sizeof *module + count * sizeof *module->variables);
+    *module = (struct module){.context = context, .code = code, .declared = declared};
+    module->handle = handle_create(HANDLE_MODULE, module);
+    context->census.modules++;
+    for (const struct variable *at = declared; at->name; at++) {
+        const CUdeviceptr address = memory_create_variable(context, at->bytes, at->size);
+        if (!address) {
+            destroy_module(module);
+            return CUDA_ERROR_OUT_OF_MEMORY;
+        }
+        module->variables[module->variable_count++] =
+            (struct sim_variable){(uintptr_t)at->bytes, address, at->size};
+    }
+    *handle = module->handle;
+    return CUDA_SUCCESS;
+}
+
 CUresult cuModuleLoadDataEx(CUmodule *handle, const void *image, unsigned count,
                             CUjit_option *options, void **values)
 {
@@ -113,28 +166,67 @@ CUresult cuModuleLoadDataEx(CUmodule *handle, const void *image, unsigned count,
     void (**print)(const char *, const char *) = sim_module_symbol(code, "sim_", "print");
     *print = print_from_kernel;
     print_flush(context);
-    struct module *module = sim_allocate(sizeof *module);
-    *module = (struct module){context, code};
-    *handle = handle_create(HANDLE_MODULE, module);
+    return create_module(context, code, handle);
+}
+
+static CUresult module_of(const struct context *context, CUmodule handle, struct module **module)
+{
+    *module = handle_object(HANDLE_MODULE, handle);
+    if (!*module)
+        return CUDA_ERROR_INVALID_HANDLE;
+    if ((*module)->context != context)
+        return REFUSE(CUDA_ERROR_INVALID_HANDLE, "ownership", "the module is another context's");
     return CUDA_SUCCESS;
+}
+
+/// cuda.h does not promise a wait, so a launch that is still queued breaks the rule "handle".
+CUresult cuModuleUnload(CUmodule handle)
+{
+    ENTER_CONTEXT();
+    struct module *module = NULL;
+    REQUIRE(module_of(context, handle, &module));
+    if (module->running_kernels > 0)
+        return REFUSE(CUDA_ERROR_INVALID_VALUE, "lifetime", "the module's kernel is running");
+    print_flush(context);
+    destroy_module(module);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuModuleGetGlobal(CUdeviceptr *address, size_t *size, CUmodule handle, const char *name)
+{
+    ENTER_CONTEXT();
+    struct module *module = NULL;
+    REQUIRE(module_of(context, handle, &module));
+    for (size_t i = 0; i < module->variable_count; i++) {
+        if (strcmp(module->declared[i].name, name) == 0) {
+            *address = module->variables[i].in_memory;
+            *size = module->variables[i].size;
+            return CUDA_SUCCESS;
+        }
+    }
+    return CUDA_ERROR_NOT_FOUND;
 }
 
 CUresult cuModuleGetFunction(CUfunction *handle, CUmodule module_handle, const char *name)
 {
     ENTER_CONTEXT();
-    const struct module *module = handle_object(HANDLE_MODULE, module_handle);
-    if (!module)
-        return CUDA_ERROR_INVALID_HANDLE;
-    if (module->context != context)
-        return REFUSE(CUDA_ERROR_INVALID_HANDLE, "ownership", "the module is another context's");
+    struct module *module = NULL;
+    REQUIRE(module_of(context, module_handle, &module));
     struct sim_kernel kernel;
     if (!sim_module_find(module->code, name, &kernel))
         return CUDA_ERROR_NOT_FOUND;
     const struct layout *layout = sim_module_symbol(module->code, "sim_layout_", name);
     struct function *function = sim_allocate(sizeof *function);
-    *function = (struct function){context, kernel, layout,
-                                  USUAL_SHARED_BYTES - (int)layout->static_shared_bytes};
     *handle = handle_create(HANDLE_FUNCTION, function);
+    *function = (struct function){.context = context,
+                                  .kernel = kernel,
+                                  .layout = layout,
+                                  .max_dynamic_bytes =
+                                      USUAL_SHARED_BYTES - (int)layout->static_shared_bytes,
+                                  .module = module,
+                                  .handle = *handle,
+                                  .next = module->functions};
+    module->functions = function;
     return CUDA_SUCCESS;
 }
 
@@ -154,7 +246,9 @@ CUresult cuFuncGetAttribute(int *value, CUfunction_attribute attribute, CUfuncti
     ENTER_CONTEXT();
     struct function *function = NULL;
     REQUIRE(function_of(context, handle, &function));
-    if (attribute == CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)
+    if (attribute == CU_FUNC_ATTRIBUTE_NUM_REGS)
+        *value = REGISTERS;
+    else if (attribute == CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)
         *value = (int)function->layout->max_block_items;
     else if (attribute == CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES)
         *value = (int)function->layout->static_shared_bytes;
@@ -162,6 +256,19 @@ CUresult cuFuncGetAttribute(int *value, CUfunction_attribute attribute, CUfuncti
         *value = function->max_dynamic_bytes;
     else
         return REFUSE(CUDA_ERROR_INVALID_VALUE, "unimplemented", "kernel attribute %d", attribute);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuOccupancyMaxPotentialBlockSize(int *blocks, int *items, CUfunction handle,
+                                          CUoccupancyB2DSize bytes_of, size_t bytes, int limit)
+{
+    ENTER_CONTEXT();
+    struct function *function = NULL;
+    REQUIRE(function_of(context, handle, &function));
+    if (bytes_of || bytes > 0 || limit > 0)
+        return REFUSE(CUDA_ERROR_INVALID_VALUE, "unimplemented", "occupancy within limits");
+    *blocks = BEST_BLOCKS;
+    *items = (int)min_u64(BEST_BLOCK_ITEMS, function->layout->max_block_items);
     return CUDA_SUCCESS;
 }
 
@@ -195,6 +302,7 @@ CUresult cuFuncGetParamInfo(CUfunction handle, size_t index, size_t *offset, siz
 struct launch {
     struct command command;
     struct sim_launch launch;
+    CUmodule module;
     char arguments[];
 };
 
@@ -203,9 +311,14 @@ static void run_launch(struct command *command, struct stream *stream)
     if (stream->context->failed)
         return;
     struct launch *launch = (struct launch *)command;
+    struct module *module = handle_object(HANDLE_MODULE, launch->module);
+    if (!module)
+        return;
     launch->launch.arguments = launch->arguments;
     printing_context = stream->context;
+    module->running_kernels++;
     enum sim_outcome outcome = sim_execute(&launch->launch, &stream->actor);
+    module->running_kernels--;
     if (outcome != SIM_FINISHED)
         context_fail(stream->context, outcome == SIM_BAD_ADDRESS ? CUDA_ERROR_ILLEGAL_ADDRESS
                                                                  : CUDA_ERROR_LAUNCH_FAILED);
@@ -243,6 +356,8 @@ CUresult kernel_command(struct context *context, const CUDA_KERNEL_NODE_PARAMS_v
         .block = {kernel->blockDimX, kernel->blockDimY, kernel->blockDimZ},
         .dynamic_shared_bytes = kernel->sharedMemBytes,
         .argument_bytes = layout->argument_bytes,
+        .variables = function->module->variables,
+        .variable_count = function->module->variable_count,
         .cancelled = &context->failed};
     REQUIRE(check_limits(function, &launch));
     if (kernel->extra || (!kernel->kernelParams && layout->count > 0))
@@ -250,7 +365,7 @@ CUresult kernel_command(struct context *context, const CUDA_KERNEL_NODE_PARAMS_v
 
     *size = sizeof(struct launch) + layout->argument_bytes;
     struct launch *command = sim_allocate(*size);
-    *command = (struct launch){{.run = run_launch}, launch};
+    *command = (struct launch){{.run = run_launch}, launch, function->module->handle};
     for (uint32_t i = 0; i < layout->count; i++)
         memcpy(command->arguments + layout->parameters[i].offset, kernel->kernelParams[i],
                layout->parameters[i].size);

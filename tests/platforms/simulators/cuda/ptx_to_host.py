@@ -245,8 +245,9 @@ def align(offset: int, alignment: int) -> int:
 class Module:
     shared_sizes: dict[str, int] = field(default_factory=dict)
     shared_bytes: int = 0
+    variables: list[str] = field(default_factory=list)
 
-    def declaration(self, text: str) -> str:
+    def declaration(self, text: str, is_outer: bool = False) -> str:
         if match := re.match(r"\.reg\s*\.\w+\s+(.*)", text, re.DOTALL):
             if many := re.fullmatch(r"(.*)<(\d+)>", match[1]):
                 names = [f"{many[1]}{i}" for i in range(int(many[2]))]
@@ -256,6 +257,9 @@ class Module:
         if text.startswith(".pragma"):
             return ""
         variable = Variable.parse(text)
+        if is_outer and variable.size > 0 and ".shared" not in text:
+            name = variable.name
+            self.variables.append(f'{{"{name}", {identifier(name)}, {variable.size}}},')
         if ".shared" not in text:
             return variable.define()
         if variable.size == 0:
@@ -328,10 +332,12 @@ class Module:
             if is_function:
                 output.append(self.function(head, ptx[head_end : mark.end()].strip(";") or None))
             elif depth == 0 and mark[0] == ";":
-                output.append(self.declaration(head))
+                output.append(self.declaration(head, is_outer=True))
             else:
                 continue
             start = mark.end()
+        table = f"{''.join(self.variables)} {{0}}"
+        output.append(f"struct {{ char *name; void *at; u64 size; }} sim_variables[] = {{{table}}};")
         return "\n".join([*output, f"const u64 sim_static_shared_bytes = {self.shared_bytes};"])
 
 

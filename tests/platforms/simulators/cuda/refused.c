@@ -21,6 +21,7 @@ REFUSED(cuMemAlloc, "old ABI")
 REFUSED(cuMemFree, "old ABI")
 REFUSED(cuMemHostGetDevicePointer, "old ABI")
 REFUSED(cuMemcpyDtoD, "old ABI")
+REFUSED(cuModuleGetGlobal, "old ABI")
 REFUSED(cuStreamDestroy, "old ABI")
 
 // Any other function is missing, so that its user fails to link or load.

@@ -96,6 +96,10 @@ void print_flush(struct context *context);
 /// Opens the memory that `owner` has so far to another device.
 void memory_grant(struct context *owner, int device);
 
+/// Device memory for a module's variable, which starts as `bytes`. 0 if there is none left.
+CUdeviceptr memory_create_variable(struct context *context, const void *bytes, size_t size);
+void memory_destroy_variable(CUdeviceptr address);
+
 /// Set while a thread runs a host function.
 extern _Thread_local bool in_host_function __attribute__((tls_model("initial-exec")));
 
