@@ -277,7 +277,7 @@ void anydsl_launch_kernel(int32_t dev, const char *file, const char *name, const
                           uint32_t count);
 
 /// Makes later launches use a copy of `data` in place of the file `name`, on every device, with its
-/// headers as they are then. The code that this replaces is unloaded once its work is done.
+/// headers as they are then. Code is unloaded once four later versions have replaced it.
 anydsl_status_t anydsl_register_file(const char *name, const void *data, size_t size);
 
 /// What a CPU kernel knows about the block it runs.

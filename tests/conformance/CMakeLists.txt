@@ -1,6 +1,6 @@
 set(topics
     artifacts cache callbacks copies devices errors events failures files interop launches memory
-    pool pressure programs sources streams timeline waits)
+    modules pool pressure programs sources streams timeline waits)
 list(TRANSFORM topics APPEND .c OUTPUT_VARIABLE sources)
 add_test_program(conformance SOURCES suite.c ${sources})
 target_link_libraries(conformance PRIVATE test_support)
@@ -17,7 +17,7 @@ function(add_conformance_tests prefix platform)
     foreach(topic IN LISTS arg_TOPICS)
         # These run a compiler many times, or queue thousands of commands.
         set(slow "")
-        if(topic MATCHES "^(artifacts|cache|files|pressure|sources)$")
+        if(topic MATCHES "^(artifacts|cache|files|modules|pressure|sources)$")
             set(slow slow)
         endif()
         add_runtime_test(${prefix}.${topic} COMMAND ${arg_LAUNCHER} $<TARGET_FILE:conformance>

@@ -41,6 +41,7 @@ void add_file_tests(TCase *topic);
 void add_interop_tests(TCase *topic);
 void add_launch_tests(TCase *topic);
 void add_memory_tests(TCase *topic);
+void add_module_tests(TCase *topic);
 void add_pool_tests(TCase *topic);
 void add_pressure_tests(TCase *topic);
 void add_program_tests(TCase *topic);

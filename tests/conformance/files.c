@@ -73,7 +73,7 @@ START_TEST(relative_name_follows_the_current_directory)
     assert_ok(try_kernel(dev, file, "affine"));
 
     enter_new_folder("empty");
-    assert_ok(try_kernel(dev, file, "affine"));
+    assert_fails(try_kernel(dev, file, "affine"), ANYDSL_NOT_FOUND, "current directory");
 
     enter_new_folder("../other");
     write_source(dev, file, "second");

@@ -139,6 +139,7 @@ Suite *test_suite(void)
     add_file_tests(add_case(suite, "files"));
     add_source_tests(add_case(suite, "sources"));
     add_artifact_tests(add_case(suite, "artifacts"));
+    add_module_tests(add_case(suite, "modules"));
     add_cache_tests(add_case(suite, "cache"));
     add_event_tests(add_case(suite, "events"));
     add_timeline_tests(add_case(suite, "timeline"));

@@ -6,11 +6,14 @@
 #include "core/module/build.h"
 #include "os/memory.h"
 
+// A program that takes turns with a few texts under one name need not load them again.
+enum { KEPT_MODULES = 4 };
+
 /// A file name on one device. Never freed.
 struct kernel_file {
-    struct work_lock lock;  // Held while it is loaded.
-    struct module *current; // NULL until a load succeeds.
-    uint64_t version;       // The registry's, when `current` was last found to be right.
+    struct work_lock lock;                // Held while it is loaded.
+    struct module *modules[KEPT_MODULES]; // The latest first, which is the one in use.
+    uint64_t version;                     // The registry's, when that was last found to be right.
     UT_hash_handle hh;
     char name[];
 };
@@ -58,21 +61,27 @@ static anydsl_status_t load(struct device *device, const struct kernel_file *fil
     anydsl_status_t status = device_check(device);
     if (status == ANYDSL_OK)
         status = build_identify(device, source);
-    if (status == ANYDSL_OK && file->current && is_same(file->current, source, keeps_variables))
-        *module = module_retain(file->current);
-    else if (status == ANYDSL_OK)
+    *module = NULL;
+    for (size_t i = 0; status == ANYDSL_OK && !*module && i < KEPT_MODULES; i++)
+        if (file->modules[i] && is_same(file->modules[i], source, keeps_variables && i == 0))
+            *module = module_retain(file->modules[i]);
+    if (status == ANYDSL_OK && !*module)
         status = module_create(device, source, module);
     build_leave(&guard);
     return status;
 }
 
-/// Gives the module that this replaces, for the caller to release.
+/// Gives the reference that this displaces, for the caller to release.
 static struct module *make_current(struct kernel_file *file, struct module *module,
                                    uint64_t version)
 {
+    size_t last = 0;
+    while (last < KEPT_MODULES - 1 && file->modules[last] != module)
+        last++;
     leaf_lock(&names_lock);
-    struct module *replaced = file->current;
-    file->current = module;
+    struct module *replaced = file->modules[last];
+    memmove(&file->modules[1], &file->modules[0], last * sizeof(void *));
+    file->modules[0] = module;
     file->version = version;
     leaf_unlock(&names_lock);
     return replaced;
@@ -82,7 +91,7 @@ static struct module *make_current(struct kernel_file *file, struct module *modu
 static anydsl_status_t update(struct device *device, struct kernel_file *file,
                               struct registration registration, struct module **replaced)
 {
-    if (file->current && file->version >= registration.version)
+    if (file->modules[0] && file->version >= registration.version)
         return ANYDSL_OK;
     struct source source;
     struct module *module = NULL;
@@ -110,7 +119,7 @@ static anydsl_status_t find_in_file(struct device *device, struct kernel_file *f
     struct module *replaced = NULL;
     work_lock(&file->lock);
     anydsl_status_t status = may_read ? update(device, file, registration, &replaced) : ANYDSL_OK;
-    struct module *module = status == ANYDSL_OK ? module_retain(file->current) : NULL;
+    struct module *module = status == ANYDSL_OK ? module_retain(file->modules[0]) : NULL;
     work_unlock(&file->lock);
     module_release(replaced);
 

@@ -259,11 +259,41 @@ static void hooks(void)
 
 #define EMPTY_CACHE "ANYDSL_CACHE_DIR=scratch"
 
+static anydsl_status_t unload(int32_t dev, uint64_t module)
+{
+    (void)dev;
+    return anydsl_unload_module(module);
+}
+
+static void modules(void)
+{
+    anydsl_module_t module = 0;
+    anydsl_function_t affine = 0, missing = 0;
+    anydsl_module_info_t all;
+    anydsl_function_info_t info;
+    CALL(anydsl_load_module(device, &(anydsl_source_t){.name = kernel_file(device)}, &module));
+    step_hold(unload, device, module);
+    CALL(anydsl_get_function(module, "affine", &affine));
+    REFUSED(anydsl_get_function(module, "missing", &missing), ANYDSL_NOT_FOUND);
+    EXPECT(anydsl_get_variable(module, "missing", NULL, NULL) != ANYDSL_OK);
+    CALL(anydsl_describe_module(module, &all));
+    CALL(anydsl_describe_function(affine, &info));
+    EXPECT(all.num_functions > 1 && strcmp(info.name, "affine") == 0);
+
+    void *data = hold_indices(device);
+    struct call call;
+    call_init_affine(&call, NULL, data, 3, 1);
+    CALL(anydsl_enqueue_function(device, affine, call.launch.grid, call.launch.block, 0,
+                                 &call.launch.args));
+    expect_buffer(device, data, 3, 1);
+}
+
 const struct step kernel_steps[] = {
     {"build", build, ON_ALL, FROM_DEVICES, {EMPTY_CACHE}, NVRTC},
     {"cached", cached, ON_ALL, FROM_DEVICES, {0}, NULL},
     {"registered", registered, ON_ALL | THOROUGH, FROM_DEVICES, {0}, NULL},
     {"artifacts", artifacts, ON_ALL, FROM_DEVICES, {0}, NULL},
+    {"modules", modules, ON_ALL, FROM_KERNELS, {0}, NULL},
     {"saved", saved, ON_ALL | THOROUGH, FROM_DEVICES, {0}, NULL},
     {"binary", binary, ON_ALL | THOROUGH, FROM_DEVICES, {0}, NULL},
     {"spirv", spirv, ON_OPENCL | THOROUGH, FROM_DEVICES, {EMPTY_CACHE}, NULL},

@@ -1,5 +1,5 @@
 add_test_program(stress SOURCES
-    builds.c growth.c host_work.c lanes.c load.c process.c programs.c races.c random.c suite.c
+    builds.c growth.c host_work.c lanes.c load.c modules.c process.c programs.c races.c random.c suite.c
     usage.c waits.c)
 target_link_libraries(stress PRIVATE test_support ${CMAKE_DL_LIBS})
 string(COMPARE NOTEQUAL "${RUNTIME_SANITIZE}" "" is_sanitized)
@@ -32,6 +32,7 @@ function(add_stress_test name topic)
 endfunction()
 
 add_stress_test(waits waits)
+add_stress_test(modules modules)
 add_stress_test(process process)
 add_stress_test(random random)
 if(RUNTIME_SANITIZE MATCHES thread)
@@ -58,7 +59,8 @@ if(RUNTIME_SANITIZE)
 endif()
 add_stress_test(builds builds)
 add_stress_test(growth growth)
-set_tests_properties(stress.builds stress.growth PROPERTIES LABELS "stress;slow")
+add_stress_test(reloads reloads)
+set_tests_properties(stress.builds stress.growth stress.reloads PROPERTIES LABELS "stress;slow")
 
 find_program(TOOL_PYTHON python3 HINTS /usr/bin)
 if(TARGET anydsl AND TOOL_PYTHON)

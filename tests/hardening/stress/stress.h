@@ -28,4 +28,6 @@ void add_random_tests(TCase *topic);
 void add_process_tests(TCase *topic);
 void add_build_tests(TCase *topic);
 void add_wait_tests(TCase *topic);
+void add_module_tests(TCase *topic);
+void add_reload_tests(TCase *topic);
 void add_growth_tests(TCase *topic);

@@ -53,6 +53,8 @@ Suite *test_suite(void)
     add_process_tests(add_case(suite, "process"));
     add_build_tests(add_case(suite, "builds"));
     add_wait_tests(add_case(suite, "waits"));
+    add_module_tests(add_case(suite, "modules"));
+    add_reload_tests(add_case(suite, "reloads"));
     add_growth_tests(add_case(suite, "growth"));
     return suite;
 }
