@@ -19,7 +19,7 @@ static const struct {
     {"by_value", KERNARG_VALUE, 0},
     {"global_buffer", KERNARG_VALUE, 0},
     {"dynamic_shared_pointer", KERNARG_SHARED_POINTER, 4},
-    {"hidden_printf_buffer", KERNARG_UNSUPPORTED, 0},
+    {"hidden_printf_buffer", KERNARG_PRINTF_BUFFER, 8},
     {"hidden_block_count_x", KERNARG_BLOCK_COUNT_X, 4},
     {"hidden_block_count_y", KERNARG_BLOCK_COUNT_Y, 4},
     {"hidden_block_count_z", KERNARG_BLOCK_COUNT_Z, 4},
@@ -109,11 +109,19 @@ static void read_argument(struct parser *parser, struct kernarg *argument)
             argument->pointee_alignment = msgpack_u32(reader);
         else if (msgpack_equals(key, ".value_kind"))
             kind = msgpack_string(reader);
+        else if (msgpack_equals(key, ".name"))
+            read_string(parser, &argument->name);
+        else if (msgpack_equals(key, ".type_name"))
+            read_string(parser, &argument->type_name);
+        else if (msgpack_equals(key, ".is_const"))
+            argument->is_const = msgpack_bool(reader);
         else
             msgpack_skip(reader);
     }
     require(parser, kind.size > 0 && is_alignment(argument->pointee_alignment));
     classify(parser, kind, argument);
+    argument->is_pointer =
+        msgpack_equals(kind, "global_buffer") && argument->size == sizeof(void *);
 }
 
 static void read_arguments(struct parser *parser, struct code_kernel *kernel)
@@ -168,6 +176,10 @@ static void read_kernel(struct parser *parser, struct code_kernel *kernel)
             kernel->max_block_items = msgpack_u32(reader);
         else if (msgpack_equals(key, ".reqd_workgroup_size"))
             read_required_block(parser, kernel->required_block);
+        else if (msgpack_equals(key, ".vgpr_count"))
+            kernel->vector_registers = msgpack_u32(reader);
+        else if (msgpack_equals(key, ".wavefront_size"))
+            kernel->wavefront_size = msgpack_u32(reader);
         else if (msgpack_equals(key, ".uses_dynamic_stack"))
             kernel->uses_dynamic_stack = msgpack_bool(reader);
         else
@@ -184,6 +196,14 @@ static void read_kernels(struct parser *parser, struct code_object *object)
         read_kernel(parser, &object->kernels[i]);
 }
 
+static void read_formats(struct parser *parser, struct code_object *object)
+{
+    object->formats = (char **)start_array(parser, (void *)object->formats, sizeof *object->formats,
+                                           &object->format_count);
+    for (uint32_t i = 0; i < object->format_count && !parser->reader.failed; i++)
+        read_string(parser, &object->formats[i]);
+}
+
 static void read_metadata(struct parser *parser, struct code_object *object)
 {
     struct msgpack *reader = &parser->reader;
@@ -193,6 +213,8 @@ static void read_metadata(struct parser *parser, struct code_object *object)
             read_kernels(parser, object);
         else if (msgpack_equals(key, "amdhsa.target"))
             read_string(parser, &object->target);
+        else if (msgpack_equals(key, "amdhsa.printf"))
+            read_formats(parser, object);
         else
             msgpack_skip(reader);
     }
@@ -231,13 +253,24 @@ anydsl_status_t code_object_read(const char *path, const void *data, size_t size
                                 : fail(ANYDSL_INVALID_ARTIFACT, "'%s' has damaged metadata", path);
 }
 
+static void free_kernel(struct code_kernel *kernel)
+{
+    for (uint32_t i = 0; i < kernel->argument_count; i++) {
+        free(kernel->arguments[i].name);
+        free(kernel->arguments[i].type_name);
+    }
+    free(kernel->name);
+    free(kernel->symbol);
+    free(kernel->arguments);
+}
+
 void code_object_free(struct code_object *object)
 {
-    for (uint32_t i = 0; i < object->kernel_count; i++) {
-        free(object->kernels[i].name);
-        free(object->kernels[i].symbol);
-        free(object->kernels[i].arguments);
-    }
+    for (uint32_t i = 0; i < object->kernel_count; i++)
+        free_kernel(&object->kernels[i]);
+    for (uint32_t i = 0; i < object->format_count; i++)
+        free(object->formats[i]);
+    free((void *)object->formats);
     name_index_free(object->by_name);
     free(object->kernels);
     free(object->target);

@@ -7,7 +7,7 @@
 enum kernarg_kind {
     KERNARG_VALUE,          // One of the user's arguments.
     KERNARG_SHARED_POINTER, // OpenCL's `__local` pointer: an offset into the block's LDS.
-    KERNARG_UNSUPPORTED,    // An image, a pipe, or the buffer of printf.
+    KERNARG_UNSUPPORTED,    // An image, a sampler or a pipe.
     KERNARG_ZERO,           // Hidden, and 0 in all our launches.
     // The hidden arguments that have a value.
     KERNARG_BLOCK_COUNT_X,
@@ -21,6 +21,7 @@ enum kernarg_kind {
     KERNARG_PRIVATE_BASE,
     KERNARG_SHARED_BASE,
     KERNARG_QUEUE,
+    KERNARG_PRINTF_BUFFER,
 };
 
 /// Lies within its kernel's `kernarg_size`, after the one before it. A kind with a value has its
@@ -29,12 +30,15 @@ struct kernarg {
     enum kernarg_kind kind;
     uint32_t offset, size;
     uint32_t pointee_alignment; // Of a shared pointer; a power of two.
+    bool is_pointer, is_const;  // To global or constant memory.
+    char *name, *type_name;     // Either may be NULL. Only OpenCL C has type names.
 };
 
 struct code_kernel {
     char *name, *symbol;
     uint32_t kernarg_size, kernarg_alignment;
     uint32_t max_block_items, required_block[3]; // 0 where there is no limit.
+    uint32_t vector_registers, wavefront_size;
     bool uses_dynamic_stack;
     uint32_t argument_count;
     struct kernarg *arguments;
@@ -46,6 +50,8 @@ struct code_object {
     uint32_t kernel_count;
     struct code_kernel *kernels;
     struct name_index *by_name;
+    uint32_t format_count;
+    char **formats; // Of printf, each as "ID:COUNT:SIZE:...:FORMAT".
 };
 
 /// Gives `ANYDSL_INVALID_ARTIFACT`, with `path` in the message, for a foreign or damaged file.

@@ -1,6 +1,7 @@
 #include "platforms/hsa/launch.h"
 
 #include "platforms/hsa/module.h"
+#include "platforms/hsa/printing.h"
 #include "platforms/hsa/queue.h"
 
 #include <hsa/amd_hsa_queue.h>
@@ -24,10 +25,10 @@ static inline void put(char *kernarg, const struct kernarg *argument, const void
 }
 
 static uint64_t hidden_value(enum kernarg_kind kind, const struct launch *launch,
-                             const struct rocr_ring *ring)
+                             const struct rocr_queue *own)
 {
     // All of ROCr's queues are of this larger type.
-    const amd_queue_t *queue = (const amd_queue_t *)rocr_ring_queue(ring);
+    const amd_queue_t *queue = (const amd_queue_t *)rocr_ring_queue(own->ring);
     switch (kind) {
     case KERNARG_BLOCK_COUNT_X:
     case KERNARG_BLOCK_COUNT_Y:
@@ -48,54 +49,98 @@ static uint64_t hidden_value(enum kernarg_kind kind, const struct launch *launch
         return queue->group_segment_aperture_base_hi;
     case KERNARG_QUEUE:
         return (uintptr_t)queue;
+    case KERNARG_PRINTF_BUFFER:
+        return (uintptr_t)own->printf_buffer;
     default:
         return 0;
     }
 }
 
-/// Writes all the arguments, and gives the LDS that a block needs.
-static uint64_t write_arguments(const struct rocr_queue *queue, const struct launch *launch,
-                                char *kernarg)
+/// Writes the arguments that are not the user's, and raises `*group_bytes` to the LDS they need.
+__attribute__((noinline)) static anydsl_status_t write_hidden(struct rocr_queue *queue,
+                                                              const struct launch *launch,
+                                                              char *kernarg, uint32_t *group_bytes)
 {
     const struct rocr_kernel *kernel = launch->kernel;
     const struct code_kernel *metadata = kernel->metadata;
-    if (metadata->argument_count > launch->count)
-        memset(kernarg, 0, metadata->kernarg_size);
-    void *const *values = launch->values;
+    if (kernel->printf_source)
+        TRY(rocr_queue_prepare_printf(queue));
+    memset(kernarg, 0, metadata->kernarg_size);
     uint64_t shared_end = kernel->group_bytes;
     const struct kernarg *end = metadata->arguments + metadata->argument_count;
     for (const struct kernarg *argument = metadata->arguments; argument != end; argument++) {
         // The GPU and the host are little-endian, so `put` takes a number's low bytes.
-        if (argument->kind == KERNARG_VALUE) {
-            put(kernarg, argument, *values++);
-        } else if (argument->kind == KERNARG_SHARED_POINTER) {
+        if (argument->kind == KERNARG_SHARED_POINTER) {
             // Each gets `shared_bytes` of its own, after the static LDS.
             const uint64_t offset = align_up(shared_end, argument->pointee_alignment);
             shared_end = offset + launch->shared_bytes;
             put(kernarg, argument, &offset);
-        } else if (argument->kind != KERNARG_ZERO) {
-            const uint64_t value = hidden_value(argument->kind, launch, queue->ring);
+        } else if (argument->kind > KERNARG_ZERO) {
+            const uint64_t value = hidden_value(argument->kind, launch, queue);
             put(kernarg, argument, &value);
         }
     }
-    // A kernel without a shared pointer finds its dynamic LDS by itself.
-    return max_u64(shared_end, (uint64_t)kernel->group_bytes + launch->shared_bytes);
+    // With several shared pointers, this is more than core has checked.
+    if (shared_end > queue->device->pools.group_bytes)
+        return fail(ANYDSL_INVALID_ARGUMENT,
+                    "%" PRIu64 " bytes of shared memory exceed the device's limit of %zu",
+                    shared_end, queue->device->pools.group_bytes);
+    *group_bytes = (uint32_t)max_u64(*group_bytes, shared_end);
+    return ANYDSL_OK;
+}
+
+/// Writes the pointer at `to`, for which the launch has a struct as argument `index`.
+__attribute__((noinline)) static anydsl_status_t
+write_struct(struct rocr_queue *queue, const struct launch *launch, size_t index, char *to)
+{
+    const struct rocr_kernel *kernel = launch->kernel;
+    const struct argument *given = &launch->arguments[index];
+    if (kernel->points_to_structs) {
+        char *copy = NULL;
+        TRY(rocr_kernargs_take(&queue->kernargs, queue->progress, given->size, given->alignment,
+                               &copy));
+        memcpy(copy, launch->values[index], given->size);
+        memcpy(to, &copy, sizeof copy);
+    } else if (given->size == sizeof(void *)) {
+        memcpy(to, launch->values[index], sizeof(void *));
+    } else {
+        return fail(ANYDSL_INVALID_ARGUMENT,
+                    "argument %zu is a struct of size %u, but the kernel takes a pointer", index,
+                    given->size);
+    }
+    return ANYDSL_OK;
+}
+
+static inline anydsl_status_t write_values(struct rocr_queue *queue, const struct launch *launch,
+                                           const struct kernarg *argument, char *kernarg)
+{
+    void *const *values = launch->values;
+    for (size_t i = 0, count = launch->count; i < count; i++, argument++) {
+        while (argument->kind != KERNARG_VALUE)
+            argument++;
+        if (!argument->is_pointer)
+            put(kernarg, argument, values[i]);
+        else if (launch->arguments[i].kind != ANYDSL_ARG_STRUCT)
+            memcpy(kernarg + argument->offset, values[i], sizeof(void *));
+        else
+            TRY(write_struct(queue, launch, i, kernarg + argument->offset));
+    }
+    return ANYDSL_OK;
 }
 
 /// `completion` may be NULL.
-static anydsl_status_t dispatch(struct rocr_queue *queue, const struct launch *launch,
-                                struct rocr_signal *completion)
+__attribute__((always_inline)) static inline anydsl_status_t
+dispatch(struct rocr_queue *queue, const struct launch *launch, struct rocr_signal *completion)
 {
     const struct rocr_kernel *kernel = launch->kernel;
     char *kernarg = NULL;
     TRY(rocr_kernargs_take(&queue->kernargs, queue->progress, kernel->metadata->kernarg_size,
                            kernel->metadata->kernarg_alignment, &kernarg));
-    // With several shared pointers, this is more than core has checked.
-    const uint64_t group_bytes = write_arguments(queue, launch, kernarg);
-    if (group_bytes > queue->device->pools.group_bytes)
-        return fail(ANYDSL_INVALID_ARGUMENT,
-                    "%" PRIu64 " bytes of shared memory exceed the device's limit of %zu",
-                    group_bytes, queue->device->pools.group_bytes);
+    // A kernel without a shared pointer finds its dynamic LDS by itself.
+    uint32_t group_bytes = kernel->group_bytes + launch->shared_bytes;
+    if (kernel->has_hidden)
+        TRY(write_hidden(queue, launch, kernarg, &group_bytes));
+    TRY(write_values(queue, launch, kernel->metadata->arguments, kernarg));
 
     const hsa_kernel_dispatch_packet_t packet = {
         .setup = GRID_DIMENSIONS << HSA_KERNEL_DISPATCH_PACKET_SETUP_DIMENSIONS,
@@ -106,12 +151,17 @@ static anydsl_status_t dispatch(struct rocr_queue *queue, const struct launch *l
         .grid_size_y = launch->grid[1],
         .grid_size_z = launch->grid[2],
         .private_segment_size = kernel->private_bytes,
-        .group_segment_size = (uint32_t)group_bytes,
+        .group_segment_size = group_bytes,
         .kernel_object = kernel->object,
         .kernarg_address = kernarg,
         .completion_signal = completion ? rocr_signal_handle(completion) : (hsa_signal_t){0},
     };
-    return rocr_ring_dispatch(queue->ring, &packet, completion);
+    TRY(rocr_ring_dispatch(queue->ring, &packet));
+    if (completion)
+        rocr_ring_keep(queue->ring, completion);
+    return kernel->printf_source
+               ? rocr_print_after(queue->ring, queue->printf_buffer, kernel->printf_source)
+               : ANYDSL_OK;
 }
 
 anydsl_status_t rocr_launch(void *queue, const struct launch *launch)

@@ -48,28 +48,3 @@ void rocr_mark_drop(void *device, void *mark)
     (void)device;
     rocr_signal_release(((struct rocr_mark *)mark)->signal);
 }
-
-static bool on_completion(hsa_signal_value_t value, void *handle)
-{
-    (void)value;
-    struct rocr_mark *mark = handle;
-    mark->notice->deliver(mark->notice);
-    rocr_signal_release(mark->signal);
-    return false;
-}
-
-bool rocr_mark_notify(void *device, void *handle, struct notice *notice)
-{
-    (void)device;
-    struct rocr_mark *mark = handle;
-    if (!rocr_signal_interrupts(mark->signal))
-        return false;
-    mark->notice = notice;
-    // The handler has a reference, so that ROCr's thread cannot miss the 0.
-    const hsa_signal_t signal = rocr_signal_handle(rocr_signal_retain(mark->signal));
-    if (rocr.amd_signal_async_handler(signal, HSA_SIGNAL_CONDITION_LT, 1, on_completion, mark) ==
-        HSA_STATUS_SUCCESS)
-        return true;
-    rocr_signal_release(mark->signal);
-    return false;
-}

@@ -6,4 +6,3 @@
 anydsl_status_t rocr_mark_poll(void *device, void *mark, bool *done);
 anydsl_status_t rocr_mark_elapsed(void *device, void *start, void *end, int64_t *ns);
 void rocr_mark_drop(void *device, void *mark);
-bool rocr_mark_notify(void *device, void *handle, struct notice *notice);

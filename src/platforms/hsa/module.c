@@ -2,6 +2,7 @@
 
 #include "base/numbers.h"
 #include "formats/elf.h"
+#include "formats/opencl_c_type.h"
 #include "platforms/hsa/device.h"
 
 #include <stdlib.h>
@@ -10,6 +11,9 @@
 // For recursion and indirect calls, whose depth no compiler knows. LLVM adds as much by itself to
 // code objects before version 5.
 enum { DYNAMIC_STACK_BYTES = 16384, FIRST_VERSION_WITHOUT_STACK = 5 };
+
+// As in HIP and AMD's OpenCL: enough wavefronts for each of a compute unit's SIMDs.
+enum { SUGGESTED_BLOCK_ITEMS = 256 };
 
 struct rocr_module {
     struct rocr_device *device;
@@ -174,22 +178,47 @@ static anydsl_status_t ask_driver(const struct rocr_module *module, const struct
     return ANYDSL_OK;
 }
 
-static anydsl_status_t list_parameters(const struct code_kernel *code,
-                                       anydsl_parameter_t *parameters, uint32_t *count)
+static anydsl_parameter_t describe_parameter(const struct kernarg *argument)
 {
+    anydsl_parameter_t parameter = {.size = argument->size, .name = argument->name};
+    const char *type = argument->type_name ? argument->type_name : "";
+    if (!opencl_c_type(type, &parameter) && !strstr(type, "**") &&
+        (text_starts_with(type, "struct ") || text_starts_with(type, "union ")))
+        parameter.type = ANYDSL_TYPE_RECORD;
+
+    if (argument->kind == KERNARG_SHARED_POINTER) {
+        parameter.kind = ANYDSL_PARAMETER_SHARED;
+        parameter.size = 0;
+    } else if (argument->is_pointer) {
+        parameter.kind = ANYDSL_PARAMETER_POINTER;
+        parameter.is_const = argument->is_const;
+    } else {
+        // A generic pointer, an address in an integer and a struct of one pointer all take one.
+        const bool may_be_address = argument->size == sizeof(void *) && parameter.lanes <= 1 &&
+                                    parameter.type != ANYDSL_TYPE_FLOAT64;
+        parameter.kind = may_be_address ? ANYDSL_PARAMETER_ANY : ANYDSL_PARAMETER_VALUE;
+        parameter.element_size = argument->size;
+    }
+    return parameter;
+}
+
+static anydsl_status_t list_parameters(const struct code_object *object, struct rocr_kernel *kernel,
+                                       uint32_t *count)
+{
+    const struct code_kernel *code = kernel->metadata;
     for (uint32_t i = 0; i < code->argument_count; i++) {
         const struct kernarg *argument = &code->arguments[i];
         if (argument->kind == KERNARG_UNSUPPORTED)
             return fail(ANYDSL_UNSUPPORTED,
-                        "kernel '%s' needs printf, an image, a sampler or a pipe, which HSA "
-                        "devices do not offer here",
+                        "kernel '%s' needs an image, a sampler or a pipe, which HSA devices do not "
+                        "offer here",
                         code->name);
-        if (argument->kind == KERNARG_VALUE)
-            parameters[(*count)++] =
-                (anydsl_parameter_t){.kind = ANYDSL_PARAMETER_ANY, .size = argument->size};
-        if (argument->kind == KERNARG_SHARED_POINTER)
-            parameters[(*count)++] =
-                (anydsl_parameter_t){.kind = ANYDSL_PARAMETER_SHARED, .size = 0};
+        if (argument->kind == KERNARG_VALUE || argument->kind == KERNARG_SHARED_POINTER)
+            kernel->parameters[(*count)++] = describe_parameter(argument);
+        if (argument->kind != KERNARG_VALUE)
+            kernel->has_hidden = true;
+        if (argument->kind == KERNARG_PRINTF_BUFFER)
+            kernel->printf_source = object;
     }
     return ANYDSL_OK;
 }
@@ -206,7 +235,7 @@ anydsl_status_t rocr_lookup(void *handle, const char *name, struct kernel_info *
         kernel->parameters = calloc(code->argument_count + 1, sizeof *kernel->parameters);
     if (!kernel->parameters)
         return fail_memory();
-    TRY(list_parameters(code, kernel->parameters, &info->parameter_count));
+    TRY(list_parameters(&module->object, kernel, &info->parameter_count));
     TRY(ask_driver(module, code, kernel));
 
     info->kernel = kernel;
@@ -215,5 +244,8 @@ anydsl_status_t rocr_lookup(void *handle, const char *name, struct kernel_info *
     info->max_block_items = code->max_block_items;
     memcpy(info->required_block, code->required_block, sizeof info->required_block);
     info->static_shared_bytes = kernel->group_bytes;
+    info->registers = code->vector_registers;
+    info->block_multiple = code->wavefront_size;
+    info->suggested_block_items = (uint32_t)min_u64(SUGGESTED_BLOCK_ITEMS, code->max_block_items);
     return ANYDSL_OK;
 }

@@ -1,5 +1,7 @@
 #include "platforms/hsa/queue.h"
 
+#include "platforms/hsa/memory.h"
+
 #include <stdlib.h>
 
 anydsl_status_t rocr_queue_open(void *device, void *wrapped, const struct progress *progress,
@@ -21,8 +23,20 @@ void rocr_queue_close(void *handle)
 {
     struct rocr_queue *queue = handle;
     rocr_kernargs_free(&queue->kernargs, queue->device);
+    if (queue->printf_buffer)
+        rocr_free_unless_lost(queue->device, queue->printf_buffer);
     rocr_ring_release(queue->ring);
     free(queue);
+}
+
+anydsl_status_t rocr_queue_prepare_printf(struct rocr_queue *queue)
+{
+    void *memory = NULL;
+    if (queue->printf_buffer)
+        return ANYDSL_OK;
+    TRY(rocr_alloc_shared(rocr_system.host_pool, PRINTF_BUFFER_BYTES, &memory));
+    queue->printf_buffer = printf_buffer_init(memory);
+    return ANYDSL_OK;
 }
 
 anydsl_status_t rocr_queue_finish(void *handle)

@@ -93,13 +93,14 @@ submit(struct rocr_ring *ring, hsa_packet_type_t type, uint32_t setup, const voi
 }
 
 anydsl_status_t rocr_ring_dispatch(struct rocr_ring *ring,
-                                   const hsa_kernel_dispatch_packet_t *packet,
-                                   struct rocr_signal *completion)
+                                   const hsa_kernel_dispatch_packet_t *packet)
 {
-    TRY(submit(ring, HSA_PACKET_TYPE_KERNEL_DISPATCH, packet->setup, packet));
-    if (completion)
-        rocr_signal_list_add(&ring->in_flight, completion, NULL);
-    return ANYDSL_OK;
+    return submit(ring, HSA_PACKET_TYPE_KERNEL_DISPATCH, packet->setup, packet);
+}
+
+void rocr_ring_keep(struct rocr_ring *ring, struct rocr_signal *completion)
+{
+    rocr_signal_list_add(&ring->in_flight, completion, NULL);
 }
 
 /// `awaited` may be NULL.
@@ -137,6 +138,21 @@ anydsl_status_t rocr_ring_wait(struct rocr_ring *ring, struct rocr_signal *await
         TRY(add_barrier(ring, awaited, &completion));
     rocr_signal_release(completion);
     return ANYDSL_OK;
+}
+
+anydsl_status_t rocr_ring_pause(struct rocr_ring *ring, struct rocr_signal **reached,
+                                struct rocr_signal **gate)
+{
+    *gate = NULL;
+    TRY(rocr_ring_fence(ring, reached));
+    anydsl_status_t status = rocr_signal_take(ring->device, ROCR_GPU_WAITS, gate);
+    if (status == ANYDSL_OK)
+        status = rocr_ring_wait(ring, *gate);
+    if (status != ANYDSL_OK) {
+        rocr_signal_release(*gate);
+        rocr_signal_release(*reached);
+    }
+    return status;
 }
 
 static anydsl_status_t finish_with_reserve(struct rocr_ring *ring)

@@ -16,17 +16,24 @@ void rocr_ring_release(struct rocr_ring *ring);
 
 hsa_queue_t *rocr_ring_queue(const struct rocr_ring *ring);
 
-/// Submits a kernel. The ring sets the packet's header, and retains `completion`, which is the
-/// packet's signal or NULL, until the kernel is done.
+/// Submits a kernel. The ring sets the packet's header.
 anydsl_status_t rocr_ring_dispatch(struct rocr_ring *ring,
-                                   const hsa_kernel_dispatch_packet_t *packet,
-                                   struct rocr_signal *completion);
+                                   const hsa_kernel_dispatch_packet_t *packet);
+
+/// Retains the signal of a kernel that was submitted, until that is done.
+void rocr_ring_keep(struct rocr_ring *ring, struct rocr_signal *completion);
 
 /// Submits a barrier. The caller gets a reference to its signal.
 anydsl_status_t rocr_ring_fence(struct rocr_ring *ring, struct rocr_signal **fence);
 
 /// Orders later packets after a signal of any ring.
 anydsl_status_t rocr_ring_wait(struct rocr_ring *ring, struct rocr_signal *awaited);
+
+/// Makes a place for work of the host: `reached` completes after the packets so far, and later ones
+/// wait until the caller opens `gate`. That work must wait for nothing else, or streams that share
+/// the ring could deadlock. The caller gets a reference to both.
+anydsl_status_t rocr_ring_pause(struct rocr_ring *ring, struct rocr_signal **reached,
+                                struct rocr_signal **gate);
 
 /// Blocks until all packets so far are done. Fails only if the device is lost.
 anydsl_status_t rocr_ring_finish(struct rocr_ring *ring);

@@ -108,11 +108,6 @@ hsa_signal_t rocr_signal_handle(const struct rocr_signal *signal)
     return signal->handle;
 }
 
-bool rocr_signal_interrupts(const struct rocr_signal *signal)
-{
-    return signal->interrupts;
-}
-
 void rocr_signal_set_peer(struct rocr_signal *signal, struct rocr_device *peer)
 {
     signal->peer = peer;
@@ -165,6 +160,39 @@ anydsl_status_t rocr_signal_await(struct rocr_signal *signal)
         else
             rocr_back_off(&pause_ns);
     }
+}
+
+void rocr_signal_open(struct rocr_signal *gate)
+{
+    rocr.signal_store_screlease(gate->handle, 0);
+    rocr_signal_release(gate);
+}
+
+bool rocr_signal_call_after(struct rocr_signal *signal, hsa_amd_signal_handler call, void *user)
+{
+    return signal->interrupts &&
+           rocr.amd_signal_async_handler(signal->handle, HSA_SIGNAL_CONDITION_LT, 1, call, user) ==
+               HSA_STATUS_SUCCESS;
+}
+
+static bool deliver_notice(hsa_signal_value_t value, void *handle)
+{
+    (void)value;
+    struct rocr_mark *mark = handle;
+    mark->notice->deliver(mark->notice);
+    rocr_signal_release(mark->signal);
+    return false;
+}
+
+bool rocr_mark_notify(void *device, void *handle, struct notice *notice)
+{
+    (void)device;
+    struct rocr_mark *mark = handle;
+    mark->notice = notice;
+    if (rocr_signal_call_after(rocr_signal_retain(mark->signal), deliver_notice, mark))
+        return true;
+    rocr_signal_release(mark->signal);
+    return false;
 }
 
 // ---- Signals in flight --------------------------------------------------------------------------

@@ -18,7 +18,6 @@ struct rocr_signal *rocr_signal_retain(struct rocr_signal *signal);
 void rocr_signal_release(struct rocr_signal *signal);
 
 hsa_signal_t rocr_signal_handle(const struct rocr_signal *signal);
-bool rocr_signal_interrupts(const struct rocr_signal *signal);
 
 /// Notes that another GPU, which may be NULL, does the signal's work. If that one is lost, so is
 /// the signal's own device.
@@ -30,6 +29,13 @@ anydsl_status_t rocr_signal_poll(struct rocr_signal *signal, bool *done);
 /// Blocks until the signal's work is done or its device lost.
 anydsl_status_t rocr_signal_await(struct rocr_signal *signal);
 
+/// Completes a signal that stands for work of the host, and releases it.
+void rocr_signal_open(struct rocr_signal *gate);
+
+/// Has ROCr's thread make the call, which must return false, once the signal's work is over. The
+/// caller keeps a reference until then, so that the 0 cannot be missed. False if ROCr cannot.
+bool rocr_signal_call_after(struct rocr_signal *signal, hsa_amd_signal_handler call, void *user);
+
 /// What core knows as a mark: the start or the end of the signal's packet. It is part of the
 /// signal.
 struct rocr_mark {
@@ -40,6 +46,9 @@ struct rocr_mark {
 
 struct rocr_mark *rocr_signal_start(struct rocr_signal *signal);
 struct rocr_mark *rocr_signal_end(struct rocr_signal *signal);
+
+/// As `mark_notify` in platform.h.
+bool rocr_mark_notify(void *device, void *handle, struct notice *notice);
 
 /// References to the signals of one hardware queue's unfinished packets. Starts zeroed.
 struct rocr_signal_list {

@@ -163,16 +163,20 @@ START_TEST(only_whole_code_objects_for_this_gpu_load)
 }
 END_TEST
 
-START_TEST(printf_is_refused)
+START_TEST(struct_for_a_pointer_must_be_as_large_as_one)
 {
-    const char source[] = "define amdgpu_kernel void @nothing() {\n"
-                          "  %p = call ptr addrspace(4) @llvm.amdgcn.implicitarg.ptr()\n"
-                          "  load volatile i64, ptr addrspace(4) %p\n"
-                          "  ret void\n"
-                          "}\n"
-                          "!llvm.printf.fmts = !{!0}\n"
-                          "!0 = !{!\"1:0:hello\"}\n";
-    assert_fails(try_bytes("talks.amdgpu", source, strlen(source)), ANYDSL_UNSUPPORTED, "printf");
+    uint32_t *out[2] = {anydsl_alloc_host(GPU, sizeof **out)};
+    struct call call;
+    for (uint32_t count = 2; count > 0; count--) {
+        call_init_single(&call, VERSION_4, "put");
+        call_add_struct(&call, out, count * sizeof *out, sizeof *out);
+        call_add_u32(&call, 7);
+        if (count == 2)
+            assert_fails(anydsl_enqueue_launch(GPU, &call.launch), ANYDSL_INVALID_ARGUMENT,
+                         "size 16");
+    }
+    run(&call);
+    ck_assert_uint_eq(*out[0], 7);
 }
 END_TEST
 
@@ -208,6 +212,6 @@ void add_kernel_tests(TCase *topic)
     tcase_add_test(topic, each_launch_in_flight_has_its_own_block_and_blocks_are_reused);
     tcase_add_test(topic, large_arguments_mix_with_small_ones);
     tcase_add_test(topic, only_whole_code_objects_for_this_gpu_load);
-    tcase_add_test(topic, printf_is_refused);
+    tcase_add_test(topic, struct_for_a_pointer_must_be_as_large_as_one);
     tcase_add_test(topic, multiply_add_is_rounded_once);
 }

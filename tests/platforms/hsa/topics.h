@@ -15,6 +15,10 @@ enum {
 #define VERSION_4 CODE_OBJECT_DIR "/v4.hsaco"
 #define VERSION_5 CODE_OBJECT_DIR "/v5.hsaco"
 
+/// opencl.cl in the same way.
+#define OPENCL_4 CODE_OBJECT_DIR "/opencl4.hsaco"
+#define OPENCL_5 CODE_OBJECT_DIR "/opencl5.hsaco"
+
 /// Starts a call of a kernel that takes a pointer and a number, on one item.
 void call_init_pair(struct call *call, const char *file, const char *name, void *pointer,
                     uint32_t number);
@@ -30,6 +34,7 @@ void stop_spinning(uint32_t *flag);
 
 void add_agent_tests(TCase *topic);
 void add_kernel_tests(TCase *topic);
+void add_printing_tests(TCase *topic);
 void add_queue_tests(TCase *topic);
 void add_transfer_tests(TCase *topic);
 void add_fault_tests(TCase *topic);

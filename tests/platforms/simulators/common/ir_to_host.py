@@ -194,6 +194,8 @@ def translate(text: str) -> str:
     )
     text = re.sub(r",? ![\w.]+ !\d+| #\d+| syncscope\(\"[^\"]*\"\)", "", text)
     text = place_shared_variables(text)
+    # The records of printf claim an alignment that they lack, which a GPU does not mind.
+    text = re.sub(r"^(\s+store <.*, align )\d+", r"\g<1>1", text, flags=re.MULTILINE)
     # The simulator finds variables by name, to give each load its own.
     text = re.sub(r"= (?:internal|hidden) (.*addrspace\(1\) global )", r"= \1", text)
     text = re.sub(r"^define .*?^}", fuse, text, flags=re.MULTILINE | re.DOTALL)

@@ -100,6 +100,8 @@ static bool has_valid_hidden_arguments(const struct dispatch *dispatch, const am
                 return false;
             lds_used = value;
         }
+        if (argument->kind == KERNARG_PRINTF_BUFFER)
+            continue;
         if (argument->kind == KERNARG_VALUE || argument->kind == KERNARG_SHARED_POINTER)
             first_hidden = align_up(argument->offset + argument->size, sizeof(uint64_t));
         else if (value !=
