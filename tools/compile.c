@@ -9,21 +9,59 @@ static const char help[] =
     "\n"
     "  -o, --output FILE   where to save it (default: FILE's name with .anydsl, in this folder)\n"
     "  -d, --device D      such as opencl:1 (default: the first that takes this kind of file)\n"
-    "  --target T          such as sm_90 or gfx90a, for which no device is needed\n"
+    "  --target T          such as sm_90 or gfx90a, which chooses the platform and needs no "
+    "device\n"
     "  --format F          so, clbin, ptx, cubin or hsaco\n"
-    "  --flags TEXT        for the compiler\n"
+    "  --flags TEXT        for the compiler; quote a word that has spaces: \"-I'my headers'\"\n"
     "  --id TEXT           put before the artifact's errors\n"
     "  --json              print JSON\n";
 
-static int32_t first_device_for(const char *file, bool needs_device)
+/// The platform that a format or else a target belongs to, or -1.
+static int32_t platform_named_by(const anydsl_compile_options_t *how)
 {
-    const int32_t platform = platform_for_file(file);
+    static const struct {
+        const char *start;
+        int32_t platform;
+    } names[] = {{"clbin", ANYDSL_OPENCL}, {"ptx", ANYDSL_CUDA}, {"cubin", ANYDSL_CUDA},
+                 {"hsaco", ANYDSL_HSA},    {"sm_", ANYDSL_CUDA}, {"compute_", ANYDSL_CUDA},
+                 {"gfx", ANYDSL_HSA}};
+    const char *name = how->format ? how->format : how->target;
+    for (size_t i = 0; name && i < COUNT_OF(names); i++)
+        if (text_starts_with(name, names[i].start))
+            return names[i].platform;
+    return -1;
+}
+
+/// -1 if it has none that works.
+static int32_t first_device_of(int32_t platform)
+{
     uint64_t memory = 0;
-    for (int32_t index = 0; needs_device && index < anydsl_device_count(platform); index++)
+    for (int32_t index = 0; index < anydsl_device_count(platform); index++)
         if (anydsl_get_device_limit(ANYDSL_DEVICE(platform, index), ANYDSL_LIMIT_MEMORY_BYTES,
                                     &memory) == ANYDSL_OK)
             return ANYDSL_DEVICE(platform, index);
-    return platform;
+    return -1;
+}
+
+/// Without a device, gives a platform's id, for which the runtime says what is missing.
+static int32_t choose_device(const char *file, const anydsl_compile_options_t *how)
+{
+    // OpenCL C belongs to OpenCL first.
+    static const int32_t order[] = {ANYDSL_HOST, ANYDSL_OPENCL, ANYDSL_CUDA, ANYDSL_HSA};
+    const int32_t named = platform_named_by(how);
+    const bool is_settled = named >= 0 && platform_takes(named, file);
+    int32_t first = -1;
+    for (size_t i = 0; i < COUNT_OF(order); i++) {
+        if (is_settled ? order[i] != named : !platform_takes(order[i], file))
+            continue;
+        const int32_t device = how->target ? order[i] : first_device_of(order[i]);
+        if (device >= 0)
+            return device;
+        first = first < 0 ? order[i] : first;
+    }
+    if (first < 0)
+        die("no platform takes a file named like '%s'", file);
+    return first;
 }
 
 static char *default_output(const char *file)
@@ -87,7 +125,7 @@ int run_compile(int argc, char **argv)
     if (optind + 1 != argc)
         die_of_usage("compile takes one kernel file");
     const char *file = argv[optind];
-    const int32_t id = device ? parse_device(device) : first_device_for(file, !how.target);
+    const int32_t id = device ? parse_device(device) : choose_device(file, &how);
     char *path = output ? format_text("%s", output) : default_output(file);
     if (is_same_file(path, file))
         die("the output would replace the source '%s'", file);

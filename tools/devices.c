@@ -25,15 +25,14 @@ const char *platform_word(int32_t platform)
     return words[platform];
 }
 
-int32_t platform_for_file(const char *path)
+bool platform_takes(int32_t platform, const char *path)
 {
     const char *extension = path_extension(path);
     const size_t length = strlen(extension);
-    for (int32_t platform = 0; platform < count_platforms(); platform++)
-        for (const char *at = anydsl_platform_extensions(platform); (at = strchr(at, '.'));)
-            if (strcspn(++at, " ") == length && strncasecmp(at, extension, length) == 0)
-                return platform;
-    die("no platform takes a file named like '%s'", path);
+    for (const char *at = anydsl_platform_extensions(platform); (at = strchr(at, '.'));)
+        if (strcspn(++at, " ") == length && strncasecmp(at, extension, length) == 0)
+            return true;
+    return false;
 }
 
 json_t *device_word(int32_t device)

@@ -16,8 +16,8 @@ int32_t count_platforms(void);
 /// Its name as users type it, such as "opencl".
 const char *platform_word(int32_t platform);
 
-/// The platform that takes a kernel file of this name. Dies if none does.
-int32_t platform_for_file(const char *path);
+/// Whether the platform takes a kernel file of this name.
+bool platform_takes(int32_t platform, const char *path);
 
 /// Such as "opencl:1".
 json_t *device_word(int32_t device);

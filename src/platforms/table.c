@@ -25,9 +25,9 @@ static const struct {
     const char *name, *extensions;
 } descriptions[PLATFORM_COUNT] = {
     [ANYDSL_HOST] = {"host", ".c .so"},
-    [ANYDSL_CUDA] = {"CUDA", ".cu .ptx .cubin .nvvm"},
+    [ANYDSL_CUDA] = {"CUDA", ".cu .ptx .cubin .nvvm .cl"},
     [ANYDSL_OPENCL] = {"OpenCL", ".cl .spv"},
-    [ANYDSL_HSA] = {"HSA", ".amdgpu .hsaco .gcn"},
+    [ANYDSL_HSA] = {"HSA", ".amdgpu .hsaco .gcn .cl"},
     [ANYDSL_PAL] = {"PAL", ""},
     [ANYDSL_LEVELZERO] = {"Level Zero", ""},
 };

@@ -74,27 +74,42 @@ static bool find_symbol(const anydsl_artifact_t *artifact, const char *name, cha
     return found && snprintf(symbol, NAME_BYTES, "%s", found) < NAME_BYTES;
 }
 
-char *builder_register(const struct spec *spec, const char *folder, configuration_t configuration,
-                       char **text)
+/// A CUDA kernel's name with a `<` is a template's instance, which is compiled only on request.
+static void add_instance(struct text *flags, const struct spec *spec, const char *name)
 {
-    static const char *const extensions[] = {
-        [ANYDSL_HOST] = ".c", [ANYDSL_CUDA] = ".cu", [ANYDSL_OPENCL] = ".cl"};
+    if (spec->language == SPEC_CUDA && name && strchr(name, '<'))
+        text_printf(flags, " \"--instance=%s\"", name);
+}
+
+struct variant variant_create(const struct spec *spec, const char *folder,
+                              configuration_t configuration)
+{
     char *copy = format_text(SOURCE_COPY, folder);
     const struct text source = read_file(copy, MAX_SOURCE_BYTES);
-    char *variant = source_specialize(spec, source.data, configuration);
+    struct variant variant = {.text = source_specialize(spec, source.data, configuration),
+                              .kernel = source_kernel_name(spec, configuration)};
     // Under the kernel file's own name, it finds its headers and its errors point there.
     const char *path = spec_find_file(field_need(spec->kernel, "KernelFile"));
-    const char *extension = extensions[spec->platform];
+    const char *extension = spec_extension(spec);
     const char *own = strrchr(path, '.');
-    char *name = format_text("%s%s", path, own && strcmp(own, extension) == 0 ? "" : extension);
-    must(anydsl_register_file(name, variant, strlen(variant)));
-    if (text)
-        *text = variant;
-    else
-        free(variant);
+    variant.file = format_text("%s%s", path, own && strcmp(own, extension) == 0 ? "" : extension);
+    struct text flags = {0};
+    text_append_string(&flags, spec->flags);
+    add_instance(&flags, spec, variant.kernel);
+    add_instance(&flags, spec, spec->setup.source ? NULL : spec->setup.name);
+    add_instance(&flags, spec, spec->cleanup.source ? NULL : spec->cleanup.name);
+    variant.flags = finish_text(&flags);
     free(source.data);
     free(copy);
-    return name;
+    return variant;
+}
+
+void variant_free(struct variant *variant)
+{
+    free(variant->file);
+    free(variant->text);
+    free(variant->flags);
+    free(variant->kernel);
 }
 
 void builder_build(const struct spec *spec, const char *folder, const struct request *request,
@@ -104,22 +119,22 @@ void builder_build(const struct spec *spec, const char *folder, const struct req
     struct reading reading = read_hooks(spec, request->device);
     reading.seen = json_object();
     const uint64_t start = clock_ns();
-    char *text = NULL;
-    char *name = builder_register(spec, folder, request->configuration, &text);
-    char *variant = format_text(VARIANT_FILE, folder, request->configuration);
+    struct variant variant = variant_create(spec, folder, request->configuration);
+    must(anydsl_register_file(variant.file, variant.text, strlen(variant.text)));
+    char *path = format_text(VARIANT_FILE, folder, request->configuration);
     uint64_t compiler = 0;
     anydsl_artifact_t *artifact = NULL;
     const anydsl_status_t status = anydsl_observe_compile(
-        request->device, name, &(anydsl_compile_options_t){.flags = spec->flags}, add_file,
-        &reading, &compiler, &artifact);
+        request->device, variant.file, &(anydsl_compile_options_t){.flags = variant.flags},
+        add_file, &reading, &compiler, &artifact);
     // Any other failure, such as a full disk, says nothing about the variant.
     if (status == ANYDSL_COMPILE_FAILED) {
         reply_reject(reply, COMPILE, runtime_error());
     } else {
         must(status);
-        source_check_symbols(spec, text, artifact);
-        must(anydsl_save_artifact(artifact, variant));
-        if (!find_symbol(artifact, spec->kernel_name, reply->symbol)) {
+        source_check_symbols(spec, variant.text, artifact);
+        must(anydsl_save_artifact(artifact, path));
+        if (!find_symbol(artifact, variant.kernel, reply->symbol)) {
             reply_reject(reply, COMPILE, "the file has no kernel with the spec's KernelName");
         } else if (compiler != 0 && !reading.is_incomplete) {
             reply->origin = (struct origin){compiler, .files = reading.hash};
@@ -129,7 +144,6 @@ void builder_build(const struct spec *spec, const char *folder, const struct req
     reply->compile_ms = milliseconds_since(start);
     json_decref(reading.seen);
     free(artifact);
-    free(variant);
-    free(name);
-    free(text);
+    free(path);
+    variant_free(&variant);
 }

@@ -3,10 +3,15 @@
 
 #include "tune/protocol.h"
 
-/// Registers the variant's source, and gives the name for the caller to free. Its text too, unless
-/// `text` is NULL.
-char *builder_register(const struct spec *spec, const char *folder, configuration_t configuration,
-                       char **text);
+/// What a configuration is built from. A plain record.
+struct variant {
+    char *file, *text, *flags;
+    char *kernel; // Its name in the source.
+};
+
+struct variant variant_create(const struct spec *spec, const char *folder,
+                              configuration_t configuration);
+void variant_free(struct variant *variant);
 
 /// The action `BUILD`.
 void builder_build(const struct spec *spec, const char *folder, const struct request *request,

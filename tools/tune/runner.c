@@ -87,6 +87,36 @@ static anydsl_hook_t complete_hook(anydsl_hook_t hook, const anydsl_args_t *args
     return hook;
 }
 
+static anydsl_status_t load_variant(struct runner *runner)
+{
+    const struct request *request = runner->request;
+    runner_unload(runner);
+    char *path = format_text(VARIANT_FILE, runner->folder, request->configuration);
+    anydsl_status_t status =
+        anydsl_load_module(request->device, &(anydsl_source_t){.name = path}, &runner->module);
+    free(path);
+    // A driver may refuse its own binaries.
+    if (status == ANYDSL_INVALID_ARTIFACT && runner->spec->language == SPEC_OPENCL) {
+        struct variant variant =
+            variant_create(runner->spec, runner->folder, request->configuration);
+        const anydsl_source_t source = {variant.file, variant.text, strlen(variant.text),
+                                        .flags = variant.flags};
+        status = anydsl_load_module(request->device, &source, &runner->module);
+        variant_free(&variant);
+    }
+    return status == ANYDSL_OK
+               ? anydsl_get_function(runner->module, request->symbol, &runner->function)
+               : status;
+}
+
+void runner_unload(struct runner *runner)
+{
+    // This fails only on a device that a variant has lost, which its run has reported.
+    if (runner->module)
+        (void)anydsl_unload_module(runner->module);
+    runner->module = runner->function = 0;
+}
+
 bool runner_run(struct runner *runner, struct run_options how)
 {
     const struct spec *spec = runner->spec;
@@ -97,10 +127,9 @@ bool runner_run(struct runner *runner, struct run_options how)
         buffer_set_guards(&runner->buffers[i], false);
     }
 
-    char *variant = format_text(VARIANT_FILE, runner->folder, request->configuration);
     const struct geometry geometry = configuration_geometry(spec, request->configuration);
-    anydsl_launch_t launch = {variant, request->symbol, .shared_bytes = geometry.shared_bytes,
-                              .args = runner->args};
+    anydsl_launch_t launch = {
+        .shared_bytes = geometry.shared_bytes, .args = runner->args, .next = &runner->function};
     for (int i = 0; i < AXES; i++) {
         launch.block[i] = geometry.block[i];
         launch.grid[i] = geometry.block[i] * geometry.blocks[i];
@@ -110,17 +139,10 @@ bool runner_run(struct runner *runner, struct run_options how)
                                                     complete_hook(spec->cleanup, &launch.args),
                                                 .iterations = how.iterations};
     anydsl_timing_t timing;
-    anydsl_status_t status = anydsl_control_benchmark(request->device, &launch, &options,
-                                                      how.prepare, how.observe, how.user, &timing);
-    // A driver may refuse its own binaries. Source takes no options on its way to a launch.
-    if (status == ANYDSL_INVALID_ARTIFACT && spec->platform == ANYDSL_OPENCL && !spec->flags[0]) {
-        free(variant);
-        launch.file = variant =
-            builder_register(spec, runner->folder, request->configuration, NULL);
+    anydsl_status_t status = runner->function ? ANYDSL_OK : load_variant(runner);
+    if (status == ANYDSL_OK)
         status = anydsl_control_benchmark(request->device, &launch, &options, how.prepare,
                                           how.observe, how.user, &timing);
-    }
-    free(variant);
     runner->reply->status = status;
     if (status == ANYDSL_OK || status == ANYDSL_CANCELLED)
         return true;

@@ -15,12 +15,17 @@ struct runner {
     struct buffer *buffers; // One for each vector.
     size_t buffer_count;
     anydsl_args_t args;
+    anydsl_module_t module; // The requested variant, from its first run on.
+    anydsl_function_t function;
 };
 
 // The actions of these names.
 void runner_prepare(struct runner *runner);
 void runner_reference(struct runner *runner);
 void runner_measure(struct runner *runner);
+
+/// Ends an action.
+void runner_unload(struct runner *runner);
 
 /// What happens around each run of the requested variant. A non-zero result ends the runs.
 struct run_options {

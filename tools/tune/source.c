@@ -5,7 +5,35 @@
 
 static bool is_unroll_factor(const struct spec *spec, int parameter)
 {
-    return spec->platform == ANYDSL_CUDA && strstr(spec->names[parameter], "loop_unroll_factor");
+    return spec->language == SPEC_CUDA && strstr(spec->names[parameter], "loop_unroll_factor");
+}
+
+static char *parameter_text(const struct spec *spec, configuration_t configuration, int parameter)
+{
+    const struct value value = configuration_value(spec, configuration, parameter);
+    char *text = value_text(value_is_int(value) ? value_of_int(value.integer) : value);
+    for (char *at = text; (at = strpbrk(at, "\r\n"));)
+        *at = ' ';
+    return text;
+}
+
+char *source_kernel_name(const struct spec *spec, configuration_t configuration)
+{
+    struct text name = {0};
+    const char *copied = spec->kernel_name;
+    struct c_token token = c_token_at(copied + strcspn(copied, "<"));
+    for (; token.kind != C_TOKEN_END; token = c_token_next(token)) {
+        for (int i = 0; i < spec->parameter_count; i++) {
+            if (!c_token_is(token, spec->names[i]))
+                continue;
+            char *value = parameter_text(spec, configuration, i);
+            text_printf(&name, "%.*s%s", (int)(token.start - copied), copied, value);
+            free(value);
+            copied = token.end;
+        }
+    }
+    text_append_string(&name, copied);
+    return finish_text(&name);
 }
 
 static void define_all(struct text *out, const struct spec *spec, configuration_t configuration)
@@ -17,10 +45,7 @@ static void define_all(struct text *out, const struct spec *spec, configuration_
             text_printf(out, "#define block_size_%c %u\n", 'x' + i, geometry.block[i]);
     }
     for (int i = 0; i < spec->parameter_count; i++) {
-        const struct value value = configuration_value(spec, configuration, i);
-        char *text = value_text(value_is_int(value) ? value_of_int(value.integer) : value);
-        for (char *at = text; (at = strpbrk(at, "\r\n"));)
-            *at = ' ';
+        char *text = parameter_text(spec, configuration, i);
         // NVIDIA's compilers expand no macros in a pragma.
         text_printf(out, is_unroll_factor(spec, i) ? "constexpr int %s = %s;\n" : "#define %s %s\n",
                     spec->names[i], text);

@@ -23,6 +23,13 @@ const char *spec_find_file(struct field name)
     return !file_exists(beside) && file_exists(written) ? written : beside;
 }
 
+const char *spec_extension(const struct spec *spec)
+{
+    static const char *const extensions[] = {
+        [SPEC_C] = ".c", [SPEC_CXX] = ".cpp", [SPEC_CUDA] = ".cu", [SPEC_OPENCL] = ".cl"};
+    return extensions[spec->language];
+}
+
 static const char *read_name(const struct spec *spec, struct field field)
 {
     // A cache entry holds the parameters beside these.
@@ -197,7 +204,7 @@ static void read_geometry(struct spec *spec)
             axis->divisors[j] = read_formula(spec, field_item(divisors, j));
     }
     spec->global_counts_items = field_choice(field_member(spec->kernel, "GlobalSizeType"),
-                                             size_types, spec->platform == ANYDSL_CUDA) == 0;
+                                             size_types, spec->language == SPEC_CUDA) == 0;
     spec->shared_bytes = read_formula(spec, field_member(spec->kernel, "SharedMemory"));
 }
 
@@ -205,8 +212,13 @@ static const char *read_flags(struct spec *spec)
 {
     const struct field options = field_member(spec->kernel, "CompilerOptions");
     struct text flags = {0};
-    for (size_t i = 0; i < field_count(options); i++)
-        text_printf(&flags, "%s ", field_string(field_item(options, i), ""));
+    for (size_t i = 0; i < field_count(options); i++) {
+        // An entry may hold several words, unless it names a folder or a file as a whole.
+        const char *entry = field_string(field_item(options, i), "");
+        const bool is_path = strchr(entry, ' ') && !strchr(entry, '"') &&
+                             file_exists(entry + (text_starts_with(entry, "-I") ? 2 : 0));
+        text_printf(&flags, is_path ? "\"%s\" " : "%s ", entry);
+    }
     return keep(&spec->document, finish_text(&flags));
 }
 
@@ -227,12 +239,12 @@ static anydsl_hook_t read_hook(struct field field)
 void spec_parse(struct spec *spec, const char *path, struct text text)
 {
     static const char *const languages[] = {
-        [ANYDSL_HOST] = "C", [ANYDSL_CUDA] = "CUDA", [ANYDSL_OPENCL] = "OpenCL", NULL};
+        [SPEC_C] = "C", [SPEC_CUDA] = "CUDA", [SPEC_OPENCL] = "OpenCL", [SPEC_CXX] = "C++", NULL};
     *spec = (struct spec){0};
     spec->root = document_parse(&spec->document, path, text);
     read_space(spec, field_need(spec->root, "ConfigurationSpace"));
     spec->kernel = field_need(spec->root, "KernelSpecification");
-    spec->platform = field_choice(field_need(spec->kernel, "Language"), languages, 0);
+    spec->language = field_choice(field_need(spec->kernel, "Language"), languages, 0);
     spec->kernel_name = field_string(field_need(spec->kernel, "KernelName"), NULL);
     spec->flags = read_flags(spec);
     read_geometry(spec);

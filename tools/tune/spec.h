@@ -74,6 +74,8 @@ struct search_settings {
     double count, fraction, seconds; // Budgets; 0 for none.
 };
 
+enum spec_language { SPEC_C, SPEC_CUDA, SPEC_OPENCL, SPEC_CXX };
+
 #define ALL_ARGUMENTS UINT32_MAX
 
 struct spec {
@@ -87,7 +89,7 @@ struct spec {
     struct formula *conditions;
     size_t condition_count;
 
-    int32_t platform;
+    enum spec_language language;
     const char *kernel_name;
     const char *flags;
     struct axis axes[AXES];
@@ -109,6 +111,9 @@ void spec_read_settings(const struct spec *spec, bool keeps_strategy,
 
 /// The path of a file that the spec names: beside it if it is there, else as it is written.
 const char *spec_find_file(struct field name);
+
+/// The extension of a file in the spec's language, with its dot.
+const char *spec_extension(const struct spec *spec);
 
 /// Whether an output is checked against the default configuration's.
 bool spec_needs_default(const struct spec *spec);

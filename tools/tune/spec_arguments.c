@@ -97,11 +97,11 @@ static bool read_argument(const struct spec *spec, struct field entry, size_t in
             argument->count *= read_size(spec, &size);
     }
     argument->fill = read_fill(entry, argument, index);
-    if (argument->memory == MEMORY_SYMBOL && spec->platform != ANYDSL_CUDA)
+    if (argument->memory == MEMORY_SYMBOL && spec->language != SPEC_CUDA)
         field_die(field_member(entry, "MemoryType"), "only CUDA has symbols");
     argument->is_symbol =
         argument->memory == MEMORY_SYMBOL ||
-        (spec->platform == ANYDSL_CUDA &&
+        (spec->language == SPEC_CUDA &&
          strcmp(field_string(field_member(entry, "MemType"), ""), "Constant") == 0);
     if (argument->memory != MEMORY_VECTOR)
         return false;

@@ -25,15 +25,21 @@ struct tuner {
 static int32_t choose_device(const struct tuner *tuner)
 {
     const struct spec *spec = &tuner->spec;
+    const int32_t own = spec->language == SPEC_OPENCL ? ANYDSL_OPENCL
+                        : spec->language == SPEC_CUDA ? ANYDSL_CUDA
+                                                      : ANYDSL_HOST;
     int32_t device = tuner->options.device;
     if (device < 0) {
         const struct field index = field_member(field_member(spec->kernel, "Device"), "DeviceId");
-        device = ANYDSL_DEVICE(spec->platform, (int32_t)field_whole(index, MAX_DEVICE_INDEX, 0));
+        device = ANYDSL_DEVICE(own, (int32_t)field_whole(index, MAX_DEVICE_INDEX, 0));
     }
-    if (platform_of_device(device) != spec->platform)
+    char *file = format_text("kernel%s", spec_extension(spec));
+    const bool runs = platform_takes(platform_of_device(device), file);
+    free(file);
+    if (!runs)
         field_die(field_member(spec->kernel, "Language"), "it runs on %s devices, not on %s",
-                  platform_word(spec->platform), platform_word(platform_of_device(device)));
-    if (spec->platform != ANYDSL_HOST)
+                  platform_word(own), platform_word(platform_of_device(device)));
+    if (own != ANYDSL_HOST)
         return device + (tuner->ranks.local_rank << DEVICE_INDEX_SHIFT);
     if (tuner->ranks.local_rank == 1)
         note("ranks on one machine share its CPU, and disturb each other's times");
@@ -92,7 +98,7 @@ static int measure(struct tuner *tuner)
     const char *path = spec_find_file(field_need(spec->kernel, "KernelFile"));
     const struct text source = read_text_file(path, MAX_SOURCE_BYTES);
     json_t *fingerprint = fingerprint_search(spec, path, source.data);
-    if (spec->platform == ANYDSL_HOST) {
+    if (spec->language == SPEC_C || spec->language == SPEC_CXX) {
         const char *threads = getenv("ANYDSL_NUM_THREADS");
         json_object_set_new(json_object_get(fingerprint, "inputs"), "ANYDSL_NUM_THREADS",
                             json_text(threads ? threads : ""));

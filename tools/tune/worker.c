@@ -75,6 +75,7 @@ int run_tune_worker(int argc, char **argv)
     while (receive(&worker.request) && (size_t)worker.request.action <= MEASURE) {
         worker.reply = (struct reply){.configuration = worker.request.configuration};
         act(&worker);
+        runner_unload(&worker.runner);
         fflush(stdout);
         if (send(STDIN_FILENO, &worker.reply, sizeof worker.reply, MSG_NOSIGNAL) < 0)
             die("cannot answer the tuner: %s", strerror(errno));

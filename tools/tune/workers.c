@@ -9,7 +9,7 @@
 // Builds and checks get the time limit or this, whichever is longer.
 #define LONG_LIMIT_SECONDS 300.0
 
-// Drivers and the runtime keep every module, so a worker is replaced now and then.
+// Drivers and their compilers keep memory for each build, so a worker is replaced now and then.
 enum { REQUESTS_PER_PROCESS = 200 };
 
 static double long_limit(const struct workers *workers)
@@ -110,9 +110,6 @@ static bool run(struct workers *workers, enum action action, double seconds,
     } while (tries_again);
     if (result->status == ANYDSL_IO_ERROR)
         die("the worker process could not run a variant: %s", result->message);
-    if (result->status == ANYDSL_INVALID_ARTIFACT && workers->spec->platform == ANYDSL_OPENCL)
-        die("the driver refuses its own binaries, so tune without CompilerOptions: %s",
-            result->message);
     result->configuration = build->configuration;
     result->compile_ms = build->compile_ms;
     result->origin = build->origin;

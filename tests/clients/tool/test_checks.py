@@ -266,9 +266,12 @@ class OpenCL(AnyPlatform):
         self.environment["LD_PRELOAD"] = str(Path("refuse.so").resolve())
         self.expect([output(size=1)], {"*out = 1;": "", "*out = 2;": "out[0] is 2"})
         spec = read_json("spec.json")
-        spec["KernelSpecification"]["CompilerOptions"] = ["-DMORE"]
+        spec["KernelSpecification"]["CompilerOptions"] = ["-DMORE=1"]
         write_json("spec.json", spec)
-        self.assert_refused(["tune", "spec.json"], "refuses its own binaries")
+        Path(spec["KernelSpecification"]["KernelFile"]).write_text(
+            self.kernel("work", [output(size=1)], "*out = MORE;")
+        )
+        self.assertEqual(self.data("tune", "spec.json")["results"]["correct"], 2)
 
     def kernel(self, name, arguments, body):
         names = ", ".join(f"global {C_TYPES[a['Type']]} *{a['Name']}" for a in arguments)
