@@ -349,6 +349,349 @@ inline anydsl_status_t Stream::wait(const Event &event)
     return anydsl_enqueue_wait(id_, event.handle());
 }
 
+// ---- Launches -----------------------------------------------------------------------------------
+
+/// The work items of a launch, as in `Grid(width, height).block(16, 16)`. Without a block, the
+/// runtime chooses one.
+class Grid
+{
+public:
+    Grid(uint32_t x, uint32_t y = 1, uint32_t z = 1) : launch_()
+    {
+        launch_.grid[0] = x, launch_.grid[1] = y, launch_.grid[2] = z;
+    }
+
+    Grid block(uint32_t x, uint32_t y = 1, uint32_t z = 1) const
+    {
+        Grid grid = *this;
+        grid.launch_.block[0] = x, grid.launch_.block[1] = y, grid.launch_.block[2] = z;
+        return grid;
+    }
+
+    /// Dynamic shared memory for each block.
+    Grid shared_bytes(uint32_t bytes) const
+    {
+        Grid grid = *this;
+        grid.launch_.shared_bytes = bytes;
+        return grid;
+    }
+
+private:
+    template <typename...> friend class Launch;
+
+    anydsl_launch_t launch_;
+};
+
+namespace detail
+{
+
+// clang-format off
+template <typename T> struct Plain { typedef T type; };
+template <typename T> struct Plain<const T> : Plain<T> {};
+template <typename T> struct Plain<volatile T> : Plain<T> {};
+template <typename T> struct Plain<const volatile T> : Plain<T> {};
+
+template <typename T, bool = __is_enum(T)> struct Number { typedef T type; };
+template <typename T> struct Number<T, true> { typedef __underlying_type(T) type; };
+
+// A kernel does not care for an integer's sign.
+constexpr anydsl_type_t integer_of(size_t size)
+{
+    return size == sizeof(int8_t)    ? ANYDSL_TYPE_INT8
+           : size == sizeof(int16_t) ? ANYDSL_TYPE_INT16
+           : size == sizeof(int32_t) ? ANYDSL_TYPE_INT32
+           : size == sizeof(int64_t) ? ANYDSL_TYPE_INT64
+                                     : ANYDSL_TYPE_UNKNOWN;
+}
+
+template <typename T> constexpr auto type_of(T *, int) -> decltype(static_cast<T>(0) % 1, anydsl_type_t())
+{
+    return integer_of(sizeof(T));
+}
+template <typename T> constexpr anydsl_type_t type_of(T *, ...) { return ANYDSL_TYPE_UNKNOWN; }
+constexpr anydsl_type_t type_of(bool *, int) { return ANYDSL_TYPE_BOOL; }
+constexpr anydsl_type_t type_of(float *, int) { return ANYDSL_TYPE_FLOAT32; }
+constexpr anydsl_type_t type_of(double *, int) { return ANYDSL_TYPE_FLOAT64; }
+
+// 0 for a type that is only declared.
+template <typename T> constexpr auto size_of(int) -> decltype(sizeof(T)) { return sizeof(T); }
+template <typename T> constexpr size_t size_of(...) { return 0; }
+
+template <typename T, bool = __is_class(T) || __is_union(T)> struct Element {
+    static constexpr anydsl_type_t type = type_of(static_cast<typename Number<T>::type *>(nullptr), 0);
+    static constexpr uint32_t record_size = 0;
+};
+template <typename T> struct Element<T, true> {
+    static constexpr anydsl_type_t type = ANYDSL_TYPE_RECORD;
+    static constexpr uint32_t record_size = size_of<T>(0);
+};
+template <typename T, size_t N> struct Element<T[N], false> : Element<T> {};
+
+template <typename T> struct PointerKind { static constexpr int value = ANYDSL_ARG_POINTER; };
+template <typename T> struct PointerKind<const T> { static constexpr int value = ANYDSL_ARG_CONST_POINTER; };
+
+/// What `anydsl_args_t` says of an argument.
+template <typename T> struct Argument {
+    static_assert(__is_trivially_copyable(T), "a kernel gets a copy of its argument's bytes");
+    static constexpr int passing = Element<T>::type == ANYDSL_TYPE_RECORD ? ANYDSL_ARG_STRUCT : ANYDSL_ARG_VALUE;
+    static constexpr uint8_t kind = passing | Element<T>::type << 4;
+    static constexpr uint32_t align = alignof(T);
+};
+template <typename T> struct Argument<T *> {
+    typedef Element<typename Plain<T>::type> Target;
+    static constexpr uint8_t kind = PointerKind<T>::value | Target::type << 4;
+    static constexpr uint32_t align = Target::type == ANYDSL_TYPE_RECORD ? Target::record_size : alignof(T *);
+};
+
+// What a kernel gets for an argument. As with a pointer, a const array's elements may be written.
+template <typename T, typename Derived> T *pass(const Derived &, const Array<T> *array) { return const_cast<T *>(array->data()); }
+template <typename T> T pass(T value, const volatile void *) { return value; }
+inline void *pass(decltype(nullptr), const volatile void *) { return nullptr; }
+
+template <typename T> T &some();
+template <typename T> struct Passed { typedef decltype(detail::pass(some<T>(), __builtin_addressof(some<T>()))) type; };
+// clang-format on
+
+template <typename... T> struct Values {
+    void list(void **)
+    {
+    }
+};
+
+template <typename T, typename... Rest> struct Values<T, Rest...> {
+    T first;
+    Values<Rest...> rest;
+
+    Values(const T &value, const Rest &...others) : first(value), rest(others...)
+    {
+    }
+
+    void list(void **data)
+    {
+        *data = __builtin_addressof(first);
+        rest.list(data + 1);
+    }
+};
+
+} // namespace detail
+
+/// A function with its grid and copies of its arguments, made by `Function::bind`.
+template <typename... T> class Launch
+{
+public:
+    Launch(anydsl_function_t function, const Grid &grid, const T &...values)
+        : values_(values...), function_(function), launch_(grid.launch_), data_()
+    {
+    }
+
+    /// For any call that takes a launch. Valid while this object lives.
+    const anydsl_launch_t *get()
+    {
+        // An array may not be empty.
+        static const uint32_t sizes[] = {sizeof(T)..., 0};
+        static const uint32_t aligns[] = {detail::Argument<T>::align..., 0};
+        static const uint8_t kinds[] = {detail::Argument<T>::kind..., 0};
+        values_.list(data_);
+        launch_.args = {data_, sizes, aligns, nullptr, kinds, sizeof...(T)};
+        launch_.next = &function_;
+        return &launch_;
+    }
+
+private:
+    detail::Values<T...> values_;
+    anydsl_function_t function_;
+    anydsl_launch_t launch_;
+    void *data_[sizeof...(T) + 1];
+};
+
+// ---- Modules ------------------------------------------------------------------------------------
+
+/// A kernel of a module. It may be copied, and every use is an error once the module is gone.
+class Function
+{
+public:
+    Function() : function_(0), status_(ANYDSL_INVALID_HANDLE)
+    {
+    }
+
+    /// Where this fails, `status` and `anydsl_last_error` say why.
+    Function(anydsl_module_t module, const char *name)
+        : function_(0), status_(anydsl_get_function(module, name, &function_))
+    {
+    }
+
+    // clang-format off
+    anydsl_status_t status() const { return status_; }
+    anydsl_function_t handle() const { return function_; }
+    // clang-format on
+
+    /// Its parameters and limits, or zeros if it is gone. Valid while the module is loaded.
+    anydsl_function_info_t info() const
+    {
+        anydsl_function_info_t result;
+        return anydsl_describe_function(function_, &result) == ANYDSL_OK ? result
+                                                                         : anydsl_function_info_t();
+    }
+
+    /// A launch for a sequence or a benchmark. The arguments are numbers, records, pointers and
+    /// arrays. None is converted: a kernel that declares another type refuses it.
+    template <typename... T>
+    Launch<typename detail::Passed<T>::type...> bind(const Grid &grid, T &&...arguments) const
+    {
+        return {function_, grid, detail::pass(arguments, __builtin_addressof(arguments))...};
+    }
+
+    /// Queues it on a device or a stream, with arguments as for `bind`.
+    template <typename... T>
+    anydsl_status_t launch(int32_t dev, const Grid &grid, T &&...arguments) const
+    {
+        return anydsl_enqueue_launch(dev, bind(grid, arguments...).get());
+    }
+
+    template <typename... T>
+    anydsl_status_t launch(const Stream &stream, const Grid &grid, T &&...arguments) const
+    {
+        return launch(stream.id(), grid, arguments...);
+    }
+
+private:
+    anydsl_function_t function_;
+    anydsl_status_t status_;
+};
+
+/// A module's global variable, for copies on its device. Valid while the module is loaded.
+struct Variable {
+    anydsl_status_t status;
+    void *pointer;
+    size_t size;
+};
+
+/// Owns code on one device. Destroying it does not wait, and queued launches still run.
+class Module
+{
+public:
+    /// The names of a module's functions.
+    struct Names {
+        const char *const *first;
+        uint32_t count;
+
+        // clang-format off
+        const char *const *begin() const { return first; }
+        const char *const *end() const { return first + count; }
+        uint32_t size() const { return count; }
+        // clang-format on
+    };
+
+    Module() : module_(0), status_(ANYDSL_INVALID_HANDLE)
+    {
+    }
+
+    /// Builds a file, or loads a saved artifact. Where this fails, `status` and `anydsl_last_error`
+    /// say why, and every use is an error.
+    Module(int32_t dev, const char *file, const char *flags = nullptr)
+        : Module(dev, anydsl_source_t{file, nullptr, 0, flags, nullptr})
+    {
+    }
+
+    Module(int32_t dev, const anydsl_source_t &source)
+        : module_(0), status_(anydsl_load_module(dev, &source, &module_))
+    {
+    }
+
+    /// The extension of `name` gives the format of `data`.
+    static Module from_memory(int32_t dev, const char *name, const void *data, size_t size,
+                              const char *flags = nullptr)
+    {
+        // Without data, the file of that name would be read.
+        return Module(dev,
+                      anydsl_source_t{name, data ? data : "", data ? size : 0, flags, nullptr});
+    }
+
+    static Module from_source(int32_t dev, const char *name, const char *text,
+                              const char *flags = nullptr)
+    {
+        return from_memory(dev, name, text, text ? __builtin_strlen(text) : 0, flags);
+    }
+
+    Module(Module &&other) noexcept
+        : module_(detail::take<anydsl_module_t>(other.module_, 0)),
+          status_(detail::take(other.status_, ANYDSL_INVALID_HANDLE))
+    {
+    }
+
+    Module &operator=(Module &&other) noexcept
+    {
+        if (this != &other) {
+            unload();
+            module_ = detail::take<anydsl_module_t>(other.module_, 0);
+            status_ = detail::take(other.status_, ANYDSL_INVALID_HANDLE);
+        }
+        return *this;
+    }
+
+    ~Module()
+    {
+        unload();
+    }
+
+    /// `ANYDSL_OK` while this holds a module.
+    anydsl_status_t status() const
+    {
+        return status_;
+    }
+
+    anydsl_module_t handle() const
+    {
+        return module_;
+    }
+
+    Function function(const char *name) const &
+    {
+        return Function(module_, name);
+    }
+
+    /// The function would not outlive the statement.
+    Function function(const char *name) const && = delete;
+
+    Names functions() const
+    {
+        const anydsl_module_info_t all = info();
+        return Names{all.functions, all.num_functions};
+    }
+
+    Variable variable(const char *name) const
+    {
+        Variable found = {ANYDSL_OK, nullptr, 0};
+        found.status = anydsl_get_variable(module_, name, &found.pointer, &found.size);
+        return found;
+    }
+
+    /// The compiler's warnings. Valid while the module is loaded.
+    const char *log() const
+    {
+        const char *text = info().log;
+        return text ? text : "";
+    }
+
+private:
+    anydsl_module_info_t info() const
+    {
+        anydsl_module_info_t result;
+        return module_ && anydsl_describe_module(module_, &result) == ANYDSL_OK
+                   ? result
+                   : anydsl_module_info_t();
+    }
+
+    void unload()
+    {
+        if (module_)
+            anydsl_unload_module(module_);
+    }
+
+    anydsl_module_t module_;
+    anydsl_status_t status_;
+};
+
 } // namespace anydsl
 }
 

@@ -5,10 +5,12 @@ template class anydsl::Array<float>;
 
 static_assert(!std::is_copy_constructible<anydsl::Array<int>>::value &&
                   !std::is_copy_assignable<anydsl::Event>::value &&
+                  !std::is_copy_constructible<anydsl::Module>::value &&
                   !std::is_copy_constructible<anydsl::Stream>::value,
               "each has one owner");
 static_assert(std::is_nothrow_move_constructible<anydsl::Array<int>>::value &&
                   std::is_nothrow_move_constructible<anydsl::Event>::value &&
+                  std::is_nothrow_move_constructible<anydsl::Module>::value &&
                   std::is_nothrow_move_constructible<anydsl::Stream>::value,
               "containers move them");
 static_assert(ANYDSL_RUNTIME_VERSION >= 100, "the version is a number");
@@ -40,4 +42,20 @@ inline float uses(anydsl::Platform platform, size_t count)
     anydsl::Event start = dev, end(dev);
     const bool done = start.record() && end.wait();
     return done ? anydsl::Event::elapsedTimeMS(start, end) : host[0] + host[1u] + *view.release();
+}
+
+enum class Mode : uint8_t { Fast };
+enum Old { Slow };
+union Either {
+    int whole;
+    float real;
+};
+
+inline bool launches(const anydsl::Function &function, const Scene &scene, Growing &derived,
+                     const volatile float *input, float (*rows)[4], float **table)
+{
+    const int fixed[2] = {1, 2};
+    return function.launch(0, 1) == ANYDSL_OK &&
+           function.launch(0, {4, 4}, scene.nodes, derived, input, rows, table, fixed, nullptr,
+                           Mode::Fast, Slow, Either(), true, 'c', 1LL, 1.0, 1.0L) == ANYDSL_OK;
 }
