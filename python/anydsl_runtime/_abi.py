@@ -20,8 +20,15 @@ from . import _errors
 
 HOST, CUDA, OPENCL, HSA = range(4)
 ARG_VALUE, ARG_POINTER, ARG_STRUCT, ARG_CONST_POINTER = range(4)
+PARAMETER_ANY, PARAMETER_VALUE, PARAMETER_POINTER, PARAMETER_SHARED = range(4)
 INDEX_SHIFT = 4
 NO_TIME = 2**64 - 1
+
+#: In the order of their numbers.
+TYPES = (
+    *("unknown", "bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64"),
+    *("float16", "bfloat16", "float32", "float64", "record"),
+)
 
 #: In the order of their statuses, from 1.
 ERRORS: dict[str, type[_errors.Error]] = {
@@ -50,6 +57,14 @@ class Status(c_uint32):
     """anydsl_status_t"""
 
 
+class ParameterKind(c_uint32):
+    """anydsl_parameter_kind_t"""
+
+
+class Type(c_uint32):
+    """anydsl_type_t"""
+
+
 class Args(ctypes.Structure):
     _fields_ = (
         ("data", POINTER(c_void_p)),
@@ -70,6 +85,52 @@ class Launch(ctypes.Structure):
         ("shared_bytes", c_uint32),
         ("args", Args),
         ("next", c_void_p),
+    )
+
+
+class Source(ctypes.Structure):
+    _fields_ = (
+        ("name", c_char_p),
+        ("data", c_void_p),
+        ("size", c_size_t),
+        ("flags", c_char_p),
+        ("next", c_void_p),
+    )
+
+
+class ModuleInfo(ctypes.Structure):
+    _fields_ = (
+        ("functions", POINTER(c_char_p)),
+        ("num_functions", c_uint32),
+        ("log", c_char_p),
+        ("has_variables", c_bool),
+        ("is_current", c_bool),
+    )
+
+
+class Parameter(ctypes.Structure):
+    _fields_ = (
+        ("kind", ParameterKind),
+        ("size", c_uint32),
+        ("name", c_char_p),
+        ("type", Type),
+        ("lanes", c_uint32),
+        ("element_size", c_uint32),
+        ("is_const", c_bool),
+    )
+
+
+class FunctionInfo(ctypes.Structure):
+    _fields_ = (
+        ("name", c_char_p),
+        ("declares_parameters", c_bool),
+        ("num_parameters", c_uint32),
+        ("parameters", POINTER(Parameter)),
+        ("max_block_items", c_uint32),
+        ("suggested_block_items", c_uint32),
+        ("required_block", c_uint32 * 3),
+        ("static_shared_bytes", c_uint32),
+        ("registers", c_uint32),
     )
 
 
@@ -137,7 +198,11 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "get_buffer_status": (Status, c_void_p),
     "get_pool_stats": (Status, c_int32, POINTER(PoolStats)),
     "enqueue_launch": (Status, c_int32, POINTER(Launch)),
-    "register_file": (Status, c_char_p, c_void_p, c_size_t),
+    "load_module": (Status, c_int32, POINTER(Source), POINTER(c_uint64)),
+    "unload_module": (Status, c_uint64),
+    "describe_module": (Status, c_uint64, POINTER(ModuleInfo)),
+    "get_function": (Status, c_uint64, c_char_p, POINTER(c_uint64)),
+    "describe_function": (Status, c_uint64, POINTER(FunctionInfo)),
     "create_event": (c_uint64, c_int32),
     "destroy_event": (None, c_int32, c_uint64),
     "record_event": (None, c_int32, c_uint64),

@@ -35,6 +35,7 @@ _NUMBERS = {"b": np.bool_, "i": Integral, "u": Integral, "f": Real, "c": Complex
 class _Value(NamedTuple):
     kind: int
     data: bytes
+    dtype: np.dtype[Any] | None  # Of the value, or of what it points to, if that is known.
 
 
 def sizes_of(what: str, extent: Extent, most: int) -> tuple[int, ...]:
@@ -52,9 +53,9 @@ def _axes(what: str, extent: Extent) -> tuple[int, ...]:
     return sizes + (1,) * (_AXES - len(sizes))
 
 
-def _pointer(address: int | None, writes: bool) -> _Value:
+def _pointer(address: int | None, writes: bool, dtype: np.dtype[Any] | None) -> _Value:
     kind = _abi.ARG_POINTER if writes else _abi.ARG_CONST_POINTER
-    return _Value(kind, bytes(ctypes.c_void_p(address)))
+    return _Value(kind, bytes(ctypes.c_void_p(address)), dtype)
 
 
 def _c_alignment(what: str, dtype: np.dtype[Any]) -> int:
@@ -68,12 +69,17 @@ def _c_alignment(what: str, dtype: np.dtype[Any]) -> int:
     return alignment
 
 
+@functools.cache
+def _opaque(size: int) -> np.dtype[Any]:
+    return np.dtype((np.void, size))
+
+
 def _struct(what: str, value: np.void | ctypes.Structure | ctypes.Union) -> _Value:
     if not isinstance(value, np.void):
-        return _Value(_abi.ARG_STRUCT, bytes(value))
+        return _Value(_abi.ARG_STRUCT, bytes(value), _opaque(ctypes.sizeof(value)))
     check_dtype(what, value.dtype)
     _c_alignment(what, value.dtype)
-    return _Value(_abi.ARG_STRUCT, value.tobytes())
+    return _Value(_abi.ARG_STRUCT, value.tobytes(), value.dtype)
 
 
 @functools.cache
@@ -94,7 +100,7 @@ def _number(what: str, value: Any, dtype: np.dtype[Any]) -> _Value:
             size = abs(part.item() if isinstance(part, np.generic) else part)
             if _limits(dtype)[1] < size < math.inf:
                 raise InvalidArgumentError(f"{what} is too large for {dtype}")
-    return _Value(_abi.ARG_VALUE, dtype.type(value).tobytes())
+    return _Value(_abi.ARG_VALUE, dtype.type(value).tobytes(), dtype)
 
 
 def _scalar(what: str, value: object, parameter: Parameter | None) -> _Value:
@@ -104,7 +110,7 @@ def _scalar(what: str, value: object, parameter: Parameter | None) -> _Value:
         value = np.ctypeslib.as_array(value)[()] if isinstance(value.value, int | float) else value
     if parameter is None:
         if isinstance(value, np.generic) and value.dtype.kind in _NUMBERS:
-            return _Value(_abi.ARG_VALUE, value.tobytes())
+            return _Value(_abi.ARG_VALUE, value.tobytes(), value.dtype)
         raise TypeError(
             f"{what} is {type(value).__name__}, which has no C type; pass such as np.int32(1), "
             "or give the Kernel its parameters"
@@ -159,18 +165,21 @@ class Launch:
             self._convert(state, f"argument {i}", argument, declared[i] if declared else None)
             for i, argument in enumerate(arguments)
         ]
-        self.load = 1 + sum(len(value.data) for value in values) // _BYTES_PER_LOAD
-        self._data = (ctypes.c_char_p * count)(*(value.data for value in values))
+        kinds, data, dtypes = zip(*values, strict=True) if values else ((), (), ())
+        sizes = [*map(len, data)]
+        self.load = 1 + sum(sizes) // _BYTES_PER_LOAD
+        self._data = (ctypes.c_char_p * count)(*data)
+        self._function = function = kernel._function(state.device)
+        function.signature.check(dtypes)
         self.native = _abi.Launch(
-            file=kernel._file,
-            name=kernel._name,
+            **function.members,
             grid=_axes("the grid", grid),
             block=_axes("the block", block),
             shared_bytes=in_range("shared_bytes", shared_bytes),
             args=_abi.Args(
                 data=(ctypes.c_void_p * count).from_address(ctypes.addressof(self._data)),
-                sizes=(ctypes.c_uint32 * count)(*(len(value.data) for value in values)),
-                kinds=(ctypes.c_uint8 * count)(*(value.kind for value in values)),
+                sizes=(ctypes.c_uint32 * count)(*sizes),
+                kinds=(ctypes.c_uint8 * count)(*kinds),
                 count=count,
             ),
         )
@@ -197,10 +206,11 @@ class Launch:
             address = value.value if value else None
             if address and writes:  # So that a copy from there knows to wait.
                 self.keepalives.append(Keepalive(None, pointer=address))
-            return _pointer(address, writes)
+            return _pointer(address, writes, None)
         buffer = buffer_of(what, value, state)
         _check_array(what, buffer, parameter, state.device)
         buffer.region.check_input(is_certain=not writes)
         self._uses.append((buffer.region, writes))
         self.keepalives += buffer.keepalives(writes)
-        return _pointer(buffer.address, writes)
+        is_untyped = parameter and parameter.is_void
+        return _pointer(buffer.address, writes, None if is_untyped else buffer.dtype)

@@ -21,10 +21,16 @@ NAMED = {
     ctypes.c_uint32: "uint32_t",
     ctypes.c_uint64: "uint64_t",
     _abi.Status: "anydsl_status_t",
+    _abi.ParameterKind: "anydsl_parameter_kind_t",
+    _abi.Type: "anydsl_type_t",
 }
 STRUCTS = {
     _abi.Args: "anydsl_args_t",
     _abi.Launch: "anydsl_launch_t",
+    _abi.Source: "anydsl_source_t",
+    _abi.ModuleInfo: "anydsl_module_info_t",
+    _abi.Parameter: "anydsl_parameter_t",
+    _abi.FunctionInfo: "anydsl_function_info_t",
     _abi.PoolStats: "anydsl_pool_stats_t",
     _abi.Native: "anydsl_native_t",
     _abi.Hook: "anydsl_hook_t",
@@ -104,9 +110,10 @@ def test_every_struct_is_compared():
 
 def test_constants():
     names = ["HOST", "CUDA", "OPENCL", "HSA", "ARG_VALUE", "ARG_POINTER", "ARG_STRUCT"]
-    names.append("ARG_CONST_POINTER")
+    names += ["ARG_CONST_POINTER", *(name for name in vars(_abi) if name.startswith("PARAMETER_"))]
     claims = [f"ANYDSL_{name} == {getattr(_abi, name)}" for name in names]
     claims += [f"ANYDSL_{name} == {status}" for status, name in enumerate(_abi.ERRORS, start=1)]
+    claims += [f"ANYDSL_TYPE_{name.upper()} == {number}" for number, name in enumerate(_abi.TYPES)]
     claims.append(f"ANYDSL_DEVICE(0, 1) == 1 << {_abi.INDEX_SHIFT}")
     claims.append(f"sizeof(anydsl_status_t) == {ctypes.sizeof(_abi.Status)}")
     cases = "".join(f"case ANYDSL_{name}:" for name in ["OK", *_abi.ERRORS])
