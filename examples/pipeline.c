@@ -63,13 +63,13 @@ static void launch_produce(int32_t stream, uint32_t chunk, void *samples)
     launch(stream, "pipeline", "produce", args);
 }
 
-static void launch_saxpy(int32_t stream, float a, void *x, void *y)
+static void launch_saxpy(int32_t stream, float a, float *x, float *y)
 {
     anydsl_args_t args = {
         .count = 3,
         .data = (void *[]){&a, &x, &y},
         .sizes = (uint32_t[]){sizeof a, sizeof x, sizeof y},
-        .kinds = (uint8_t[]){ANYDSL_ARG_VALUE, ANYDSL_ARG_POINTER, ANYDSL_ARG_POINTER},
+        .kinds = (uint8_t[]){ANYDSL_KIND_OF(a), ANYDSL_KIND_OF(x), ANYDSL_KIND_OF(y)},
     };
     launch(stream, "saxpy.cl", "saxpy", args);
 }

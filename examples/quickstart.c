@@ -18,7 +18,7 @@ static const struct {
 
 static float host_x[ITEMS], host_y[ITEMS];
 
-static anydsl_status_t launch_saxpy(int32_t dev, const char *file, float a, void *x, void *y)
+static anydsl_status_t launch_saxpy(int32_t dev, const char *file, float a, float *x, float *y)
 {
     anydsl_launch_t launch = {
         .file = file,
@@ -28,7 +28,7 @@ static anydsl_status_t launch_saxpy(int32_t dev, const char *file, float a, void
         .args.count = 3,
         .args.data = (void *[]){&a, &x, &y},
         .args.sizes = (uint32_t[]){sizeof a, sizeof x, sizeof y},
-        .args.kinds = (uint8_t[]){ANYDSL_ARG_VALUE, ANYDSL_ARG_POINTER, ANYDSL_ARG_POINTER},
+        .args.kinds = (uint8_t[]){ANYDSL_KIND_OF(a), ANYDSL_KIND_OF(x), ANYDSL_KIND_OF(y)},
     };
     return anydsl_enqueue_launch(dev, &launch);
 }
