@@ -224,6 +224,7 @@ typedef enum {
 
 #ifndef __cplusplus
 // clang-format off
+// NOLINTBEGIN(bugprone-macro-parentheses): `c_type` is a type.
 #define ANYDSL_KIND_CASES_(c_type, type)                                                           \
     c_type: ANYDSL_TYPED(ANYDSL_ARG_VALUE, ANYDSL_TYPE_##type),                                    \
     c_type *: ANYDSL_TYPED(ANYDSL_ARG_POINTER, ANYDSL_TYPE_##type),                                \
@@ -238,6 +239,7 @@ typedef enum {
              ANYDSL_KIND_CASES_(int64_t, INT64), ANYDSL_KIND_CASES_(uint64_t, UINT64),             \
              ANYDSL_KIND_CASES_(float, FLOAT32), ANYDSL_KIND_CASES_(double, FLOAT64),              \
              void *: (uint8_t)ANYDSL_ARG_POINTER, const void *: (uint8_t)ANYDSL_ARG_CONST_POINTER)
+// NOLINTEND(bugprone-macro-parentheses)
 // clang-format on
 #endif
 

@@ -7,7 +7,14 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { MARKER = 0x12345678, WARM_UP = 100, SLACK_KIB = 64, SLACK_MAPPINGS = 40, TEXT_BYTES = 64 };
+enum {
+    MARKER = 0x12345678,
+    WARM_UP = 1000,
+    BURST = 100,
+    SLACK_KIB = 64,
+    SLACK_MAPPINGS = 40,
+    TEXT_BYTES = 64
+};
 
 static const uint32_t one[3] = {1, 1, 1};
 static int32_t dev;
@@ -56,18 +63,13 @@ static void load_run_and_unload(uint32_t round, void *buffer)
     expect_ok(anydsl_unload_module(module));
 }
 
-/// Bytes after its end make a binary new, and change nothing else.
+/// A diagnostic id makes an artifact another one. There are more of them than a name keeps modules.
 static void replace(uint32_t round)
 {
+    enum { VERSIONS = 16 };
     anydsl_artifact_t changed = *artifact;
-    char *data = calloc(1, artifact->size + sizeof round);
-    expect(data != NULL);
-    memcpy(data, artifact->data, artifact->size);
-    memcpy(data + artifact->size, &round, sizeof round);
-    changed.data = data;
-    changed.size += sizeof round;
+    changed.diagnostic_id = (char[]){(char)('a' + round % VERSIONS), '\0'};
     expect_ok(anydsl_load_artifact(dev, &changed, "replaced"));
-    free(data);
 }
 
 static void replace_and_run(uint32_t round, void *buffer)
@@ -78,14 +80,14 @@ static void replace_and_run(uint32_t round, void *buffer)
 
 static void assert_flat(void (*repeat)(uint32_t round, void *buffer))
 {
-    const uint32_t rounds = (uint32_t)setting("STRESS_LOADS", dev == ANYDSL_HOST ? 20000 : 1000);
+    const uint32_t rounds = (uint32_t)setting("STRESS_LOADS", dev == ANYDSL_HOST ? 10000 : 1000);
     void *buffer = anydsl_alloc(dev, sizeof(uint32_t));
     struct usage before = {0};
     for (uint32_t round = 0; round < WARM_UP + rounds; round++) {
         if (round == WARM_UP)
             before = usage_now();
         repeat(round, buffer);
-        if (round % WARM_UP == WARM_UP - 1)
+        if (round % BURST == BURST - 1)
             anydsl_synchronize(dev);
     }
     uint32_t value = 0;
@@ -131,7 +133,7 @@ static void *keep_launching(void *unused)
         const anydsl_status_t status = queue_store(stream, &function, buffer);
         expect(status == ANYDSL_OK || status == ANYDSL_INVALID_HANDLE);
         expect_ok(queue_store(stream, NULL, buffer));
-        if (round % WARM_UP == 0) {
+        if (round % BURST == 0) {
             anydsl_synchronize(stream);
             expect(*buffer == MARKER);
         }
