@@ -107,6 +107,9 @@ struct code {
     void *device;          // What a source is compiled for, unless only a target is named.
     struct inputs *inputs; // Where `compile` records the files that it depends on, or NULL.
     struct text *log;      // Where `compile` appends the warnings of a success, or NULL.
+    // The result is loaded here, and is no artifact. Where the platform `loads_source`, `compile`
+    // may then give the source back, in its own format, if a binary would cost too much.
+    bool is_for_loading;
 };
 
 /// What core checks launches against. It lives as long as the module. A plain record.
