@@ -1,4 +1,4 @@
-// What the manual's fragments of C take for granted.
+// What the manual's fragments of C and C++ take for granted.
 #include <anydsl_runtime.h>
 
 #include <stdio.h>

@@ -1,4 +1,4 @@
-"""The manual agrees with the code. CC names the C compiler."""
+"""The manual agrees with the code. CC and CXX name the compilers; CXX may be empty."""
 
 import os
 import re
@@ -25,33 +25,39 @@ def sources(*folders):
 
 
 class Fragments(unittest.TestCase):
-    def compile(self, page, line, code):
+    def compile(self, compiler, page, line, code):
         """Compiles statements as a function's body, with the page's line numbers."""
         unit = f'void example(void) {{\n#line {line} "{page.name}"\n{code}}}\n'
-        inputs = [f"-I{ROOT / 'include'}", "-include", HERE / "surroundings.h", "-x", "c", "-"]
+        inputs = [f"-I{ROOT / 'include'}", "-include", HERE / "surroundings.h", "-"]
         warnings = ["-Wall", "-Wextra", "-Werror", "-Wno-unused-variable"]
         return subprocess.run(
-            [os.environ["CC"], "-std=c11", "-fsyntax-only", *warnings, *inputs],
+            [*compiler, "-fsyntax-only", *warnings, *inputs],
             input=unit,
             capture_output=True,
             text=True,
             check=False,
         )
 
-    def test_they_compile(self):
+    def assert_all_compile(self, language, compiler):
         for page in PAGES:
             text = read(page)
             for block in FENCED.finditer(text):
                 # test_guide.py runs the whole files, which start with their names.
-                if block[1] != "c" or (page.parent.name == "guide" and block[2].startswith("// ")):
+                if block[1] != language or re.match(r"// \w+\.\w+\n", block[2]):
                     continue
                 line = text.count("\n", 0, block.start(2)) + 1
                 with self.subTest(page=page.name, line=line):
-                    done = self.compile(page, line, block[2])
+                    done = self.compile(compiler, page, line, block[2])
                     self.assertEqual(done.returncode, 0, done.stderr)
+        wrong = self.compile(compiler, INDEX, 7, "\nanydsl_synchronize();\n")
+        self.assertIn("README.md:8", wrong.stderr)
 
-    def test_a_wrong_one_does_not(self):
-        self.assertIn("README.md:8", self.compile(INDEX, 7, "\nanydsl_synchronize();\n").stderr)
+    def test_c(self):
+        self.assert_all_compile("c", [os.environ["CC"], "-std=c11", "-x", "c"])
+
+    @unittest.skipUnless(os.environ.get("CXX"), "there is no C++ compiler")
+    def test_cpp(self):
+        self.assert_all_compile("cpp", [os.environ["CXX"], "-std=c++11", "-x", "c++"])
 
 
 class References(unittest.TestCase):
