@@ -269,6 +269,12 @@ struct platform {
     anydsl_status_t (*copy_start)(void *device, const struct copy *copy, void **pending);
     /// Blocks until the copy is over, and frees `pending`.
     anydsl_status_t (*copy_finish)(void *pending);
+    /// Checks a copy, and keeps its place in a queue that the user submits to as well.
+    /// `copy_finish(*turn)` waits for the work before it, and later work for `copy_release`.
+    anydsl_status_t (*copy_reserve)(void *queue, const struct copy *copy, void **turn,
+                                    void **place);
+    /// Later work cannot be skipped any more, so a failure, with its message, loses the device.
+    void (*copy_release)(void *device, void *place, anydsl_status_t outcome);
 
     /// The driver's objects behind a queue, for the user.
     void (*queue_native)(void *queue, anydsl_native_t *native);

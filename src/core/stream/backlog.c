@@ -47,6 +47,11 @@ static void *serve(void *argument)
     for (struct command *next = NULL;;) {
         struct command *command = next ? next : take_batch(backlog);
         next = command->next;
+        if (command->ticket == 0) {
+            atomic_store_explicit(&backlog->taken, next, memory_order_release);
+            command->callback.function(command->callback.user);
+            continue;
+        }
         float_mode_enter(&command->float_mode);
         runner_run_deferred(backlog->runner, command);
         if (command_mark(command))
@@ -63,24 +68,40 @@ static void *serve(void *argument)
     }
 }
 
-anydsl_status_t backlog_add(struct backlog *backlog, struct command *command)
+anydsl_status_t backlog_start(struct backlog *backlog)
 {
     if (!backlog->has_thread) {
         TRY(thread_start("anydsl-stream", serve, backlog));
         backlog->has_thread = true;
     }
+    return ANYDSL_OK;
+}
+
+static inline void push(struct backlog *backlog, struct command *command)
+{
+    struct command *newest = atomic_load_explicit(&backlog->newest, memory_order_relaxed);
+    do
+        command->next = newest;
+    while (!atomic_compare_exchange_weak(&backlog->newest, &newest, command));
+    event_count_notify(&backlog->grew);
+}
+
+anydsl_status_t backlog_add(struct backlog *backlog, struct command *command)
+{
+    TRY(backlog_start(backlog));
     if (command_mark(command))
         mark_retain(command->mark);
     float_mode_read(&command->float_mode);
     atomic_store_explicit(&backlog->last_added, command->ticket, memory_order_relaxed);
     if (thread_waiter && thread_waiter->stream)
         backlog_follow_ups++;
-    struct command *newest = atomic_load_explicit(&backlog->newest, memory_order_relaxed);
-    do
-        command->next = newest;
-    while (!atomic_compare_exchange_weak(&backlog->newest, &newest, command));
-    event_count_notify(&backlog->grew);
+    push(backlog, command);
     return ANYDSL_OK;
+}
+
+void backlog_add_errand(struct backlog *backlog, struct command *errand)
+{
+    push(backlog, errand);
 }
 
 void backlog_spoil(const struct backlog *backlog, uint64_t passed, struct failure *failure)

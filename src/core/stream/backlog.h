@@ -31,6 +31,13 @@ void backlog_init(struct backlog *backlog, struct runner *runner, struct waiter 
 /// thread ends after `COMMAND_CLOSE`.
 anydsl_status_t backlog_add(struct backlog *backlog, struct command *command);
 
+/// Starts the thread if need be. Needs the stream's lock.
+anydsl_status_t backlog_start(struct backlog *backlog);
+
+/// Has the started thread make the `callback` of a command without a ticket, which that may free.
+/// The backlog still counts as empty, so later commands do not wait. Needs the stream's lock.
+void backlog_add_errand(struct backlog *backlog, struct command *errand);
+
 /// Needs the stream's lock.
 static inline bool backlog_is_empty(const struct backlog *backlog)
 {

@@ -40,9 +40,8 @@ struct command {
         void *graph;
         struct {
             struct copy copy;
-            // For `COMMAND_HOST_COPY`.
+            // Where the platform's `copy` does not make it.
             anydsl_status_t (*run_copy)(const struct command *command);
-            bool is_drivers_copy; // The driver makes it in one step, but beside the queue.
         };
         struct mark *mark; // To issue, or to wait for.
         struct {

@@ -50,13 +50,11 @@ bool runner_can_run_now(const struct runner *runner, const struct command *comma
     const struct device *device = runner->device;
     if (device->platform->is_synchronous)
         return command->kind == COMMAND_MARK && queue_passed(runner->queue) == command->ticket - 1;
-    // Two kinds block, but run now if the user's own commands could otherwise overtake them.
     switch (command->kind) {
     case COMMAND_LAUNCH:
+        // With mirrors it blocks, but runs now if the user's own commands could overtake it.
         return !device->info->mirrors_memory || !has_mirrored_memory(&command->launch) ||
                queue_has_foreign_work(runner->queue);
-    case COMMAND_HOST_COPY:
-        return command->is_drivers_copy && queue_has_foreign_work(runner->queue);
     case COMMAND_GRAPH:
         // Its launches could not be timed, skipped or checked one by one.
         return !runner->observer && !failures_skip_work(runner->failures) && spoiled_count == 0;
@@ -66,6 +64,7 @@ bool runner_can_run_now(const struct runner *runner, const struct command *comma
     case COMMAND_MARK:
         return true;
     case COMMAND_HOST_KERNEL:
+    case COMMAND_HOST_COPY:
     case COMMAND_CALLBACK:
     case COMMAND_CONTEXT:
     case COMMAND_CLOSE:
@@ -130,7 +129,7 @@ inline anydsl_status_t runner_execute(struct runner *runner, struct command *com
     case COMMAND_GRAPH:
         return platform->graph_run(queue, command->graph);
     case COMMAND_COPY:
-        return platform->copy(queue, &command->copy);
+        return platform->copy ? platform->copy(queue, &command->copy) : command->run_copy(command);
     case COMMAND_MARK:
         mark_issue(command->mark, failures_at(runner->failures, command->ticket));
         break;

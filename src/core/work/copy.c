@@ -94,15 +94,56 @@ static anydsl_status_t fail_released(void)
     return fail(ANYDSL_INVALID_ARGUMENT, "another thread released a buffer during the call");
 }
 
-/// Follows a `COMMAND_HOST_COPY`.
-struct copy_devices {
+/// Follows a copy's command.
+struct copy_context {
     struct device *from, *to;
+    struct stream *stream;
 };
 
 static anydsl_status_t run_copy(const struct command *command)
 {
-    const struct copy_devices *devices = (const struct copy_devices *)(command + 1);
-    return transfer_run(&(struct transfer){command->copy, devices->from, devices->to});
+    const struct copy_context *context = (const struct copy_context *)(command + 1);
+    return transfer_run(&(struct transfer){command->copy, context->from, context->to});
+}
+
+/// A copy that bypasses the driver's queue, but has a place in it.
+struct reserved_copy {
+    struct command errand;
+    struct transfer transfer;
+    struct device *device;
+    void *turn, *place;
+};
+
+static void run_reserved(void *argument)
+{
+    struct reserved_copy *copy = argument;
+    const struct platform *platform = copy->device->platform;
+    anydsl_status_t status = platform->copy_finish(copy->turn);
+    if (status == ANYDSL_OK)
+        status = transfer_run(&copy->transfer);
+    platform->copy_release(copy->device->native, copy->place, status);
+    free(copy);
+}
+
+/// The backlog is empty, so the copy will wait for nothing but what the driver has been given.
+static anydsl_status_t reserve(const struct command *command)
+{
+    const struct copy_context *context = (const struct copy_context *)(command + 1);
+    struct stream *stream = context->stream;
+    TRY(backlog_start(stream_backlog(stream)));
+    struct reserved_copy *copy = malloc(sizeof *copy);
+    if (!copy)
+        return fail_memory();
+    *copy = (struct reserved_copy){.errand.callback = {run_reserved, copy},
+                                   .transfer = {command->copy, context->from, context->to},
+                                   .device = stream_device(stream)};
+    const anydsl_status_t status = copy->device->platform->copy_reserve(
+        queue_native(stream_queue(stream)), &command->copy, &copy->turn, &copy->place);
+    if (status == ANYDSL_OK)
+        backlog_add_errand(stream_backlog(stream), &copy->errand);
+    else
+        free(copy);
+    return status;
 }
 
 /// Whether the carrier's own queue can make the copy.
@@ -118,13 +159,19 @@ static anydsl_status_t begin(const struct copy_route *route, struct command **re
     const struct transfer *transfer = &route->transfer;
     TRY(stream_begin(stream, route->carrier->id,
                      is_for_queue(route) ? COMMAND_COPY : COMMAND_HOST_COPY,
-                     sizeof(struct copy_devices), result));
+                     sizeof(struct copy_context), result));
     struct command *command = *result;
     command->copy = transfer->copy;
     command->run_copy = run_copy;
-    command->is_drivers_copy =
-        command->kind == COMMAND_HOST_COPY && transfer_is_native(transfer, stream_device(stream));
-    *(struct copy_devices *)(command + 1) = (struct copy_devices){transfer->from, transfer->to};
+    *(struct copy_context *)(command + 1) =
+        (struct copy_context){transfer->from, transfer->to, stream};
+    // In the backlog, the user's own commands would overtake it.
+    const struct device *device = stream_device(stream);
+    if (device->platform->copy_reserve && queue_has_foreign_work(stream_queue(stream)) &&
+        backlog_is_empty(stream_backlog(stream)) && transfer_is_native(transfer, device)) {
+        command->kind = COMMAND_COPY;
+        command->run_copy = reserve;
+    }
     return ANYDSL_OK;
 }
 

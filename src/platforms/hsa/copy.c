@@ -1,7 +1,7 @@
 #include "platforms/hsa/copy.h"
 
 #include "platforms/hsa/memory.h"
-#include "platforms/hsa/signal.h"
+#include "platforms/hsa/queue.h"
 
 #include <string.h>
 
@@ -25,24 +25,31 @@ static anydsl_status_t check_stageable(const struct region *region,
                 region->base);
 }
 
+static anydsl_status_t locate_ends(struct rocr_device *device, const struct copy *copy,
+                                   struct rocr_address *from, struct rocr_address *to)
+{
+    TRY(rocr_device_status(device));
+    TRY(rocr_locate(device, &copy->from, copy->size, from));
+    TRY(rocr_locate(device, &copy->to, copy->size, to));
+    if ((from->on_host && to->on_host) || is_direct(device, from, to))
+        return ANYDSL_OK;
+    TRY(check_stageable(&copy->from, from));
+    return check_stageable(&copy->to, to);
+}
+
 anydsl_status_t rocr_copy_start(void *handle, const struct copy *copy, void **pending)
 {
     struct rocr_device *device = handle;
     struct rocr_address from;
     struct rocr_address to;
-    TRY(rocr_device_status(device));
-    TRY(rocr_locate(device, &copy->from, copy->size, &from));
-    TRY(rocr_locate(device, &copy->to, copy->size, &to));
+    TRY(locate_ends(device, copy, &from, &to));
     *pending = NULL;
     if (from.on_host && to.on_host) {
         memcpy(to.on_host, from.on_host, copy->size);
         return ANYDSL_OK;
     }
-    if (!is_direct(device, &from, &to)) {
-        TRY(check_stageable(&copy->from, &from));
-        TRY(check_stageable(&copy->to, &to));
+    if (!is_direct(device, &from, &to))
         return fail(ANYDSL_UNSUPPORTED, "no copy engine reaches both ends of the copy");
-    }
     if (!from.on_host && !to.on_host && from.owner.handle != to.owner.handle) {
         TRY(rocr_grant(from.owner, to.on_gpu));
         TRY(rocr_grant(to.owner, from.on_gpu));
@@ -66,4 +73,27 @@ anydsl_status_t rocr_copy_finish(void *pending)
     const anydsl_status_t status = rocr_signal_await(pending);
     rocr_signal_release(pending);
     return status;
+}
+
+anydsl_status_t rocr_copy_reserve(void *handle, const struct copy *copy, void **turn, void **place)
+{
+    const struct rocr_queue *queue = handle;
+    struct rocr_address from;
+    struct rocr_address to;
+    struct rocr_signal *reached = NULL;
+    struct rocr_signal *gate = NULL;
+    TRY(locate_ends(queue->device, copy, &from, &to));
+    TRY(rocr_ring_pause(queue->ring, &reached, &gate));
+    *turn = reached;
+    *place = gate;
+    return ANYDSL_OK;
+}
+
+void rocr_copy_release(void *device, void *place, anydsl_status_t outcome)
+{
+    if (outcome != ANYDSL_OK) {
+        error_set("a queued copy failed: %s", error_message());
+        rocr_device_lose(device);
+    }
+    rocr_signal_open(place);
 }

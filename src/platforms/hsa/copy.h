@@ -6,3 +6,5 @@
 
 anydsl_status_t rocr_copy_start(void *handle, const struct copy *copy, void **pending);
 anydsl_status_t rocr_copy_finish(void *pending);
+anydsl_status_t rocr_copy_reserve(void *handle, const struct copy *copy, void **turn, void **place);
+void rocr_copy_release(void *device, void *place, anydsl_status_t outcome);

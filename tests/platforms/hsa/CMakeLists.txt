@@ -35,7 +35,8 @@ foreach(version 4 5)
     set(options -mcpu=gfx906 -mcode-object-version=${version})
     add_custom_command(OUTPUT opencl${version}.bc DEPENDS opencl.cl VERBATIM
         COMMAND ${SIM_CLANG} --target=amdgcn-amd-amdhsa -O2 -nogpulib -w ${options}
-            -DVERSION=${version} -cl-std=CL2.0 -cl-kernel-arg-info -Xclang -finclude-default-header
+            -DVERSION=${version} -cl-std=CL2.0 -cl-kernel-arg-info -fvisibility=protected
+            -Xclang -finclude-default-header
             -c -emit-llvm ${CMAKE_CURRENT_SOURCE_DIR}/opencl.cl -o opencl${version}.bc)
     add_code_object(opencl${version} ${HSA_SIM_DIR}/clang
         ${CMAKE_CURRENT_BINARY_DIR}/opencl${version}.bc ${options})
@@ -57,7 +58,7 @@ if(NOT RUNTIME_SANITIZE STREQUAL thread) # It starts no thread.
     set_property(TEST hsa.compile APPEND PROPERTY LABELS slow)
 endif()
 add_simulated_test(platform SOURCES
-    topics.c agents.c faults.c kernels.c launches.c printing.c queues.c transfers.c raw.c)
+    topics.c agents.c faults.c kernels.c launches.c modules.c printing.c queues.c transfers.c raw.c)
 target_link_libraries(hsa_rules_test PRIVATE test_support)
 target_link_libraries(hsa_platform_test PRIVATE test_support)
 
@@ -80,7 +81,7 @@ endif()
 
 # On AMD's own ROCr. scripts/test-drivers builds rocr_tests and runs these, which are else skipped.
 add_test_program(hsa_rocr_test SOURCES
-    rocr/suite.c rocr/copies.c rocr/memory.c rocr/process.c launches.c printing.c raw.c)
+    rocr/suite.c rocr/copies.c rocr/memory.c rocr/process.c launches.c modules.c printing.c raw.c)
 # The simulator only lends its name to the link: the launcher's library path comes first.
 target_link_libraries(hsa_rocr_test PRIVATE sim_hsa test_support)
 target_link_options(hsa_rocr_test PRIVATE LINKER:--enable-new-dtags)

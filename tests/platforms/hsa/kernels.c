@@ -163,6 +163,25 @@ START_TEST(only_whole_code_objects_for_this_gpu_load)
 }
 END_TEST
 
+START_TEST(unloading_leaves_nothing_in_the_driver_once_the_work_is_done)
+{
+    anydsl_module_t module = 0;
+    anydsl_function_t function = 0;
+    const uint32_t one[3] = {1, 1, 1};
+    assert_ok(anydsl_load_module(GPU, &(anydsl_source_t){.name = VERSION_4}, &module));
+    assert_ok(anydsl_get_function(module, "nothing", &function));
+    sim_hsa_hold(true);
+    assert_ok(anydsl_enqueue_function(GPU, function, one, one, 0, NULL));
+    assert_ok(anydsl_unload_module(module));
+    ck_assert_uint_eq(sim_hsa_census().executables, 1);
+    sim_hsa_hold(false);
+    anydsl_synchronize(GPU);
+    assert_ok(anydsl_load_module(GPU, &(anydsl_source_t){.name = VERSION_5}, &module));
+    assert_ok(anydsl_unload_module(module));
+    ck_assert_uint_eq(sim_hsa_census().readers + sim_hsa_census().executables, 0);
+}
+END_TEST
+
 START_TEST(struct_for_a_pointer_must_be_as_large_as_one)
 {
     uint32_t *out[2] = {anydsl_alloc_host(GPU, sizeof **out)};
@@ -212,6 +231,7 @@ void add_kernel_tests(TCase *topic)
     tcase_add_test(topic, each_launch_in_flight_has_its_own_block_and_blocks_are_reused);
     tcase_add_test(topic, large_arguments_mix_with_small_ones);
     tcase_add_test(topic, only_whole_code_objects_for_this_gpu_load);
+    tcase_add_test(topic, unloading_leaves_nothing_in_the_driver_once_the_work_is_done);
     tcase_add_test(topic, struct_for_a_pointer_must_be_as_large_as_one);
     tcase_add_test(topic, multiply_add_is_rounded_once);
 }

@@ -34,6 +34,7 @@ void stop_spinning(uint32_t *flag);
 
 void add_agent_tests(TCase *topic);
 void add_kernel_tests(TCase *topic);
+void add_module_tests(TCase *topic);
 void add_printing_tests(TCase *topic);
 void add_queue_tests(TCase *topic);
 void add_transfer_tests(TCase *topic);
