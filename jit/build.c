@@ -60,12 +60,12 @@ static struct module *find_module(const struct cache_key *key)
     return module;
 }
 
-static bool take_from_cache(const struct build *build, struct text *image)
+static bool take_from_cache(const struct build *build, struct text *image, struct lock_file *lock)
 {
     struct text file = {0};
     struct container entry;
-    const bool hit =
-        cache_find(&build->cache_key, &file, &entry) && strcmp(entry.format, IMAGE_FORMAT) == 0;
+    const bool hit = cache_find_or_lock(&build->cache_key, &file, &entry, lock) &&
+                     strcmp(entry.format, IMAGE_FORMAT) == 0;
     if (hit)
         text_append(image, entry.data, entry.size);
     text_free(&file);
@@ -92,14 +92,17 @@ static anydsl_status_t compile_and_store(const struct build *build, struct text 
 
 static anydsl_status_t obtain_and_load(const struct build *build, struct text *image, int32_t *key)
 {
-    if (take_from_cache(build, image)) {
+    struct lock_file lock = {0};
+    if (take_from_cache(build, image, &lock)) {
         anydsl_status_t status = program_load(build->module->name, image, key);
         if (status != ANYDSL_INVALID_ARTIFACT)
             return status;
         cache_remove(&build->cache_key);
         text_free(image);
     }
-    TRY(compile_and_store(build, image));
+    const anydsl_status_t built = compile_and_store(build, image);
+    lock_file_release(&lock);
+    TRY(built);
     return program_load(build->module->name, image, key);
 }
 

@@ -13,9 +13,11 @@
 
 #define DEFAULT_LIMIT (512 * MIB)
 #define ENTRY_SUFFIX ".anydsl"
+// A builder may hang where that cannot be seen: on another machine, or in a frozen container.
+#define LONGEST_WAIT_NS (30 * NS_PER_S)
 enum {
     KEY_DIGITS = 32,
-    ABANDONED_AFTER_S = 3600, // A temporary file this old lost its writer.
+    ABANDONED_AFTER_S = 3600, // A temporary file or a lock this old lost its writer.
     HEADROOM_SHARE = 8,       // Pruning leaves this part of the limit free, so that it is rare.
 };
 
@@ -83,12 +85,23 @@ static bool entry_path(const char *directory, const struct cache_key *key, char 
     return directory && path_format(path, "%s/%s" ENTRY_SUFFIX, directory, key->digits);
 }
 
+/// An entry is code that will run, so it must come from this user.
+static bool read_entry(const char *path, struct text *file)
+{
+    static atomic_bool has_warned;
+    const int error = os_file_read(path, FILE_OF_THIS_USER, size_limit(), text_sink, file);
+    if (error == EPERM && !atomic_exchange(&has_warned, true))
+        warn("ignoring the cached kernel '%s' and compiling it again, since another user owns it "
+             "or may write to it; if that mount shows every file so, set ANYDSL_CACHE_DIR to a "
+             "folder elsewhere",
+             path);
+    return error == 0 && !file->failed;
+}
+
 bool cache_find(const struct cache_key *key, struct text *file, struct container *entry)
 {
-    // An entry is code that will run, so it must come from this user.
     char path[PATH_MAX];
-    if (!entry_path(directory_in_use(), key, path) ||
-        os_file_read(path, FILE_OF_THIS_USER, size_limit(), text_sink, file) != 0 || file->failed ||
+    if (!entry_path(directory_in_use(), key, path) || !read_entry(path, file) ||
         container_read(file, entry) != ANYDSL_OK ||
         !text_starts_with(entry->diagnostic_id, key->digits) ||
         !inputs_are_current(entry->diagnostic_id + KEY_DIGITS))
@@ -96,6 +109,24 @@ bool cache_find(const struct cache_key *key, struct text *file, struct container
     entry->diagnostic_id += KEY_DIGITS;
     os_file_touch(path);
     return true;
+}
+
+bool cache_find_or_lock(const struct cache_key *key, struct text *file, struct container *entry,
+                        struct lock_file *lock)
+{
+    if (cache_find(key, file, entry))
+        return true;
+    const char *directory = directory_in_use();
+    char path[PATH_MAX];
+    if (!directory || !path_format(path, "%s/%s" ENTRY_SUFFIX ".lock", directory, key->digits) ||
+        os_folder_create(directory) != 0)
+        return false;
+    lock_file_take(lock, path, LONGEST_WAIT_NS);
+    text_free(file);
+    const bool is_found = cache_find(key, file, entry);
+    if (is_found)
+        lock_file_release(lock);
+    return is_found;
 }
 
 void cache_remove(const struct cache_key *key)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "formats/container.h"
+#include "os/lock_file.h"
 
 struct cache_key {
     char digits[33];
@@ -25,6 +26,11 @@ struct cache_key cache_key_of(const struct text *identity);
 /// the list of those (see base/inputs.h) as its `diagnostic_id`. The caller frees `file` in either
 /// case.
 bool cache_find(const struct cache_key *key, struct text *file, struct container *entry);
+
+/// As `cache_find`, for a caller that builds and stores the entry after a miss. Waits for another
+/// thread or process that is doing so. After a miss, the caller releases `lock` once it has stored.
+bool cache_find_or_lock(const struct cache_key *key, struct text *file, struct container *entry,
+                        struct lock_file *lock);
 
 /// An entry keeps the compiler's warnings where an artifact has its first kernel's name.
 static inline const char *cache_entry_log(const struct container *entry)

@@ -121,11 +121,13 @@ static bool holds_variables(const struct elf_image *image, const elf_section *se
            !starts_with(name, ".relro_padding") && !starts_with(name, ".nv.shared");
 }
 
-/// The C compiler's start-up file puts one word into .data and one into .bss of every library.
-static bool is_only_start_up(const struct elf_image *image, size_t index)
+/// The compiler's start-up file puts one word into .data and one into .bss of every library. C++
+/// adds the addresses that its handlers of exceptions need.
+static bool is_only_start_up(const struct elf_image *image, size_t index, uint64_t size)
 {
     const elf_section table = elf_find_symbols(image, SHT_SYMTAB);
     bool found = false;
+    size_t words = 1;
     for (size_t i = 0; i < table.sh_size / sizeof(elf_symbol); i++) {
         const elf_symbol symbol = elf_symbol_at(image, &table, i);
         const char *name = elf_string(image, table.sh_link, symbol.st_name);
@@ -133,20 +135,22 @@ static bool is_only_start_up(const struct elf_image *image, size_t index)
             continue;
         if (!found && (starts_with(name, "completed.") || starts_with(name, "__dso_handle")))
             found = true;
+        else if (starts_with(name, "DW.ref._"))
+            words++;
         else if (symbol.st_size > 0)
             return false;
     }
-    return found;
+    return found && size <= words * sizeof(void *);
 }
 
 bool elf_may_have_variables(const void *data, size_t size)
 {
     const struct elf_image image = elf_open(data, size);
-    size_t words = 0;
+    size_t sections = 0;
     for (size_t i = 0; i < image.header.e_shnum; i++) {
         const elf_section section = elf_section_at(&image, i);
         if (holds_variables(&image, &section) &&
-            (section.sh_size > sizeof(void *) || ++words > 2 || !is_only_start_up(&image, i)))
+            (++sections > 2 || !is_only_start_up(&image, i, section.sh_size)))
             return true;
     }
     return image.header.e_shnum == 0;

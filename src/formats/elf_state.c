@@ -11,6 +11,14 @@ static const char plain_imports[] =
     " abs labs llabs div ldiv lldiv bsearch qsort"
     " aligned_alloc calloc free malloc posix_memalign realloc ";
 
+/// C++'s `new`, `delete` and `catch`, and how its containers report misuse.
+static const char cxx_imports[] =
+    " _Znwm _Znam _ZdlPv _ZdaPv _ZdlPvm _ZdaPvm _ZnwmRKSt9nothrow_t _ZSt7nothrow"
+    " __cxa_begin_catch __cxa_end_catch __cxa_rethrow __gxx_personality_v0 _Unwind_Resume"
+    " _ZTISt9exception _ZSt9terminatev __cxa_throw_bad_array_new_length _ZSt17__throw_bad_allocv"
+    " _ZSt20__throw_length_errorPKc _ZSt24__throw_out_of_range_fmtPKcz"
+    " _ZSt28__throw_bad_array_new_lengthv ";
+
 /// Also with `f` or `l` after them. They set `errno`, but reading that takes another import. Not
 /// `lgamma`, which sets `signgam`.
 static const char math_imports[] =
@@ -36,7 +44,7 @@ static bool keeps_no_state(const char *name)
         name = strchr(name + 4, '_') + 1;
     const size_t length = strlen(name);
     return length == 0 || is_listed(plain_imports, name, length) ||
-           is_listed(math_imports, name, length) ||
+           is_listed(cxx_imports, name, length) || is_listed(math_imports, name, length) ||
            (strchr("fl", name[length - 1]) && is_listed(math_imports, name, length - 1));
 }
 
@@ -59,4 +67,18 @@ void elf_describe_state(const struct elf_image *image, struct text *reason)
             return;
         }
     }
+}
+
+bool elf_imports(const struct elf_image *image, const char *const *starts)
+{
+    const elf_section table = elf_find_symbols(image, SHT_DYNSYM);
+    for (size_t i = 0; i < table.sh_size / sizeof(elf_symbol); i++) {
+        const elf_symbol symbol = elf_symbol_at(image, &table, i);
+        const char *name = elf_string(image, table.sh_link, symbol.st_name);
+        for (const char *const *start = starts; name && symbol.st_shndx == SHN_UNDEF && *start;
+             start++)
+            if (text_starts_with(name, *start))
+                return true;
+    }
+    return false;
 }

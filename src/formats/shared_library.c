@@ -238,6 +238,12 @@ void *shared_library_variable(const struct shared_library *library, const char *
     return os_library_variable(library->handle, name, size);
 }
 
+void *shared_library_import(const struct shared_library *library, const char *name)
+{
+    void *global = os_library_symbol(NULL, name);
+    return global ? global : os_library_symbol(library->handle, name);
+}
+
 const char *shared_library_state(const struct shared_library *library)
 {
     return text_string(&library->state);

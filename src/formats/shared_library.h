@@ -27,6 +27,9 @@ const struct text *shared_library_names(const struct shared_library *library);
 /// The address and size of one of its own variables, or NULL.
 void *shared_library_variable(const struct shared_library *library, const char *name, size_t *size);
 
+/// The address that one of its imports has, or NULL.
+void *shared_library_import(const struct shared_library *library, const char *name);
+
 /// How its functions may keep state, as `elf_describe_state` words it, or "" if they cannot.
 const char *shared_library_state(const struct shared_library *library);
 

@@ -28,7 +28,7 @@ int os_file_access(const char *path, unsigned uses);
 
 enum file_owner {
     FILE_OF_ANYONE,
-    FILE_OF_THIS_USER, // Refuses a link, and a file that others own or may write to.
+    FILE_OF_THIS_USER, // Refuses a link, and with EPERM a file that others own or may write to.
 };
 
 /// Reads a regular file, and never blocks on a pipe. Gives EISDIR for a folder, EINVAL for anything

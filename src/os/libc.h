@@ -21,5 +21,8 @@ typedef void os_sink(void *context, const void *data, size_t size);
 /// an error says nothing about the file that was asked for.
 bool os_is_shortage(int error);
 
+/// How much is waiting in the buffer of standard output. Takes no lock.
+size_t os_output_pending(void);
+
 /// Prints as "%g" does in the "C" locale, whatever the program's is.
 int os_print_real(double value);

@@ -24,7 +24,7 @@ const struct platform *platform_get(uint32_t number)
 static const struct {
     const char *name, *extensions;
 } descriptions[PLATFORM_COUNT] = {
-    [ANYDSL_HOST] = {"host", ".c .so"},
+    [ANYDSL_HOST] = {"host", ".c .cpp .cc .cxx .so"},
     [ANYDSL_CUDA] = {"CUDA", ".cu .ptx .cubin .nvvm .cl"},
     [ANYDSL_OPENCL] = {"OpenCL", ".cl .spv"},
     [ANYDSL_HSA] = {"HSA", ".amdgpu .hsaco .gcn .cl"},

@@ -234,6 +234,9 @@ uint32_t job_thread_count(void)
         static struct fork_hook hook = {.in_child = forget_pool};
         fork_hook_install(&hook);
         const uint64_t wanted = environment_size("ANYDSL_NUM_THREADS", 0);
+        if (os_cpu_look_past_openmp() && os_cpu_is_limited_by_openmp())
+            warn("OpenMP has bound the main thread, so the thread pool gets only the CPUs that "
+                 "OMP_PLACES, GOMP_CPU_AFFINITY or KMP_AFFINITY lists");
         const uint32_t count = (uint32_t)min_u64(wanted ? wanted : os_cpu_count(), MAX_THREADS);
         leaf_lock(&pool_lock);
         if (thread_count == 0) {

@@ -119,16 +119,19 @@ static anydsl_status_t load(const struct build *build, struct source *source,
     return ANYDSL_OK;
 }
 
-static bool take_from_cache(const struct build *build, struct source *source, struct binary *binary)
+static bool take_from_cache(const struct build *build, struct source *source, struct binary *binary,
+                            struct lock_file *lock)
 {
     struct container entry;
-    if (!source->has_key || !cache_find(&source->key, &binary->storage, &entry))
+    if (!source->has_key || !cache_find_or_lock(&source->key, &binary->storage, &entry, lock))
         return false;
     binary->code.format = source_format(build->platform, entry.format);
     binary->code.data = entry.data;
     binary->code.size = entry.size;
     source->inputs = strdup(entry.diagnostic_id);
-    return binary->code.format && !binary->code.format->needs_compile;
+    text_free(&source->log);
+    text_append_string(&source->log, cache_entry_log(&entry));
+    return !source->log.failed && binary->code.format && !binary->code.format->needs_compile;
 }
 
 /// Only its log tells that a compiler failed for a full disk, and not for a fault of the source.
@@ -165,9 +168,11 @@ static anydsl_status_t compile(const struct build *build, struct source *source,
     struct code input = source->code;
     input.device = build->device ? build->device->native : NULL;
     input.inputs = &inputs;
-    struct text log = {0};
-    input.log = &log;
+    text_free(&source->log);
+    input.log = &source->log;
     anydsl_status_t status = run_compiler(build, &input, binary);
+    if (status == ANYDSL_OK)
+        status = text_status(&source->log);
     if (status == ANYDSL_OK)
         status = load(build, source, &binary->code, module);
     const bool has_binary = status == ANYDSL_OK;
@@ -179,10 +184,9 @@ static anydsl_status_t compile(const struct build *build, struct source *source,
     inputs_give_up_if(&inputs, status != ANYDSL_OK || !still_has_key(build, source, &input));
     free(source->inputs);
     source->inputs = inputs_finish(&inputs);
-    if (has_binary && source->inputs && !log.failed)
-        cache_store(&source->key, source->inputs, text_string(&log), binary->code.format->extension,
-                    build->target, &binary->storage);
-    text_free(&log);
+    if (has_binary && source->inputs)
+        cache_store(&source->key, source->inputs, text_string(&source->log),
+                    binary->code.format->extension, build->target, &binary->storage);
     return status;
 }
 
@@ -193,13 +197,16 @@ static anydsl_status_t obtain(const struct build *build, struct source *source,
     if (!source->code.format->needs_compile)
         return load(build, source, &binary->code, module);
     binary->code.is_file = false;
-    if (take_from_cache(build, source, binary)) {
+    struct lock_file lock = {0};
+    if (take_from_cache(build, source, binary, &lock)) {
         if (load(build, source, &binary->code, module) == ANYDSL_OK)
             return ANYDSL_OK;
         cache_remove(&source->key);
     }
     text_free(&binary->storage);
-    return compile(build, source, binary, module);
+    const anydsl_status_t status = compile(build, source, binary, module);
+    lock_file_release(&lock);
+    return status;
 }
 
 anydsl_status_t build_binary(const struct build *build, struct source *source,

@@ -30,7 +30,7 @@ static bool reap_within(pid_t child, uint64_t limit_ns, int *status)
 }
 
 /// Reads "PROCESS (NAME) STATE PARENT" from a folder of /proc. Gives the process, or 0.
-static pid_t read_process(const char *folder, pid_t *parent)
+static pid_t read_process(const char *folder, char *state, pid_t *parent)
 {
     char path[PATH_MAX];
     char line[128] = "";
@@ -42,8 +42,17 @@ static pid_t read_process(const char *folder, pid_t *parent)
     close(file);
     if (!name_end || strlen(name_end) <= strlen(") S "))
         return 0;
+    *state = name_end[strlen(") ")];
     *parent = (pid_t)strtol(name_end + strlen(") S "), NULL, 10);
     return (pid_t)strtol(line, NULL, 10);
+}
+
+bool process_is_stopped(pid_t process)
+{
+    char folder[16];
+    char state = 0;
+    snprintf(folder, sizeof folder, "%d", process);
+    return read_process(folder, &state, &(pid_t){0}) > 0 && (state == 'T' || state == 't');
 }
 
 /// Sends a signal to a process and, down to `generations`, to its descendants.
@@ -54,7 +63,7 @@ static void signal_tree(pid_t process, int number, int generations)
     DIR *listing = generations > 0 ? opendir("/proc") : NULL;
     for (const struct dirent *item = NULL; listing && (item = readdir(listing));) {
         pid_t parent = 0;
-        const pid_t other = read_process(item->d_name, &parent);
+        const pid_t other = read_process(item->d_name, &(char){0}, &parent);
         if (other > 0 && parent == process)
             signal_tree(other, number, generations - 1);
     }
@@ -70,7 +79,8 @@ bool child_wait(pid_t child, uint64_t limit_ns, int *status)
     if (reap_within(child, limit_ns, status))
         return true;
     // A container may have another's /proc, whose ids mean other processes.
-    const int generations = read_process("self", &(pid_t){0}) == getpid() ? MAX_GENERATIONS : 0;
+    const int generations =
+        read_process("self", &(char){0}, &(pid_t){0}) == getpid() ? MAX_GENERATIONS : 0;
     signal_tree(child, SIGTERM, generations);
     if (!reap_within(child, TIME_TO_CLEAN_UP_NS, status)) {
         signal_tree(child, SIGKILL, generations);

@@ -60,7 +60,7 @@ static int read_all(int file, enum file_owner owner, size_t limit, os_sink *sink
         return S_ISDIR(status.st_mode) ? EISDIR : EINVAL;
     if (owner == FILE_OF_THIS_USER &&
         (status.st_uid != geteuid() || status.st_mode & (S_IWGRP | S_IWOTH)))
-        return EACCES;
+        return EPERM;
     // Files under /proc state no size, and any file may grow while it is read.
     for (size_t total = 0; total <= limit && (uint64_t)status.st_size <= limit;) {
         char piece[16384];

@@ -1,11 +1,17 @@
 #include "os/libc.h"
 
 #include <locale.h>
+#include <stdio_ext.h>
 
 bool os_is_shortage(int error)
 {
     return error == ENOMEM || error == ENOSPC || error == EDQUOT || error == EMFILE ||
            error == ENFILE || error == EIO;
+}
+
+size_t os_output_pending(void)
+{
+    return __fpending(stdout);
 }
 
 int os_print_real(double value)

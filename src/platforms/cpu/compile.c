@@ -1,11 +1,14 @@
-// A kernel on disk is compiled where it lies. Any other is copied to a scratch folder, with its own
-// folder as the first place for quoted includes.
+// A C kernel on disk is compiled where it lies. Any other is copied to a scratch folder, with its
+// own folder as the first place for quoted includes.
 #include "platforms/cpu/compile.h"
 
 #include "base/command_inputs.h"
 #include "base/environment.h"
 #include "base/file.h"
+#include "base/numbers.h"
 #include "formats/c_include.h"
+#include "platforms/cpu/cxx.h"
+#include "platforms/cpu/openmp.h"
 #include "platforms/cpu/prelude.h"
 #include "platforms/cpu/report.h"
 #include "platforms/cpu/target.h"
@@ -16,26 +19,37 @@
 enum { COPY_DEPTH = 32 };
 
 // Symbolic binding keeps a kernel's helpers from being displaced by the program's own functions.
-// The errors are for what older compilers accept, and turn into garbage.
-static const char options[] = "-O3 -fPIC -shared -fno-semantic-interposition -Wl,-Bsymbolic "
-                              "-Werror=implicit-function-declaration -Werror=implicit-int "
-                              "-Werror=int-conversion -Wreturn-type";
+#define OPTIONS "-O3 -fPIC -fno-semantic-interposition -Wl,-Bsymbolic -Wreturn-type"
 
-enum { FORMAT_C, FORMAT_SO };
+struct compiler {
+    const char *language, *variable, *fallback, *options;
+};
+
+// The errors are for what older compilers accept, and turn into garbage.
+static const struct compiler c_compiler = {
+    "C", "CC", "cc",
+    OPTIONS " -Werror=implicit-function-declaration -Werror=implicit-int -Werror=int-conversion"};
+static const struct compiler cxx_compiler = {"C++", "CXX", "c++", OPTIONS};
+
+enum { FORMAT_C, FORMAT_CPP, FORMAT_CC, FORMAT_CXX, FORMAT_SO };
 
 const struct format cpu_formats[] = {
     [FORMAT_C] = {"c", FORMAT_C_SOURCE, true, LANGUAGE_NONE},
+    [FORMAT_CPP] = {"cpp", FORMAT_C_SOURCE, true, LANGUAGE_NONE},
+    [FORMAT_CC] = {"cc", FORMAT_C_SOURCE, true, LANGUAGE_NONE},
+    [FORMAT_CXX] = {"cxx", FORMAT_C_SOURCE, true, LANGUAGE_NONE},
     [FORMAT_SO] = {"so", FORMAT_BINARY, false, LANGUAGE_NONE},
     {0},
 };
 
 /// What the compiler said of its last failure.
 struct complaint {
-    bool timed_out, lacks_header, names_block_type;
+    bool timed_out, lacks_header, names_block_type, lacks_openmp;
 };
 
 struct job {
     const struct code *source;
+    const struct compiler *compiler;
     const char *target;
     char *scratch;
     char copy_folder[PATH_MAX]; // In `scratch`, or that itself.
@@ -43,21 +57,30 @@ struct job {
     bool with_prelude;
     bool with_neighbours; // Any include may find them, after the system's headers.
     bool with_report;
+    bool with_openmp;
+    bool header_uses_openmp; // As the last report says.
+    struct text warnings;    // Of the last run.
     struct complaint complaint;
 };
 
-static void add_compiler(struct command_line *line)
+static const struct compiler *compiler_for(const struct format *format)
 {
-    command_line_add_words(line, environment_string("CC"));
+    return format == &cpu_formats[FORMAT_C] ? &c_compiler : &cxx_compiler;
+}
+
+static void add_compiler(const struct compiler *compiler, struct command_line *line)
+{
+    command_line_add_words(line, environment_string(compiler->variable));
     if (line->count == 0)
-        command_line_add(line, "cc");
+        command_line_add(line, "%s", compiler->fallback);
 }
 
 void cpu_identify_compiler(const struct format *format, const char *target, struct text *identity)
 {
-    (void)format, (void)target;
+    (void)target;
+    const struct compiler *compiler = compiler_for(format);
     struct command_line line = {0};
-    add_compiler(&line);
+    add_compiler(compiler, &line);
     identity->failed |= line.words.failed;
     // Any of the words may be the compiler, as in "ccache gcc".
     FOR_EACH_STRING (word, &line.words) {
@@ -66,8 +89,8 @@ void cpu_identify_compiler(const struct format *format, const char *target, stru
             program_identify(path, identity);
     }
     command_line_free(&line);
-    const char *words = environment_string("CC");
-    text_printf(identity, " %s %s\n", words ? words : "", options);
+    const char *words = environment_string(compiler->variable);
+    text_printf(identity, " %s %s\n", words ? words : "", compiler->options);
     command_identify_environment(identity);
 }
 
@@ -114,6 +137,8 @@ static anydsl_status_t add_source(const struct job *job, const char *path,
         cpu_write_prelude(&contents);
     if (!job->is_in_place)
         text_append(&contents, source->data, source->size);
+    if (job->compiler == &cxx_compiler)
+        cxx_write_guard(&contents);
     const bool is_needed = job->with_prelude || !job->is_in_place;
     anydsl_status_t status = text_status(&contents);
     if (status == ANYDSL_OK && is_needed)
@@ -159,6 +184,9 @@ static void read_complaint(const char *log, struct complaint *complaint)
 {
     complaint->lacks_header = strstr(log, "No such file") || strstr(log, "file not found");
     complaint->names_block_type = strstr(log, "anydsl_block_t") != NULL;
+    complaint->lacks_openmp = strstr(log, "omp.h: No such") || strstr(log, "omp.h' file not") ||
+                              strstr(log, "find -lomp") || strstr(log, "find -lgomp") ||
+                              strstr(log, "libgomp.spec'") || strstr(log, "option '-fopenmp'");
 }
 
 static anydsl_status_t run_compiler(struct job *job, struct text *binary)
@@ -166,15 +194,17 @@ static anydsl_status_t run_compiler(struct job *job, struct text *binary)
     const struct code *source = job->source;
     char input[PATH_MAX];
     char output[PATH_MAX];
-    if (!path_format(input, "%s/anydsl-input.%s", job->copy_folder, job->is_in_place ? "h" : "c") ||
+    if (!path_format(input, "%s/anydsl-input.%s", job->copy_folder,
+                     job->is_in_place ? "h" : source->format->extension) ||
         !path_format(output, "%s/anydsl-output.so", job->scratch))
         return fail(ANYDSL_IO_ERROR, "the path of '%s' is too long", job->scratch);
 
     job->complaint = (struct complaint){0};
     struct command_line line = {.setting = job->with_report ? "LANGUAGE=C" : NULL,
                                 .timed_out = &job->complaint.timed_out};
-    add_compiler(&line);
-    command_line_add_words(&line, options);
+    add_compiler(job->compiler, &line);
+    command_line_add_words(&line, job->compiler->options);
+    command_line_add_words(&line, job->with_openmp ? "-shared -fopenmp" : "-shared");
     if (job->with_report)
         command_line_add_words(&line, REPORT_OPTIONS);
     cpu_add_target_options(job->target, &line);
@@ -193,15 +223,16 @@ static anydsl_status_t run_compiler(struct job *job, struct text *binary)
     if (status == ANYDSL_OK)
         status = process_run(&line, &log);
     if (status == ANYDSL_NOT_FOUND)
-        error_set("%s; install a C compiler, or name one in CC", error_message());
+        error_set("%s; install a %s compiler, or name one in %s", error_message(),
+                  job->compiler->language, job->compiler->variable);
     else if (status == ANYDSL_OK)
         status = read_library(output, &log, binary);
     if (status == ANYDSL_COMPILE_FAILED && !job->complaint.timed_out)
         read_complaint(text_string(&log), &job->complaint);
-    if (status == ANYDSL_OK)
-        pass_on_missing_returns(text_string(&log));
+    text_free(&job->warnings);
+    cpu_find_warnings(text_string(&log), &job->warnings);
     if (status == ANYDSL_OK && job->with_report && log.size > 0 && log.size < PROCESS_OUTPUT_LIMIT)
-        cpu_read_report(source, job->scratch, log.data);
+        job->header_uses_openmp = cpu_read_report(source, job->scratch, log.data);
     else if (status == ANYDSL_OK && source->inputs)
         inputs_give_up_if(source->inputs, true);
     remove(input);
@@ -232,11 +263,42 @@ static anydsl_status_t compile(struct job *job, struct text *binary)
     return run_compiler(job, binary);
 }
 
-static void add_command_inputs(const struct code *source)
+/// The user's own -fopenmp-simd or -fno-openmp stands.
+static bool may_add_openmp(const struct job *job)
+{
+    const char *words = environment_string(job->compiler->variable);
+    const char *const places[] = {job->source->flags, words ? words : ""};
+    for (size_t i = 0; i < COUNT_OF(places); i++)
+        if (strstr(places[i], "-fopenmp") || strstr(places[i], "-fno-openmp") ||
+            strstr(places[i], "-qopenmp"))
+            return false;
+    return true;
+}
+
+static anydsl_status_t compile_with_any_openmp(struct job *job, struct text *binary)
+{
+    job->with_openmp = may_add_openmp(job) && openmp_is_used(job->source->data);
+    anydsl_status_t status = compile(job, binary);
+    if (status == ANYDSL_OK && job->header_uses_openmp && !job->with_openmp &&
+        may_add_openmp(job)) {
+        text_free(binary);
+        job->with_openmp = true;
+        status = compile(job, binary);
+    }
+    if (status == ANYDSL_COMPILE_FAILED && job->complaint.lacks_openmp)
+        error_set("the kernel uses OpenMP, which the compiler lacks: install it (libomp-dev for "
+                  "clang), name "
+                  "another compiler in %s, or give the flag -fno-openmp to ignore the pragmas. %s",
+                  job->compiler->variable, error_message());
+    return status;
+}
+
+/// A wrapper's dry run goes without -shared, so that it is not taken for a build.
+static void add_command_inputs(const struct code *source, const struct compiler *compiler)
 {
     struct command_line line = {0};
-    add_compiler(&line);
-    command_line_add_words(&line, options);
+    add_compiler(compiler, &line);
+    command_line_add_words(&line, compiler->options);
     command_line_add_words(&line, source->flags);
     command_add_inputs(source->inputs, &line);
     command_add_input(source->inputs, "ld"); // GCC does not name it.
@@ -256,16 +318,24 @@ anydsl_status_t cpu_compile(const struct code *source, const char *target, struc
                             const struct format **binary_format)
 {
     struct job job = {.source = source,
+                      .compiler = compiler_for(source->format),
                       .target = target,
                       .with_prelude = cpu_wants_prelude(source->data),
                       .with_report = source->inputs != NULL};
     job.is_in_place = can_stay_in_place(source, job.with_prelude);
     *binary_format = &cpu_formats[FORMAT_SO];
-    add_command_inputs(source);
+    add_command_inputs(source, job.compiler);
     TRY(scratch_create(&job.scratch));
     anydsl_status_t status = make_copy_folder(&job);
     if (status == ANYDSL_OK)
-        status = compile(&job, binary);
+        status = compile_with_any_openmp(&job, binary);
+    if (status == ANYDSL_OK)
+        status = text_status(&job.warnings);
+    if (status == ANYDSL_OK)
+        pass_on_missing_returns(text_string(&job.warnings));
+    if (status == ANYDSL_OK && source->log)
+        text_append_string(source->log, text_string(&job.warnings));
+    text_free(&job.warnings);
     remove_copy_folder(&job);
     scratch_remove(job.scratch);
     return status;

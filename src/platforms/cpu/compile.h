@@ -1,4 +1,4 @@
-// Compiling a C kernel into a shared library with the user's compiler.
+// Compiling a C or C++ kernel into a shared library with the user's compiler.
 #pragma once
 
 #include "platforms/platform.h"

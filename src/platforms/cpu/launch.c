@@ -6,6 +6,7 @@
 #include "os/fork.h"
 #include "os/memory.h"
 #include "platforms/cpu/stages.h"
+#include "platforms/cpu/traits.h"
 #include "sched/parallel.h"
 
 // A thread's stack follows `ulimit -s`, down to 16 KiB.
@@ -21,19 +22,42 @@ struct run {
     _Atomic uint32_t failed_stage;
     int32_t result; // Of the failure. 0 means that there was no memory.
     anydsl_block_t failed_block;
+    char *exception; // What it threw, or NULL.
 };
 
+/// Takes over `exception`.
 static void note_failure(struct run *run, uint32_t stage, int32_t result,
-                         const anydsl_block_t *block)
+                         const anydsl_block_t *block, char *exception)
 {
     static struct leaf_lock lock;
+    char *unused = exception;
     leaf_lock(&lock);
     if (stage < run->failed_stage) {
         run->failed_stage = stage;
         run->result = result;
         run->failed_block = *block;
+        unused = run->exception;
+        run->exception = exception;
     }
     leaf_unlock(&lock);
+    free(unused);
+}
+
+static void keep_exception(void *exception, const char *what)
+{
+    *(char **)exception = strdup(what ? what : "");
+}
+
+static inline int32_t call_guarded(cxx_guard *guard, anydsl_kernel_t kernel, void *const *arguments,
+                                   const anydsl_block_t *block, char **exception)
+{
+    return guard ? guard(kernel, arguments, block, keep_exception, exception)
+                 : kernel(arguments, block);
+}
+
+static cxx_guard *guard_of(const struct traits *traits)
+{
+    return traits ? traits->guard : NULL;
 }
 
 static void call_stages(struct run *run, const anydsl_block_t *block)
@@ -45,11 +69,13 @@ static void call_stages(struct run *run, const anydsl_block_t *block)
     for (uint32_t i = 0; stages[i].kernel && i < run->failed_stage; i++) {
         anydsl_block_t own = *block;
         own.shared = stages[i].shared_bytes > 0 ? block->shared : NULL;
-        const int32_t result = stages[i].kernel(arguments + stages[i].first_argument, &own);
+        char *exception = NULL;
+        const int32_t result = call_guarded(guard_of(stages[i].traits), stages[i].kernel,
+                                            arguments + stages[i].first_argument, &own, &exception);
         // One instruction changes the mode, and a library's imports do not show that.
         float_mode_enter(&float_mode);
         if (result != 0)
-            note_failure(run, i, result, block);
+            note_failure(run, i, result, block, exception);
     }
 }
 
@@ -57,6 +83,8 @@ static void call_kernel(struct run *run, uint64_t begin, uint64_t end, void *sha
 {
     const anydsl_kernel_t kernel = (anydsl_kernel_t)run->launch->kernel;
     void *const *arguments = run->launch->values;
+    cxx_guard *guard = guard_of(run->launch->traits);
+    char *exception = NULL;
     anydsl_block_t block = run->block;
     block.shared = shared;
     if (begin != 0) {
@@ -67,11 +95,11 @@ static void call_kernel(struct run *run, uint64_t begin, uint64_t end, void *sha
     for (uint64_t index = begin; index < end; index++) {
         int32_t result = 0;
         if (kernel)
-            result = kernel(arguments, &block);
+            result = call_guarded(guard, kernel, arguments, &block, &exception);
         else
             call_stages(run, &block);
         if (result != 0) {
-            note_failure(run, 0, result, &block);
+            note_failure(run, 0, result, &block, exception);
             return;
         }
         for (int axis = 0; axis < 3 && ++block.id[axis] == block.count[axis]; axis++)
@@ -95,9 +123,12 @@ static void run_blocks(void *context, uint64_t begin, uint64_t end)
         if (shared)
             call_kernel(run, begin, end, shared);
         else
-            note_failure(run, 0, 0, &run->block);
+            note_failure(run, 0, 0, &run->block, NULL);
         os_aligned_free(shared);
     }
+    const struct traits *traits = run->launch->traits;
+    if (traits && traits->binds_threads)
+        traits_unbind_thread();
 }
 
 static anydsl_status_t run_grid(const struct launch *launch, void *context)
@@ -109,11 +140,13 @@ static anydsl_status_t run_grid(const struct launch *launch, void *context)
         run.block.count[axis] = launch->grid[axis] / launch->block[axis];
         blocks *= run.block.count[axis];
     }
+    const size_t pending = traits_begin_launch(launch->traits);
     if (blocks == 1)
         run_blocks(&run, 0, 1);
     else
         parallel_run(0, blocks, run_blocks, &run,
                      launch->kernel ? launch->kernel : (void *)call_stages);
+    traits_end_launch(launch->traits, pending);
 
     if (run.failed_stage == NONE_FAILED)
         return ANYDSL_OK;
@@ -121,7 +154,11 @@ static anydsl_status_t run_grid(const struct launch *launch, void *context)
         return fail(ANYDSL_OUT_OF_MEMORY, "out of memory for %u shared bytes",
                     launch->shared_bytes);
     const uint32_t *id = run.failed_block.id;
-    error_set("block (%u, %u, %u) failed with %d", id[0], id[1], id[2], run.result);
+    if (run.exception)
+        error_set("block (%u, %u, %u) threw an exception (%s)", id[0], id[1], id[2], run.exception);
+    else
+        error_set("block (%u, %u, %u) failed with %d", id[0], id[1], id[2], run.result);
+    free(run.exception);
     if (!launch->kernel) {
         const struct cpu_stage *stages = launch->values[0];
         error_set("%s in '%s'", error_message(), stages[run.failed_stage].name);
@@ -147,6 +184,7 @@ anydsl_status_t cpu_launch(void *queue, const struct launch *launch)
     for (const struct cpu_stage *stage = launch->values[0]; stage->kernel; stage++) {
         struct launch part = *launch;
         part.kernel = (void *)stage->kernel;
+        part.traits = stage->traits;
         part.values += stage->first_argument;
         part.shared_bytes = stage->shared_bytes;
         TRY(run_in_context(&part));

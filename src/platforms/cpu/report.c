@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/numbers.h"
 #include "formats/c_include.h"
+#include "platforms/cpu/openmp.h"
 
 /// Each list has strings that end in a NUL.
 struct report {
@@ -200,7 +201,7 @@ static void watch_libraries(struct report *report)
     }
 }
 
-void cpu_read_report(const struct code *source, const char *scratch, char *log)
+bool cpu_read_report(const struct code *source, const char *scratch, char *log)
 {
     struct report report = {.inputs = source->inputs, .scratch = scratch};
     for (char *line = log; *line;) {
@@ -224,6 +225,45 @@ void cpu_read_report(const struct code *source, const char *scratch, char *log)
             add_header(&report, header);
         watch_libraries(&report);
     }
+    bool uses_openmp = false;
+    FOR_EACH_STRING (header, &report.headers)
+        uses_openmp = uses_openmp || (!report.headers.failed && openmp_is_used_in(header));
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         text_free(lists[i]);
+    return uses_openmp;
+}
+
+// ---- Warnings -----------------------------------------------------------------------------------
+
+static bool starts_message(const char *line, size_t length)
+{
+    static const char *const signs[] = {
+        "warning: ",   "note: ", "remark: ",      "optimized: ",
+        "missed: ",    ": In ",  ":   required ", "In file included from ",
+        "In function "};
+    for (size_t i = 0; i < COUNT_OF(signs) && *line != ' '; i++)
+        if (memmem(line, length, signs[i], strlen(signs[i])))
+            return true;
+    return false;
+}
+
+/// GCC indents the source that it quotes, or numbers it. Older clangs only put a caret below it.
+static bool continues_message(const char *line, const char *next)
+{
+    const char *caret = next + strspn(next, " ~");
+    return text_starts_with(line, "  ") || line[strspn(line, " 0123456789+")] == '|' ||
+           line[strspn(line, " ~")] == '^' || *caret == '^';
+}
+
+void cpu_find_warnings(const char *log, struct text *warnings)
+{
+    bool is_kept = false;
+    for (const char *line = log, *next; *line; line = next) {
+        next = strchrnul(line, '\n');
+        next += *next != '\0';
+        is_kept = starts_message(line, (size_t)(next - line)) ||
+                  (is_kept && continues_message(line, next));
+        if (is_kept)
+            text_append(warnings, line, (size_t)(next - line));
+    }
 }

@@ -10,5 +10,9 @@
 #define REPORT_OPTIONS "-v -MD -MF - -MT " REPORT_RULE " -Wl,-t,-t"
 
 /// Adds to `source->inputs` all that the log names outside `scratch`, and each place where a new
-/// file would be found first. Changes the log, which must be in English.
-void cpu_read_report(const struct code *source, const char *scratch, char *log);
+/// file would be found first. Changes the log, which must be in English. Tells whether one of the
+/// headers uses OpenMP.
+bool cpu_read_report(const struct code *source, const char *scratch, char *log);
+
+/// Appends the lines of such a log that are warnings, or belong to one.
+void cpu_find_warnings(const char *log, struct text *warnings);

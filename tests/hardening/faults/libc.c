@@ -209,6 +209,8 @@ typedef int (*visitor)(const char *, const struct stat *, int, struct FTW *);
 
 // clang-format off
 REFUSABLE(access, int, (const char *path, int mode), (path, mode), FAULT_FILE, EIO, -1)
+REFUSABLE(fcntl, int, (int file, int command, struct flock *lock), (file, command, lock),
+          FAULT_FILE, ENOLCK, -1)
 REFUSABLE(flock, int, (int file, int operation), (file, operation), FAULT_FILE, ENOLCK, -1)
 REFUSABLE(fstat, int, (int file, struct stat *info), (file, info), FAULT_FILE, EIO, -1)
 REFUSABLE(fstatat, int, (int folder, const char *path, struct stat *info, int flags),

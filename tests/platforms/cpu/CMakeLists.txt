@@ -14,6 +14,18 @@ target_compile_definitions(cpu_kernel_files PRIVATE
 
 target_link_libraries(cpu_building PRIVATE m ${CMAKE_DL_LIBS})
 
+add_test_program(cpu_languages SOURCES languages.c)
+target_link_libraries(cpu_languages PRIVATE test_support ${CMAKE_DL_LIBS})
+add_runtime_test(cpu.languages COMMAND cpu_languages ENVIRONMENT CK_RUN_CASE=languages LABELS slow)
+if(RUNTIME_SANITIZE)
+    # A sanitizer passes on a `throw` only to a C++ library that was there at the start.
+    target_link_libraries(cpu_languages PRIVATE -Wl,--push-state,--no-as-needed,-lstdc++,--pop-state)
+endif()
+# TSan does not see how OpenMP's library orders its threads.
+if(NOT RUNTIME_SANITIZE STREQUAL thread)
+    add_runtime_test(cpu.openmp COMMAND cpu_languages ENVIRONMENT CK_RUN_CASE=openmp)
+endif()
+
 find_program(VALGRIND valgrind)
 if(VALGRIND AND NOT RUNTIME_SANITIZE)
     add_executable(cpu_under_valgrind under_valgrind.c)

@@ -134,6 +134,17 @@ START_TEST(entries_are_private_and_the_umask_stays)
 }
 END_TEST
 
+static void load_twice_from_a_mount_without_modes(void)
+{
+    for (int i = 0; i < 2; i++) {
+        char entry[PATH_MAX];
+        ck_assert_uint_eq(find_files("deep/cache/*", entry, NULL), 1);
+        ck_assert_int_eq(chmod(entry, 0777), 0);
+        assert_ok(anydsl_load_module(ANYDSL_HOST, &(anydsl_source_t){.name = "k.c"},
+                                     &(anydsl_module_t){0}));
+    }
+}
+
 START_TEST(entry_that_others_could_write_is_not_run)
 {
     assert_run("k.c", 7, 1);
@@ -142,6 +153,13 @@ START_TEST(entry_that_others_could_write_is_not_run)
     ck_assert_int_eq(chmod(entry, 0666), 0);
     assert_run("k.c", 7, 2);
     assert_run("k.c", 7, 2);
+
+    struct outcome outcome;
+    run_in_child(load_twice_from_a_mount_without_modes, &outcome);
+    assert_clean_exit(&outcome);
+    ck_assert_uint_eq(compiler_runs(), 4);
+    assert_output(&outcome, "ANYDSL_CACHE_DIR");
+    ck_assert_ptr_null(strstr(strstr(outcome.output, "ANYDSL_CACHE_DIR"), "ignoring"));
 }
 END_TEST
 
@@ -268,8 +286,87 @@ START_TEST(many_processes_share_a_cold_cache)
     for (int i = 0; i < 12; i++)
         ck_assert_int_eq(result_of(children[i]), 7);
     ck_assert_uint_eq(find_files("deep/cache/*", NULL, NULL), 1);
-    size_t runs = compiler_runs();
-    assert_run("k.c", 7, runs);
+    assert_run("k.c", 7, 1);
+}
+END_TEST
+
+#define HOLD_FIRST_RUN                                                                             \
+    "if mv armed held 2>/dev/null; then while [ -e held ]; do sleep 0.02; done; fi"
+
+static void await_file(const char *path)
+{
+    while (access(path, F_OK) != 0)
+        sleep_ms(1);
+}
+
+static void *load_module(void *unused)
+{
+    assert_ok(
+        anydsl_load_module(ANYDSL_HOST, &(anydsl_source_t){.name = "k.c"}, &(anydsl_module_t){0}));
+    return unused;
+}
+
+START_TEST(threads_that_load_modules_share_a_cold_cache)
+{
+    pthread_t threads[4];
+    for (int i = 0; i < 4; i++)
+        threads[i] = start_thread(load_module, NULL);
+    for (int i = 0; i < 4; i++)
+        ck_assert_int_eq(pthread_join(threads[i], NULL), 0);
+    ck_assert_uint_eq(compiler_runs(), 1);
+}
+END_TEST
+
+/// Its compiler and a child that it has forked both outlive it.
+static pid_t start_held_builder(void)
+{
+    write_compiler(HOLD_FIRST_RUN);
+    write_text_file("armed", "");
+    const pid_t builder = fork();
+    if (builder == 0) {
+        start_thread(load_module, NULL);
+        await_file("held");
+        if (fork() != 0)
+            write_text_file("forked", "");
+        while (access("held", F_OK) == 0)
+            sleep_ms(10);
+        _exit(0);
+    }
+    await_file("forked");
+    return builder;
+}
+
+START_TEST(one_waiter_takes_over_from_a_dead_builder)
+{
+    const pid_t builder = start_held_builder();
+    const pid_t waiters[] = {start_launch("k.c"), start_launch("k.c"), start_launch("k.c")};
+    sleep_ms(GRACE_MS);
+    ck_assert(kill(builder, SIGKILL) == 0 && waitpid(builder, NULL, 0) == builder);
+    for (int i = 0; i < 3; i++)
+        ck_assert_int_eq(result_of(waiters[i]), 7);
+    ck_assert_uint_eq(compiler_runs(), 2);
+    ck_assert_uint_eq(find_files("deep/cache/*", NULL, NULL), 1);
+    ck_assert_int_eq(unlink("held"), 0);
+}
+END_TEST
+
+START_TEST(nobody_waits_for_a_stopped_builder)
+{
+    const pid_t builder = start_held_builder();
+    ck_assert_int_eq(kill(builder, SIGSTOP), 0);
+    assert_run("k.c", 7, 2);
+    ck_assert(kill(builder, SIGKILL) == 0 && waitpid(builder, NULL, 0) == builder);
+    ck_assert_int_eq(unlink("held"), 0);
+}
+END_TEST
+
+START_TEST(failed_build_leaves_no_lock)
+{
+    write_text_file("k.c", KERNEL);
+    assert_fails(
+        anydsl_load_module(ANYDSL_HOST, &(anydsl_source_t){.name = "k.c"}, &(anydsl_module_t){0}),
+        ANYDSL_COMPILE_FAILED, "VALUE");
+    ck_assert_uint_eq(find_files("deep/cache/*", NULL, NULL), 0);
 }
 END_TEST
 
@@ -282,14 +379,13 @@ static void *launch_slow_file(void *result)
 START_TEST(threads_compile_a_file_once_and_hold_up_no_other)
 {
     write_text_file("slow.c", "#define VALUE 8\n" KERNEL);
-    write_compiler("if mv armed held 2>/dev/null; then while [ -e held ]; do sleep 0.02; done; fi");
+    write_compiler(HOLD_FIRST_RUN);
     write_text_file("armed", "");
     pthread_t threads[4];
     int results[4];
     for (int i = 0; i < 4; i++)
         threads[i] = start_thread(launch_slow_file, &results[i]);
-    while (access("held", F_OK) != 0)
-        sleep_ms(1);
+    await_file("held");
 
     ck_assert_int_eq(launch(ANYDSL_HOST, "k.c"), 7);
     ck_assert_int_eq(unlink("held"), 0);
@@ -350,6 +446,10 @@ Suite *test_suite(void)
     tcase_add_loop_test(cache, unusable_folder_does_not_fail_the_run, 0, 4);
     tcase_add_test(cache, full_disk_leaves_no_entry);
     tcase_add_test(cache, many_processes_share_a_cold_cache);
+    tcase_add_test(cache, threads_that_load_modules_share_a_cold_cache);
+    tcase_add_test(cache, one_waiter_takes_over_from_a_dead_builder);
+    tcase_add_test(cache, nobody_waits_for_a_stopped_builder);
+    tcase_add_test(cache, failed_build_leaves_no_lock);
     tcase_add_test(cache, threads_compile_a_file_once_and_hold_up_no_other);
     tcase_add_test(cache, artifact_saved_in_version_1_runs);
     tcase_add_test(cache, trimming_removes_entries_and_nothing_else);
