@@ -111,14 +111,15 @@ write_struct(struct rocr_queue *queue, const struct launch *launch, size_t index
     return ANYDSL_OK;
 }
 
-static inline anydsl_status_t write_values(struct rocr_queue *queue, const struct launch *launch,
-                                           const struct kernarg *argument, char *kernarg)
+__attribute__((always_inline)) static inline anydsl_status_t
+write_values(struct rocr_queue *queue, const struct launch *launch, const struct kernarg *argument,
+             bool has_hidden, char *kernarg)
 {
     void *const *values = launch->values;
     for (size_t i = 0, count = launch->count; i < count; i++, argument++) {
-        while (argument->kind != KERNARG_VALUE)
+        while (has_hidden && argument->kind != KERNARG_VALUE)
             argument++;
-        if (!argument->is_pointer)
+        if (argument->size == sizeof(uint32_t) || !argument->is_pointer)
             put(kernarg, argument, values[i]);
         else if (launch->arguments[i].kind != ANYDSL_ARG_STRUCT)
             memcpy(kernarg + argument->offset, values[i], sizeof(void *));
@@ -128,9 +129,10 @@ static inline anydsl_status_t write_values(struct rocr_queue *queue, const struc
     return ANYDSL_OK;
 }
 
-/// `completion` may be NULL.
+/// `completion` may be NULL. `has_hidden` is the kernel's.
 __attribute__((always_inline)) static inline anydsl_status_t
-dispatch(struct rocr_queue *queue, const struct launch *launch, struct rocr_signal *completion)
+dispatch(struct rocr_queue *queue, const struct launch *launch, bool has_hidden,
+         struct rocr_signal *completion)
 {
     const struct rocr_kernel *kernel = launch->kernel;
     char *kernarg = NULL;
@@ -138,9 +140,9 @@ dispatch(struct rocr_queue *queue, const struct launch *launch, struct rocr_sign
                            kernel->metadata->kernarg_alignment, &kernarg));
     // A kernel without a shared pointer finds its dynamic LDS by itself.
     uint32_t group_bytes = kernel->group_bytes + launch->shared_bytes;
-    if (kernel->has_hidden)
+    if (has_hidden)
         TRY(write_hidden(queue, launch, kernarg, &group_bytes));
-    TRY(write_values(queue, launch, kernel->metadata->arguments, kernarg));
+    TRY(write_values(queue, launch, kernel->metadata->arguments, has_hidden, kernarg));
 
     const hsa_kernel_dispatch_packet_t packet = {
         .setup = GRID_DIMENSIONS << HSA_KERNEL_DISPATCH_PACKET_SETUP_DIMENSIONS,
@@ -159,14 +161,23 @@ dispatch(struct rocr_queue *queue, const struct launch *launch, struct rocr_sign
     TRY(rocr_ring_dispatch(queue->ring, &packet));
     if (completion)
         rocr_ring_keep(queue->ring, completion);
-    return kernel->printf_source
+    return has_hidden && kernel->printf_source
                ? rocr_print_after(queue->ring, queue->printf_buffer, kernel->printf_source)
                : ANYDSL_OK;
 }
 
+__attribute__((noinline)) static anydsl_status_t
+dispatch_any(struct rocr_queue *queue, const struct launch *launch, struct rocr_signal *completion)
+{
+    const struct rocr_kernel *kernel = launch->kernel;
+    return dispatch(queue, launch, kernel->has_hidden, completion);
+}
+
 anydsl_status_t rocr_launch(void *queue, const struct launch *launch)
 {
-    return dispatch(queue, launch, NULL);
+    const struct rocr_kernel *kernel = launch->kernel;
+    return kernel->has_hidden ? dispatch_any(queue, launch, NULL)
+                              : dispatch(queue, launch, false, NULL);
 }
 
 anydsl_status_t rocr_launch_timed(void *handle, const struct launch *launch, void **start,
@@ -175,7 +186,7 @@ anydsl_status_t rocr_launch_timed(void *handle, const struct launch *launch, voi
     struct rocr_queue *queue = handle;
     struct rocr_signal *signal = NULL;
     TRY(rocr_signal_take(queue->device, ROCR_HOST_WAITS, &signal));
-    anydsl_status_t status = dispatch(queue, launch, signal);
+    anydsl_status_t status = dispatch_any(queue, launch, signal);
     if (status != ANYDSL_OK) {
         rocr_signal_release(signal);
         return status;

@@ -58,7 +58,8 @@ if(NOT RUNTIME_SANITIZE STREQUAL thread) # It starts no thread.
     set_property(TEST hsa.compile APPEND PROPERTY LABELS slow)
 endif()
 add_simulated_test(platform SOURCES
-    topics.c agents.c faults.c kernels.c launches.c modules.c printing.c queues.c transfers.c raw.c)
+    topics.c agents.c barriers.c faults.c kernels.c launches.c modules.c printing.c queues.c
+    transfers.c raw.c)
 target_link_libraries(hsa_rules_test PRIVATE test_support)
 target_link_libraries(hsa_platform_test PRIVATE test_support)
 
@@ -81,7 +82,8 @@ endif()
 
 # On AMD's own ROCr. scripts/test-drivers builds rocr_tests and runs these, which are else skipped.
 add_test_program(hsa_rocr_test SOURCES
-    rocr/suite.c rocr/copies.c rocr/memory.c rocr/process.c launches.c modules.c printing.c raw.c)
+    rocr/suite.c rocr/copies.c rocr/memory.c rocr/process.c
+    barriers.c launches.c modules.c printing.c raw.c)
 # The simulator only lends its name to the link: the launcher's library path comes first.
 target_link_libraries(hsa_rocr_test PRIVATE sim_hsa test_support)
 target_link_options(hsa_rocr_test PRIVATE LINKER:--enable-new-dtags)

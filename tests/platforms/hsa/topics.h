@@ -33,6 +33,7 @@ uint32_t *start_spinning(int32_t stream);
 void stop_spinning(uint32_t *flag);
 
 void add_agent_tests(TCase *topic);
+void add_barrier_tests(TCase *topic);
 void add_kernel_tests(TCase *topic);
 void add_module_tests(TCase *topic);
 void add_printing_tests(TCase *topic);
