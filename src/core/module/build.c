@@ -120,7 +120,7 @@ static anydsl_status_t load(const struct build *build, struct source *source,
 }
 
 static bool take_from_cache(const struct build *build, struct source *source, struct binary *binary,
-                            struct lock_file *lock)
+                            bool is_for_loading, struct lock_file *lock)
 {
     struct container entry;
     if (!source->has_key || !cache_find_or_lock(&source->key, &binary->storage, &entry, lock))
@@ -131,7 +131,10 @@ static bool take_from_cache(const struct build *build, struct source *source, st
     source->inputs = strdup(entry.diagnostic_id);
     text_free(&source->log);
     text_append_string(&source->log, cache_entry_log(&entry));
-    return !source->log.failed && binary->code.format && !binary->code.format->needs_compile;
+    // In place of a binary, an entry may have the source, which only a load can use.
+    const bool takes_source = is_for_loading && build->platform->loads_source;
+    return !source->log.failed && binary->code.format &&
+           (takes_source || !binary->code.format->needs_compile);
 }
 
 /// Only its log tells that a compiler failed for a full disk, and not for a fault of the source.
@@ -168,6 +171,7 @@ static anydsl_status_t compile(const struct build *build, struct source *source,
     struct code input = source->code;
     input.device = build->device ? build->device->native : NULL;
     input.inputs = &inputs;
+    input.is_for_loading = module != NULL;
     text_free(&source->log);
     input.log = &source->log;
     anydsl_status_t status = run_compiler(build, &input, binary);
@@ -198,7 +202,7 @@ static anydsl_status_t obtain(const struct build *build, struct source *source,
         return load(build, source, &binary->code, module);
     binary->code.is_file = false;
     struct lock_file lock = {0};
-    if (take_from_cache(build, source, binary, &lock)) {
+    if (take_from_cache(build, source, binary, module != NULL, &lock)) {
         if (load(build, source, &binary->code, module) == ANYDSL_OK)
             return ANYDSL_OK;
         cache_remove(&source->key);
