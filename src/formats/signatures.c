@@ -121,3 +121,21 @@ const struct signature *signatures_find(const struct signatures *all, const char
 {
     return name_index_find(all->by_name, name, strlen(name));
 }
+
+/// The size of the next argument, or 0 after the last.
+static uint32_t next_size(const anydsl_parameter_t *parameters, uint32_t count, uint32_t *at)
+{
+    while (*at < count && parameters[*at].kind == ANYDSL_PARAMETER_SHARED)
+        ++*at;
+    return *at < count ? parameters[(*at)++].size : 0;
+}
+
+anydsl_status_t signature_check(const struct signature *signature, const anydsl_parameter_t *own,
+                                uint32_t count)
+{
+    for (uint32_t i = 0, j = 0; i < signature->count || j < count;)
+        if (next_size(signature->parameters, signature->count, &i) != next_size(own, count, &j))
+            return fail(ANYDSL_INVALID_ARTIFACT,
+                        "the kernel's parameters differ from those listed at the binary's end");
+    return ANYDSL_OK;
+}

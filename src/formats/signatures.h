@@ -40,3 +40,8 @@ void signatures_free(struct signatures *all);
 
 /// NULL if there is none for that kernel.
 const struct signature *signatures_find(const struct signatures *all, const char *name);
+
+/// Checks that a kernel whose binary lists the parameters `own` takes arguments of the signature's
+/// sizes, which an edit of the binary may have changed.
+anydsl_status_t signature_check(const struct signature *signature, const anydsl_parameter_t *own,
+                                uint32_t count);

@@ -5,6 +5,7 @@
 //   TEST_SKIP_TWINS       if set, a device with the name of its platform's first is only the second
 //                         of a pair, and a part of random programs
 //   TEST_KERNEL_DIR       the folder of the kernel files
+//   TEST_OPENCL_C         if set, CUDA and HSA run kernels.cl
 //   TEST_SEED             the seed of the first random program
 //   TEST_PROGRAMS         how many random programs run
 //   CK_RUN_CASE           runs one topic, named as its file is

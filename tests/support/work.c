@@ -26,7 +26,7 @@ __attribute__((constructor)) static void name_kernel_files(void)
     const char *fallback = given ? given : DEFAULT_KERNEL_DIR;
     for (int32_t platform = 0; platform <= ANYDSL_HSA; platform++)
         snprintf(kernel_files[platform], PATH_MAX, "%s/kernels.%s", folder ? folder : fallback,
-                 extensions[platform]);
+                 getenv("TEST_OPENCL_C") && platform != ANYDSL_HOST ? "cl" : extensions[platform]);
     free(folder);
 }
 

@@ -1,10 +1,12 @@
 #include "platforms/cuda/compile.h"
 
 #include "base/command_inputs.h"
+#include "formats/signatures.h"
 #include "os/process.h"
 #include "platforms/cuda/image.h"
 #include "platforms/cuda/nvrtc.h"
 #include "platforms/cuda/nvvm.h"
+#include "platforms/cuda/opencl_c.h"
 #include "platforms/cuda/toolkit.h"
 #include "platforms/llvm/tool.h"
 
@@ -68,18 +70,24 @@ anydsl_status_t cuda_compile(const struct code *source, const char *target, stru
     bool from_nvrtc = source->format == &cuda_formats[CUDA_FORMAT_CU];
     bool is_cubin = from_nvrtc && *format != ptx;
     struct text code = {0};
-    anydsl_status_t status = from_nvrtc ? nvrtc_compile(source, architecture.number,
-                                                        architecture.suffix, &is_cubin, &code)
-                                        : nvvm_compile(source, architecture.number, &code);
+    struct text signatures = {0};
+    anydsl_status_t status = ANYDSL_OK;
+    if (from_nvrtc)
+        status = nvrtc_compile(source, architecture.number, architecture.suffix, &is_cubin, &code);
+    else if (source->format == &cuda_formats[CUDA_FORMAT_CL])
+        status = cuda_opencl_c_compile(source, architecture.number, &code, &signatures);
+    else
+        status = nvvm_compile(source, architecture.number, &code);
     if (status == ANYDSL_OK && *format == cubin && !is_cubin)
         status = assemble(source, target, &code);
     if (status == ANYDSL_OK) {
         text_append(binary, text_string(&code), code.size);
-        status = text_status(binary);
+        status = signatures.size > 0 ? signatures_append(&signatures, binary) : text_status(binary);
     }
     if (status == ANYDSL_OK && !*format)
         *format = is_cubin ? cubin : ptx;
     text_free(&code);
+    text_free(&signatures);
     return status;
 }
 
@@ -102,6 +110,8 @@ void cuda_identify_compiler(const struct format *format, const char *target, str
     struct architecture architecture;
     if (format == &cuda_formats[CUDA_FORMAT_NVVM])
         nvvm_identify(identity);
+    if (format == &cuda_formats[CUDA_FORMAT_CL])
+        cuda_opencl_c_identify(identity);
     if (format == &cuda_formats[CUDA_FORMAT_CU] && parse_target(target, &architecture) == ANYDSL_OK)
         nvrtc_identify(architecture.number, identity);
 }

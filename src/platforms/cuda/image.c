@@ -14,6 +14,7 @@ const struct format cuda_formats[] = {
     [CUDA_FORMAT_NVVM] = {.extension = "nvvm", .kind = FORMAT_TEXT, .needs_compile = true},
     [CUDA_FORMAT_PTX] = {.extension = "ptx", .kind = FORMAT_TEXT},
     [CUDA_FORMAT_CUBIN] = {.extension = "cubin", .kind = FORMAT_BINARY},
+    [CUDA_FORMAT_CL] = {.extension = "cl", .kind = FORMAT_C_SOURCE, .needs_compile = true},
     {0},
 };
 

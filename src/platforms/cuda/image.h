@@ -5,7 +5,13 @@
 #include "platforms/cuda/names.h"
 #include "platforms/platform.h"
 
-enum cuda_format { CUDA_FORMAT_CU, CUDA_FORMAT_NVVM, CUDA_FORMAT_PTX, CUDA_FORMAT_CUBIN };
+enum cuda_format {
+    CUDA_FORMAT_CU,
+    CUDA_FORMAT_NVVM,
+    CUDA_FORMAT_PTX,
+    CUDA_FORMAT_CUBIN,
+    CUDA_FORMAT_CL
+};
 extern const struct format cuda_formats[];
 
 /// These fill zeroed `names`, which need freeing also after a failure.

@@ -16,11 +16,21 @@ static anydsl_status_t launch_on(CUstream stream, const struct launch *launch)
               block[0], block[1], block[2], launch->shared_bytes, stream, launch->values, NULL);
 }
 
+static anydsl_status_t launch_opencl_c(struct cuda_queue *queue, const struct signature *signature,
+                                       struct launch launch)
+{
+    if (cuda_adapt_launch(signature, &launch))
+        TRY(cuda_upload_structs(signature, queue->stream, &queue->structs, &launch));
+    return launch_on(queue->stream, &launch);
+}
+
 anydsl_status_t cuda_launch(void *handle, const struct launch *launch)
 {
-    const struct cuda_queue *queue = handle;
+    struct cuda_queue *queue = handle;
+    const struct signature *signature = cuda_opencl_c_signature(launch);
     TRY(cuda_enter(queue->device));
-    return cuda_leave(launch_on(queue->stream, launch));
+    return cuda_leave(signature ? launch_opencl_c(queue, signature, *launch)
+                                : launch_on(queue->stream, launch));
 }
 
 // ---- Graphs -------------------------------------------------------------------------------------
@@ -35,18 +45,22 @@ static anydsl_status_t add_chain(CUgraph graph, const struct launch *const *laun
 {
     CUgraphNode previous = NULL;
     for (uint32_t i = 0; i < count; i++) {
-        const uint32_t *grid = launches[i]->grid;
-        const uint32_t *block = launches[i]->block;
+        struct launch launch = *launches[i];
+        const struct signature *signature = cuda_opencl_c_signature(&launch);
+        if (signature && cuda_adapt_launch(signature, &launch))
+            return fail(ANYDSL_UNSUPPORTED, "a graph cannot pass a struct for a pointer");
+        const uint32_t *grid = launch.grid;
+        const uint32_t *block = launch.block;
         CUDA_KERNEL_NODE_PARAMS_v1 kernel = {.gridDimX = grid[0] / block[0],
                                              .gridDimY = grid[1] / block[1],
                                              .gridDimZ = grid[2] / block[2],
                                              .blockDimX = block[0],
                                              .blockDimY = block[1],
                                              .blockDimZ = block[2],
-                                             .sharedMemBytes = launches[i]->shared_bytes,
-                                             .kernelParams = launches[i]->values};
+                                             .sharedMemBytes = launch.shared_bytes,
+                                             .kernelParams = launch.values};
         CUgraphNode node = NULL;
-        TRY(cuda_prepare_function(launches[i], &kernel.func));
+        TRY(cuda_prepare_function(&launch, &kernel.func));
         TRY(CU(GraphAddKernelNode, &node, graph, i > 0 ? &previous : NULL, i > 0, &kernel));
         previous = node;
     }

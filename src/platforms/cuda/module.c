@@ -14,6 +14,7 @@ struct kernel {
     atomic_uint granted_shared_bytes; // The dynamic shared memory that a launch may have now.
     uint32_t max_shared_bytes;        // The most that the driver can be asked to grant.
     struct text parameters;
+    const struct signature *signature; // Or NULL.
     struct kernel_info info;
     struct kernel *next;
 };
@@ -25,7 +26,8 @@ struct module {
     struct kernel *first;       // Those that were looked up.
     struct name_index *kernels; // The same, by symbol.
     struct name_index *index;   // The image's description of each kernel.
-    struct code image;          // Only its format and data.
+    struct signatures signatures;
+    struct code image; // Only its format and data.
     _Alignas(max_align_t) char data[];
 };
 
@@ -62,6 +64,7 @@ static void free_module(struct module *module)
     name_index_free(module->kernels);
     name_index_free(module->index);
     source_names_free(&module->names);
+    signatures_free(&module->signatures);
     free(module);
 }
 
@@ -79,6 +82,8 @@ anydsl_status_t cuda_load(void *device, const struct code *code, void **out)
     anydsl_status_t status = cuda_image_index(&module->image, &module->index);
     if (status == ANYDSL_OK)
         status = cuda_image_kernels(&module->image, &module->names);
+    if (status == ANYDSL_OK)
+        status = signatures_read(code->data, code->size, &module->signatures);
     module->image.path = ""; // It belongs to the caller.
     if (status == ANYDSL_OK)
         status = load_image(module);
@@ -174,7 +179,18 @@ static anydsl_status_t describe_kernel(const struct module *module, const char *
     info->knows_parameters = find_parameters(module, name, kernel);
     info->parameters = (const anydsl_parameter_t *)kernel->parameters.data;
     info->parameter_count = (uint32_t)(kernel->parameters.size / sizeof *info->parameters);
-    return text_status(&kernel->parameters);
+    TRY(text_status(&kernel->parameters));
+    const struct signature *signature = signatures_find(&module->signatures, name);
+    if (!signature)
+        return ANYDSL_OK;
+    if (info->knows_parameters)
+        TRY(signature_check(signature, info->parameters, info->parameter_count));
+    kernel->signature = signature;
+    info->knows_parameters = true;
+    info->parameters = signature->parameters;
+    info->parameter_count = signature->count;
+    memcpy(info->required_block, signature->required_block, sizeof info->required_block);
+    return ANYDSL_OK;
 }
 
 anydsl_status_t cuda_lookup(void *handle, const char *name, struct kernel_info *info)
@@ -207,15 +223,25 @@ anydsl_status_t cuda_lookup(void *handle, const char *name, struct kernel_info *
     return ANYDSL_OK;
 }
 
+const struct signature *cuda_opencl_c_signature(const struct launch *launch)
+{
+    const struct signature *signature = ((const struct kernel *)launch->kernel)->signature;
+    return signature && signature->is_opencl_c ? signature : NULL;
+}
+
 anydsl_status_t cuda_prepare_function(const struct launch *launch, CUfunction *function)
 {
     struct kernel *kernel = launch->kernel;
     *function = kernel->function;
     if (launch->shared_bytes <= kernel->granted_shared_bytes)
         return ANYDSL_OK;
+    // With several `local` parameters, this is more than core has checked.
+    if (launch->shared_bytes > kernel->max_shared_bytes)
+        return fail(ANYDSL_INVALID_ARGUMENT, "%u bytes of shared memory exceed the limit of %u",
+                    launch->shared_bytes, kernel->max_shared_bytes);
     // Always asks for the most, so that no thread lowers the limit under another's launch.
     TRY(CU(FuncSetAttribute, kernel->function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
            (int)kernel->max_shared_bytes));
-    kernel->granted_shared_bytes = UINT32_MAX; // Core keeps launches within the most.
+    kernel->granted_shared_bytes = kernel->max_shared_bytes;
     return ANYDSL_OK;
 }

@@ -26,7 +26,7 @@ anydsl_status_t cuda_queue_open(void *device, void *wrapped, const struct progre
     struct cuda_queue *queue = malloc(sizeof *queue);
     if (!queue)
         return fail_memory();
-    *queue = (struct cuda_queue){device, wrapped, wrapped != NULL};
+    *queue = (struct cuda_queue){.device = device, .stream = wrapped, .wrapped = wrapped != NULL};
     anydsl_status_t status = cuda_enter(device);
     // A blocking stream would wait for whatever other libraries put on the NULL stream.
     if (status == ANYDSL_OK)
@@ -42,6 +42,7 @@ anydsl_status_t cuda_queue_open(void *device, void *wrapped, const struct progre
 void cuda_queue_close(void *handle)
 {
     struct cuda_queue *queue = handle;
+    cuda_struct_buffer_free(&queue->structs, queue->device);
     if (!queue->wrapped && cuda_enter(queue->device) == ANYDSL_OK)
         cuda_leave(CU(StreamDestroy, queue->stream));
     free(queue);

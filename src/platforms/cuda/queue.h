@@ -2,12 +2,14 @@
 #pragma once
 
 #include "platforms/cuda/device.h"
+#include "platforms/cuda/opencl_c_launch.h"
 
-/// Does not change after it is opened.
+/// Only launches change it after it is opened, and only its `structs`.
 struct cuda_queue {
     struct cuda_device *device;
     CUstream stream;
     bool wrapped;
+    struct cuda_struct_buffer structs;
 };
 
 anydsl_status_t cuda_queue_open(void *device, void *wrapped, const struct progress *progress,

@@ -3,15 +3,19 @@
 #include "base/command_inputs.h"
 #include "base/file.h"
 #include "base/numbers.h"
+#include "formats/signatures.h"
 #include "os/file.h"
+#include "platforms/hsa/opencl_c.h"
 #include "platforms/hsa/toolkit.h"
 #include "platforms/llvm/clang.h"
 #include "platforms/llvm/ir.h"
+#include "platforms/llvm/opencl_c.h"
 
 const struct format rocr_formats[] = {
     [ROCR_FORMAT_HSACO] = {.extension = "hsaco", .kind = FORMAT_BINARY},
     [ROCR_FORMAT_GCN] = {.extension = "gcn", .kind = FORMAT_BINARY},
     [ROCR_FORMAT_AMDGPU] = {.extension = "amdgpu", .kind = FORMAT_TEXT, .needs_compile = true},
+    [ROCR_FORMAT_CL] = {.extension = "cl", .kind = FORMAT_C_SOURCE, .needs_compile = true},
     {0},
 };
 
@@ -80,6 +84,10 @@ static anydsl_status_t add_libraries(struct command_line *options, const char *f
     snprintf(processor, sizeof processor, "%.*s", (int)strcspn(target, ":"), target);
     snprintf(version, sizeof version, "%ld", code_object_version(source) * VERSION_SCALE);
 
+    if (source->format == &rocr_formats[ROCR_FORMAT_CL] &&
+        !add_library(options, folder, "opencl", ""))
+        return fail(ANYDSL_NOT_FOUND, "there is no '%s/opencl.bc': install ROCm's device libraries",
+                    folder);
     // Releases drop a control library once nothing reads its constant, and the linker says so if
     // something does.
     for (size_t i = 0; i < COUNT_OF(common_libraries); i++)
@@ -148,6 +156,30 @@ static anydsl_status_t run_with_libraries(const char *clang, const struct code *
     return status;
 }
 
+static anydsl_status_t compile_opencl_c(const char *clang, const struct code *source,
+                                        const char *target, struct text *binary)
+{
+    struct text ir = {0};
+    struct text signatures = {0};
+    anydsl_status_t status = rocr_opencl_c_translate(clang, source, target,
+                                                     code_object_version(source), &ir, &signatures);
+    // What the flags ask for is in the IR by now.
+    const struct code code = {.format = source->format,
+                              .path = source->path,
+                              .flags = "",
+                              .data = ir.data,
+                              .size = ir.size,
+                              .inputs = source->inputs,
+                              .log = source->log};
+    if (status == ANYDSL_OK)
+        status = run_with_libraries(clang, &code, target, binary);
+    if (status == ANYDSL_OK)
+        status = signatures_append(&signatures, binary);
+    text_free(&ir);
+    text_free(&signatures);
+    return status;
+}
+
 anydsl_status_t rocr_compile(const struct code *source, const char *target, struct text *binary,
                              const struct format **binary_format)
 {
@@ -155,6 +187,8 @@ anydsl_status_t rocr_compile(const struct code *source, const char *target, stru
     TRY(check_target(target));
     TRY(rocr_find_clang(clang));
     *binary_format = &rocr_formats[ROCR_FORMAT_HSACO];
+    if (source->format == &rocr_formats[ROCR_FORMAT_CL])
+        return compile_opencl_c(clang, source, target, binary);
 
     // Multiplications and additions are fused, as they are by AnyDSL and by HIP.
     struct text ir = {0};
@@ -178,6 +212,8 @@ void rocr_identify_compiler(const struct format *format, const char *target, str
     if (!format->needs_compile)
         return;
     text_printf(identity, OPTIONS " contract %s %d\n", target, DEFAULT_CODE_OBJECT_VERSION);
+    if (format == &rocr_formats[ROCR_FORMAT_CL])
+        opencl_c_identify(identity);
     char path[PATH_MAX];
     if (rocr_find_clang(path) == ANYDSL_OK)
         program_identify(path, identity);

@@ -3,6 +3,7 @@
 #include "base/numbers.h"
 #include "formats/elf.h"
 #include "formats/opencl_c_type.h"
+#include "formats/signatures.h"
 #include "platforms/hsa/device.h"
 
 #include <stdlib.h>
@@ -18,6 +19,7 @@ enum { SUGGESTED_BLOCK_ITEMS = 256 };
 struct rocr_module {
     struct rocr_device *device;
     struct code_object object;
+    struct signatures signatures;
     struct rocr_kernel *kernels; // As in `object`; each is filled by its lookup.
     void *image;                 // ROCr needs it, and the reader, as long as the executable.
     hsa_code_object_reader_t reader;
@@ -79,6 +81,7 @@ static anydsl_status_t make_executable(struct rocr_module *module, size_t size)
 static anydsl_status_t fill_module(struct rocr_module *module, const struct code *code)
 {
     TRY(code_object_read(code->path, code->data, code->size, &module->object));
+    TRY(signatures_read(code->data, code->size, &module->signatures));
     if (!rocr_runs(module->device->target, NULL, module->object.target))
         return fail(ANYDSL_INVALID_ARTIFACT, "'%s' is for target %s, but the device is a %s",
                     code->path, module->object.target, module->device->target);
@@ -104,6 +107,7 @@ void rocr_unload(void *handle)
     for (uint32_t i = 0; module->kernels && i < module->object.kernel_count; i++)
         free(module->kernels[i].parameters);
     code_object_free(&module->object);
+    signatures_free(&module->signatures);
     free(module->image);
     free(module->kernels);
     free(module);
@@ -241,6 +245,13 @@ anydsl_status_t rocr_lookup(void *handle, const char *name, struct kernel_info *
     info->kernel = kernel;
     info->knows_parameters = true;
     info->parameters = kernel->parameters;
+    const struct signature *signature = signatures_find(&module->signatures, name);
+    if (signature) {
+        TRY(signature_check(signature, info->parameters, info->parameter_count));
+        info->parameters = signature->parameters;
+        info->parameter_count = signature->count;
+        kernel->points_to_structs = signature->is_opencl_c;
+    }
     info->max_block_items = code->max_block_items;
     memcpy(info->required_block, code->required_block, sizeof info->required_block);
     info->static_shared_bytes = kernel->group_bytes;

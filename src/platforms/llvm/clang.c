@@ -34,7 +34,8 @@ static long installed_version(const char *path)
 anydsl_status_t clang_find_named(const char *name, char path[PATH_MAX])
 {
     if (!program_find(name, path))
-        return fail(ANYDSL_NOT_FOUND, "there is no program '%s' to compile LLVM IR: " ADVICE, name);
+        return fail(ANYDSL_NOT_FOUND, "there is no program '%s' to compile the kernel: " ADVICE,
+                    name);
     long version = installed_version(path);
     if (version != 0 && version < CLANG_OLDEST_VERSION)
         return fail(ANYDSL_NOT_FOUND, "'%s' is clang %ld, too old for AnyDSL's LLVM IR: " ADVICE,
@@ -79,8 +80,8 @@ static anydsl_status_t translate_failure(const struct code *source, const char *
     return strstr(log, "(Producer: '") ? ANYDSL_UNSUPPORTED : ANYDSL_COMPILE_FAILED;
 }
 
-anydsl_status_t clang_compile(const char *clang, const struct code *source,
-                              const struct command_line *options, struct text *output)
+anydsl_status_t clang_run(const char *clang, const char *language, const struct code *source,
+                          const struct command_line *options, struct text *output)
 {
     TRY(text_status(&options->words));
     struct command_line line = {0};
@@ -91,10 +92,11 @@ anydsl_status_t clang_compile(const char *clang, const struct code *source,
     line.count += options->count;
     command_line_add_words(&line, source->flags);
     command_add_inputs(source->inputs, &line);
-    command_line_add_words(&line, "-x ir");
+    command_line_add(&line, "-x%s", language);
 
     struct text log = {0};
-    anydsl_status_t status = tool_run(&line, source, "ll", output, &log);
+    // No include means a file with this extension.
+    anydsl_status_t status = tool_run(&line, source, "anydsl", output, &log);
     if (status == ANYDSL_COMPILE_FAILED)
         status = translate_failure(source, text_string(&log));
     text_free(&log);

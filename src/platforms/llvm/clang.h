@@ -1,4 +1,4 @@
-// Compiling the LLVM IR that AnyDSL emits for GPUs, with clang as a subprocess.
+// Compiling for GPUs, with clang as a subprocess.
 #pragma once
 
 #include "base/process.h"
@@ -18,9 +18,16 @@ bool clang_find_version(int version, char path[PATH_MAX]);
 /// Adds the options that link what the IR needs from a bitcode library, and inline it.
 void clang_add_library(struct command_line *options, const char *path);
 
-/// Runs `clang -x ir OPTIONS FLAGS` on `source`, and appends the file it makes to `output`.
+/// Runs `clang OPTIONS FLAGS -x LANGUAGE` on `source`, and appends the file it makes to `output`.
 /// `options` name the target and the kind of output. Errors name the source's own path. The files
 /// that the options name become its `inputs`. Gives `ANYDSL_UNSUPPORTED` for a library whose
 /// bitcode is too new for this clang.
-anydsl_status_t clang_compile(const char *clang, const struct code *source,
-                              const struct command_line *options, struct text *output);
+anydsl_status_t clang_run(const char *clang, const char *language, const struct code *source,
+                          const struct command_line *options, struct text *output);
+
+/// The same for LLVM IR.
+static inline anydsl_status_t clang_compile(const char *clang, const struct code *source,
+                                            const struct command_line *options, struct text *output)
+{
+    return clang_run(clang, "ir", source, options, output);
+}

@@ -7,16 +7,22 @@
 
 #define OUTPUT_LIMIT GIB
 
-/// Fails with `log`, in which the user's file takes the place of our copy.
+/// Appends `log`, in which the user's file takes the place of our copy.
+static void translate_log(const struct code *source, const char *copy, const char *log,
+                          struct text *result)
+{
+    for (const char *at = strstr(log, copy); at; at = strstr(log, copy)) {
+        text_append(result, log, (size_t)(at - log));
+        text_append_string(result, source->path);
+        log = at + strlen(copy);
+    }
+    text_append_string(result, log);
+}
+
 static anydsl_status_t fail_with_log(const struct code *source, const char *copy, const char *log)
 {
     struct text message = {0};
-    for (const char *at = strstr(log, copy); at; at = strstr(log, copy)) {
-        text_append(&message, log, (size_t)(at - log));
-        text_append_string(&message, source->path);
-        log = at + strlen(copy);
-    }
-    text_append_string(&message, log);
+    translate_log(source, copy, log, &message);
     error_set("%s", text_string(&message));
     text_free(&message);
     return ANYDSL_COMPILE_FAILED;
@@ -40,6 +46,8 @@ static anydsl_status_t run_in(const char *scratch, struct command_line *line,
         return status == ANYDSL_COMPILE_FAILED ? fail_with_log(source, input, error_message())
                                                : status;
     status = file_read(result, OUTPUT_LIMIT, output);
+    if (status == ANYDSL_OK && source->log)
+        translate_log(source, input, text_string(log), source->log);
     return status == ANYDSL_NOT_FOUND
                ? fail_with_log(source, input, log->size ? log->data : "the compiler made no output")
                : status;

@@ -304,6 +304,11 @@ void *sim_access(uintptr_t address, size_t size, enum sim_access_mode mode)
     return touched->block->bytes + (address - touched->block->address);
 }
 
+uint32_t sim_dynamic_shared_bytes(void)
+{
+    return (uint32_t)run->launch->dynamic_shared_bytes;
+}
+
 uint32_t sim_index(enum sim_index_kind kind, uint32_t axis)
 {
     const uint32_t *const indices[] = {

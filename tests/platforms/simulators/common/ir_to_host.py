@@ -12,6 +12,7 @@ from pathlib import Path
 
 READS, WRITES, SYNCHRONIZES = range(3)
 NAME = r'(?:[-\w.$]+|"[^"]*")'
+LOCAL = '"sim.local"'  # Marks a kernel's parameter that is an offset into shared memory.
 DECLARATIONS = """
 declare ptr @sim_access(ptr, i64, i32)
 declare i32 @sim_index(i32, i32)
@@ -25,6 +26,21 @@ declare ptr @memset(ptr, i32, i64)
 @sim_shared = external global i8
 declare ptr @sim_hidden_arguments()
 declare void @sim_set_hidden_offset(i64)
+declare i32 @sim_dynamic_shared_bytes()
+
+; Where a `local` argument points. The module's variables may take more room here than on the GPU.
+define internal ptr @sim.local(i32 %offset) {
+%packet = call ptr @sim_packet()
+%field = getelementptr i8, ptr %packet, i32 28
+%all = load i32, ptr %field
+%dynamic = call i32 @sim_dynamic_shared_bytes()
+%given = sub i32 %all, %dynamic
+%past = sub i32 %offset, %given
+%static = load i64, ptr @sim_static_shared_bytes
+%start = getelementptr i8, ptr @sim_shared, i64 %static
+%address = getelementptr i8, ptr %start, i32 %past
+ret ptr %address
+}
 """
 
 
@@ -81,11 +97,33 @@ def checked_access(line: str, name: str) -> str:
     return f"{call}\n{head}{', '.join(operands)}"
 
 
+def float_intrinsic(name: str, kind: str) -> str:
+    """The body of one that the math library uses, without `ret`. Its result is %r."""
+    suffix = {"half": "f16", "float": "f32", "double": "f64"}[kind]
+    frexp = f"%p = call {{ {kind}, i32 }} @llvm.frexp.{suffix}.i32({kind} %0)\n"
+    frexp += f"%r = extractvalue {{ {kind}, i32 }} %p, "
+    return {
+        "rcp": f"%r = fdiv {kind} 1.0, %0",
+        "rsq": f"%s = call {kind} @llvm.sqrt.{suffix}({kind} %0)\n%r = fdiv {kind} 1.0, %s",
+        "fract": f"%f = call {kind} @llvm.floor.{suffix}({kind} %0)\n%r = fsub {kind} %0, %f",
+        "frexp.mant": frexp + "0",
+        "frexp.exp": frexp + "1",
+        "class": "\n".join(
+            f"%is{bit} = call i1 @llvm.is.fpclass.{suffix}({kind} %0, i32 {1 << bit})\n"
+            f"%bit{bit} = select i1 %is{bit}, i32 {1 << bit}, i32 {f'%bit{bit - 1}' if bit else 0}"
+            for bit in range(10)
+        )
+        + "\n%asked = and i32 %bit9, %1\n%r = icmp ne i32 %asked, 0",
+    }[name]
+
+
 def intrinsic(name: str, result: str, parameters: list[str]) -> str:
     """The body of a function that stands in for a GPU intrinsic or a device library's."""
     if match := re.fullmatch(r"llvm\.amdgcn\.work(item|group)\.id\.([xyz])", name):
         kind, axis = ["item", "group"].index(match[1]), "xyz".index(match[2])
         return f"%r = call i32 @sim_index(i32 {kind}, i32 {axis})\nret i32 %r"
+    if match := re.match(r"llvm\.amdgcn\.(rcp|rsq|fract|frexp\.mant|frexp\.exp|class)\.[fi]", name):
+        return f"{float_intrinsic(match[1], parameters[0])}\nret {result} %r"
     if match := re.match(r"llvm\.mem(cpy|move|set)", name):
         size = "zext i32 %2 to i64" if parameters[2] == "i32" else "add i64 %2, 0"
         start = f"%n = {size}\n%to = call ptr @sim_access(ptr %0, i64 %n, i32 {WRITES})\n"
@@ -126,7 +164,7 @@ def entry_point(name: str, parameters: list[str]) -> str:
     """A function that reads a kernel's arguments from the argument block, and calls it."""
     by_reference = [re.search(r"byref\((.*?)\)(?: |$)", parameter) for parameter in parameters]
     types = [
-        reference[1] if reference else first_type(parameter)
+        reference[1] if reference else "i32" if LOCAL in parameter else first_type(parameter)
         for parameter, reference in zip(parameters, by_reference, strict=True)
     ]
     block = "{ " + ", ".join([*types, "[0 x i64]"]) + " }"
@@ -137,7 +175,11 @@ def entry_point(name: str, parameters: list[str]) -> str:
         lines.append(f"%at{i} = getelementptr {block}, ptr %block, i32 0, i32 {i}")
         if not reference:
             lines.append(f"%value{i} = load {kind}, ptr %at{i}, align 1")
-        arguments.append(f"ptr %at{i}" if reference else f"{kind} %value{i}")
+        if LOCAL in parameters[i]:
+            lines.append(f"%local{i} = call ptr @sim.local(i32 %value{i})")
+            arguments.append(f"ptr %local{i}")
+        else:
+            arguments.append(f"ptr %at{i}" if reference else f"{kind} %value{i}")
     lines += [f"call void @{name}({', '.join(arguments)})", "ret void"]
     symbol = name.strip('"')
     return f'define void @"sim_kernel_{symbol}"() {{\n' + "\n".join(lines) + "\n}"
@@ -199,6 +241,9 @@ def translate(text: str) -> str:
     # The simulator finds variables by name, to give each load its own.
     text = re.sub(r"= (?:internal|hidden) (.*addrspace\(1\) global )", r"= \1", text)
     text = re.sub(r"^define .*?^}", fuse, text, flags=re.MULTILINE | re.DOTALL)
+    text = re.sub(
+        r"(?m)^define .*amdgpu_kernel .*", lambda head: head[0].replace("addrspace(3)", LOCAL), text
+    )
     text = re.sub(r"(,| ) ?addrspace\(\d+\)", "", text).replace("addrspacecast", "bitcast")
     text = re.sub(r"@(llvm\.(amdgcn\.|trap|memcpy|memmove|memset))", r"@gpu.\1", text)
     kernels = re.findall(

@@ -19,6 +19,7 @@ uint32_t sim_index(enum sim_index_kind kind, uint32_t axis);
 /// The addresses of a block's shared memory: the module's variables, then the launch's bytes.
 enum { SIM_SHARED_WINDOW = 1 << 20 };
 extern char sim_shared[SIM_SHARED_WINDOW];
+uint32_t sim_dynamic_shared_bytes(void);
 
 const char *sim_arguments(void);
 /// HSA's hidden arguments follow the explicit ones, whose size only the kernel knows.

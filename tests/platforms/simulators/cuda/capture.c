@@ -47,9 +47,14 @@ CUresult capture_check_null_stream(const struct context *context)
 CUresult cuStreamIsCapturing(CUstream handle, CUstreamCaptureStatus *status)
 {
     ENTER_CONTEXT();
-    if (handle && handle != CU_STREAM_LEGACY)
-        return REFUSE(CUDA_ERROR_NOT_SUPPORTED, "unimplemented", "this for a created stream");
     *status = CU_STREAM_CAPTURE_STATUS_NONE;
+    if (handle && handle != CU_STREAM_LEGACY) {
+        struct stream *stream = NULL;
+        REQUIRE(stream_of(context, handle, &stream));
+        if (capture != NO_CAPTURE && stream == captured)
+            *status = CU_STREAM_CAPTURE_STATUS_ACTIVE;
+        return CUDA_SUCCESS;
+    }
     return blocks_null_stream(context) ? CUDA_ERROR_STREAM_CAPTURE_IMPLICIT : CUDA_SUCCESS;
 }
 

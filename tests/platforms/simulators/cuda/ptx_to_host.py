@@ -22,6 +22,7 @@ typedef unsigned long u64, b64; typedef long s64; typedef double f64;
 typedef unsigned __int128 u128; typedef __int128 s128;
 void *sim_access(u64, u64, int); u32 sim_index(int, u32); char *sim_arguments(void);
 u64 sim_time_ns(void); void sim_barrier(void), sim_trap(void); extern char sim_shared[];
+u32 sim_dynamic_shared_bytes(void);
 int dprintf(int, const char *, ...); void (*sim_print)(u64 format, u64 arguments);
 #define AS(type, bits) ((union { u64 b; type v; }){bits}).v
 #define BITS(type, value) ({ union { u64 b; type v; } c_ = {0}; c_.v = (value); c_.b; })
@@ -87,6 +88,8 @@ def raw(operand: str) -> str:
     """The bits of a register, number, special register or address."""
     if match := re.fullmatch(r"%(n?(?:tid|ctaid))\.([xyz])", operand):
         return f"sim_index({INDICES.index(match[1])}, {'xyz'.index(match[2])})"
+    if operand == "%dynamic_smem_size":
+        return "sim_dynamic_shared_bytes()"
     if operand in ("%globaltimer", "%clock64", "%clock"):
         return "sim_time_ns()"
     if re.fullmatch("0[fFdD][0-9A-Fa-f]+", operand):
