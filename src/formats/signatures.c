@@ -2,6 +2,7 @@
 //
 //     // kernel BLOCK_X BLOCK_Y BLOCK_Z IS_OPENCL_C NAME
 //     // parameter KIND SIZE TYPE LANES ELEMENT_SIZE IS_CONST NAME
+//     // alias SYMBOL NAME
 //     // anydsl signatures 1 0000000123
 #include "formats/signatures.h"
 
@@ -11,6 +12,7 @@
 
 #define KERNEL "// kernel "
 #define PARAMETER "// parameter "
+#define ALIAS "// alias "
 #define LAST_LINE "// anydsl signatures 1 "
 enum { SIZE_DIGITS = 10, LAST_LINE_BYTES = sizeof LAST_LINE + SIZE_DIGITS };
 
@@ -26,6 +28,11 @@ void signatures_add_parameter(struct text *lines, const anydsl_parameter_t *para
     text_printf(lines, PARAMETER "%d %u %d %u %u %d %s\n", (int)parameter->kind, parameter->size,
                 (int)parameter->type, parameter->lanes, parameter->element_size,
                 parameter->is_const, parameter->name ? parameter->name : "");
+}
+
+void signatures_add_alias(struct text *lines, const char *name, const char *symbol)
+{
+    text_printf(lines, ALIAS "%s %s\n", symbol, name);
 }
 
 anydsl_status_t signatures_append(const struct text *lines, struct text *binary)
@@ -69,6 +76,12 @@ static anydsl_status_t read_lines(struct signatures *all)
             TRY(name_index_add(&all->by_name, name, strlen(name), kernel));
             continue;
         }
+        const char *symbol = read_line(line, ALIAS, n, 0);
+        if (symbol && (name = strchr(symbol, ' '))) {
+            text_printf(&all->aliases, "%.*s%c%s%c", (int)(name - symbol), symbol, '\0', name + 1,
+                        '\0');
+            continue;
+        }
         name = read_line(line, PARAMETER, n, COUNT_OF(n));
         if (!name || !kernel || n[0] > ANYDSL_PARAMETER_SHARED || n[2] > ANYDSL_TYPE_RECORD)
             return fail_damaged();
@@ -81,7 +94,7 @@ static anydsl_status_t read_lines(struct signatures *all)
                                             .is_const = n[5]};
         kernel->count++;
     }
-    return ANYDSL_OK;
+    return text_status(&all->aliases);
 }
 
 anydsl_status_t signatures_read(const char *data, size_t size, struct signatures *all)
@@ -111,6 +124,7 @@ anydsl_status_t signatures_read(const char *data, size_t size, struct signatures
 void signatures_free(struct signatures *all)
 {
     name_index_free(all->by_name);
+    text_free(&all->aliases);
     free(all->parameters);
     free(all->kernels);
     free(all->lines);

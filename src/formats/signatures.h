@@ -21,6 +21,9 @@ void signatures_add_kernel(struct text *lines, const char *name, const uint32_t 
                            bool is_opencl_c);
 void signatures_add_parameter(struct text *lines, const anydsl_parameter_t *parameter);
 
+/// Notes the symbol that the compiler chose for a name, such as a template instance.
+void signatures_add_alias(struct text *lines, const char *name, const char *symbol);
+
 anydsl_status_t signatures_append(const struct text *lines, struct text *binary);
 
 // ---- Reading ------------------------------------------------------------------------------------
@@ -31,6 +34,7 @@ struct signatures {
     struct signature *kernels;
     anydsl_parameter_t *parameters;
     struct name_index *by_name;
+    struct text aliases; // A list of strings: each symbol, and then its name.
 };
 
 /// Finds none in a binary from elsewhere. `all` does not point into `data`, and needs freeing also

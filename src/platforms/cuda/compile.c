@@ -7,6 +7,7 @@
 #include "platforms/cuda/nvrtc.h"
 #include "platforms/cuda/nvvm.h"
 #include "platforms/cuda/opencl_c.h"
+#include "platforms/cuda/source.h"
 #include "platforms/cuda/toolkit.h"
 #include "platforms/llvm/tool.h"
 
@@ -73,7 +74,8 @@ anydsl_status_t cuda_compile(const struct code *source, const char *target, stru
     struct text signatures = {0};
     anydsl_status_t status = ANYDSL_OK;
     if (from_nvrtc)
-        status = nvrtc_compile(source, architecture.number, architecture.suffix, &is_cubin, &code);
+        status = cuda_source_compile(source, architecture.number, architecture.suffix, &is_cubin,
+                                     &code, &signatures);
     else if (source->format == &cuda_formats[CUDA_FORMAT_CL])
         status = cuda_opencl_c_compile(source, architecture.number, &code, &signatures);
     else

@@ -63,7 +63,7 @@ anydsl_status_t cubin_kernels(const struct code *cubin, struct text *names)
     return elf_list_functions(&image, SHT_SYMTAB, is_kernel, names);
 }
 
-void cubin_variables(const struct code *cubin, struct text *names)
+void cubin_variables(const struct code *cubin, bool with_constants, struct text *names)
 {
     const struct elf_image image = elf_open(cubin->data, cubin->size);
     const elf_section table = elf_find_symbols(&image, SHT_SYMTAB);
@@ -71,7 +71,11 @@ void cubin_variables(const struct code *cubin, struct text *names)
         const elf_symbol symbol = elf_symbol_at(&image, &table, i);
         const unsigned type = symbol.st_info & STT_MASK;
         const char *name = elf_string(&image, table.sh_link, symbol.st_name);
-        if (name && (type == SYMBOL_OBJECT || type == SYMBOL_CUDA_OBJECT) &&
+        const char *home = elf_string(&image, image.header.e_shstrndx,
+                                      elf_section_at(&image, symbol.st_shndx).sh_name);
+        if (name && home && (type == SYMBOL_OBJECT || type == SYMBOL_CUDA_OBJECT) &&
+            (text_starts_with(home, ".nv.global") ||
+             (with_constants && text_starts_with(home, ".nv.constant"))) &&
             names->size <= ELF_MAX_NAME_BYTES)
             text_append(names, name, strlen(name) + 1);
     }

@@ -9,7 +9,7 @@
 anydsl_status_t cubin_check(const struct code *cubin);
 
 anydsl_status_t cubin_kernels(const struct code *cubin, struct text *names);
-void cubin_variables(const struct code *cubin, struct text *names);
+void cubin_variables(const struct code *cubin, bool with_constants, struct text *names);
 
 /// Adds the header of the section that describes each kernel to the index.
 anydsl_status_t cubin_index(const struct code *cubin, struct name_index **index);

@@ -1,6 +1,6 @@
 #include "platforms/cuda/image.h"
 
-#include "formats/elf.h"
+#include "formats/signatures.h"
 #include "platforms/cuda/cubin.h"
 #include "platforms/cuda/ptx.h"
 
@@ -23,10 +23,25 @@ static bool is_ptx(const struct code *image)
     return image->format == &cuda_formats[CUDA_FORMAT_PTX];
 }
 
+static anydsl_status_t add_aliases(const struct code *image, struct source_names *names)
+{
+    struct signatures signatures = {0};
+    anydsl_status_t status = signatures_read(image->data, image->size, &signatures);
+    const char *symbol = NULL;
+    FOR_EACH_STRING (string, &signatures.aliases) {
+        if (symbol && status == ANYDSL_OK)
+            status = source_names_add_alias(names, string, symbol);
+        symbol = symbol ? NULL : string;
+    }
+    signatures_free(&signatures);
+    return status;
+}
+
 anydsl_status_t cuda_image_kernels(const struct code *image, struct source_names *names)
 {
     if (!is_ptx(image))
         TRY(cubin_check(image));
+    TRY(add_aliases(image, names));
     struct text symbols = {0};
     if (is_ptx(image))
         ptx_kernels(image->data, &symbols);
@@ -37,13 +52,14 @@ anydsl_status_t cuda_image_kernels(const struct code *image, struct source_names
     return status;
 }
 
-anydsl_status_t cuda_image_variables(const struct code *image, struct source_names *names)
+anydsl_status_t cuda_image_variables(const struct code *image, bool with_constants,
+                                     struct source_names *names)
 {
     struct text symbols = {0};
     if (is_ptx(image))
-        ptx_variables(image->data, &symbols);
+        ptx_variables(image->data, with_constants, &symbols);
     else
-        cubin_variables(image, &symbols);
+        cubin_variables(image, with_constants, &symbols);
     const anydsl_status_t status =
         symbols.failed ? fail_memory() : source_names_add(names, &symbols);
     text_free(&symbols);
@@ -63,8 +79,12 @@ anydsl_status_t cuda_list_kernels(const struct code *image, struct text *names)
 bool cuda_has_variables(void *module, const struct code *image)
 {
     (void)module;
-    return is_ptx(image) ? ptx_has_variables(image->data)
-                         : elf_may_have_variables(image->data, image->size);
+    struct source_names variables = {0};
+    bool found = cuda_image_variables(image, false, &variables) != ANYDSL_OK;
+    for (const struct source_name *entry = variables.first; entry; entry = entry->next)
+        found |= !source_name_is_foreign(entry);
+    source_names_free(&variables);
+    return found;
 }
 
 anydsl_status_t cuda_image_index(const struct code *image, struct name_index **index)

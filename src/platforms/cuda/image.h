@@ -16,7 +16,8 @@ extern const struct format cuda_formats[];
 
 /// These fill zeroed `names`, which need freeing also after a failure.
 anydsl_status_t cuda_image_kernels(const struct code *image, struct source_names *names);
-anydsl_status_t cuda_image_variables(const struct code *image, struct source_names *names);
+anydsl_status_t cuda_image_variables(const struct code *image, bool with_constants,
+                                     struct source_names *names);
 
 /// Appends each kernel's name in the source, with its NUL.
 anydsl_status_t cuda_list_kernels(const struct code *image, struct text *names);

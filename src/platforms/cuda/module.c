@@ -77,13 +77,13 @@ anydsl_status_t cuda_load(void *device, const struct code *code, void **out)
     module->image = (struct code){
         .format = code->format, .path = code->path, .data = module->data, .size = code->size};
     memcpy(module->data, code->data, code->size + 1);
-    if (code->format->kind != FORMAT_BINARY)
-        keep_to_ascii(module->data);
     anydsl_status_t status = cuda_image_index(&module->image, &module->index);
     if (status == ANYDSL_OK)
         status = cuda_image_kernels(&module->image, &module->names);
     if (status == ANYDSL_OK)
         status = signatures_read(code->data, code->size, &module->signatures);
+    if (code->format->kind != FORMAT_BINARY)
+        keep_to_ascii(module->data);
     module->image.path = ""; // It belongs to the caller.
     if (status == ANYDSL_OK)
         status = load_image(module);
@@ -115,7 +115,7 @@ anydsl_status_t cuda_find_variable(void *handle, const char *name, void **pointe
     struct source_names variables = {0};
     const char *symbol = NULL;
     CUdeviceptr address = 0;
-    anydsl_status_t status = cuda_image_variables(&module->image, &variables);
+    anydsl_status_t status = cuda_image_variables(&module->image, true, &variables);
     if (status == ANYDSL_OK)
         status = source_names_find(&variables, name, &symbol);
     if (status == ANYDSL_OK)

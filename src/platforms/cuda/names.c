@@ -1,6 +1,7 @@
 #include "platforms/cuda/names.h"
 
 #include "base/library.h"
+#include "base/numbers.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -8,6 +9,17 @@
 enum { DEMANGLER_LACKS_MEMORY = -1 };
 
 typedef char *demangler(const char *symbol, char *buffer, size_t *size, int *status);
+
+bool source_name_is_foreign(const struct source_name *entry)
+{
+    static const char *const starts[] = {
+        "$str",     "__unnamed_",  "__cudart_", NAMING_VARIABLE, "cub::",
+        "thrust::", "cuda::std::", "cuda::__",  "cuda::ptx::",   "cooperative_groups::"};
+    for (size_t i = 0; i < COUNT_OF(starts); i++)
+        if (text_starts_with(entry->name, starts[i]))
+            return true;
+    return false;
+}
 
 static anydsl_status_t add(struct source_names *names, const char *symbol, const char *name,
                            int name_length, const char *parameters)
@@ -151,19 +163,19 @@ anydsl_status_t source_names_find(const struct source_names *names, const char *
 anydsl_status_t source_names_list(const struct source_names *names, struct text *list)
 {
     for (const struct source_name *entry = names->first; entry; entry = entry->next) {
-        bool is_listed = false;
+        bool is_left_out = source_name_is_foreign(entry);
         bool is_overloaded = false;
         if (strcmp(entry->name, entry->symbol) != 0) {
             bool is_earlier = true;
             for (const struct source_name *other = names->first; other; other = other->next) {
                 is_earlier &= other != entry;
                 if (strcmp(other->symbol, entry->symbol) == 0)
-                    is_listed |= is_earlier;
+                    is_left_out |= is_earlier;
                 else
                     is_overloaded |= strcmp(other->name, entry->name) == 0;
             }
         }
-        if (!is_listed)
+        if (!is_left_out)
             text_printf(list, "%s%s%c", entry->name, is_overloaded ? entry->parameters : "", '\0');
     }
     return text_status(list);

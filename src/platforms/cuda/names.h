@@ -3,6 +3,9 @@
 
 #include "base/text.h"
 
+/// Starts the names of variables that the runtime adds to a source.
+#define NAMING_VARIABLE "anydsl_name_"
+
 /// A plain record.
 struct source_name {
     struct source_name *next;
@@ -16,6 +19,9 @@ struct source_names {
     struct source_name *first, *last;
 };
 
+/// Whether it comes from the compiler or from NVIDIA's headers, and is nothing that users look for.
+bool source_name_is_foreign(const struct source_name *entry);
+
 /// Adds a list of symbols. Without libstdc++, whose demangler this uses, they keep their own names.
 anydsl_status_t source_names_add(struct source_names *names, const struct text *symbols);
 
@@ -28,7 +34,7 @@ anydsl_status_t source_names_add_alias(struct source_names *names, const char *n
 anydsl_status_t source_names_find(const struct source_names *names, const char *name,
                                   const char **symbol);
 
-/// Appends, each with its NUL, one name for each symbol that finds it.
+/// Appends, each with its NUL, one name for each symbol that is not foreign.
 anydsl_status_t source_names_list(const struct source_names *names, struct text *list);
 
 void source_names_free(struct source_names *names);

@@ -8,6 +8,7 @@
 #include "os/fork.h"
 #include "platforms/cuda/driver.h"
 #include "platforms/cuda/headers.h"
+#include "platforms/cuda/standard_headers.h"
 #include "platforms/cuda/toolkit.h"
 
 #include <nvrtc.h>
@@ -22,6 +23,8 @@ enum { MAX_ARCHITECTURES = 256, FIRST_VERSION_WITH_CACHE = 1209 };
     X(GetSupportedArchs)                                                                           \
     X(CreateProgram)                                                                               \
     X(DestroyProgram)                                                                              \
+    X(AddNameExpression)                                                                           \
+    X(GetLoweredName)                                                                              \
     X(CompileProgram)                                                                              \
     X(GetProgramLogSize)                                                                           \
     X(GetProgramLog)                                                                               \
@@ -76,8 +79,11 @@ static void add_toolkit_folders(const char *library, const char *option, struct 
     command_line_add(line, "%s%.*s/../include", option, length, slash ? library : ".");
     command_line_add(line, "%s%.*s/../include/cccl", option, length, slash ? library : ".");
     char header[PATH_MAX];
-    if (cuda_find_file("include", "cuda_fp16.h", header))
-        command_line_add(line, "%s%.*s", option, (int)(strrchr(header, '/') - header), header);
+    if (cuda_find_file("include", "cuda_fp16.h", header)) {
+        *strrchr(header, '/') = '\0';
+        command_line_add(line, "%s%s", option, header);
+        command_line_add(line, "%s%s/cccl", option, header);
+    }
 }
 
 void nvrtc_identify(int architecture, struct text *identity)
@@ -92,7 +98,8 @@ void nvrtc_identify(int architecture, struct text *identity)
     FOR_EACH_STRING (word, &folders.words)
         text_printf(identity, " \"%s\"\n", word);
     command_line_free(&folders);
-    environment_describe((const char *[]){"NVRTC_", "__NVRTC", "NVVM_", "LIBNVVM_", NULL},
+    environment_describe((const char *[]){"NVRTC_", "__NVRTC", "NVVM_", "LIBNVVM_", "NVCC_",
+                                          "ANYDSL_NVCC", "CPLUS_INCLUDE_PATH", NULL},
                          identity);
 }
 
@@ -124,9 +131,10 @@ static anydsl_status_t load(const char *path, struct nvrtc *nvrtc)
     return ANYDSL_OK;
 }
 
-static anydsl_status_t add_target(const struct nvrtc *nvrtc, int architecture, const char *suffix,
-                                  bool *cubin, struct command_line *options)
+static anydsl_status_t add_target(const struct nvrtc *nvrtc, struct cuda_job *job,
+                                  struct command_line *options)
 {
+    const int architecture = job->architecture;
     int count = 0;
     int known[MAX_ARCHITECTURES];
     TRY(check(nvrtc, nvrtc->GetNumSupportedArchs(&count)));
@@ -140,10 +148,13 @@ static anydsl_status_t add_target(const struct nvrtc *nvrtc, int architecture, c
         return fail(ANYDSL_UNSUPPORTED, "NVRTC %d.%d cannot compile for sm_%d", nvrtc->major,
                     nvrtc->minor, architecture);
 
-    bool exact = nearest == architecture;
-    *cubin = *cubin && exact;
-    command_line_add(options, "--gpu-architecture=%s_%d%s", *cubin ? "sm" : "compute", nearest,
-                     exact ? suffix : "");
+    if (nearest != architecture) {
+        job->architecture = nearest;
+        job->suffix = "";
+        job->cubin = false;
+    }
+    command_line_add(options, "--gpu-architecture=%s_%d%s", job->cubin ? "sm" : "compute", nearest,
+                     job->suffix);
     return ANYDSL_OK;
 }
 
@@ -163,27 +174,53 @@ static anydsl_status_t fetch(const struct nvrtc *nvrtc, nvrtcProgram program,
     return status == ANYDSL_OK ? text_status(output) : status;
 }
 
-static anydsl_status_t build(const struct nvrtc *nvrtc, nvrtcProgram program,
+static anydsl_status_t build(const struct nvrtc *nvrtc, nvrtcProgram program, struct cuda_job *job,
                              const struct command_line *options)
 {
+    FOR_EACH_STRING (kernel, job->kernels)
+        TRY(check(nvrtc, nvrtc->AddNameExpression(program, kernel)));
     char **words = NULL;
     TRY(command_line_array(options, &words));
-    nvrtcResult result =
+    const nvrtcResult result =
         nvrtc->CompileProgram(program, (int)options->count, (const char *const *)words);
     free(words);
+    const anydsl_status_t logged =
+        fetch(nvrtc, program, nvrtc->GetProgramLogSize, nvrtc->GetProgramLog, true, &job->log);
     if (result == NVRTC_SUCCESS)
-        return ANYDSL_OK;
-    struct text log = {0};
-    fetch(nvrtc, program, nvrtc->GetProgramLogSize, nvrtc->GetProgramLog, true, &log);
-    anydsl_status_t status = check(nvrtc, result);
-    error_set("%s:\n%s", error_message(), text_string(&log));
-    text_free(&log);
-    return status;
+        return logged;
+    // Where there is PTX, it was ptxas that failed, as it would for nvcc.
+    size_t ptx_bytes = 0;
+    job->not_understood =
+        result == NVRTC_ERROR_INVALID_OPTION ||
+        (result == NVRTC_ERROR_COMPILATION &&
+         nvrtc->GetPTXSize(program, &ptx_bytes) == NVRTC_SUCCESS && ptx_bytes <= 1);
+    const anydsl_status_t status = check(nvrtc, result);
+    return fail(status, "%s:\n%s", error_message(), text_string(&job->log));
 }
 
-static anydsl_status_t compile(const struct nvrtc *nvrtc, const struct code *source,
-                               const struct command_line *options, bool cubin, struct text *output)
+static anydsl_status_t fetch_results(const struct nvrtc *nvrtc, nvrtcProgram program,
+                                     struct cuda_job *job)
 {
+    FOR_EACH_STRING (kernel, job->kernels) {
+        const char *symbol = NULL;
+        TRY(check(nvrtc, nvrtc->GetLoweredName(program, kernel, &symbol)));
+        text_append(&job->symbols, symbol, strlen(symbol) + 1);
+    }
+    TRY(text_status(&job->symbols));
+    if (job->only_names)
+        return ANYDSL_OK;
+    TRY(job->cubin ? fetch(nvrtc, program, nvrtc->GetCUBINSize, nvrtc->GetCUBIN, false, &job->code)
+                   : fetch(nvrtc, program, nvrtc->GetPTXSize, nvrtc->GetPTX, true, &job->code));
+    if (job->code.size == 0)
+        return fail(ANYDSL_COMPILE_FAILED, "NVRTC made no code of '%s' with the flags '%s'",
+                    job->source->path, job->source->flags);
+    return ANYDSL_OK;
+}
+
+static anydsl_status_t compile(const struct nvrtc *nvrtc, struct cuda_job *job,
+                               const struct command_line *options)
+{
+    const struct code *source = job->source;
     nvrtcProgram program = NULL;
     struct own_headers headers;
     own_headers_read(source, &headers);
@@ -192,38 +229,71 @@ static anydsl_status_t compile(const struct nvrtc *nvrtc, const struct code *sou
                                               (const char *const *)headers.names);
     own_headers_free(&headers);
     TRY(check(nvrtc, result));
-    anydsl_status_t status = build(nvrtc, program, options);
+    anydsl_status_t status = build(nvrtc, program, job, options);
     if (status == ANYDSL_OK)
-        status = cubin ? fetch(nvrtc, program, nvrtc->GetCUBINSize, nvrtc->GetCUBIN, false, output)
-                       : fetch(nvrtc, program, nvrtc->GetPTXSize, nvrtc->GetPTX, true, output);
+        status = fetch_results(nvrtc, program, job);
     nvrtc->DestroyProgram(&program);
-    if (status == ANYDSL_OK && output->size == 0)
-        return fail(ANYDSL_COMPILE_FAILED, "NVRTC made no code of '%s' with the flags '%s'",
-                    source->path, source->flags);
     return status;
 }
 
-anydsl_status_t nvrtc_compile(const struct code *source, int architecture, const char *suffix,
-                              bool *cubin, struct text *output)
+/// `standard_headers` is their folder. It and `more_options` may be NULL.
+static anydsl_status_t run(struct cuda_job *job, const char *standard_headers,
+                           const char *more_options)
 {
     char path[PATH_MAX];
-    TRY(find_library(architecture, path));
+    TRY(find_library(job->architecture, path));
     struct nvrtc nvrtc = {0};
     TRY(load(path, &nvrtc));
     struct command_line options = {0};
     const uint32_t blocked = fork_block();
-    anydsl_status_t status = add_target(&nvrtc, architecture, suffix, cubin, &options);
+    anydsl_status_t status = add_target(&nvrtc, job, &options);
     if (status == ANYDSL_OK) {
         // For a cache of its own, NVRTC would start the driver, which rules out a later fork.
-        if (nvrtc.major * 100 + nvrtc.minor >= FIRST_VERSION_WITH_CACHE)
+        const bool is_recent = nvrtc.major * 100 + nvrtc.minor >= FIRST_VERSION_WITH_CACHE;
+        if (is_recent)
             command_line_add(&options, "--no-cache");
-        command_line_add_words(&options, source->flags);
+        if (is_recent && job->only_names)
+            command_line_add(&options, "--fdevice-syntax-only");
+        if (standard_headers)
+            command_line_add(&options, "--pre-include=" IMPLICIT_HEADER);
+        command_line_add_words(&options, more_options);
+        FOR_EACH_STRING (word, &job->flags->words)
+            command_line_add(&options, "%s", word);
         add_toolkit_folders(path, "--include-path=", &options);
+        if (standard_headers)
+            command_line_add(&options, "--include-path=%s", standard_headers);
         // Last, so that a neighbour does not shadow those. A quoted include finds it first anyway.
-        command_line_add(&options, "--include-path=%s", source->directory);
-        status = compile(&nvrtc, source, &options, *cubin, output);
+        command_line_add(&options, "--include-path=%s", job->source->directory);
+        status = compile(&nvrtc, job, &options);
     }
     fork_unblock(blocked);
     command_line_free(&options);
     return status;
+}
+
+/// They are files, since headers from memory would hide the user's own of the same names.
+static anydsl_status_t run_with_standard_headers(struct cuda_job *job, const char *more_options)
+{
+    char *folder = NULL;
+    TRY(scratch_create(&folder));
+    anydsl_status_t status = standard_headers_write(folder);
+    if (status == ANYDSL_OK)
+        status = run(job, folder, more_options);
+    scratch_remove(folder);
+    return status;
+}
+
+anydsl_status_t nvrtc_compile(struct cuda_job *job)
+{
+    return run(job, NULL, NULL);
+}
+
+anydsl_status_t nvrtc_compile_standard(struct cuda_job *job)
+{
+    return run_with_standard_headers(job, NULL);
+}
+
+anydsl_status_t nvrtc_compile_all_for_device(struct cuda_job *job)
+{
+    return run_with_standard_headers(job, "--device-as-default-execution-space");
 }

@@ -1,10 +1,15 @@
-// CUDA C++ through NVRTC. An architecture is the number in a target: 90 for sm_90a.
+// CUDA C++ through NVRTC.
 #pragma once
 
-#include "platforms/platform.h"
+#include "platforms/cuda/job.h"
 
-/// Appends a cubin if `*cubin` is set, but PTX instead, clearing it, for a GPU newer than NVRTC.
-/// `suffix` is the rest of the target.
-anydsl_status_t nvrtc_compile(const struct code *source, int architecture, const char *suffix,
-                              bool *cubin, struct text *output);
+/// Takes what NVRTC takes by itself.
+anydsl_status_t nvrtc_compile(struct cuda_job *job);
+
+/// Also takes the usual standard headers, and the names that nvcc gives without any.
+anydsl_status_t nvrtc_compile_standard(struct cuda_job *job);
+
+/// Also takes host functions and variables, as if they were the device's.
+anydsl_status_t nvrtc_compile_all_for_device(struct cuda_job *job);
+
 void nvrtc_identify(int architecture, struct text *identity);

@@ -68,12 +68,14 @@ void ptx_kernels(const char *ptx, struct text *names)
     }
 }
 
-void ptx_variables(const char *ptx, struct text *names)
+void ptx_variables(const char *ptx, bool with_constants, struct text *names)
 {
-    int depth = 0;
-    for (struct token token = {ptx, 0}; advance(&token);) {
-        depth += (is(&token, "{") || is(&token, "(")) - (is(&token, "}") || is(&token, ")"));
-        if (depth != 0 || !(is(&token, ".global") || is(&token, ".const")))
+    for (struct token token = {ptx, 0}, last = token; advance(&token); last = token) {
+        // Elsewhere these words are joined to an instruction, or describe a pointer parameter.
+        const bool is_joined = token.text == last.text + last.length && last.length > 0 &&
+                               !strchr(";{}", last.text[0]) && !is(&last, ".visible");
+        if (is_joined || is(&last, ".ptr") ||
+            !(is(&token, ".global") || (with_constants && is(&token, ".const"))))
             continue;
         // Before the name come only directives, their numbers, and their lists of directives.
         while (advance(&token) && strchr(".(,)0123456789", token.text[0]))
@@ -103,19 +105,36 @@ static uint32_t type_size(const struct token *token)
     return *rest == 'x' ? 2 * size : size;
 }
 
+/// Compilers use the other types for more than one of C's, or for pointers.
+static anydsl_type_t number_type(const struct token *token)
+{
+    if (is(token, ".u32") || is(token, ".s32"))
+        return ANYDSL_TYPE_INT32;
+    if (is(token, ".f32"))
+        return ANYDSL_TYPE_FLOAT32;
+    return is(token, ".f64") ? ANYDSL_TYPE_FLOAT64 : ANYDSL_TYPE_UNKNOWN;
+}
+
 /// Reads `.param [.align N] TYPE [.ptr ...] NAME[COUNT]`, up to the token after it.
 static bool read_parameter(struct token *token, struct text *parameters)
 {
     anydsl_parameter_t parameter = {.kind = ANYDSL_PARAMETER_ANY, .size = 0};
+    anydsl_type_t type = ANYDSL_TYPE_UNKNOWN;
     uint32_t count = 1;
     while (advance(token) && !is(token, ",") && !is(token, ")")) {
         if (is(token, "[") && advance(token))
             count *= (uint32_t)strtoul(token->text, NULL, 0);
         else if (is(token, ".v2") || is(token, ".v4"))
             count *= (uint32_t)(token->text[2] - '0');
-        else if (parameter.size == 0)
-            parameter.size = type_size(token);
+        else if (parameter.size == 0 && (parameter.size = type_size(token)) != 0)
+            type = number_type(token);
     }
+    if (count == 1 && type != ANYDSL_TYPE_UNKNOWN)
+        parameter = (anydsl_parameter_t){.kind = ANYDSL_PARAMETER_VALUE,
+                                         .size = parameter.size,
+                                         .type = type,
+                                         .lanes = 1,
+                                         .element_size = parameter.size};
     parameter.size *= count;
     text_append(parameters, &parameter, sizeof parameter);
     return token->length > 0;
@@ -132,16 +151,4 @@ bool ptx_parameters(const char *declaration, struct text *parameters)
             return false;
     }
     return is(&token, ")");
-}
-
-bool ptx_has_variables(const char *ptx)
-{
-    static const char pointer[] = ".ptr ";
-    const size_t length = strlen(pointer);
-    // Elsewhere the word is joined to an instruction, or describes a pointer parameter.
-    for (const char *at = ptx; (at = strstr(at, ".global")); at++)
-        if ((at == ptx || strchr(" \t\r\n;{}/", at[-1])) &&
-            ((size_t)(at - ptx) < length || strncmp(at - length, pointer, length) != 0))
-            return true;
-    return false;
 }

@@ -361,7 +361,10 @@ START_TEST(damaged_cubins_are_refused_or_read_within_bounds)
     enum { STRIDE = 7, MUTANTS = 3000 };
     assert_compiles(compile("../../conformance/kernels/kernels.cu", "sm_80", CUBIN));
     size_t accepted = 0;
-    for (size_t size = 0; size < result.size; size += STRIDE) {
+    // Its signatures follow the cubin, which is whole without them.
+    const char *end = memmem(result.data, result.size, "\n// kernel ", strlen("\n// kernel "));
+    ck_assert_ptr_nonnull(end);
+    for (size_t size = 0; size < (size_t)(end - result.data); size += STRIDE) {
         struct code piece = exact_copy(&result, size);
         accepted += cubin_check(&piece) != ANYDSL_INVALID_ARTIFACT;
         free((char *)piece.data);
@@ -375,6 +378,7 @@ START_TEST(damaged_cubins_are_refused_or_read_within_bounds)
         for (int j = 0; j < STRIDE; j++)
             ((char *)mutant.data)[(size_t)rand_r(&seed) % mutant.size] = (char)rand_r(&seed);
         if (cubin_check(&mutant) == ANYDSL_OK) {
+            cuda_has_variables(NULL, &mutant);
             accepted++;
             free(signatures(&mutant));
         }

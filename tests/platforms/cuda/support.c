@@ -51,3 +51,30 @@ anydsl_status_t try_launch(int32_t dev, const char *file, const char *name, uint
         call_add_u32(&call, number);
     return anydsl_enqueue_launch(dev, &call.launch);
 }
+
+anydsl_status_t try_load(const char *text, const char *flags, anydsl_module_t *module)
+{
+    const anydsl_source_t source = {"k.cu", text, strlen(text), flags, NULL};
+    return anydsl_load_module(GPU, &source, module);
+}
+
+anydsl_module_t load_text(const char *text, const char *flags)
+{
+    anydsl_module_t module = 0;
+    assert_ok(try_load(text, flags, &module));
+    return module;
+}
+
+uint32_t stored_by(anydsl_module_t module, const char *name)
+{
+    static const uint32_t one[] = {1, 1, 1};
+    anydsl_function_t function = 0;
+    assert_ok(anydsl_get_function(module, name, &function));
+    void *buffer = new_buffer(GPU);
+    const anydsl_args_t args = {.data = (void *[]){&buffer}, .count = 1};
+    assert_ok(anydsl_enqueue_function(GPU, function, one, one, 0, &args));
+    uint32_t value = 0;
+    anydsl_copy(GPU, buffer, 0, ANYDSL_HOST, &value, 0, sizeof value);
+    anydsl_release(GPU, buffer);
+    return value;
+}

@@ -39,9 +39,18 @@ static inline void launch_add(int32_t dev, const void *data, uint32_t addend)
     assert_ok(try_launch(dev, PLAIN_PTX, "add", 2, data, addend));
 }
 
+/// Loads CUDA C++ as the file k.cu.
+anydsl_status_t try_load(const char *text, const char *flags, anydsl_module_t *module);
+anydsl_module_t load_text(const char *text, const char *flags);
+
+/// What a kernel stores through its one pointer.
+uint32_t stored_by(anydsl_module_t module, const char *name);
+
 void add_arithmetic_tests(TCase *topic);
 void add_device_tests(TCase *topic);
 void add_interop_tests(TCase *topic);
 void add_kernel_tests(TCase *topic);
+void add_name_tests(TCase *topic);
 void add_null_stream_tests(TCase *topic);
 void add_printing_tests(TCase *topic);
+void add_source_tests(TCase *topic);

@@ -4,12 +4,6 @@ struct Large {
     unsigned items[2000];
 };
 
-// Its name is mangled.
-__global__ void forgot_extern(unsigned *data)
-{
-    *data = 1;
-}
-
 extern "C" {
 
 __global__ void halve(unsigned *data)

@@ -41,6 +41,9 @@ FORWARD(nvrtcCreateProgram,
 FORWARD(nvrtcDestroyProgram, (nvrtcProgram *program), program)
 FORWARD(nvrtcCompileProgram, (nvrtcProgram program, int count, const char *const *options),
         program, count, options)
+FORWARD(nvrtcAddNameExpression, (nvrtcProgram program, const char *const name), program, name)
+FORWARD(nvrtcGetLoweredName, (nvrtcProgram program, const char *const name, const char **symbol),
+        program, name, symbol)
 FORWARD(nvrtcGetProgramLogSize, (nvrtcProgram program, size_t *size), program, size)
 FORWARD(nvrtcGetProgramLog, (nvrtcProgram program, char *log), program, log)
 FORWARD(nvrtcGetPTXSize, (nvrtcProgram program, size_t *size), program, size)

@@ -300,6 +300,8 @@ class Module:
             cells = ", ".join(f"u64 {identifier(parameter.name)}" for parameter in parameters)
             failing = "{ sim_trap(); }" if ".extern" in head else ";"
             return f"static void {identifier(name)}({cells}) {self.body(body) if body else failing}"
+        if body is None:  # Declared so that a variable can hold its address, which nothing calls.
+            return f"enum {{ {identifier(name)} }};"
         end, places, cells = 0, [], ""
         for parameter in parameters:
             offset = align(end, parameter.alignment)
