@@ -3,6 +3,7 @@
 #include "base/numbers.h"
 #include "formats/signatures.h"
 #include "platforms/cuda/image.h"
+#include "platforms/cuda/nvrtc.h"
 #include "platforms/cuda/parameter_names.h"
 
 /// The number for a parameter. An `anydsl_type_t` is in its lowest bits.
@@ -173,41 +174,78 @@ static anydsl_status_t read_answers(const struct code *source, const struct code
     return status;
 }
 
+/// Compiles `context` and the questions with the flags of `job`, which then has the answers.
+static anydsl_status_t ask(cuda_compiler *compiler, const char *context,
+                           const struct source_names *kernels, struct cuda_job *job)
+{
+    struct text text = {0};
+    struct text expressions = {0};
+    text_append_string(&text, context);
+    write_templates(&text);
+    for (const struct source_name *kernel = kernels->first; kernel; kernel = kernel->next)
+        if (is_asked_for(kernel))
+            write_question(kernel, &text, &expressions);
+    const struct code *original = job->source;
+    struct code source = *original;
+    source.data = text.data;
+    source.size = text.size;
+    cuda_job_clear(job);
+    job->source = &source;
+    job->kernels = &expressions;
+    const anydsl_status_t status =
+        text.failed || expressions.failed ? fail_memory() : compiler(job);
+    job->source = original;
+    job->kernels = NULL;
+    text_free(&expressions);
+    text_free(&text);
+    return status;
+}
+
+static anydsl_status_t find_answers(cuda_compiler *compiler, const struct source_names *kernels,
+                                    struct cuda_job *job)
+{
+    static const char halves[] =
+        "struct __half { short x; }; struct __half2 { int x; };\n"
+        "struct __nv_bfloat16 { short x; }; struct __nv_bfloat162 { int x; };";
+    bool any = false;
+    bool all_are_mangled = true;
+    for (const struct source_name *kernel = kernels->first; kernel; kernel = kernel->next) {
+        any |= is_asked_for(kernel);
+        all_are_mangled &= !is_asked_for(kernel) || *kernel->parameters;
+    }
+    if (!any)
+        return ANYDSL_OK;
+    // Symbols that name only CUDA's own types need no source, whose headers may take seconds.
+    if (all_are_mangled) {
+        const struct command_line *flags = job->flags;
+        const struct command_line none = {0};
+        job->flags = &none;
+        const anydsl_status_t status = ask(nvrtc_compile, halves, kernels, job);
+        job->flags = flags;
+        if (!job->not_understood)
+            return status;
+    }
+    return ask(compiler, job->source->data, kernels, job);
+}
+
 anydsl_status_t declarations_find(cuda_compiler *compiler, const struct cuda_job *done,
                                   const struct code *image, struct text *lines)
 {
     struct source_names kernels = {0};
-    struct text text = {0};
-    struct text expressions = {0};
-    anydsl_status_t status = cuda_image_kernels(image, &kernels);
-    text_append(&text, done->source->data, done->source->size);
-    write_templates(&text);
-    for (const struct source_name *kernel = kernels.first; kernel; kernel = kernel->next)
-        if (is_asked_for(kernel))
-            write_question(kernel, &text, &expressions);
-
-    struct code source = *done->source;
-    source.data = text.data;
-    source.size = text.size;
-    struct cuda_job job = {.source = &source,
+    struct cuda_job job = {.source = done->source,
                            .flags = done->flags,
-                           .kernels = &expressions,
                            .only_names = true,
                            .architecture = done->architecture,
                            .suffix = done->suffix,
                            .cubin = done->cubin};
-    if (text.failed || expressions.failed)
-        status = fail_memory();
-    if (status == ANYDSL_OK && expressions.size > 0) {
-        status = compiler(&job);
-        if (status == ANYDSL_OK)
-            status = read_answers(done->source, image, &kernels, job.symbols.data, lines);
-        else if (job.not_understood)
-            status = ANYDSL_OK; // The types stay unknown.
-    }
+    anydsl_status_t status = cuda_image_kernels(image, &kernels);
+    if (status == ANYDSL_OK)
+        status = find_answers(compiler, &kernels, &job);
+    if (status == ANYDSL_OK && job.symbols.data)
+        status = read_answers(done->source, image, &kernels, job.symbols.data, lines);
+    else if (job.not_understood)
+        status = ANYDSL_OK; // The types stay unknown.
     cuda_job_clear(&job);
-    text_free(&expressions);
-    text_free(&text);
     source_names_free(&kernels);
     return status;
 }

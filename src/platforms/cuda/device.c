@@ -138,3 +138,10 @@ anydsl_status_t cuda_share(void *handle, void *other, const struct memory *memor
     device->accesses_peer[owner->index] = true;
     return ANYDSL_OK;
 }
+
+anydsl_status_t cuda_flush_printed(const struct cuda_device *device, anydsl_status_t status)
+{
+    if (device->prints)
+        fflush(stdout);
+    return status;
+}

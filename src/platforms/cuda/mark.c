@@ -40,7 +40,7 @@ void cuda_mark_drop(void *handle, void *mark)
         cuda_leave(CU(EventDestroy, mark));
 }
 
-static anydsl_status_t query(CUevent event, bool *done)
+static anydsl_status_t query(const struct cuda_device *device, CUevent event, bool *done)
 {
     const CUresult result = cu.EventQuery(event);
     *done = result == CUDA_SUCCESS;
@@ -48,13 +48,14 @@ static anydsl_status_t query(CUevent event, bool *done)
         return ANYDSL_OK;
     TRY(cuda_check(result, "cuEventQuery"));
     // Returns at once. Unlike a query, it flushes kernels' printf.
-    return CU(EventSynchronize, event);
+    return cuda_prints(device) ? cuda_flush_printed(device, CU(EventSynchronize, event))
+                               : ANYDSL_OK;
 }
 
 anydsl_status_t cuda_mark_poll(void *device, void *mark, bool *done)
 {
     TRY(cuda_enter(device));
-    return cuda_leave(CAPTURE_SAFE(query(mark, done)));
+    return cuda_leave(CAPTURE_SAFE(query(device, mark, done)));
 }
 
 static anydsl_status_t measure(CUevent start, CUevent end, float *ms)

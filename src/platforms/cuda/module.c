@@ -84,6 +84,8 @@ anydsl_status_t cuda_load(void *device, const struct code *code, void **out)
         status = signatures_read(code->data, code->size, &module->signatures);
     if (code->format->kind != FORMAT_BINARY)
         keep_to_ascii(module->data);
+    if (memmem(code->data, code->size, "vprintf", strlen("vprintf")))
+        cuda_expect_printing(device);
     module->image.path = ""; // It belongs to the caller.
     if (status == ANYDSL_OK)
         status = load_image(module);

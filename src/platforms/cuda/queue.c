@@ -127,5 +127,5 @@ anydsl_status_t cuda_queue_finish(void *handle)
 {
     const struct cuda_queue *queue = handle;
     TRY(cuda_enter(queue->device));
-    return cuda_leave(CAPTURE_SAFE(finish(queue)));
+    return cuda_flush_printed(queue->device, cuda_leave(CAPTURE_SAFE(finish(queue))));
 }

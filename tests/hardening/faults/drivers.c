@@ -56,6 +56,7 @@ static const struct rule {
     {"cuEventCreate", REFUSES, 1, DRIVER_EVENTS, 0},
     {"cuEventDestroy*", ACTS_ANYWAY, -1, DRIVER_EVENTS, 0},
     {"cuModuleLoad*", REFUSES, 1, DRIVER_CODE, 0},
+    {"cuModuleUnload", ACTS_ANYWAY, -1, DRIVER_CODE, 0},
     {"cuGraphCreate", REFUSES, 1, DRIVER_CODE, 0},
     {"cuGraphInstantiate*", REFUSES, 1, DRIVER_CODE, 0},
     {"cuGraph*Destroy", ACTS_ANYWAY, -1, DRIVER_CODE, 0},

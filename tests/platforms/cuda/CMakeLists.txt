@@ -61,8 +61,10 @@ function(add_driver_test name)
 endfunction()
 add_driver_test(driver_facts driver_facts.c)
 add_driver_test(simulator_rules simulator_rules.c)
-add_driver_test(platform platform.c arithmetic.c devices.c interop.c kernels.c names.c
-    null_stream.c printing.c source.c ${cubins})
+add_driver_test(platform platform.c arithmetic.c devices.c interop.c kernels.c null_stream.c
+    printing.c ${cubins})
+add_driver_test(source source.c names.c)
+set_property(TEST cuda.source APPEND PROPERTY LABELS slow)
 
 set(conformance LABELS cuda ENVIRONMENT ${simulated} TEST_REQUIRE_DEVICES=1)
 add_conformance_tests(cuda.conformance cuda ${conformance})

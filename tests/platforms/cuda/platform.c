@@ -8,9 +8,7 @@ Suite *test_suite(void)
     add_device_tests(add_case(suite, "devices"));
     add_interop_tests(add_case(suite, "interop"));
     add_kernel_tests(add_case(suite, "kernels"));
-    add_name_tests(add_case(suite, "names"));
     add_null_stream_tests(add_case(suite, "null_stream"));
     add_printing_tests(add_case(suite, "printing"));
-    add_source_tests(add_case(suite, "source"));
     return suite;
 }

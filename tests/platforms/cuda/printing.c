@@ -18,7 +18,6 @@ static void greet(bool traps)
 static void stop(void *unused)
 {
     (void)unused;
-    fflush(stdout);
     _exit(EXIT_SUCCESS);
 }
 
@@ -130,6 +129,7 @@ static void greet_and_trap(void)
     }
     capture_errors();
     assert_reports(anydsl_synchronize(stream), ANYDSL_DEVICE_LOST, "CUDA_ERROR_");
+    fflush(stdout);
     stop(NULL);
 }
 

@@ -109,12 +109,16 @@ START_TEST(a_mistake_behind_a_host_header_is_shown)
 }
 END_TEST
 
-void add_source_tests(TCase *topic)
+Suite *test_suite(void)
 {
+    Suite *suite = suite_create("CUDA C++");
+    add_name_tests(add_case(suite, "names"));
+    TCase *topic = add_case(suite, "source");
     tcase_add_test(topic, nvrtc_takes_standard_names_with_their_values);
     tcase_add_test(topic, nvrtc_takes_what_needs_no_header_and_plain_host_code);
     tcase_add_test(topic, a_source_keeps_its_own_standard_names);
     tcase_add_test(topic, warnings_are_in_the_log);
     tcase_add_test(topic, nvcc_takes_a_whole_program);
     tcase_add_test(topic, a_mistake_behind_a_host_header_is_shown);
+    return suite;
 }

@@ -53,4 +53,3 @@ void add_kernel_tests(TCase *topic);
 void add_name_tests(TCase *topic);
 void add_null_stream_tests(TCase *topic);
 void add_printing_tests(TCase *topic);
-void add_source_tests(TCase *topic);
