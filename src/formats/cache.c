@@ -114,12 +114,15 @@ bool cache_find(const struct cache_key *key, struct text *file, struct container
 bool cache_find_or_lock(const struct cache_key *key, struct text *file, struct container *entry,
                         struct lock_file *lock)
 {
-    if (cache_find(key, file, entry))
-        return true;
     const char *directory = directory_in_use();
     char path[PATH_MAX];
-    if (!directory || !path_format(path, "%s/%s" ENTRY_SUFFIX ".lock", directory, key->digits) ||
-        os_folder_create(directory) != 0)
+    if (!directory || !path_format(path, "%s/%s" ENTRY_SUFFIX ".lock", directory, key->digits))
+        return false;
+    if (cache_find(key, file, entry)) {
+        remove(path); // Its builder may have been killed between storing and releasing.
+        return true;
+    }
+    if (os_folder_create(directory) != 0)
         return false;
     lock_file_take(lock, path, LONGEST_WAIT_NS);
     text_free(file);

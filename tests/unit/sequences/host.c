@@ -3,8 +3,8 @@
 
 #include <stdio.h>
 
-/// Registers "host.c", whose kernels `one` and `two` run a statement for each item `x[i]`.
-static void register_kernels(const char *head, const char *one, const char *two)
+/// Registers a file whose kernels `one` and `two` run a statement for each item `x[i]`.
+static void register_as(const char *file, const char *head, const char *one, const char *two)
 {
     static const char kernel[] =
         "int %s(void *const *args, const anydsl_block_t *block) {\n"
@@ -15,9 +15,14 @@ static void register_kernels(const char *head, const char *one, const char *two)
     char *end = stpcpy(stpcpy(text, head), "\n");
     end += sprintf(end, kernel, "one", one);
     end += sprintf(end, kernel, "two", two);
-    assert_ok(anydsl_register_file("host.c", text, (size_t)(end - text)));
+    assert_ok(anydsl_register_file(file, text, (size_t)(end - text)));
     // The order of blocks is then known.
     setenv("ANYDSL_NUM_THREADS", "1", 1);
+}
+
+static void register_kernels(const char *head, const char *one, const char *two)
+{
+    register_as("host.c", head, one, two);
 }
 
 static anydsl_sequence_t record(const char *file, void *data, uint32_t shared_bytes)
@@ -56,6 +61,21 @@ START_TEST(only_files_without_state_fuse)
     assert_ok(anydsl_enqueue_sequence(device, sequence));
     assert_buffer(device, data, 1, files[_i].addend);
     assert_group(sequence, 1, files[_i].why ? 1 : 0, files[_i].why);
+}
+END_TEST
+
+START_TEST(cxx_and_openmp_fuse_only_without_state)
+{
+    static const char *const kernels[][3] = {
+        {"variable", "template <class T> T &total() { static T n; return n; }", "++total<int>();"},
+        {"omp_set_num_threads", "#include <omp.h>", "omp_set_num_threads(1);"},
+        {NULL, "template <class T> T same(T n) { return n; }", "x[i] = same(x[i]);"},
+    };
+    setenv("CXX", "g++",
+           1); // The handlers that clang makes have a word that looks like a variable.
+    register_as("host.cpp", kernels[_i][1], kernels[_i][2], "x[i] += 1;");
+    assert_group(record("host.cpp", new_buffer(device), 0), 1, kernels[_i][0] ? 1 : 0,
+                 kernels[_i][0]);
 }
 END_TEST
 
@@ -173,6 +193,7 @@ END_TEST
 void add_host_tests(TCase *topic)
 {
     tcase_add_loop_test(topic, only_files_without_state_fuse, 0, sizeof files / sizeof *files);
+    tcase_add_loop_test(topic, cxx_and_openmp_fuse_only_without_state, 0, 3);
     tcase_add_test(topic, an_artifact_and_a_library_fuse);
     tcase_add_test(topic, a_registered_function_runs_alone);
     tcase_add_test(topic, a_block_goes_through_all_stages_first);
