@@ -34,7 +34,7 @@ static anydsl_status_t add(struct source_names *names, const char *symbol, const
     entry->parameters = entry->name + name_length + 1;
     *(names->last ? &names->last->next : &names->first) = entry;
     names->last = entry;
-    return ANYDSL_OK;
+    return name_index_add(&names->by_symbol, entry->symbol, strlen(symbol), entry);
 }
 
 anydsl_status_t source_names_add_alias(struct source_names *names, const char *name,
@@ -145,13 +145,17 @@ anydsl_status_t source_names_find(const struct source_names *names, const char *
                                   const char **symbol)
 {
     name += text_starts_with(name, "::") ? 2 : 0;
+    const struct source_name *exact = name_index_find(names->by_symbol, name, strlen(name));
+    if (exact) {
+        *symbol = exact->symbol;
+        return ANYDSL_OK;
+    }
     size_t count = 0;
     for (const struct source_name *entry = names->first; entry; entry = entry->next) {
-        const bool is_symbol = strcmp(entry->symbol, name) == 0;
-        if (!is_symbol && !is_named(entry, name))
+        if (!is_named(entry, name))
             continue;
         *symbol = entry->symbol;
-        if (is_symbol || *entry->parameters == '\0')
+        if (*entry->parameters == '\0')
             return ANYDSL_OK;
         count++;
     }
@@ -183,6 +187,7 @@ anydsl_status_t source_names_list(const struct source_names *names, struct text 
 
 void source_names_free(struct source_names *names)
 {
+    name_index_free(names->by_symbol);
     for (struct source_name *entry = names->first, *next = NULL; entry; entry = next) {
         next = entry->next;
         free(entry);

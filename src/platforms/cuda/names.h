@@ -1,6 +1,7 @@
 // The names that C++ source gives to a binary's symbols.
 #pragma once
 
+#include "base/name_index.h"
 #include "base/text.h"
 
 /// Starts the names of variables that the runtime adds to a source.
@@ -17,6 +18,7 @@ struct source_name {
 /// Starts zeroed.
 struct source_names {
     struct source_name *first, *last;
+    struct name_index *by_symbol;
 };
 
 /// Whether it comes from the compiler or from NVIDIA's headers, and is nothing that users look for.

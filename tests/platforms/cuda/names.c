@@ -155,6 +155,19 @@ static anydsl_function_info_t describe(anydsl_module_t module, const char *name)
     return info;
 }
 
+START_TEST(a_stored_artifact_keeps_its_instance_and_parameters)
+{
+    // This file never changes: a new version of the format gets a new folder.
+    const anydsl_source_t source = {.name = "../../project/formats/signatures-1/ptx.anydsl"};
+    anydsl_module_t module = 0;
+    assert_ok(anydsl_load_module(GPU, &source, &module));
+    ck_assert_uint_eq(stored_by(module, "put<word, 2 * 3>"), 6);
+    const anydsl_parameter_t *parameter = describe(module, "put<word, 2 * 3>").parameters;
+    ck_assert_str_eq(parameter->name, "out");
+    ck_assert(parameter->kind == ANYDSL_PARAMETER_POINTER && parameter->type == ANYDSL_TYPE_UINT32);
+}
+END_TEST
+
 START_TEST(the_compiler_tells_the_parameters)
 {
     static const anydsl_parameter_t expected[] = {
@@ -262,6 +275,7 @@ void add_name_tests(TCase *topic)
     tcase_add_loop_test(topic, artifacts_keep_the_names, 0, 2);
     tcase_add_test(topic, an_instance_is_compiled_when_it_is_asked_for);
     tcase_add_loop_test(topic, variables_have_their_source_names_and_go_with_their_module, 0, 2);
+    tcase_add_test(topic, a_stored_artifact_keeps_its_instance_and_parameters);
     tcase_add_loop_test(topic, the_compiler_tells_the_parameters, 0, 2);
     tcase_add_test(topic, wrong_types_are_refused_and_addresses_go_in_any_form);
     tcase_add_loop_test(topic, sequences_run_the_kernel_that_a_name_means, 0, 5);
