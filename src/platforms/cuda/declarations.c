@@ -217,8 +217,8 @@ static anydsl_status_t find_answers(cuda_compiler *compiler, const struct source
         return ANYDSL_OK;
     // Symbols that name only CUDA's own types need no source, whose headers may take seconds.
     if (all_are_mangled) {
-        const struct command_line *flags = job->flags;
-        const struct command_line none = {0};
+        const struct cuda_flags *flags = job->flags;
+        const struct cuda_flags none = {0};
         job->flags = &none;
         const anydsl_status_t status = ask(nvrtc_compile, halves, kernels, job);
         job->flags = flags;

@@ -5,9 +5,9 @@
 
 /// A plain record that starts zeroed.
 struct cuda_flags {
-    struct command_line words; // For NVRTC and nvcc.
-    struct text instances;     // A list of the template instances to compile.
-    const char *suffix;        // If they ask for the target's own features, as by -arch=sm_90a.
+    struct command_line for_nvrtc, for_nvcc;
+    struct text instances; // A list of the template instances to compile.
+    const char *suffix;    // If they ask for the target's own features, as by -arch=sm_90a.
 };
 
 /// `flags` needs freeing also after a failure.

@@ -1,15 +1,15 @@
 // One run of NVRTC or nvcc on CUDA C++.
 #pragma once
 
-#include "base/process.h"
+#include "platforms/cuda/flags.h"
 #include "platforms/platform.h"
 
 /// A plain record.
 struct cuda_job {
     const struct code *source;
-    const struct command_line *flags; // In place of the source's.
-    const struct text *kernels;       // A list of C++ expressions, each of which names one.
-    bool only_names;                  // No `code` is needed.
+    const struct cuda_flags *flags; // In place of the source's.
+    const struct text *kernels;     // A list of C++ expressions, each of which names one.
+    bool only_names;                // No `code` is needed.
 
     // NVRTC lowers these to PTX for an older GPU, if it does not know this one.
     int architecture; // As in 90 for sm_90a.

@@ -75,7 +75,7 @@ static void record_headers(struct inputs *inputs, char *preprocessed)
 static anydsl_status_t add_flags(const struct cuda_job *job, struct command_line *line)
 {
     bool is_macro = false;
-    FOR_EACH_STRING (word, &job->flags->words) {
+    FOR_EACH_STRING (word, &job->flags->for_nvcc.words) {
         if (strpbrk(word, "$`"))
             return fail(ANYDSL_COMPILE_FAILED, "its shell would expand the flag '%s'", word);
         is_macro |= text_starts_with(word, "-D");

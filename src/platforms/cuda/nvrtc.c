@@ -257,7 +257,7 @@ static anydsl_status_t run(struct cuda_job *job, const char *standard_headers,
         if (standard_headers)
             command_line_add(&options, "--pre-include=" IMPLICIT_HEADER);
         command_line_add_words(&options, more_options);
-        FOR_EACH_STRING (word, &job->flags->words)
+        FOR_EACH_STRING (word, &job->flags->for_nvrtc.words)
             command_line_add(&options, "%s", word);
         add_toolkit_folders(path, "--include-path=", &options);
         if (standard_headers)

@@ -85,7 +85,7 @@ anydsl_status_t cuda_source_compile(const struct code *source, int architecture,
     struct cuda_flags flags = {0};
     anydsl_status_t status = cuda_flags_read(source->flags, architecture, &flags);
     struct cuda_job job = {.source = source,
-                           .flags = &flags.words,
+                           .flags = &flags,
                            .kernels = &flags.instances,
                            .architecture = architecture,
                            .suffix = flags.suffix ? flags.suffix : suffix,

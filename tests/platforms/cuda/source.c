@@ -36,7 +36,8 @@ START_TEST(nvrtc_takes_what_needs_no_header_and_plain_host_code)
     const anydsl_module_t module = load_text(
         "__global__ void k(uint *o) { *o = M_PI * SCALE; }\n"
         "int helper(int x) { return x + 1; }",
-        "-O3 -arch sm_52 -gencode=arch=compute_70,code=sm_70 -std c++14 -D SCALE=100 -Xptxas -O1");
+        "-O3 -arch sm_52 -gencode=arch=compute_70,code=sm_70 -std c++14 -D SCALE=100 -Xptxas -O1 "
+        "--extended-lambda -Xcompiler -fPIC,-Wall -L lib -lcublas -lineinfo");
     ck_assert_uint_eq(stored_by(module, "k"), 314);
     anydsl_module_t none = 0;
     assert_fails(try_load("#include <fstream>\n", NULL, &none), ANYDSL_COMPILE_FAILED,
@@ -76,15 +77,16 @@ START_TEST(nvcc_takes_a_whole_program)
 {
     enter_scratch_folder();
     ck_assert(mkdir(ODD_FOLDER, S_IRWXU) == 0 && mkdir("far away", S_IRWXU) == 0);
-    write_text_file(ODD_FOLDER "/kernel.cu",
-                    "template <int N> __global__ void put(int *o) { *o = N + B + max(PAIR); }\n");
+    write_text_file(
+        ODD_FOLDER "/kernel.cu",
+        "template <int N> __global__ void put(int *o) { *o = N + B + ZERO + max(PAIR); }\n");
     write_text_file(ODD_FOLDER "/main.cu",
                     "#include <unistd.h>\n#include <b.h>\n#include \"kernel.cu\"\n"
                     "int main() { put<1><<<1, 1>>>(0); return getpid(); }\n");
     // Only nvcc knows that this flag names two folders, so it must report the header itself.
     const anydsl_source_t source = {
         .name = ODD_FOLDER "/main.cu",
-        .flags = "'-Inowhere,far away' -DPAIR=100,200 -Xcompiler -Wall --instance=put<1+1>"};
+        .flags = "'-Inowhere,far away' -DPAIR=100,200 -Xcompiler -DZERO=0 --instance=put<1+1>"};
     for (int i = 0; i < 2; i++) {
         write_text_file("far away/b.h", i ? "#define B 20\n" : "#define B 10\n");
         anydsl_module_t module = 0;
