@@ -60,17 +60,21 @@ static struct reading read_hooks(const struct spec *spec, int32_t device)
     return hooks;
 }
 
-/// The kernel's own name or, failing that, what C++ has made of it.
-static bool find_symbol(const anydsl_artifact_t *artifact, const char *name, char *symbol)
+/// The kernel's own name or, failing that, that of its first overload or instance.
+static bool find_symbol(const struct spec *spec, const anydsl_artifact_t *artifact,
+                        const char *name, char *symbol)
 {
-    char *mangled = format_text("_Z%zu%s", strlen(name), name);
+    const size_t length = strlen(name);
     const char *found = NULL;
     for (uint32_t i = 0; i < artifact->num_kernels; i++) {
         const char *kernel = artifact->kernels[i];
-        if (strcmp(kernel, name) == 0 || (!found && strncmp(kernel, mangled, strlen(mangled)) == 0))
+        if (text_starts_with(kernel, name) &&
+            (!kernel[length] || (!found && strchr("(<", kernel[length]))))
             found = kernel;
     }
-    free(mangled);
+    // CUDA also takes spellings that it does not list, such as a mangled name.
+    if (!found && spec->language == SPEC_CUDA)
+        found = name;
     return found && snprintf(symbol, NAME_BYTES, "%s", found) < NAME_BYTES;
 }
 
@@ -134,7 +138,7 @@ void builder_build(const struct spec *spec, const char *folder, const struct req
         must(status);
         source_check_symbols(spec, variant.text, artifact);
         must(anydsl_save_artifact(artifact, path));
-        if (!find_symbol(artifact, variant.kernel, reply->symbol)) {
+        if (!find_symbol(spec, artifact, variant.kernel, reply->symbol)) {
             reply_reject(reply, COMPILE, "the file has no kernel with the spec's KernelName");
         } else if (compiler != 0 && !reading.is_incomplete) {
             reply->origin = (struct origin){compiler, .files = reading.hash};

@@ -38,11 +38,18 @@ add_tool_test(examples test_tuning.Examples)
 if(NOT CUDA_TOOLS_MISSING AND NOT SIM_MISSING)
     add_tool_test(checks.cuda test_checks.SimulatedCuda ${SIM_CUDA_ENVIRONMENT})
     add_tool_test(cuda test_tuning.SimulatedCuda ${SIM_CUDA_ENVIRONMENT})
+    if(LIBCLC)
+        add_tool_test(opencl_c.cuda test_tuning.OpenCLCOnCuda ${SIM_CUDA_ENVIRONMENT})
+    else()
+        add_skipped_test(tool.opencl_c.cuda "libclc is not installed" LABELS tool)
+    endif()
 endif()
 if(NOT HSA_SIM_MISSING)
     add_runtime_test(tool.hsa COMMAND anydsl bench --device hsa --time 0.001 LABELS tool
         ENVIRONMENT LD_LIBRARY_PATH=${HSA_SIM_DIR} ANYDSL_CLANG=${HSA_SIM_DIR}/clang
             ANYDSL_HSA_GPUS_ONLY=1)
+    add_tool_test(opencl_c.hsa test_tuning.OpenCLCOnHsa LD_LIBRARY_PATH=${HSA_SIM_DIR}
+        ANYDSL_CLANG=${HSA_SIM_DIR}/clang ANYDSL_HSA_GPUS_ONLY=1)
     set_tests_properties(tool.hsa PROPERTIES PASS_REGULAR_EXPRESSION "launch and wait.*on the device")
 endif()
 if(TARGET anydsl-mpi AND MPIEXEC_EXECUTABLE)

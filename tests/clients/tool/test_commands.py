@@ -63,6 +63,13 @@ class Commands(ToolTest):
         self.assertEqual(self.data("cache", "prune", "--keep", held["bytes"] - 1)["entries"], 1)
         self.assertEqual(self.data("cache", "clear")["bytes"], 0)
 
+    def test_compile_cxx_with_a_spaced_folder(self):
+        os.mkdir("my headers")
+        Path("my headers/result.h").write_text("constexpr int RESULT = 0;\n")
+        Path("k.cpp").write_text('#include <result.h>\nextern "C" ' + KERNEL)
+        made = self.data("compile", "k.cpp", "--flags", "-I'my headers'")
+        self.assertEqual(made["kernels"], ["work"])
+
     def test_trace_merges_processes_and_keeps_the_status(self):
         script = ["sh", "-c", '"$0"; "$0"; exit 3', os.environ["TRACED"]]
         summary = self.data("trace", "-o", "all.json", "--svg", "t.svg", "--", *script, status=3)

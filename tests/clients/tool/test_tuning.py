@@ -66,6 +66,23 @@ def verdicts(path="t4.json"):
 
 
 class Host(ToolTest):
+    def test_cxx_with_a_spaced_folder(self):
+        os.mkdir("my headers")
+        Path("my headers/value.h").write_text("template <int N> constexpr float value = N;")
+        Path("work.cpp").write_text(
+            '#include <value.h>\nextern "C" int work(void *const *args, const void *)\n'
+            "{ **static_cast<float **>(args[0]) = value<A + B>; return 0; }"
+        )
+        spec = make_spec(
+            {"x": "[1]"},
+            Language="C++",
+            KernelFile="work.cpp",
+            CompilerOptions=["-Imy headers", "-DA=1 -DB=2"],
+            Arguments=[vector("out")],
+            ReferenceArguments=[{"TargetName": "out", "FillType": "Constant", "FillValue": 3}],
+        )
+        self.assertEqual(self.tune(spec)["results"]["correct"], 1)
+
     def logging_spec(self, values="[1, 2, 3]"):
         Path("work.c").write_text(LOGGING)
         Path("value.h").write_text("#define VALUE 1\n")
@@ -224,7 +241,46 @@ class Examples(ToolTest):
         self.assert_no_flaw_wins("matmul-opencl.json")
 
 
+class OpenCLC:
+    """OpenCL C on the `PLATFORM` of a subclass."""
+
+    def test_opencl_c_is_compiled_for_a_target(self):
+        Path("work.cl").write_text("kernel void work(global float *out) { *out = 1; }")
+        made = self.data("compile", "work.cl", "--target", self.TARGET)
+        self.assertEqual((made["target"], made["kernels"]), (self.TARGET, ["work"]))
+
+    def test_opencl_c_is_tuned_and_resumed(self):
+        Path("work.cl").write_text("kernel void work(global float *out) { *out = 1 + (x == 2); }")
+        spec = make_spec(
+            {"x": "range(3)"}, Language="OpenCL", KernelFile="work.cl", Arguments=[vector("out")]
+        )
+        words = ["-d", self.PLATFORM, "--cache", "cache.json", "--iterations", 1, "-o", "t4.json"]
+        self.assertEqual([self.tune(spec, *words)["measured"] for _ in range(2)], [3, 0])
+        self.assertEqual(verdicts(), ["correct", "correct", "correctness"])
+
+
+class OpenCLCOnHsa(OpenCLC, ToolTest):
+    PLATFORM, TARGET = "hsa", "gfx90a"
+
+
+class OpenCLCOnCuda(OpenCLC, ToolTest):
+    PLATFORM, TARGET = "cuda", "sm_90"
+
+
 class SimulatedCuda(ToolTest):
+    def test_kernels_have_the_names_of_the_source(self):
+        Path("work.cu").write_text(
+            "namespace lib { __global__ void plain(float *out) { *out = 1 + (x == 2); }\n"
+            "template <class T, int N> __global__ void fill(T *out) { *out = 1 + (N == 2); } }\n"
+            "template <int N> __global__ void only(float *out) { *out = N; }\n"
+            "template __global__ void only<x>(float *);\n"
+        )
+        for name in ("lib::plain", "_ZN3lib5plainEPf", "lib::fill<float, x * 1>", "only"):
+            kernel = {"KernelName": name, "KernelFile": "work.cu", "Arguments": [vector("out")]}
+            spec = make_spec({"x": "[1, 2]"}, Language="CUDA", **kernel)
+            self.tune(spec, "-o", "t4.json", "--iterations", 1)
+            self.assertEqual(verdicts(), ["correct", "correctness"])
+
     def test_only_definitions_and_idle_pragmas_are_rewritten(self):
         Path("work.cu").write_text(REWRITTEN, newline="\r\n")
         symbols = [vector(name, 2, MemoryType="Symbol", FillValue=3) for name in ("a", "b")]
