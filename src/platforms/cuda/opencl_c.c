@@ -5,6 +5,7 @@
 #include "base/numbers.h"
 #include "os/file.h"
 #include "platforms/cuda/nvvm.h"
+#include "platforms/cuda/opencl_c_builtins.h"
 #include "platforms/llvm/clang.h"
 #include "platforms/llvm/ir.h"
 #include "platforms/llvm/opencl_c.h"
@@ -12,52 +13,9 @@
 #define LIBCLC "nvptx64--nvidiacl.bc"
 #define OPTIONS                                                                                    \
     "--target=nvptx64--nvidiacl --cuda-feature=+ptx78 -Xclang "                                    \
-    "-cl-ext=+cl_khr_int64_base_atomics,+cl_khr_int64_extended_atomics"
+    "-cl-ext=+cl_khr_fp16,+cl_khr_int64_base_atomics,+cl_khr_int64_extended_atomics"
 #define BODY "anydsl_body_"
 #define SHARED "anydsl_shared"
-
-// What libclc lacks. Its native functions need instructions that LLVM does not select, and its
-// fences do not reach other blocks. One overload of a name hides all of clang's. Launches always
-// have three dimensions and no offset.
-static const char prelude[] =
-    "#define __OWN static inline __attribute__((overloadable, unused))\n"
-    "__OWN uint get_work_dim(void) { return 3; }\n"
-    "__OWN size_t get_global_offset(uint __d) { (void)__d; return 0; }\n"
-    "#define __FENCE(f) __OWN void f(cl_mem_fence_flags __f) "
-    "{ if (__f & CLK_GLOBAL_MEM_FENCE) __nvvm_membar_gl(); else __nvvm_membar_cta(); }\n"
-    "__FENCE(mem_fence) __FENCE(read_mem_fence) __FENCE(write_mem_fence)\n"
-    "#define __HALVES(f, T) __OWN T f(T __x) { return (T)(f(__x.lo), f(__x.hi)); }\n"
-    "#define __NATIVE(f, value) __OWN float f(float __x) { return value; } __HALVES(f, float2) "
-    "__OWN float3 f(float3 __x) { return (float3)(f(__x.s01), f(__x.s2)); } "
-    "__HALVES(f, float4) __HALVES(f, float8) __HALVES(f, float16)\n"
-    "__NATIVE(native_sin, __nvvm_sin_approx_f(__x))\n"
-    "__NATIVE(native_cos, __nvvm_cos_approx_f(__x))\n"
-    "__NATIVE(native_tan, native_sin(__x) / native_cos(__x))\n"
-    "__NATIVE(native_exp2, __nvvm_ex2_approx_f(__x))\n"
-    "__NATIVE(native_exp, native_exp2(__x * M_LOG2E_F))\n"
-    "__NATIVE(native_exp10, native_exp2(__x * (M_LN10_F * M_LOG2E_F)))\n"
-    "__NATIVE(native_log2, __nvvm_lg2_approx_f(__x))\n"
-    "__NATIVE(native_log, native_log2(__x) * M_LN2_F)\n"
-    "__NATIVE(native_log10, native_log2(__x) * (M_LN2_F * M_LOG10E_F))\n"
-    "#define __WIDTHS(F, T) F(T) F(T##2) F(T##3) F(T##4) F(T##8) F(T##16)\n"
-    "#define __POWR(T) "
-    "__OWN T native_powr(T __x, T __y) { return native_exp2(native_log2(__x) * __y); }\n"
-    "__WIDTHS(__POWR, float)\n"
-    "#define __MAD_HI(T) __OWN T mad_hi(T __x, T __y, T __z) { return mul_hi(__x, __y) + __z; }\n"
-    "#define __SIGNS(T) __WIDTHS(__MAD_HI, T) __WIDTHS(__MAD_HI, u##T)\n"
-    "__SIGNS(char) __SIGNS(short) __SIGNS(int) __SIGNS(long)\n"
-    "#define __ATOM(P, T, f, g) __OWN T f(P *__p, T __x) { return g(__p, __x, 0); }\n"
-    "#define __ATOMS(P, T) __ATOM(P, T, atom_add, __atomic_fetch_add) "
-    "__ATOM(P, T, atom_sub, __atomic_fetch_sub) __ATOM(P, T, atom_xchg, __atomic_exchange_n) "
-    "__ATOM(P, T, atom_min, __atomic_fetch_min) __ATOM(P, T, atom_max, __atomic_fetch_max) "
-    "__ATOM(P, T, atom_and, __atomic_fetch_and) __ATOM(P, T, atom_or, __atomic_fetch_or) "
-    "__ATOM(P, T, atom_xor, __atomic_fetch_xor) "
-    "__OWN T atom_inc(P *__p) { return atom_add(__p, (T)1); } "
-    "__OWN T atom_dec(P *__p) { return atom_sub(__p, (T)1); } "
-    "__OWN T atom_cmpxchg(P *__p, T __x, T __y) "
-    "{ return __sync_val_compare_and_swap(__p, __x, __y); }\n"
-    "#define __SPACES(T) __ATOMS(volatile __global T, T) __ATOMS(volatile __local T, T)\n"
-    "__SPACES(int) __SPACES(uint) __SPACES(long) __SPACES(ulong)\n";
 
 // LLVM lays variadic arguments out as the driver's vprintf takes them.
 static const char printf_definition[] =
@@ -233,13 +191,17 @@ anydsl_status_t cuda_opencl_c_compile(const struct code *source, int architectur
     command_line_add_words(&options, OPTIONS);
     clang_add_library(&options, libclc);
     struct text ir = {0};
-    const struct opencl_c_route route = {clang, &options, prelude};
-    anydsl_status_t status = opencl_c_translate(&route, source, &ir, signatures);
+    struct text prelude = {0};
+    cuda_append_builtins(&prelude);
+    const struct opencl_c_route route = {clang, &options, prelude.data};
+    anydsl_status_t status =
+        prelude.failed ? fail_memory() : opencl_c_translate(&route, source, &ir, signatures);
     if (status == ANYDSL_OK)
         status = compile_ir(source, &ir, architecture, ptx);
     else if (status == ANYDSL_UNSUPPORTED)
         status = fail(ANYDSL_NOT_FOUND, "'%s' is older than '%s': name a newer one in ANYDSL_CLANG",
                       clang, libclc);
+    text_free(&prelude);
     text_free(&ir);
     command_line_free(&options);
     return status;

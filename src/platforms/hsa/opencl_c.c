@@ -34,7 +34,8 @@ anydsl_status_t rocr_opencl_c_translate(const char *clang, const struct code *so
                                         struct text *ir, struct text *signatures)
 {
     struct command_line options = {0};
-    command_line_add_words(&options, "--target=amdgcn-amd-amdhsa -nogpulib");
+    // ROCr does not find variables that are hidden, as they are by default.
+    command_line_add_words(&options, "--target=amdgcn-amd-amdhsa -nogpulib -fvisibility=protected");
     command_line_add(&options, "-mcpu=%s", target);
     command_line_add(&options, "-mcode-object-version=%ld", code_object_version);
     const struct opencl_c_route route = {clang, &options, ""};

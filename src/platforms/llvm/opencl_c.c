@@ -99,7 +99,7 @@ static void hide_functions(struct text *ir)
         at += strlen("\ndefine ");
         if (has_kernel && kernel.end == strchr(at, '\n')) {
             has_kernel = ir_next_kernel(ir->data, &kernel);
-        } else if (text_starts_with(at, "dso_local ") || text_starts_with(at, "hidden ")) {
+        } else if (text_starts_with(at, "dso_local ") || text_starts_with(at, "protected ")) {
             text_append(&result, copied, (size_t)(at - copied));
             text_append_string(&result, "internal");
             copied = strchr(at, ' ');

@@ -43,5 +43,10 @@ if(NOT missing AND NOT LIBCLC)
     set(missing "libclc is not installed")
 endif()
 add_opencl_c_tests(cuda "${missing}" TEST_PLATFORM=1 ${SIM_CUDA_ENVIRONMENT})
+if(NOT HSA_SIM_MISSING)
+    add_runtime_test(rocr.opencl_c COMMAND ${KFD_LAUNCHER} $<TARGET_FILE:opencl_c_run> LABELS rocr
+        ENVIRONMENT TEST_PLATFORM=3 ANYDSL_HSA_GPUS_ONLY=1)
+    add_dependencies(rocr_tests opencl_c_run)
+endif()
 add_opencl_c_tests(hsa "${HSA_SIM_MISSING}" TEST_PLATFORM=3 LD_LIBRARY_PATH=${HSA_SIM_DIR}
     ANYDSL_CLANG=${HSA_SIM_DIR}/clang ANYDSL_HSA_GPUS_ONLY=1)

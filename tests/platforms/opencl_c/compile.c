@@ -74,11 +74,11 @@ END_TEST
 
 START_TEST(flags_and_edited_headers_count)
 {
-    static const char flags[] =
-        "-I 'two words' -D T=float -Dx=y -cl-mad-enable -cl-std=CL1.2 -Wall -Wextra -Werror";
+    static const char flags[] = "-I 'two words' -D T=float -Dx=y -Dhi=3 -Dnative_exp=exp "
+                                "-cl-mad-enable -cl-std=CL1.2 -Wall -Wextra -Werror";
     ck_assert(mkdir("two words", 0700) == 0 && mkdir("in", 0700) == 0);
     write_text_file("two words/far.h", "typedef struct { T a; } S;");
-    write_text_file("above.h", "inline T twice(T a) { return 2 * a; }");
+    write_text_file("above.h", "inline T twice(T a) { return native_exp(1.0) * hi * a; }");
     write_text_file("in/kernel.cl", "int absent(void); int unused(void) { return absent(); }");
     write_text_file("in/main.cl", "#include <far.h>\n#include \"../above.h\"\n"
                                   "#include \"kernel.cl\"\n#if __OPENCL_VERSION__ >= 120\n"
@@ -99,6 +99,17 @@ START_TEST(other_modes_compile)
 }
 END_TEST
 
+START_TEST(halves_and_later_built_ins_compile)
+{
+    assert_ok(compile("#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n"
+                      "typedef struct { int many[40]; } S;\n"
+                      "kernel void k(global half *p, half h, global S *g, constant S *c) {\n"
+                      "    p[get_global_linear_id()] = *p * h + sqrt((float)h);\n"
+                      "    work_group_barrier(CLK_GLOBAL_MEM_FENCE); g[0] = *c; g[1] = g[2]; }",
+                      "-cl-std=CL2.0"));
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("compiling OpenCL C");
@@ -108,5 +119,6 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_missing_package_is_named);
     tcase_add_test(tests, flags_and_edited_headers_count);
     tcase_add_loop_test(tests, other_modes_compile, 0, 4);
+    tcase_add_test(tests, halves_and_later_built_ins_compile);
     return suite;
 }

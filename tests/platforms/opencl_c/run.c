@@ -220,6 +220,66 @@ START_TEST(parameters_are_known_from_the_cache_and_from_binaries)
 }
 END_TEST
 
+START_TEST(stored_signatures_count_while_they_fit_the_code)
+{
+    if (dev != ANYDSL_CUDA)
+        SKIP("the stored binary is PTX");
+    static const char file[] = SOURCE_DIR "/../../project/formats/signatures-1/kernels.ptx";
+    assert_declarations(file);
+    void *data = new_buffer(dev);
+    struct call call;
+    init_three_locals(&call, file, data);
+    assert_ok(anydsl_enqueue_launch(dev, &call.launch));
+    assert_buffer(dev, data, 15, 9);
+
+    enter_scratch_folder();
+    char *text = read_whole_file(file, NULL);
+    char *line = strstr(text, "// parameter 1 4 ");
+    line[strlen("// parameter 1 ")] = '2';
+    write_text_file("resized.ptx", text);
+    line[strlen("// parameter ")] = '?';
+    write_text_file("damaged.ptx", text);
+    free(text);
+    init_three_locals(&call, "resized.ptx", data);
+    assert_fails(anydsl_enqueue_launch(dev, &call.launch), ANYDSL_INVALID_ARTIFACT, "differ");
+    init_three_locals(&call, "damaged.ptx", data);
+    assert_fails(anydsl_enqueue_launch(dev, &call.launch), ANYDSL_INVALID_ARTIFACT, "damaged");
+}
+END_TEST
+
+START_TEST(a_module_has_flags_warnings_and_variables)
+{
+    if (dev == ANYDSL_OPENCL)
+        SKIP("the driver finds no variables");
+    static const char text[] = "global uint stride = START;\n#warning take care\n"
+                               "kernel void k(global uint *p) { p[get_global_id(0)] += stride; }";
+    const anydsl_source_t source = {"text.cl", text, strlen(text), "-cl-std=CL2.0 -DSTART=5", NULL};
+    anydsl_module_t module = 0;
+    anydsl_module_info_t info;
+    assert_ok(anydsl_load_module(dev, &source, &module));
+    assert_ok(anydsl_describe_module(module, &info));
+    ck_assert_msg(strstr(info.log, "text.cl:2:2: warning: take care"), "%s", info.log);
+
+    void *variable = NULL;
+    size_t size = 0;
+    uint32_t step = 0;
+    assert_ok(anydsl_get_variable(module, "stride", &variable, &size));
+    anydsl_copy(dev, variable, 0, ANYDSL_HOST, &step, 0, sizeof step);
+    ck_assert(size == sizeof step && step == 5);
+    anydsl_copy(ANYDSL_HOST, &(uint32_t){8}, 0, dev, variable, 0, sizeof step);
+
+    anydsl_function_t function = 0;
+    void *data = new_buffer(dev);
+    struct call call;
+    call_init(&call, NULL, NULL);
+    call_add_pointer(&call, data);
+    assert_ok(anydsl_get_function(module, "k", &function));
+    assert_ok(anydsl_enqueue_function(dev, function, call.launch.grid, NULL, 0, &call.launch.args));
+    assert_buffer(dev, data, 1, 8);
+    assert_ok(anydsl_unload_module(module));
+}
+END_TEST
+
 static void say(void)
 {
     struct call call;
@@ -251,10 +311,11 @@ START_TEST(a_sequence_replays_them)
     call_add_struct(&structs, second, sizeof second, 4);
     call_add_u32(&structs, 0);
 
+    const anydsl_access_t access = {.mode = ANYDSL_READ | ANYDSL_WRITE};
     anydsl_sequence_t sequence = 0;
     assert_ok(anydsl_create_sequence(dev, &sequence));
     for (int i = 0; i < 2; i++)
-        assert_ok(anydsl_append_launch(sequence, &locals.launch, ANYDSL_K_PARALLEL, NULL, 0));
+        assert_ok(anydsl_append_launch(sequence, &locals.launch, ANYDSL_K_PARALLEL, &access, 1));
     assert_ok(anydsl_enqueue_sequence(dev, sequence));
     assert_buffer(dev, data, 225, 144);
     assert_ok(anydsl_append_launch(sequence, &structs.launch, ANYDSL_K_PARALLEL, NULL, 0));
@@ -262,8 +323,9 @@ START_TEST(a_sequence_replays_them)
     assert_buffer(dev, data, 225 * 225, 225 * 144 + 144 + 100);
 
     const char *why = NULL;
-    assert_ok(anydsl_explain_sequence(sequence, 2, NULL, &why));
-    ck_assert_ptr_nonnull(why);
+    assert_ok(anydsl_explain_sequence(sequence, 1, NULL, &why));
+    if (dev != ANYDSL_OPENCL)
+        ck_assert_msg(strstr(why, dev == ANYDSL_CUDA ? "from a .cu file" : "not fused"), "%s", why);
     assert_ok(anydsl_destroy_sequence(sequence));
 }
 END_TEST
@@ -281,6 +343,8 @@ Suite *test_suite(void)
     tcase_add_test(tests, pointers_take_structs_of_any_size);
     tcase_add_test(tests, arithmetic_is_ieee_and_fused);
     tcase_add_test(tests, parameters_are_known_from_the_cache_and_from_binaries);
+    tcase_add_test(tests, stored_signatures_count_while_they_fit_the_code);
+    tcase_add_test(tests, a_module_has_flags_warnings_and_variables);
     tcase_add_test(tests, kernels_print);
     tcase_add_test(tests, a_sequence_replays_them);
     return suite;
