@@ -119,12 +119,13 @@ struct kernel_info {
     bool knows_parameters;
     uint32_t parameter_count;
     const anydsl_parameter_t *parameters; // Their names may be NULL.
-    uint32_t max_block_items;             // 0 for the device's limit.
-    uint32_t required_block[3];           // Zeros if any will do.
-    uint32_t static_shared_bytes;         // Counts against the device's limit.
-    uint32_t registers;                   // For each work item, or 0 if unknown.
-    uint32_t suggested_block_items;       // What runs it well, or 0 for core's guess.
-    uint32_t block_multiple;              // As the size of a warp, or 0 for none.
+    bool pointers_are_values;     // So a struct for a pointer parameter must be an address itself.
+    uint32_t max_block_items;     // 0 for the device's limit.
+    uint32_t required_block[3];   // Zeros if any will do.
+    uint32_t static_shared_bytes; // Counts against the device's limit.
+    uint32_t registers;           // For each work item, or 0 if unknown.
+    uint32_t suggested_block_items; // What runs it well, or 0 for core's guess.
+    uint32_t block_multiple;        // As the size of a warp, or 0 for none.
     // On the host, how its file may keep state, or "" if it cannot. NULL if there is no file.
     const char *state;
 };

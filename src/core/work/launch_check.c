@@ -128,12 +128,13 @@ static anydsl_status_t check_argument(const anydsl_args_t *args, uint32_t i)
     return ANYDSL_OK;
 }
 
-static anydsl_status_t check_against(const anydsl_parameter_t *parameter, const anydsl_args_t *args,
+static anydsl_status_t check_against(const struct kernel_info *info,
+                                     const anydsl_parameter_t *parameter, const anydsl_args_t *args,
                                      uint32_t i)
 {
     if (parameter->kind == ANYDSL_PARAMETER_POINTER) {
         const bool fits = parameter->size != 0 && parameter->size == padded_size(args, i);
-        if (kind_of(args, i) == ANYDSL_ARG_VALUE && !fits)
+        if ((kind_of(args, i) == ANYDSL_ARG_VALUE || info->pointers_are_values) && !fits)
             return fail(ANYDSL_INVALID_ARGUMENT,
                         "argument %u is a value of size %u, but the kernel takes a pointer", i,
                         args->sizes[i]);
@@ -220,7 +221,7 @@ static anydsl_status_t check_arguments(const struct kernel *kernel, const anydsl
             while (parameter->kind == ANYDSL_PARAMETER_SHARED)
                 parameter++;
             TRY(check_type(parameter, args, i));
-            TRY(check_against(parameter++, args, i));
+            TRY(check_against(&kernel->info, parameter++, args, i));
         }
         bytes += (uint64_t)padded_size(args, i) + alignment_of(args, i) - 1;
     }

@@ -228,6 +228,12 @@ anydsl_status_t stage_check(struct checked_file **files, const struct dialect *d
                             const struct code *source, const char *kernel,
                             struct function *function)
 {
+    // Outside its file, such a name may mean something else.
+    if (strpbrk(kernel, "<("))
+        return fail(
+            ANYDSL_UNSUPPORTED,
+            "kernel '%s' is a template instance or an overload, and cannot be called by its name",
+            kernel);
     struct checked_file *file = NULL;
     TRY(find_file(files, dialect, source, &file));
     if (file->unreadable)

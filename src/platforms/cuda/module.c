@@ -189,6 +189,7 @@ static anydsl_status_t describe_kernel(const struct module *module, const char *
         TRY(signature_check(signature, info->parameters, info->parameter_count));
     kernel->signature = signature;
     info->knows_parameters = true;
+    info->pointers_are_values = !signature->is_opencl_c;
     info->parameters = signature->parameters;
     info->parameter_count = signature->count;
     memcpy(info->required_block, signature->required_block, sizeof info->required_block);

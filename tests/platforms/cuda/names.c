@@ -228,6 +228,8 @@ START_TEST(wrong_types_are_refused_and_addresses_go_in_any_form)
                  "float32");
     assert_fails(try_argument("pointer", ANYDSL_KIND_OF((double *)NULL), floats, 8),
                  ANYDSL_INVALID_ARGUMENT, "float64");
+    assert_fails(try_argument("pointer", ANYDSL_ARG_STRUCT, floats, 16), ANYDSL_INVALID_ARGUMENT,
+                 "16");
     assert_ok(try_argument("pointer", ANYDSL_KIND_OF((uint64_t)0), floats, 8));
     assert_ok(try_argument("pointer", ANYDSL_ARG_STRUCT, floats, 8));
     assert_ok(try_argument("address", ANYDSL_KIND_OF(floats[0]), floats, 8));
@@ -263,6 +265,12 @@ START_TEST(sequences_run_the_kernel_that_a_name_means)
         assert_ok(anydsl_append_launch(sequence, &call.launch, ANYDSL_K_PARALLEL,
                                        &(anydsl_access_t){.mode = ANYDSL_READ | ANYDSL_WRITE}, 1));
     }
+    const char *why = NULL;
+    assert_ok(anydsl_explain_sequence(sequence, 1, NULL, &why));
+    if (strpbrk(kernels[_i].name, "<("))
+        ck_assert_msg(why && strstr(why, "by its name"), "%s", why ? why : "it is fused");
+    else
+        ck_assert_pstr_eq(why, NULL);
     assert_ok(anydsl_enqueue_sequence(GPU, sequence));
     assert_buffer(GPU, buffer, 1, 1 + kernels[_i].addend);
     assert_ok(anydsl_destroy_sequence(sequence));
