@@ -16,7 +16,10 @@ void memory_reclaim(void)
 {
     if (atomic_load_explicit(&pending_allocations, memory_order_relaxed) == 0)
         return;
-    for (struct busy_entry *entry = busy_first(); entry; entry = busy_next(entry))
+    // A reserved copy stages on its stream's thread, and a full queue may be waiting for that copy.
+    struct stream *own = served_stream();
+    const bool may_fence = !own || !queue_has_foreign_work(stream_queue(own));
+    for (struct busy_entry *entry = busy_first(); entry && may_fence; entry = busy_next(entry))
         stream_request_fence(busy_stream(entry), busy_awaited_ticket(entry));
     busy_finish_releases();
 }

@@ -235,6 +235,45 @@ START_TEST(copy_on_the_users_queue_is_checked_at_once_and_its_failure_loses_the_
 }
 END_TEST
 
+static void *launch_many(void *stream)
+{
+    struct call call;
+    call_init_single(&call, VERSION_4, "nothing");
+    for (int i = 0; i < 100; i++)
+        assert_ok(anydsl_enqueue_launch(*(int32_t *)stream, &call.launch));
+    return NULL;
+}
+
+// Allocating a staging buffer asks for no fence, which would wait for a slot behind the copy.
+START_TEST(staged_copies_go_on_while_the_users_ring_is_full)
+{
+    enum { THREADS = 16 };
+    raw_start();
+    void *buffers[] = {new_buffer(GPU), new_buffer(GPU), new_buffer(GPU)};
+    uint32_t items[ITEMS];
+    hsa_queue_t *queue = raw_queue(gpu, HSA_QUEUE_TYPE_MULTI);
+    int32_t streams[THREADS + 1];
+    pthread_t threads[THREADS];
+    hsa_signal_t go = raw_signal();
+    raw_submit(queue, raw_barrier(go, (hsa_signal_t){0}));
+    assert_ok(anydsl_wrap_stream(GPU, queue, &streams[THREADS]));
+    for (int i = 1; i <= 2; i++)
+        anydsl_release(GPU, buffers[i]);
+    for (int i = 0; i < 2; i++)
+        anydsl_copy_async(streams[THREADS], buffers[0], 0, ANYDSL_HOST, items, 0, BUFFER_BYTES);
+    for (int i = 0; i < THREADS; i++) {
+        assert_ok(anydsl_wrap_stream(GPU, queue, &streams[i]));
+        ck_assert_int_eq(pthread_create(&threads[i], NULL, launch_many, &streams[i]), 0);
+    }
+    while (hsa_queue_add_write_index_relaxed(queue, 0) < queue->size + THREADS)
+        sleep_ms(1);
+    hsa_signal_store_screlease(go, 0);
+    for (int i = 0; i < THREADS; i++)
+        pthread_join(threads[i], NULL);
+    assert_items(items, 1, 0);
+}
+END_TEST
+
 START_TEST(destroyed_streams_leave_nothing_in_the_driver)
 {
     raw_start();
@@ -268,5 +307,6 @@ void add_queue_tests(TCase *topic)
     tcase_add_loop_test(topic, users_packets_come_after_a_queued_copy, 0, 2);
     tcase_add_test(topic,
                    copy_on_the_users_queue_is_checked_at_once_and_its_failure_loses_the_device);
+    tcase_add_test(topic, staged_copies_go_on_while_the_users_ring_is_full);
     tcase_add_test(topic, destroyed_streams_leave_nothing_in_the_driver);
 }
