@@ -12,6 +12,10 @@
 
 enum { NAMES_IN_MESSAGE = 64 };
 
+/// Once the program can write a variable, code that was built again from the module's text would
+/// not see that. So whichever of the two comes first rules out the other.
+enum sharing { SHARING_NONE, SHARING_VARIABLES, SHARING_TEXT };
+
 struct module {
     struct retirement retirement;
     atomic_size_t references;
@@ -19,6 +23,7 @@ struct module {
     void *native;
     struct source source;
     const char *diagnostic_id;
+    _Atomic enum sharing sharing;
 
     struct work_lock lock; // Guards the rest, and the platform's calls on `native`.
     struct kernel *kernels;
@@ -38,7 +43,7 @@ static void destroy(struct retirement *retirement)
     for (struct module *module = (struct module *)retirement, *next = NULL; module; module = next) {
         next = module->instances;
         const struct device *device = module->device;
-        if (!device->inherited && !device->lost && device->platform->unload) {
+        if (!device->inherited && !device->lost) {
             const struct build_guard guard = build_enter(device->platform);
             device->platform->unload(module->native);
             build_leave(&guard);
@@ -106,6 +111,17 @@ const struct source *module_source(const struct module *module)
     return &module->source;
 }
 
+static bool share(struct module *module, enum sharing sharing)
+{
+    enum sharing old = SHARING_NONE;
+    return atomic_compare_exchange_strong(&module->sharing, &old, sharing) || old == sharing;
+}
+
+bool module_may_copy_text(struct module *module)
+{
+    return share(module, SHARING_TEXT);
+}
+
 /// Begins a call of the platform on the module.
 static struct build_guard enter(struct module *module)
 {
@@ -129,9 +145,7 @@ static anydsl_status_t list_functions(struct module *module)
         return ANYDSL_OK;
     struct text names = {0};
     uint32_t count = 0;
-    anydsl_status_t status = module->device->platform->list_functions
-                                 ? module->device->platform->list_functions(module->native, &names)
-                                 : ANYDSL_OK;
+    anydsl_status_t status = module->device->platform->list_functions(module->native, &names);
     FOR_EACH_STRING (name, &names)
         count++;
     const char **functions = names.failed ? NULL : calloc(count + 1, sizeof *functions);
@@ -200,7 +214,7 @@ static anydsl_status_t instantiate(struct module *module, const char *name,
                                    struct kernel_info *info)
 {
     struct device *device = module->device;
-    if (module->source.code.has_variables)
+    if (module->source.code.has_variables || !module_may_copy_text(module))
         return fail(ANYDSL_NOT_FOUND,
                     "a later instance could not share the file's variables: instantiate it in the "
                     "source, or load the module with the flag " INSTANCE_FLAG "\"%s\"",
@@ -258,10 +272,11 @@ anydsl_status_t module_find_variable(struct module *module, const char *name, vo
 {
     TRY(device_check(module->device));
     const struct build_guard guard = enter(module);
-    const anydsl_status_t status =
-        !module->device->platform->find_variable
-            ? ANYDSL_UNSUPPORTED
-            : module->device->platform->find_variable(module->native, name, pointer, size);
+    anydsl_status_t status =
+        module->device->platform->find_variable(module->native, name, pointer, size);
+    if (status == ANYDSL_OK && !share(module, SHARING_VARIABLES))
+        status = fail(ANYDSL_UNSUPPORTED, "a template instance or a fused kernel has its own copy "
+                                          "by now: get the variable before those are made");
     if (status != ANYDSL_OK)
         error_set("variable '%s' of '%s': %s", name, module->source.code.path, error_message());
     return leave(module, &guard, status);

@@ -26,6 +26,9 @@ struct device *module_device(const struct module *module);
 /// What it was built from. The text is kept only for a language that can be fused.
 const struct source *module_source(const struct module *module);
 
+/// Whether other code may be built from its text. If so, programs get no variable of it any more.
+bool module_may_copy_text(struct module *module);
+
 /// Finds a kernel, which may take a compiler. The caller has a reference to the module.
 anydsl_status_t module_find_kernel(struct module *module, const char *name, struct kernel **kernel);
 

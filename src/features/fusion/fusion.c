@@ -196,8 +196,13 @@ static anydsl_status_t check_options(const struct device *device, const struct c
 static anydsl_status_t write_source(struct device *device, struct stage *const *stages,
                                     uint32_t count, struct writer *writer)
 {
-    for (uint32_t i = 0; i < count; i++)
-        TRY(writer_add_stage(writer, stage_launch(stages[i]), stage_kernel(stages[i])->source));
+    for (uint32_t i = 0; i < count; i++) {
+        const struct kernel *kernel = stage_kernel(stages[i]);
+        if (!module_may_copy_text(kernel->module))
+            return fail(ANYDSL_UNSUPPORTED, "the program may write to a variable of '%s'",
+                        kernel->source->path);
+        TRY(writer_add_stage(writer, stage_launch(stages[i]), kernel->source));
+    }
     TRY(writer_write(writer));
     // This comes after the writer has read the headers, so that it sees any edit before that.
     for (uint32_t i = 0; i < writer->file_count; i++)

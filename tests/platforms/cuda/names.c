@@ -277,8 +277,41 @@ START_TEST(sequences_run_the_kernel_that_a_name_means)
 }
 END_TEST
 
+static const char with_constant[] =
+    "__constant__ unsigned step = 1;\n"
+    "template <int N> __global__ void put(unsigned *o) { *o = N * step; }\n"
+    "__global__ void add(unsigned *o) { o[blockIdx.x * blockDim.x + threadIdx.x] += step; }\n";
+
+START_TEST(a_constant_that_the_program_sets_is_never_copied)
+{
+    anydsl_function_t function = 0;
+    const anydsl_module_t instantiated = load_text(with_constant, NULL);
+    assert_ok(anydsl_get_function(instantiated, "put<2>", &function));
+    assert_fails(anydsl_get_variable(instantiated, "step", NULL, NULL), ANYDSL_UNSUPPORTED,
+                 "own copy");
+
+    const anydsl_module_t module = load_text(with_constant, NULL);
+    set_variable(module, "step", sizeof(uint32_t), 50);
+    assert_fails(anydsl_get_function(module, "put<2>", &function), ANYDSL_NOT_FOUND, "--instance");
+    assert_ok(anydsl_get_function(module, "add", &function));
+    void *buffer = new_buffer(GPU);
+    struct call call;
+    call_init(&call, NULL, NULL);
+    call_add_pointer(&call, buffer);
+    call.launch.next = &function;
+    anydsl_sequence_t sequence = 0;
+    assert_ok(anydsl_create_sequence(GPU, &sequence));
+    for (int i = 0; i < 2; i++)
+        assert_ok(anydsl_append_launch(sequence, &call.launch, ANYDSL_K_PARALLEL,
+                                       &(anydsl_access_t){.mode = ANYDSL_READ | ANYDSL_WRITE}, 1));
+    assert_ok(anydsl_enqueue_sequence(GPU, sequence));
+    assert_buffer(GPU, buffer, 1, 100);
+}
+END_TEST
+
 void add_name_tests(TCase *topic)
 {
+    tcase_add_test(topic, a_constant_that_the_program_sets_is_never_copied);
     tcase_add_test(topic, kernels_have_their_source_names_also_from_the_cache);
     tcase_add_loop_test(topic, artifacts_keep_the_names, 0, 2);
     tcase_add_test(topic, an_instance_is_compiled_when_it_is_asked_for);
