@@ -164,6 +164,8 @@ anydsl_status_t spawn_start(void (*function)(void *), void *argument, int32_t *i
         free(spawn);
         return status;
     }
+    if (!runner)
+        os_cpu_look_past_openmp();
     const int error = runner ? 0 : os_thread_start("anydsl-spawn", start_runner, spawn);
     if (error != 0) {
         remove_spawn(spawn, new_id);
