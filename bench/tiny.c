@@ -10,6 +10,7 @@ static const uint32_t one_item[3] = {1, 1, 1};
 static struct {
     int32_t dev;
     const char *file;
+    anydsl_function_t add;
     void *total;
     anydsl_event_t start, end;
 } state;
@@ -39,6 +40,13 @@ int32_t add_on_host(void *const *args, const anydsl_block_t *block)
 static void launch(uint32_t amount)
 {
     launch_add(state.dev, state.file, state.total, amount);
+}
+
+static void launch_by_handle(uint32_t amount)
+{
+    uint32_t factor = TINY_FACTOR;
+    const anydsl_args_t args = {.data = (void *[]){&state.total, &amount, &factor}, .count = 3};
+    REQUIRE_OK(anydsl_enqueue_function(state.dev, state.add, one_item, one_item, 0, &args));
 }
 
 static void launch_with_struct(uint32_t amount)
@@ -121,4 +129,15 @@ const struct launcher *open_our_opencl(void)
 const struct launcher *open_our_opencl_by_path(void)
 {
     return open_opencl(KERNEL_FOLDER "/tiny.cl");
+}
+
+const struct launcher *open_our_opencl_by_handle(void)
+{
+    static struct launcher launcher;
+    launcher = *open_our_opencl();
+    launcher.launch = launch_by_handle;
+    anydsl_module_t module = 0;
+    REQUIRE_OK(anydsl_load_module(state.dev, &(anydsl_source_t){.name = state.file}, &module));
+    REQUIRE_OK(anydsl_get_function(module, "add", &state.add));
+    return &launcher;
 }

@@ -30,7 +30,7 @@ struct launcher {
 
 /// Each opens the first device of a platform, or leaves the contender out. Once per process.
 typedef const struct launcher *launcher_opener(void);
-launcher_opener open_our_cpu, open_our_opencl, open_our_opencl_by_path;
+launcher_opener open_our_cpu, open_our_opencl, open_our_opencl_by_path, open_our_opencl_by_handle;
 PEER launcher_opener open_raw_opencl, open_raw_pocl;
 
 /// Changes to the folder of the kernel files, so that their names are relative like a compiler's.

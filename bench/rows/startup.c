@@ -1,4 +1,4 @@
-// The time to a first result with a warm kernel cache, beside a cold one. Drivers' caches are off.
+// The time to a first result, with a warm kernel cache or a cold one.
 #include "add.h"
 #include "bench.h"
 
@@ -83,20 +83,31 @@ static int remove_entry(const char *path, const struct stat *info, int type, str
     return remove(path);
 }
 
-static double measure(const void *work, const void *warm)
+struct setting {
+    bool is_warm, has_driver_cache;
+    int other_kernels; // In OpenCL C, and never launched.
+};
+
+static double measure(const void *work, const void *variant)
 {
     const struct start *start = work;
+    const struct setting *setting = variant;
     char folder[] = P_tmpdir "/bench-start-XXXXXX";
     REQUIRE(mkdtemp(folder) && chdir(folder) == 0);
     REQUIRE(setenv("ANYDSL_CACHE_DIR", folder, 1) == 0 && unsetenv("ANYDSL_CACHE") == 0 &&
-            setenv("POCL_CACHE_DIR", folder, 1) == 0 && setenv("POCL_KERNEL_CACHE", "0", 1) == 0 &&
+            setenv("POCL_CACHE_DIR", folder, 1) == 0 &&
+            setenv("POCL_KERNEL_CACHE", setting->has_driver_cache ? "1" : "0", 1) == 0 &&
             setenv("CUDA_CACHE_DISABLE", "1", 1) == 0);
     FILE *file = fopen(start->file, "w");
-    REQUIRE(file && fputs(start->source, file) >= 0 && fclose(file) == 0);
+    REQUIRE(file && fputs(start->source, file) >= 0);
+    for (int i = 0; i < setting->other_kernels; i++)
+        REQUIRE(fprintf(file, "kernel void k%d(global float *x) { *x = sin(*x + %d); }\n", i, i) >
+                0);
+    REQUIRE(fclose(file) == 0);
 
     int status = 0;
     double ns = time_in_child(start, &status);
-    if (warm && status == 0)
+    if (setting->is_warm && status == 0)
         ns = time_in_child(start, &status);
     nftw(folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
     // The child has said why.
@@ -105,11 +116,15 @@ static double measure(const void *work, const void *warm)
     return ns;
 }
 
+static const struct setting warm = {.is_warm = true}, cold = {0};
+static const struct setting one_kernel = {.has_driver_cache = true};
+static const struct setting forty_kernels = {.has_driver_cache = true, .other_kernels = 39};
+
 #define START_ROW(row_name, row_title, ...)                                                        \
     {                                                                                              \
         .name = (row_name), .title = (row_title), .limit = 0.2,                                    \
         .work = &(const struct start){__VA_ARGS__},                                                \
-        .contenders = {{"ours", measure, "warm"}, {"cold cache", measure, NULL}},                  \
+        .contenders = {{"ours", measure, &warm}, {"cold cache", measure, &cold}},                  \
     }
 
 /// The uncertainty with which a fresh OpenCL event is placed on the host's clock.
@@ -144,6 +159,9 @@ static const struct row rows[] = {
               cuda_source, "sm_80"),
     START_ROW("start/hsaco", "First code object for gfx90a, warm cache", ANYDSL_HSA, "add.amdgpu",
               hsa_source, "gfx90a"),
+    {"start/opencl-40", "First OpenCL result from a file of 40 kernels, cold caches", .limit = 1.5,
+     .work = &(const struct start){ANYDSL_OPENCL, "add.cl", opencl_source, NULL},
+     .contenders = {{"ours", measure, &forty_kernels}, {"1 kernel", measure, &one_kernel}}},
     {"opencl/timeline", "Error of an OpenCL event on the host's clock", "us", .limit = 50,
      .contenders = {{"ours", measure_timeline_error, NULL}}},
 };

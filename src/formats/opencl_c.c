@@ -136,9 +136,9 @@ static void widen_bool(struct rewrite *rewrite, const struct context *context, s
     replace(rewrite, type.start, type.end, "uchar");
     if (variables && name.kind == C_TOKEN_WORD) {
         const int length = (int)(name.end - name.start);
-        replace(rewrite, name.start, name.start, "anydsl_bool_");
-        text_printf(variables, " bool %.*s = anydsl_bool_%.*s;", length, name.start, length,
-                    name.start);
+        replace(rewrite, name.start, name.start, OPENCL_BOOL_PREFIX);
+        text_printf(variables, " bool %.*s = " OPENCL_BOOL_PREFIX "%.*s;", length, name.start,
+                    length, name.start);
     }
 }
 

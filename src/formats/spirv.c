@@ -2,7 +2,7 @@
 
 #include <limits.h>
 
-enum { MAGIC = 0x07230203, MODEL_KERNEL = 6 };
+enum { MAGIC = 0x07230203, MODEL_KERNEL = 6, PARAMETER_ATTRIBUTE = 38, ATTRIBUTE_NO_WRITE = 6 };
 
 static bool is_kernel(struct spirv_instruction entry)
 {
@@ -13,6 +13,13 @@ static bool is_kernel(struct spirv_instruction entry)
 static anydsl_status_t add_to_index(struct spirv_module *module, struct spirv_instruction added)
 {
     const uint32_t opcode = added.opcode;
+    if (opcode == OP_NAME && added.operand_count > 1 &&
+        memchr(added.operands + SPIRV_WORD, '\0', (size_t)(added.operand_count - 1) * SPIRV_WORD))
+        return name_index_add(&module->names, added.operands, SPIRV_WORD,
+                              added.operands + SPIRV_WORD);
+    if (opcode == OP_DECORATE && spirv_operand(added, 1) == PARAMETER_ATTRIBUTE &&
+        spirv_operand(added, 2) == ATTRIBUTE_NO_WRITE)
+        return name_index_add(&module->read_only, added.operands, SPIRV_WORD, added.operands);
     const bool is_type =
         (opcode >= OP_TYPE_BOOL && opcode <= OP_TYPE_PIPE) || opcode == OP_TYPE_UNTYPED_POINTER;
     const uint32_t before_key = is_type ? 0 : opcode == OP_FUNCTION ? 1 : 2;
@@ -48,6 +55,8 @@ void spirv_close(struct spirv_module *module)
 {
     name_index_free(module->by_id);
     name_index_free(module->by_name);
+    name_index_free(module->names);
+    name_index_free(module->read_only);
 }
 
 static struct spirv_instruction look_up(const struct name_index *index, const void *key,
@@ -74,6 +83,33 @@ static struct spirv_instruction type_of_entry(const struct spirv_module *module,
 struct spirv_instruction spirv_kernel_type(const struct spirv_module *module, const char *name)
 {
     return type_of_entry(module, look_up(module->by_name, name, strlen(name)));
+}
+
+uint32_t spirv_parameter_id(const struct spirv_module *module, const char *kernel,
+                            uint32_t position)
+{
+    const struct spirv_instruction function =
+        spirv_find(module, spirv_operand(look_up(module->by_name, kernel, strlen(kernel)), 1));
+    if (function.opcode != OP_FUNCTION)
+        return 0;
+    const char *start = function.operands + (size_t)function.operand_count * SPIRV_WORD;
+    const struct spirv_run all = module->instructions;
+    struct spirv_run rest = {start, all.size - (size_t)(start - all.data)};
+    for (struct spirv_instruction next;
+         spirv_take(&rest, &next) && next.opcode != OP_LABEL && next.opcode != OP_FUNCTION;)
+        if (next.opcode == OP_PARAMETER && position-- == 0)
+            return spirv_operand(next, 1);
+    return 0;
+}
+
+const char *spirv_name(const struct spirv_module *module, uint32_t id)
+{
+    return name_index_find(module->names, &id, sizeof id);
+}
+
+bool spirv_is_read_only(const struct spirv_module *module, uint32_t id)
+{
+    return name_index_find(module->read_only, &id, sizeof id) != NULL;
 }
 
 uint32_t spirv_size(const struct spirv_module *module, struct spirv_instruction type)

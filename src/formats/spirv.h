@@ -6,10 +6,16 @@
 
 #include <string.h>
 
-enum { SPIRV_WORD = sizeof(uint32_t), SPIRV_HEADER_WORDS = 5, SPIRV_ID_BOUND = 3 };
+enum {
+    SPIRV_WORD = sizeof(uint32_t),
+    SPIRV_HEADER_WORDS = 5,
+    SPIRV_GENERATOR = 2,
+    SPIRV_ID_BOUND = 3
+};
 
 // The operands that are read follow each opcode.
 enum {
+    OP_NAME = 5, // Target, name.
     OP_LINE = 8,
     OP_ENTRY_POINT = 15,    // Execution model, function, name.
     OP_EXECUTION_MODE = 16, // Function, mode, the mode's operands.
@@ -31,14 +37,14 @@ enum {
     OP_FUNCTION = 54,      // Result type, id, control, function type.
     OP_PARAMETER = 55,     // Type, id.
     OP_VARIABLE = 59,
-    OP_DECORATE = 71,   // Target.
+    OP_DECORATE = 71,   // Target, decoration, its operands.
     OP_NOT_EQUAL = 171, // Result type, id, two integers.
     OP_LABEL = 248,
     OP_NO_LINE = 317,
     OP_TYPE_UNTYPED_POINTER = 4417, // Id, storage class.
 };
 
-enum { STORAGE_WORKGROUP = 4, STORAGE_GLOBAL = 5, STORAGE_FUNCTION = 7 };
+enum { STORAGE_CONSTANT = 0, STORAGE_WORKGROUP = 4, STORAGE_GLOBAL = 5, STORAGE_FUNCTION = 7 };
 enum { SPIRV_FIRST_PARAMETER = 2 }; // Among the operands of a function's type.
 
 /// A run of instructions.
@@ -79,7 +85,7 @@ static inline uint32_t spirv_operand(struct spirv_instruction instruction, uint3
 struct spirv_module {
     uint32_t header[SPIRV_HEADER_WORDS];
     struct spirv_run instructions;
-    struct name_index *by_id, *by_name; // Private.
+    struct name_index *by_id, *by_name, *names, *read_only; // Private.
 };
 
 /// The module borrows `data`. The caller closes it, also after a failure.
@@ -91,6 +97,16 @@ struct spirv_instruction spirv_find(const struct spirv_module *module, uint32_t 
 
 /// The type of the kernel with that name, likewise.
 struct spirv_instruction spirv_kernel_type(const struct spirv_module *module, const char *name);
+
+/// The id of a kernel's parameter, or 0.
+uint32_t spirv_parameter_id(const struct spirv_module *module, const char *kernel,
+                            uint32_t position);
+
+/// What the module calls an id, or NULL.
+const char *spirv_name(const struct spirv_module *module, uint32_t id);
+
+/// Whether a parameter is marked as one that is not written through.
+bool spirv_is_read_only(const struct spirv_module *module, uint32_t id);
 
 /// The bytes of a scalar or vector type, or 0 for another. A bool counts as one.
 uint32_t spirv_size(const struct spirv_module *module, struct spirv_instruction type);

@@ -4,9 +4,11 @@
 #include "formats/opencl_c.h"
 #include "platforms/opencl/binary.h"
 #include "platforms/opencl/legalize_spirv.h"
+#include "platforms/opencl/options.h"
 #include "platforms/opencl/signature.h"
 
 #include <string.h>
+#include <utlist.h>
 
 enum { FORMAT_CL, FORMAT_SPV, FORMAT_CLBIN };
 
@@ -17,12 +19,25 @@ const struct format opencl_formats[] = {
     {0},
 };
 
+/// With a probe for the types that its kernels seem to take, which usually saves a second build.
+static anydsl_status_t build_with_probe(const struct code *code, const char *source,
+                                        cl_program *handle)
+{
+    struct text types = {0};
+    opencl_guess_probed_types(source, &types);
+    const anydsl_status_t status = opencl_build_probe(code, source, &types, handle);
+    text_free(&types);
+    return status;
+}
+
 static anydsl_status_t build_source(const struct code *code, struct text *legal,
                                     struct opencl_program *program)
 {
     opencl_legalize_source(code->data, legal);
     TRY(text_status(legal));
-    TRY(opencl_build_source(code->device, code, legal->data, &program->handle));
+    TRY(build_with_probe(code, legal->data, &program->handle));
+    if (!program->handle)
+        TRY(opencl_build_source(code, legal->data, &program->handle));
     return opencl_read_signatures(code, legal->data, NULL, program);
 }
 
@@ -41,7 +56,7 @@ static anydsl_status_t build_spirv(const struct code *code, struct spirv_module 
                     "it has a bool in global memory or in a struct argument, where this driver "
                     "takes four bytes and the host one: use an 8-bit integer, or a .cl file");
     opencl_legalize_spirv(module, legal);
-    TRY(opencl_build_spirv(device, code, legal, &program->handle));
+    TRY(opencl_build_spirv(code, legal, &program->handle));
     return opencl_read_signatures(code, "", module, program);
 }
 
@@ -58,15 +73,34 @@ anydsl_status_t opencl_build_code(const struct code *code, struct opencl_program
     return status;
 }
 
+/// For a binary, PoCL compiles every kernel, each at a seventh of the cost of the whole build. Its
+/// own cache makes a later build of the source take a twentieth.
+static bool stays_source(const struct code *code, const struct opencl_program *program)
+{
+    enum { MAX_KERNELS_IN_VAIN = 4 };
+    const struct opencl_device *device = code->device;
+    const char *caches = environment_string("POCL_KERNEL_CACHE");
+    const struct opencl_kernel *kernel = NULL;
+    size_t count = 0;
+    DL_COUNT(program->kernels, kernel, count);
+    return code->is_for_loading && code->format == &opencl_formats[FORMAT_CL] && device->is_pocl &&
+           (!caches || caches[0] == '1') && count > MAX_KERNELS_IN_VAIN;
+}
+
 anydsl_status_t opencl_compile(const struct code *code, const char *target, struct text *binary,
                                const struct format **binary_format)
 {
     (void)target;
-    *binary_format = &opencl_formats[FORMAT_CLBIN];
     struct opencl_program program = {0};
     anydsl_status_t status = opencl_build_code(code, &program);
-    if (status == ANYDSL_OK)
+    if (status == ANYDSL_OK && stays_source(code, &program)) {
+        *binary_format = code->format;
+        text_append(binary, code->data, code->size);
+        status = text_status(binary);
+    } else if (status == ANYDSL_OK) {
+        *binary_format = &opencl_formats[FORMAT_CLBIN];
         status = opencl_write_binary(&program, binary);
+    }
     opencl_free_program(&program);
     return status;
 }
@@ -101,6 +135,7 @@ void opencl_identify_compiler(const struct format *format, const char *target,
                               struct text *identity)
 {
     (void)format, (void)target;
+    text_append_string(identity, "clbin 2\n");
     text_append_string(identity, opencl_wants_fast_math() ? "fast math\n" : "IEEE\n");
     const size_t start = identity->size;
     environment_describe(variables, identity);

@@ -197,8 +197,9 @@ anydsl_status_t opencl_describe(uint32_t index, struct device_info *info)
     info->max_shared_bytes = (uint32_t)min_u64(shared_bytes, UINT32_MAX);
     info->memory_bytes = device->memory_bytes;
     info->mirrors_memory = !device->has_fine_svm;
+    device->is_pocl = strcasestr(info->driver, "PoCL") != NULL;
     // PoCL counts a grid's blocks in 32 bits.
-    if (strcasestr(info->driver, "PoCL"))
+    if (device->is_pocl)
         info->max_grid_blocks = UINT32_MAX;
     info->features = FEATURE_UNIFIED | (doubles != 0 ? FEATURE_FP64 : 0);
     return ANYDSL_OK;
@@ -215,6 +216,12 @@ anydsl_status_t opencl_open(uint32_t index, void **result)
         CL(clReleaseContext, device->context);
     *result = device;
     return status;
+}
+
+anydsl_status_t opencl_end_wait(struct opencl_device *device)
+{
+    fflush(stdout); // Most drivers leave it in that buffer.
+    return opencl_check_trackers(&device->trackers);
 }
 
 anydsl_status_t opencl_create_queue(const struct opencl_device *device, cl_command_queue *queue)

@@ -27,7 +27,7 @@ struct opencl_device {
     bool takes_spirv;
     bool has_wide_bools;   // Those of SPIR-V take four bytes in memory.
     bool rounds_correctly; // It can, in float division and square roots.
-    bool is_cpu;
+    bool is_cpu, is_pocl;
     bool shares_memory;    // With the host, so that it may use host memory in place.
     bool allows_variables; // At a program's scope, which OpenCL 1.2 does not.
     bool has_svm;
@@ -43,6 +43,9 @@ anydsl_status_t opencl_open(uint32_t index, void **device);
 
 /// Fails if the process is exiting and has destroyed the driver's compiler.
 anydsl_status_t opencl_check_compiler(const struct opencl_device *device);
+
+/// After a wait of the driver's: puts out what kernels have printed, and fails if a command has.
+anydsl_status_t opencl_end_wait(struct opencl_device *device);
 
 anydsl_status_t opencl_create_queue(const struct opencl_device *device, cl_command_queue *queue);
 

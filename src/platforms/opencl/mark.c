@@ -19,7 +19,7 @@ anydsl_status_t opencl_mark_poll(void *device, void *mark, bool *done)
         return ANYDSL_OK;
     // Only a wait makes the results visible to the host.
     TRY(CL_STATUS(clWaitForEvents, 1, &event));
-    return opencl_check_trackers(&((struct opencl_device *)device)->trackers);
+    return opencl_end_wait(device);
 }
 
 anydsl_status_t opencl_mark_elapsed(void *device, void *start, void *end, int64_t *ns)

@@ -9,8 +9,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+// What core would choose. A kernel that needs many registers may not run in a block of that size.
+enum { USUAL_BLOCK_ITEMS = 256 };
+
 struct opencl_module {
-    const struct opencl_device *device;
+    struct opencl_device *device;
     struct opencl_program program; // A binary without kernels gives no handle.
     struct name_index *by_name;
     size_t variable_bytes; // Not 0 where the driver does not tell.
@@ -44,10 +47,18 @@ static anydsl_status_t load_binary(struct opencl_module *module, const struct co
     return status;
 }
 
+/// Its warnings are known from compiling it.
+static anydsl_status_t load_source(struct opencl_module *module, struct code code)
+{
+    code.device = module->device;
+    code.log = NULL;
+    return opencl_build_code(&code, &module->program);
+}
+
 static anydsl_status_t load(struct opencl_module *module, const struct code *code)
 {
     struct opencl_program *program = &module->program;
-    TRY(code->format->needs_compile ? opencl_build_code(code, program) : load_binary(module, code));
+    TRY(code->format->needs_compile ? load_source(module, *code) : load_binary(module, code));
     for (struct opencl_kernel *kernel = program->kernels; kernel; kernel = kernel->next)
         TRY(name_index_add(&module->by_name, kernel->name, strlen(kernel->name), kernel));
     if (!program->handle || !module->device->allows_variables)
@@ -115,12 +126,18 @@ anydsl_status_t opencl_lookup(void *loaded, const char *name, struct kernel_info
     TRY(CL_CREATE(&handle, clCreateKernel, kernel->program, name));
     size_t required[3] = {0};
     cl_ulong shared_bytes = 0;
+    size_t multiple = 0;
+    size_t most_items = 0;
 #define QUERY(name, result)                                                                        \
     CL(clGetKernelWorkGroupInfo, handle, module->device->id, name, sizeof(result), &(result), NULL)
     // The kernel's own limit on a block is left to the launch: some drivers state less than works.
     cl_int error = QUERY(CL_KERNEL_COMPILE_WORK_GROUP_SIZE, required);
     if (error == CL_SUCCESS)
         error = QUERY(CL_KERNEL_LOCAL_MEM_SIZE, shared_bytes);
+    if (error == CL_SUCCESS)
+        error = QUERY(CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, multiple);
+    if (error == CL_SUCCESS)
+        error = QUERY(CL_KERNEL_WORK_GROUP_SIZE, most_items);
     const anydsl_status_t status = opencl_check_parameters(kernel, handle);
     CL(clReleaseKernel, handle);
     TRY(status);
@@ -134,6 +151,8 @@ anydsl_status_t opencl_lookup(void *loaded, const char *name, struct kernel_info
         .max_block_items = required[0] != 0 ? 0 : module->device->usual_block_items,
         .required_block = {(uint32_t)required[0], (uint32_t)required[1], (uint32_t)required[2]},
         .static_shared_bytes = (uint32_t)min_u64(shared_bytes, UINT32_MAX),
+        .suggested_block_items = most_items < USUAL_BLOCK_ITEMS ? (uint32_t)most_items : 0,
+        .block_multiple = (uint32_t)min_u64(multiple, UINT32_MAX),
     };
     return opencl_check("clGetKernelWorkGroupInfo", error);
 }

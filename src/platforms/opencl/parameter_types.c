@@ -32,8 +32,12 @@ static anydsl_status_t build(void *device, const struct code *source, cl_program
 {
     struct text text = {0};
     opencl_legalize_source(source->data, &text);
+    const struct code code = {.directory = source->directory,
+                              .flags = source->flags,
+                              .path = source->path,
+                              .device = device};
     const anydsl_status_t status =
-        text.failed ? fail_memory() : opencl_build_source(device, source, text.data, result);
+        text.failed ? fail_memory() : opencl_build_source(&code, text.data, result);
     text_free(&text);
     return status;
 }

@@ -64,7 +64,7 @@ anydsl_status_t opencl_queue_finish(void *opened)
 {
     struct opencl_queue *queue = opened;
     TRY(CL_STATUS(clFinish, queue->handle));
-    return opencl_check_trackers(&queue->device->trackers);
+    return opencl_end_wait(queue->device);
 }
 
 void opencl_queue_native(void *opened, anydsl_native_t *native)

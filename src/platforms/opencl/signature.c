@@ -2,21 +2,19 @@
 
 #include "base/numbers.h"
 #include "formats/headers.h"
+#include "formats/opencl_c.h"
+#include "formats/opencl_c_type.h"
+#include "platforms/opencl/spirv_parameter.h"
 
 #include <string.h>
-
-/// No query gives the size of a user's type. So the source is built again with a probe for each: a
-/// kernel whose required block has the type's size in x, and 2 in y for a sampler or a queue.
-struct probes {
-    struct text text;
-    struct text parameters; // For each probe, the `anydsl_parameter_t *` that it is for.
-};
 
 struct reader {
     const struct code *code;
     const struct spirv_module *spirv; // NULL for OpenCL C.
     struct opencl_program *program;
-    struct probes probes;
+    cl_kernel probe;              // Or NULL.
+    struct text types, values;    // Those that need a probe: all, and those that go by value.
+    bool lacks_type, lacks_value; // The probe did not have one of them.
 };
 
 static bool has_word(const char *source, const char *word, size_t length)
@@ -72,32 +70,6 @@ anydsl_status_t opencl_restore_space(const struct code *code, char type[OPENCL_M
     return ANYDSL_OK;
 }
 
-/// The size of a scalar or vector type of the language, or 0.
-static uint32_t builtin_size(const char *type)
-{
-    static const struct {
-        const char *name;
-        uint32_t size;
-    } scalars[] = {{"char", 1},  {"short", 2}, {"half", 2},  {"int", 4},
-                   {"float", 4}, {"long", 8},  {"double", 8}};
-    static const struct {
-        const char *suffix;
-        uint32_t lanes;
-    } widths[] = {{"", 1}, {"2", 2}, {"3", 4}, {"4", 4}, {"8", 8}, {"16", 16}};
-
-    if (text_starts_with(type, "unsigned "))
-        type += strlen("unsigned ");
-    else if (type[0] == 'u')
-        type++;
-    for (size_t i = 0; i < COUNT_OF(scalars); i++) {
-        size_t length = strlen(scalars[i].name);
-        for (size_t j = 0; j < COUNT_OF(widths) && strncmp(type, scalars[i].name, length) == 0; j++)
-            if (strcmp(type + length, widths[j].suffix) == 0)
-                return scalars[i].size * widths[j].lanes;
-    }
-    return 0;
-}
-
 /// Whether the driver says that the parameter takes an object. It cannot if a typedef hides a
 /// sampler.
 static anydsl_status_t takes_object(cl_kernel handle, cl_uint position,
@@ -130,98 +102,41 @@ anydsl_status_t opencl_check_parameters(const struct opencl_kernel *kernel, cl_k
     return ANYDSL_OK;
 }
 
-// Where OpenCL C has no queues, `queue_t` may be the user's own type.
-static const char object_test[] =
-    "\n\n#if !defined(__clang__)\n"
-    "#define ANYDSL_IS_OBJECT(T) 0\n"
-    "#elif __OPENCL_C_VERSION__ == 200 || defined(__opencl_c_device_enqueue)\n"
-    "#define ANYDSL_IS_OBJECT(T) \\\n"
-    "    (__builtin_types_compatible_p(T, sampler_t) | __builtin_types_compatible_p(T, queue_t))\n"
-    "#else\n"
-    "#define ANYDSL_IS_OBJECT(T) __builtin_types_compatible_p(T, sampler_t)\n"
-    "#endif\n";
-
-#define PROBE_NAME "anydsl_size_%zu"
-
-static void add_probe(struct probes *probes, const char *type, anydsl_parameter_t *parameter)
+anydsl_status_t opencl_build_probe(const struct code *code, const char *source,
+                                   const struct text *types, cl_program *handle)
 {
-    text_printf(&probes->text,
-                "\n__attribute__((reqd_work_group_size(sizeof(%s), 1 + ANYDSL_IS_OBJECT(%s), 1)))"
-                " __kernel void " PROBE_NAME "(void) {}",
-                type, type, probes->parameters.size / sizeof(void *));
-    text_append(&probes->parameters, &parameter, sizeof(void *));
-}
-
-static anydsl_status_t read_probe(const struct opencl_device *device, cl_program program,
-                                  size_t number, anydsl_parameter_t *parameter)
-{
-    char name[sizeof PROBE_NAME + sizeof "18446744073709551615"];
-    snprintf(name, sizeof name, PROBE_NAME, number);
-    cl_int error = CL_SUCCESS;
-    cl_kernel handle = CL(clCreateKernel, program, name, &error);
-    if (!handle)
-        return opencl_check_optional("clCreateKernel", error);
-    size_t block[3] = {0};
+    if (types->size == 0)
+        return text_status(types);
+    struct text text = {0};
+    text_append_string(&text, source);
+    opencl_write_probe(types, &text);
     const anydsl_status_t status =
-        CL_OPTIONAL(clGetKernelWorkGroupInfo, handle, device->id, CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
-                    sizeof block, block, NULL);
-    CL(clReleaseKernel, handle);
-    parameter->size = block[1] == 2 ? OPENCL_OBJECT_SIZE : (uint32_t)block[0];
-    return status;
+        text.failed ? fail_memory() : opencl_build_source(code, text.data, handle);
+    text_free(&text);
+    return status == ANYDSL_COMPILE_FAILED ? ANYDSL_OK : status;
 }
 
-/// Where the probes do not compile, the sizes stay unknown and the driver is left to check them.
-static anydsl_status_t run_probes(const struct code *code, const struct probes *probes)
+static anydsl_status_t read_type(struct reader *reader, char type[OPENCL_MAX_TYPE_NAME],
+                                 anydsl_parameter_t *parameter)
 {
-    TRY(text_status(&probes->text));
-    TRY(text_status(&probes->parameters));
-    anydsl_parameter_t **parameters = (anydsl_parameter_t **)probes->parameters.data;
-    const size_t count = probes->parameters.size / sizeof(void *);
-    if (count == 0)
+    TRY(opencl_restore_space(reader->code, type));
+    if (opencl_c_type(type, parameter) || !opencl_add_probed_type(&reader->types, type))
         return ANYDSL_OK;
-    cl_program program = NULL;
-    anydsl_status_t status = opencl_build_source(code->device, code, probes->text.data, &program);
-    if (status != ANYDSL_OK)
-        return status == ANYDSL_COMPILE_FAILED ? ANYDSL_OK : status;
-    for (size_t i = 0; status == ANYDSL_OK && i < count; i++)
-        status = read_probe(code->device, program, i, parameters[i]);
-    CL(clReleaseProgram, program);
-    return status;
-}
-
-anydsl_parameter_t opencl_spirv_parameter(const struct spirv_module *module, const char *kernel,
-                                          uint32_t position)
-{
-    const struct spirv_instruction type = spirv_find(
-        module, spirv_operand(spirv_kernel_type(module, kernel), SPIRV_FIRST_PARAMETER + position));
-    switch (type.opcode) {
-    case OP_TYPE_POINTER:
-    case OP_TYPE_UNTYPED_POINTER:
-        // A struct by value. Its layout is the driver's choice, so the driver checks its size.
-        if (spirv_operand(type, 1) == STORAGE_FUNCTION)
-            return (anydsl_parameter_t){.kind = ANYDSL_PARAMETER_ANY, .size = 0};
-        if (spirv_operand(type, 1) == STORAGE_WORKGROUP)
-            return (anydsl_parameter_t){.kind = ANYDSL_PARAMETER_SHARED, .size = 0};
-        // With a size, it also takes a buffer's handle as a value.
-        return (anydsl_parameter_t){.kind = ANYDSL_PARAMETER_POINTER, .size = sizeof(cl_mem)};
-    case OP_TYPE_IMAGE:
-    case OP_TYPE_SAMPLER:
-    case OP_TYPE_SAMPLED_IMAGE:
-    case OP_TYPE_QUEUE:
-    case OP_TYPE_PIPE:
-        return (anydsl_parameter_t){.kind = ANYDSL_PARAMETER_VALUE, .size = OPENCL_OBJECT_SIZE};
-    default:
-        return (anydsl_parameter_t){.kind = ANYDSL_PARAMETER_ANY, .size = spirv_size(module, type)};
+    bool found = false;
+    TRY(opencl_read_probe(reader->probe, type, parameter, &found));
+    reader->lacks_type |= !found;
+    if (parameter->kind == ANYDSL_PARAMETER_VALUE) {
+        opencl_add_probed_type(&reader->values, type);
+        reader->lacks_value |= !found;
     }
+    return ANYDSL_OK;
 }
 
-/// The driver's answer counts where it gives one, but it may miss an object that SPIR-V shows.
-static anydsl_status_t read_parameter(struct reader *reader, cl_kernel handle, cl_uint position)
+/// The driver tells the kind, if it can. But it may miss an object that SPIR-V shows, and knows no
+/// more of that module's types.
+static anydsl_status_t read_parameter(struct reader *reader, cl_kernel handle, cl_uint position,
+                                      anydsl_parameter_t *parameter)
 {
-    struct opencl_kernel *kernel = reader->program->kernels;
-    anydsl_parameter_t *parameter = &kernel->parameters[position];
-    if (reader->spirv)
-        *parameter = opencl_spirv_parameter(reader->spirv, kernel->name, position);
     cl_kernel_arg_address_qualifier space = 0;
     TRY(CL_OPTIONAL(clGetKernelArgInfo, handle, position, CL_KERNEL_ARG_ADDRESS_QUALIFIER,
                     sizeof space, &space, NULL));
@@ -230,22 +145,39 @@ static anydsl_status_t read_parameter(struct reader *reader, cl_kernel handle, c
     char type[OPENCL_MAX_TYPE_NAME] = "";
     bool is_object = false;
     TRY(takes_object(handle, position, type, &is_object));
-    if (is_object) {
-        *parameter =
-            (anydsl_parameter_t){.kind = ANYDSL_PARAMETER_VALUE, .size = OPENCL_OBJECT_SIZE};
-    } else if (space == CL_KERNEL_ARG_ADDRESS_LOCAL) {
-        *parameter = (anydsl_parameter_t){.kind = ANYDSL_PARAMETER_SHARED, .size = 0};
-    } else if (space != CL_KERNEL_ARG_ADDRESS_PRIVATE) {
-        *parameter = (anydsl_parameter_t){.kind = ANYDSL_PARAMETER_POINTER, .size = 0};
-    } else {
-        if (!reader->spirv)
-            TRY(opencl_restore_space(reader->code, type));
-        *parameter =
-            (anydsl_parameter_t){.kind = ANYDSL_PARAMETER_VALUE, .size = builtin_size(type)};
-        if (!reader->spirv && parameter->size == 0 && type[0])
-            add_probe(&reader->probes, type, parameter);
-    }
+    const bool is_value = is_object || space == CL_KERNEL_ARG_ADDRESS_PRIVATE;
+    parameter->kind = is_value                               ? ANYDSL_PARAMETER_VALUE
+                      : space == CL_KERNEL_ARG_ADDRESS_LOCAL ? ANYDSL_PARAMETER_SHARED
+                                                             : ANYDSL_PARAMETER_POINTER;
+    if (!is_object && !reader->spirv)
+        TRY(read_type(reader, type, parameter));
+    parameter->size = is_object ? OPENCL_OBJECT_SIZE : is_value ? parameter->element_size : 0;
+    cl_kernel_arg_type_qualifier qualifiers = 0;
+    if (!is_value)
+        TRY(CL_OPTIONAL(clGetKernelArgInfo, handle, position, CL_KERNEL_ARG_TYPE_QUALIFIER,
+                        sizeof qualifiers, &qualifiers, NULL));
+    parameter->is_const |=
+        (qualifiers & CL_KERNEL_ARG_TYPE_CONST) || space == CL_KERNEL_ARG_ADDRESS_CONSTANT;
     return ANYDSL_OK;
+}
+
+static anydsl_status_t add_parameter(struct reader *reader, cl_kernel handle,
+                                     struct opencl_kernel *kernel, cl_uint position)
+{
+    anydsl_parameter_t parameter = {0};
+    if (reader->spirv)
+        parameter = opencl_spirv_parameter(reader->spirv, kernel->name, position);
+    TRY(read_parameter(reader, handle, position, &parameter));
+    char name[OPENCL_MAX_TYPE_NAME] = "";
+    TRY(CL_OPTIONAL(clGetKernelArgInfo, handle, position, CL_KERNEL_ARG_NAME, sizeof name - 1, name,
+                    NULL));
+    if (text_starts_with(name, OPENCL_BOOL_PREFIX)) {
+        parameter.name = name + strlen(OPENCL_BOOL_PREFIX);
+        parameter.type = ANYDSL_TYPE_BOOL;
+    } else if (!parameter.name) {
+        parameter.name = name;
+    }
+    return opencl_set_parameter(kernel, position, parameter);
 }
 
 static anydsl_status_t read_kernel(struct reader *reader, const char *name)
@@ -253,13 +185,77 @@ static anydsl_status_t read_kernel(struct reader *reader, const char *name)
     cl_kernel handle = NULL;
     TRY(CL_CREATE(&handle, clCreateKernel, reader->program->handle, name));
     cl_uint count = 0;
+    struct opencl_kernel *kernel = NULL;
     anydsl_status_t status =
         CL_STATUS(clGetKernelInfo, handle, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL);
     if (status == ANYDSL_OK)
-        status = opencl_add_kernel(reader->program, name, count);
+        status = opencl_add_kernel(reader->program, name, count, &kernel);
     for (cl_uint position = 0; status == ANYDSL_OK && position < count; position++)
-        status = read_parameter(reader, handle, position);
+        status = add_parameter(reader, handle, kernel, position);
     CL(clReleaseKernel, handle);
+    return status;
+}
+
+/// Lists the kernels anew, with what the probe in `probed` tells, unless that is NULL.
+static anydsl_status_t read_kernels(struct reader *reader, const struct text *names,
+                                    cl_program probed)
+{
+    opencl_free_kernels(reader->program);
+    reader->probe = NULL;
+    if (probed)
+        TRY(CL_CREATE(&reader->probe, clCreateKernel, probed, OPENCL_PROBE_NAME));
+    anydsl_status_t status = ANYDSL_OK;
+    FOR_EACH_STRING (name, names)
+        if (status == ANYDSL_OK)
+            status = read_kernel(reader, name);
+    if (reader->probe)
+        CL(clReleaseKernel, reader->probe);
+    return status;
+}
+
+/// Without the probe's.
+static anydsl_status_t list_names(cl_program handle, struct text *names, bool *has_probe)
+{
+    size_t size = 0;
+    TRY(CL_STATUS(clGetProgramInfo, handle, CL_PROGRAM_NUM_KERNELS, sizeof size, &size, NULL));
+    if (size == 0)
+        return ANYDSL_OK;
+    TRY(CL_STATUS(clGetProgramInfo, handle, CL_PROGRAM_KERNEL_NAMES, 0, NULL, &size));
+    char *list = calloc(size + 1, 1);
+    if (!list)
+        return fail_memory();
+    const anydsl_status_t status =
+        CL_STATUS(clGetProgramInfo, handle, CL_PROGRAM_KERNEL_NAMES, size, list, NULL);
+    for (char *rest = list, *name = NULL; (name = strsep(&rest, "; "));)
+        if (strcmp(name, OPENCL_PROBE_NAME) == 0)
+            *has_probe = true;
+        else if (name[0])
+            text_append(names, name, strlen(name) + 1);
+    free(list);
+    TRY(status);
+    return text_status(names);
+}
+
+/// Builds the source again, for types that were not guessed. A pointer to an incomplete type fails
+/// that, and must not cost the values their sizes. What fails even so stays unknown.
+static anydsl_status_t probe_again(struct reader *reader, const char *source,
+                                   const struct text *names)
+{
+    struct code code = *reader->code;
+    code.log = NULL;
+    cl_program probed = NULL;
+    TRY(opencl_build_probe(&code, source, &reader->types, &probed));
+    if (!probed && reader->lacks_value && reader->values.size != reader->types.size)
+        TRY(opencl_build_probe(&code, source, &reader->values, &probed));
+    if (!probed)
+        return ANYDSL_OK;
+    bool has_probe = false;
+    struct text ignored = {0};
+    anydsl_status_t status = list_names(probed, &ignored, &has_probe);
+    if (status == ANYDSL_OK && has_probe)
+        status = read_kernels(reader, names, probed);
+    text_free(&ignored);
+    CL(clReleaseProgram, probed);
     return status;
 }
 
@@ -267,27 +263,16 @@ anydsl_status_t opencl_read_signatures(const struct code *code, const char *sour
                                        const struct spirv_module *spirv,
                                        struct opencl_program *program)
 {
-    cl_program handle = program->handle;
-    size_t size = 0;
-    TRY(CL_STATUS(clGetProgramInfo, handle, CL_PROGRAM_NUM_KERNELS, sizeof size, &size, NULL));
-    if (size == 0)
-        return ANYDSL_OK;
-    TRY(CL_STATUS(clGetProgramInfo, handle, CL_PROGRAM_KERNEL_NAMES, 0, NULL, &size));
-    char *names = calloc(size + 1, 1);
-    if (!names)
-        return fail_memory();
     struct reader reader = {.code = code, .spirv = spirv, .program = program};
-    text_append_string(&reader.probes.text, source);
-    text_append_string(&reader.probes.text, object_test);
-    anydsl_status_t status =
-        CL_STATUS(clGetProgramInfo, handle, CL_PROGRAM_KERNEL_NAMES, size, names, NULL);
-    for (char *rest = names, *name = NULL; status == ANYDSL_OK && (name = strsep(&rest, "; "));)
-        if (name[0])
-            status = read_kernel(&reader, name);
+    struct text names = {0};
+    bool has_probe = false;
+    anydsl_status_t status = list_names(program->handle, &names, &has_probe);
     if (status == ANYDSL_OK)
-        status = run_probes(code, &reader.probes);
-    text_free(&reader.probes.text);
-    text_free(&reader.probes.parameters);
-    free(names);
+        status = read_kernels(&reader, &names, has_probe ? program->handle : NULL);
+    if (status == ANYDSL_OK && reader.lacks_type)
+        status = probe_again(&reader, source, &names);
+    text_free(&names);
+    text_free(&reader.types);
+    text_free(&reader.values);
     return status;
 }

@@ -4,16 +4,15 @@
 #include "formats/spirv.h"
 #include "platforms/opencl/program.h"
 
-enum { OPENCL_MAX_TYPE_NAME = 256 };
+/// Builds `source` with a probe for `types`. Leaves `*handle` NULL if there are none, or if that
+/// does not compile.
+anydsl_status_t opencl_build_probe(const struct code *code, const char *source,
+                                   const struct text *types, cl_program *handle);
 
 /// Lists the kernels of a program that was built from `source`, or from `spirv` if that is "".
 anydsl_status_t opencl_read_signatures(const struct code *code, const char *source,
                                        const struct spirv_module *spirv,
                                        struct opencl_program *program);
-
-/// A parameter as the module declares it, since drivers need not describe those of SPIR-V.
-anydsl_parameter_t opencl_spirv_parameter(const struct spirv_module *module, const char *kernel,
-                                          uint32_t position);
 
 /// Refuses a kernel that takes an OpenCL object, since drivers take any bytes for one and crash.
 anydsl_status_t opencl_check_parameters(const struct opencl_kernel *kernel, cl_kernel handle);

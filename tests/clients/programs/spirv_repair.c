@@ -5,7 +5,7 @@
 #include "base/file.h"
 #include "base/numbers.h"
 #include "platforms/opencl/legalize_spirv.h"
-#include "platforms/opencl/signature.h"
+#include "platforms/opencl/spirv_parameter.h"
 
 enum { LOCAL_SIZE_BYTES = 24 };
 
@@ -51,18 +51,18 @@ START_TEST(parameters_are_read_from_the_module)
     } cases[] = {
         {"struct_reuse/struct_reuse_spirv.spv",
          2,
-         {{.kind = ANYDSL_PARAMETER_POINTER, .size = 8},
-          {.kind = ANYDSL_PARAMETER_ANY, .size = 0}}},
+         {{.kind = ANYDSL_PARAMETER_POINTER, .size = 8, .type = ANYDSL_TYPE_INT32},
+          {.kind = ANYDSL_PARAMETER_ANY, .size = 0, .type = ANYDSL_TYPE_RECORD}}},
         {"kernel_bool/kernel_bool_spirv.spv",
          3,
-         {{.kind = ANYDSL_PARAMETER_ANY, .size = 1},
-          {.kind = ANYDSL_PARAMETER_POINTER, .size = 8},
-          {.kind = ANYDSL_PARAMETER_ANY, .size = 4}}},
+         {{.kind = ANYDSL_PARAMETER_ANY, .size = 1, .type = ANYDSL_TYPE_BOOL},
+          {.kind = ANYDSL_PARAMETER_POINTER, .size = 8, .type = ANYDSL_TYPE_INT32},
+          {.kind = ANYDSL_PARAMETER_ANY, .size = 4, .type = ANYDSL_TYPE_INT32}}},
         {"kernel_simd/kernel_simd_spirv.spv",
          3,
-         {{.kind = ANYDSL_PARAMETER_POINTER, .size = 8},
-          {.kind = ANYDSL_PARAMETER_ANY, .size = 16},
-          {.kind = ANYDSL_PARAMETER_ANY, .size = 16}}},
+         {{.kind = ANYDSL_PARAMETER_POINTER, .size = 8, .type = ANYDSL_TYPE_INT32},
+          {.kind = ANYDSL_PARAMETER_ANY, .size = 16, .type = ANYDSL_TYPE_FLOAT32},
+          {.kind = ANYDSL_PARAMETER_ANY, .size = 16, .type = ANYDSL_TYPE_FLOAT32}}},
     };
     struct text module = {0};
     ck_assert_int_eq(file_read(cases[_i].path, MIB, &module), ANYDSL_OK);
@@ -76,7 +76,9 @@ START_TEST(parameters_are_read_from_the_module)
                       SPIRV_FIRST_PARAMETER + cases[_i].count);
     for (uint32_t i = 0; i < cases[_i].count; i++) {
         const anydsl_parameter_t parameter = opencl_spirv_parameter(&opened, name, i);
-        ck_assert_mem_eq(&parameter, &cases[_i].parameters[i], sizeof parameter);
+        ck_assert_int_eq(parameter.kind, cases[_i].parameters[i].kind);
+        ck_assert_uint_eq(parameter.size, cases[_i].parameters[i].size);
+        ck_assert_int_eq(parameter.type, cases[_i].parameters[i].type);
     }
     spirv_close(&opened);
     text_free(&module);

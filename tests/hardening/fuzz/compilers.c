@@ -39,8 +39,10 @@ static cl_program create_program(cl_context context, cl_uint count, const char *
                                  const size_t *lengths, cl_int *error)
 {
     (void)context, (void)count, (void)lengths, (void)error;
+    const char *probe = strstr(sources[0], "\n\n#if 0 || !defined("); // It is left out.
     if (!compiler.source.data)
-        text_append_string(&compiler.source, sources[0]);
+        text_append(&compiler.source, sources[0],
+                    probe ? (size_t)(probe - sources[0]) : strlen(sources[0]));
     return (cl_program)&compiler;
 }
 

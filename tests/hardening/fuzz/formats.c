@@ -6,7 +6,7 @@
 #include "platforms/cuda/ptx.h"
 #include "platforms/opencl/binary.h"
 #include "platforms/opencl/legalize_spirv.h"
-#include "platforms/opencl/signature.h"
+#include "platforms/opencl/spirv_parameter.h"
 
 #include <endian.h>
 #include <stdio.h>
@@ -108,7 +108,7 @@ void fuzz_jit_image(struct input input)
 /// The kernels and the driver's part account for every byte.
 void fuzz_clbin(struct input input)
 {
-    enum { FRAME_BYTES = 16, NUMBER = sizeof(uint32_t) };
+    enum { FRAME_BYTES = 16, VERSION = 3, NUMBER = sizeof(uint32_t) };
     seal(input);
     const struct code code = code_of(input.data, input.size);
     struct opencl_program program = {0};
@@ -117,9 +117,15 @@ void fuzz_clbin(struct input input)
     HOLDS(status == ANYDSL_OK || status == ANYDSL_INVALID_ARTIFACT);
     size_t size = FRAME_BYTES;
     for (const struct opencl_kernel *kernel = program.kernels; kernel; kernel = kernel->next) {
-        size += strlen(kernel->name) + 1 + NUMBER + (size_t)kernel->parameter_count * 2 * NUMBER;
-        for (uint32_t i = 0; i < kernel->parameter_count; i++)
-            HOLDS(kernel->parameters[i].kind <= ANYDSL_PARAMETER_SHARED);
+        size += strlen(kernel->name) + 1 + NUMBER;
+        for (uint32_t i = 0; status == ANYDSL_OK && i < kernel->parameter_count; i++) {
+            const anydsl_parameter_t *parameter = &kernel->parameters[i];
+            HOLDS(parameter->kind <= ANYDSL_PARAMETER_SHARED &&
+                  parameter->type <= ANYDSL_TYPE_RECORD);
+            size += (size_t)2 * NUMBER;
+            if (input.data[VERSION] == '2')
+                size += (size_t)4 * NUMBER + strlen(parameter->name) + 1;
+        }
     }
     HOLDS(status != ANYDSL_OK || size + rest.size == input.size);
     opencl_free_program(&program);
@@ -139,7 +145,14 @@ static uint64_t read_spirv(const struct spirv_module *module)
         const uint32_t count = spirv_kernel_type(module, name).operand_count;
         for (uint32_t i = 0; SPIRV_FIRST_PARAMETER + i < count; i++) {
             const anydsl_parameter_t parameter = opencl_spirv_parameter(module, name, i);
-            sum = XXH3_64bits_withSeed(&parameter, sizeof parameter, sum);
+            const uint32_t facts[] = {parameter.kind,
+                                      parameter.size,
+                                      parameter.type,
+                                      parameter.lanes,
+                                      parameter.element_size,
+                                      parameter.is_const,
+                                      parameter.name ? (uint32_t)strlen(parameter.name) : 0};
+            sum = XXH3_64bits_withSeed(facts, sizeof facts, sum);
         }
     }
     return sum;

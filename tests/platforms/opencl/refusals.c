@@ -141,7 +141,7 @@ END_TEST
 START_TEST(a_binary_that_lists_an_image_as_a_pointer_is_refused_too)
 {
     static const char name[] = "image";
-    static const uint32_t one_pointer[] = {1, 2, 0}; // The count, kind and size in clbin 1.
+    static const uint32_t one_pointer[] = {1, 2, 0}; // The count, kind and size.
     anydsl_artifact_t *artifact = register_and_save("objects.cl", objects, strlen(objects));
     char *binary = malloc(artifact->size);
     ck_assert_ptr_nonnull(binary);

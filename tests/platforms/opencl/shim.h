@@ -51,3 +51,7 @@ enum shim_object {
 
 /// The references that the runtime holds, under `counting`.
 int shim_references(enum shim_object kind);
+
+/// How many programs were made from source, and asked for their binary, likewise.
+unsigned shim_sources_built(void);
+unsigned shim_binaries_asked(void);

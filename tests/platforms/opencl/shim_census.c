@@ -83,8 +83,36 @@ static void free_svm(cl_context context, void *pointer)
     references[SHIM_BUFFERS]--;
 }
 
+static atomic_uint sources_built, binaries_asked;
+
+unsigned shim_sources_built(void)
+{
+    return sources_built;
+}
+
+unsigned shim_binaries_asked(void)
+{
+    return binaries_asked;
+}
+
+static cl_program count_source(cl_context context, cl_uint count, const char **texts,
+                               const size_t *sizes, cl_int *error)
+{
+    sources_built++;
+    return counted_clCreateProgramWithSource(context, count, texts, sizes, error);
+}
+
+static cl_int count_binary(cl_program program, cl_program_info name, size_t room, void *result,
+                           size_t *size)
+{
+    binaries_asked += name == CL_PROGRAM_BINARY_SIZES;
+    return REAL(clGetProgramInfo)(program, name, room, result, size);
+}
+
 #define LIST(type, function, ...) {"counting", #function, (void *)counted_##function},
 const struct replacement census_replacements[] = {
     {"counting", "clSVMFree", (void *)free_svm},
+    {"counting", "clCreateProgramWithSource", (void *)count_source},
+    {"counting", "clGetProgramInfo", (void *)count_binary},
     COUNTED_FUNCTIONS(LIST){0},
 };

@@ -13,9 +13,12 @@
 // clang-format off
 static const uint32_t spirv_module[] = {
     // The magic number, version 1.0, and bytes that a reader of text would change or stop at.
-    0x07230203, 0x00010000, 0x0a0d0a0d, 13, 0,
+    0x07230203, 0x00010000, 0x0a0d0a0d, 15, 0,
     SPIRV(15, 6, 1, SPIRV_TEXT('a', 'f', 'f', 'i'), SPIRV_TEXT('n', 'e', 0, 0)), // OpEntryPoint
     SPIRV(15, 6, 2, SPIRV_TEXT('m', 'i', 'x', 'e'), SPIRV_TEXT('d', 0, 0, 0)),
+    SPIRV(5, 13, 'd'),                 // OpName
+    SPIRV(5, 14, 'p'),
+    SPIRV(71, 14, 38, 6),              // NoWrite
     SPIRV(19, 3),                      // void
     SPIRV(21, 12, 32, 0),              // uint
     SPIRV(23, 4, 12, 3),               // uint3
@@ -28,5 +31,7 @@ static const uint32_t spirv_module[] = {
     SPIRV(33, 11, 3, 6, 7, 8, 9, 4),   // and of `mixed`.
     SPIRV(54, 3, 1, 0, 10),            // OpFunction
     SPIRV(54, 3, 2, 0, 11),
+    SPIRV(55, 6, 13),                  // The first two parameters.
+    SPIRV(55, 7, 14),
 };
 // clang-format on

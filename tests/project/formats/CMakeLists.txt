@@ -27,6 +27,8 @@ if(NOT OCLGRIND OR NOT OPENCL_INCLUDE_DIR OR RUNTIME_SANITIZE)
     set(missing "the saved clbin needs Oclgrind, and a build without sanitizers")
 endif()
 add_format_test(clbin "${missing}" LAUNCHER ${OCLGRIND})
+add_format_test(clbin2 "${missing}" LAUNCHER ${OCLGRIND}
+    ENVIRONMENT TEST_FORMAT=clbin TEST_FOLDER=clbin-2)
 
 # The cubin and the hsaco also hold the PTX or the IR that the simulated drivers run.
 set(missing "${CUDA_TOOLS_MISSING}")
