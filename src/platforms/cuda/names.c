@@ -12,9 +12,19 @@ typedef char *demangler(const char *symbol, char *buffer, size_t *size, int *sta
 
 bool source_name_is_foreign(const struct source_name *entry)
 {
-    static const char *const starts[] = {
-        "$str",     "__unnamed_",  "__cudart_", NAMING_VARIABLE, "cub::",
-        "thrust::", "cuda::std::", "cuda::__",  "cuda::ptx::",   "cooperative_groups::"};
+    static const char *const starts[] = {"$str",
+                                         "__unnamed_",
+                                         "__cudart_",
+                                         NAMING_VARIABLE,
+                                         "cub::",
+                                         "thrust::",
+                                         "cuda::std::",
+                                         "cuda::__",
+                                         "cuda::ptx::",
+                                         "cooperative_groups::",
+                                         "precalc_xorwow_",
+                                         "mrg32k3aM",
+                                         "__cr_lgamma_table"};
     for (size_t i = 0; i < COUNT_OF(starts); i++)
         if (text_starts_with(entry->name, starts[i]))
             return true;

@@ -260,7 +260,7 @@ START_TEST(sequences_run_the_kernel_that_a_name_means)
     assert_ok(anydsl_create_sequence(GPU, &sequence));
     for (int i = 0; i < 2; i++) {
         struct call call;
-        call_init(&call, "adds.cu", kernels[i * _i].name);
+        call_init(&call, "adds.cu", kernels[i ? _i : 0].name);
         call_add_pointer(&call, buffer);
         assert_ok(anydsl_append_launch(sequence, &call.launch, ANYDSL_K_PARALLEL,
                                        &(anydsl_access_t){.mode = ANYDSL_READ | ANYDSL_WRITE}, 1));
