@@ -7,11 +7,13 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+// Pools of marks and signals take a while to reach their size. A leak of one kernel in each round
+// is above the slack.
 enum {
     MARKER = 0x12345678,
     WARM_UP = 1000,
     BURST = 100,
-    SLACK_KIB = 64,
+    SLACK_KIB = 160,
     SLACK_MAPPINGS = 40,
     TEXT_BYTES = 64
 };
