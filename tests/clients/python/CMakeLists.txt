@@ -16,7 +16,8 @@ if(CUDA_TOOLS_MISSING OR SIM_MISSING)
     add_skipped_test(python.cuda "it needs the simulated CUDA driver" LABELS python cuda)
 else()
     add_runtime_test(python.cuda
-        COMMAND ${pytest} cuda_dlpack.py test_arrays.py test_dlpack.py test_launches.py -k cuda
+        COMMAND ${pytest} cuda_dlpack.py cuda_kernels.py test_arrays.py test_dlpack.py
+            test_kernels.py test_launches.py -k cuda
         LABELS python cuda slow DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
         ENVIRONMENT ${package} ${SIM_CUDA_ENVIRONMENT} SIM_SCHEDULE=lazy TEST_PLATFORMS=cuda
             TEST_REQUIRE_DEVICES=1)
