@@ -267,9 +267,10 @@ typedef struct {
 
 /// Queues a kernel, building its file on first use. Every argument is copied before this returns.
 ///
-/// The file's extension gives its format: .c or .so on the host; .cl or .spv on OpenCL; .cu, .ptx,
-/// .cubin or .nvvm on CUDA; .amdgpu, .hsaco or .gcn on HSA. A relative name is looked for among
-/// registered files, in the current directory, and then beside the executable.
+/// The file's extension gives its format: .c, .cpp or .so on the host; .cl on any other platform;
+/// .spv on OpenCL; .cu, .ptx, .cubin or .nvvm on CUDA; .amdgpu, .hsaco or .gcn on HSA. A relative
+/// name is looked for among registered files, in the current directory, and then beside the
+/// executable.
 anydsl_status_t anydsl_enqueue_launch(int32_t dev, const anydsl_launch_t *launch);
 
 /// `anydsl_enqueue_launch` as the AnyDSL compiler calls it. `grid` and `block` have three entries.

@@ -96,6 +96,25 @@ START_TEST(binaries_tell_whether_they_have_variables)
 }
 END_TEST
 
+START_TEST(listed_extensions_are_those_of_the_formats)
+{
+    const struct platform *platform = platform_get((uint32_t)_i);
+    if (!platform)
+        SKIP("this build lacks the platform");
+    char listed[256], word[32];
+    snprintf(listed, sizeof listed, "%s ", anydsl_platform_extensions(_i));
+    size_t length = 0;
+    for (const struct format *format = platform->formats; format->extension; format++) {
+        // Only artifacts hold this one.
+        if (strcmp(format->extension, "clbin") == 0)
+            continue;
+        length += (size_t)snprintf(word, sizeof word, ".%s ", format->extension);
+        ck_assert_msg(strstr(listed, word), "%sis not listed", word);
+    }
+    ck_assert_uint_eq(length, strlen(listed));
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("reload");
@@ -104,5 +123,6 @@ Suite *test_suite(void)
     tcase_add_test(variables, an_artifact_that_is_loaded_again_counts_from_the_start);
     tcase_add_loop_test(variables, binaries_tell_whether_they_have_variables, 0,
                         sizeof binaries / sizeof *binaries);
+    tcase_add_loop_test(variables, listed_extensions_are_those_of_the_formats, 0, ANYDSL_HSA + 1);
     return suite;
 }
