@@ -236,16 +236,32 @@ static anydsl_status_t list_names(cl_program handle, struct text *names, bool *h
     return text_status(names);
 }
 
-/// Builds the source again, for types that were not guessed. A pointer to an incomplete type fails
-/// that, and must not cost the values their sizes. What fails even so stays unknown.
+/// Makes the source's own functions static, so that the compiler only parses them.
+static anydsl_status_t build_probe_alone(const struct code *code, const char *source,
+                                         const struct text *types, cl_program *handle)
+{
+    struct text text = {0};
+    text_printf(&text,
+                "#pragma clang diagnostic ignored \"-Weverything\"\n"
+                "#pragma clang attribute push(__attribute__((internal_linkage)), apply_to=function)"
+                "\n%s\n\n#pragma clang attribute pop",
+                source);
+    const anydsl_status_t status =
+        text.failed ? fail_memory() : opencl_build_probe(code, text.data, types, handle);
+    text_free(&text);
+    return status;
+}
+
+/// Builds the source again, for types that were not guessed. If that fails, as for a pointer to an
+/// incomplete type, the values still need their sizes. What fails even so stays unknown.
 static anydsl_status_t probe_again(struct reader *reader, const char *source,
                                    const struct text *names)
 {
     struct code code = *reader->code;
     code.log = NULL;
     cl_program probed = NULL;
-    TRY(opencl_build_probe(&code, source, &reader->types, &probed));
-    if (!probed && reader->lacks_value && reader->values.size != reader->types.size)
+    TRY(build_probe_alone(&code, source, &reader->types, &probed));
+    if (!probed && reader->lacks_value)
         TRY(opencl_build_probe(&code, source, &reader->values, &probed));
     if (!probed)
         return ANYDSL_OK;
