@@ -55,7 +55,8 @@ static bool make_room(struct opencl_kernel_objects *objects, size_t index)
     if (!table)
         return false;
     memset(table + objects->count, 0, (count - objects->count) * sizeof(void *));
-    *objects = (struct opencl_kernel_objects){count, table};
+    objects->by_index = table;
+    objects->count = count;
     return true;
 }
 
