@@ -327,7 +327,7 @@ typedef uint64_t anydsl_module_t, anydsl_function_t;
 /// What to load.
 typedef struct {
     const char *name;  ///< Its extension gives the format. Messages use it.
-    const void *data;  ///< NULL to read the file or saved artifact `name`, as a launch finds it.
+    const void *data;  ///< NULL to read `name`: a registered file, or a file or artifact on disk.
     size_t size;       ///< Of `data`.
     const char *flags; ///< For the compiler, or NULL. Split at white space outside quotes.
     const void *next;  ///< NULL; kept for later options.
@@ -347,7 +347,7 @@ anydsl_status_t anydsl_get_function(anydsl_module_t module, const char *name,
                                     anydsl_function_t *out);
 
 /// Finds a global variable, for copies on the module's device. Either output may be NULL. Gives
-/// `ANYDSL_UNSUPPORTED` where the driver has no way to one.
+/// `ANYDSL_UNSUPPORTED` where the driver has no way to one, and for a read-only one on the host.
 anydsl_status_t anydsl_get_variable(anydsl_module_t module, const char *name, void **pointer,
                                     size_t *size);
 
@@ -364,7 +364,7 @@ typedef struct {
     uint32_t num_functions;
     const char *log;    ///< The compiler's warnings, also where the build came from the cache.
     bool has_variables; ///< It may keep values from one launch to the next.
-    bool is_current;    ///< No header that its build read is known to have changed since.
+    bool is_current;    ///< All that its build read is known to be unchanged since.
 } anydsl_module_info_t;
 
 anydsl_status_t anydsl_describe_module(anydsl_module_t module, anydsl_module_info_t *info);

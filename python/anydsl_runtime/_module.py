@@ -31,7 +31,7 @@ class Module:
 
 
 class Function:
-    """Without a module, it is what C code has given the runtime under the name `file`."""
+    """Without a module, it is what a launch of `file` finds, as what C code has registered."""
 
     def __init__(self, module: Module | None, file: bytes, name: bytes) -> None:
         self.module, self._handle, info = module, ctypes.c_uint64(), _abi.FunctionInfo()
@@ -61,6 +61,16 @@ def read_file(path: bytes) -> bytes | None:
         return None
 
 
+def is_loaded_library(path: bytes) -> bool:
+    if not path.lower().endswith(b".so"):
+        return False
+    try:
+        ctypes.CDLL(os.fsdecode(path), mode=os.RTLD_NOLOAD)
+    except OSError:
+        return False
+    return True
+
+
 class Code:
     """Made by `code_of`."""
 
@@ -76,13 +86,16 @@ class Code:
             module = self._modules.setdefault(device, module)
             if self.origin.is_file and not self.origin.flags and module.info().has_variables:
                 _with_variables.setdefault(self.origin.path, set()).add(self)
-        return Function(module, self.origin.name, name)
+        file = self.origin.name if self.origin.data is None else self.origin.path
+        return Function(module, file, name)
 
     def is_on_disk(self) -> bool:
         return os.access(self.origin.path, os.F_OK) or os.access(self.origin.name, os.F_OK)
 
     def _load(self, device: int) -> Module | None:
         name, path, data, flags, is_file = self.origin
+        if device == _abi.HOST and is_file and not flags and is_loaded_library(path):
+            return None  # A launch by name shares its variables with the program.
         if data is not None:
             # A file is built in place while it is unchanged, so that it finds its libraries.
             return Module(device, path, None if is_file and read_file(path) == data else data, flags)

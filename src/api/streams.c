@@ -44,7 +44,7 @@ static anydsl_status_t synchronize(int32_t id)
     TRY(id_is_stream(id) ? stream_wait(stream, id, WAIT_FOR_STREAM)
                          : streams_wait_for_device(stream_device(stream)));
     memory_reclaim();
-    retired_destroy_unused();
+    retired_destroy_unused(stream_device(stream));
     return ANYDSL_OK;
 }
 

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/intern.h"
 #include "base/name_index.h"
+#include "base/numbers.h"
 #include "formats/elf_origin.h"
 #include "formats/elf_state.h"
 #include "formats/thread_locals.h"
@@ -14,6 +15,7 @@ struct shared_library {
     struct text names; // Of the functions that its file lists.
     struct name_index *functions;
     struct text state;
+    bool stays;        // It is never unloaded.
     bool is_in_memory; // It was loaded from `memory`, by the path `memory_path`.
     os_file_t memory;
     char memory_path[32];
@@ -179,9 +181,42 @@ static anydsl_status_t open_with_needed(const struct elf_image *image, const cha
     return status;
 }
 
+/// Whether the library can leave one of its functions with others, to be called at any later time.
+static bool hands_out_functions(const struct elf_image *image)
+{
+    static const char *const takers[] = {"pthread_key_create",
+                                         "tss_create",
+                                         "pthread_create",
+                                         "thrd_create",
+                                         "sigaction",
+                                         "signal",
+                                         "on_exit",
+                                         "timer_create",
+                                         "anydsl_enqueue_callback",
+                                         "anydsl_spawn_thread",
+                                         "anydsl_create_task",
+                                         "anydsl_register_kernel",
+                                         "anydsl_set_error_handler",
+                                         "anydsl_begin_context"};
+    static const char std_thread[] = "_ZNSt6thread15_M_start_thread";
+    const elf_section table = elf_find_symbols(image, SHT_DYNSYM);
+    for (size_t i = 0; i < table.sh_size / sizeof(elf_symbol); i++) {
+        const elf_symbol symbol = elf_symbol_at(image, &table, i);
+        const char *name =
+            symbol.st_shndx == SHN_UNDEF ? elf_string(image, table.sh_link, symbol.st_name) : NULL;
+        if (name && text_starts_with(name, std_thread))
+            return true;
+        for (size_t j = 0; name && j < COUNT_OF(takers); j++)
+            if (strcmp(name, takers[j]) == 0)
+                return true;
+    }
+    return false;
+}
+
 static anydsl_status_t describe(const struct elf_image *image, struct shared_library *library)
 {
     TRY(check(image));
+    library->stays = hands_out_functions(image);
     elf_describe_state(image, &library->state);
     TRY(text_status(&library->state));
     // A list that ends at its limit will do.
@@ -251,7 +286,7 @@ const char *shared_library_state(const struct shared_library *library)
 
 void shared_library_unload(struct shared_library *library)
 {
-    if (library->handle) {
+    if (library->handle && !library->stays) {
         thread_locals_destroy(library->handle);
         os_library_close(library->handle);
     }

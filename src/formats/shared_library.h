@@ -33,5 +33,6 @@ void *shared_library_import(const struct shared_library *library, const char *na
 /// How its functions may keep state, as `elf_describe_state` words it, or "" if they cannot.
 const char *shared_library_state(const struct shared_library *library);
 
-/// Nothing runs its code any more. The libraries that it needs stay, since they may have threads.
+/// Nothing runs its code any more. The libraries that it needs stay, since they may have threads,
+/// and so does one that may have started a thread or set a handler itself.
 void shared_library_unload(struct shared_library *library);

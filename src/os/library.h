@@ -38,6 +38,9 @@ const char *os_library_path(void *library);
 /// pointer as `os_library_path` gives.
 const char *os_library_at(const void *address);
 
+/// Whether `address` is in a part of a library that cannot be written.
+bool os_library_is_read_only(const void *address);
+
 /// The folder that this code's own library was loaded from. False if it is part of the program.
 bool os_library_own_folder(char folder[PATH_MAX]);
 

@@ -46,7 +46,7 @@ anydsl_status_t module_handle_load(struct device *device, const anydsl_source_t 
                                    anydsl_module_t *handle)
 {
     TRY(device_check(device));
-    retired_destroy_unused();
+    retired_destroy_unused(device);
     struct loaded *loaded = calloc(1, sizeof *loaded);
     if (!loaded)
         return fail_memory();

@@ -82,7 +82,7 @@ anydsl_status_t module_create(struct device *device, struct source *source, stru
                               .native = native,
                               .source = *source,
                               .diagnostic_id = diagnostic_id};
-    retirement_init(&module->retirement, destroy);
+    retirement_init(&module->retirement, device, destroy);
     *source = (struct source){0};
     *result = module;
     return ANYDSL_OK;
@@ -167,7 +167,7 @@ static anydsl_status_t list_functions(struct module *module)
 
 static bool is_current(const struct source *source)
 {
-    return (!source->inputs || inputs_are_current(source->inputs)) &&
+    return (!source_needs_compile(source) || inputs_are_current(source->inputs)) &&
            (!source->registered ||
             registry_find_file(source->code.path, NULL).contents_version == source->registered);
 }

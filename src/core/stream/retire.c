@@ -12,9 +12,11 @@ struct last_use {
 _Atomic uint64_t retirement_count;
 static _Atomic(struct retirement *) retired;
 
-void retirement_init(struct retirement *retirement, void (*destroy)(struct retirement *))
+void retirement_init(struct retirement *retirement, const struct device *device,
+                     void (*destroy)(struct retirement *))
 {
-    *retirement = (struct retirement){.destroy = destroy, .epoch = memory_begin_epoch()};
+    *retirement =
+        (struct retirement){.destroy = destroy, .device = device, .epoch = memory_begin_epoch()};
 }
 
 static void add_to_list(struct retirement *retirement)
@@ -52,18 +54,19 @@ static bool is_unused(struct retirement *retirement)
 
 void retire(struct retirement *retirement)
 {
+    const struct device *device = retirement->device;
     retirement_count++;
     add_to_list(retirement);
-    retired_destroy_unused();
+    retired_destroy_unused(device);
 }
 
-void retired_destroy_unused(void)
+void retired_destroy_unused(const struct device *device)
 {
     if (!atomic_load_explicit(&retired, memory_order_relaxed))
         return;
     for (struct retirement *one = atomic_exchange(&retired, NULL), *next = NULL; one; one = next) {
         next = one->next;
-        if (is_unused(one)) {
+        if (one->device == device && is_unused(one)) {
             text_free(&one->uses);
             one->destroy(one);
         } else {

@@ -9,9 +9,12 @@
 
 #include <stdatomic.h>
 
+struct device;
+
 /// Part of the object.
 struct retirement {
     void (*destroy)(struct retirement *retirement);
+    const struct device *device;
     uint64_t epoch; // Commands from before it know nothing of the object.
     struct retirement *next;
     bool has_uses;
@@ -21,10 +24,12 @@ struct retirement {
 extern IN_THIS_LIBRARY _Atomic uint64_t retirement_count;
 
 /// Comes before any submitter can find the object.
-void retirement_init(struct retirement *retirement, void (*destroy)(struct retirement *));
+void retirement_init(struct retirement *retirement, const struct device *device,
+                     void (*destroy)(struct retirement *));
 
 /// No submitter can find the object any more. Goes on as `retired_destroy_unused`.
 void retire(struct retirement *retirement);
 
-/// Destroys the retired objects that all streams are done with. Call it under no lock.
-void retired_destroy_unused(void);
+/// Destroys the device's retired objects that all streams are done with. Its driver may wait for
+/// the device meanwhile, which calls for other devices must not. Call it under no lock.
+void retired_destroy_unused(const struct device *device);

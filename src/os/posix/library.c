@@ -98,6 +98,7 @@ struct walk {
     void *context;
     uintptr_t address;
     const char *found;
+    bool is_read_only;
 };
 
 static int visit(struct dl_phdr_info *library, size_t size, void *context)
@@ -108,25 +109,33 @@ static int visit(struct dl_phdr_info *library, size_t size, void *context)
         walk->sink(walk->context, library->dlpi_name, strlen(library->dlpi_name) + 1);
     for (size_t i = 0; !walk->sink && i < library->dlpi_phnum; i++) {
         const ElfW(Phdr) *segment = &library->dlpi_phdr[i];
-        if (segment->p_type == PT_LOAD &&
-            walk->address - (library->dlpi_addr + segment->p_vaddr) < segment->p_memsz)
+        if (walk->address - (library->dlpi_addr + segment->p_vaddr) >= segment->p_memsz)
+            continue;
+        if (segment->p_type == PT_LOAD)
             walk->found = library->dlpi_name;
+        walk->is_read_only |= segment->p_type == PT_GNU_RELRO ||
+                              (segment->p_type == PT_LOAD && !(segment->p_flags & PF_W));
     }
     return walk->found != NULL;
 }
 
-static const char *walk_libraries(struct walk walk)
+static struct walk walk_libraries(struct walk walk)
 {
     const uint32_t blocker = fork_block();
     dl_iterate_phdr(visit, &walk);
     fork_unblock(blocker);
-    return walk.found;
+    return walk;
 }
 
 const char *os_library_at(const void *address)
 {
     // dladdr would go through all the library's symbols.
-    return walk_libraries((struct walk){.address = (uintptr_t)address});
+    return walk_libraries((struct walk){.address = (uintptr_t)address}).found;
+}
+
+bool os_library_is_read_only(const void *address)
+{
+    return walk_libraries((struct walk){.address = (uintptr_t)address}).is_read_only;
 }
 
 void os_library_list(os_sink *sink, void *context)

@@ -91,3 +91,13 @@ anydsl_status_t cxx_find_symbol(const struct text *symbols, const char *name, co
                           "is neither static nor a template)"
                         : "");
 }
+
+void cxx_mangle_variable(const char *name, struct text *symbol)
+{
+    text_append_string(symbol, "_ZN");
+    for (size_t length = 0; *(name += strspn(name, ":")); name += length) {
+        length = strcspn(name, ":");
+        text_printf(symbol, "%zu%.*s", length, (int)length, name);
+    }
+    text_append_string(symbol, "E");
+}

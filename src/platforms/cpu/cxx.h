@@ -18,3 +18,6 @@ void cxx_list_kernels(const struct text *symbols, struct text *names);
 
 /// Finds the symbol of the C++ kernel that has a name such as "filters::blur".
 anydsl_status_t cxx_find_symbol(const struct text *symbols, const char *name, const char **symbol);
+
+/// Appends the symbol of a variable that has a name such as "filters::radius".
+void cxx_mangle_variable(const char *name, struct text *symbol);

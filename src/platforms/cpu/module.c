@@ -1,6 +1,7 @@
 #include "platforms/cpu/module.h"
 
 #include "formats/elf.h"
+#include "os/library.h"
 #include "platforms/cpu/traits.h"
 
 // Enough work that the call for each block costs little.
@@ -55,9 +56,19 @@ anydsl_status_t cpu_find_variable(void *module, const char *name, void **pointer
 {
     const struct cpu_module *own = module;
     *pointer = shared_library_variable(own->library, name, size);
-    return *pointer ? ANYDSL_OK
-                    : fail(ANYDSL_NOT_FOUND, "it exports no such variable; one that is static or "
-                                             "thread-local does not count");
+    if (!*pointer && strstr(name, "::")) {
+        struct text symbol = {0};
+        cxx_mangle_variable(name, &symbol);
+        TRY(text_status(&symbol));
+        *pointer = shared_library_variable(own->library, symbol.data, size);
+        text_free(&symbol);
+    }
+    if (!*pointer)
+        return fail(ANYDSL_NOT_FOUND, "it exports no such variable; one that is static or "
+                                      "thread-local does not count");
+    return os_library_is_read_only(*pointer)
+               ? fail(ANYDSL_UNSUPPORTED, "it is const, and a copy to it would crash")
+               : ANYDSL_OK;
 }
 
 bool cpu_has_variables(void *module, const struct code *code)

@@ -3,6 +3,7 @@
 import copy
 import ctypes
 import pickle
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -182,3 +183,12 @@ def test_parameters_cannot_hide_a_wrong_type_but_void_can(opencl):
     source = STORE["cl"] % ("k", "0x3f800000")
     opencl.launch(anydsl.Kernel.from_source(source, "k", "void*", language="cl"), bits, **ONE)
     assert bits.to_numpy()[0] == 1
+
+
+def test_library_that_the_program_has_loaded_shares_its_variables(host):
+    Path("shared.c").write_text(COUNTER.replace("const anydsl_block_t", "const void"))
+    subprocess.run(["cc", "-shared", "-fPIC", "-o", "shared.so", "shared.c"], check=True)
+    ctypes.c_int.in_dll(ctypes.CDLL("./shared.so"), "total").value = 41
+    out = host.empty(1, np.int32)
+    host.launch(anydsl.Kernel("shared.so", "bump", "int32*"), out, **ONE)
+    assert out.to_numpy()[0] == 42

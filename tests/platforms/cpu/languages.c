@@ -306,12 +306,67 @@ START_TEST(binding_by_openmp_leaves_the_cpus_of_the_job)
 }
 END_TEST
 
+START_TEST(variables_have_their_source_names_and_constants_are_refused)
+{
+    const anydsl_module_t module = load("v.cpp",
+                                        "namespace a::b { int v = 3; }\n"
+                                        "extern const int fixed = 4;\n"
+                                        "extern const int *const address = &fixed;",
+                                        NULL);
+    void *pointer = NULL;
+    assert_ok(anydsl_get_variable(module, "a::b::v", &pointer, NULL));
+    ck_assert_int_eq(*(int *)pointer, 3);
+    assert_fails(anydsl_get_variable(module, "fixed", &pointer, NULL), ANYDSL_UNSUPPORTED, "const");
+    assert_fails(anydsl_get_variable(module, "address", &pointer, NULL), ANYDSL_UNSUPPORTED,
+                 "const");
+}
+END_TEST
+
+START_TEST(library_that_left_a_destructor_with_a_thread_stays)
+{
+    const anydsl_module_t module =
+        load("key.c",
+             "#include <pthread.h>\n"
+             "static void end(void *out) { *(int *)out = 2; }\n"
+             "int k(void *const *a, const void *b) { pthread_key_t key;\n"
+             "return pthread_key_create(&key, end) ||\n"
+             "pthread_setspecific(key, *(int **)a[0]); }",
+             NULL);
+    static atomic_int ended;
+    anydsl_function_t function = 0;
+    const int32_t stream = new_stream(ANYDSL_HOST);
+    struct call call;
+    call_init_single(&call, NULL, NULL);
+    call_add_pointer(&call, &ended);
+    call.launch.next = &function;
+    assert_ok(anydsl_get_function(module, "k", &function));
+    assert_ok(anydsl_enqueue_launch(stream, &call.launch));
+    anydsl_synchronize(stream);
+    assert_ok(anydsl_unload_module(module));
+    assert_ok(anydsl_destroy_stream(stream));
+    while (ended == 0)
+        sleep_ms(1);
+    ck_assert_int_eq(ended, 2);
+}
+END_TEST
+
+START_TEST(module_with_unknown_inputs_is_not_current)
+{
+    anydsl_module_info_t info;
+    assert_ok(anydsl_describe_module(load("dated.c", "char date[] = __DATE__;", NULL), &info));
+    ck_assert(!info.is_current);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("languages");
     TCase *topic = add_case(suite, "languages");
     tcase_add_checked_fixture(topic, set_up, NULL);
     tcase_add_loop_test(topic, cxx_kernels_have_their_source_names, 0, 3);
+    tcase_add_test(topic, variables_have_their_source_names_and_constants_are_refused);
+    tcase_add_test(topic, library_that_left_a_destructor_with_a_thread_stays);
+    tcase_add_test(topic, module_with_unknown_inputs_is_not_current);
     tcase_add_test(topic, exception_fails_the_launch);
     tcase_add_test(topic, missing_cxx_compiler_is_named);
     tcase_add_test(topic, cxx_library_has_its_own_statics_and_is_unmapped);
