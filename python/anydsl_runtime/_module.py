@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import collections
 import ctypes
 import os
 import threading
@@ -125,6 +126,8 @@ _lock = threading.RLock()
 _in_use: weakref.WeakValueDictionary[Origin, Code] = weakref.WeakValueDictionary()
 #: One kernel may leave values for another that is made later, so these stay until the file changes.
 _with_variables: dict[bytes, set[Code]] = {}
+#: So that making a kernel anew for each launch does not load it each time.
+_latest: collections.deque[Code] = collections.deque(maxlen=16)
 
 
 def code_of(origin: Origin) -> Code:
@@ -136,6 +139,9 @@ def code_of(origin: Origin) -> Code:
             code = _in_use[key] = Code(origin)
             if not origin.flags:
                 _with_variables.pop(origin.path, None)
+        if code in _latest:
+            _latest.remove(code)
+        _latest.append(code)
         return code
 
 

@@ -112,12 +112,19 @@ def test_code_is_unloaded_after_its_last_kernel_and_launch(host, gate):
     host.callback(gate.wait)
     host.launch(kernel, out, **ONE)
     del kernel
+    for i in range(16):  # The latest few are kept.
+        anydsl.Kernel.from_source(f"// {i}", "k", language="c")
     gate.set()
     host.synchronize()
     assert out[0] in (1, 2)
     # A later load may be what frees it.
     stored(host, anydsl.Kernel(write_kernel(host, 1), "k"))
     assert out[0] == 2
+
+
+def test_kernel_that_is_made_for_each_launch_is_loaded_once(host):
+    counts = [stored(host, anydsl.Kernel.from_source(COUNTER, "bump", language="c")) for _ in "123"]
+    assert counts == [counts[0], counts[0] + 1, counts[0] + 2]
 
 
 def test_warnings_and_missing_functions(device):
