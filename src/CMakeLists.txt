@@ -6,6 +6,14 @@ function(add_sources target)
     target_sources(${target} PRIVATE ${sources})
 endfunction()
 
+# Inlining across files makes the accessors of opaque structs free. Only libruntime.so is linked so;
+# the objects keep their machine code for all else.
+set(RUNTIME_LTO OFF CACHE INTERNAL "")
+if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_C_COMPILER_VERSION VERSION_GREATER_EQUAL 11
+        AND NOT RUNTIME_SANITIZE)
+    set(RUNTIME_LTO ON CACHE INTERNAL "")
+endif()
+
 # add_part(NAME STATIC|OBJECT FOLDER...)
 function(add_part name kind)
     set(here ${CMAKE_CURRENT_FUNCTION_LIST_DIR})
@@ -22,6 +30,11 @@ function(add_part name kind)
         -Wshadow -Wconversion -Wmissing-prototypes -ftls-model=initial-exec -fno-math-errno)
     # A switch that lacks a kind of command would silently skip it.
     target_compile_options(${name} PRIVATE -Werror=switch)
+    if(RUNTIME_LTO)
+        target_compile_options(${name} PRIVATE -flto=auto -ffat-lto-objects)
+        target_link_options(${name} INTERFACE
+            $<IF:$<STREQUAL:$<TARGET_PROPERTY:NAME>,runtime>,-flto=auto,-fno-lto>)
+    endif()
     target_link_libraries(${name} PUBLIC Threads::Threads ${CMAKE_DL_LIBS} m)
 endfunction()
 

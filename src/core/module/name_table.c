@@ -4,7 +4,44 @@
 #include "core/module/module.h"
 #include "os/path.h"
 
+/// Never freed. The entries of a bucket form a tree, in which each further bit of the hash chooses
+/// a side, so that it deepens slowly and is never rebuilt.
+struct kernel_entry {
+    _Atomic(struct kernel_entry *) sides[2];
+    const char *name;
+    const char *folder; // The current folder that a relative name on disk was taken from, or "".
+    _Atomic uint64_t registry_version;     // Any later registration makes the entry stale.
+    _Atomic(const struct kernel *) kernel; // Not a reference: it may be freed once that is so.
+    char file[];
+};
+
 struct leaf_lock names_lock;
+
+static bool has_names(const struct kernel_entry *entry, const char *file, const char *name)
+{
+    return strcmp(entry->name, name) == 0 && strcmp(entry->file, file) == 0;
+}
+
+static _Atomic(const struct kernel_entry *) *hint_for(struct name_table *table, const char *file,
+                                                      const char *name)
+{
+    return &table->hints[scatter((uintptr_t)file + (uintptr_t)name, KERNEL_BUCKET_BITS)];
+}
+
+static const char *current_folder(char buffer[PATH_MAX])
+{
+    return os_current_folder(buffer) == 0 ? buffer : "(unknown)";
+}
+
+const struct kernel *name_table_peek(struct name_table *table, const char *file, const char *name)
+{
+    char buffer[PATH_MAX];
+    const struct kernel_entry *entry = *hint_for(table, file, name);
+    if (!entry || entry->registry_version != registry_version || !has_names(entry, file, name) ||
+        (entry->folder[0] && strcmp(entry->folder, current_folder(buffer)) != 0))
+        return NULL;
+    return entry->kernel;
+}
 
 struct query {
     struct name_table *table;
@@ -18,19 +55,17 @@ static struct kernel_entry *find(struct query *query, const char *folder)
     query->link = &query->table->buckets[query->hash % KERNEL_BUCKETS];
     for (uint64_t rest = query->hash / KERNEL_BUCKETS;; rest /= 2) {
         struct kernel_entry *entry = *query->link;
-        if (!entry || (entry_has_names(entry, query->file, query->name) &&
-                       strcmp(entry->folder, folder) == 0))
+        if (!entry ||
+            (has_names(entry, query->file, query->name) && strcmp(entry->folder, folder) == 0))
             return entry;
         query->link = &entry->sides[rest % 2];
     }
 }
 
-/// Needs the lock.
 static void set_hint(const struct query *query, const struct kernel_entry *entry)
 {
-    if (entry->folder[0] == '\0')
-        atomic_store_explicit(name_hint(query->table, query->file, query->name), entry,
-                              memory_order_release);
+    atomic_store_explicit(hint_for(query->table, query->file, query->name), entry,
+                          memory_order_release);
 }
 
 /// A reference to the entry's kernel, or NULL if that is missing or stale.
@@ -94,7 +129,7 @@ anydsl_status_t name_table_acquire(struct name_table *table, name_resolver resol
     char current[PATH_MAX];
     const char *folder = "";
     if (!*kernel && !path_is_absolute(file)) {
-        folder = os_current_folder(current) == 0 ? current : "(unknown)";
+        folder = current_folder(current);
         *kernel = acquire_current(&query, folder);
     }
     if (*kernel)

@@ -178,7 +178,7 @@ anydsl_status_t runner_execute_timed(struct runner *runner, struct command *comm
     return ANYDSL_OK;
 }
 
-static anydsl_status_t run_observed(struct runner *runner, struct command *command)
+static inline anydsl_status_t run_observed(struct runner *runner, struct command *command)
 {
     struct observer *observer = runner->observer;
     return observer ? observer->run(observer, runner, command) : runner_execute(runner, command);
