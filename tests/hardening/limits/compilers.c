@@ -137,6 +137,7 @@ static anydsl_status_t compile_with_headers(int count)
 START_TEST(headers_that_nvrtc_cannot_read)
 {
     enter_scratch_folder();
+    setenv("ANYDSL_NVCC", "/no-nvcc", 1); // It would take over.
     assert_ok(compile_with_headers(256));
     assert_fails(compile_with_headers(257), ANYDSL_COMPILE_FAILED, "0.h");
 }
