@@ -21,8 +21,10 @@ static enum backlog_state look_at_backlogs(uint64_t *position)
 {
     enum backlog_state state = BACKLOG_DONE;
     *position = 0;
-    for (struct stream *stream = stream_first(); stream; stream = stream_next(stream))
-        state = max_u64(state, backlog_exit_state(stream_backlog(stream), position));
+    for (struct stream *stream = stream_first(); stream; stream = stream_next(stream)) {
+        const enum backlog_state own = backlog_exit_state(stream_backlog(stream), position);
+        state = own > state ? own : state;
+    }
     // Any thread but the main one may be one that a kernel waits for.
     const bool is_main = thread_is_main() && !served_stream();
     return state == BACKLOG_WORKING && !is_main ? BACKLOG_BLOCKED : state;

@@ -157,7 +157,7 @@ static anydsl_status_t find_function(struct device *device, anydsl_kernel_t func
         free(kernel);
         free(fresh);
     }
-    return status;
+    return status; // NOLINT(clang-analyzer-unix.Malloc): the index has `fresh`.
 }
 
 /// Leaves `*kernel` NULL unless the program has given the file or the kernel from memory.

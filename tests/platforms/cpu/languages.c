@@ -6,6 +6,7 @@
 #include <sched.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #define KERNEL(name) "int " name "(void *const *args, const anydsl_block_t *block)"
@@ -213,7 +214,7 @@ static void print_and_die(void)
     run(cxx, "k", 1);
     printf("the program's own");
     run(silent, "k", 1);
-    _exit(0);
+    syscall(SYS_exit_group, 0); // ThreadSanitizer's `_exit` would flush.
 }
 
 START_TEST(output_is_out_after_a_wait_and_a_silent_kernel_flushes_nothing)
