@@ -315,6 +315,39 @@ START_TEST(queued_work_and_sequences_outlive_an_unload)
 }
 END_TEST
 
+START_TEST(kernels_that_are_given_different_blocks_are_not_fused)
+{
+    static const char text[] =
+        "kernel __attribute__((reqd_work_group_size(8, 1, 1)))\n"
+        "void k8(global uint *x) { x[get_global_id(0)] += get_local_size(0); }\n"
+        "kernel __attribute__((reqd_work_group_size(16, 1, 1)))\n"
+        "void k16(global uint *x) { x[get_global_id(0)] += get_local_size(0); }\n";
+    const int32_t dev = device_at(_i);
+    if (platform_of(dev) != ANYDSL_OPENCL)
+        SKIP("only OpenCL fuses kernels that require a block");
+    const anydsl_module_t module = load_text(dev, text, NULL);
+    anydsl_function_t function = 0;
+    void *data = new_buffer(dev);
+    struct call call;
+    call_init(&call, NULL, NULL);
+    call_add_pointer(&call, data);
+    call.launch.next = &function;
+    memset(call.launch.block, 0, sizeof call.launch.block);
+    anydsl_sequence_t sequence = 0;
+    assert_ok(anydsl_create_sequence(dev, &sequence));
+    for (int i = 0; i < 2; i++) {
+        function = function_of(module, i == 0 ? "k8" : "k16");
+        assert_ok(anydsl_append_launch(sequence, &call.launch, ANYDSL_K_PARALLEL,
+                                       &(anydsl_access_t){.mode = ANYDSL_READ | ANYDSL_WRITE}, 1));
+    }
+    const char *why = NULL;
+    assert_ok(anydsl_explain_sequence(sequence, 1, NULL, &why));
+    ck_assert_msg(why && strstr(why, "block"), "%s", why ? why : "it is fused");
+    assert_ok(anydsl_enqueue_sequence(dev, sequence));
+    assert_buffer(dev, data, 1, 8 + 16);
+}
+END_TEST
+
 START_TEST(benchmark_takes_a_function_and_hooks_of_its_module)
 {
     const int32_t dev = device_at(_i);
@@ -372,6 +405,7 @@ void add_module_tests(TCase *topic)
     add_platform_test(topic, warnings_can_be_read_also_from_the_cache);
     add_platform_test(topic, each_load_has_its_own_variables);
     add_platform_test(topic, queued_work_and_sequences_outlive_an_unload);
+    add_platform_test(topic, kernels_that_are_given_different_blocks_are_not_fused);
     add_platform_test(topic, benchmark_takes_a_function_and_hooks_of_its_module);
     add_platform_test(topic, mistakes_leave_what_is_loaded_working);
 }

@@ -152,7 +152,9 @@ static anydsl_status_t fill(struct stage *stage, struct device *device,
 {
     TRY(recording_create(device, launch, &stage->recording));
     memcpy(stage->pattern.grid, launch->grid, sizeof launch->grid);
-    memcpy(stage->pattern.block, launch->block, sizeof launch->block);
+    // The recording has the block that was chosen for a function.
+    memcpy(stage->pattern.block, stage->recording ? stage_launch(stage)->block : launch->block,
+           sizeof launch->block);
     if (!stage->recording) {
         stage->why_alone = "its grid is empty";
         return ANYDSL_OK;
