@@ -75,7 +75,7 @@ static void make_unloadable(struct text *copy)
         elf_symbol symbol = elf_symbol_at(&image, &table, i);
         const char *name = elf_string(&image, table.sh_link, symbol.st_name);
         if (symbol.st_info >> STB_SHIFT == STB_GNU_UNIQUE) {
-            symbol.st_info = STB_WEAK << STB_SHIFT | (symbol.st_info & STT_MASK);
+            symbol.st_info = (unsigned char)(STB_WEAK << STB_SHIFT | (symbol.st_info & STT_MASK));
         } else if (symbol.st_shndx == SHN_UNDEF && name &&
                    (strcmp(name, "__cxa_thread_atexit") == 0 ||
                     strcmp(name, "__cxa_thread_atexit_impl") == 0)) {
