@@ -574,6 +574,13 @@ anydsl_status_t anydsl_enqueue_wait(int32_t stream, anydsl_event_t event);
 /// back later work until it returns. `fn` may call the runtime, except to wait for its own stream.
 anydsl_status_t anydsl_enqueue_callback(int32_t stream, void (*fn)(void *user), void *user);
 
+/// Begins a slice of the trace that spans the device time of the stream's work from here to its
+/// end. Ranges nest, and `name` is copied. Without a trace, only checks that it is not NULL.
+anydsl_status_t anydsl_begin_range(int32_t stream, const char *name);
+
+/// Ends the stream's innermost range. Exit and destroying the stream end them all.
+anydsl_status_t anydsl_end_range(int32_t stream);
+
 /// The driver's objects behind a stream. They remain the runtime's.
 typedef struct {
     void *queue;   ///< `cl_command_queue`, `CUstream` or `hsa_queue_t *`.

@@ -44,6 +44,7 @@ static size_t count_activity(struct timeline *timeline, const json_t *event, dou
         timeline->activities[at] = (struct activity){.category = format_text("%s", category),
                                                      .name = format_text("%s", name),
                                                      .is_wait = strcmp(category, "wait") == 0,
+                                                     .is_range = strcmp(category, "range") == 0,
                                                      .min_us = duration_us};
     }
     struct activity *activity = &timeline->activities[at];
@@ -76,8 +77,12 @@ static void add_event(struct timeline *timeline, const json_t *event)
     timeline->end_us = fmax(timeline->end_us, start_us + duration_us);
     struct track *track = track_of(timeline, event);
     track->slices = grow(track->slices, track->slice_count, sizeof(struct slice));
-    track->slices[track->slice_count++] = (struct slice){
-        start_us, start_us + duration_us, count_activity(timeline, event, duration_us)};
+    const size_t activity = count_activity(timeline, event, duration_us);
+    const json_t *depth = json_object_get(json_object_get(event, "args"), "depth");
+    const size_t row = depth ? (size_t)json_integer_value(depth) + 1 : 0;
+    track->last_row = row > track->last_row ? row : track->last_row;
+    track->slices[track->slice_count++] =
+        (struct slice){start_us, start_us + duration_us, activity, row};
 }
 
 void timeline_read(struct timeline *timeline, const char *path, FILE *merged)
@@ -128,7 +133,8 @@ void timeline_finish(struct timeline *timeline)
         double covered_us = timeline->start_us;
         for (size_t i = 0; i < track->slice_count; i++) {
             const struct slice *slice = &track->slices[i];
-            if (timeline->activities[slice->activity].is_wait || slice->end_us <= covered_us)
+            const struct activity *activity = &timeline->activities[slice->activity];
+            if (activity->is_wait || activity->is_range || slice->end_us <= covered_us)
                 continue;
             track->busy_us += slice->end_us - fmax(slice->start_us, covered_us);
             covered_us = slice->end_us;

@@ -6,7 +6,7 @@
 /// All slices of one category and name.
 struct activity {
     char *category, *name;
-    bool is_wait;
+    bool is_wait, is_range;
     uint64_t count;
     double total_us, min_us, max_us;
 };
@@ -14,6 +14,7 @@ struct activity {
 struct slice {
     double start_us, end_us;
     size_t activity;
+    size_t row; // Of its track: 0 for work, and from 1 on for ranges, outermost first.
 };
 
 /// A stream, or a thread that compiles or runs parallel loops.
@@ -23,7 +24,8 @@ struct track {
     long long rank;       // Of its process, or -1.
     struct slice *slices; // By start.
     size_t slice_count;
-    double busy_us; // Waits do not count, and overlaps count once.
+    double busy_us; // Waits and ranges do not count, and overlaps count once.
+    size_t last_row;
 };
 
 /// Starts zeroed.

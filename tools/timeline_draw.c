@@ -11,43 +11,75 @@ enum {
     BAR = 16,
     BASELINE = 12, // Of a bar's label, from the bar's top.
     GAP = 8,
+    LETTER = 7, // The usual width of one.
+    RANGE_ROWS = 4,
     LEGEND_COLUMNS = 4,
     LEGEND_ENTRIES = 24,
     US_PER_MS = 1000,
 };
 
-static const char *color_of(const struct timeline *timeline, size_t activity)
+/// Gives each activity its colour. Ranges carry their names, and so need none of their own.
+static const char **choose_colors(const struct timeline *timeline)
 {
-    return timeline->activities[activity].is_wait ? "#ccc" : svg_color(activity);
+    const char **colors = allocate(timeline->activity_count, sizeof *colors);
+    for (size_t i = 0, used = 0; i < timeline->activity_count; i++) {
+        const struct activity *activity = &timeline->activities[i];
+        colors[i] = activity->is_range ? "#e6eef5" : activity->is_wait ? "#ccc" : svg_color(used++);
+    }
+    return colors;
+}
+
+static int range_rows(const struct track *track)
+{
+    return track->last_row < RANGE_ROWS ? (int)track->last_row : RANGE_ROWS;
 }
 
 /// Slices that end within a pixel already drawn are left out, which bounds the file's size.
-static void draw_track(FILE *svg, const struct timeline *timeline, const struct track *track, int y,
-                       double scale)
+static void draw_row(FILE *svg, const struct timeline *timeline, const char **colors,
+                     const struct track *track, size_t row, int y, double scale)
 {
-    char *name = timeline_track_name(timeline, track);
-    svg_label(svg, LEFT - GAP, y + BASELINE, "end", "%s", name);
-    free(name);
     double drawn = 0;
     for (size_t i = 0; i < track->slice_count; i++) {
         const struct slice *slice = &track->slices[i];
         const double left = fmax(LEFT + (slice->start_us - timeline->start_us) * scale, drawn);
         const double right = LEFT + (slice->end_us - timeline->start_us) * scale;
-        if (right < drawn)
+        if (slice->row != row || right < drawn)
             continue;
         drawn = fmax(right, left + 1);
-        fprintf(svg, "<rect x=\"%.1f\" y=\"%d\" width=\"%.1f\" height=\"%d\" fill=\"%s\"><title>",
-                left, y, drawn - left, BAR, color_of(timeline, slice->activity));
-        svg_escape(svg, timeline->activities[slice->activity].name);
+        const char *name = timeline->activities[slice->activity].name;
+        fprintf(svg, "<rect x=\"%.1f\" y=\"%d\" width=\"%.1f\" height=\"%d\" fill=\"%s\"%s><title>",
+                left, y, drawn - left, BAR, colors[slice->activity],
+                row > 0 ? " stroke=\"#9ab\" stroke-width=\".5\"" : "");
+        svg_escape(svg, name);
         fprintf(svg, ": %.3f us</title></rect>\n", slice->end_us - slice->start_us);
+        if (row > 0 && drawn - left >= LETTER * (double)strlen(name))
+            svg_label(svg, (left + drawn) / 2, y + BASELINE, "middle", "%s", name);
     }
+}
+
+/// Draws the ranges from `y` down, and the work below them. Returns where the next track starts.
+static int draw_track(FILE *svg, const struct timeline *timeline, const char **colors,
+                      const struct track *track, int y, double scale)
+{
+    for (int row = 1; row <= range_rows(track); row++, y += BAR)
+        draw_row(svg, timeline, colors, track, (size_t)row, y, scale);
+    char *name = timeline_track_name(timeline, track);
+    svg_label(svg, LEFT - GAP, y + BASELINE, "end", "%s", name);
+    free(name);
+    draw_row(svg, timeline, colors, track, 0, y, scale);
+    return y + ROW;
 }
 
 void timeline_draw(const struct timeline *timeline, const char *path)
 {
-    const int entries =
-        timeline->activity_count < LEGEND_ENTRIES ? (int)timeline->activity_count : LEGEND_ENTRIES;
-    const int bottom = TOP + ROW * (int)timeline->track_count;
+    size_t legend[LEGEND_ENTRIES];
+    int entries = 0;
+    for (size_t i = 0; i < timeline->activity_count && entries < LEGEND_ENTRIES; i++)
+        if (!timeline->activities[i].is_range)
+            legend[entries++] = i;
+    int bottom = TOP;
+    for (size_t i = 0; i < timeline->track_count; i++)
+        bottom += ROW + BAR * range_rows(&timeline->tracks[i]);
     FILE *svg = svg_open(path, bottom + ROW * (2 + (entries - 1) / LEGEND_COLUMNS));
     const double span_us = fmax(timeline->end_us - timeline->start_us, 1);
     const double scale = (RIGHT - LEFT) / span_us;
@@ -57,15 +89,18 @@ void timeline_draw(const struct timeline *timeline, const char *path)
         svg_grid_line(svg, x, TOP - GAP, x, bottom);
         svg_label(svg, x, TOP - BASELINE, "middle", "%g ms", tick * step_us / US_PER_MS);
     }
+    const char **colors = choose_colors(timeline);
+    int top = TOP;
     for (size_t i = 0; i < timeline->track_count; i++)
-        draw_track(svg, timeline, &timeline->tracks[i], TOP + ROW * (int)i, scale);
+        top = draw_track(svg, timeline, colors, &timeline->tracks[i], top, scale);
     for (int i = 0; i < entries; i++) {
         const int x = ROW + i % LEGEND_COLUMNS * (RIGHT / LEGEND_COLUMNS);
         const int y = bottom + BAR + i / LEGEND_COLUMNS * ROW;
         fprintf(svg, "<rect x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\" fill=\"%s\"/>\n", x, y,
-                BAR, BAR, color_of(timeline, (size_t)i));
+                BAR, BAR, colors[legend[i]]);
         svg_label(svg, x + ROW, y + BASELINE, "start", "%.30s",
-                  basename(timeline->activities[i].name));
+                  basename(timeline->activities[legend[i]].name));
     }
+    free((void *)colors);
     svg_close(svg, path);
 }

@@ -3,6 +3,7 @@
 #include "core/stream/retire.h"
 #include "core/stream/stream_table.h"
 #include "core/stream/wait.h"
+#include "core/trace/trace.h"
 #include "core/work/event.h"
 #include "core/work/memory.h"
 
@@ -75,6 +76,30 @@ static anydsl_status_t enqueue_callback(int32_t id, void (*function)(void *), vo
 anydsl_status_t anydsl_enqueue_callback(int32_t stream, void (*fn)(void *user), void *user)
 {
     return report_status(__func__, stream, enqueue_callback(stream, fn, user));
+}
+
+/// Out of line, so that a program without a trace saves no registers for it.
+__attribute__((noinline)) static anydsl_status_t enqueue_range(const char *call, int32_t id,
+                                                               const char *name)
+{
+    struct stream *stream = NULL;
+    if (!trace_start())
+        return ANYDSL_OK;
+    const anydsl_status_t found = stream_get(id, &stream);
+    return report_status(call, id,
+                         found == ANYDSL_OK ? stream_enqueue_range(stream, id, name) : found);
+}
+
+anydsl_status_t anydsl_begin_range(int32_t stream, const char *name)
+{
+    if (!name)
+        return report_status(__func__, stream, fail_null("name"));
+    return trace_state == TRACE_OFF ? ANYDSL_OK : enqueue_range(__func__, stream, name);
+}
+
+anydsl_status_t anydsl_end_range(int32_t stream)
+{
+    return trace_state == TRACE_OFF ? ANYDSL_OK : enqueue_range(__func__, stream, NULL);
 }
 
 static anydsl_status_t get_native_handles(int32_t id, anydsl_native_t *native)

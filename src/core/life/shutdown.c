@@ -3,6 +3,7 @@
 #include "base/environment.h"
 #include "core/device/exit_gate.h"
 #include "core/stream/stream.h"
+#include "core/timing/timer.h"
 #include "core/trace/trace.h"
 #include "os/thread.h"
 
@@ -140,6 +141,8 @@ __attribute__((destructor)) static void at_very_end(void)
     if (!stream_first())
         return;
     finish_host_work();
+    if (trace_state == TRACE_ON)
+        timers_end_ranges();
     failures_print_unreported();
     for (size_t id = 0; id < COUNT_OF(open_devices) && !loss_is_reported; id++)
         if (open_devices[id] && device_check(open_devices[id]) != ANYDSL_OK)

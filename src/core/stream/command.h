@@ -15,6 +15,7 @@ enum command_kind {
     COMMAND_COPY,
     COMMAND_MARK,
     COMMAND_WAIT,
+    COMMAND_RANGE, // Does nothing but get a time in the trace.
     // The host runs these, once the driver has finished all earlier ones.
     COMMAND_HOST_KERNEL,
     COMMAND_HOST_COPY,
@@ -44,6 +45,11 @@ struct command {
             anydsl_status_t (*run_copy)(const struct command *command);
         };
         struct mark *mark; // To issue, or to wait for.
+        // Ends the open ranges from `depth` on, and then begins one there unless `name` is NULL.
+        struct {
+            const char *name;
+            uint32_t depth;
+        } range;
         struct {
             /// `context` is the stream's, or NULL.
             anydsl_status_t (*run)(const struct command *command, const anydsl_context_t *context);

@@ -49,7 +49,8 @@ bool runner_can_run_now(const struct runner *runner, const struct command *comma
 {
     const struct device *device = runner->device;
     if (device->platform->is_synchronous)
-        return command->kind == COMMAND_MARK && queue_passed(runner->queue) == command->ticket - 1;
+        return (command->kind == COMMAND_MARK || command->kind == COMMAND_RANGE) &&
+               queue_passed(runner->queue) == command->ticket - 1;
     switch (command->kind) {
     case COMMAND_LAUNCH:
         // With mirrors it blocks, but runs now if the user's own commands could overtake it.
@@ -62,6 +63,7 @@ bool runner_can_run_now(const struct runner *runner, const struct command *comma
         return driver_can_wait_for(runner, command->mark) || mark_state(command->mark) == MARK_DONE;
     case COMMAND_COPY:
     case COMMAND_MARK:
+    case COMMAND_RANGE:
         return true;
     case COMMAND_HOST_KERNEL:
     case COMMAND_HOST_COPY:
@@ -135,6 +137,8 @@ inline anydsl_status_t runner_execute(struct runner *runner, struct command *com
         break;
     case COMMAND_WAIT:
         return run_wait(runner, command);
+    case COMMAND_RANGE:
+        break;
     case COMMAND_HOST_KERNEL:
         return command->host_kernel.run(command, runner->context);
     case COMMAND_HOST_COPY:
@@ -174,7 +178,7 @@ anydsl_status_t runner_execute_timed(struct runner *runner, struct command *comm
     }
     *start = issue_extra_mark(runner);
     TRY(runner_execute(runner, command));
-    *end = issue_extra_mark(runner);
+    *end = command->kind == COMMAND_RANGE ? mark_retain(*start) : issue_extra_mark(runner);
     return ANYDSL_OK;
 }
 
@@ -237,6 +241,12 @@ anydsl_status_t runner_run(struct runner *runner, struct command *command)
     case COMMAND_WAIT:
         TRY(device_check(device));
         return device_result(device, run_observed(runner, command));
+    case COMMAND_RANGE:
+        if (!device->lost)
+            run_observed(runner, command);
+        if (device->platform->is_synchronous)
+            queue_pass_current(runner->queue);
+        return ANYDSL_OK;
     case COMMAND_CALLBACK:
     case COMMAND_CONTEXT:
         // The program may be waiting for these, so they run whatever happened before.
@@ -248,7 +258,7 @@ anydsl_status_t runner_run(struct runner *runner, struct command *command)
     // A kernel that never ends on a device must not keep `exit` waiting for this.
     set_blocked(runner, true);
     queue_finish(runner->queue, ticket - 1);
-    const anydsl_status_t status = runner_execute(runner, command);
+    const anydsl_status_t status = run_observed(runner, command);
     return failures_at(runner->failures, ticket) ? ANYDSL_OK : status;
 }
 

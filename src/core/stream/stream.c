@@ -33,6 +33,7 @@ struct stream { // NOLINT(clang-analyzer-optin.performance.Padding): it keeps th
     bool has_context;   // As of the latest command.
     uint64_t last_work; // The latest ticket that is no mark's or callback's.
     uint64_t last_callback;
+    uint32_t open_ranges;
     struct arena arena;
     uint32_t oldest_window, window_load;
     struct mark *windows[WINDOW_COUNT];
@@ -364,6 +365,28 @@ anydsl_status_t stream_enqueue_context(struct stream *stream, int32_t id,
     return stream_commit(stream, command);
 }
 
+anydsl_status_t stream_enqueue_range(struct stream *stream, int32_t id, const char *name)
+{
+    const size_t size = name ? strlen(name) + 1 : 0;
+    TRY(enter(stream, id, MARK_LOAD + (uint32_t)(size / KIB)));
+    if (!name && stream->open_ranges == 0) {
+        work_unlock(&stream->lock);
+        return fail(ANYDSL_INVALID_ARGUMENT,
+                    "the stream has no open range: anydsl_begin_range must come first");
+    }
+    const uint32_t depth = name ? stream->open_ranges : stream->open_ranges - 1;
+    struct command *command = start_command(stream, COMMAND_RANGE, size);
+    if (command) {
+        command->range.name = name ? memcpy(command + 1, name, size) : NULL;
+        command->range.depth = depth;
+    }
+    const anydsl_status_t status = command ? submit(stream, command) : fail_memory();
+    if (status == ANYDSL_OK)
+        stream->open_ranges = name ? depth + 1 : depth;
+    work_unlock(&stream->lock);
+    return status;
+}
+
 void stream_request_fence(struct stream *stream, uint64_t ticket)
 {
     const struct queue *queue = &stream->queue;
@@ -552,6 +575,7 @@ void stream_set_id(struct stream *stream, int32_t id)
             queue_expose(&stream->queue, NULL);
     }
     failures_open(&stream->failures, id);
+    stream->open_ranges = 0;
     stream->latest_id = id;
     stream->id = id;
     work_unlock(&stream->lock);

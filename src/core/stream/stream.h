@@ -67,6 +67,9 @@ anydsl_status_t stream_enqueue_callback(struct stream *stream, int32_t id, void 
 anydsl_status_t stream_enqueue_context(struct stream *stream, int32_t id,
                                        const anydsl_context_t *context);
 
+/// Queues the beginning of a range in the trace, or for NULL the end of the innermost one.
+anydsl_status_t stream_enqueue_range(struct stream *stream, int32_t id, const char *name);
+
 /// Queues a mark if it takes one to learn that `ticket` has passed. Never blocks, and so may do
 /// nothing until it is called again.
 void stream_request_fence(struct stream *stream, uint64_t ticket);

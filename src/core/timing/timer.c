@@ -4,6 +4,7 @@
 #include "core/stream/busy.h"
 #include "core/stream/stream.h"
 #include "core/timing/clock_map.h"
+#include "core/trace/range.h"
 #include "core/trace/trace.h"
 
 enum { COMMANDS_PER_COLLECTION = 256 };
@@ -14,6 +15,7 @@ struct timed_command {
     struct trace_event event;
     struct mark *start, *end;
     struct mark *awaited;
+    struct range *begun; // By a `COMMAND_RANGE`, or NULL.
 };
 
 struct timer {
@@ -26,6 +28,7 @@ struct timer {
     struct timed_command *first, *last; // Those whose times are not known yet.
     uint32_t added;
     uint64_t last_end_ns;
+    struct range *innermost;
 };
 
 static _Atomic uint64_t kernel_ns;
@@ -111,11 +114,20 @@ static bool read_times(const struct timer *timer, struct timed_command *timed)
     return true;
 }
 
-static void release_marks(const struct timed_command *timed)
+static void release(const struct timed_command *timed)
 {
     mark_release(timed->start);
     mark_release(timed->end);
     mark_release(timed->awaited);
+    range_discard(timed->begun);
+}
+
+static void change_ranges(struct timer *timer, struct timed_command *timed)
+{
+    ranges_end(&timer->innermost, (uint32_t)timed->event.detail, timed->event.end_ns);
+    if (timed->begun)
+        range_begin(&timer->innermost, timed->begun, track_of(timer), timed->event.end_ns);
+    timed->begun = NULL;
 }
 
 static void collect(struct timer *timer)
@@ -127,22 +139,32 @@ static void collect(struct timer *timer)
         timer->first = timed->next;
         if (read_times(timer, timed)) {
             timer->last_end_ns = timed->event.end_ns;
-            account(timer, &timed->event);
+            if (timed->event.category == TRACE_RANGE)
+                change_ranges(timer, timed);
+            else
+                account(timer, &timed->event);
             if (timed->awaited)
                 draw_arrow(timer, timed);
         }
-        release_marks(timed);
+        release(timed);
         free(timed);
     }
     work_unlock(&timer->lock);
 }
 
-/// Takes over the marks of `timed`. Without memory, the command goes untimed.
+static void end_open_ranges(struct timer *timer)
+{
+    work_lock(&timer->lock);
+    ranges_end(&timer->innermost, 0, max_u64(clock_ns(), timer->last_end_ns));
+    work_unlock(&timer->lock);
+}
+
+/// Takes over what `timed` holds. Without memory, the command goes untimed.
 static void add(struct timer *timer, const struct timed_command *timed)
 {
     struct timed_command *copy = malloc(sizeof *copy);
     if (!copy) {
-        release_marks(timed);
+        release(timed);
         return;
     }
     *copy = *timed;
@@ -169,6 +191,9 @@ static struct trace_event describe(const struct command *command)
             .name = "copy", .category = TRACE_COPY, .detail = command->copy.size};
     case COMMAND_WAIT:
         return (struct trace_event){.name = "wait", .category = TRACE_WAIT};
+    case COMMAND_RANGE:
+        return (struct trace_event){
+            .name = "range", .category = TRACE_RANGE, .detail = command->range.depth};
     case COMMAND_CALLBACK:
         return (struct trace_event){.name = "callback", .category = TRACE_CALLBACK};
     case COMMAND_CONTEXT:
@@ -186,6 +211,10 @@ static anydsl_status_t run(struct observer *observer, struct runner *runner,
                            struct command *command)
 {
     struct timer *timer = (struct timer *)observer;
+    if (command->kind == COMMAND_CLOSE) {
+        collect(timer);
+        end_open_ranges(timer);
+    }
     struct timed_command timed = {.event = describe(command)};
     if (!timed.event.name || (timed.event.category != TRACE_KERNEL && !trace_is_on()))
         return runner_execute(runner, command);
@@ -197,11 +226,14 @@ static anydsl_status_t run(struct observer *observer, struct runner *runner,
     } else {
         status = runner_execute_timed(runner, command, &timed.start, &timed.end);
         if (!timed.start || !timed.end) {
-            release_marks(&timed);
+            release(&timed);
             return status;
         }
     }
-    if (timer->is_synchronous && !command_mark(command)) {
+    const bool is_range = command->kind == COMMAND_RANGE;
+    if (is_range && command->range.name)
+        timed.begun = range_create(command->range.name, command->range.depth);
+    if (timer->is_synchronous && !command_mark(command) && !is_range) {
         account(timer, &timed.event);
     } else {
         timed.awaited = mark_retain(command_mark(command));
@@ -240,6 +272,7 @@ static void reset_in_child(void)
         struct timer *timer = timer_of(stream);
         if (timer) {
             timer->first = NULL;
+            timer->innermost = NULL;
             timer->track = 0;
         }
     }
@@ -263,6 +296,14 @@ void timers_collect(void)
     for (const struct busy_entry *entry = busy_first(); entry; entry = busy_next(entry))
         if (timer_of(busy_stream(entry)))
             collect(timer_of(busy_stream(entry)));
+}
+
+void timers_end_ranges(void)
+{
+    // Drivers may be gone by now, so a range whose end is yet to be collected ends now too.
+    for (const struct stream *stream = stream_first(); stream; stream = stream_next(stream))
+        if (timer_of(stream))
+            end_open_ranges(timer_of(stream));
 }
 
 uint64_t timers_kernel_ns(void)

@@ -76,6 +76,8 @@ void trace_flush(void)
         trace_format_events(&json, os_process_id(), events, count);
         write_json();
     }
+    for (size_t i = 0; i < count; i++)
+        trace_event_release(&events[i]);
     work_unlock(&file_lock);
 }
 
@@ -98,7 +100,8 @@ static void collect_events(void)
 
 void trace_add(const struct trace_event *event)
 {
-    for (bool added = false; !added && trace_is_on();) {
+    bool added = false;
+    while (!added && trace_is_on()) {
         leaf_lock(&buffer_lock);
         added = buffered < BUFFER_EVENTS;
         if (added)
@@ -109,6 +112,8 @@ void trace_add(const struct trace_event *event)
         if (!added || finishing)
             trace_flush();
     }
+    if (!added)
+        trace_event_release(event);
 }
 
 void trace_add_to_thread(uint64_t start_ns, enum trace_category category, const char *name,

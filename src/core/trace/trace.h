@@ -20,6 +20,7 @@ static inline bool trace_is_on(void)
     return atomic_load_explicit(&trace_state, memory_order_relaxed) != TRACE_OFF && trace_start();
 }
 
+/// Takes over what the event owns.
 void trace_add(const struct trace_event *event);
 
 /// Adds a slice that ends now to this thread's track.

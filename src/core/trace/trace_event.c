@@ -14,11 +14,17 @@ static const struct {
     [TRACE_KERNEL] = {"kernel", NULL},     [TRACE_COPY] = {"copy", "bytes"},
     [TRACE_CALLBACK] = {"callback", NULL}, [TRACE_WAIT] = {"wait", NULL},
     [TRACE_RECORD] = {"record", NULL},     [TRACE_COMPILE] = {"compile", NULL},
-    [TRACE_LOOP] = {"parallel", "items"},
+    [TRACE_LOOP] = {"parallel", "items"},  [TRACE_RANGE] = {"range", "depth"},
 };
 
 // A thread that is preempted between two clocks reads them again.
 enum { CLOCK_TRIES = 8, CLOCK_BRACKET_NS = 100000 };
+
+void trace_event_release(const struct trace_event *event)
+{
+    if (event->category == TRACE_RANGE)
+        free((void *)event->name);
+}
 
 int trace_rank(void)
 {

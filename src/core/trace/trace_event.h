@@ -11,19 +11,22 @@ enum trace_category {
     TRACE_RECORD,
     TRACE_COMPILE,
     TRACE_LOOP,
+    TRACE_RANGE,
     TRACE_TRACK, // Not a slice: it names the stream's track.
 };
 
 /// A plain record.
 struct trace_event {
-    const char *name; // Lives until the process ends.
+    const char *name; // A range owns it. Any other lives until the process ends.
     uint64_t start_ns, end_ns;
-    // Bytes of a copy, items of a loop, the id of a track's stream, or the arrow that leads from a
-    // record to a wait.
+    // Bytes of a copy, items of a loop, the depth of a range, the id of a track's stream, or the
+    // arrow that leads from a record to a wait.
     uint64_t detail;
     uint32_t track;
     enum trace_category category;
 };
+
+void trace_event_release(const struct trace_event *event);
 
 /// The rank that an MPI launcher gave this process, or -1.
 int trace_rank(void);

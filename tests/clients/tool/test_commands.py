@@ -1,5 +1,6 @@
 """The command line, and every subcommand but tune."""
 
+import json
 import os
 from pathlib import Path
 from xml.etree import ElementTree
@@ -106,6 +107,27 @@ class Commands(ToolTest):
         self.assert_refused(["trace", "-o", "all.json", "--merge", "./all.json"], "overwritten")
         self.assert_refused(["trace", "--merge"], "files to merge", status=2)
         self.assertEqual(read_json("all.json"), events)
+
+    def test_trace_draws_ranges_above_their_work_and_counts_them_as_idle(self):
+        def event(kind, name, start, length, **args):
+            fields = dict(ph="X", cat=kind, pid=1, tid=2, name=name, ts=start, dur=length)
+            return json.dumps(fields | {"args": args}) + ",\n"
+
+        Path("given").write_text(
+            '[\n{"ph":"M","name":"process_name","pid":1,"tid":1,"args":{"name":"p"}},\n'
+            '{"ph":"M","name":"thread_name","pid":1,"tid":2,"args":{"name":"s"}},\n'
+            + event("kernel", "k", 20, 5)
+            + event("range", "a<b", 15, 20, depth=1)
+            + event("range", "all", 10, 40, depth=0)
+        )
+        summary = self.data("trace", "--svg", "t.svg", "--merge", "given")
+        totals = [(row["kind"], row["name"], row["total_us"]) for row in summary["activities"]]
+        self.assertEqual(totals, [("range", "all", 40), ("range", "a<b", 20), ("kernel", "k", 5)])
+        self.assertEqual(summary["streams"][0]["busy_us"], 5)
+        labels = ElementTree.parse("t.svg").iterfind("{*}text")
+        heights = {label.text: float(label.get("y")) for label in labels}
+        self.assertLess(heights["all"], heights["a<b"])
+        self.assertLess(heights["a<b"], heights["s"])
 
     def test_trace_counts_waits_as_idle_and_takes_a_cut_file(self):
         Path("given").write_text(

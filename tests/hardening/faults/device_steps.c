@@ -236,7 +236,10 @@ static void native(void)
 
 static void traced(void)
 {
+    CALL(anydsl_begin_range(device, "streams"));
     streams();
+    CALL(anydsl_end_range(device));
+    WAIT(HANDLED(anydsl_synchronize(device)));
     anydsl_get_kernel_time();
 }
 

@@ -311,6 +311,162 @@ START_TEST(full_disk_ends_the_trace_whole)
 }
 END_TEST
 
+// ---- Ranges, on the first device of platform `_i` -----------------------------------------------
+
+static int32_t device;
+
+static bool run_on(int32_t platform, void (*program)(void))
+{
+    device = platform;
+    if (!getenv("TEST_PLATFORMS") && !device_is_usable(device))
+        return false;
+    run_and_read(program);
+    return true;
+}
+
+static const json_t *only(const char *name)
+{
+    const json_t *slice = NULL;
+    ck_assert_msg(find("X", "name", name, &slice) == 1, "not one '%s'", name);
+    return slice;
+}
+
+static double end_of(const json_t *slice)
+{
+    return number(slice, "ts") + number(slice, "dur");
+}
+
+#define assert_not_after(a_us, b_us) ck_assert_double_le(a_us, (b_us) + 0.01)
+
+static void assert_within(const char *inner, const char *outer)
+{
+    ck_assert_double_eq(number(only(inner), "tid"), number(only(outer), "tid"));
+    assert_not_after(number(only(outer), "ts"), number(only(inner), "ts"));
+    assert_not_after(end_of(only(inner)), end_of(only(outer)));
+}
+
+// The gate makes the device reach everything after the calls have returned.
+static void nested(void)
+{
+    const int32_t stream = new_stream(device);
+    void *buffer = new_buffer(device);
+    launch_affine(device, buffer, 1, 0);
+    anydsl_synchronize(device);
+    struct gate *gate = gate_close(stream);
+    char name[] = "outer \"\\\n";
+    assert_ok(anydsl_begin_range(stream, name));
+    launch_combine(stream, buffer, buffer);
+    assert_ok(anydsl_begin_range(stream, strcpy(name, "inner")));
+    launch_churn(stream, buffer, 100);
+    assert_ok(anydsl_end_range(stream));
+    assert_ok(anydsl_begin_range(stream, strcpy(name, "")));
+    assert_ok(anydsl_end_range(stream));
+    assert_ok(anydsl_end_range(stream));
+    launch_add_job(stream, buffer, 0, 0);
+    gate_open(gate);
+}
+
+START_TEST(ranges_nest_around_the_device_time_of_their_work)
+{
+    if (!run_on(_i, nested))
+        SKIP("the platform has no device");
+    const char *outer = "outer \"\\\n";
+    ck_assert_int_eq(find("X", "cat", "range", NULL), 3);
+    assert_within("combine", outer);
+    assert_within("churn", "inner");
+    assert_within("inner", outer);
+    assert_within("", outer);
+    assert_not_after(end_of(only("callback")), number(only(outer), "ts"));
+    assert_not_after(end_of(only("combine")), number(only("inner"), "ts"));
+    assert_not_after(end_of(only("inner")), number(only(""), "ts"));
+    assert_not_after(end_of(only(outer)), number(only("add_job"), "ts"));
+    ck_assert_double_eq(number(json_object_get(only("inner"), "args"), "depth"), 1);
+}
+END_TEST
+
+static void end_late(void)
+{
+    assert_ok(anydsl_end_range(device));
+}
+
+static void misused(void)
+{
+    ck_assert_int_eq(atexit(end_late), 0);
+    void *buffer = new_buffer(device);
+    assert_fails(anydsl_begin_range(device, NULL), ANYDSL_INVALID_ARGUMENT, "`name` is NULL");
+    assert_fails(anydsl_end_range(device), ANYDSL_INVALID_ARGUMENT, "no open range");
+    assert_ok(anydsl_begin_range(device, "until exit"));
+    assert_ok(anydsl_begin_range(device, "until a handler"));
+    launch_churn(device, buffer, 1);
+    anydsl_synchronize(device);
+
+    const int32_t stream = new_stream(device);
+    assert_fails(anydsl_end_range(stream), ANYDSL_INVALID_ARGUMENT, "no open range");
+    assert_ok(anydsl_begin_range(stream, "until destroyed"));
+    launch_combine(stream, buffer, buffer);
+    assert_ok(anydsl_destroy_stream(stream));
+    assert_fails(anydsl_end_range(stream), ANYDSL_INVALID_HANDLE, "destroyed");
+    anydsl_synchronize(device);
+    assert_fails(anydsl_end_range(new_stream(device)), ANYDSL_INVALID_ARGUMENT, "no open range");
+    launch_affine(device, buffer, 1, 0);
+}
+
+START_TEST(misused_ranges_leave_a_valid_trace)
+{
+    if (!run_on(_i, misused))
+        SKIP("the platform has no device");
+    ck_assert_int_eq(find("X", "cat", "range", NULL), 3);
+    assert_within("churn", "until a handler");
+    assert_within("affine", "until a handler");
+    assert_within("until a handler", "until exit");
+    assert_within("combine", "until destroyed");
+}
+END_TEST
+
+static void around_a_failure(void)
+{
+    assert_ok(anydsl_begin_range(ANYDSL_HOST, "around"));
+    launch_failing(ANYDSL_HOST);
+    const anydsl_event_t event = new_record(ANYDSL_HOST);
+    assert_ok(anydsl_end_range(ANYDSL_HOST));
+    ck_assert_int_eq(anydsl_wait_event(event, UINT64_MAX), ANYDSL_KERNEL_FAILED);
+    assert_device_works(ANYDSL_HOST);
+}
+
+START_TEST(range_is_no_work_that_a_failure_skips)
+{
+    run_and_read(around_a_failure);
+    assert_not_after(end_of(only("around")), number(only("affine"), "ts"));
+}
+END_TEST
+
+static void numbered(void)
+{
+    for (int i = 0; i < 20000; i++) {
+        char name[32];
+        snprintf(name, sizeof name, "step %d", i);
+        assert_ok(anydsl_begin_range(ANYDSL_HOST, name));
+        assert_ok(anydsl_end_range(ANYDSL_HOST));
+    }
+}
+
+START_TEST(every_range_may_have_a_name_of_its_own)
+{
+    run_and_read(numbered);
+    ck_assert_int_eq(find("X", "cat", "range", NULL), 20000);
+    assert_not_after(end_of(only("step 0")), number(only("step 19999"), "ts"));
+}
+END_TEST
+
+START_TEST(without_a_trace_ranges_look_at_no_stream)
+{
+    unsetenv("ANYDSL_TRACE");
+    assert_ok(anydsl_begin_range(-1, "nowhere"));
+    assert_ok(anydsl_end_range(-1));
+    assert_fails(anydsl_begin_range(ANYDSL_HOST, NULL), ANYDSL_INVALID_ARGUMENT, "`name` is NULL");
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("trace");
@@ -324,5 +480,18 @@ Suite *test_suite(void)
     tcase_add_loop_test(file, each_process_has_a_file_of_its_own, 0, 2);
     tcase_add_test(file, unwritable_file_gives_a_warning_and_the_program_runs);
     tcase_add_test(file, full_disk_ends_the_trace_whole);
+    tcase_add_test(file, range_is_no_work_that_a_failure_skips);
+    tcase_add_test(file, every_range_may_have_a_name_of_its_own);
+    tcase_add_test(file, without_a_trace_ranges_look_at_no_stream);
+
+    TCase *ranges = add_case(suite, "ranges");
+    tcase_add_checked_fixture(ranges, set_up, NULL);
+    const char *platforms = getenv("TEST_PLATFORMS") ? getenv("TEST_PLATFORMS") : "host,OpenCL";
+    for (int i = 0; i <= ANYDSL_HSA; i++) {
+        if (!strcasestr(platforms, anydsl_platform_name(i)))
+            continue;
+        tcase_add_loop_test(ranges, ranges_nest_around_the_device_time_of_their_work, i, i + 1);
+        tcase_add_loop_test(ranges, misused_ranges_leave_a_valid_trace, i, i + 1);
+    }
     return suite;
 }
