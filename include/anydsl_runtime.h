@@ -164,6 +164,25 @@ void anydsl_copy(int32_t src_dev, const void *src, int64_t src_offset, int32_t d
 void anydsl_copy_async(int32_t src_dev, const void *src, int64_t src_offset, int32_t dst_dev,
                        void *dst, int64_t dst_offset, int64_t size);
 
+/// One end of a strided copy, in bytes. Row `y` of slice `z` starts `offset + y * row_pitch +
+/// z * slice_pitch` past `base`, and after the row before it has ended. The pitch of a single row
+/// or slice may be 0.
+typedef struct {
+    int32_t dev;
+    void *base;
+    int64_t offset, row_pitch, slice_pitch;
+} anydsl_region_t;
+
+/// Queues a copy of `extent[2]` slices of `extent[1]` rows of `extent[0]` bytes, ordered as
+/// `anydsl_copy_async` is. It touches no byte between rows. The two regions must share no byte.
+anydsl_status_t anydsl_enqueue_copy_3d(const anydsl_region_t *from, const anydsl_region_t *to,
+                                       const int64_t extent[3]);
+
+/// Queues filling `size` bytes at `offset` with a pattern, which is read before the call returns.
+/// `pattern_size` is 1, 2, 4, 8 or 16. It divides `size`, and the first byte is aligned to it.
+anydsl_status_t anydsl_enqueue_fill(int32_t dev, void *dst, int64_t offset, int64_t size,
+                                    const void *pattern, uint32_t pattern_size);
+
 /// Gives the failure of queued work that should have written the buffer that `pointer` points into,
 /// until later work has written it. Does not wait. Memory of other libraries gives `ANYDSL_OK`.
 anydsl_status_t anydsl_get_buffer_status(const void *pointer);

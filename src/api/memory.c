@@ -115,27 +115,68 @@ anydsl_status_t anydsl_get_buffer_status(const void *pointer)
                          spoiled_count > 0 ? spoiled_check(pointer) : ANYDSL_OK);
 }
 
-static void report_copy(const char *call, int32_t src_dev, int32_t dst_dev, anydsl_status_t status)
+/// Where every asynchronous copy and every fill ends up.
+static anydsl_status_t submit(const struct copy_request *request)
 {
-    if (status != ANYDSL_OK)
-        report(call, NO_DEVICE,
-               fail(status, "device %d to device %d: %s", src_dev, dst_dev, error_message()));
+    return copy_enqueue(request, request->id);
+}
+
+static anydsl_status_t name_devices(int32_t src_dev, int32_t dst_dev, anydsl_status_t status)
+{
+    return status == ANYDSL_OK
+               ? status
+               : fail(status, "device %d to device %d: %s", src_dev, dst_dev, error_message());
 }
 
 void anydsl_copy(int32_t src_dev, const void *src, int64_t src_offset, int32_t dst_dev, void *dst,
                  int64_t dst_offset, int64_t size)
 {
-    struct copy_end from = {src_dev, (void *)src, src_offset};
-    struct copy_end to = {dst_dev, dst, dst_offset};
-    report_copy(__func__, src_dev, dst_dev, copy_now(from, to, size));
+    const anydsl_region_t from = {.dev = src_dev, .base = (void *)src, .offset = src_offset};
+    const anydsl_region_t to = {.dev = dst_dev, .base = dst, .offset = dst_offset};
+    struct copy_request request;
+    anydsl_status_t status = copy_check_row(&from, &to, size, &request);
+    if (status == ANYDSL_OK)
+        status = copy_now(&request);
+    report(__func__, NO_DEVICE, name_devices(src_dev, dst_dev, status));
 }
 
 void anydsl_copy_async(int32_t src_dev, const void *src, int64_t src_offset, int32_t dst_dev,
                        void *dst, int64_t dst_offset, int64_t size)
 {
-    struct copy_end from = {src_dev, (void *)src, src_offset};
-    struct copy_end to = {dst_dev, dst, dst_offset};
-    report_copy(__func__, src_dev, dst_dev, copy_enqueue(from, to, size));
+    const anydsl_region_t from = {.dev = src_dev, .base = (void *)src, .offset = src_offset};
+    const anydsl_region_t to = {.dev = dst_dev, .base = dst, .offset = dst_offset};
+    struct copy_request request;
+    anydsl_status_t status = copy_check_row(&from, &to, size, &request);
+    if (status == ANYDSL_OK)
+        status = submit(&request);
+    report(__func__, NO_DEVICE, name_devices(src_dev, dst_dev, status));
+}
+
+anydsl_status_t anydsl_enqueue_copy_3d(const anydsl_region_t *from, const anydsl_region_t *to,
+                                       const int64_t extent[3])
+{
+    if (!from || !to || !extent)
+        return report_status(__func__, NO_DEVICE,
+                             fail_null(!from ? "from"
+                                       : !to ? "to"
+                                             : "extent"));
+    struct copy_request request;
+    anydsl_status_t status = copy_check_3d(from, to, extent, &request);
+    if (status == ANYDSL_OK)
+        status = submit(&request);
+    return report_status(__func__, NO_DEVICE, name_devices(from->dev, to->dev, status));
+}
+
+anydsl_status_t anydsl_enqueue_fill(int32_t dev, void *dst, int64_t offset, int64_t size,
+                                    const void *pattern, uint32_t pattern_size)
+{
+    const anydsl_region_t to = {.dev = dev, .base = dst, .offset = offset};
+    struct copy_request request;
+    anydsl_status_t status = pattern ? copy_check_fill(&to, size, pattern, pattern_size, &request)
+                                     : fail_null("pattern");
+    if (status == ANYDSL_OK)
+        status = submit(&request);
+    return report_status(__func__, dev, status);
 }
 
 anydsl_status_t anydsl_get_pool_stats(int32_t dev, anydsl_pool_stats_t *stats)

@@ -51,19 +51,27 @@ struct memory {
     bool is_mirrored;  // Copied for each kernel, so that `launch` blocks until the kernel is done.
 };
 
-/// One end of a copy: `offset` bytes past `base`. For opaque memory, `base` is the handle.
+/// One end of a copy: `offset` bytes past `base`. For opaque memory, `base` is the handle. Each row
+/// and slice starts after the one before has ended. A plain record.
 struct region {
     void *device;                // NULL for host memory.
     const struct memory *memory; // NULL for memory from another library.
     void *base;
     size_t offset;
+    size_t row_pitch, slice_pitch; // 0 where there is only one.
 };
 
-/// At least one end is on the queue's device, and the other is there too, on the host, or on a
-/// device that it `reaches`. The ranges do not overlap, and `size` is not 0.
+enum { MAX_PATTERN_BYTES = 16 };
+
+/// A copy or a fill, which platforms/copy.h has helpers for. At least one end is on the queue's
+/// device, and the other is there too, on the host, or on a device that it `reaches`. The ends
+/// share no byte. A plain record.
 struct copy {
     struct region from, to;
-    size_t size;
+    size_t extent[3]; // Bytes in a row, rows and slices. None is 0; one row means one slice.
+    // Not 0 for a fill. That has no `from`, and one row whose start and size are multiples of this.
+    uint32_t pattern_size;
+    uint8_t pattern[MAX_PATTERN_BYTES]; // Repeated to its end.
 };
 
 // ---- Kernels ------------------------------------------------------------------------------------
@@ -246,6 +254,8 @@ struct platform {
     anydsl_status_t (*launch)(void *queue, const struct launch *launch);
     /// NULL where the platform `uses_host_memory`, or has `copy_start`.
     anydsl_status_t (*copy)(void *queue, const struct copy *copy);
+    /// Whether `copy` takes this one, which has several rows. Else core stages it, or splits it.
+    bool (*takes)(const struct copy *copy);
 
     /// Queues a one-shot fence with a timestamp, and makes sure that the device gets to it.
     anydsl_status_t (*mark)(void *queue, void **mark);
@@ -266,7 +276,7 @@ struct platform {
 
     /// In place of `copy`, for a driver whose copies bypass its queues. Core calls it once the work
     /// before the copy is done. Leaves `*pending` NULL if the copy is over. `ANYDSL_UNSUPPORTED`
-    /// asks core to stage it through pinned memory.
+    /// asks core to split it, or to stage it through pinned memory.
     anydsl_status_t (*copy_start)(void *device, const struct copy *copy, void **pending);
     /// Blocks until the copy is over, and frees `pending`.
     anydsl_status_t (*copy_finish)(void *pending);

@@ -1,6 +1,6 @@
 set(topics
     artifacts cache callbacks copies devices errors events failures files interop launches memory
-    modules pool pressure programs sources streams timeline waits)
+    modules pool pressure programs regions sources streams timeline waits)
 list(TRANSFORM topics APPEND .c OUTPUT_VARIABLE sources)
 add_test_program(conformance SOURCES suite.c ${sources})
 target_link_libraries(conformance PRIVATE test_support)

@@ -46,6 +46,7 @@ void add_module_tests(TCase *topic);
 void add_pool_tests(TCase *topic);
 void add_pressure_tests(TCase *topic);
 void add_program_tests(TCase *topic);
+void add_region_tests(TCase *topic);
 void add_source_tests(TCase *topic);
 void add_stream_tests(TCase *topic);
 void add_timeline_tests(TCase *topic);

@@ -135,6 +135,7 @@ Suite *test_suite(void)
     add_memory_tests(add_case(suite, "memory"));
     add_pool_tests(add_case(suite, "pool"));
     add_copy_tests(add_case(suite, "copies"));
+    add_region_tests(add_case(suite, "regions"));
     add_launch_tests(add_case(suite, "launches"));
     add_file_tests(add_case(suite, "files"));
     add_source_tests(add_case(suite, "sources"));

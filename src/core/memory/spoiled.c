@@ -1,6 +1,7 @@
 #include "core/memory/spoiled.h"
 
 #include "os/thread.h"
+#include "platforms/copy.h"
 
 #include <string.h>
 #include <utlist.h>
@@ -86,7 +87,7 @@ void spoiled_note_copy(const struct copy *copy, struct failure *failure)
     size_t size = 0;
     leaf_lock(&memory_lock);
     struct allocation *allocation = allocation_find_live(copy->to.base, &size);
-    if (allocation && (failure || copy->size >= size))
+    if (allocation && (failure || copy_bytes(copy) >= size))
         set_outcome(allocation_spoil(allocation), failure);
     leaf_unlock(&memory_lock);
 }

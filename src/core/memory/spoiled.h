@@ -1,9 +1,9 @@
 // Buffers that failed or skipped work should have written.
 //
 // Any pointer argument of a launch may be an output, unless it is constant. Its buffer stays
-// spoiled until a launch that may write it has run, a copy has filled it, or it is released. A
-// thread's first use of a spoiled buffer fails, unless the thread has been told of the failure. So
-// a program that has handled a failure can still read the inputs of the failed work.
+// spoiled until a launch that may write it has run, a copy or fill has covered it, or it is
+// released. A thread's first use of a spoiled buffer fails, unless the thread has been told of the
+// failure. So a program that has handled a failure can still read the inputs of the failed work.
 #pragma once
 
 #include "core/memory/allocation.h"

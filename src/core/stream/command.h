@@ -40,7 +40,7 @@ struct command {
         };
         void *graph;
         struct {
-            struct copy copy;
+            const struct copy *copy; // Or a fill.
             // Where the platform's `copy` does not make it.
             anydsl_status_t (*run_copy)(const struct command *command);
         };
@@ -86,5 +86,5 @@ static inline void command_note_outcome(const struct command *command, struct fa
     if (command->kind == COMMAND_LAUNCH)
         spoiled_note_launch(&command->launch, failure);
     else if (command_is_copy(command))
-        spoiled_note_copy(&command->copy, failure);
+        spoiled_note_copy(command->copy, failure);
 }

@@ -131,7 +131,7 @@ inline anydsl_status_t runner_execute(struct runner *runner, struct command *com
     case COMMAND_GRAPH:
         return platform->graph_run(queue, command->graph);
     case COMMAND_COPY:
-        return platform->copy ? platform->copy(queue, &command->copy) : command->run_copy(command);
+        return platform->copy ? platform->copy(queue, command->copy) : command->run_copy(command);
     case COMMAND_MARK:
         mark_issue(command->mark, failures_at(runner->failures, command->ticket));
         break;
@@ -195,7 +195,7 @@ static anydsl_status_t run_checked(struct runner *runner, struct command *comman
     if (command->thread == NO_THREAD)
         return run_observed(runner, command);
     if (command_is_copy(command))
-        TRY(spoiled_check_once(command->copy.from.base, command->thread));
+        TRY(spoiled_check_once(command->copy->from.base, command->thread));
     // A launch passes the buffer's failure on. A new one would be reported to every thread again.
     struct failure *failure = command->kind == COMMAND_LAUNCH
                                   ? spoiled_argument(&command->launch, command->thread)

@@ -6,6 +6,7 @@
 #include "core/timing/clock_map.h"
 #include "core/trace/range.h"
 #include "core/trace/trace.h"
+#include "platforms/copy.h"
 
 enum { COMMANDS_PER_COLLECTION = 256 };
 
@@ -187,8 +188,9 @@ static struct trace_event describe(const struct command *command)
         return (struct trace_event){.name = command->host_kernel.name, .category = TRACE_KERNEL};
     case COMMAND_COPY:
     case COMMAND_HOST_COPY:
-        return (struct trace_event){
-            .name = "copy", .category = TRACE_COPY, .detail = command->copy.size};
+        return (struct trace_event){.name = copy_is_fill(command->copy) ? "fill" : "copy",
+                                    .category = TRACE_COPY,
+                                    .detail = copy_bytes(command->copy)};
     case COMMAND_WAIT:
         return (struct trace_event){.name = "wait", .category = TRACE_WAIT};
     case COMMAND_RANGE:

@@ -4,35 +4,21 @@
 #include "core/work/memory.h"
 #include "os/clock.h"
 
-#include <string.h>
-
 // A staged copy reads one chunk while it writes the one before.
 #define CHUNK_BYTES (2 * MIB)
 enum { CHUNKS_IN_FLIGHT = 2 };
 
-static char *address(const struct region *region)
+static bool takes(const struct device *device, const struct copy *copy)
 {
-    return (char *)region->base + region->offset;
-}
-
-static bool is_opaque(const struct region *region)
-{
-    return region->memory && region->memory->opaque;
-}
-
-static bool overlaps(const struct transfer *transfer)
-{
-    const struct copy *copy = &transfer->copy;
-    if ((is_opaque(&copy->from) || is_opaque(&copy->to)) && copy->from.base != copy->to.base)
-        return false;
-    uintptr_t from = (uintptr_t)address(&copy->from);
-    uintptr_t to = (uintptr_t)address(&copy->to);
-    return (from < to ? to - from : from - to) < copy->size;
+    return (copy_is_one_row(copy) && !copy_is_fill(copy)) || device->platform->copy_start ||
+           (device->platform->takes && device->platform->takes(copy));
 }
 
 bool transfer_is_native(const struct transfer *transfer, const struct device *device)
 {
-    if ((transfer->from != device && transfer->to != device) || overlaps(transfer))
+    const struct copy *copy = &transfer->copy;
+    if ((transfer->from != device && transfer->to != device) || !takes(device, copy) ||
+        (copy_is_one_row(copy) && copy_overlaps(copy)))
         return false;
     const struct device *other = transfer->from == device ? transfer->to : transfer->from;
     if (!other || other == device)
@@ -64,15 +50,13 @@ static anydsl_status_t finish(struct running_copy *running)
     return status;
 }
 
-/// Starts a copy that `device` can make in one step. With no device, makes it.
-static anydsl_status_t start(struct device *device, const struct copy *copy,
-                             struct running_copy *running)
+/// Gives `ANYDSL_UNSUPPORTED` unless the driver can make the copy in one step.
+static anydsl_status_t start_whole(struct device *device, const struct copy *copy,
+                                   struct running_copy *running)
 {
     *running = (struct running_copy){.device = device};
-    if (!device) {
-        memmove(address(&copy->to), address(&copy->from), copy->size);
-        return ANYDSL_OK;
-    }
+    if (!takes(device, copy))
+        return fail(ANYDSL_UNSUPPORTED, "the driver has no call for the copy");
     if (device->platform->copy_start) {
         TRY(device_check(device));
         return device_result(device,
@@ -80,8 +64,8 @@ static anydsl_status_t start(struct device *device, const struct copy *copy,
     }
     struct stream *stream = device->service_stream;
     struct command *command = NULL;
-    TRY(stream_begin(stream, device->id, COMMAND_COPY, 0, &command));
-    command->copy = *copy;
+    TRY(stream_begin(stream, device->id, COMMAND_COPY, sizeof *copy, &command));
+    command->copy = memcpy(command + 1, copy, sizeof *copy);
     TRY(stream_commit(stream, command));
     const anydsl_status_t status = stream_mark(stream, device->id, &running->mark);
     if (status != ANYDSL_OK)
@@ -89,44 +73,69 @@ static anydsl_status_t start(struct device *device, const struct copy *copy,
     return status;
 }
 
-/// Pinned memory for one chunk.
+/// Starts a copy with ends that `device` reaches. If need be, it goes slice by slice or row by row,
+/// and only the last is left running. With no device, makes it.
+static anydsl_status_t start(struct device *device, struct copy copy, struct running_copy *running)
+{
+    TRY(finish(running));
+    copy_simplify(&copy);
+    if (!device) {
+        copy_on_host(&copy, region_address(&copy.to),
+                     copy_is_fill(&copy) ? NULL : region_address(&copy.from));
+        return ANYDSL_OK;
+    }
+    const anydsl_status_t status = start_whole(device, &copy, running);
+    if (status != ANYDSL_UNSUPPORTED || copy_is_one_row(&copy))
+        return status;
+    const size_t limit[3] = {copy.extent[0], copy.extent[2] > 1 ? copy.extent[1] : 1, 1};
+    const size_t count = copy_part_count(&copy, limit);
+    for (size_t i = 0; i < count; i++)
+        TRY(start(device, copy_part(&copy, limit, i), running));
+    return ANYDSL_OK;
+}
+
+/// Pinned memory for one chunk, which lies there without gaps.
 struct staging {
     struct region buffer;
-    size_t offset, size; // Of the chunk.
+    struct copy chunk;
     struct running_copy running;
 };
 
 static anydsl_status_t read_chunk(const struct transfer *transfer, struct staging *staging,
-                                  size_t chunk)
+                                  struct copy chunk)
 {
-    TRY(finish(&staging->running));
-    staging->offset = chunk * CHUNK_BYTES;
-    staging->size = min_u64(CHUNK_BYTES, transfer->copy.size - staging->offset);
-    struct copy copy = {transfer->copy.from, staging->buffer, staging->size};
-    copy.from.offset += staging->offset;
-    return start(transfer->from, &copy, &staging->running);
+    staging->chunk = chunk;
+    staging->buffer.row_pitch = chunk.extent[0];
+    staging->buffer.slice_pitch = chunk.extent[0] * chunk.extent[1];
+    chunk.to = staging->buffer;
+    return start(transfer->from, chunk, &staging->running);
 }
 
 static anydsl_status_t write_chunk(const struct transfer *transfer, struct staging *staging)
 {
-    TRY(finish(&staging->running));
-    struct copy copy = {staging->buffer, transfer->copy.to, staging->size};
-    copy.to.offset += staging->offset;
-    return start(transfer->to, &copy, &staging->running);
+    struct copy chunk = staging->chunk;
+    chunk.from = staging->buffer;
+    chunk.pattern_size = 0;
+    return start(transfer->to, chunk, &staging->running);
 }
 
 static anydsl_status_t pipeline(const struct transfer *transfer, struct staging *stagings)
 {
-    const size_t count = (transfer->copy.size + CHUNK_BYTES - 1) / CHUNK_BYTES;
+    const struct copy *copy = &transfer->copy;
+    // A chunk is a part of a row, or whole rows, or whole slices.
+    const size_t rows = CHUNK_BYTES / copy->extent[0];
+    const size_t limit[3] = {CHUNK_BYTES, max_u64(rows, 1), max_u64(rows / copy->extent[1], 1)};
+    const size_t count = copy_part_count(copy, limit);
     // As in memmove, no chunk may land on one that has yet to be read.
-    const bool backwards = overlaps(transfer) && (uintptr_t)address(&transfer->copy.to) >
-                                                     (uintptr_t)address(&transfer->copy.from);
+    const bool backwards =
+        copy_is_one_row(copy) && copy_overlaps(copy) &&
+        (uintptr_t)region_address(&copy->to) > (uintptr_t)region_address(&copy->from);
     // A write to the host blocks, so the next read must have started before it.
     const size_t lead = transfer->to ? 0 : 1;
     for (size_t i = 0; i < count + lead; i++) {
         if (i < count)
             TRY(read_chunk(transfer, &stagings[i % CHUNKS_IN_FLIGHT],
-                           backwards ? count - 1 - i : i));
+                           copy_part(copy, limit, backwards ? count - 1 - i : i)));
         if (i >= lead)
             TRY(write_chunk(transfer, &stagings[(i - lead) % CHUNKS_IN_FLIGHT]));
     }
@@ -139,8 +148,9 @@ static anydsl_status_t stage_through_host(const struct transfer *transfer)
     const bool needs_own = transfer->to && transfer->to->platform->copy_start;
     struct device *owner = transfer->from && !needs_own ? transfer->from : transfer->to;
     void *buffer = NULL;
+    const size_t bytes = copy_bytes(&transfer->copy);
     TRY(memory_allocate(owner, MEMORY_PINNED,
-                        min_u64(transfer->copy.size, CHUNKS_IN_FLIGHT * CHUNK_BYTES), 1, &buffer));
+                        bytes <= CHUNK_BYTES ? bytes : CHUNKS_IN_FLIGHT * CHUNK_BYTES, 1, &buffer));
     struct staging stagings[CHUNKS_IN_FLIGHT] = {0};
     for (size_t i = 0; i < CHUNKS_IN_FLIGHT; i++)
         stagings[i].buffer = (struct region){.base = buffer, .offset = i * CHUNK_BYTES};
@@ -158,8 +168,8 @@ anydsl_status_t transfer_run(const struct transfer *transfer)
     struct device *device = transfer->to ? transfer->to : transfer->from;
     if (device && !transfer_is_native(transfer, device))
         return stage_through_host(transfer);
-    struct running_copy running;
-    const anydsl_status_t status = start(device, &transfer->copy, &running);
+    struct running_copy running = {0};
+    const anydsl_status_t status = start(device, transfer->copy, &running);
     if (status == ANYDSL_UNSUPPORTED && device && device->platform->copy_start)
         return stage_through_host(transfer);
     return status == ANYDSL_OK ? finish(&running) : status;

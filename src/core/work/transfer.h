@@ -1,9 +1,11 @@
-// Making any copy from the host's side. One that no driver makes in one step, as between platforms
-// or onto itself, is staged through pinned memory.
+// Making any copy or fill from the host's side. One that no driver makes in one step, as between
+// platforms or onto itself, is staged through pinned memory.
 #pragma once
 
 #include "core/device/device.h"
+#include "platforms/copy.h"
 
+/// A plain record.
 struct transfer {
     struct copy copy;
     struct device *from, *to; // NULL for host memory.

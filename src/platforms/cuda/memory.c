@@ -95,12 +95,12 @@ static anydsl_status_t enqueue_copy(CUstream stream, const struct copy *copy)
 {
     struct end from;
     struct end to;
-    TRY(locate(&copy->from, copy->size, &from));
-    TRY(locate(&copy->to, copy->size, &to));
+    TRY(locate(&copy->from, copy->extent[0], &from));
+    TRY(locate(&copy->to, copy->extent[0], &to));
     if (from.context && to.context && from.context != to.context)
-        return CU(MemcpyPeerAsync, to.address, to.context, from.address, from.context, copy->size,
-                  stream);
-    return CU(MemcpyAsync, to.address, from.address, copy->size, stream);
+        return CU(MemcpyPeerAsync, to.address, to.context, from.address, from.context,
+                  copy->extent[0], stream);
+    return CU(MemcpyAsync, to.address, from.address, copy->extent[0], stream);
 }
 
 anydsl_status_t cuda_copy(void *handle, const struct copy *copy)

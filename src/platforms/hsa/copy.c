@@ -1,5 +1,6 @@
 #include "platforms/hsa/copy.h"
 
+#include "platforms/copy.h"
 #include "platforms/hsa/memory.h"
 #include "platforms/hsa/queue.h"
 
@@ -29,8 +30,10 @@ static anydsl_status_t locate_ends(struct rocr_device *device, const struct copy
                                    struct rocr_address *from, struct rocr_address *to)
 {
     TRY(rocr_device_status(device));
-    TRY(rocr_locate(device, &copy->from, copy->size, from));
-    TRY(rocr_locate(device, &copy->to, copy->size, to));
+    TRY(rocr_locate(device, &copy->to, copy_span(copy, &copy->to), to));
+    if (copy_is_fill(copy))
+        return ANYDSL_OK;
+    TRY(rocr_locate(device, &copy->from, copy_span(copy, &copy->from), from));
     if ((from->on_host && to->on_host) || is_direct(device, from, to))
         return ANYDSL_OK;
     TRY(check_stageable(&copy->from, from));
@@ -44,8 +47,10 @@ anydsl_status_t rocr_copy_start(void *handle, const struct copy *copy, void **pe
     struct rocr_address to;
     TRY(locate_ends(device, copy, &from, &to));
     *pending = NULL;
+    if (copy_is_fill(copy) || !copy_is_one_row(copy))
+        return fail(ANYDSL_UNSUPPORTED, "only single rows are copied");
     if (from.on_host && to.on_host) {
-        memcpy(to.on_host, from.on_host, copy->size);
+        memcpy(to.on_host, from.on_host, copy->extent[0]);
         return ANYDSL_OK;
     }
     if (!is_direct(device, &from, &to))
@@ -59,8 +64,9 @@ anydsl_status_t rocr_copy_start(void *handle, const struct copy *copy, void **pe
     TRY(rocr_signal_take(device, ROCR_HOST_WAITS, &done));
     // ROCr uses the engines of the source, if that is a GPU.
     rocr_signal_set_peer(done, rocr_device_of(from.on_host ? to.owner : from.owner));
-    const anydsl_status_t status = ROCR(amd_memory_async_copy, to.on_gpu, to.owner, from.on_gpu,
-                                        from.owner, copy->size, 0, NULL, rocr_signal_handle(done));
+    const anydsl_status_t status =
+        ROCR(amd_memory_async_copy, to.on_gpu, to.owner, from.on_gpu, from.owner, copy->extent[0],
+             0, NULL, rocr_signal_handle(done));
     if (status == ANYDSL_OK)
         *pending = done;
     else

@@ -54,15 +54,15 @@ static anydsl_status_t enqueue_copy(struct opencl_queue *queue, const struct cop
     const struct region *to = &copy->to;
     if (queue->device->buffers_are_svm)
         return CL_ENQUEUE(queue, clEnqueueSVMMemcpy, CL_FALSE, (char *)to->base + to->offset,
-                          (char *)from->base + from->offset, copy->size);
+                          (char *)from->base + from->offset, copy->extent[0]);
     if (!from->device)
-        return CL_ENQUEUE(queue, clEnqueueWriteBuffer, to->base, CL_FALSE, to->offset, copy->size,
-                          (char *)from->base + from->offset);
+        return CL_ENQUEUE(queue, clEnqueueWriteBuffer, to->base, CL_FALSE, to->offset,
+                          copy->extent[0], (char *)from->base + from->offset);
     if (!to->device)
         return CL_ENQUEUE(queue, clEnqueueReadBuffer, from->base, CL_FALSE, from->offset,
-                          copy->size, (char *)to->base + to->offset);
+                          copy->extent[0], (char *)to->base + to->offset);
     return CL_ENQUEUE(queue, clEnqueueCopyBuffer, from->base, to->base, from->offset, to->offset,
-                      copy->size);
+                      copy->extent[0]);
 }
 
 anydsl_status_t opencl_copy(void *queue, const struct copy *copy)

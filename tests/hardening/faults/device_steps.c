@@ -87,6 +87,31 @@ static void copies(void)
     expect_items(pinned, 1, 0);
 }
 
+static void regions(void)
+{
+    enum { WORD = sizeof(uint32_t), PAIR = 2 * WORD };
+    static uint32_t items[ITEMS];
+    const uint32_t pattern[] = {7, 8};
+    void *near = hold_indices(device);
+    void *remote = hold_memory(anydsl_alloc, peer, BUFFER_BYTES);
+    const anydsl_region_t even = {device, near, 0, PAIR, 0};
+    const anydsl_region_t odd = {device, near, WORD, PAIR, 0};
+    const anydsl_region_t remote_odd = {peer, remote, WORD, PAIR, 0};
+    const anydsl_region_t packed = {ANYDSL_HOST, items, 0, WORD, 0};
+    const int64_t column[3] = {WORD, ITEMS / 2, 1};
+    memset(items, 0, sizeof items);
+    CALL(anydsl_enqueue_fill(peer, remote, 0, BUFFER_BYTES, pattern, PAIR));
+    CALL(anydsl_enqueue_fill(device, near, 0, PAIR, pattern, WORD));
+    CALL(anydsl_enqueue_copy_3d(&even, &odd, column));
+    CALL(anydsl_enqueue_copy_3d(&odd, &remote_odd, column));
+    CALL(anydsl_enqueue_copy_3d(&remote_odd, &packed, column));
+    WAIT(HANDLED(anydsl_synchronize(peer)));
+    for (uint32_t i = 0; i < ITEMS / 2; i++)
+        EXPECT(items[i] == (i == 0 ? 7 : 2 * i));
+    WAIT(HANDLED(anydsl_copy(peer, remote, 0, ANYDSL_HOST, items, 0, BUFFER_BYTES)));
+    EXPECT(items[2] == 7 && items[3] == 2);
+}
+
 /// Long enough to be staged in several pieces.
 static void long_copies(void)
 {
@@ -257,6 +282,7 @@ const struct step device_steps[] = {
     {"memory", memory, ON_ALL, FROM_KERNELS, {0}, NULL},
     {"mirrors", mirrors, ON_OPENCL | THOROUGH, FROM_KERNELS, {0}, NULL},
     {"copies", copies, ON_ALL | WITH_PEER, FROM_DEVICES, {0}, NULL},
+    {"regions", regions, ON_ALL | WITH_PEER, FROM_DEVICES, {0}, NULL},
     {"pieces", long_copies, ON_ALL, FROM_DEVICES, {0}, NULL},
     {"events", events, ON_ALL, FROM_KERNELS, {0}, NULL},
     {"streams", streams, ON_ALL, FROM_KERNELS, {0}, NULL},
