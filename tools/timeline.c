@@ -80,7 +80,6 @@ static void add_event(struct timeline *timeline, const json_t *event)
     const size_t activity = count_activity(timeline, event, duration_us);
     const json_t *depth = json_object_get(json_object_get(event, "args"), "depth");
     const size_t row = depth ? (size_t)json_integer_value(depth) + 1 : 0;
-    track->last_row = row > track->last_row ? row : track->last_row;
     track->slices[track->slice_count++] =
         (struct slice){start_us, start_us + duration_us, activity, row};
 }
@@ -140,6 +139,28 @@ void timeline_finish(struct timeline *timeline)
             covered_us = slice->end_us;
         }
     }
+}
+
+bool timeline_zoom(struct timeline *timeline, const char *name)
+{
+    double start_us = INFINITY;
+    double end_us = 0;
+    for (size_t t = 0; t < timeline->track_count; t++) {
+        for (size_t i = timeline->tracks[t].slice_count; i-- > 0;) {
+            const struct slice *slice = &timeline->tracks[t].slices[i];
+            const struct activity *activity = &timeline->activities[slice->activity];
+            if (activity->is_range && strcmp(activity->name, name) == 0) {
+                start_us = fmin(start_us, slice->start_us);
+                end_us = fmax(end_us, slice->end_us);
+                break;
+            }
+        }
+    }
+    if (start_us > end_us)
+        return false;
+    timeline->start_us = start_us;
+    timeline->end_us = end_us;
+    return true;
 }
 
 char *timeline_track_name(const struct timeline *timeline, const struct track *track)

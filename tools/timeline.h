@@ -25,7 +25,6 @@ struct track {
     struct slice *slices; // By start.
     size_t slice_count;
     double busy_us; // Waits and ranges do not count, and overlaps count once.
-    size_t last_row;
 };
 
 /// Starts zeroed.
@@ -46,6 +45,9 @@ void timeline_finish(struct timeline *timeline);
 
 /// The caller frees it.
 char *timeline_track_name(const struct timeline *timeline, const struct track *track);
+
+/// Narrows the timeline to each track's last range called `name`. False if there is none.
+bool timeline_zoom(struct timeline *timeline, const char *name);
 
 void timeline_draw(const struct timeline *timeline, const char *path);
 void timeline_free(struct timeline *timeline);

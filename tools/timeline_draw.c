@@ -18,32 +18,54 @@ enum {
     US_PER_MS = 1000,
 };
 
-/// Gives each activity its colour. Ranges carry their names, and so need none of their own.
+static bool is_in_view(const struct timeline *timeline, const struct slice *slice)
+{
+    return slice->start_us == slice->end_us
+               ? slice->start_us >= timeline->start_us && slice->end_us <= timeline->end_us
+               : slice->end_us > timeline->start_us && slice->start_us < timeline->end_us;
+}
+
+/// The colour of each activity in view, and NULL for the others. Ranges carry their names instead.
 static const char **choose_colors(const struct timeline *timeline)
 {
     const char **colors = allocate(timeline->activity_count, sizeof *colors);
-    for (size_t i = 0, used = 0; i < timeline->activity_count; i++) {
-        const struct activity *activity = &timeline->activities[i];
-        colors[i] = activity->is_range ? "#e6eef5" : activity->is_wait ? "#ccc" : svg_color(used++);
+    size_t used = 0;
+    for (size_t t = 0; t < timeline->track_count; t++) {
+        for (size_t i = 0; i < timeline->tracks[t].slice_count; i++) {
+            const struct slice *slice = &timeline->tracks[t].slices[i];
+            const struct activity *activity = &timeline->activities[slice->activity];
+            if (!colors[slice->activity] && is_in_view(timeline, slice))
+                colors[slice->activity] = activity->is_range  ? "#e6eef5"
+                                          : activity->is_wait ? "#ccc"
+                                                              : svg_color(used++);
+        }
     }
     return colors;
 }
 
-static int range_rows(const struct track *track)
+/// The rows of a track's ranges, or -1 if it has nothing in view.
+static int range_rows(const struct timeline *timeline, const struct track *track)
 {
-    return track->last_row < RANGE_ROWS ? (int)track->last_row : RANGE_ROWS;
+    int rows = -1;
+    for (size_t i = 0; i < track->slice_count; i++) {
+        const struct slice *slice = &track->slices[i];
+        if (slice->row <= RANGE_ROWS && (int)slice->row > rows && is_in_view(timeline, slice))
+            rows = (int)slice->row;
+    }
+    return rows;
 }
 
 /// Slices that end within a pixel already drawn are left out, which bounds the file's size.
 static void draw_row(FILE *svg, const struct timeline *timeline, const char **colors,
                      const struct track *track, size_t row, int y, double scale)
 {
-    double drawn = 0;
+    double drawn = LEFT;
     for (size_t i = 0; i < track->slice_count; i++) {
         const struct slice *slice = &track->slices[i];
         const double left = fmax(LEFT + (slice->start_us - timeline->start_us) * scale, drawn);
-        const double right = LEFT + (slice->end_us - timeline->start_us) * scale;
-        if (slice->row != row || right < drawn)
+        const double right =
+            LEFT + (fmin(slice->end_us, timeline->end_us) - timeline->start_us) * scale;
+        if (slice->row != row || right < drawn || !is_in_view(timeline, slice))
             continue;
         drawn = fmax(right, left + 1);
         const char *name = timeline->activities[slice->activity].name;
@@ -61,7 +83,10 @@ static void draw_row(FILE *svg, const struct timeline *timeline, const char **co
 static int draw_track(FILE *svg, const struct timeline *timeline, const char **colors,
                       const struct track *track, int y, double scale)
 {
-    for (int row = 1; row <= range_rows(track); row++, y += BAR)
+    const int rows = range_rows(timeline, track);
+    if (rows < 0)
+        return y;
+    for (int row = 1; row <= rows; row++, y += BAR)
         draw_row(svg, timeline, colors, track, (size_t)row, y, scale);
     char *name = timeline_track_name(timeline, track);
     svg_label(svg, LEFT - GAP, y + BASELINE, "end", "%s", name);
@@ -72,14 +97,17 @@ static int draw_track(FILE *svg, const struct timeline *timeline, const char **c
 
 void timeline_draw(const struct timeline *timeline, const char *path)
 {
+    const char **colors = choose_colors(timeline);
     size_t legend[LEGEND_ENTRIES];
     int entries = 0;
     for (size_t i = 0; i < timeline->activity_count && entries < LEGEND_ENTRIES; i++)
-        if (!timeline->activities[i].is_range)
+        if (colors[i] && !timeline->activities[i].is_range)
             legend[entries++] = i;
     int bottom = TOP;
-    for (size_t i = 0; i < timeline->track_count; i++)
-        bottom += ROW + BAR * range_rows(&timeline->tracks[i]);
+    for (size_t i = 0; i < timeline->track_count; i++) {
+        const int rows = range_rows(timeline, &timeline->tracks[i]);
+        bottom += rows < 0 ? 0 : ROW + BAR * rows;
+    }
     FILE *svg = svg_open(path, bottom + ROW * (2 + (entries - 1) / LEGEND_COLUMNS));
     const double span_us = fmax(timeline->end_us - timeline->start_us, 1);
     const double scale = (RIGHT - LEFT) / span_us;
@@ -89,7 +117,6 @@ void timeline_draw(const struct timeline *timeline, const char *path)
         svg_grid_line(svg, x, TOP - GAP, x, bottom);
         svg_label(svg, x, TOP - BASELINE, "middle", "%g ms", tick * step_us / US_PER_MS);
     }
-    const char **colors = choose_colors(timeline);
     int top = TOP;
     for (size_t i = 0; i < timeline->track_count; i++)
         top = draw_track(svg, timeline, colors, &timeline->tracks[i], top, scale);

@@ -20,6 +20,7 @@ static const char help[] =
     "\n"
     "  --merge             take the files that ANYDSL_TRACE wrote, in place of a program\n"
     "  --svg FILE          where to draw (default: anydsl-trace.svg)\n"
+    "  --zoom RANGE        draw only the time of each stream's last range of that name\n"
     "  -o, --output FILE   also keep the trace, for Perfetto or chrome://tracing\n"
     "  --json              print JSON; the program's own output goes to standard error\n";
 
@@ -163,17 +164,22 @@ static json_t *list_streams(const struct timeline *timeline, bool prints)
 
 int run_trace(int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"svg", required_argument, NULL, 's'}, {"output", required_argument, NULL, 'o'},
-        {"json", no_argument, NULL, 'j'},      {"merge", no_argument, NULL, 'm'},
-        {"help", no_argument, NULL, 'h'},      {0}};
+    static const struct option options[] = {{"svg", required_argument, NULL, 's'},
+                                            {"output", required_argument, NULL, 'o'},
+                                            {"json", no_argument, NULL, 'j'},
+                                            {"merge", no_argument, NULL, 'm'},
+                                            {"zoom", required_argument, NULL, 'z'},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {0}};
     const char *svg = "anydsl-trace.svg";
     const char *output = NULL;
+    const char *zoom = NULL;
     bool as_json = false;
     bool merges = false;
     for (int option = 0; (option = next_option(argc, argv, "+:ho:", options, help)) != -1;) {
         svg = option == 's' ? optarg : svg;
         output = option == 'o' ? optarg : output;
+        zoom = option == 'z' ? optarg : zoom;
         as_json |= option == 'j';
         merges |= option == 'm';
     }
@@ -195,6 +201,8 @@ int run_trace(int argc, char **argv)
     if (as_json)
         print_json(json_pack("{s:f, s:O, s:O}", "span_us", timeline.end_us - timeline.start_us,
                              "activities", activities, "streams", streams));
+    if (has_work && zoom && !timeline_zoom(&timeline, zoom))
+        note("there is no range '%s', so the picture shows everything", zoom);
     if (has_work)
         timeline_draw(&timeline, svg);
     else if (merges)

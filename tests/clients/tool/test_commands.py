@@ -129,6 +129,13 @@ class Commands(ToolTest):
         self.assertLess(heights["all"], heights["a<b"])
         self.assertLess(heights["a<b"], heights["s"])
 
+        self.assertEqual(self.data("trace", "--zoom", "a<b", "--merge", "given"), summary)
+        bars = ElementTree.parse("anydsl-trace.svg").iterfind("{*}rect[{*}title]")
+        widths = {bar[0].text.split(":")[0]: float(bar.get("width")) for bar in bars}
+        self.assertEqual(widths, {"all": 740, "a<b": 740, "k": 740 / 4})
+        done = self.run_tool("trace", "--zoom", "k", "--merge", "given")
+        self.assertIn("no range 'k'", done.stderr)
+
     def test_trace_counts_waits_as_idle_and_takes_a_cut_file(self):
         Path("given").write_text(
             '[\n{"ph":"M","name":"thread_name","pid":1,"tid":2,"args":{"name":"s"}},\n'
