@@ -81,7 +81,8 @@ static bool fits_in_gaps(size_t distance, size_t length, size_t pitch)
     return pitch > 0 && distance % pitch >= length && distance % pitch + length <= pitch;
 }
 
-bool copy_is_plainly_apart(const struct copy *copy)
+/// Spares a look at each row where the ends have the same pitches, as columns of one array do.
+static bool lies_in_gaps(const struct copy *copy)
 {
     const struct region *end = &copy->to;
     if (copy->from.row_pitch != end->row_pitch || copy->from.slice_pitch != end->slice_pitch)
@@ -90,8 +91,7 @@ bool copy_is_plainly_apart(const struct copy *copy)
     const uintptr_t to = (uintptr_t)region_address(end);
     const size_t distance = from < to ? to - from : from - to;
     const size_t slice_span = (copy->extent[1] - 1) * end->row_pitch + copy->extent[0];
-    return distance >= copy_span(copy, end) ||
-           (copy_has_whole_rows(copy) && fits_in_gaps(distance, copy->extent[0], end->row_pitch)) ||
+    return (copy_has_whole_rows(copy) && fits_in_gaps(distance, copy->extent[0], end->row_pitch)) ||
            fits_in_gaps(distance, slice_span, end->slice_pitch);
 }
 
@@ -120,8 +120,7 @@ bool copy_overlaps(const struct copy *copy)
     struct row_cursor from = {.end = &copy->from};
     struct row_cursor to = {.end = &copy->to};
     if (row_address(&from) + copy_span(copy, from.end) <= row_address(&to) ||
-        row_address(&to) + copy_span(copy, to.end) <= row_address(&from) ||
-        copy_is_plainly_apart(copy))
+        row_address(&to) + copy_span(copy, to.end) <= row_address(&from) || lies_in_gaps(copy))
         return false;
     // The rows of each end rise, so a row that lies before the other end's next one meets none.
     for (;;) {

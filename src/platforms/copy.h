@@ -41,9 +41,6 @@ struct copy copy_part(const struct copy *copy, const size_t limit[3], size_t ind
 /// Whether each end's slices are a whole number of rows apart, as drivers want.
 bool copy_has_whole_rows(const struct copy *copy);
 
-/// Whether the ends have the same pitches, and one lies before the other or in its gaps.
-bool copy_is_plainly_apart(const struct copy *copy);
-
 /// Whether the ends share a byte.
 bool copy_overlaps(const struct copy *copy);
 

@@ -1,5 +1,6 @@
-// Copies, which bypass the rings. ROCr gets one only when it can start at once: it has a few small
-// queues for all copies of a GPU and for loading code, and spins for as long as one is full.
+// Copies and fills, which bypass the rings. ROCr gets one only when it can start at once: it has a
+// few small queues for all copies of a GPU and for loading code, and spins for as long as one is
+// full.
 #pragma once
 
 #include "platforms/platform.h"

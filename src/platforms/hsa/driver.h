@@ -24,6 +24,8 @@
     X(amd_pointer_info)                                                                            \
     X(amd_svm_attributes_get)                                                                      \
     X(amd_memory_async_copy)                                                                       \
+    X(amd_memory_async_copy_rect)                                                                  \
+    X(amd_memory_fill)                                                                             \
     X(amd_signal_create)                                                                           \
     X(amd_signal_async_handler)                                                                    \
     X(signal_load_scacquire)                                                                       \

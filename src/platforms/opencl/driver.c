@@ -38,6 +38,7 @@ void opencl_set_error(const char *what, cl_int error)
         NAME(CL_OUT_OF_RESOURCES),
         NAME(CL_OUT_OF_HOST_MEMORY),
         NAME(CL_PROFILING_INFO_NOT_AVAILABLE),
+        NAME(CL_MEM_COPY_OVERLAP),
         NAME(CL_BUILD_PROGRAM_FAILURE),
         NAME(CL_MAP_FAILURE),
         NAME(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST),

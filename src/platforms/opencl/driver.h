@@ -20,15 +20,19 @@
     REQUIRED(clCreateSubBuffer)                                                                    \
     REQUIRED(clEnqueueBarrierWithWaitList)                                                         \
     REQUIRED(clEnqueueCopyBuffer)                                                                  \
+    REQUIRED(clEnqueueCopyBufferRect)                                                              \
     REQUIRED(clEnqueueFillBuffer)                                                                  \
     REQUIRED(clEnqueueMapBuffer)                                                                   \
     REQUIRED(clEnqueueMarkerWithWaitList)                                                          \
     REQUIRED(clEnqueueMigrateMemObjects)                                                           \
     REQUIRED(clEnqueueNDRangeKernel)                                                               \
     REQUIRED(clEnqueueReadBuffer)                                                                  \
+    REQUIRED(clEnqueueReadBufferRect)                                                              \
     OPTIONAL(clEnqueueSVMMemcpy)                                                                   \
+    OPTIONAL(clEnqueueSVMMemFill)                                                                  \
     REQUIRED(clEnqueueUnmapMemObject)                                                              \
     REQUIRED(clEnqueueWriteBuffer)                                                                 \
+    REQUIRED(clEnqueueWriteBufferRect)                                                             \
     REQUIRED(clFinish)                                                                             \
     REQUIRED(clFlush)                                                                              \
     REQUIRED(clGetCommandQueueInfo)                                                                \

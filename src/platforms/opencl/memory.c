@@ -40,33 +40,30 @@ void opencl_free(void *opened, const struct memory *memory)
 {
     struct opencl_device *device = opened;
     opencl_count_freed_buffer(device);
-    if (memory->is_mirrored)
+    if (memory->is_mirrored) {
         opencl_free_mirrored(device, memory);
-    else if (memory->opaque)
+        return;
+    }
+    if (memory->native)
         CL(clReleaseMemObject, memory->native);
-    else
+    if (!memory->opaque)
         opencl.clSVMFree(device->context, memory->pointer);
 }
 
-static anydsl_status_t enqueue_copy(struct opencl_queue *queue, const struct copy *copy)
+anydsl_status_t opencl_buffer_of(const struct opencl_device *device, const struct memory *memory,
+                                 cl_mem *buffer)
 {
-    const struct region *from = &copy->from;
-    const struct region *to = &copy->to;
-    if (queue->device->buffers_are_svm)
-        return CL_ENQUEUE(queue, clEnqueueSVMMemcpy, CL_FALSE, (char *)to->base + to->offset,
-                          (char *)from->base + from->offset, copy->extent[0]);
-    if (!from->device)
-        return CL_ENQUEUE(queue, clEnqueueWriteBuffer, to->base, CL_FALSE, to->offset,
-                          copy->extent[0], (char *)from->base + from->offset);
-    if (!to->device)
-        return CL_ENQUEUE(queue, clEnqueueReadBuffer, from->base, CL_FALSE, from->offset,
-                          copy->extent[0], (char *)to->base + to->offset);
-    return CL_ENQUEUE(queue, clEnqueueCopyBuffer, from->base, to->base, from->offset, to->offset,
-                      copy->extent[0]);
-}
-
-anydsl_status_t opencl_copy(void *queue, const struct copy *copy)
-{
-    TRY(enqueue_copy(queue, copy));
-    return opencl_flush_if_idle(queue);
+    // Commands on two buffers of the same memory are undefined, so all threads must get one.
+    void **kept = (void **)&memory->native;
+    void *earlier = __atomic_load_n(kept, __ATOMIC_ACQUIRE);
+    if (!earlier) {
+        TRY(opencl_create_buffer(device, CL_MEM_USE_HOST_PTR, memory->size, memory->pointer,
+                                 buffer));
+        if (__atomic_compare_exchange_n(kept, &earlier, *buffer, false, __ATOMIC_ACQ_REL,
+                                        __ATOMIC_ACQUIRE))
+            return ANYDSL_OK;
+        CL(clReleaseMemObject, *buffer);
+    }
+    *buffer = earlier;
+    return ANYDSL_OK;
 }

@@ -1,5 +1,6 @@
 #include "platforms/opencl/binary.h"
 #include "platforms/opencl/compile.h"
+#include "platforms/opencl/copy.h"
 #include "platforms/opencl/launch.h"
 #include "platforms/opencl/mark.h"
 #include "platforms/opencl/memory.h"
@@ -36,6 +37,7 @@ const struct platform opencl_platform = {
     .queue_native = opencl_queue_native,
     .queue_wait = opencl_queue_wait,
     .copy = opencl_copy,
+    .takes = opencl_takes,
     .mark = opencl_mark,
     .mark_poll = opencl_mark_poll,
     .mark_elapsed = opencl_mark_elapsed,

@@ -10,7 +10,8 @@
 #include <string.h>
 
 #define WORDS(type)                                                                                \
-    type a, type b, type c, type d, type e, type f, type g, type h, type i, type j, type k, type l
+    type a, type b, type c, type d, type e, type f, type g, type h, type i, type j, type k,        \
+        type l, type m, type n
 
 typedef uintptr_t (*driver_function)(WORDS(uintptr_t));
 
@@ -91,6 +92,9 @@ static const struct rule {
     {"clEnqueueWriteBuffer", REFUSES, 1, DRIVER_EVENTS, 9},
     {"clEnqueueCopyBuffer", REFUSES, 1, DRIVER_EVENTS, 9},
     {"clEnqueueSVMMemcpy", REFUSES, 1, DRIVER_EVENTS, 8},
+    {"clEnqueueSVMMemFill", REFUSES, 1, DRIVER_EVENTS, 8},
+    {"clEnqueueCopyBufferRect", REFUSES, 1, DRIVER_EVENTS, 13},
+    {"clEnqueue*BufferRect", REFUSES, 1, DRIVER_EVENTS, 14},
     {"clRetainEvent", REFUSES, 1, DRIVER_EVENTS, 0},
     {"clReleaseEvent", ACTS_ANYWAY, -1, DRIVER_EVENTS, 0},
 
@@ -122,8 +126,8 @@ static atomic_bool context_ended;
 static uintptr_t forward(const struct slot *slot, const uintptr_t *w)
 {
     const struct rule *rule = slot->rule;
-    const uintptr_t result =
-        slot->real(w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], w[10], w[11]);
+    const uintptr_t result = slot->real(w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9],
+                                        w[10], w[11], w[12], w[13]);
     bool counts = rule->failing == GIVES_NULL ? result != 0 : (int)result == 0;
     if (rule->failing == REFUSES && rule->parameter > 0)
         counts &= w[rule->parameter - 1] != 0;

@@ -220,6 +220,7 @@ static void *choose(const char *name)
         {"1.2", "clSVMAlloc", (void *)refuse_later_call},
         {"1.2", "clSVMFree", (void *)refuse_later_call},
         {"1.2", "clEnqueueSVMMemcpy", (void *)refuse_later_call},
+        {"1.2", "clEnqueueSVMMemFill", (void *)refuse_later_call},
         {"1.2", "clSetKernelArgSVMPointer", (void *)refuse_later_call},
         {"1.2", "clCreateProgramWithIL", (void *)refuse_later_call},
         {"coarse", "clSVMAlloc", (void *)allocate_coarse},

@@ -182,3 +182,31 @@ bool sim_copy(const struct sim_actor *actor, uintptr_t to, uintptr_t from, size_
     memmove(target, source, size);
     return true;
 }
+
+static uintptr_t row_at(struct sim_rows rows, const size_t extent[3], size_t index)
+{
+    return rows.address + index % extent[1] * rows.row_pitch + index / extent[1] * rows.slice_pitch;
+}
+
+size_t sim_span(struct sim_rows rows, const size_t extent[3])
+{
+    return row_at(rows, extent, extent[1] * extent[2] - 1) - rows.address + extent[0];
+}
+
+bool sim_copy_rows(const struct sim_actor *actor, struct sim_rows to, struct sim_rows from,
+                   const size_t extent[3])
+{
+    for (size_t i = 0; i < extent[1] * extent[2]; i++)
+        if (!sim_copy(actor, row_at(to, extent, i), row_at(from, extent, i), extent[0]))
+            return false;
+    return true;
+}
+
+bool sim_fill(const struct sim_actor *actor, uintptr_t to, size_t pitch, size_t count,
+              uint32_t value, size_t size)
+{
+    char *target = copy_end(actor, to, (count - 1) * pitch + size, true);
+    for (size_t i = 0; target && i < count; i++)
+        memcpy(target + i * pitch, &value, size);
+    return target != NULL;
+}

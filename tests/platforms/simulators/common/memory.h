@@ -57,4 +57,22 @@ void sim_block_touch(struct sim_block *block, const struct sim_actor *actor, uin
 /// rule "bounds" or "lifetime" broken, if a range leaves its block or was freed.
 bool sim_copy(const struct sim_actor *actor, uintptr_t to, uintptr_t from, size_t size);
 
+/// Rows of bytes at one end of a copy.
+struct sim_rows {
+    uintptr_t address;
+    size_t row_pitch, slice_pitch;
+};
+
+/// From the first byte to past the last. `extent` is bytes, rows and slices.
+size_t sim_span(struct sim_rows rows, const size_t extent[3]);
+
+/// `sim_copy` for each row.
+bool sim_copy_rows(const struct sim_actor *actor, struct sim_rows to, struct sim_rows from,
+                   const size_t extent[3]);
+
+/// Stores the low `size` bytes of `value` at `count` places, `pitch` apart. Fails as `sim_copy`
+/// does.
+bool sim_fill(const struct sim_actor *actor, uintptr_t to, size_t pitch, size_t count,
+              uint32_t value, size_t size);
+
 #pragma GCC visibility pop

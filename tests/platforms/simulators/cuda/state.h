@@ -155,6 +155,11 @@ CUresult stream_of(struct context *context, CUstream handle, struct stream **str
 CUresult kernel_command(struct context *context, const CUDA_KERNEL_NODE_PARAMS_v1 *kernel,
                         struct command **result, size_t *size);
 
+/// The same for a copy and for a fill.
+CUresult memcpy_command(const CUDA_MEMCPY3D *rows, struct command **result, size_t *size);
+CUresult memset_command(const struct context *context, const CUDA_MEMSET_NODE_PARAMS *set,
+                        struct command **result, size_t *size);
+
 /// Orders the stream's next command as the NULL stream and the blocking ones take turns.
 void stream_take_turn(struct stream *stream);
 

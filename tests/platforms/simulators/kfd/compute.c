@@ -25,6 +25,12 @@ struct blit_cursor {
 };
 enum { ALIGNED_BLIT_PHASES = 4, MISALIGNED_BLIT_PHASES = 2 };
 
+/// The arguments of its fill kernel.
+struct blit_fill {
+    uint64_t start, second_phase, end;
+    uint32_t value, items;
+};
+
 // The host's waits are hidden inside ROCr, so races cannot be told: all queues are one actor.
 static const struct sim_actor every_queue;
 
@@ -42,9 +48,23 @@ static void report_trap(struct queue *queue)
     set_event(area->event_id);
 }
 
+static void run_fill(struct queue *queue, const struct blit_fill *fill)
+{
+    uint32_t *words = queue_reach(queue, fill->start, fill->end - fill->start);
+    for (size_t i = 0; words && i < (fill->end - fill->start) / sizeof *words; i++)
+        words[i] = fill->value;
+}
+
 /// ROCr's own kernels come without IR, so this does what their arguments ask for.
 static void run_blit(struct queue *queue, const hsa_kernel_dispatch_packet_t *packet)
 {
+    // A copy has the upper half of an address where a fill has its number of work items.
+    const struct blit_fill *fill = packet->kernarg_address;
+    if (fill->items == packet->grid_size_x && fill->start <= fill->second_phase &&
+        fill->second_phase <= fill->end) {
+        run_fill(queue, fill);
+        return;
+    }
     const struct blit_cursor *start = packet->kernarg_address;
     const bool is_aligned = (start->from - start->to) % sizeof(uint32_t) == 0;
     const struct blit_cursor *end =
@@ -53,7 +73,7 @@ static void run_blit(struct queue *queue, const hsa_kernel_dispatch_packet_t *pa
     if (end->to - start->to == size && *(const uint32_t *)(end + 1) == packet->grid_size_x)
         queue_copy(queue, start->to, start->from, size);
     else
-        sim_violation("unimplemented", "a kernel is neither in a code object nor ROCr's copy");
+        sim_violation("unimplemented", "a kernel is neither in a code object nor ROCr's own");
 }
 
 static void run_dispatch(struct queue *queue, const hsa_kernel_dispatch_packet_t *packet)

@@ -1,4 +1,4 @@
-// A copy engine (SDMA): the packets that ROCr writes for a linear copy.
+// A copy engine (SDMA): the packets that ROCr writes for copies.
 #include "platforms/simulators/kfd/kfd.h"
 
 enum opcode {
@@ -13,6 +13,7 @@ enum opcode {
 };
 
 enum {
+    COPY_ROWS = 4,
     POLL_UNTIL_EQUAL = 3,
     NOP_COUNT_MASK = 0x3fff,
     COPY_COUNT_MASK = 0x3fffffff,
@@ -60,6 +61,29 @@ static void poll_memory(struct queue *queue, const uint32_t *packet)
     }
 }
 
+static uint64_t bits(uint32_t word, unsigned first, unsigned count)
+{
+    return word >> first & ((UINT32_C(1) << count) - 1);
+}
+
+/// Five words give one end of a copy of rows, in elements of `1 << shift` bytes.
+static uint64_t row_address(const uint32_t *end, unsigned shift, uint64_t row, uint64_t slice)
+{
+    const uint64_t x = bits(end[2], 0, 14), y = bits(end[2], 16, 14), z = bits(end[3], 0, 11);
+    const uint64_t row_pitch = bits(end[3], 13, 19) + 1, slice_pitch = bits(end[4], 0, 28) + 1;
+    return pair(end) + ((x + (y + row) * row_pitch + (z + slice) * slice_pitch) << shift);
+}
+
+static void copy_rows(struct queue *queue, const uint32_t *packet)
+{
+    const unsigned shift = packet[0] >> 29;
+    for (uint64_t slice = 0; slice <= bits(packet[12], 0, 11); slice++)
+        for (uint64_t row = 0; row <= bits(packet[11], 16, 14); row++)
+            queue_copy(queue, row_address(packet + 6, shift, row, slice),
+                       row_address(packet + 1, shift, row, slice),
+                       (bits(packet[11], 0, 14) + 1) << shift);
+}
+
 /// Gives the packet's length in words.
 static uint32_t run_packet(struct queue *queue, const uint32_t *packet)
 {
@@ -68,6 +92,10 @@ static uint32_t run_packet(struct queue *queue, const uint32_t *packet)
     case NOP:
         return 1 + (packet[0] >> 16 & NOP_COUNT_MASK);
     case COPY:
+        if (variant == COPY_ROWS) {
+            copy_rows(queue, packet);
+            return 13;
+        }
         if (variant != 0)
             break;
         queue_copy(queue, pair(packet + 5), pair(packet + 3), (packet[1] & COPY_COUNT_MASK) + 1);
