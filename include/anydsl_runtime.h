@@ -617,7 +617,8 @@ anydsl_status_t anydsl_wrap_stream(int32_t dev, void *native_queue, int32_t *str
 
 // ---- Sequences ----------------------------------------------------------------------------------
 
-/// Launches that are recorded once, fused where that keeps their results, and replayed. Never 0.
+/// Launches, copies and fills that are recorded once and replayed. Launches are fused where that
+/// keeps their results and is faster. Never 0.
 typedef uint64_t anydsl_sequence_t;
 
 /// An access reads, writes or does both. `ANYDSL_ANYWHERE` adds that no offsets describe it, as
@@ -647,17 +648,48 @@ anydsl_status_t anydsl_append_launch(anydsl_sequence_t sequence, const anydsl_la
                                      anydsl_loop_order_t order, const anydsl_access_t *accesses,
                                      uint32_t num_accesses);
 
-/// Queues the launches on any stream of the sequence's device; may be repeated. The first call
-/// after an append builds the fused kernels. If one of the buffers was released since, gives
+/// Until `anydsl_end_capture`, the stream's launches, fills and asynchronous copies are appended to
+/// the sequence, with no accesses, and do not run. Anything else on the stream, and waiting for it,
+/// is an error. A call that fails appends nothing, and the capture goes on.
+anydsl_status_t anydsl_begin_capture(int32_t stream, anydsl_sequence_t sequence);
+
+/// Lets the stream run work again, also if this fails because the sequence was destroyed.
+anydsl_status_t anydsl_end_capture(int32_t stream);
+
+/// Changes an argument for later replays, but not for queued ones. `launch` counts only launches.
+/// `value` is the address of the new value or pointer, which has the size of the old one. A failure
+/// leaves the sequence as it was.
+anydsl_status_t anydsl_set_sequence_argument(anydsl_sequence_t sequence, uint32_t launch,
+                                             uint32_t arg, const void *value);
+
+/// The same, but refuses a `size` or a `kind`, which may be `ANYDSL_TYPED`, that does not fit.
+anydsl_status_t anydsl_set_typed_sequence_argument(anydsl_sequence_t sequence, uint32_t launch,
+                                                   uint32_t arg, const void *value, uint32_t size,
+                                                   uint8_t kind);
+
+/// Replaces a launch's loop order and accesses, so that a captured one can be fused.
+anydsl_status_t anydsl_set_sequence_accesses(anydsl_sequence_t sequence, uint32_t launch,
+                                             anydsl_loop_order_t order,
+                                             const anydsl_access_t *accesses,
+                                             uint32_t num_accesses);
+
+/// Queues the work on any stream of the sequence's device; may be repeated. The first call after an
+/// append builds the fused kernels. The next few time each group fused and unfused, and may wait
+/// for each other, for 2 s in all. If one of the buffers was released, gives
 /// `ANYDSL_INVALID_ARGUMENT` and queues nothing.
 anydsl_status_t anydsl_enqueue_sequence(int32_t dev, anydsl_sequence_t sequence);
 
 /// Tells which group, counted from 0, a launch runs in, and builds the fused kernels to know it.
 /// `*why_split` says why the launch is not fused with the one before it, and is valid until the
-/// process ends. It is NULL if it is fused, and for a first launch that nothing keeps alone. Either
-/// output may be NULL.
+/// process ends. It is NULL if it is fused, and for a first launch that nothing keeps alone. For
+/// launches that proved slower fused, it has the two times. Either output may be NULL.
 anydsl_status_t anydsl_explain_sequence(anydsl_sequence_t sequence, uint32_t launch,
                                         uint32_t *group, const char **why_split);
+
+/// The best times so far of the launches that `launch` may be fused with, in either form. 0 for a
+/// form that has not been timed.
+anydsl_status_t anydsl_get_fusion_times(anydsl_sequence_t sequence, uint32_t launch,
+                                        uint64_t *fused_ns, uint64_t *unfused_ns);
 
 // ---- Benchmarks ---------------------------------------------------------------------------------
 

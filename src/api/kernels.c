@@ -2,7 +2,7 @@
 #include "core/module/registry.h"
 #include "core/module/source.h"
 #include "core/timing/timer.h"
-#include "core/work/launch.h"
+#include "features/sequence/capture.h"
 #include "formats/cache.h"
 
 #include "os/clock.h"
@@ -11,7 +11,7 @@
 
 anydsl_status_t anydsl_enqueue_launch(int32_t dev, const anydsl_launch_t *launch)
 {
-    return report_status(__func__, dev, launch_enqueue(dev, launch));
+    return report_status(__func__, dev, enqueue_or_capture_launch(dev, launch));
 }
 
 void anydsl_launch_kernel(int32_t dev, const char *file, const char *name, const uint32_t *grid,
@@ -31,7 +31,7 @@ void anydsl_launch_kernel(int32_t dev, const char *file, const char *name, const
     launch.shared_bytes = 0;
     launch.args = (anydsl_args_t){args, sizes, aligns, alloc_sizes, kinds, count};
     launch.next = NULL;
-    report(__func__, dev, launch_enqueue(dev, &launch));
+    report(__func__, dev, enqueue_or_capture_launch(dev, &launch));
 }
 
 static anydsl_status_t register_file(const char *name, const void *data, size_t size)

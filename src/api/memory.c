@@ -5,6 +5,7 @@
 #include "core/memory/spoiled.h"
 #include "core/stream/stream.h"
 #include "core/work/copy.h"
+#include "features/sequence/capture.h"
 
 #include <inttypes.h>
 
@@ -115,12 +116,6 @@ anydsl_status_t anydsl_get_buffer_status(const void *pointer)
                          spoiled_count > 0 ? spoiled_check(pointer) : ANYDSL_OK);
 }
 
-/// Where every asynchronous copy and every fill ends up.
-static anydsl_status_t submit(const struct copy_request *request)
-{
-    return copy_enqueue(request, request->id);
-}
-
 static anydsl_status_t name_devices(int32_t src_dev, int32_t dst_dev, anydsl_status_t status)
 {
     return status == ANYDSL_OK
@@ -148,7 +143,7 @@ void anydsl_copy_async(int32_t src_dev, const void *src, int64_t src_offset, int
     struct copy_request request;
     anydsl_status_t status = copy_check_row(&from, &to, size, &request);
     if (status == ANYDSL_OK)
-        status = submit(&request);
+        status = enqueue_or_capture_copy(&request);
     report(__func__, NO_DEVICE, name_devices(src_dev, dst_dev, status));
 }
 
@@ -163,7 +158,7 @@ anydsl_status_t anydsl_enqueue_copy_3d(const anydsl_region_t *from, const anydsl
     struct copy_request request;
     anydsl_status_t status = copy_check_3d(from, to, extent, &request);
     if (status == ANYDSL_OK)
-        status = submit(&request);
+        status = enqueue_or_capture_copy(&request);
     return report_status(__func__, NO_DEVICE, name_devices(from->dev, to->dev, status));
 }
 
@@ -175,7 +170,7 @@ anydsl_status_t anydsl_enqueue_fill(int32_t dev, void *dst, int64_t offset, int6
     anydsl_status_t status = pattern ? copy_check_fill(&to, size, pattern, pattern_size, &request)
                                      : fail_null("pattern");
     if (status == ANYDSL_OK)
-        status = submit(&request);
+        status = enqueue_or_capture_copy(&request);
     return report_status(__func__, dev, status);
 }
 

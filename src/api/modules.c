@@ -2,7 +2,7 @@
 #include "core/life/open.h"
 #include "core/module/handles.h"
 #include "core/stream/stream.h"
-#include "core/work/launch.h"
+#include "features/sequence/capture.h"
 
 static anydsl_status_t load(int32_t dev, const anydsl_source_t *source, anydsl_module_t *out)
 {
@@ -73,7 +73,7 @@ anydsl_status_t anydsl_enqueue_function(int32_t dev, anydsl_function_t function,
         memcpy(launch.block, block, sizeof launch.block);
     if (args)
         launch.args = *args;
-    return report_status(__func__, dev, launch_enqueue(dev, &launch));
+    return report_status(__func__, dev, enqueue_or_capture_launch(dev, &launch));
 }
 
 static anydsl_status_t describe_module(anydsl_module_t handle, anydsl_module_info_t *info)

@@ -160,6 +160,12 @@ struct launch {
     struct argument *arguments;
 };
 
+/// One of the two is NULL. A plain record.
+struct graph_node {
+    const struct launch *launch;
+    const struct copy *copy;
+};
+
 enum address_space { SPACE_PRIVATE, SPACE_GLOBAL, SPACE_CONSTANT };
 
 /// How OpenCL C declares a parameter.
@@ -315,9 +321,13 @@ struct platform {
                                        const struct launch *const *launches, uint32_t count,
                                        struct parameter_type *const *types);
 
-    /// Makes launches, with their arguments, into one thing that the driver runs in order.
-    anydsl_status_t (*graph_build)(void *device, const struct launch *const *launches,
-                                   uint32_t count, void **graph);
+    /// Makes launches, with their arguments, and copies into one thing that the driver runs in
+    /// order.
+    anydsl_status_t (*graph_build)(void *device, const struct graph_node *nodes, uint32_t count,
+                                   void **graph);
+    /// Gives a launch other arguments, for the runs that are queued from now on.
+    anydsl_status_t (*graph_update)(void *device, void *graph, uint32_t node,
+                                    const struct launch *launch);
     anydsl_status_t (*graph_run)(void *queue, void *graph);
     /// The graph may still be in flight.
     void (*graph_drop)(void *device, void *graph);

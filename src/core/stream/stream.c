@@ -19,6 +19,8 @@ struct stream { // NOLINT(clang-analyzer-optin.performance.Padding): it keeps th
     struct observer *observer;
     enum stream_use use;
     _Atomic int32_t id, latest_id;
+    _Atomic anydsl_sequence_t capture; // Written under `lock`, like the next.
+    _Atomic uint64_t capturing_thread;
     struct stream *next, *reuse_link;
     struct failures failures;
     struct queue queue;
@@ -48,6 +50,7 @@ struct stream { // NOLINT(clang-analyzer-optin.performance.Padding): it keeps th
 
 static _Atomic(struct stream *) all_streams;
 static atomic_bool is_any_fed_by_streams;
+static atomic_uint open_captures;
 
 struct stream *stream_first(void)
 {
@@ -116,7 +119,7 @@ bool stream_has_failure(const struct stream *stream)
 
 bool stream_is_idle(const struct stream *stream)
 {
-    return queue_is_idle(&stream->queue) && !stream_has_failure(stream);
+    return queue_is_idle(&stream->queue) && !stream_has_failure(stream) && !stream->capture;
 }
 
 bool stream_needs_no_wait(const struct stream *stream)
@@ -134,6 +137,61 @@ static anydsl_status_t lock_as(struct stream *stream, int32_t id)
         return ANYDSL_OK;
     work_unlock(&stream->lock);
     return fail(ANYDSL_INVALID_HANDLE, "stream %d was destroyed", id);
+}
+
+anydsl_sequence_t stream_capture(const struct stream *stream)
+{
+    return stream->capture;
+}
+
+anydsl_status_t stream_check_not_captured(const struct stream *stream)
+{
+    if (!stream->capture)
+        return ANYDSL_OK;
+    return fail(ANYDSL_INVALID_ARGUMENT,
+                "stream %d is being captured, so its work does not run: until anydsl_end_capture "
+                "it takes only launches, fills and asynchronous copies, and cannot be waited for",
+                stream->latest_id);
+}
+
+anydsl_status_t streams_check_not_captured(const struct device *device)
+{
+    for (const struct stream *stream = open_captures > 0 ? all_streams : NULL; stream;
+         stream = stream->next)
+        if (stream->device == device &&
+            (stream->use == STREAM_DEFAULT || stream->capturing_thread == thread_id()))
+            TRY(stream_check_not_captured(stream));
+    return ANYDSL_OK;
+}
+
+static void set_capture(struct stream *stream, anydsl_sequence_t sequence)
+{
+    open_captures += (sequence != 0) - (stream->capture != 0);
+    stream->capturing_thread = sequence ? thread_id() : NO_THREAD;
+    stream->capture = sequence;
+}
+
+anydsl_status_t stream_begin_capture(struct stream *stream, int32_t id, anydsl_sequence_t sequence)
+{
+    TRY(lock_as(stream, id));
+    const bool is_captured = stream->capture;
+    if (!is_captured)
+        set_capture(stream, sequence);
+    work_unlock(&stream->lock);
+    return is_captured ? fail(ANYDSL_INVALID_ARGUMENT, "the stream is already being captured")
+                       : ANYDSL_OK;
+}
+
+anydsl_status_t stream_end_capture(struct stream *stream, int32_t id, anydsl_sequence_t *sequence)
+{
+    TRY(lock_as(stream, id));
+    *sequence = stream->capture;
+    set_capture(stream, 0);
+    work_unlock(&stream->lock);
+    return *sequence
+               ? ANYDSL_OK
+               : fail(ANYDSL_INVALID_ARGUMENT,
+                      "the stream is not being captured: anydsl_begin_capture must come first");
 }
 
 /// Takes storage for the command with `ticket`. NULL without memory.
@@ -272,6 +330,7 @@ static inline anydsl_status_t enter(struct stream *stream, int32_t id, uint32_t 
 anydsl_status_t stream_begin(struct stream *stream, int32_t id, enum command_kind kind,
                              size_t extra, struct command **command)
 {
+    TRY(stream_check_not_captured(stream));
     TRY(enter(stream, id, 1 + (uint32_t)(extra / KIB)));
     queue_note_epoch(&stream->queue, memory_epoch);
     *command = start_command(stream, kind, extra);
@@ -317,6 +376,7 @@ void stream_abandon(struct stream *stream, struct command *command)
 
 anydsl_status_t stream_mark(struct stream *stream, int32_t id, struct mark **mark)
 {
+    TRY(stream_check_not_captured(stream));
     TRY(enter(stream, id, MARK_LOAD));
     const anydsl_status_t status = stream_mark_locked(stream, mark);
     work_unlock(&stream->lock);
@@ -377,7 +437,7 @@ anydsl_status_t stream_enqueue_range(struct stream *stream, int32_t id, const ch
     const uint32_t depth = name ? stream->open_ranges : stream->open_ranges - 1;
     struct command *command = start_command(stream, COMMAND_RANGE, size);
     if (command) {
-        command->range.name = name ? memcpy(command + 1, name, size) : NULL;
+        command->range.name = name && !stream->capture ? memcpy(command + 1, name, size) : NULL;
         command->range.depth = depth;
     }
     const anydsl_status_t status = command ? submit(stream, command) : fail_memory();
@@ -595,8 +655,10 @@ anydsl_status_t stream_retire(struct stream *stream, int32_t id, void (*closed)(
         *ticket = stream->is_wrapped && stream != served_stream() ? command->ticket : 0;
     }
     const anydsl_status_t status = command ? submit(stream, command) : fail_memory();
-    if (status == ANYDSL_OK)
+    if (status == ANYDSL_OK) {
         stream->id = STREAM_CLOSED;
+        set_capture(stream, 0);
+    }
     work_unlock(&stream->lock);
     return status;
 }

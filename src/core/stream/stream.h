@@ -35,6 +35,18 @@ bool stream_needs_no_wait(const struct stream *stream);
 /// Whether it skips work, or some thread has yet to be told that it did.
 bool stream_has_failure(const struct stream *stream);
 
+// ---- Capture ------------------------------------------------------------------------------------
+
+/// The sequence that gets its launches and copies, or 0. Meanwhile it takes no commands.
+anydsl_sequence_t stream_capture(const struct stream *stream);
+
+anydsl_status_t stream_begin_capture(struct stream *stream, int32_t id, anydsl_sequence_t sequence);
+anydsl_status_t stream_end_capture(struct stream *stream, int32_t id, anydsl_sequence_t *sequence);
+anydsl_status_t stream_check_not_captured(const struct stream *stream);
+
+/// The same for a wait for the device. Another thread's capture of a created stream does not count.
+anydsl_status_t streams_check_not_captured(const struct device *device);
+
 // ---- Submitting ---------------------------------------------------------------------------------
 
 /// Waits for room, locks the stream, and starts a command that is followed by `extra` bytes. From

@@ -135,6 +135,8 @@ static anydsl_status_t wait_for_work(struct stream *stream, int32_t id, enum wai
 
 anydsl_status_t stream_wait(struct stream *stream, int32_t id, enum wait_kind kind)
 {
+    if (kind != WAIT_FOR_DEVICE)
+        TRY(stream_check_not_captured(stream));
     if (stream == served_stream())
         return fail_self_wait();
     const anydsl_status_t status =
@@ -199,6 +201,7 @@ anydsl_status_t streams_wait_for_device(const struct device *device)
 {
     if (served_stream() && stream_device(served_stream()) == device)
         return fail_self_wait();
+    TRY(streams_check_not_captured(device));
     struct failure *first = NULL;
     wait_for_busy_streams(device, &first);
     if (streams_feed_each_other())

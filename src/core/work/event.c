@@ -145,6 +145,7 @@ anydsl_status_t event_read(const struct device *device, anydsl_event_t handle,
 anydsl_status_t event_enqueue_wait(struct stream *stream, int32_t id, anydsl_event_t handle)
 {
     struct event_state state;
+    TRY(stream_check_not_captured(stream));
     TRY(event_read(NULL, handle, &state));
     if (!state.is_recorded)
         return fail(ANYDSL_INVALID_ARGUMENT, "event %#" PRIx64 " was never recorded", handle);

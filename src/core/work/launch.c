@@ -1,7 +1,6 @@
 #include "core/work/launch.h"
 
 #include "base/diagnostic.h"
-#include "core/life/open.h"
 #include "core/module/files.h"
 #include "core/module/handles.h"
 #include "core/stream/retire.h"
@@ -164,11 +163,9 @@ static bool try_without_reference(struct stream *stream, int32_t id, const anyds
     return true;
 }
 
-anydsl_status_t launch_enqueue(int32_t id, const anydsl_launch_t *launch)
+anydsl_status_t launch_enqueue(struct stream *stream, int32_t id, const anydsl_launch_t *launch)
 {
-    struct stream *stream = NULL;
     anydsl_status_t status = ANYDSL_OK;
-    TRY(stream_get(id, &stream));
     TRY(launch_check_request(launch));
     if (!launch_is_empty(launch) && try_without_reference(stream, id, launch, &status))
         return status;

@@ -5,7 +5,7 @@
 
 struct stream;
 
-anydsl_status_t launch_enqueue(int32_t id, const anydsl_launch_t *launch);
+anydsl_status_t launch_enqueue(struct stream *stream, int32_t id, const anydsl_launch_t *launch);
 
 /// Finds the kernel that a launch names, by file or by handle, for the caller to release. Leaves it
 /// NULL for an empty grid.

@@ -162,8 +162,9 @@ static anydsl_status_t check_records(const anydsl_parameter_t *parameter, uint32
                 size, taken);
 }
 
+/// The argument is entry `i` of `args`, and has `number` in messages.
 static anydsl_status_t check_type(const anydsl_parameter_t *parameter, const anydsl_args_t *args,
-                                  uint32_t i)
+                                  uint32_t i, uint32_t number)
 {
     // Types that agree have the same number.
     static const struct {
@@ -186,7 +187,7 @@ static anydsl_status_t check_type(const anydsl_parameter_t *parameter, const any
         [ANYDSL_TYPE_RECORD] = {"record", ANYDSL_TYPE_UNKNOWN},
     };
     if (points_to_records(args, i) && parameter->kind == ANYDSL_PARAMETER_POINTER)
-        return check_records(parameter, args->aligns ? args->aligns[i] : 0, i);
+        return check_records(parameter, args->aligns ? args->aligns[i] : 0, number);
     const anydsl_type_t given = types[type_of(args, i)].number;
     const anydsl_type_t taken = types[parameter->type].number;
     const bool points = is_pointer(args, i);
@@ -197,7 +198,7 @@ static anydsl_status_t check_type(const anydsl_parameter_t *parameter, const any
     const char *star = points ? " *" : "";
     const char *name = parameter->name ? parameter->name : "";
     return fail(ANYDSL_INVALID_ARGUMENT, "argument %u has type %s%s, but the kernel takes %s%s%s%s",
-                i, types[type_of(args, i)].name, star, types[parameter->type].name, star,
+                number, types[type_of(args, i)].name, star, types[parameter->type].name, star,
                 *name && !points ? " " : "", name);
 }
 
@@ -220,7 +221,7 @@ static anydsl_status_t check_arguments(const struct kernel *kernel, const anydsl
         if (checked) {
             while (parameter->kind == ANYDSL_PARAMETER_SHARED)
                 parameter++;
-            TRY(check_type(parameter, args, i));
+            TRY(check_type(parameter, args, i, i));
             TRY(check_against(&kernel->info, parameter++, args, i));
         }
         bytes += (uint64_t)padded_size(args, i) + alignment_of(args, i) - 1;
@@ -252,4 +253,30 @@ anydsl_status_t launch_lay_out(const struct kernel *kernel, const anydsl_launch_
     layout_set_shape(layout, launch);
     *result = layout;
     return ANYDSL_OK;
+}
+
+anydsl_status_t launch_check_update(const struct kernel *kernel, const struct layout *layout,
+                                    uint32_t index, const anydsl_args_t *update)
+{
+    const struct given_argument given = layout_given(layout, index);
+    const anydsl_args_t old = {.kinds = &given.kind};
+    if (kind_of(update, 0) > ANYDSL_ARG_CONST_POINTER || type_of(update, 0) > ANYDSL_TYPE_RECORD)
+        return fail(ANYDSL_INVALID_ARGUMENT, "argument %u has the unknown kind %u", index,
+                    update->kinds[0]);
+    if (is_pointer(update, 0) != is_pointer(&old, 0))
+        return fail(ANYDSL_INVALID_ARGUMENT, "argument %u was recorded as a %s", index,
+                    is_pointer(&old, 0) ? "pointer, not a value" : "value, not a pointer");
+    if (update->sizes[0] != given.size && update->sizes[0] != given.padded_size)
+        return fail(ANYDSL_INVALID_ARGUMENT, "argument %u was recorded with size %u, not %u", index,
+                    given.size, update->sizes[0]);
+    anydsl_parameter_t parameter = {.kind = is_pointer(&old, 0) ? ANYDSL_PARAMETER_POINTER
+                                                                : ANYDSL_PARAMETER_VALUE,
+                                    .type = type_of(&old, 0)};
+    for (uint32_t i = 0, argument = 0; i < kernel->info.parameter_count; i++) {
+        const anydsl_parameter_t *declared = &kernel->info.parameters[i];
+        if (declared->kind != ANYDSL_PARAMETER_SHARED && argument++ == index &&
+            declared->type != ANYDSL_TYPE_UNKNOWN)
+            parameter = *declared;
+    }
+    return check_type(&parameter, update, 0, index);
 }

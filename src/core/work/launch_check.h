@@ -44,3 +44,7 @@ static inline void launch_describe(const struct kernel *kernel, const anydsl_lau
 /// The caller frees the layout.
 anydsl_status_t launch_lay_out(const struct kernel *kernel, const anydsl_launch_t *launch,
                                struct layout **layout);
+
+/// Checks the size and kind of `update`, one argument that is to replace a layout's.
+anydsl_status_t launch_check_update(const struct kernel *kernel, const struct layout *layout,
+                                    uint32_t index, const anydsl_args_t *update);

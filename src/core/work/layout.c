@@ -33,6 +33,13 @@ struct layout *layout_create(uint32_t count)
     return layout;
 }
 
+struct layout *layout_copy(const struct layout *layout)
+{
+    const size_t size = sizeof *layout + layout->count * sizeof(struct place);
+    struct layout *copy = malloc(size);
+    return copy ? memcpy(copy, layout, size) : NULL;
+}
+
 void layout_set_shape(struct layout *layout, const anydsl_launch_t *launch)
 {
     memcpy(layout->grid, launch->grid, sizeof layout->grid);
@@ -93,6 +100,12 @@ bool layout_has_arguments(const struct layout *layout, const anydsl_args_t *args
             (aligns ? aligns[i] : 0) != place->given_alignment || kinds[i] != place->given_kind)
             return false;
     return true;
+}
+
+struct given_argument layout_given(const struct layout *layout, uint32_t index)
+{
+    const struct place *place = &layout->places[index];
+    return (struct given_argument){place->read_size, place->argument.size, place->given_kind};
 }
 
 size_t layout_storage(const struct layout *layout)

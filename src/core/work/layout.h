@@ -15,6 +15,9 @@ struct layout;
 /// An empty layout that is to get `count` arguments, for the caller to free. NULL without memory.
 struct layout *layout_create(uint32_t count);
 
+/// NULL without memory.
+struct layout *layout_copy(const struct layout *layout);
+
 /// Notes a grid, block and shared size that have passed the checks too.
 void layout_set_shape(struct layout *layout, const anydsl_launch_t *launch);
 
@@ -27,6 +30,14 @@ void layout_set_memory(struct layout *layout, uint32_t index, const struct memor
 
 bool layout_has_arguments(const struct layout *layout, const anydsl_args_t *args);
 bool layout_has_shape(const struct layout *layout, const anydsl_launch_t *launch);
+
+/// How the program has described an argument.
+struct given_argument {
+    uint32_t size, padded_size;
+    uint8_t kind;
+};
+
+struct given_argument layout_given(const struct layout *layout, uint32_t index);
 
 /// The bytes that a command needs after it.
 size_t layout_storage(const struct layout *layout);

@@ -64,20 +64,43 @@ anydsl_status_t recording_assemble(const struct launch *launch, const struct ker
     return store(&command, launch->values, kernel, layout, recording);
 }
 
-static anydsl_status_t find_memory(const struct device *device, struct recording *recording,
-                                   uint32_t index)
+static anydsl_status_t find_memory(struct recording *recording, uint32_t index)
 {
     const struct launch *launch = &recording->command.launch;
     void *pointer = NULL;
     if (launch->arguments[index].kind == ANYDSL_ARG_POINTER)
         memcpy(&pointer, launch->values[index], sizeof pointer);
-    if (!pointer)
-        return ANYDSL_OK;
-    struct location location;
-    TRY(location_find(pointer, &location));
+    struct location location = {0};
+    anydsl_status_t status = pointer ? location_find(pointer, &location) : ANYDSL_OK;
+    if (pointer && status == ANYDSL_OK)
+        status = location_admit(&location, recording->kernel->device);
+    if (status != ANYDSL_OK)
+        return fail(status, "argument %u: %s", index, error_message());
     launch->arguments[index].memory = location.memory;
     layout_set_memory(recording->layout, index, location.memory);
-    return location_admit(&location, device);
+    return ANYDSL_OK;
+}
+
+anydsl_status_t recording_copy(const struct recording *original, struct recording **copy)
+{
+    struct layout *layout = layout_copy(original->layout);
+    if (!layout)
+        return fail_memory();
+    return store(&original->command, original->command.launch.values, original->kernel, layout,
+                 copy);
+}
+
+anydsl_status_t recording_set_argument(struct recording *recording, uint32_t index,
+                                       const anydsl_args_t *update)
+{
+    const struct launch *launch = &recording->command.launch;
+    if (index >= launch->count)
+        return fail(ANYDSL_INVALID_ARGUMENT, "there is no argument %u: kernel '%s' was given %u",
+                    index, launch->name, launch->count);
+    if (update->kinds)
+        TRY(launch_check_update(recording->kernel, recording->layout, index, update));
+    memcpy(launch->values[index], update->data[0], layout_given(recording->layout, index).size);
+    return find_memory(recording, index);
 }
 
 /// The caller frees the recording, also after a failure.
@@ -92,11 +115,8 @@ static anydsl_status_t record(const struct kernel *kernel, anydsl_launch_t *requ
     struct command command = {0};
     launch_describe(kernel, request, &command);
     TRY(store(&command, request->args.data, kernel, layout, recording));
-    for (uint32_t i = 0; i < request->args.count; i++) {
-        anydsl_status_t status = find_memory(kernel->device, *recording, i);
-        if (status != ANYDSL_OK)
-            return fail(status, "argument %u: %s", i, error_message());
-    }
+    for (uint32_t i = 0; i < request->args.count; i++)
+        TRY(find_memory(*recording, i));
     return ANYDSL_OK;
 }
 
@@ -123,10 +143,14 @@ anydsl_status_t buffer_uses_check(struct buffer_uses uses)
 {
     for (size_t i = 0; i < uses.count; i++) {
         const struct buffer_use *use = &uses.items[i];
-        if (!location_is_current(&use->location))
-            return fail(ANYDSL_INVALID_ARGUMENT,
-                        "launch %u: argument %u: pointer %p was released after it was appended",
-                        use->launch, use->argument, use->location.pointer);
+        if (location_is_current(&use->location))
+            continue;
+        error_set("pointer %p was released after it was appended", use->location.pointer);
+        if (use->argument == USE_BY_COPY)
+            return fail(ANYDSL_INVALID_ARGUMENT, "copy or fill %u: %s", use->launch,
+                        error_message());
+        return fail(ANYDSL_INVALID_ARGUMENT, "launch %u: argument %u: %s", use->launch,
+                    use->argument, error_message());
     }
     return ANYDSL_OK;
 }

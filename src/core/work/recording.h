@@ -23,6 +23,14 @@ anydsl_status_t recording_create_with(const struct kernel *kernel, const anydsl_
 anydsl_status_t recording_assemble(const struct launch *launch, const struct kernel *kernel,
                                    struct recording **recording);
 
+/// The caller frees the copy, also after a failure.
+anydsl_status_t recording_copy(const struct recording *original, struct recording **copy);
+
+/// Replaces an argument by the one in `update`, whose sizes and kinds may be NULL. After a failure,
+/// only free the recording.
+anydsl_status_t recording_set_argument(struct recording *recording, uint32_t index,
+                                       const anydsl_args_t *update);
+
 /// What was recorded. Both live as long as the recording.
 const struct launch *recording_launch(const struct recording *recording);
 const struct kernel *recording_kernel(const struct recording *recording);
@@ -30,10 +38,12 @@ const struct kernel *recording_kernel(const struct recording *recording);
 /// Takes NULL.
 void recording_free(struct recording *recording);
 
-/// An allocation that a recorded argument points into.
+#define USE_BY_COPY UINT32_MAX
+
+/// An allocation that a recorded argument or copy points into.
 struct buffer_use {
     struct location location;
-    uint32_t launch, argument; // For the message.
+    uint32_t launch, argument; // For the message. Or the number of a copy, and `USE_BY_COPY`.
 };
 
 struct buffer_uses {

@@ -84,8 +84,7 @@ static anydsl_status_t fail_without_source(const struct device *device, const st
 static anydsl_status_t check_stage(struct grouper *grouper, const struct stage *stage)
 {
     const struct device *device = grouper->device;
-    if (stage->why_alone)
-        return fail(ANYDSL_UNSUPPORTED, "%s", stage->why_alone);
+    TRY(stage_check_obstacle(stage));
     const struct kernel *kernel = stage_kernel(stage);
     if (device->platform->uses_host_memory)
         return check_host_kernel(kernel);
@@ -135,20 +134,44 @@ static anydsl_status_t join(struct grouper *grouper)
     return ANYDSL_OK;
 }
 
-anydsl_status_t grouper_next(struct grouper *grouper)
+anydsl_status_t grouper_next(struct grouper *grouper, const char *why_split)
 {
-    const anydsl_status_t status = join(grouper);
+    const anydsl_status_t status =
+        why_split ? fail(ANYDSL_UNSUPPORTED, "%s", why_split) : join(grouper);
     if (status != ANYDSL_OK)
         grouper->first = grouper->next;
     grouper->next++;
     return status;
 }
 
+static bool conflicts_agree(struct conflict a, struct conflict b)
+{
+    return a.kind == b.kind && (!a.later || (a.earlier->number == b.earlier->number &&
+                                             a.later->number == b.later->number));
+}
+
+bool grouper_would_agree(struct stage *const *old, struct stage *const *stages, uint32_t count,
+                         uint32_t changed)
+{
+    if (old[changed]->obstacle != stages[changed]->obstacle ||
+        old[changed]->obstacle_argument != stages[changed]->obstacle_argument)
+        return false;
+    for (uint32_t i = 0; i < count && stages[changed]->obstacle == OBSTACLE_NONE; i++) {
+        const uint32_t earlier = (uint32_t)min_u64(i, changed);
+        const uint32_t later = (uint32_t)max_u64(i, changed);
+        if (i != changed &&
+            !conflicts_agree(fusion_conflict(&old[earlier]->pattern, &old[later]->pattern),
+                             fusion_conflict(&stages[earlier]->pattern, &stages[later]->pattern)))
+            return false;
+    }
+    return true;
+}
+
 // ---- Fusing -------------------------------------------------------------------------------------
 
-static void add_arguments(struct launch *fused, const struct launch *from)
+static void add_arguments(struct launch *fused, const struct launch *from, uint32_t count)
 {
-    for (uint32_t i = 0; i < from->count; i++) {
+    for (uint32_t i = 0; i < count; i++) {
         fused->values[fused->count] = from->values[i];
         fused->arguments[fused->count++] = from->arguments[i];
     }
@@ -168,7 +191,7 @@ static anydsl_status_t fuse_functions(struct stage *const *stages, uint32_t coun
         list[i] = (struct cpu_stage){(anydsl_kernel_t)part->kernel, part->name, launch->count,
                                      part->shared_bytes, part->traits};
         launch->shared_bytes = (uint32_t)max_u64(launch->shared_bytes, part->shared_bytes);
-        add_arguments(launch, part);
+        add_arguments(launch, part, part->count);
     }
     return recording_assemble(launch, stage_kernel(stages[0]), fused);
 }
@@ -250,7 +273,7 @@ static anydsl_status_t fuse_sources(struct device *device, struct stage *const *
     launch->kernel = kernel->info.kernel;
     launch->traits = kernel->info.traits;
     for (uint32_t i = 0; i < count; i++)
-        add_arguments(launch, stage_launch(stages[i]));
+        add_arguments(launch, stage_launch(stages[i]), stage_launch(stages[i])->count);
     if (status == ANYDSL_OK)
         status = recording_assemble(launch, kernel, fused);
     kernel_release(kernel);
@@ -277,6 +300,15 @@ static const char *join_names(struct stage *const *stages, uint32_t count)
     return kept;
 }
 
+/// Gives a launch empty arrays with room for `count` arguments. The caller frees them.
+static anydsl_status_t make_room(struct launch *launch, size_t count)
+{
+    launch->count = 0;
+    launch->values = calloc(count, sizeof *launch->values);
+    launch->arguments = calloc(count, sizeof *launch->arguments);
+    return launch->values && launch->arguments ? ANYDSL_OK : fail_memory();
+}
+
 anydsl_status_t fusion_fuse(struct device *device, struct stage *const *stages, uint32_t count,
                             struct recording **fused)
 {
@@ -285,17 +317,58 @@ anydsl_status_t fusion_fuse(struct device *device, struct stage *const *stages, 
         capacity += stage_launch(stages[i])->count;
     struct launch launch = *stage_launch(stages[0]);
     launch.name = join_names(stages, count);
-    launch.count = 0;
-    launch.values = calloc(capacity, sizeof *launch.values);
-    launch.arguments = calloc(capacity, sizeof *launch.arguments);
-    anydsl_status_t status = ANYDSL_OK;
-    if (!launch.name || !launch.values || !launch.arguments)
-        status = fail_memory();
-    else if (device->platform->uses_host_memory)
-        status = fuse_functions(stages, count, &launch, fused);
-    else
-        status = fuse_sources(device, stages, count, &launch, fused);
+    if (!launch.name)
+        return fail_memory();
+    anydsl_status_t status = make_room(&launch, capacity);
+    if (status == ANYDSL_OK)
+        status = device->platform->uses_host_memory
+                     ? fuse_functions(stages, count, &launch, fused)
+                     : fuse_sources(device, stages, count, &launch, fused);
     free(launch.values);
     free(launch.arguments);
     return status;
+}
+
+static bool is_same_pointer(const struct launch *launch, uint32_t a, uint32_t b)
+{
+    return launch->arguments[a].kind == ANYDSL_ARG_POINTER &&
+           launch->arguments[b].kind == ANYDSL_ARG_POINTER &&
+           memcmp(launch->values[a], launch->values[b], sizeof(void *)) == 0 &&
+           memcmp(launch->values[a], &(void *){NULL}, sizeof(void *)) != 0;
+}
+
+/// The text of a fused kernel depends on which of its arguments are one buffer.
+static bool pointers_pair_alike(const struct launch *old, const struct launch *launch)
+{
+    for (uint32_t a = 0; a < launch->count; a++) {
+        if (launch->arguments[a].kind != ANYDSL_ARG_POINTER ||
+            memcmp(old->values[a], launch->values[a], sizeof(void *)) == 0)
+            continue;
+        for (uint32_t b = 0; b < launch->count; b++)
+            if (a != b && is_same_pointer(old, a, b) != is_same_pointer(launch, a, b))
+                return false;
+    }
+    return true;
+}
+
+bool fusion_update(struct stage *const *stages, uint32_t count, struct recording **fused)
+{
+    const struct kernel *kernel = recording_kernel(*fused);
+    const struct launch *old = recording_launch(*fused);
+    const bool is_list = kernel->device->platform->uses_host_memory;
+    struct launch launch = *old;
+    struct recording *updated = NULL;
+    bool is_done = make_room(&launch, old->count + 1) == ANYDSL_OK;
+    if (is_done) {
+        add_arguments(&launch, old, is_list ? 1 : 0);
+        for (uint32_t i = 0; i < count; i++)
+            add_arguments(&launch, stage_launch(stages[i]), stage_launch(stages[i])->count);
+        is_done = (is_list || pointers_pair_alike(old, &launch)) &&
+                  recording_assemble(&launch, kernel, &updated) == ANYDSL_OK;
+    }
+    free(launch.values);
+    free(launch.arguments);
+    recording_free(is_done ? *fused : updated);
+    *fused = is_done ? updated : *fused;
+    return is_done;
 }

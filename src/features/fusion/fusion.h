@@ -16,9 +16,17 @@ struct grouper *grouper_create(const struct device *device, struct stage *const 
 void grouper_free(struct grouper *grouper);
 
 /// Adds the next stage to the latest group. If it fails, the stage starts a new group and the
-/// message is the reason. The first stage fails only if it can be in no group.
-anydsl_status_t grouper_next(struct grouper *grouper);
+/// message is the reason. The first stage fails only if it can be in no group. `why_split` is
+/// NULL, or the caller's own reason.
+anydsl_status_t grouper_next(struct grouper *grouper, const char *why_split);
+
+/// Whether stage `changed` stands to the other `count` as it did before an update of its arguments.
+bool grouper_would_agree(struct stage *const *old, struct stage *const *stages, uint32_t count,
+                         uint32_t changed);
 
 /// Makes one launch of a group, which may run a compiler. The caller frees `*fused`.
 anydsl_status_t fusion_fuse(struct device *device, struct stage *const *stages, uint32_t count,
                             struct recording **fused);
+
+/// Gives that launch the arguments that the stages have now. False if it must be made anew.
+bool fusion_update(struct stage *const *stages, uint32_t count, struct recording **fused);

@@ -1,7 +1,7 @@
 #include "features/fusion/stage.h"
 
-#include "base/intern.h"
 #include "core/device/device.h"
+#include "core/module/kernel.h"
 #include "os/memory.h"
 
 #include <inttypes.h>
@@ -9,13 +9,6 @@
 
 // Bounds the pairs of ranges that the rule compares. It allows one for each argument of a launch.
 enum { MAX_FUSED_FOOTPRINTS = 4096 };
-
-/// Makes this thread's message the reason.
-static anydsl_status_t keep_alone(struct stage *stage)
-{
-    stage->why_alone = intern(error_message());
-    return stage->why_alone ? ANYDSL_OK : fail_memory();
-}
 
 static const void *pointer_at(const void *bytes)
 {
@@ -49,9 +42,11 @@ static anydsl_status_t check_access(const struct launch *launch, const anydsl_ac
     return ANYDSL_OK;
 }
 
-static anydsl_status_t find_footprint(const struct launch *launch, const anydsl_access_t *access,
-                                      struct footprint *footprint)
+/// Sets the footprint of the stage's access `number`.
+static anydsl_status_t find_footprint(struct stage *stage, uint32_t number,
+                                      const anydsl_access_t *access)
 {
+    const struct launch *launch = stage_launch(stage);
     TRY(check_access(launch, access));
     const void *pointer = pointer_at(launch->values[access->arg]);
     struct location location;
@@ -66,41 +61,29 @@ static anydsl_status_t find_footprint(const struct launch *launch, const anydsl_
                     "it covers %" PRId64 " bytes of argument %u, but the buffer has %" PRIu64
                     " bytes from that pointer on",
                     access->bytes, access->arg, available);
-    *footprint =
+    stage->footprints[number] =
         (struct footprint){.handle = opaque ? (uintptr_t)pointer : 0,
                            .start = start,
                            .end = start + (access->bytes > 0 ? (uint64_t)access->bytes : available),
+                           .number = number,
                            .access = *access};
     return ANYDSL_OK;
 }
 
-static anydsl_status_t find_footprints(struct stage *stage, const anydsl_access_t *accesses,
-                                       uint32_t count, bool *has_access)
+static anydsl_status_t add_access(struct stage *stage, uint32_t number,
+                                  const anydsl_access_t *access)
 {
-    struct pattern *pattern = &stage->pattern;
-    pattern->footprints = stage->footprints;
-    pattern->count = count;
-    const struct launch *launch = stage_launch(stage);
-    for (uint32_t i = 0; i < count; i++) {
-        anydsl_status_t status = find_footprint(launch, &accesses[i], &pattern->footprints[i]);
-        if (status != ANYDSL_OK)
-            return fail(status, "kernel '%s': access %u: %s", launch->name, i, error_message());
-        pattern->footprints[i].number = i;
-        has_access[accesses[i].arg] = true;
-    }
-    pattern_prepare(pattern);
-    if (pattern->count <= MAX_FUSED_FOOTPRINTS)
-        return ANYDSL_OK;
-    error_set("it has more than %d different accesses", MAX_FUSED_FOOTPRINTS);
-    return keep_alone(stage);
+    const anydsl_status_t status = find_footprint(stage, number, access);
+    return status == ANYDSL_OK ? status
+                               : fail(status, "kernel '%s': access %u: %s",
+                                      stage_launch(stage)->name, number, error_message());
 }
 
-/// Notes the allocations that an argument points into, from inside a struct too. True if any.
-static bool find_uses(struct stage *stage, uint32_t argument)
+/// Notes the allocations that an argument points into, from inside a struct too.
+static void find_uses(struct stage *stage, uint32_t argument)
 {
     const struct launch *launch = stage_launch(stage);
     const char *bytes = launch->values[argument];
-    const size_t known = stage->uses.size;
     for (size_t at = 0; at + sizeof(void *) <= launch->arguments[argument].size;
          at += sizeof(void *)) {
         struct buffer_use use = {.argument = argument};
@@ -108,7 +91,16 @@ static bool find_uses(struct stage *stage, uint32_t argument)
             use.location.allocation)
             text_append(&stage->uses, &use, sizeof use);
     }
-    return stage->uses.size > known;
+}
+
+/// Keeps the uses of all but one argument. Found again, they would take a buffer that was released
+/// for its successor at that address.
+static void keep_uses(struct stage *stage, const struct stage *old, uint32_t except)
+{
+    const struct buffer_uses uses = stage_uses(old);
+    for (size_t i = 0; i < uses.count; i++)
+        if (uses.items[i].argument != except)
+            text_append(&stage->uses, &uses.items[i], sizeof *uses.items);
 }
 
 /// Whether a value contains an address in this process, such as one from `malloc`.
@@ -122,74 +114,189 @@ static bool may_be_pointer(const struct launch *launch, uint32_t argument)
     return false;
 }
 
-static anydsl_status_t examine_arguments(struct stage *stage, const struct device *device,
-                                         const bool *has_access)
+struct argument_facts {
+    bool has_use, has_access;
+};
+
+static enum obstacle find_obstacle(const struct stage *stage, uint32_t argument,
+                                   struct argument_facts facts)
 {
     const struct launch *launch = stage_launch(stage);
-    for (uint32_t i = 0; i < launch->count; i++) {
-        const bool points = find_uses(stage, i) || launch->arguments[i].kind == ANYDSL_ARG_POINTER;
-        stage->parameter_bytes += align_up(launch->arguments[i].size, sizeof(void *));
-        if (stage->why_alone)
-            continue;
-        if (launch->arguments[i].kind == ANYDSL_ARG_STRUCT)
-            error_set("argument %u is a struct, which may hold pointers; pass its members instead",
-                      i);
-        else if (points && !has_access[i])
-            error_set("argument %u is a pointer with no access; declare what the kernel touches",
-                      i);
-        else if (!points && device->platform->foreign_pointers && may_be_pointer(launch, i))
-            error_set("argument %u is a value that may be an address; pass it as a pointer", i);
-        else
-            continue;
-        TRY(keep_alone(stage));
-    }
-    return text_status(&stage->uses);
+    const uint8_t kind = launch->arguments[argument].kind;
+    if (kind == ANYDSL_ARG_STRUCT)
+        return OBSTACLE_STRUCT;
+    if (kind == ANYDSL_ARG_POINTER || facts.has_use)
+        return facts.has_access ? OBSTACLE_NONE : OBSTACLE_NO_ACCESS;
+    return stage_kernel(stage)->device->platform->foreign_pointers &&
+                   may_be_pointer(launch, argument)
+               ? OBSTACLE_ADDRESS
+               : OBSTACLE_NONE;
 }
 
-static anydsl_status_t fill(struct stage *stage, struct device *device,
-                            const anydsl_launch_t *launch, const anydsl_access_t *accesses,
-                            uint32_t count)
+/// Works out the rest of a stage that has its recording, uses and footprints.
+static anydsl_status_t examine(struct stage *stage)
 {
-    TRY(recording_create(device, launch, &stage->recording));
-    memcpy(stage->pattern.grid, launch->grid, sizeof launch->grid);
+    TRY(text_status(&stage->uses));
+    const struct launch *launch = stage_launch(stage);
+    struct argument_facts *facts = calloc(launch->count + 1, sizeof *facts);
+    if (!facts)
+        return fail_memory();
+    const struct buffer_uses uses = stage_uses(stage);
+    for (size_t i = 0; i < uses.count; i++)
+        facts[uses.items[i].argument].has_use = true;
+    for (uint32_t i = 0; i < stage->access_count; i++)
+        facts[stage->footprints[i].access.arg].has_access = true;
+
     // The recording has the block that was chosen for a function.
-    memcpy(stage->pattern.block, stage->recording ? stage_launch(stage)->block : launch->block,
-           sizeof launch->block);
-    if (!stage->recording) {
-        stage->why_alone = "its grid is empty";
-        return ANYDSL_OK;
+    struct pattern *pattern = &stage->pattern;
+    memcpy(pattern->grid, launch->grid, sizeof launch->grid);
+    memcpy(pattern->block, launch->block, sizeof launch->block);
+    pattern->count = stage->access_count;
+    pattern->footprints = memcpy(stage->footprints + pattern->count, stage->footprints,
+                                 pattern->count * sizeof *stage->footprints);
+    pattern_prepare(pattern);
+
+    stage->obstacle =
+        pattern->count > MAX_FUSED_FOOTPRINTS ? OBSTACLE_MANY_ACCESSES : OBSTACLE_NONE;
+    for (uint32_t i = 0; i < launch->count; i++) {
+        stage->parameter_bytes += align_up(launch->arguments[i].size, sizeof(void *));
+        if (stage->obstacle == OBSTACLE_NONE) {
+            stage->obstacle = find_obstacle(stage, i, facts[i]);
+            stage->obstacle_argument = i;
+        }
     }
-    bool *has_access = calloc(stage_launch(stage)->count + 1, sizeof *has_access);
-    anydsl_status_t status =
-        has_access ? find_footprints(stage, accesses, count, has_access) : fail_memory();
+    free(facts);
+    return ANYDSL_OK;
+}
+
+anydsl_status_t stage_check_obstacle(const struct stage *stage)
+{
+    const uint32_t argument = stage->obstacle_argument;
+    switch (stage->obstacle) {
+    case OBSTACLE_NONE:
+        break;
+    case OBSTACLE_EMPTY_GRID:
+        return fail(ANYDSL_UNSUPPORTED, "its grid is empty");
+    case OBSTACLE_MANY_ACCESSES:
+        return fail(ANYDSL_UNSUPPORTED, "it has more than %d different accesses",
+                    MAX_FUSED_FOOTPRINTS);
+    case OBSTACLE_STRUCT:
+        return fail(ANYDSL_UNSUPPORTED,
+                    "argument %u is a struct, which may hold pointers; pass its members instead",
+                    argument);
+    case OBSTACLE_NO_ACCESS:
+        return fail(ANYDSL_UNSUPPORTED,
+                    "argument %u is a pointer with no access; declare what the kernel touches",
+                    argument);
+    case OBSTACLE_ADDRESS:
+        return fail(ANYDSL_UNSUPPORTED,
+                    "argument %u is a value that may be an address; pass it as a pointer",
+                    argument);
+    }
+    return ANYDSL_OK;
+}
+
+// ---- Making stages ------------------------------------------------------------------------------
+
+/// A stage of an empty grid, until it gets a recording.
+static anydsl_status_t allocate(anydsl_loop_order_t order, uint32_t access_count,
+                                struct stage **stage)
+{
+    *stage = malloc(sizeof **stage + 2 * sizeof(struct footprint) * access_count);
+    if (!*stage)
+        return fail_memory();
+    **stage = (struct stage){.references = 1,
+                             .access_count = access_count,
+                             .pattern.order = order,
+                             .obstacle = OBSTACLE_EMPTY_GRID};
+    return ANYDSL_OK;
+}
+
+static anydsl_status_t allocate_for(struct accesses accesses, struct stage **stage)
+{
+    if ((unsigned)accesses.order > ANYDSL_K_BACKWARD)
+        return fail(ANYDSL_INVALID_ARGUMENT, "%d is not a loop order", (int)accesses.order);
+    if (accesses.count > 0 && !accesses.items)
+        return fail(ANYDSL_INVALID_ARGUMENT, "`accesses` is NULL, but there are to be %u",
+                    accesses.count);
+    return allocate(accesses.order, accesses.count, stage);
+}
+
+static anydsl_status_t add_accesses(struct stage *stage, struct accesses accesses)
+{
+    for (uint32_t i = 0; i < accesses.count; i++)
+        TRY(add_access(stage, i, &accesses.items[i]));
+    return examine(stage);
+}
+
+static anydsl_status_t hand_over(anydsl_status_t status, struct stage *stage, struct stage **result)
+{
     if (status == ANYDSL_OK)
-        status = examine_arguments(stage, device, has_access);
-    free(has_access);
+        *result = stage;
+    else
+        stage_release(stage);
     return status;
 }
 
 anydsl_status_t stage_create(struct device *device, const anydsl_launch_t *launch,
-                             anydsl_loop_order_t order, const anydsl_access_t *accesses,
-                             uint32_t count, struct stage **result)
+                             struct accesses accesses, struct stage **result)
 {
-    if ((unsigned)order > ANYDSL_K_BACKWARD)
-        return fail(ANYDSL_INVALID_ARGUMENT, "%d is not a loop order", (int)order);
-    if (count > 0 && !accesses)
-        return fail(ANYDSL_INVALID_ARGUMENT, "`accesses` is NULL, but there are to be %u", count);
-    struct stage *stage = calloc(1, sizeof *stage + (size_t)count * sizeof *stage->footprints);
-    if (!stage)
-        return fail_memory();
-    stage->pattern.order = order;
-    anydsl_status_t status = fill(stage, device, launch, accesses, count);
-    if (status == ANYDSL_OK)
-        *result = stage;
-    else
-        stage_free(stage);
-    return status;
+    struct stage *stage = NULL;
+    TRY(allocate_for(accesses, &stage));
+    const anydsl_status_t status = recording_create(device, launch, &stage->recording);
+    if (status != ANYDSL_OK || !stage->recording)
+        return hand_over(status, stage, result);
+    for (uint32_t i = 0; i < stage_launch(stage)->count; i++)
+        find_uses(stage, i);
+    return hand_over(add_accesses(stage, accesses), stage, result);
 }
 
-void stage_free(struct stage *stage)
+anydsl_status_t stage_with_accesses(const struct stage *old, struct accesses accesses,
+                                    struct stage **result)
 {
+    struct stage *stage = NULL;
+    TRY(allocate_for(accesses, &stage));
+    if (!old->recording)
+        return hand_over(ANYDSL_OK, stage, result);
+    keep_uses(stage, old, UINT32_MAX);
+    const anydsl_status_t status = recording_copy(old->recording, &stage->recording);
+    return hand_over(status == ANYDSL_OK ? add_accesses(stage, accesses) : status, stage, result);
+}
+
+static anydsl_status_t copy_with_argument(struct stage *stage, const struct stage *old,
+                                          uint32_t argument, const anydsl_args_t *update)
+{
+    TRY(recording_copy(old->recording, &stage->recording));
+    TRY(recording_set_argument(stage->recording, argument, update));
+    keep_uses(stage, old, argument);
+    find_uses(stage, argument);
+    for (uint32_t i = 0; i < old->access_count; i++) {
+        stage->footprints[i] = old->footprints[i];
+        if (old->footprints[i].access.arg == argument)
+            TRY(add_access(stage, i, &old->footprints[i].access));
+    }
+    return examine(stage);
+}
+
+anydsl_status_t stage_with_argument(const struct stage *old, uint32_t argument,
+                                    const anydsl_args_t *update, struct stage **result)
+{
+    struct stage *stage = NULL;
+    TRY(allocate(old->pattern.order, old->access_count, &stage));
+    return hand_over(old->recording ? copy_with_argument(stage, old, argument, update) : ANYDSL_OK,
+                     stage, result);
+}
+
+struct stage *stage_retain(struct stage *stage)
+{
+    stage->references++;
+    return stage;
+}
+
+void stage_release(struct stage *stage)
+{
+    if (!stage || --stage->references > 0)
+        return;
     recording_free(stage->recording);
     text_free(&stage->uses);
     free(stage);

@@ -48,6 +48,7 @@ typedef CUresult (*PFN_cuFuncGetParamInfo_v12040)(CUfunction, size_t, size_t *, 
     X(GraphCreate, "", 10000, false)                                                               \
     X(GraphAddKernelNode, "", 10000, false)                                                        \
     X(GraphInstantiateWithFlags, "", 11040, true)                                                  \
+    X(GraphExecKernelNodeSetParams, "", 10010, false)                                              \
     X(GraphLaunch, "", 10000, false)                                                               \
     X(GraphDestroy, "", 10000, false)                                                              \
     X(GraphExecDestroy, "", 10000, false)                                                          \

@@ -1,4 +1,5 @@
 #include "platforms/cuda/compile.h"
+#include "platforms/cuda/graph.h"
 #include "platforms/cuda/image.h"
 #include "platforms/cuda/launch.h"
 #include "platforms/cuda/mark.h"
@@ -49,6 +50,7 @@ const struct platform cuda_platform = {
     .device_pointer = cuda_device_pointer,
 
     .graph_build = cuda_graph_build,
+    .graph_update = cuda_graph_update,
     .graph_run = cuda_graph_run,
     .graph_drop = cuda_graph_drop,
 };

@@ -1,5 +1,5 @@
-add_test_program(sequences SOURCES suite.c program.c exact.c host.c isolation.c misuse.c random.c
-    replay.c rule.c sources.c types.c)
+add_test_program(sequences SOURCES suite.c program.c capture.c exact.c host.c isolation.c misuse.c random.c
+    replay.c rule.c sources.c trials.c types.c updates.c)
 target_link_libraries(sequences PRIVATE test_support ${CMAKE_DL_LIBS})
 
 # add_sequence_test(PLATFORM WHY_MISSING [VAR=value ...])

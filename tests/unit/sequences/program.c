@@ -15,7 +15,7 @@ static void call_init_statement(struct call *call, const struct program *program
     memcpy(call->launch.grid, grid, sizeof grid);
     memcpy(call->launch.block, (uint32_t[]){2, 2, 1}, sizeof grid);
     for (int i = 0; i < FIELD_COUNT; i++)
-        call_add_pointer(call, program->fields[i]);
+        call_add_pointer(call, program->fields[(i + statement->rotation) % FIELD_COUNT]);
     call_add_u32(call, code);
 }
 
@@ -46,6 +46,14 @@ void program_record(struct program *program, const struct statement *statements,
         assert_ok(anydsl_append_launch(program->sequence, &call.launch, statement->order, accesses,
                                        known));
     }
+}
+
+void program_update(const struct program *program, uint32_t launch)
+{
+    struct call call;
+    call_init_statement(&call, program, &program->statements[launch]);
+    for (uint32_t i = 0; i < FIELD_COUNT; i++)
+        assert_ok(anydsl_set_sequence_argument(program->sequence, launch, i, call.data[i]));
 }
 
 static void run(const struct program *program, bool replay, uint32_t fields[][FIELD_ITEMS])

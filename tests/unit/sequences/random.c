@@ -56,6 +56,44 @@ START_TEST(fused_equals_unfused)
 }
 END_TEST
 
+static void assert_same_groups(const struct program *updated, uint32_t seed)
+{
+    struct program fresh;
+    program_record(&fresh, updated->statements, updated->count);
+    for (uint32_t i = 0; i < fresh.count; i++) {
+        uint32_t groups[2];
+        assert_ok(anydsl_explain_sequence(updated->sequence, i, &groups[0], NULL));
+        assert_ok(anydsl_explain_sequence(fresh.sequence, i, &groups[1], NULL));
+        ck_assert_msg(groups[0] == groups[1], "seed %u: launch %u is grouped otherwise", seed, i);
+    }
+    program_free(&fresh);
+}
+
+START_TEST(updated_equals_recorded_anew)
+{
+    enum { ROUNDS = 4 };
+    const uint32_t programs = (device == ANYDSL_HOST ? HOST_PROGRAMS : DEVICE_PROGRAMS) / 10;
+    for (uint32_t seed = 1; seed <= programs; seed++) {
+        struct statement statements[HOST_STATEMENTS];
+        struct program program;
+        program_record(&program, statements, random_program(seed, statements));
+        assert_same_groups(&program, seed);
+        for (int round = 0; round < ROUNDS; round++) {
+            // Turning all launches alike leaves the groups as they are.
+            const bool turns_all = below(2);
+            const uint32_t one = below(program.count);
+            for (uint32_t i = 0; i < program.count; i++) {
+                statements[i].rotation += turns_all || i == one;
+                program_update(&program, i);
+            }
+            ck_assert_msg(program_matches(&program), "seed %u gives a wrong result", seed);
+            assert_same_groups(&program, seed);
+        }
+        program_free(&program);
+    }
+}
+END_TEST
+
 /// Hiding the offsets of reads that no write precedes leaves the rule with only read-after-write.
 START_TEST(the_programs_notice_a_missing_write_after_read_check)
 {
@@ -82,6 +120,7 @@ END_TEST
 void add_random_tests(TCase *topic)
 {
     tcase_add_test(topic, fused_equals_unfused);
+    tcase_add_test(topic, updated_equals_recorded_anew);
     if (device == ANYDSL_HOST)
         tcase_add_test(topic, the_programs_notice_a_missing_write_after_read_check);
 }

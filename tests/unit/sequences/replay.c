@@ -1,20 +1,5 @@
 // Replaying: on streams, from threads, and past the life of a sequence or its buffers.
-#include "platforms/simulators/cuda/control.h"
 #include "unit/sequences/sequences.h"
-
-#include <dlfcn.h>
-
-/// Makes item i `6 * i + 4`, in two groups or, on HSA, three.
-static anydsl_sequence_t record_three(void *data)
-{
-    anydsl_sequence_t sequence = new_sequence();
-    append_affine(sequence, data, 2, 1);
-    append_affine(sequence, data, 3, 0);
-    struct call call;
-    call_init_affine(&call, kernel_file(device), data, 1, 1);
-    assert_ok(anydsl_append_launch(sequence, &call.launch, ANYDSL_K_PARALLEL, NULL, 0));
-    return sequence;
-}
 
 START_TEST(replays_repeat_and_see_later_appends)
 {
@@ -105,17 +90,13 @@ END_TEST
 START_TEST(cuda_replays_a_graph)
 {
     void *data = new_buffer(device);
-    void *driver = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD);
-    ck_assert_ptr_nonnull(driver);
-    const struct sim_cuda_control *control =
-        ((__typeof__(sim_cuda_control) *)dlsym(driver, "sim_cuda_control"))();
     anydsl_sequence_t sequence = record_three(data);
     assert_ok(anydsl_enqueue_sequence(device, sequence));
     assert_ok(anydsl_enqueue_sequence(device, sequence));
-    ck_assert_uint_eq(control->census().graph_launches, 2);
-    ck_assert_uint_eq(control->census().graphs, 1);
+    ck_assert_uint_eq(cuda_census().graph_launches, 2);
+    ck_assert_uint_eq(cuda_census().graph_instantiations, 1);
     assert_ok(anydsl_destroy_sequence(sequence));
-    ck_assert_uint_eq(control->census().graphs, 0);
+    ck_assert_uint_eq(cuda_census().graphs, 0);
     assert_buffer(device, data, 36, 28);
 }
 END_TEST

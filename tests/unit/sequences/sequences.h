@@ -2,6 +2,7 @@
 // that TEST_PLATFORMS names.
 #pragma once
 
+#include "platforms/simulators/cuda/control.h"
 #include "support/scratch.h"
 #include "support/work.h"
 #include "unit/sequences/kernels/stencil.h"
@@ -20,6 +21,12 @@ anydsl_access_t own_access(uint32_t arg, uint32_t mode);
 void append_in_place(anydsl_sequence_t sequence, const struct call *call);
 void append_affine(anydsl_sequence_t sequence, void *data, uint32_t factor, uint32_t addend);
 
+/// Makes item i `6 * i + 4`, in two groups or, on HSA, three.
+anydsl_sequence_t record_three(void *data);
+
+/// Of the simulated driver.
+struct sim_cuda_census cuda_census(void);
+
 /// Checks a launch's group, and that its reason has `words` or, for NULL, that it has none.
 #define assert_group(sequence, launch, group, words)                                               \
     check_group(sequence, launch, group, words, __FILE__, __LINE__)
@@ -36,6 +43,7 @@ struct statement {
     uint32_t target, source;
     int32_t read[3], write[3];
     bool hides_read_offset; // A wrong annotation.
+    uint32_t rotation;      // Argument i is field i + rotation.
 };
 
 struct program {
@@ -47,10 +55,16 @@ struct program {
 
 void program_record(struct program *program, const struct statement *statements, uint32_t count);
 
+/// Gives a launch the fields that its statement has now.
+void program_update(const struct program *program, uint32_t launch);
+
 /// Whether a replay leaves the fields as launching the statements one by one does.
 bool program_matches(const struct program *program);
 void program_free(struct program *program);
 
+void add_capture_tests(TCase *topic);
+void add_update_tests(TCase *topic);
+void add_trial_tests(TCase *topic);
 void add_rule_tests(TCase *topic);
 void add_random_tests(TCase *topic);
 void add_exact_tests(TCase *topic);

@@ -1,5 +1,6 @@
 #include "unit/sequences/sequences.h"
 
+#include <dlfcn.h>
 #include <stdio.h>
 
 int32_t device;
@@ -37,6 +38,24 @@ void append_affine(anydsl_sequence_t sequence, void *data, uint32_t factor, uint
     explicit_bzero(&call, sizeof call);
 }
 
+anydsl_sequence_t record_three(void *data)
+{
+    anydsl_sequence_t sequence = new_sequence();
+    append_affine(sequence, data, 2, 1);
+    append_affine(sequence, data, 3, 0);
+    struct call call;
+    call_init_affine(&call, kernel_file(device), data, 1, 1);
+    assert_ok(anydsl_append_launch(sequence, &call.launch, ANYDSL_K_PARALLEL, NULL, 0));
+    return sequence;
+}
+
+struct sim_cuda_census cuda_census(void)
+{
+    void *driver = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD);
+    ck_assert_ptr_nonnull(driver);
+    return ((__typeof__(sim_cuda_control) *)dlsym(driver, "sim_cuda_control"))()->census();
+}
+
 void check_group(anydsl_sequence_t sequence, uint32_t launch, uint32_t group, const char *words,
                  const char *file, int line)
 {
@@ -63,12 +82,17 @@ Suite *test_suite(void)
         skip_program("sequences", "the platform has no usable device");
     }
 
+    // Only the tests of trials leave the grouping to the clock.
+    setenv("ANYDSL_FUSION", "always", 1);
     Suite *suite = suite_create("sequences");
+    add_capture_tests(add_case(suite, "capture"));
+    add_update_tests(add_case(suite, "updates"));
     add_replay_tests(add_case(suite, "replay"));
     add_misuse_tests(add_case(suite, "misuse"));
     if (device != ANYDSL_HSA) {
         add_rule_tests(add_case(suite, "rule"));
         add_random_tests(add_case(suite, "random"));
+        add_trial_tests(add_case(suite, "trials"));
         add_exact_tests(add_case(suite, "exact"));
         add_source_tests(add_case(suite, "sources"));
     }

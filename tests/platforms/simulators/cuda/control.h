@@ -17,7 +17,7 @@
 /// What is alive in all contexts.
 struct sim_cuda_census {
     uint32_t streams, events, allocations, peer_links, graphs, modules;
-    uint32_t graph_launches; // Ever.
+    uint32_t graph_launches, graph_instantiations; // Ever.
 };
 
 struct sim_cuda_control {

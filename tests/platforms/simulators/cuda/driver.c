@@ -186,6 +186,7 @@ static struct sim_cuda_census census(void)
         total.modules += driver.contexts[i].census.modules;
         total.graphs += driver.contexts[i].census.graphs;
         total.graph_launches += driver.contexts[i].census.graph_launches;
+        total.graph_instantiations += driver.contexts[i].census.graph_instantiations;
         total.peer_links += (uint32_t)__builtin_popcount(driver.contexts[i].peers);
     }
     sim_unlock();

@@ -9,11 +9,16 @@
 __attribute__((visibility("default"))) CUresult
 cuGraphAddKernelNode(CUgraphNode *, CUgraph, const CUgraphNode *, size_t,
                      const CUDA_KERNEL_NODE_PARAMS_v1 *);
+#undef cuGraphExecKernelNodeSetParams
+__attribute__((visibility("default"))) CUresult
+cuGraphExecKernelNodeSetParams(CUgraphExec, CUgraphNode, const CUDA_KERNEL_NODE_PARAMS_v1 *);
 
 struct node {
     struct node *next;
     struct command *command;
     size_t size;
+    CUfunction function;         // NULL for a copy.
+    const struct node *original; // In an instance.
 };
 
 /// Also an instance of one.
@@ -21,6 +26,7 @@ struct graph {
     struct context *context;
     struct node *first, *last;
     struct point *previous_run;
+    CUgraph original;
 };
 
 static struct command *copy_command(const struct node *node)
@@ -28,10 +34,10 @@ static struct command *copy_command(const struct node *node)
     return memcpy(sim_allocate(node->size), node->command, node->size);
 }
 
-static void add_node(struct graph *graph, struct command *command, size_t size)
+static void add_node(struct graph *graph, struct node added)
 {
     struct node *node = sim_allocate(sizeof *node);
-    *node = (struct node){NULL, command, size};
+    *node = added;
     *(graph->last ? &graph->last->next : &graph->first) = node;
     graph->last = node;
 }
@@ -93,7 +99,7 @@ CUresult cuGraphAddKernelNode(CUgraphNode *node, CUgraph handle, const CUgraphNo
     struct command *command = NULL;
     size_t size = 0;
     REQUIRE(kernel_command(context, kernel, &command, &size));
-    add_node(graph, command, size);
+    add_node(graph, (struct node){.command = command, .size = size, .function = kernel->func});
     *node = (CUgraphNode)graph->last;
     return CUDA_SUCCESS;
 }
@@ -106,9 +112,32 @@ CUresult cuGraphInstantiateWithFlags(CUgraphExec *result, CUgraph handle, unsign
     if (flags != 0)
         return REFUSE(CUDA_ERROR_INVALID_VALUE, "unimplemented", "graph flags %llu", flags);
     struct graph *instance = create(context);
+    instance->original = handle;
+    context->census.graph_instantiations++;
     for (const struct node *node = graph->first; node; node = node->next)
-        add_node(instance, copy_command(node), node->size);
+        add_node(instance,
+                 (struct node){NULL, copy_command(node), node->size, node->function, node});
     *result = handle_create(HANDLE_GRAPH_INSTANCE, instance);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuGraphExecKernelNodeSetParams(CUgraphExec handle, CUgraphNode original,
+                                        const CUDA_KERNEL_NODE_PARAMS_v1 *kernel)
+{
+    ENTER_CONTEXT();
+    struct graph *instance = NULL;
+    REQUIRE(graph_of(context, HANDLE_GRAPH_INSTANCE, handle, &instance));
+    if (!handle_object(HANDLE_GRAPH, instance->original))
+        return REFUSE(CUDA_ERROR_INVALID_VALUE, "ownership", "the node went with its graph");
+    struct node *node = instance->first;
+    while (node && (CUgraphNode)node->original != original)
+        node = node->next;
+    if (!node || !node->function)
+        return REFUSE(CUDA_ERROR_INVALID_VALUE, "ownership", "the instance has no such kernel");
+    struct command *command = NULL;
+    REQUIRE(kernel_command(context, kernel, &command, &node->size));
+    free(node->command);
+    node->command = command;
     return CUDA_SUCCESS;
 }
 

@@ -1,0 +1,307 @@
+#include "features/fusion/trial.h"
+
+#include "base/name_index.h"
+#include "core/life/open.h"
+#include "core/module/module.h"
+#include "core/stream/stream.h"
+#include "os/clock.h"
+#include "sched/parallel.h"
+
+// A round has one sample of each form. The first is often cold, and any may be disturbed.
+enum { FEWEST_ROUNDS = 4, MOST_ROUNDS = 12 };
+
+// A program that queues all its steps at once would otherwise have chosen every form before the
+// first time is known. It is limited, since the stream may be waiting for that very thread.
+#define PATIENCE_NS (2 * NS_PER_S)
+#define ENTRY_FORMAT "fusion-times"
+
+struct sample {
+    bool is_queued;
+    struct mark *start, *end; // NULL if it was lost.
+};
+
+struct trial {
+    struct trials *all;
+    struct trial *next;
+    struct cache_key key;
+
+    struct work_lock lock; // Guards the rest.
+    struct trial_state state;
+    bool may_remember;
+    uint32_t begun, read; // Samples.
+    struct sample samples[2 * MOST_ROUNDS];
+};
+
+struct trials {
+    struct trial *first;
+    struct name_index *by_key;
+    _Atomic uint64_t waited_ns;
+};
+
+// ---- What the times hold for --------------------------------------------------------------------
+
+struct range {
+    uint64_t handle, start, end;
+};
+
+static int by_start(const void *left, const void *right)
+{
+    const struct range *a = left;
+    const struct range *b = right;
+    return a->handle != b->handle ? (a->handle > b->handle) - (a->handle < b->handle)
+                                  : (a->start > b->start) - (a->start < b->start);
+}
+
+/// What fusion gains depends on how much memory the stages share, but not on where that lies.
+static void identify_memory(struct text *ranges, struct text *identity)
+{
+    struct range *all = (struct range *)(void *)ranges->data;
+    const size_t count = ranges->size / sizeof *all;
+    uint64_t bytes[2] = {0}; // In all, and counting each buffer once.
+    if (count > 0)
+        qsort(all, count, sizeof *all, by_start);
+    for (size_t i = 0; i < count; i++) {
+        // The rest of another library's buffer has no known size.
+        const uint64_t size = all[i].end == UINT64_MAX ? 1 : all[i].end - all[i].start;
+        bytes[0] += size;
+        bytes[1] += i == 0 || by_start(&all[i - 1], &all[i]) != 0 ? size : 0;
+    }
+    text_append(identity, bytes, sizeof bytes);
+}
+
+/// False if the kernel's code has no name that holds in another process.
+static bool identify_kernel(const struct kernel *kernel, struct text *identity)
+{
+    const struct source *source = module_source(kernel->module);
+    if (!source->has_key) {
+        text_append(identity, (const void *)&kernel, sizeof(void *));
+        return false;
+    }
+    const char *inputs = source->inputs ? source->inputs : "";
+    text_append(identity, &source->key, sizeof source->key);
+    text_append(identity, inputs, strlen(inputs) + 1);
+    text_append(identity, kernel->name, strlen(kernel->name) + 1);
+    return true;
+}
+
+static anydsl_status_t identify(struct device *device, struct stage *const *stages, uint32_t count,
+                                struct cache_key *key, bool *may_remember)
+{
+    const struct device_info *info = NULL;
+    TRY(id_describe(device->id, &info));
+    struct text identity = {0};
+    struct text ranges = {0};
+    text_printf(&identity, ENTRY_FORMAT " %d\n%s\n%s\n%u\n", ANYDSL_RUNTIME_VERSION, info->name,
+                info->driver, device->platform->uses_host_memory ? parallel_thread_count() : 0);
+    text_append(&identity, stages[0]->pattern.grid, sizeof stages[0]->pattern.grid);
+    text_append(&identity, stages[0]->pattern.block, sizeof stages[0]->pattern.block);
+    *may_remember = true;
+    for (uint32_t i = 0; i < count; i++) {
+        if (i == 0 || stage_kernel(stages[i]) != stage_kernel(stages[i - 1]))
+            *may_remember &= identify_kernel(stage_kernel(stages[i]), &identity);
+        else
+            text_append(&identity, "=", 1);
+        const struct pattern *pattern = &stages[i]->pattern;
+        for (uint32_t j = 0; j < pattern->count; j++) {
+            const struct footprint *at = &pattern->footprints[j];
+            text_append(&ranges, &(struct range){at->handle, at->start, at->end},
+                        sizeof(struct range));
+        }
+    }
+    identify_memory(&ranges, &identity);
+    const anydsl_status_t status = identity.failed || ranges.failed ? fail_memory() : ANYDSL_OK;
+    if (status == ANYDSL_OK)
+        *key = cache_key_of(&identity);
+    text_free(&identity);
+    text_free(&ranges);
+    return status;
+}
+
+// ---- The verdict --------------------------------------------------------------------------------
+
+/// A tie goes to the fused form, which costs the program's thread less.
+static enum verdict favour(const struct trial_state *state)
+{
+    return state->fused_ns > state->apart_ns + state->apart_ns / 50 ? VERDICT_APART : VERDICT_FUSED;
+}
+
+static void recall(struct trial *trial)
+{
+    struct text file = {0};
+    struct container entry;
+    uint64_t times[2];
+    if (cache_find(&trial->key, &file, &entry) && entry.size == sizeof times) {
+        memcpy(times, entry.data, sizeof times);
+        trial->state = (struct trial_state){.fused_ns = times[0], .apart_ns = times[1]};
+        trial->state.verdict = favour(&trial->state);
+    }
+    text_free(&file);
+}
+
+/// The closer the times are, the more rounds it takes: 15% apart decides after four.
+static void judge(struct trial *trial)
+{
+    struct trial_state *state = &trial->state;
+    const uint32_t rounds = trial->read / 2;
+    uint64_t times[] = {state->fused_ns, state->apart_ns};
+    const uint64_t least = min_u64(times[0], times[1]);
+    const bool is_clear =
+        least > 0 && (max_u64(times[0], times[1]) - least) * rounds * 5 > least * 3;
+    if (!is_clear && rounds < MOST_ROUNDS)
+        return;
+    state->verdict = least > 0 ? favour(state) : VERDICT_FUSED;
+    if (trial->may_remember)
+        cache_store(&trial->key, "", "", ENTRY_FORMAT, "",
+                    &(struct text){.data = (char *)times, .size = sizeof times});
+}
+
+/// Apart, fused, fused, apart and so on, so that neither form always follows the other.
+static bool is_fused(uint32_t sample)
+{
+    return (sample + 1) / 2 % 2 == 1;
+}
+
+/// Whether no further sample is begun until those so far are read.
+static bool is_due(const struct trial *trial)
+{
+    return trial->begun >= 2 * FEWEST_ROUNDS && trial->begun % 2 == 0;
+}
+
+/// Needs the lock.
+static void collect(struct trial *trial)
+{
+    while (trial->read < trial->begun) {
+        struct sample *sample = &trial->samples[trial->read];
+        if (!sample->is_queued ||
+            (sample->end && !(mark_poll(sample->end) && mark_poll(sample->start))))
+            return;
+        int64_t ns = 0;
+        uint64_t *best = is_fused(trial->read++) ? &trial->state.fused_ns : &trial->state.apart_ns;
+        if (!sample->end || mark_failure(sample->start) || mark_failure(sample->end) ||
+            mark_elapsed(sample->start, sample->end, &ns) != ANYDSL_OK || ns <= 0)
+            trial->may_remember = false;
+        else if (*best == 0 || (uint64_t)ns < *best)
+            *best = (uint64_t)ns;
+        mark_release(sample->start);
+        mark_release(sample->end);
+        if (trial->read == trial->begun && is_due(trial))
+            judge(trial);
+    }
+}
+
+struct trial_state trial_read(struct trial *trial)
+{
+    work_lock(&trial->lock);
+    collect(trial);
+    const struct trial_state state = trial->state;
+    work_unlock(&trial->lock);
+    return state;
+}
+
+// ---- Taking turns -------------------------------------------------------------------------------
+
+/// Needs the lock, and drops it meanwhile.
+static void wait_for_samples(struct trial *trial)
+{
+    const uint64_t waited_ns = trial->all->waited_ns;
+    struct mark *last = trial->samples[trial->begun - 1].end;
+    if (!last || served_stream() || waited_ns >= PATIENCE_NS)
+        return;
+    mark_retain(last);
+    work_unlock(&trial->lock);
+    const uint64_t start_ns = clock_ns();
+    mark_wait(last, start_ns + PATIENCE_NS - waited_ns);
+    trial->all->waited_ns += clock_ns() - start_ns;
+    mark_release(last);
+    work_lock(&trial->lock);
+    collect(trial);
+}
+
+static void add_sample(struct trial *trial, uint32_t index, struct mark *start, struct mark *end)
+{
+    work_lock(&trial->lock);
+    trial->samples[index] = (struct sample){true, start, end};
+    work_unlock(&trial->lock);
+}
+
+static bool awaits_samples(const struct trial *trial)
+{
+    return is_due(trial) && trial->read < trial->begun;
+}
+
+struct turn trial_begin(struct trial *trial, struct stream *stream, int32_t id)
+{
+    work_lock(&trial->lock);
+    collect(trial);
+    if (awaits_samples(trial))
+        wait_for_samples(trial);
+    const struct trial_state state = trial->state;
+    const bool is_timed = state.verdict == VERDICT_OPEN && !awaits_samples(trial);
+    struct turn turn = {.is_fused = state.verdict == VERDICT_FUSED, .sample = trial->begun};
+    if (is_timed) {
+        turn.is_fused = is_fused(trial->begun++);
+        // The marks of a trace add to the time of each launch.
+        trial->may_remember &= !stream_observer(stream);
+    } else if (state.verdict == VERDICT_OPEN) {
+        turn.is_fused = state.fused_ns > 0 && favour(&state) == VERDICT_FUSED;
+    }
+    work_unlock(&trial->lock);
+    if (is_timed && stream_mark(stream, id, &turn.start) != ANYDSL_OK)
+        add_sample(trial, turn.sample, NULL, NULL);
+    return turn;
+}
+
+void trial_end(struct trial *trial, const struct turn *turn, struct stream *stream, int32_t id,
+               bool was_queued)
+{
+    struct mark *end = NULL;
+    if (!turn->start)
+        return;
+    if (was_queued)
+        stream_mark(stream, id, &end);
+    add_sample(trial, turn->sample, turn->start, end);
+}
+
+// ---- The trials of a sequence -------------------------------------------------------------------
+
+struct trials *trials_create(void)
+{
+    return calloc(1, sizeof(struct trials));
+}
+
+void trials_free(struct trials *trials)
+{
+    if (!trials)
+        return;
+    name_index_free(trials->by_key);
+    for (struct trial *trial = trials->first, *next = NULL; trial; trial = next) {
+        next = trial->next;
+        trial_read(trial);
+        for (uint32_t i = trial->read; i < trial->begun; i++) {
+            mark_release(trial->samples[i].start);
+            mark_release(trial->samples[i].end);
+        }
+        free(trial);
+    }
+    free(trials);
+}
+
+anydsl_status_t trial_find(struct trials *trials, struct device *device,
+                           struct stage *const *stages, uint32_t count, struct trial **result)
+{
+    struct cache_key key;
+    bool may_remember = false;
+    TRY(identify(device, stages, count, &key, &may_remember));
+    *result = name_index_find(trials->by_key, &key, sizeof key);
+    if (*result)
+        return ANYDSL_OK;
+    struct trial *trial = malloc(sizeof *trial);
+    if (!trial)
+        return fail_memory();
+    *trial = (struct trial){
+        .all = trials, .next = trials->first, .key = key, .may_remember = may_remember};
+    trials->first = *result = trial;
+    if (may_remember)
+        recall(trial);
+    return name_index_add(&trials->by_key, &trial->key, sizeof key, trial);
+}
