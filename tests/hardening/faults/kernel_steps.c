@@ -219,6 +219,37 @@ static void sequences(void)
     replay(kernel_file(device));
 }
 
+static void captures(void)
+{
+    static const anydsl_access_t own_item = {.mode = ANYDSL_READ | ANYDSL_WRITE};
+    const uint32_t zero = 0;
+    void *data = hold_indices(device);
+    void *copied = hold_indices(device);
+    const anydsl_sequence_t sequence = hold_sequence(device);
+    const int32_t stream = hold_stream(device);
+    struct call call;
+    call_init_affine(&call, kernel_file(device), data, 2, 1);
+    CALL(anydsl_begin_capture(stream, sequence));
+    CALL(anydsl_enqueue_fill(stream, copied, 0, BUFFER_BYTES, &zero, sizeof zero));
+    for (uint32_t i = 0; i < 2; i++) {
+        CALL(anydsl_enqueue_launch(stream, &call.launch));
+        CALL(anydsl_set_sequence_accesses(sequence, i, ANYDSL_K_PARALLEL, &own_item, 1));
+    }
+    CALL(HANDLED(anydsl_copy_async(stream, data, 0, stream, copied, 0, BUFFER_BYTES)));
+    CALL(anydsl_end_capture(stream));
+    // The first is not timed, and then each form is.
+    for (int i = 0; i < 3; i++) {
+        WAIT(anydsl_enqueue_sequence(stream, sequence));
+        CALL(anydsl_set_sequence_argument(sequence, 0, 2, &zero));
+        CALL(anydsl_set_typed_sequence_argument(sequence, 1, 2, &zero, sizeof zero,
+                                                ANYDSL_ARG_VALUE));
+    }
+    expect_buffer(stream, copied, 64, 48);
+    uint64_t fused_ns = 0;
+    uint64_t unfused_ns = 0;
+    CALL(anydsl_get_fusion_times(sequence, 0, &fused_ns, &unfused_ns));
+}
+
 static void fused_includes(void)
 {
     replay(own_file("including"));
@@ -302,6 +333,7 @@ const struct step kernel_steps[] = {
     {"libraries", libraries, ON_CUDA | ON_HSA, FROM_DEVICES, {"ANYDSL_CACHE=0"}, NULL},
     {"libnvvm", ptx, ON_CUDA, FROM_DEVICES, {"ANYDSL_CACHE=0", "PATH=/no-clang"}, LIBNVVM},
     {"sequences", sequences, ON_ALL, FROM_KERNELS, {0}, NULL},
+    {"captures", captures, ON_ALL, FROM_KERNELS, {0}, NULL},
     {"flatten", fused_includes, ON_CUDA | ON_OPENCL | THOROUGH, FROM_DEVICES, {0}, NULL},
     {"benchmarks", benchmarks, ON_ALL, FROM_KERNELS, {0}, NULL},
     {"hooks", hooks, ON_ALL | THOROUGH, FROM_KERNELS, {0}, NULL},

@@ -106,6 +106,10 @@ void replay_sequence(struct actor *actor, struct lane *lane)
             anydsl_append_launch(sequence, &calls[i].launch, ANYDSL_K_PARALLEL, &access, fusable));
     }
     for (uint32_t replays = pick(actor, 4); replays > 0; replays--) {
+        const uint32_t updated = pick(actor, count);
+        lane_prepare(actor, lane, &calls[updated]);
+        for (uint32_t i = 0; i < calls[updated].launch.args.count; i++)
+            expect_ok(anydsl_set_sequence_argument(sequence, updated, i, calls[updated].data[i]));
         expect_ok(anydsl_enqueue_sequence(lane->stream, sequence));
         for (uint32_t i = 0; i < count; i++)
             lane_apply(lane, &calls[i]);

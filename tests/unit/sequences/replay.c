@@ -74,6 +74,7 @@ static void *replay_often(void *argument)
 
 START_TEST(threads_share_a_sequence)
 {
+    let_timing_decide();
     void *data = new_buffer(device);
     struct shared shared = {new_sequence(), new_stream(device)};
     append_affine(shared.sequence, data, 1, 1);

@@ -14,6 +14,9 @@ const char *own_file(const char *stem);
 
 anydsl_sequence_t new_sequence(void);
 
+/// Has later sequences time their groups, as by default, and keep the verdicts in an empty cache.
+void let_timing_decide(void);
+
 /// An own access to a whole buffer of the usual launch.
 anydsl_access_t own_access(uint32_t arg, uint32_t mode);
 

@@ -19,6 +19,12 @@ anydsl_sequence_t new_sequence(void)
     return sequence;
 }
 
+void let_timing_decide(void)
+{
+    unsetenv("ANYDSL_FUSION");
+    anydsl_set_cache_directory(enter_scratch_folder());
+}
+
 anydsl_access_t own_access(uint32_t arg, uint32_t mode)
 {
     return (anydsl_access_t){.arg = arg, .mode = mode, .bytes = BUFFER_BYTES};

@@ -9,12 +9,6 @@ struct times {
     uint64_t fused_ns, unfused_ns;
 };
 
-static void use_own_cache(void)
-{
-    unsetenv("ANYDSL_FUSION");
-    anydsl_set_cache_directory(enter_scratch_folder());
-}
-
 static struct times times_of(anydsl_sequence_t sequence)
 {
     struct times times;
@@ -33,7 +27,7 @@ static anydsl_sequence_t record_pair(void *data)
 /// Whichever form wins, each replay runs once, and the explanation agrees with the times.
 START_TEST(both_forms_are_timed_and_remembered)
 {
-    use_own_cache();
+    let_timing_decide();
     void *data = new_buffer(device);
     anydsl_sequence_t sequence = record_pair(data);
     ck_assert_uint_eq(times_of(sequence).fused_ns + times_of(sequence).unfused_ns, 0);
@@ -62,7 +56,7 @@ END_TEST
 
 START_TEST(a_stream_that_waits_for_this_thread_does_not_block_it)
 {
-    use_own_cache();
+    let_timing_decide();
     void *data = new_buffer(device);
     anydsl_sequence_t sequence = record_pair(data);
     struct gate *gate = gate_close(device);
@@ -107,7 +101,7 @@ START_TEST(the_slower_form_is_given_up)
 {
     enum { REPLAYS = 200 };
     const bool when_fused = _i % 2;
-    use_own_cache();
+    let_timing_decide();
     setenv("ANYDSL_NUM_THREADS", "1", 1);
     setenv("ANYDSL_CACHE", _i < 2 ? "1" : "0", 1);
     assert_ok(anydsl_register_file("dawdling.c", dawdling, strlen(dawdling)));
@@ -136,7 +130,7 @@ END_TEST
 
 START_TEST(skipped_replays_give_no_times)
 {
-    use_own_cache();
+    let_timing_decide();
     void *data = new_buffer(device);
     anydsl_sequence_t sequence = record_pair(data);
     launch_failing(device);

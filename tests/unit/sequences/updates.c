@@ -129,6 +129,7 @@ static void *update_and_replay(void *argument)
 
 START_TEST(threads_update_while_others_replay)
 {
+    let_timing_decide();
     void *data = new_buffer(device);
     struct shared shared = {new_sequence(), new_stream(device)};
     append_affine(shared.sequence, data, 1, 1);
