@@ -3,11 +3,15 @@ add_library(python_gate MODULE gate.c)
 set_target_properties(python_gate PROPERTIES OUTPUT_NAME anydsl_gate)
 
 set(libraries runtime runtime_tvm python_gate)
+if(TARGET anydsl)
+    list(APPEND libraries anydsl)
+endif()
 add_custom_target(python_libraries)
 add_dependencies(python_libraries ${libraries})
 
 if(SKBUILD)
-    install(TARGETS ${libraries} LIBRARY DESTINATION anydsl_runtime COMPONENT python)
+    set_target_properties(${libraries} PROPERTIES INSTALL_RPATH $ORIGIN)
+    install(TARGETS ${libraries} DESTINATION anydsl_runtime COMPONENT python)
     return()
 endif()
 
@@ -16,7 +20,7 @@ set(package ${CMAKE_CURRENT_BINARY_DIR}/anydsl_runtime)
 set_target_properties(python_gate PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
 file(GLOB files CONFIGURE_DEPENDS anydsl_runtime/*.py anydsl_runtime/py.typed)
 file(MAKE_DIRECTORY ${package})
-foreach(file IN LISTS files ITEMS
+foreach(file IN LISTS files ITEMS ${PROJECT_BINARY_DIR}/bin/anydsl
         ${PROJECT_BINARY_DIR}/lib/libruntime.so ${PROJECT_BINARY_DIR}/lib/libruntime_tvm.so)
     cmake_path(GET file FILENAME name)
     file(CREATE_LINK ${file} ${package}/${name} SYMBOLIC)

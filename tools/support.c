@@ -111,3 +111,10 @@ void print_json(json_t *value)
     putchar('\n');
     json_decref(value);
 }
+
+void print_json_line(json_t *value)
+{
+    if (json_dumpf(value, stdout, 0) != 0 || putchar('\n') == EOF || fflush(stdout) != 0)
+        die("cannot write the output");
+    json_decref(value);
+}

@@ -43,3 +43,5 @@ const char *json_text_at(const json_t *object, const char *key);
 
 /// Prints `value` to standard output, and releases it.
 void print_json(json_t *value);
+/// Likewise, on one line and at once, for a program that is waiting for it.
+void print_json_line(json_t *value);

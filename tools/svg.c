@@ -12,9 +12,10 @@ FILE *svg_open(const char *path, int height)
     FILE *svg = open_output(path);
     fprintf(svg,
             "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" "
+            "viewBox=\"0 0 %d %d\" "
             "font-family=\"sans-serif\" font-size=\"12\">\n"
             "<rect width=\"100%%\" height=\"100%%\" fill=\"white\"/>\n",
-            SVG_WIDTH, height);
+            SVG_WIDTH, height, SVG_WIDTH, height);
     return svg;
 }
 

@@ -24,6 +24,8 @@ from ._errors import (
 )
 from ._event import Event, Timer
 from ._kernel import Kernel
+from ._tune import TuningError, tune
+from ._tune_results import Tuning, TuningResults
 
 __all__ = [
     "Array",
@@ -48,10 +50,14 @@ __all__ = [
     "Stream",
     "Timer",
     "Timing",
+    "Tuning",
+    "TuningError",
+    "TuningResults",
     "UnsupportedError",
     "WaitTimeoutError",
     "devices",
     "from_dlpack",
+    "tune",
 ]
 
 _exit.watch()

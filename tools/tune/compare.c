@@ -6,6 +6,7 @@
 #define HALF_PRECISION 2e-3
 #define FLOAT_PRECISION 1e-5
 #define DOUBLE_PRECISION 1e-11
+#define NUMPY_PRECISION 1e-5
 #define HALF_TRUE_MIN 0x1p-24
 
 enum { LEAST_EXPONENT = DBL_MIN_EXP - DBL_MANT_DIG, EXPONENTS = DBL_MAX_EXP - LEAST_EXPONENT };
@@ -61,6 +62,8 @@ static long double tolerance(const struct argument *argument, const struct expec
 {
     if (argument->validation == EACH_RELATIVE)
         return argument->threshold * fabsl(wanted);
+    if (argument->validation == NUMPY_CLOSE && argument->type.kind == REAL)
+        return argument->threshold + NUMPY_PRECISION * fabsl(wanted);
     if (argument->validation != EACH_CLOSE)
         return argument->threshold;
     if (argument->type.kind != REAL)

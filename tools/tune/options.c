@@ -14,6 +14,7 @@ static const char help[] =
     "  --cache FILE           keep each result at once, and resume from those kept\n"
     "  --replay FILE          take all results from a cache, with no device\n"
     "  --save FILE            save the best variant as an artifact\n"
+    "  --save-source FILE     save its source, with the macros; with --dry-run, the default's\n"
     "  --plot FILE            draw the results as SVG\n"
     "  --strategy S           brute_force, random_sample or greedy_mls\n"
     "  --budget N             try at most N configurations\n"
@@ -25,7 +26,9 @@ static const char help[] =
     "  --setup HOOK           a kernel to run first: NAME[,file=F][,args=N][,items=N][,every-run]\n"
     "  --cleanup HOOK         likewise, afterwards\n"
     "  --dry-run              only count the configurations that meet the conditions\n"
-    "  --json                 print JSON\n";
+    "  --json                 print JSON\n"
+    "  --progress             first print a line of JSON for each result\n"
+    "  --ask                  leave the check of outputs to the program that reads those lines\n";
 
 enum { DEFAULT_ITERATIONS = 7, DEFAULT_TIME_LIMIT = 60 };
 
@@ -60,6 +63,7 @@ struct tune_options tune_options_parse(int argc, char **argv)
                                           {"cache", required_argument, NULL, 'c'},
                                           {"replay", required_argument, NULL, 'r'},
                                           {"save", required_argument, NULL, 's'},
+                                          {"save-source", required_argument, NULL, 'V'},
                                           {"plot", required_argument, NULL, 'p'},
                                           {"strategy", required_argument, NULL, 'S'},
                                           {"budget", required_argument, NULL, 'b'},
@@ -72,6 +76,8 @@ struct tune_options tune_options_parse(int argc, char **argv)
                                           {"cleanup", required_argument, NULL, 'l'},
                                           {"dry-run", no_argument, NULL, 'n'},
                                           {"json", no_argument, NULL, 'J'},
+                                          {"progress", no_argument, NULL, 'P'},
+                                          {"ask", no_argument, NULL, 'A'},
                                           {"help", no_argument, NULL, 'h'},
                                           {0}};
     struct tune_options options = {argc, argv, .device = -1, .iterations = DEFAULT_ITERATIONS,
@@ -82,6 +88,7 @@ struct tune_options tune_options_parse(int argc, char **argv)
         options.cache = letter == 'c' ? optarg : options.cache;
         options.replay = letter == 'r' ? optarg : options.replay;
         options.save = letter == 's' ? optarg : options.save;
+        options.save_source = letter == 'V' ? optarg : options.save_source;
         options.plot = letter == 'p' ? optarg : options.plot;
         options.setup = letter == 'u' ? optarg : options.setup;
         options.cleanup = letter == 'l' ? optarg : options.cleanup;
@@ -91,6 +98,8 @@ struct tune_options tune_options_parse(int argc, char **argv)
         options.has_seed |= letter == 'e';
         options.dry_run |= letter == 'n';
         options.as_json |= letter == 'J';
+        options.prints_progress |= letter == 'P';
+        options.asks |= letter == 'A';
         take_number(&options, letter);
     }
     if (optind + 1 != argc)
@@ -126,12 +135,14 @@ static anydsl_hook_t parse_hook(const char *option, const char *text, struct poo
     return hook;
 }
 
-void tune_options_apply_hooks(const struct tune_options *options, struct spec *spec)
+void tune_options_apply(const struct tune_options *options, struct spec *spec)
 {
     if (options->setup)
         spec->setup = parse_hook("--setup", options->setup, &spec->document.pool);
     if (options->cleanup)
         spec->cleanup = parse_hook("--cleanup", options->cleanup, &spec->document.pool);
+    for (size_t i = 0; options->asks && i < spec->argument_count; i++)
+        spec->arguments[i].is_checked = false;
 }
 
 struct search_settings tune_options_settings(const struct tune_options *options,

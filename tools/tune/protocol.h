@@ -8,6 +8,7 @@
 
 #define SPEC_COPY "%s/spec.json"
 #define SOURCE_COPY "%s/source"
+#define OUTPUT_FILE "%s/output-%td"
 #define VARIANT_FILE "%s/variant-%u.anydsl"
 
 enum { NAME_BYTES = 512, MESSAGE_BYTES = 1024 };

@@ -153,6 +153,7 @@ static void review_failures(struct review *review)
         if (verdict == COMPILE)
             add(&unbuilt, configuration);
         if ((verdict == TIMEOUT && waited_s < workers->options->time_limit) ||
+            (verdict == CORRECTNESS && workers->options->asks) ||
             (verdict == CORRECTNESS && origin.compiler &&
              origin.reference != workers->reference_hash))
             drop(review, configuration);

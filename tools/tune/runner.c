@@ -298,3 +298,14 @@ void runner_measure(struct runner *runner)
     runner_run(runner, (struct run_options){runner->iterations, restore, check_run, runner});
     runner->reply->benchmark_ms = milliseconds_since(start) - runner->reply->verification_ms;
 }
+
+void runner_write_outputs(const struct runner *runner)
+{
+    for (size_t i = 0; runner->reply->verdict == CORRECT && i < runner->buffer_count; i++) {
+        const struct argument *argument = runner->buffers[i].argument;
+        char *path = format_text(OUTPUT_FILE, runner->folder, argument - runner->spec->arguments);
+        if (argument->is_writable)
+            write_file(path, runner->buffers[i].actual, argument_bytes(argument));
+        free(path);
+    }
+}

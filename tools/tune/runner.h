@@ -24,6 +24,9 @@ void runner_prepare(struct runner *runner);
 void runner_reference(struct runner *runner);
 void runner_measure(struct runner *runner);
 
+/// Puts what a measured variant has left in each writable vector into a file.
+void runner_write_outputs(const struct runner *runner);
+
 /// Ends an action.
 void runner_unload(struct runner *runner);
 

@@ -46,6 +46,9 @@ static void add_trial(struct search *search, struct trial trial)
     search->verdict_counts[record_verdict(trial.record)]++;
     if (score(trial.record) < score(search->best.record))
         search->best = trial;
+    if (search->prints_trials)
+        print_json_line(json_pack("{s:I, s:o}", "limit", (json_int_t)search->limit, "result",
+                                  record_to_t4(search->spec, trial.configuration, trial.record)));
     report_progress(search, false);
 }
 

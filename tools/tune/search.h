@@ -22,7 +22,8 @@ struct search {
     struct store *store;
     struct ranks *ranks;
     struct workers *workers; // NULL in a replay.
-    size_t round_size;       // How many to measure at a time.
+    bool prints_trials;
+    size_t round_size; // How many to measure at a time.
 
     struct trial *trials; // In the order of their results.
     size_t trial_count, measured_count;

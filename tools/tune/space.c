@@ -1,5 +1,7 @@
 #include "tune/space.h"
 
+#include "files.h"
+
 #include <limits.h>
 
 char *configuration_text(const struct spec *spec, configuration_t configuration, bool named)
@@ -90,7 +92,8 @@ struct geometry configuration_geometry(const struct spec *spec, configuration_t 
 struct walk {
     const struct spec *spec;
     const struct block_limits *limits;
-    int *due; // For each condition, the parameter after which it can be decided.
+    int *due;      // For each condition, the parameter after which it can be decided.
+    char *allowed; // A flag for each configuration, or NULL.
     struct scope scope;
     struct space space;
 };
@@ -124,7 +127,7 @@ static void visit(struct walk *walk, int index, configuration_t start)
 {
     struct space *space = &walk->space;
     if (index == walk->spec->parameter_count) {
-        if (fits_device(walk)) {
+        if ((!walk->allowed || walk->allowed[start]) && fits_device(walk)) {
             space->members = grow(space->members, space->count, sizeof *space->members);
             space->members[space->count++] = start;
         }
@@ -138,9 +141,23 @@ static void visit(struct walk *walk, int index, configuration_t start)
     }
 }
 
+static char *read_allowed(const struct spec *spec)
+{
+    const struct field field =
+        field_member(field_member(spec->root, "ConfigurationSpace"), "AllowedFile");
+    if (!field.json)
+        return NULL;
+    const struct text file = read_file(spec_find_file(field), MAX_PRODUCT);
+    if (file.size != spec->product)
+        field_die(field, "it has %zu bytes, but there are %u configurations", file.size,
+                  spec->product);
+    return file.data;
+}
+
 struct space space_build(const struct spec *spec, const struct block_limits *limits)
 {
-    struct walk walk = {spec, limits, .due = allocate(spec->condition_count, sizeof(int))};
+    struct walk walk = {spec, limits, .allowed = read_allowed(spec)};
+    walk.due = allocate(spec->condition_count, sizeof(int));
     walk.scope.slots[spec->parameter_count] = spec->problem_size;
     // No condition comes before an earlier one, which may guard it against a division by zero.
     int due = 0;
@@ -150,6 +167,7 @@ struct space space_build(const struct spec *spec, const struct block_limits *lim
         walk.due[i] = due = last > due ? last : due;
     }
     visit(&walk, 0, 0);
+    free(walk.allowed);
     free(walk.due);
     return walk.space;
 }

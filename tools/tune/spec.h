@@ -38,7 +38,7 @@ struct fill {
 
 enum memory_type { MEMORY_SCALAR, MEMORY_VECTOR, MEMORY_LOCAL, MEMORY_SYMBOL };
 enum access { READ_ONLY, WRITE_ONLY, READ_WRITE, UNSTATED };
-enum validation { SUM_OF_DIFFERENCES, EACH_DIFFERENCE, EACH_RELATIVE, EACH_CLOSE };
+enum validation { SUM_OF_DIFFERENCES, EACH_DIFFERENCE, EACH_RELATIVE, NUMPY_CLOSE, EACH_CLOSE };
 
 struct argument {
     struct field field;

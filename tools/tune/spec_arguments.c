@@ -112,7 +112,7 @@ static bool read_argument(const struct spec *spec, struct field entry, size_t in
 static void read_reference(struct spec *spec, struct field entry)
 {
     static const char *const methods[] = {"AbsoluteDifference", "SideBySideComparison",
-                                          "SideBySideRelativeComparison", NULL};
+                                          "SideBySideRelativeComparison", "AllClose", NULL};
     const struct field target = field_need(entry, "TargetName");
     for (size_t i = 0; i < spec->argument_count; i++) {
         struct argument *argument = &spec->arguments[i];

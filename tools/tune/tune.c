@@ -7,6 +7,7 @@
 #include "tune/fingerprint.h"
 #include "tune/report.h"
 #include "tune/resume.h"
+#include "tune/source.h"
 
 #include <signal.h>
 
@@ -15,6 +16,7 @@ enum { MOST_DEFAULT_JOBS = 8 };
 struct tuner {
     struct tune_options options;
     struct spec spec;
+    char *source; // NULL until it is needed.
     struct ranks ranks;
     struct workers workers;
     struct store store;
@@ -54,6 +56,26 @@ static size_t choose_jobs(const struct tuner *tuner)
     return max_u64(min_u64(share, MOST_DEFAULT_JOBS), 1);
 }
 
+/// The kernel file as it was at the first call.
+static const char *source_of(struct tuner *tuner)
+{
+    const struct field file = field_need(tuner->spec.kernel, "KernelFile");
+    if (!tuner->source)
+        tuner->source = read_text_file(spec_find_file(file), MAX_SOURCE_BYTES).data;
+    return tuner->source;
+}
+
+static void save_source(struct tuner *tuner, configuration_t configuration)
+{
+    char *name = source_kernel_name(&tuner->spec, configuration);
+    char *text = source_specialize(&tuner->spec, source_of(tuner), configuration);
+    FILE *file = open_output(tuner->options.save_source);
+    fprintf(file, "// Kernel: %.*s\n%s", (int)strcspn(name, "\\\r\n"), name, text);
+    close_output(file, tuner->options.save_source);
+    free(text);
+    free(name);
+}
+
 static int search_and_report(struct tuner *tuner, const char *device_name,
                              const struct block_limits *limits)
 {
@@ -82,6 +104,8 @@ static int search_and_report(struct tuner *tuner, const char *device_name,
     if (options->save && search->best.record && !stopped_by)
         workers_save(&tuner->workers, search->best.configuration, search->best.files,
                      options->save);
+    if (options->save_source && search->best.record && !stopped_by)
+        save_source(tuner, search->best.configuration);
     if (stopped_by || interruption()) {
         note("interrupted; %s", options->cache ? "the same command resumes the search"
                                                : "with --cache FILE, a search can be resumed");
@@ -96,14 +120,13 @@ static int measure(struct tuner *tuner)
 {
     const struct spec *spec = &tuner->spec;
     const char *path = spec_find_file(field_need(spec->kernel, "KernelFile"));
-    const struct text source = read_text_file(path, MAX_SOURCE_BYTES);
-    json_t *fingerprint = fingerprint_search(spec, path, source.data);
+    json_t *fingerprint = fingerprint_search(spec, path, source_of(tuner));
     if (spec->language == SPEC_C || spec->language == SPEC_CXX) {
         const char *threads = getenv("ANYDSL_NUM_THREADS");
         json_object_set_new(json_object_get(fingerprint, "inputs"), "ANYDSL_NUM_THREADS",
                             json_text(threads ? threads : ""));
     }
-    bool checks = false;
+    bool checks = tuner->options.asks;
     for (size_t i = 0; i < spec->argument_count; i++)
         checks |= spec->arguments[i].is_checked;
     if (!checks && tuner->ranks.rank == 0)
@@ -112,7 +135,7 @@ static int measure(struct tuner *tuner)
     struct reply device;
     tuner->workers = (struct workers){&tuner->options, spec, .device = choose_device(tuner)};
     catch_interruptions();
-    workers_open(&tuner->workers, source.data, &device);
+    workers_open(&tuner->workers, tuner->source, &device);
     ranks_agree(&tuner->ranks, device.message, fingerprint);
     int status = EXIT_SUCCESS;
     if (tuner->ranks.rank == 0) {
@@ -126,7 +149,6 @@ static int measure(struct tuner *tuner)
     }
     workers_close(&tuner->workers);
     json_decref(fingerprint);
-    free(source.data);
     return status;
 }
 
@@ -135,11 +157,8 @@ static int replay(struct tuner *tuner)
 {
     const struct field file = field_member(tuner->spec.kernel, "KernelFile");
     json_t *fingerprint = NULL;
-    if (file.json && file_exists(spec_find_file(file))) {
-        const struct text source = read_text_file(spec_find_file(file), MAX_SOURCE_BYTES);
-        fingerprint = fingerprint_search(&tuner->spec, spec_find_file(file), source.data);
-        free(source.data);
-    }
+    if (file.json && file_exists(spec_find_file(file)))
+        fingerprint = fingerprint_search(&tuner->spec, spec_find_file(file), source_of(tuner));
     store_read(&tuner->store, tuner->options.replay, &tuner->spec, fingerprint);
     json_decref(fingerprint);
     return search_and_report(tuner, json_text_at(tuner->store.root, "device_name"), NULL);
@@ -147,7 +166,10 @@ static int replay(struct tuner *tuner)
 
 static int count_space(struct tuner *tuner)
 {
-    const size_t allowed = (tuner->search.space = space_build(&tuner->spec, NULL)).count;
+    const struct space space = tuner->search.space = space_build(&tuner->spec, NULL);
+    const size_t allowed = space.count;
+    if (tuner->options.save_source && allowed > 0)
+        save_source(tuner, space.members[space_default(&tuner->spec, &space)]);
     if (tuner->options.as_json)
         print_json(json_pack("{s:I, s:I}", "configurations", (json_int_t)tuner->spec.product,
                              "allowed", (json_int_t)allowed));
@@ -159,7 +181,8 @@ static int count_space(struct tuner *tuner)
 static void check_outputs(const struct tune_options *options, const struct spec *spec)
 {
     const struct field kernel = field_member(spec->kernel, "KernelFile");
-    const char *const outputs[] = {options->output, options->plot, options->save};
+    const char *const outputs[] = {options->output, options->plot, options->save,
+                                   options->save_source};
     const char *const inputs[] = {options->spec,      options->cache,
                                   options->replay,    kernel.json ? spec_find_file(kernel) : NULL,
                                   spec->setup.source, spec->cleanup.source};
@@ -177,10 +200,13 @@ int run_tune(int argc, char **argv)
     const struct tune_options *options = &tuner.options;
     tuner.options = tune_options_parse(argc, argv);
     spec_parse(&tuner.spec, options->spec, read_text_file(options->spec, MAX_SPEC_BYTES));
-    tune_options_apply_hooks(options, &tuner.spec);
-    tuner.search =
-        (struct search){&tuner.spec, .settings = tune_options_settings(options, &tuner.spec),
-                        .store = &tuner.store, .ranks = &tuner.ranks};
+    tune_options_apply(options, &tuner.spec);
+    tuner.search = (struct search){
+        &tuner.spec, .settings = tune_options_settings(options, &tuner.spec), .store = &tuner.store,
+        .ranks = &tuner.ranks, .prints_trials = options->prints_progress};
+    // If the reader is gone, the tuner must still remove its files.
+    if (options->prints_progress)
+        signal(SIGPIPE, SIG_IGN);
     tuner.ranks = ranks_join();
     if (tuner.ranks.rank == 0)
         check_outputs(options, &tuner.spec);
@@ -194,6 +220,7 @@ int run_tune(int argc, char **argv)
         status = options->dry_run ? count_space(&tuner) : replay(&tuner);
     ranks_leave(&tuner.ranks);
     store_close(&tuner.store);
+    free(tuner.source);
     free(tuner.search.trials);
     json_decref(tuner.search.failed_rechecks);
     free(tuner.search.space.members);

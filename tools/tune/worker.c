@@ -67,7 +67,7 @@ int run_tune_worker(int argc, char **argv)
         die_of_usage("only `anydsl tune` starts tune-worker");
     char *copy = format_text(SPEC_COPY, worker.folder);
     spec_parse(&worker.spec, worker.options.spec, read_file(copy, MAX_SPEC_BYTES));
-    tune_options_apply_hooks(&worker.options, &worker.spec);
+    tune_options_apply(&worker.options, &worker.spec);
     free(copy);
     worker.runner = (struct runner){&worker.spec, worker.folder, worker.options.iterations,
                                     &worker.request, .reply = &worker.reply};
@@ -75,6 +75,8 @@ int run_tune_worker(int argc, char **argv)
     while (receive(&worker.request) && (size_t)worker.request.action <= MEASURE) {
         worker.reply = (struct reply){.configuration = worker.request.configuration};
         act(&worker);
+        if (worker.options.asks && worker.request.action == MEASURE)
+            runner_write_outputs(&worker.runner);
         runner_unload(&worker.runner);
         fflush(stdout);
         if (send(STDIN_FILENO, &worker.reply, sizeof worker.reply, MSG_NOSIGNAL) < 0)

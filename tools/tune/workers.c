@@ -160,6 +160,23 @@ static bool study_default(struct workers *workers, const struct reply *build)
            (probe(workers, PROBE_ROUNDING, build) && probe(workers, PROBE_OUTPUTS, build));
 }
 
+/// Has the program that drives the tuner check the outputs. False at an interruption.
+static bool ask_for_verdict(struct reply *result)
+{
+    print_json_line(json_pack("{s:o}", "outputs", json_text(scratch_folder())));
+    char *line = NULL;
+    size_t capacity = 0;
+    if (getline(&line, &capacity, stdin) > 0 && !interruption()) {
+        line[strcspn(line, "\r\n")] = '\0';
+        if (line[0])
+            reply_reject(result, CORRECTNESS, line);
+    } else if (!interruption()) {
+        die("--ask got no answer");
+    }
+    free(line);
+    return !interruption();
+}
+
 static void measure(struct workers *workers, const configuration_t *configurations, size_t count,
                     double seconds, void (*take)(void *user, const struct reply *result),
                     void *user)
@@ -180,6 +197,8 @@ static void measure(struct workers *workers, const configuration_t *configuratio
     for (size_t i = 0; goes_on && i < count; i++) {
         struct reply result = builds[i];
         goes_on = result.verdict != CORRECT || run(workers, MEASURE, seconds, &builds[i], &result);
+        if (goes_on && workers->options->asks && result.verdict == CORRECT)
+            goes_on = ask_for_verdict(&result);
         if (goes_on)
             take(user, &result);
     }

@@ -174,7 +174,7 @@ static void parse_words(struct input input)
     HOLDS(options.iterations >= 1 && options.iterations <= MAX_ITERATIONS);
     HOLDS(options.jobs <= MAX_JOBS && options.time_limit > 0);
     HOLDS(options.device == -1 || platform_of_device(options.device) < count_platforms());
-    tune_options_apply_hooks(&options, &spec);
+    tune_options_apply(&options, &spec);
     parse_size("--size", options.spec);
 }
 

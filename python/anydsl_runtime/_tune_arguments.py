@@ -1,0 +1,124 @@
+"""Turns NumPy's arrays and numbers into the arguments of a T1 spec."""
+
+import ctypes
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _abi
+from ._array import Array, source_of
+from ._buffer import wait_for_writers
+from ._errors import InvalidArgumentError
+from ._launch import _number
+
+Json = dict[str, Any]
+
+_REALS = {2: "half", 4: "float", 8: "double"}
+
+
+def on_host(data: object) -> NDArray[Any]:
+    """Laid out as `Device.array` would."""
+    if isinstance(data, Array):
+        return data.to_numpy()
+    buffer = source_of(data, None)
+    if not buffer.region.is_host_visible:
+        raise TypeError(f"tune takes arrays on the host, not this {type(data).__name__}")
+    wait_for_writers(buffer.as_numpy())
+    return buffer.as_numpy()
+
+
+def is_scalar(value: object) -> bool:
+    return isinstance(value, np.generic)
+
+
+def typed(index: int, value: Any, declared: _abi.Parameter | None) -> Any:
+    """An array on the host, or a number with a C type."""
+    if isinstance(value, ctypes.Structure | ctypes.Union):
+        return np.void(bytes(value))
+    if isinstance(value, ctypes._SimpleCData):
+        return np.ctypeslib.as_array(value)[()]
+    if is_scalar(value):
+        return value
+    if not isinstance(value, int | float):
+        return on_host(value)
+    name = _abi.TYPES[declared.type.value] if declared else "unknown"
+    if name not in np.sctypeDict or not declared or declared.kind.value != _abi.PARAMETER_VALUE:
+        raise TypeError(f"argument {index} is {value!r}, which needs a type such as np.int32")
+    return np.frombuffer(_number(f"argument {index}", value, np.dtype(name)).data, name)[0]
+
+
+def _element(dtype: np.dtype[Any]) -> np.dtype[Any]:
+    """The one kind of number that fills the dtype, or else bytes."""
+    if dtype.kind == "c":
+        return np.finfo(dtype).dtype
+    if dtype.fields:
+        members = [field[0] for field in dtype.fields.values()]
+        kinds = {_element(member.base) for member in members}
+        if len(kinds) == 1 and sum(member.itemsize for member in members) == dtype.itemsize:
+            return kinds.pop()
+    return dtype if dtype.kind in "iuf" else np.dtype(np.uint8)
+
+
+def _numbers(array: NDArray[Any]) -> NDArray[Any]:
+    return array.reshape(-1).view(_element(array.dtype))
+
+
+def _fill(numbers: NDArray[Any], file: Path) -> Json:
+    """The tuner sees whether a variant skips elements only in an output that starts uniform."""
+    first = numbers[0].item()
+    bits = numbers.view(f"u{numbers.itemsize}")
+    if abs(first) < 2**63 and (bits == bits[0]).all():
+        return {"FillType": "Constant", "FillValue": first}
+    numbers.tofile(file)
+    return {"FillType": "BinaryRaw", "DataSource": file.name}
+
+
+def describe_argument(folder: Path, name: str, index: int, value: Any, access: str | None) -> Json:
+    array = np.asarray(value)
+    if array.size == 0:
+        raise InvalidArgumentError(f"argument {index} is empty")
+    numbers = _numbers(array)
+    kind = _REALS.get(numbers.itemsize) if numbers.dtype.kind == "f" else numbers.dtype.name
+    entry: Json = {"Name": name, "Type": kind, "MemoryType": "Scalar"}
+    if not is_scalar(value):
+        entry |= {"MemoryType": "Vector", "Size": numbers.size}
+        entry |= {"AccessType": access} if access else {}
+    elif numbers.size > 1:
+        entry |= {"Type": "custom", "TypeSize": array.nbytes}
+        numbers = numbers.view(np.uint8)
+    return entry | _fill(numbers, folder / f"argument{index}.bin")
+
+
+def describe_answer(
+    folder: Path, name: str, index: int, argument: Any, answer: object, atol: float | None
+) -> Json:
+    given = on_host(answer)
+    if is_scalar(argument):
+        raise InvalidArgumentError(f"answer {index} must be None, since its argument is no array")
+    if given.size != argument.size:
+        raise InvalidArgumentError(
+            f"answer {index} has {given.size} elements, but its argument has {argument.size}"
+        )
+    is_rounded = argument.dtype.kind in "fc"
+    wanted = given.astype(argument.dtype, casting="same_kind" if is_rounded else "unsafe")
+    if not is_rounded and (wanted != given).any():
+        raise InvalidArgumentError(f"answer {index} has values that {argument.dtype} cannot hold")
+    entry = {"TargetName": name} | _fill(_numbers(wanted), folder / f"answer{index}.bin")
+    if atol is not None:
+        entry |= {"ValidationMethod": "AllClose", "ValidationThreshold": float(atol)}
+    return entry
+
+
+def signature_of(arguments: Sequence[Any], is_const: Sequence[bool]) -> str:
+    """The `parameters` of a Kernel that takes such arguments."""
+
+    def spell(value: Any, const: bool) -> str:
+        dtype = np.asarray(value).dtype
+        if is_scalar(value):
+            return "struct" if dtype.kind == "V" else dtype.name
+        return "const " * const + ("void" if dtype.kind == "V" else dtype.name) + "*"
+
+    return ", ".join(map(spell, arguments, is_const))

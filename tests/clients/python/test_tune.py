@@ -1,0 +1,262 @@
+"""`anydsl.tune`. The tuner's own checks are tested with the command."""
+
+import ctypes
+import itertools
+import math
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import tempfile
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from support import PATIENCE_S, eventually
+
+import anydsl_runtime as anydsl
+from anydsl_runtime._tune_space import Space
+
+N = 1000
+X = np.linspace(1, 2, N, dtype=np.float32)
+
+# Variant 1 is wrong, 2 does not compile, 3 crashes, 4 skips an element, and 5 hangs.
+SCALE = """
+#if flaw == 2
+#error "<flaw> two"
+#endif
+int pause(void);
+int scale(void *const *args, const anydsl_block_t *block)
+{
+    float *out = *(float **)args[0], *in = *(float **)args[1];
+    for (int i = 0, at = block->id[0] * block_size_x; i < block_size_x && at < 1000; i++, at++)
+        if (flaw != 4 || at != 7)
+            out[at] = (in[at] * *(float *)args[2] + (flaw == 1) * 0.01f) * (at != 7);
+    return flaw == 3 ? *(volatile int *)0 : flaw == 5 ? pause() : 0;
+}"""
+SCALED = 3 * X * (np.arange(N) != 7)
+
+ADD = """
+kernel void add(global float *sum, global const float *x, float a, int n)
+{
+    for (int i = get_global_id(0) * tile; i < (get_global_id(0) + 1) * tile && i < n; i++)
+        sum[i] = x[i] + a;
+}"""
+
+
+@pytest.fixture(autouse=True)
+def _leaves_no_files(tmp_path, monkeypatch):
+    (tmp_path / "tmp").mkdir()
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("TMPDIR", str(tmp_path / "tmp"))
+    monkeypatch.setattr(tempfile, "tempdir", None)
+    yield
+    assert not [*(tmp_path / "tmp").iterdir()]
+
+
+def scale(flaws=(0,), blocks=(64,), source=SCALE, **options):
+    arguments = [np.zeros_like(X), X, np.float32(3)]
+    parameters = {"block_size_x": blocks, "flaw": flaws}
+    return anydsl.tune("scale", source, N, arguments, parameters, iterations=1, **options)
+
+
+def verdicts(results):
+    return [result.get("invalidity", "correct") for result in results]
+
+
+def test_only_a_correct_variant_wins_and_is_ready(host, capsys):
+    results, kernel = tuning = scale(range(5), answer=[SCALED, None, None], verbose=True)
+    assert verdicts(results) == ["correct", "correctness", "compile", "runtime", "correctness"]
+    assert results.best is results[0] is min(results, key=lambda result: result["time"])
+    assert results[1]["time"] == math.inf and results[2]["message"].count("kernel.c:3")
+    assert "tmp" not in results[2]["message"]
+    shown = capsys.readouterr().out
+    assert "[2/5] block_size_x=64, flaw=1: correctness failure: argument0[0] is 3.0" in shown
+    assert "5 tried: 1 correct, 2 correctness failures" in shown and "5 tried" in repr(tuning)
+
+    out = np.zeros_like(X)
+    assert (kernel.grid, kernel.block) == ((1024, 1, 1), (64, 1, 1))
+    host.launch(
+        pickle.loads(pickle.dumps(kernel)), out, X.copy(), 3, grid=kernel.grid, block=kernel.block
+    )
+    host.synchronize()
+    assert (out == SCALED).all()
+    with pytest.raises(TypeError, match="float32"):
+        host.launch(kernel, out, X.astype(float), 3, grid=1, block=1)
+
+
+def test_tolerances_and_the_default_as_the_answer(capsys):
+    answer = [SCALED.astype(float), None, None]
+    assert verdicts(scale([0, 1], quiet=True).results) == ["correct", "correctness"]
+    assert verdicts(scale([1], answer=answer, atol=0.02, quiet=True).results) == ["correct"]
+    # As for np.allclose, a large value may be off by more than atol.
+    answer[0] *= 1 + 5e-6
+    assert verdicts(scale([0, 1], answer=answer, atol=0, quiet=True)[0])[0] == "correct"
+    assert capsys.readouterr() == ("", "")
+
+
+def test_verify_decides_and_may_raise():
+    def verify(answer, outputs, atol):
+        assert outputs[1:] == [None, None] and atol == 0.5
+        return np.isclose(outputs[0].sum(), answer[0], atol=atol)
+
+    options = {"answer": [SCALED.sum(), None, None], "atol": 0.5, "cache": "cache"}
+    with pytest.raises(anydsl.TuningError, match="verify rejects") as caught:
+        scale([0], verify=lambda *_, atol: False, **options)
+    assert verdicts(caught.value.results) == ["correctness"]
+    assert verdicts(scale([0, 1], verify=verify, **options)[0]) == ["correct", "correctness"]
+    with pytest.raises(ZeroDivisionError):
+        scale(verify=lambda *_, atol: 1 / 0)
+
+
+def test_opencl_with_restrictions_divisors_and_plain_numbers(opencl):
+    results, kernel = anydsl.tune(
+        anydsl.Kernel.from_source(ADD, "add", language="cl"),
+        N,
+        [np.zeros_like(X), opencl.array(X), 2, N],
+        {"width": np.array([8, 16]), "tile": [1, 3]},
+        block_size_names=["width"],
+        grid_div_x=lambda p: p["width"] * p["tile"],
+        restrictions=["width & 16 or tile > 1", lambda width, tile: width * tile != 16],
+        metrics={"rate": lambda p: N / p["time"], "twice": "2 * rate"},
+        answer=[X + 2, None, None, None],
+    )
+    assert [(it["width"], it["tile"]) for it in results] == [(8, 3), (16, 3)]
+    assert all(it["twice"] == 2 * N / it["time"] and len(it["times"]) == 7 for it in results)
+    assert kernel.grid == (336, 1, 1) and kernel.block[0] == results.best["width"]
+    out = opencl.array(np.zeros_like(X))
+    opencl.launch(kernel, out, opencl.array(X), 5, N, grid=kernel.grid, block=kernel.block)
+    assert (out.to_numpy() == X + 5).all()
+
+
+@pytest.mark.usefixtures("opencl")
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ([X, X.astype(float), 2, N], "argument 1.*float32"),
+        ([X, X, 2, np.float32(N)], "argument 3.*int32"),
+        ([X, X, 2, 0.5], "argument 3.*int32"),
+        ([X, X, 2], "4 arguments"),
+    ],
+)
+def test_arguments_must_be_what_the_kernel_declares(arguments, message):
+    with pytest.raises(TypeError, match=message):
+        anydsl.tune("add", ADD, N, arguments, {"tile": [1]})
+
+
+def test_records_complex_numbers_and_layouts():
+    class Pair(ctypes.Structure):
+        _fields_ = (("small", ctypes.c_int8), ("large", ctypes.c_int64))
+
+    source = """
+    typedef struct { char small; long large; } pair;
+    int work(void *const *args, const void *block)
+    {
+        const pair *p = args[2];
+        for (int i = 0; i < 6; i++)
+            (*(float _Complex **)args[0])[i] = (*(short **)args[1])[i] * *(float _Complex *)args[3]
+                + p->small + p->large + (*(pair **)args[4])[1].large + *(_Bool *)args[5];
+        return 0;
+    }"""
+    numbers = np.arange(6, dtype=">i2").reshape(2, 3).T
+    pairs = np.array([(0, 0), (1, 100)], np.dtype([("a", "i1"), ("b", "i8")], align=True))
+    arguments = [np.empty((3, 2), "c8"), numbers, Pair(1, 20), np.complex64(1j), pairs, np.True_]
+    answer = [numbers * 1j + 122, *[None] * 5]
+    results, _ = anydsl.tune("work", source, 1, arguments, {"unused": ["a b"]}, answer=answer)
+    assert verdicts(results) == ["correct"]
+
+
+def test_a_file_keeps_its_own_headers_and_flags(tmp_path, host):
+    (tmp_path / "my kernels").mkdir()
+    (tmp_path / "my kernels/value.h").write_text("#define VALUE 5")
+    (tmp_path / "value.h").write_text("#define VALUE 6")
+    file = tmp_path / "my kernels/work.c"
+    body = "int work(void ***args) { *(int *)*args[0] = VALUE + sizeof TEXT; return 0; }"
+    file.write_bytes(b'\xef\xbb\xbf#include "value.h"\r\n' + body.encode())
+    out = np.zeros(1, np.int32)
+    flags = ['-DTEXT="it\'s 5"']
+    _, kernel = anydsl.tune(
+        "work", file, 1, [out], {"x": [1]}, answer=[12], compiler_options=flags, quiet=True
+    )
+    file.unlink()
+    host.launch(kernel, out, grid=kernel.grid, block=kernel.block)
+    host.synchronize()
+    assert out[0] == 12
+
+
+def test_a_cache_resumes_and_replays():
+    first, _ = scale(blocks=[8], cache="cache.json")
+    second, _ = scale(blocks=[8, 16], cache="cache")
+    assert second[0] == first[0] and len(second) == 2
+    options = {"strategy": "random_sample", "strategy_options": {"max_fevals": 1}}
+    replayed, kernel = scale(blocks=[8, 16], cache="cache", simulation_mode=True, **options)
+    assert len(replayed) == 1 and replayed[0] in second
+    assert kernel.block[0] == replayed[0]["block_size_x"]
+    with pytest.raises(anydsl.TuningError, match="cache.json"):
+        scale(blocks=[8], cache="cache", source=SCALE + "\n// changed")
+
+
+@pytest.mark.parametrize(
+    ("options", "kind", "message"),
+    [
+        ({"flaws": [2]}, anydsl.CompileError, "<flaw> two"),
+        ({"flaws": [2], "answer": [X, None, None]}, anydsl.CompileError, "<flaw> two"),
+        ({"flaws": [0, 0]}, anydsl.TuningError, "^[^/]*0 is in the list twice"),
+        ({"flaws": 3}, TypeError, "list of values"),
+        ({"source": "missing.c"}, anydsl.NotFoundError, "missing.c"),
+        ({"restrictions": "flaw > 0"}, ValueError, "no configuration"),
+        ({"restrictions": "flaws > 0"}, NameError, "flaws"),
+        ({"answer": X}, TypeError, "for each argument"),
+        ({"answer": [X[1:], None, None]}, ValueError, "999 elements"),
+        ({"answer": [None] * 3}, ValueError, "nothing would be checked"),
+        ({"strategy": "pso"}, anydsl.TuningError, "greedy_mls"),
+        ({"strategy_options": {"popsize": 3}}, ValueError, "popsize"),
+    ],
+)
+def test_mistakes_are_named(options, kind, message):
+    with pytest.raises(kind, match=message):
+        scale(**options)
+
+
+def test_functions_become_expressions_with_the_same_values():
+    parameters = {"a": range(1, 150), "b": ["x", "it's"], "c": [0.5, 2.0], "d": [True, False]}
+    space = Space(parameters, ["a != 7", "149 % (a - 7) != 1", lambda **p: p["d"] or p["a"] > 9])
+    expression = space.expression("it", lambda p: p["a"] * len(p["b"]) * p["c"] // 1)
+    assert "d in" not in expression
+    expression = compile(expression, "it", "eval")
+    for values, is_allowed in zip(itertools.product(*space.values), space.allowed.flat):
+        a, b, c, d = values
+        assert is_allowed == (a != 7 and 149 % (a - 7) != 1 and (d or a > 9))
+        if is_allowed:
+            assert eval(expression, dict(zip("abcd", values))) == a * len(b) * c // 1
+
+
+def test_results_draw_themselves_and_text_stays_text():
+    text = "<script>&amp;"
+    parameters = {"block_size_x": [64], "flaw": [0, 1], "text": [text]}
+    arguments = [np.zeros_like(X), X, np.float32(3)]
+    tuning = anydsl.tune("scale", SCALE, N, arguments, parameters, metrics={text: "1"})
+    page = ElementTree.fromstring(tuning._repr_html_())
+    assert [cell.text for cell in page.iter("th")][2:] == ["text", "time in ms", text]
+    assert [cell.text for cell in page.iter("td")][:3] == ["64", "0", text]
+    assert len(ElementTree.fromstring(tuning._repr_svg_()).findall("{*}circle")) == 2
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
+def test_an_interruption_ends_the_tuner(number, tmp_path):
+    script = f"""if True:
+        import test_tune
+        try:
+            test_tune.scale([0, 5], timeout={600 if number == signal.SIGINT else 0.5})
+        except KeyboardInterrupt as interrupt:
+            print("kept", len(interrupt.results))"""
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "TMPDIR": str(tmp_path)}
+    command = [sys.executable, "-c", script]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as child:
+        assert child.stdout.readline().startswith("[1/2]")
+        child.send_signal(number)
+        rest = child.communicate(timeout=PATIENCE_S)[0]
+    assert rest.endswith("kept 1\n") == (number == signal.SIGINT)
+    # Only a killed Python leaves its own folder.
+    eventually(lambda: len([*tmp_path.iterdir()]) == 1 + (number == signal.SIGKILL))
