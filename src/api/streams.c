@@ -3,6 +3,7 @@
 #include "core/stream/retire.h"
 #include "core/stream/stream_table.h"
 #include "core/stream/wait.h"
+#include "core/timing/timer.h"
 #include "core/trace/trace.h"
 #include "core/work/event.h"
 #include "core/work/memory.h"
@@ -76,6 +77,16 @@ static anydsl_status_t enqueue_callback(int32_t id, void (*function)(void *), vo
 anydsl_status_t anydsl_enqueue_callback(int32_t stream, void (*fn)(void *user), void *user)
 {
     return report_status(__func__, stream, enqueue_callback(stream, fn, user));
+}
+
+anydsl_status_t anydsl_begin_trace(const char *path)
+{
+    return report_status(__func__, NO_DEVICE, path ? timers_begin_trace(path) : fail_null("path"));
+}
+
+anydsl_status_t anydsl_end_trace(void)
+{
+    return report_status(__func__, NO_DEVICE, timers_end_trace());
 }
 
 /// Out of line, so that a program without a trace saves no registers for it.

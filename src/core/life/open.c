@@ -33,7 +33,7 @@ anydsl_status_t device_add_parts(struct device *device)
     if (!device->kernels)
         device->kernels = kernel_table_create();
     if (!device->streams)
-        device->streams = stream_table_create(device, timing_is_on() ? timer_for_stream : NULL);
+        device->streams = stream_table_create(device, timer_for_stream);
     if (!device->pool || !device->kernels || !device->streams)
         return fail_memory();
 

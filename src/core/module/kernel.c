@@ -1,8 +1,6 @@
 #include "core/module/kernel.h"
 
-#include "base/intern.h"
 #include "core/device/device.h"
-#include "core/trace/trace.h"
 
 enum { USUAL_BLOCK_ITEMS = 256 };
 
@@ -45,14 +43,7 @@ struct kernel *kernel_create(const struct device *device, const char *name,
         return NULL;
     *kernel = (struct kernel){.info = *info, .device = device};
     declare(kernel, kernel + 1);
-    // The trace is written later, when the kernel may be gone.
-    kernel->name = trace_is_on()
-                       ? intern(name)
-                       : memcpy((char *)(kernel + 1) + declaration_bytes, name, name_bytes);
-    if (!kernel->name) {
-        free(kernel);
-        return NULL;
-    }
+    kernel->name = memcpy((char *)(kernel + 1) + declaration_bytes, name, name_bytes);
 
     struct kernel_info *own = &kernel->info;
     if (own->max_block_items == 0 || own->max_block_items > device->info->max_block_items)

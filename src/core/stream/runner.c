@@ -5,6 +5,8 @@
 #include "os/clock.h"
 #include "os/thread.h"
 
+atomic_bool observers_are_on;
+
 void runner_init(struct runner *runner, struct device *device, struct queue *queue,
                  struct mark_pool *marks, struct failures *failures, struct observer *observer)
 {
@@ -58,7 +60,8 @@ bool runner_can_run_now(const struct runner *runner, const struct command *comma
                queue_has_foreign_work(runner->queue);
     case COMMAND_GRAPH:
         // Its launches could not be timed, skipped or checked one by one.
-        return !runner->observer && !failures_skip_work(runner->failures) && spoiled_count == 0;
+        return !observer_if_on(runner->observer) && !failures_skip_work(runner->failures) &&
+               spoiled_count == 0;
     case COMMAND_WAIT:
         return driver_can_wait_for(runner, command->mark) || mark_state(command->mark) == MARK_DONE;
     case COMMAND_COPY:
@@ -184,7 +187,7 @@ anydsl_status_t runner_execute_timed(struct runner *runner, struct command *comm
 
 static inline anydsl_status_t run_observed(struct runner *runner, struct command *command)
 {
-    struct observer *observer = runner->observer;
+    struct observer *observer = observer_if_on(runner->observer);
     return observer ? observer->run(observer, runner, command) : runner_execute(runner, command);
 }
 

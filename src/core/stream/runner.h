@@ -8,7 +8,7 @@
 
 struct runner;
 
-/// What times a stream's commands, where the program has asked for that.
+/// What times a stream's commands.
 struct observer {
     /// Calls one of the two `runner_execute` functions.
     anydsl_status_t (*run)(struct observer *observer, struct runner *runner,
@@ -20,6 +20,14 @@ struct observer {
     /// Whether it has nothing left to publish. Never blocks, and says no if it would have to.
     bool (*is_drained)(struct observer *observer);
 };
+
+/// Each stream that users can name has an observer, which gets commands only while this is set.
+extern atomic_bool observers_are_on;
+
+static inline struct observer *observer_if_on(struct observer *observer)
+{
+    return atomic_load_explicit(&observers_are_on, memory_order_relaxed) ? observer : NULL;
+}
 
 struct runner { // NOLINT(clang-analyzer-optin.performance.Padding): it keeps threads apart.
     struct device *device;

@@ -69,7 +69,7 @@ struct device *stream_device(const struct stream *stream)
 
 struct observer *stream_observer(const struct stream *stream)
 {
-    return stream->observer;
+    return observer_if_on(stream->observer);
 }
 
 struct queue *stream_queue(struct stream *stream)
@@ -389,7 +389,7 @@ anydsl_status_t stream_enqueue_wait(struct stream *stream, int32_t id, struct ma
     const bool is_done =
         mark_device(mark) == stream->device ? mark_state(mark) == MARK_DONE : mark_poll(mark);
     const bool may_inherit = stream_may_have_notes(mark);
-    if (is_done && !mark_failure(mark) && !may_inherit && !stream->observer)
+    if (is_done && !mark_failure(mark) && !may_inherit && !stream_observer(stream))
         return device_check(stream->device);
     struct command *command = NULL;
     TRY(stream_begin(stream, id, COMMAND_WAIT, 0, &command));

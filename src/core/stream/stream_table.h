@@ -3,7 +3,7 @@
 
 #include "core/stream/stream.h"
 
-/// `make_observer` is NULL unless commands are timed. Gives NULL without memory.
+/// Gives NULL without memory.
 struct stream_table *stream_table_create(struct device *device, observer_maker make_observer);
 
 /// Opens the device's default or service stream. May be tried again.

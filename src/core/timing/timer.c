@@ -1,6 +1,7 @@
 #include "core/timing/timer.h"
 
 #include "base/environment.h"
+#include "base/intern.h"
 #include "core/stream/busy.h"
 #include "core/stream/stream.h"
 #include "core/timing/clock_map.h"
@@ -23,7 +24,8 @@ struct timer {
     struct observer observer;
     bool is_synchronous;
     _Atomic int32_t stream_id;
-    _Atomic uint32_t track; // 0 until its first event.
+    _Atomic uint32_t track;  // 0 until its first event.
+    const char *kernel_name; // The last that it has interned.
 
     struct work_lock lock;
     struct timed_command *first, *last; // Those whose times are not known yet.
@@ -45,7 +47,7 @@ static bool is_profiling(void)
     return state == ON;
 }
 
-bool timing_is_on(void)
+static bool timing_is_on(void)
 {
     const bool profiles = is_profiling();
     return trace_is_on() || profiles;
@@ -60,7 +62,7 @@ static struct timer *timer_of(const struct stream *stream)
 static uint32_t track_of(struct timer *timer)
 {
     uint32_t track = timer->track;
-    if (track == 0) {
+    if (!trace_has_track(track)) {
         const uint32_t fresh = trace_add_track(timer->stream_id);
         if (atomic_compare_exchange_strong(&timer->track, &track, fresh))
             track = fresh;
@@ -209,6 +211,16 @@ static struct trace_event describe(const struct command *command)
     return (struct trace_event){0};
 }
 
+/// The trace is written later, when the kernel may be gone. NULL without memory.
+static const char *keep_name(struct timer *timer, const char *name)
+{
+    if (!trace_is_on())
+        return "kernel";
+    if (!timer->kernel_name || strcmp(timer->kernel_name, name) != 0)
+        timer->kernel_name = intern(name);
+    return timer->kernel_name;
+}
+
 static anydsl_status_t run(struct observer *observer, struct runner *runner,
                            struct command *command)
 {
@@ -218,6 +230,8 @@ static anydsl_status_t run(struct observer *observer, struct runner *runner,
         end_open_ranges(timer);
     }
     struct timed_command timed = {.event = describe(command)};
+    if (timed.event.name && timed.event.category == TRACE_KERNEL)
+        timed.event.name = keep_name(timer, timed.event.name);
     if (!timed.event.name || (timed.event.category != TRACE_KERNEL && !trace_is_on()))
         return runner_execute(runner, command);
     anydsl_status_t status = ANYDSL_OK;
@@ -285,6 +299,8 @@ struct observer *timer_for_stream(const struct device *device)
     static struct fork_hook hook = {.in_child = reset_in_child};
     fork_hook_install(&hook);
     trace_set_collector(timers_collect);
+    if (timing_is_on())
+        observers_are_on = true;
     struct timer *timer = malloc(sizeof *timer);
     if (!timer)
         return NULL;
@@ -306,6 +322,21 @@ void timers_end_ranges(void)
     for (const struct stream *stream = stream_first(); stream; stream = stream_next(stream))
         if (timer_of(stream))
             end_open_ranges(timer_of(stream));
+}
+
+anydsl_status_t timers_begin_trace(const char *pattern)
+{
+    TRY(trace_open(pattern));
+    observers_are_on = true;
+    return ANYDSL_OK;
+}
+
+anydsl_status_t timers_end_trace(void)
+{
+    timers_collect();
+    timers_end_ranges();
+    observers_are_on = is_profiling();
+    return trace_close();
 }
 
 uint64_t timers_kernel_ns(void)

@@ -3,8 +3,9 @@
 
 #include "core/stream/runner.h"
 
-/// Whether the program has asked for either.
-bool timing_is_on(void);
+/// As `trace_open` and `trace_close`, and the streams' commands are timed in between.
+anydsl_status_t timers_begin_trace(const char *pattern);
+anydsl_status_t timers_end_trace(void);
 
 /// The observer that times one stream of `device`. NULL without memory.
 struct observer *timer_for_stream(const struct device *device);

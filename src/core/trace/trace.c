@@ -18,7 +18,8 @@ static const char trailer[] = "\n]\n";
 
 _Atomic enum trace_state trace_state;
 static atomic_bool finishing;
-static atomic_uint tracks;
+static atomic_uint next_track = FIRST_STREAM_TRACK, first_track = FIRST_STREAM_TRACK;
+static _Atomic uint64_t begun_ns; // Of a trace that a call has begun.
 static void (*_Atomic collector)(void);
 
 static struct leaf_lock buffer_lock;
@@ -29,7 +30,7 @@ static atomic_bool worth_writing;
 // Guarded by `file_lock`, which is taken before `buffer_lock`.
 static struct work_lock file_lock;
 static os_file_t file;
-static bool has_file;
+static bool has_file, has_writer;
 static uint64_t events_end; // Where the trailer starts.
 static struct trace_event *spare_buffer;
 static struct text json;
@@ -59,11 +60,9 @@ static void write_json(void)
     trace_state = TRACE_OFF;
 }
 
-void trace_flush(void)
+/// Needs `file_lock`. Without a file, discards the events.
+static void empty_buffer(void)
 {
-    if (trace_state != TRACE_ON)
-        return;
-    work_lock(&file_lock);
     leaf_lock(&buffer_lock);
     struct trace_event *events = buffer;
     size_t count = buffered;
@@ -78,6 +77,14 @@ void trace_flush(void)
     }
     for (size_t i = 0; i < count; i++)
         trace_event_release(&events[i]);
+}
+
+void trace_flush(void)
+{
+    if (trace_state != TRACE_ON)
+        return;
+    work_lock(&file_lock);
+    empty_buffer();
     work_unlock(&file_lock);
 }
 
@@ -101,7 +108,8 @@ static void collect_events(void)
 void trace_add(const struct trace_event *event)
 {
     bool added = false;
-    while (!added && trace_is_on()) {
+    const bool is_earlier = event->category != TRACE_TRACK && event->start_ns < begun_ns;
+    while (!added && !is_earlier && trace_is_on()) {
         leaf_lock(&buffer_lock);
         added = buffered < BUFFER_EVENTS;
         if (added)
@@ -125,10 +133,15 @@ void trace_add_to_thread(uint64_t start_ns, enum trace_category category, const 
 
 uint32_t trace_add_track(int32_t stream_id)
 {
-    uint32_t track = FIRST_STREAM_TRACK + tracks++;
+    uint32_t track = next_track++;
     trace_add(&(struct trace_event){
         .detail = (uint64_t)stream_id, .track = track, .category = TRACE_TRACK});
     return track;
+}
+
+bool trace_has_track(uint32_t track)
+{
+    return track >= first_track;
 }
 
 void trace_finish(void)
@@ -145,14 +158,19 @@ static void *write_regularly(void *unused)
     (void)unused;
     for (;;) {
         sleep_ns(WRITE_INTERVAL_NS);
-        if (finishing || trace_state == TRACE_OFF)
+        if (finishing)
+            return NULL;
+        work_lock(&file_lock);
+        const bool goes_on = has_writer = has_file;
+        work_unlock(&file_lock);
+        if (!goes_on)
             return NULL;
         collect_events();
         trace_flush();
     }
 }
 
-static bool open_file(const char *pattern)
+static anydsl_status_t open_file(const char *pattern)
 {
     struct text path = {0};
     for (const char *at = pattern; *at; at++) {
@@ -173,41 +191,45 @@ static bool open_file(const char *pattern)
         text_printf(&path, ".%u", os_process_id());
         error = path.failed ? ENOMEM : os_file_open_locked(path.data, &file);
     }
-    if (error != 0)
-        warn("cannot write the trace '%s': %s", text_string(&path),
-             error == EINVAL ? "not a regular file" : strerror(error));
-    text_free(&path);
     has_file = error == 0;
-    return has_file;
+    const anydsl_status_t status =
+        has_file ? ANYDSL_OK
+                 : fail(error == ENOMEM ? ANYDSL_OUT_OF_MEMORY : ANYDSL_IO_ERROR,
+                        "cannot write the trace '%s': %s", text_string(&path),
+                        error == EINVAL ? "not a regular file" : strerror(error));
+    text_free(&path);
+    return status;
 }
 
 /// Needs `file_lock`.
-static bool begin_trace(const char *pattern)
+static anydsl_status_t begin_trace(const char *pattern)
 {
     if (!buffer)
         buffer = calloc(BUFFER_EVENTS, sizeof *buffer);
     if (!spare_buffer)
         spare_buffer = calloc(BUFFER_EVENTS, sizeof *spare_buffer);
-    if (!buffer || !spare_buffer) {
-        warn("out of memory for the trace");
-        return false;
-    }
-    if (!open_file(pattern))
-        return false;
+    if (!buffer || !spare_buffer)
+        return fail(ANYDSL_OUT_OF_MEMORY, "out of memory for the trace");
+    empty_buffer();
+    TRY(open_file(pattern));
     events_end = 0;
     trace_format_header(&json, os_process_id());
     write_json();
     if (!has_file)
-        return false;
-    if (thread_start("anydsl-trace", write_regularly, NULL) != ANYDSL_OK)
+        return fail(ANYDSL_IO_ERROR, "cannot write the trace '%s'", pattern);
+    has_writer = has_writer || thread_start("anydsl-trace", write_regularly, NULL) == ANYDSL_OK;
+    if (!has_writer)
         warn("the trace is written only when the program waits: %s", error_message());
     exit_watch();
-    return true;
+    first_track = next_track;
+    trace_state = TRACE_ON;
+    return ANYDSL_OK;
 }
 
 /// A child gets a file of its own, once it has something to put there.
 static void leave_parents_trace(void)
 {
+    has_writer = false;
     if (!has_file)
         return;
     close_file();
@@ -218,17 +240,48 @@ static void leave_parents_trace(void)
     trace_state = TRACE_UNDECIDED;
 }
 
+static struct fork_hook hook = {.in_child = leave_parents_trace};
+
 bool trace_start(void)
 {
-    static struct fork_hook hook = {.in_child = leave_parents_trace};
     if (trace_state == TRACE_UNDECIDED) {
         const char *pattern = environment_string("ANYDSL_TRACE");
         if (pattern)
             fork_hook_install(&hook);
         work_lock(&file_lock);
-        if (trace_state == TRACE_UNDECIDED)
-            trace_state = pattern && begin_trace(pattern) ? TRACE_ON : TRACE_OFF;
+        if (trace_state == TRACE_UNDECIDED && pattern && begin_trace(pattern) != ANYDSL_OK)
+            warn("%s", error_message());
+        trace_state = has_file ? TRACE_ON : TRACE_OFF;
         work_unlock(&file_lock);
     }
     return trace_state == TRACE_ON;
+}
+
+anydsl_status_t trace_open(const char *pattern)
+{
+    trace_start();
+    fork_hook_install(&hook);
+    work_lock(&file_lock);
+    if (!has_file)
+        begun_ns = clock_ns();
+    const anydsl_status_t status =
+        has_file ? fail(ANYDSL_INVALID_ARGUMENT, "a trace is being written already")
+                 : begin_trace(pattern);
+    work_unlock(&file_lock);
+    return status;
+}
+
+anydsl_status_t trace_close(void)
+{
+    work_lock(&file_lock);
+    const bool was_open = has_file;
+    empty_buffer();
+    const bool is_whole = has_file;
+    if (has_file)
+        close_file();
+    if (was_open)
+        trace_state = TRACE_OFF;
+    work_unlock(&file_lock);
+    return is_whole ? ANYDSL_OK
+                    : fail(ANYDSL_IO_ERROR, "no trace was begun, or it could not be written whole");
 }

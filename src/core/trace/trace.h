@@ -15,6 +15,10 @@ extern _Atomic enum trace_state trace_state;
 /// Opens the file if one is asked for and this is the first call. True if tracing is on.
 bool trace_start(void);
 
+/// Begin and end a trace while the program runs.
+anydsl_status_t trace_open(const char *pattern);
+anydsl_status_t trace_close(void);
+
 static inline bool trace_is_on(void)
 {
     return atomic_load_explicit(&trace_state, memory_order_relaxed) != TRACE_OFF && trace_start();
@@ -42,6 +46,9 @@ static inline void trace_end(uint64_t start_ns, enum trace_category category, co
 
 /// A new track, named after a stream.
 uint32_t trace_add_track(int32_t stream_id);
+
+/// False for 0, and for a track of an earlier trace.
+bool trace_has_track(uint32_t track);
 
 /// Writes what the buffer holds.
 void trace_flush(void);

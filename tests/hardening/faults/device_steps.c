@@ -259,11 +259,22 @@ static void native(void)
     expect_buffer(wrapped, data, 3, 1);
 }
 
+static void traced_in_part(void)
+{
+    (void)anydsl_end_trace(); // That of a try that failed.
+    CALL(anydsl_begin_trace("part-%p.json"));
+    CALL(anydsl_begin_range(device, "left open"));
+    WAIT(HANDLED(anydsl_synchronize(device)));
+    WAIT(anydsl_end_trace());
+}
+
 static void traced(void)
 {
-    CALL(anydsl_begin_range(device, "streams"));
+    // On a stream that ends with the step, so that failed tries leave no ranges open.
+    const int32_t stream = hold_stream(device);
+    CALL(anydsl_begin_range(stream, "streams"));
     streams();
-    CALL(anydsl_end_range(device));
+    CALL(anydsl_end_range(stream));
     WAIT(HANDLED(anydsl_synchronize(device)));
     anydsl_get_kernel_time();
 }
@@ -293,6 +304,7 @@ const struct step device_steps[] = {
     {"profile", traced, ON_ALL, FROM_KERNELS, {"ANYDSL_PROFILE=full"}, NULL},
     {"trace", traced, ON_HOST, FROM_NOTHING, {TRACING}, NULL},
     {"trace", traced, (ON_ALL & ~ON_HOST) | THOROUGH, FROM_KERNELS, {TRACING}, NULL},
+    {"part", traced_in_part, ON_HOST, FROM_DEVICES, {0}, NULL},
     {"exit", leave, ON_ALL, FROM_KERNELS, {0}, NULL},
     {0},
 };

@@ -384,6 +384,46 @@ START_TEST(ranges_nest_around_the_device_time_of_their_work)
 }
 END_TEST
 
+static void in_parts(void)
+{
+    unsetenv("ANYDSL_TRACE");
+    const int32_t stream = new_stream(device);
+    void *buffer = new_buffer(device);
+    assert_fails(anydsl_end_trace(), ANYDSL_IO_ERROR, "no trace");
+    assert_fails(anydsl_begin_trace("no/folder.json"), ANYDSL_IO_ERROR, "no/folder.json");
+    launch_combine(stream, buffer, buffer);
+    launch_affine(stream, buffer, 1, 0);
+    anydsl_synchronize(stream);
+    assert_ok(anydsl_begin_trace("first.json"));
+    assert_fails(anydsl_begin_trace("trace.json"), ANYDSL_INVALID_ARGUMENT, "already");
+    launch_affine(stream, buffer, 1, 0);
+    anydsl_synchronize(stream);
+    launch_churn(stream, buffer, 100000);
+    assert_ok(anydsl_end_trace());
+    launch_affine(stream, buffer, 1, 0);
+    anydsl_synchronize(stream);
+
+    assert_ok(anydsl_begin_trace("trace.json"));
+    assert_ok(anydsl_begin_range(stream, "left open"));
+    launch_combine(stream, buffer, buffer);
+    anydsl_synchronize(stream);
+    assert_ok(anydsl_end_trace());
+    launch_affine(stream, buffer, 1, 0);
+}
+
+START_TEST(calls_trace_a_part_of_a_program)
+{
+    if (!run_on(_i, in_parts))
+        SKIP("the platform has no device");
+    ck_assert_int_eq(find("X", "cat", "kernel", NULL), 1);
+    assert_within("combine", "left open");
+    ck_assert_ptr_nonnull(strstr(track_name(only("combine")), ", stream"));
+    read_trace("first.json");
+    ck_assert_int_eq(slices("affine"), 1);
+    ck_assert_int_eq(slices("combine"), 0);
+}
+END_TEST
+
 static void end_late(void)
 {
     assert_ok(anydsl_end_range(device));
@@ -491,6 +531,7 @@ Suite *test_suite(void)
         if (!strcasestr(platforms, anydsl_platform_name(i)))
             continue;
         tcase_add_loop_test(ranges, ranges_nest_around_the_device_time_of_their_work, i, i + 1);
+        tcase_add_loop_test(ranges, calls_trace_a_part_of_a_program, i, i + 1);
         tcase_add_loop_test(ranges, misused_ranges_leave_a_valid_trace, i, i + 1);
     }
     return suite;
