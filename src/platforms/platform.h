@@ -260,7 +260,7 @@ struct platform {
     anydsl_status_t (*launch)(void *queue, const struct launch *launch);
     /// NULL where the platform `uses_host_memory`, or has `copy_start`.
     anydsl_status_t (*copy)(void *queue, const struct copy *copy);
-    /// Whether `copy` takes this one, which has several rows. Else core stages it, or splits it.
+    /// With `copy`: whether it takes this one, which has several rows. Else core stages it.
     bool (*takes)(const struct copy *copy);
 
     /// Queues a one-shot fence with a timestamp, and makes sure that the device gets to it.

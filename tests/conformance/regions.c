@@ -221,6 +221,19 @@ START_TEST(regions_of_one_array_may_interleave_but_not_overlap)
 }
 END_TEST
 
+// Mesa's driver takes these rows for one.
+START_TEST(pitch_may_equal_the_number_of_rows)
+{
+    const struct pair pair = pair_at(_i);
+    const struct array from = new_array(pair.from, DEVICE, ARRAY_BYTES);
+    const struct array to = new_array(pair.to, DEVICE, ARRAY_BYTES);
+    copy_and_compare(&from, (struct place){0, 32, 0}, &to, (struct place){8, 32, 0},
+                     (int64_t[]){WORD, 32, 1});
+    free_array(&from);
+    free_array(&to);
+}
+END_TEST
+
 // A staged copy goes in chunks of 2 MiB: parts of a row, whole rows, or whole slices.
 START_TEST(large_regions_arrive_whole)
 {
@@ -391,6 +404,7 @@ void add_region_tests(TCase *topic)
 {
     add_pair_test(topic, random_regions_match_a_plain_loop);
     add_device_test(topic, regions_of_one_array_may_interleave_but_not_overlap);
+    add_pair_test(topic, pitch_may_equal_the_number_of_rows);
     add_pair_test(topic, large_regions_arrive_whole);
     add_device_test(topic, bad_fills_change_nothing);
     add_device_test(topic, bad_regions_change_nothing);

@@ -10,8 +10,7 @@ enum { CHUNKS_IN_FLIGHT = 2 };
 
 static bool takes(const struct device *device, const struct copy *copy)
 {
-    return (copy_is_one_row(copy) && !copy_is_fill(copy)) || device->platform->copy_start ||
-           (device->platform->takes && device->platform->takes(copy));
+    return copy_is_one_row(copy) || !device->platform->takes || device->platform->takes(copy);
 }
 
 bool transfer_is_native(const struct transfer *transfer, const struct device *device)

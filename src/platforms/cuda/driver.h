@@ -36,6 +36,12 @@ typedef CUresult (*PFN_cuFuncGetParamInfo_v12040)(CUfunction, size_t, size_t *, 
     X(PointerGetAttributes, "", 7000, false)                                                       \
     X(MemcpyAsync, "", 4000, false)                                                                \
     X(MemcpyPeerAsync, "", 4000, false)                                                            \
+    X(Memcpy3DAsync, "_v2", 3020, false)                                                           \
+    X(Memcpy3DPeerAsync, "", 4000, false)                                                          \
+    X(MemsetD8Async, "", 3020, false)                                                              \
+    X(MemsetD16Async, "", 3020, false)                                                             \
+    X(MemsetD32Async, "", 3020, false)                                                             \
+    X(MemsetD2D32Async, "", 3020, false)                                                           \
     X(ModuleLoadDataEx, "", 2010, false)                                                           \
     X(ModuleUnload, "", 2000, false)                                                               \
     X(ModuleGetGlobal, "_v2", 3020, false)                                                         \

@@ -1,4 +1,5 @@
 #include "platforms/cuda/compile.h"
+#include "platforms/cuda/copy.h"
 #include "platforms/cuda/graph.h"
 #include "platforms/cuda/image.h"
 #include "platforms/cuda/launch.h"
@@ -36,6 +37,7 @@ const struct platform cuda_platform = {
     .queue_native = cuda_queue_native,
     .queue_wait = cuda_queue_wait,
     .copy = cuda_copy,
+    .takes = cuda_takes,
 
     .mark = cuda_queue_mark,
     .mark_poll = cuda_mark_poll,

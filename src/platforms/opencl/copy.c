@@ -55,7 +55,10 @@ bool opencl_takes(const struct copy *copy)
 {
     const struct region *from = &copy->from;
     const struct region *to = &copy->to;
-    if (!copy_has_whole_rows(copy))
+    const struct opencl_device *device = from->device ? from->device : to->device;
+    if (!copy_has_whole_rows(copy) ||
+        (device->joins_rows_wrongly && from->row_pitch == copy->extent[1] &&
+         to->row_pitch == copy->extent[1]))
         return false;
     // Within one buffer, drivers take anything but two boxes of one grid for an overlap.
     return !from->device || from->memory != to->memory ||

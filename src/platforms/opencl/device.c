@@ -52,6 +52,7 @@ static anydsl_status_t list_devices(cl_platform_id platform, uint32_t *count)
             (struct opencl_device){.platform = platform,
                                    .id = ids[i],
                                    .has_wide_bools = strcmp(name, "rusticl") == 0,
+                                   .joins_rows_wrongly = strcmp(name, "rusticl") == 0,
                                    .tracking = reports_failures ? TRACK_NONE : TRACK_ALL};
     return ANYDSL_OK;
 }

@@ -25,8 +25,9 @@ struct opencl_device {
     size_t buffer_alignment;    // Of a sub-buffer's start.
     enum opencl_tracking tracking;
     bool takes_spirv;
-    bool has_wide_bools;   // Those of SPIR-V take four bytes in memory.
-    bool rounds_correctly; // It can, in float division and square roots.
+    bool has_wide_bools;     // Those of SPIR-V take four bytes in memory.
+    bool joins_rows_wrongly; // It copies rows as one if both pitches equal their number.
+    bool rounds_correctly;   // It can, in float division and square roots.
     bool is_cpu, is_pocl;
     bool shares_memory;    // With the host, so that it may use host memory in place.
     bool allows_variables; // At a program's scope, which OpenCL 1.2 does not.
