@@ -23,7 +23,8 @@ from ._errors import (
     WaitTimeoutError,
 )
 from ._event import Event, Timer
-from ._kernel import Kernel
+from ._kernel import Kernel, Module
+from ._reflection import KernelInfo, ParameterInfo
 from ._tune import TuningError, tune
 from ._tune_results import Tuning, TuningResults
 
@@ -43,9 +44,12 @@ __all__ = [
     "InvalidHandleError",
     "Kernel",
     "KernelError",
+    "KernelInfo",
+    "Module",
     "NoDeviceError",
     "NotFoundError",
     "OutOfMemoryError",
+    "ParameterInfo",
     "Queue",
     "Stream",
     "Timer",

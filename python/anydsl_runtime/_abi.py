@@ -134,6 +134,16 @@ class FunctionInfo(ctypes.Structure):
     )
 
 
+class Region(ctypes.Structure):
+    _fields_ = (
+        ("dev", c_int32),
+        ("base", c_void_p),
+        ("offset", c_int64),
+        ("row_pitch", c_int64),
+        ("slice_pitch", c_int64),
+    )
+
+
 class Native(ctypes.Structure):
     _fields_ = (("queue", c_void_p), ("context", c_void_p), ("device", c_void_p))
 
@@ -178,8 +188,6 @@ class Timing(ctypes.Structure):
 Callback = CFUNCTYPE(None, c_void_p)
 Observer = CFUNCTYPE(c_int32, c_void_p, c_uint32, c_uint64)
 
-_COPY = (None, c_int32, c_void_p, c_int64, c_int32, c_void_p, c_int64, c_int64)
-
 #: Each function's result and then its parameters, under its name without "anydsl_".
 PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "last_error": (c_char_p,),
@@ -193,25 +201,23 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "alloc_host": (c_void_p, c_int32, c_int64),
     "alloc_unified": (c_void_p, c_int32, c_int64),
     "release": (None, c_int32, c_void_p),
-    "copy": _COPY,
-    "copy_async": _COPY,
-    "get_buffer_status": (Status, c_void_p),
+    "copy_async": (None, c_int32, c_void_p, c_int64, c_int32, c_void_p, c_int64, c_int64),
+    "enqueue_copy_3d": (Status, POINTER(Region), POINTER(Region), POINTER(c_int64)),
+    "enqueue_fill": (Status, c_int32, c_void_p, c_int64, c_int64, c_void_p, c_uint32),
     "get_pool_stats": (Status, c_int32, POINTER(PoolStats)),
-    "enqueue_launch": (Status, c_int32, POINTER(Launch)),
     "load_module": (Status, c_int32, POINTER(Source), POINTER(c_uint64)),
     "unload_module": (Status, c_uint64),
     "describe_module": (Status, c_uint64, POINTER(ModuleInfo)),
     "get_function": (Status, c_uint64, c_char_p, POINTER(c_uint64)),
+    "get_variable": (Status, c_uint64, c_char_p, POINTER(c_void_p), POINTER(c_size_t)),
     "describe_function": (Status, c_uint64, POINTER(FunctionInfo)),
     "create_event": (c_uint64, c_int32),
     "destroy_event": (None, c_int32, c_uint64),
     "record_event": (None, c_int32, c_uint64),
     "check_event": (c_bool, c_int32, c_uint64),
-    "wait_event": (Status, c_uint64, c_uint64),
     "query_ns_event": (c_uint64, c_int32, c_uint64, c_uint64),
     "create_stream": (Status, c_int32, POINTER(c_int32)),
     "destroy_stream": (Status, c_int32),
-    "synchronize": (None, c_int32),
     "enqueue_wait": (Status, c_int32, c_uint64),
     "enqueue_callback": (Status, c_int32, Callback, c_void_p),
     "get_native_handles": (Status, c_int32, POINTER(Native)),

@@ -3,19 +3,32 @@
 from __future__ import annotations
 
 import functools
-import sys
-from collections import deque
+import math
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from . import _buffer, _consumers, _copy, _dlpack
+from . import (
+    _abi,
+    _blocking,
+    _buffer,
+    _consumers,
+    _cuda_interface,
+    _dlpack,
+    _foreign,
+    _layout,
+    _native,
+    _preview,
+    _stream_state,
+)
 from ._buffer import Buffer
+from ._dtypes import DType, check_dtype, dtype_of, name_of
+from ._errors import InvalidArgumentError
 from ._keepalive import Keepalive, Keepalives
 from ._library import ProcessLocal
-from ._stream_state import StreamState
 
 if TYPE_CHECKING:
     from ._device import Device
@@ -24,14 +37,16 @@ if TYPE_CHECKING:
 _NO_ORDERING = -1
 
 
-class Array(ProcessLocal):
-    """A C-contiguous array, made by `Device.array`, `Device.empty` or `from_dlpack`.
+class Array(_native.Array, ProcessLocal):
+    """An array in a device's memory, made by a `Device` or by `from_dlpack`, or a view of one.
 
-    Its memory is released once nothing refers to it and no queued work can use it.
+    Its memory is released once nothing refers to it and no queued work can use it. Methods that
+    read or write it first wait for the streams that use it, and return when they are done.
     """
 
     def __init__(self, device: Device, buffer: Buffer) -> None:
-        self._device, self._buffer = device, buffer
+        super().__init__(buffer)
+        self._device = device
 
     @property
     def device(self) -> Device:
@@ -46,25 +61,146 @@ class Array(ProcessLocal):
         return self._buffer.dtype
 
     @property
+    def strides(self) -> tuple[int, ...]:
+        """In bytes."""
+        return self._buffer.strides
+
+    @property
+    def ndim(self) -> int:
+        return len(self.shape)
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+    @property
+    def memory(self) -> str:
+        """As in `Device.empty`."""
+        return self._buffer.region.memory
+
+    @property
     def nbytes(self) -> int:
         return self._buffer.nbytes
 
     @property
     def address(self) -> int:
         """The pointer, for C code and structs. Work that gets it so is not known to the array."""
+        if not self._buffer.has_address:
+            raise InvalidArgumentError("a view at an offset into an OpenCL buffer has no address")
         self._buffer.region.expose()
         return self._buffer.address
 
     def to_numpy(self) -> NDArray[Any]:
-        """Waits for the streams that use the array, and returns a copy on the host."""
-        result = np.empty(self.shape, self.dtype)
-        _copy.copy_now(self._buffer, _buffer.from_numpy("the result", result))
-        return result
+        """A C-contiguous copy on the host."""
+        return _blocking.read(self._buffer)
+
+    def copy(self) -> Array:
+        """A C-contiguous copy in the same kind of memory."""
+        target = _buffer.allocate(self._device.id, self.shape, self.dtype, self.memory)
+        _blocking.initialize(self._buffer, target)
+        return Array(self._device, target)
+
+    def fill(self, value: object) -> None:
+        """Sets each element. `Queue.fill` does so without waiting."""
+        self._check_assignment()
+        _blocking.fill(self._buffer, element_of(value, self.dtype))
+
+    def reshape(self, *shape: Any) -> Array:
+        """A view, as from NumPy. Raises where that would make a copy."""
+        wanted = shape[0] if len(shape) == 1 else shape
+        return self._view(_layout.reshape(self._buffer.layout, wanted, self.dtype.itemsize))
+
+    def transpose(self, *axes: Any) -> Array:
+        """A view with its axes in that order, or else in reverse."""
+        order = axes[0] if len(axes) == 1 and isinstance(axes[0], tuple | list) else axes
+        return self._view(
+            _layout.transpose(self._buffer.layout, tuple(order or range(self.ndim)[::-1]))
+        )
+
+    @property
+    def T(self) -> Array:
+        return self.transpose()
+
+    def view(self, dtype: DTypeLike) -> Array:
+        """The same bytes as another dtype. If its size differs, so does the last axis."""
+        new, (address, shape, strides) = dtype_of(dtype), self._buffer.layout
+        check_dtype("the view", new)
+        old = self.dtype.itemsize
+        if new.itemsize != old:
+            if (
+                not shape
+                or not _layout.is_compact(shape[-1:], strides[-1:], old)
+                or shape[-1] * old % new.itemsize
+            ):
+                raise InvalidArgumentError(
+                    f"the last axis of {self._label()} is no row of {name_of(new)}"
+                )
+            shape, strides = (
+                (*shape[:-1], shape[-1] * old // new.itemsize),
+                (*strides[:-1], new.itemsize),
+            )
+        return Array(
+            self._device, self._buffer.viewed(_layout.Layout(address, shape, strides), new)
+        )
+
+    def _view(self, layout: _layout.Layout) -> Array:
+        return Array(self._device, self._buffer.viewed(layout))
+
+    def _select(self, items: tuple[Any, ...]) -> Buffer:
+        return self._buffer.viewed(_layout.index(self._buffer.layout, items))
+
+    def _check_assignment(self) -> None:
+        self._buffer.check_writable("the array")
+        if _stream_state.captures.count:
+            raise InvalidArgumentError(
+                "this would write the array now, and not be captured; use the queue's fill or copy"
+            )
+
+    def __getitem__(self, key: Any) -> Any:
+        """A view, or as in NumPy, the value of a single element."""
+        items = key if isinstance(key, tuple) else (key,)
+        buffer = self._select(items)
+        if buffer.shape or any(item is ... for item in items):
+            return Array(self._device, buffer)
+        return _blocking.read(buffer)[()]
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        """Converts and broadcasts as NumPy does. `Queue.copy` does neither, and does not wait."""
+        self._check_assignment()
+        target = self._select(key if isinstance(key, tuple) else (key,))
+        _blocking.write(_values_of(value, self.dtype), target)
+
+    def __len__(self) -> int:
+        if not self.shape:
+            raise TypeError("an array without axes has no length")
+        return self.shape[0]
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.to_numpy()) if self.ndim == 1 else (self[i] for i in range(len(self)))
+
+    def __bool__(self) -> bool:
+        """Says nothing of its values."""
+        return True
+
+    def __copy__(self) -> Array:
+        return self.copy()
+
+    def __deepcopy__(self, memo: object) -> Array:
+        return self.copy()
+
+    @property
+    def __cuda_array_interface__(self) -> dict[str, Any]:
+        region = self._buffer.region
+        if _abi.platform_of(region.device) != _abi.CUDA or region.memory == "pinned":
+            raise AttributeError(f"{self._label()} is not in CUDA's memory")
+        return _cuda_interface.lend(self._buffer)
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         """Waits for the streams that use the array, and returns a view of its memory."""
         if not self._buffer.region.is_host_visible:
-            raise TypeError(f"the host cannot see the memory of {self!r}; to_numpy() copies it")
+            raise TypeError(
+                f"the host cannot see the memory of {self._label()}; to_numpy() copies it"
+            )
         self._buffer.region.wait()
         view = self._buffer.as_numpy()
         if copy is False and dtype is not None and view.dtype != dtype:
@@ -87,17 +223,18 @@ class Array(ProcessLocal):
         device = tuple(dl_device or self.__dlpack_device__())
         if device == (_dlpack.CPU, 0):
             if copy is False and not region.is_host_visible:
-                raise BufferError(f"the host cannot see the memory of {self!r} without a copy")
+                raise BufferError(
+                    f"the host cannot see the memory of {self._label()} without a copy"
+                )
             if copy or not region.is_host_visible:
                 buffer = _buffer.from_numpy("the copy", self.to_numpy())
         elif device != self.__dlpack_device__() or device[0] in (_dlpack.OPENCL, _dlpack.ROCM):
             raise BufferError(
-                f"cannot export {self!r} to DLPack device {device}; ask for a copy on the CPU, "
+                f"cannot export {self._label()} to DLPack device {device}; ask for a copy on the CPU, "
                 "or use pinned or unified memory"
             )
         elif copy:
-            buffer = _buffer.allocate(region.device, self.shape, self.dtype, region.memory)
-            _copy.copy_now(self._buffer, buffer)
+            buffer = self.copy()._buffer
         if stream != _NO_ORDERING:
             region.wait()
         if device[0] in (_dlpack.CUDA, _dlpack.CUDA_MANAGED):
@@ -105,23 +242,29 @@ class Array(ProcessLocal):
         is_copy = buffer is not self._buffer
         return _dlpack.lend(buffer, (device[0], device[1]), max_version, is_copy)
 
+    def _label(self) -> str:
+        memory = f"in {self.memory} memory " * (self.memory != "device")
+        return f"Array of {name_of(self.dtype)}, shape {self.shape}, {memory}on {self.device!r}"
+
     def __repr__(self) -> str:
-        return f"<Array of {self.dtype}, shape {self.shape}, on {self.device!r}>"
+        return f"<{self._label()}:\n{_preview.values_of(self._buffer)}>"
 
 
-def is_array(value: object) -> bool:
-    return hasattr(value, "__dlpack__")
+def _values_of(value: Any, dtype: DType) -> Buffer:
+    """Another dtype is converted on the host, wherever the value is."""
+    if isinstance(value, Array) or not _foreign.is_for_numpy(value):
+        buffer = _foreign.buffer_of("the value", value, None)
+        if buffer.dtype == dtype:
+            return buffer
+        value = _blocking.read(buffer)
+    return _foreign.source_of(value, dtype)
 
 
-def buffer_of(what: str, value: object, consumer: StreamState | None) -> Buffer:
-    """The memory of any kind of array, without a copy. `what` names it in messages."""
-    if isinstance(value, Array):
-        return value._buffer
-    if isinstance(value, np.ndarray):
-        return _buffer.from_numpy(what, value)
-    if is_array(value):
-        return _dlpack.borrow(what, value, consumer)
-    raise TypeError(f"{what} must be a NumPy or DLPack array, not {type(value).__name__}")
+def element_of(value: object, dtype: DType) -> bytes:
+    values = _values_of(value, dtype)
+    if values.nbytes != dtype.itemsize:
+        raise InvalidArgumentError(f"the value must be one element, but has shape {values.shape}")
+    return _blocking.read(values).tobytes()
 
 
 def arrays_kept_by(function: object) -> Keepalives:
@@ -135,32 +278,3 @@ def arrays_kept_by(function: object) -> Keepalives:
     return [
         Keepalive(one, id(one), one.nbytes) for one in values if isinstance(one, Array | np.ndarray)
     ]
-
-
-def _refuse_masks(data: object) -> None:
-    """`np.asarray` would drop the masks of arrays in lists as well."""
-    _buffer.refuse_mask("the data", data)
-    if not isinstance(data, list | tuple | deque) or "numpy.ma" not in sys.modules:
-        return
-    if any(issubclass(kind, list | tuple | deque | np.ndarray) for kind in set(map(type, data))):
-        for item in data:
-            _refuse_masks(item)
-
-
-def source_of(data: Any, dtype: DTypeLike | None) -> Buffer:
-    """As `buffer_of`, but takes all that NumPy does, and converts what is on the host."""
-    if is_array(data) and not isinstance(data, np.ndarray) and not _dlpack.is_on_host(data):
-        buffer = buffer_of("the data", data, None)
-        if dtype is not None and buffer.dtype != dtype:
-            raise TypeError(f"cannot convert {buffer.dtype} to {np.dtype(dtype)} on a device")
-        return buffer
-    if is_array(data) and not hasattr(data, "__array__"):
-        data = np.from_dlpack(data)
-    _refuse_masks(data)
-    array = np.asanyarray(data, None if hasattr(data, "__array__") else dtype)
-    _buffer.refuse_mask("the data", array)
-    # Converting reads it, so this cannot be left to the copy.
-    _buffer.wait_for_writers(array)
-    array = np.asarray(array, dtype)
-    native = np.asarray(array, array.dtype.newbyteorder("="), order="C")
-    return _buffer.from_numpy("the data", native)

@@ -1,17 +1,20 @@
 """Memory that a launch or a copy can use, be it the runtime's or borrowed."""
 
+import gc
 import math
 import sys
 import time
-from dataclasses import dataclass, field
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _abi, _callbacks, _keepalive, _region
-from ._errors import InvalidArgumentError
+from . import _abi, _callbacks, _keepalive, _layout, _native, _region
+from ._dtypes import DType, check_dtype
+from ._errors import InvalidArgumentError, OutOfMemoryError
 from ._keepalive import Keepalive, Keepalives
+from ._layout import Layout, Sizes
 from ._library import call, dispose, when_collected
 from ._region import Region
 
@@ -20,29 +23,86 @@ _ALLOCATORS = {"device": "alloc", "pinned": "alloc_host", "unified": "alloc_unif
 MAX_PENDING_BYTES = 2**29
 
 
-@dataclass(frozen=True)
-class Buffer:
-    """A C-contiguous array in a region."""
+class Buffer(_native.Buffer):
+    """A view of a region. Without `strides`, it is C-contiguous."""
 
-    region: Region
-    address: int
-    shape: tuple[int, ...]
-    dtype: np.dtype[Any]
-    is_readonly: bool = False
-    nbytes: int = field(init=False)
+    def __init__(
+        self,
+        region: Region,
+        address: int,
+        shape: Sizes,
+        dtype: DType,
+        is_readonly: bool = False,
+        strides: Sizes | None = None,
+    ) -> None:
+        self.shape, self.nbytes = shape, math.prod(shape) * dtype.itemsize
+        self.is_contiguous = strides is None or _layout.is_compact(shape, strides, dtype.itemsize)
+        self._strides = None if self.is_contiguous else strides
+        #: What the runtime's copies take, since an OpenCL buffer has no interior pointers.
+        self.base = region.allocation.start if region.allocation else address
+        self.offset = address - self.base
+        is_opaque = not region.is_host_visible and _abi.platform_of(region.device) == _abi.OPENCL
+        self.has_address = not (is_opaque and self.offset)
+        self._is_aligned = not self.nbytes or address % dtype.alignment == 0
+        is_pointer = self.is_contiguous and self.has_address and self._is_aligned
+        super().__init__(region, address, dtype, is_readonly, is_pointer)
 
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "nbytes", math.prod(self.shape) * self.dtype.itemsize)
+    @property
+    def strides(self) -> Sizes:
+        return self._strides or _layout.compact_strides(self.shape, self.dtype.itemsize)
+
+    @property
+    def layout(self) -> Layout:
+        return Layout(self.address, self.shape, self.strides)
+
+    def viewed(
+        self, layout: Layout, dtype: DType | None = None, region: Region | None = None
+    ) -> "Buffer":
+        dtype = self.dtype if dtype is None else dtype
+        address, shape, strides = layout
+        return Buffer(region or self.region, address, shape, dtype, self.is_readonly, strides)
+
+    def in_order_of(self, lead: "Buffer") -> "Buffer":
+        """Rearranged as `lead` must be for its addresses to ascend."""
+        return (
+            self
+            if lead.is_contiguous
+            else self.viewed(_layout.in_order_of(lead.layout, self.layout))
+        )
+
+    def check_pointer(self, what: str) -> None:
+        """Says why a kernel could not take it."""
+        if not self.is_contiguous:
+            raise InvalidArgumentError(
+                f"{what} is not C-contiguous: it has shape {self.shape} and strides {self.strides}, "
+                "but a kernel gets only a pointer; Device.array makes a copy that is"
+            )
+        if not self.has_address:
+            raise InvalidArgumentError(
+                f"{what} is a view at an offset of {self.offset} bytes, but an OpenCL buffer can be "
+                "passed only from its start; pass the whole and an offset, or the view's copy(), "
+                "or use unified memory"
+            )
+        if not self._is_aligned:
+            raise InvalidArgumentError(f"{what} is not aligned for {self.dtype}")
+
+    def check_writable(self, what: str) -> None:
+        if self.is_readonly:
+            raise InvalidArgumentError(f"{what} is read-only")
 
     @property
     def __array_interface__(self) -> dict[str, object]:
+        """The bytes that it spans."""
+        span = self.addresses
         # NumPy takes no NULL, which is what an empty allocation is.
-        data = (self.address or self.dtype.alignment, self.is_readonly)
-        return {"version": 3, "shape": (self.nbytes,), "typestr": "|u1", "data": data}
+        data = (span.start or self.dtype.alignment, self.is_readonly)
+        return {"version": 3, "shape": (len(span),), "typestr": "|u1", "data": data}
 
     @property
     def addresses(self) -> range:
-        return range(self.address, self.address + self.nbytes)
+        if self.is_contiguous:
+            return range(self.address, self.address + self.nbytes)
+        return _layout.span(self.layout, self.dtype.itemsize)
 
     @property
     def whole(self) -> range:
@@ -62,14 +122,8 @@ class Buffer:
     def as_numpy(self) -> NDArray[Any]:
         """A view that keeps this buffer alive. Only host-visible memory may be touched."""
         self.region.expose()
-        return np.asarray(self).view(self.dtype).reshape(self.shape)
-
-
-def check_dtype(what: str, dtype: np.dtype[Any]) -> None:
-    if dtype.hasobject or dtype.kind not in "biufcV" or dtype.itemsize == 0 or dtype.subdtype:
-        raise TypeError(f"{what} has dtype {dtype}, but devices take numbers and structs of them")
-    if dtype.newbyteorder("=") != dtype:
-        raise InvalidArgumentError(f"{what} has dtype {dtype}, not this machine's byte order")
+        start = self.address - self.addresses.start
+        return np.ndarray(self.shape, self.dtype, np.asarray(self), start, self._strides)
 
 
 def refuse_mask(what: str, array: object) -> None:
@@ -91,7 +145,16 @@ def _wait_while_much_is_pending(device: int) -> None:
         time.sleep(_keepalive.POLL_S)
 
 
-def allocate(device: int, shape: tuple[int, ...], dtype: np.dtype[Any], memory: str) -> Buffer:
+def _allocate_bytes(allocator: str, device: int, size: int) -> int:
+    with suppress(OutOfMemoryError):
+        return call(allocator, device, size) or 0
+    # Python knows nothing of the memory that unreachable arrays hold.
+    _keepalive.collect_all()
+    gc.collect()
+    return call(allocator, device, size) or 0
+
+
+def allocate(device: int, shape: Sizes, dtype: DType, memory: str) -> Buffer:
     if memory not in _ALLOCATORS:
         raise InvalidArgumentError(f"memory is {memory!r}, but must be one of {[*_ALLOCATORS]}")
     check_dtype("the array", dtype)
@@ -99,7 +162,7 @@ def allocate(device: int, shape: tuple[int, ...], dtype: np.dtype[Any], memory: 
     if size > sys.maxsize:
         raise InvalidArgumentError(f"an array of shape {shape} is too large to address")
     _wait_while_much_is_pending(device)
-    address = call(_ALLOCATORS[memory], device, size) or 0
+    address = _allocate_bytes(_ALLOCATORS[memory], device, size)
     region = Region(device, memory, [], range(address, address + size))
     when_collected(region, dispose, "release", device, address)
     return Buffer(region, address, shape, dtype)
@@ -112,26 +175,24 @@ def _root_of(array: NDArray[Any]) -> NDArray[Any]:
 
 
 def _addresses_of(array: NDArray[Any]) -> range:
-    start = array.ctypes.data
+    start = _native.address_of(array)
     if array.flags.forc:
         return range(start, start + array.nbytes)
-    steps = [(size - 1) * step for size, step in zip(array.shape, array.strides, strict=True)]
-    low, high = sum(min(step, 0) for step in steps), sum(max(step, 0) for step in steps)
-    return range(start + low, start + high + array.itemsize)
+    return _layout.span(Layout(start, array.shape, array.strides), array.itemsize)
 
 
 def from_numpy(what: str, array: NDArray[Any]) -> Buffer:
     refuse_mask(what, array)
     check_dtype(what, array.dtype)
-    if not array.flags.c_contiguous:
-        raise InvalidArgumentError(f"{what} is not C-contiguous; Device.array makes a copy that is")
     root = _root_of(array)
     if isinstance(root.base, Buffer):
         region = root.base.region
     else:
         # Views keep all of their root alive, so that is what counts as held.
         region = Region(_abi.HOST, "device", [Keepalive(root, id(root), root.nbytes)])
-    return Buffer(region, array.ctypes.data, array.shape, array.dtype, not array.flags.writeable)
+    address, flags = _native.address_of(array), array.flags
+    strides = None if flags.c_contiguous else array.strides
+    return Buffer(region, address, array.shape, array.dtype, not flags.writeable, strides)
 
 
 def wait_for_writers(array: NDArray[Any]) -> None:

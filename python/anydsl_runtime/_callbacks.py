@@ -8,7 +8,7 @@ import time
 import traceback
 from collections.abc import Callable
 
-from . import _abi
+from . import _abi, _native
 from ._errors import CallbackError, CancelledError, Error
 from ._library import call, gate, keep_forever
 
@@ -25,10 +25,10 @@ class _Served(threading.local):
 
 
 served = _Served()
-#: By ticket: the device, the stream and the function.
-_queued: dict[int, tuple[int, int, Callable[[], object]]] = {}
+#: By ticket: the stream and the function.
+_queued: dict[int, tuple[_native.Stream, Callable[[], object]]] = {}
 #: By stream: the device, and the ticket and exception of the first that no wait has raised.
-_failures: dict[int, tuple[int, int, BaseException]] = {}
+failures: dict[int, tuple[int, int, BaseException]] = {}
 #: By ticket, when each began that is running.
 _running: dict[int, float] = {}
 _closed = False
@@ -37,13 +37,14 @@ _closed = False
 def _run(ticket: int) -> None:
     if ticket not in _queued:
         return
-    device, stream, function = _queued[ticket]
-    served.device, served.stream = device, stream
+    state, function = _queued[ticket]
+    served.device, served.stream = state.device, state.stream
     _running[ticket] = time.monotonic()
     try:
         function()
     except BaseException as exception:  # noqa: BLE001 - The next wait raises it.
-        _failures.setdefault(stream, (device, ticket, exception))
+        failures.setdefault(state.stream, (state.device, ticket, exception))
+        state.has_failed = True
     finally:
         served.device = served.stream = None
         _running.pop(ticket, None)
@@ -55,29 +56,31 @@ _enter = _abi.Callback(("gate_enter", gate))
 keep_forever(_entrance)
 
 
-def enqueue(device: int, stream: int, ticket: int, function: Callable[[], object]) -> None:
+def enqueue(state: _native.Stream, ticket: int, function: Callable[[], object]) -> None:
     if _closed:
         raise CancelledError("the interpreter is shutting down, so the callback would never run")
-    _queued[ticket] = (device, stream, function)
+    _queued[ticket] = (state, function)
     try:
-        call("enqueue_callback", stream, _enter, ticket)
+        call("enqueue_callback", state.stream, _enter, ticket)
     except Error:
         del _queued[ticket]
         raise
 
 
 def raise_failure(stream: int, before_ticket: float) -> None:
-    failure = _failures.get(stream)
-    if failure and failure[1] < before_ticket and _failures.pop(stream, None):
+    failure = failures.get(stream)
+    if failure and failure[1] < before_ticket and failures.pop(stream, None):
         raise CallbackError(f"a callback raised {failure[2]!r}") from failure[2]
 
 
-def failed_streams(device: int) -> list[int]:
-    return [stream for stream, failure in _failures.copy().items() if failure[0] == device]
+def raise_any_failure(device: int) -> None:
+    for stream, failure in failures.copy().items():
+        if failure[0] == device:
+            raise_failure(stream, math.inf)
 
 
 def streams_with_queued() -> set[int]:
-    return {stream for _, stream, _ in _queued.copy().values()}
+    return {state.stream for state, _ in _queued.copy().values()}
 
 
 def running_since() -> float:
@@ -94,7 +97,7 @@ def close() -> None:
         time.sleep(_EXIT_POLL_S)
     if _queued:
         print(f"anydsl: exiting with {len(_queued)} unfinished callbacks", file=sys.stderr)
-    for _, _, exception in _failures.copy().values():
+    for _, _, exception in failures.copy().values():
         print("anydsl: a callback failed, and nothing waited for it:", file=sys.stderr)
         traceback.print_exception(exception)
 
@@ -102,7 +105,7 @@ def close() -> None:
 def _open() -> None:
     _queued.clear()
     _running.clear()
-    _failures.clear()
+    failures.clear()
     gate.gate_open(_entrance)
 
 

@@ -9,38 +9,25 @@ import ctypes
 import functools
 from contextlib import suppress
 
-from . import _abi, _keepalive, _stream_state
-from ._errors import DriverError, Error
+from . import _abi, _cuda, _keepalive, _stream_state
+from ._errors import Error
 from ._library import call, when_collected
 from ._region import Region
-
-#: DLPack's values of `stream` for CUDA's NULL stream, which is the device's default stream.
-_NULL_STREAMS = (None, 0, 1)
-
-
-@functools.cache
-def _driver() -> ctypes.CDLL:
-    return ctypes.CDLL("libcuda.so.1")
 
 
 def _enqueue(
     waiter: _stream_state.StreamState, function: str, argument: ctypes.c_void_p | None
 ) -> None:
     """The stream's thread calls the driver itself, and so needs no interpreter."""
-    callback = ctypes.cast(getattr(_driver(), function), _abi.Callback)
+    callback = ctypes.cast(getattr(_cuda.driver(), function), _abi.Callback)
     call("enqueue_callback", waiter.stream, callback, argument)
 
 
 @functools.cache
 def _waiter(device: int) -> _stream_state.StreamState:
     """A stream whose thread has the device's context."""
-    handle, context = ctypes.c_int(), ctypes.c_void_p()
-    result = _driver().cuDeviceGet(ctypes.byref(handle), device >> _abi.INDEX_SHIFT)
-    result = result or _driver().cuDevicePrimaryCtxRetain(ctypes.byref(context), handle)
-    if result:
-        raise DriverError(f"the CUDA driver gave error {result} for device {device}'s context")
     waiter = _stream_state.private_stream(device, "exports")
-    _enqueue(waiter, "cuCtxPushCurrent_v2", context)
+    _enqueue(waiter, "cuCtxPushCurrent_v2", _cuda.context_of(device))
     return waiter
 
 
@@ -59,7 +46,7 @@ def _wait_for_context(waiter: _stream_state.StreamState, keepalives: _keepalive.
 
 def note_export(region: Region, stream: object) -> None:
     """Finalizers run newest first, so these come before the region's release."""
-    if stream in _NULL_STREAMS:
+    if stream in _cuda.NULL_STREAMS:
         if not region.is_on_null_stream:
             when_collected(
                 region,

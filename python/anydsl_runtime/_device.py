@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import DTypeLike
 
-from . import _abi, _buffer, _callbacks, _copy, _stream_state
-from ._array import Array, arrays_kept_by, buffer_of, source_of
+from . import _abi, _blocking, _buffer, _callbacks, _copy, _fill, _native, _stream_state
+from ._array import Array, arrays_kept_by, element_of
 from ._benchmark import Timing, benchmark
+from ._dtypes import dtype_of
 from ._errors import InvalidArgumentError, NoDeviceError
 from ._event import Event, Timer
+from ._foreign import buffer_of, source_of
 from ._kernel import Kernel
-from ._launch import Extent, Launch, sizes_of
+from ._launch import Launch
+from ._layout import Extent, sizes_of
 from ._library import ProcessLocal, c_string, call, in_range, last_error, when_collected
 
 if TYPE_CHECKING:
@@ -30,14 +33,13 @@ _PLATFORMS: dict[int, str] = {
 }
 
 
-class Queue:
+class Queue(_native.Queue):
     """Runs work in order: a `Stream`, or a `Device` as its own default stream.
 
     Any thread may call. Only `synchronize` and `benchmark` wait, unless the queue is full.
     """
 
     _device: Device
-    _state: _stream_state.StreamState
 
     @property
     def device(self) -> Device:
@@ -48,26 +50,13 @@ class Queue:
         """What the C functions take as `dev`."""
         return self._state.stream
 
-    def launch(
-        self, kernel: Kernel, *arguments: object, grid: Extent, block: Extent, shared_bytes: int = 0
-    ) -> None:
-        """Queues a kernel. `grid` counts work items, and is a multiple of `block`."""
-        state = self._state
-        launch = Launch(state, kernel, arguments, grid, block, shared_bytes)
-        state.submit(
-            lambda: call("enqueue_launch", state.stream, launch.native),
-            launch.keepalives,
-            launch.load,
-        )
-        launch.note_uses(state)
-
     def benchmark(
         self,
         kernel: Kernel,
         *arguments: object,
-        grid: Extent,
-        block: Extent,
-        shared_bytes: int = 0,
+        grid: Extent | None = None,
+        block: Extent | None = None,
+        shared_bytes: int | None = None,
         iterations: int | None = None,
     ) -> Timing:
         """Runs a kernel once untimed, and then `iterations` times or until the median is stable."""
@@ -75,7 +64,7 @@ class Queue:
         return benchmark(self._state, launch, iterations)
 
     def copy(self, source: object, target: object) -> None:
-        """Queues a copy between arrays of one shape and dtype: ours, NumPy's or any with DLPack.
+        """Queues a copy between arrays or views of one shape and dtype: ours or another library's.
 
         The queue must be of the target's device, or of the source's if the target is on the host.
         Another library's host memory gives the values that it has now, unless work still writes it.
@@ -83,6 +72,11 @@ class Queue:
         state = self._state
         buffers = buffer_of("the source", source, state), buffer_of("the target", target, state)
         _copy.enqueue_copy(state, *buffers)
+
+    def fill(self, array: object, value: object) -> None:
+        """Queues setting each element of an array or a view of this device."""
+        target = buffer_of("the array", array, self._state)
+        _fill.enqueue_fill(self._state, target, element_of(value, target.dtype))
 
     def record(self, event: Event | None = None) -> Event:
         """Moves `event`, or a new one, to the end of the queued work."""
@@ -102,9 +96,9 @@ class Queue:
         """Queues a call on a thread of the runtime. Later work starts when it has returned."""
         if not callable(function):
             raise TypeError(f"the callback must be callable, not {type(function).__name__}")
-        state, ticket = self._state, next(_stream_state.tickets)
+        state, ticket = self._state, _native.next_ticket()
         state.submit(
-            lambda: _callbacks.enqueue(state.device, state.stream, ticket, function),
+            lambda: _callbacks.enqueue(state, ticket, function),
             arrays_kept_by(function),
         )
 
@@ -176,20 +170,46 @@ class Device(Queue):
     def empty(self, shape: Extent, dtype: DTypeLike, *, memory: Memory = "device") -> Array:
         """Allocates an array. The host can see "pinned" and "unified" memory too."""
         sizes = sizes_of("the shape", shape, np.iinfo(np.intp).max)
-        return Array(self, _buffer.allocate(self.id, sizes, np.dtype(dtype), memory))
+        return Array(self, _buffer.allocate(self.id, sizes, dtype_of(dtype), memory))
+
+    def zeros(self, shape: Extent, dtype: DTypeLike = float, *, memory: Memory = "device") -> Array:
+        array = self.empty(shape, dtype, memory=memory)
+        _blocking.fill(array._buffer, bytes(array.dtype.itemsize))
+        return array
+
+    def full(
+        self,
+        shape: Extent,
+        value: object,
+        dtype: DTypeLike | None = None,
+        *,
+        memory: Memory = "device",
+    ) -> Array:
+        """As `np.full`. It and `zeros` return when done."""
+        source = source_of(value, None if dtype is None else dtype_of(dtype))
+        array = self.empty(shape, source.dtype, memory=memory)
+        _blocking.write(source, array._buffer)
+        return array
+
+    def empty_like(self, other: Any, *, memory: Memory = "device") -> Array:
+        """With the shape and dtype of an `Array` or of NumPy's."""
+        return self.empty(other.shape, other.dtype, memory=memory)
+
+    def zeros_like(self, other: Any, *, memory: Memory = "device") -> Array:
+        return self.zeros(other.shape, other.dtype, memory=memory)
 
     def array(
         self, data: object, dtype: DTypeLike | None = None, *, memory: Memory = "device"
     ) -> Array:
         """Copies any array, or anything else that `np.asarray` takes, and returns when done."""
-        source = source_of(data, dtype)
+        source = source_of(data, None if dtype is None else dtype_of(dtype))
         target = _buffer.allocate(self.id, source.shape, source.dtype, memory)
-        _copy.copy_now(source, target)
+        _blocking.initialize(source, target)
         return Array(self, target)
 
     def synchronize(self) -> None:
         """Waits for all the device's streams, and raises the first failure."""
-        _stream_state.synchronize(self.id)
+        _stream_state.synchronize(self._state)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Device) and other.id == self.id

@@ -5,7 +5,6 @@ kept whole, so its own destructor calls the deleter, and NumPy makes the exporte
 """
 
 import ctypes
-import math
 from ctypes import (
     POINTER,
     c_char_p,
@@ -20,19 +19,17 @@ from ctypes import (
 )
 from typing import Any
 
-import numpy as np
-
-from . import _abi, _stream_state
+from . import _abi, _cuda, _dtypes, _layout, _stream_state
 from ._buffer import Buffer
 from ._errors import InvalidArgumentError, UnsupportedError
 from ._keepalive import Keepalive
-from ._library import call
 from ._region import Region
 
 CPU, CUDA, CUDA_HOST, OPENCL, ROCM, CUDA_MANAGED = 1, 2, 3, 4, 10, 13
 _VERSION = (1, 0)
 _READ_ONLY, _IS_COPIED = 1, 2
-_TYPE_NAMES = {0: "int", 1: "uint", 2: "float", 5: "complex", 6: "bool"}
+#: What NumPy exports in place of a type that it lacks.
+_SAME_SIZE = {1: "uint8", 2: "uint16", 4: "uint32", 8: "uint64", 16: "complex128"}
 
 
 class Tensor(ctypes.Structure):
@@ -97,71 +94,37 @@ def _request(producer: Any, **options: object) -> object:
         return producer.__dlpack__(**options)
 
 
-def _request_from_cuda(
-    producer: Any, device: int, consumer: _stream_state.StreamState | None
-) -> object:
-    """The producer orders a stream of ours after its work, and the consumer waits for that.
-
-    It is not the consumer's own stream, whose handle is to be had only once its callbacks have run.
-    """
-    relay = _stream_state.private_stream(device, "imports")
-    native = _abi.Native()
-    call("get_native_handles", relay.stream, native)
-    capsule = _request(producer, stream=native.queue)
-    if consumer is None:
-        relay.wait()
-    else:
-        consumer.follow_stream(relay)
-    return capsule
-
-
-def _dtype_of(what: str, tensor: Tensor) -> np.dtype[Any]:
-    name = f"{_TYPE_NAMES.get(tensor.code)}{tensor.bits}".replace("bool8", "bool")
-    # NumPy's wider floats are C's long double, and not IEEE's.
-    if tensor.lanes == 1 and name in np.sctypeDict and name not in ("float128", "complex256"):
-        return np.dtype(name)
-    raise TypeError(
-        f"{what} has a type that NumPy lacks: "
-        f"DLPack code {tensor.code}, {tensor.bits} bits, {tensor.lanes} lanes"
-    )
-
-
-def _is_contiguous(tensor: Tensor, shape: tuple[int, ...]) -> bool:
-    if not tensor.strides or 0 in shape:
-        return True
-    return all(
-        extent == 1 or tensor.strides[axis] == math.prod(shape[axis + 1 :])
-        for axis, extent in enumerate(shape)
-    )
-
-
 def is_on_host(producer: Any) -> bool:
     return producer.__dlpack_device__()[0] in (CPU, CUDA_HOST)
 
 
 def borrow(what: str, producer: Any, consumer: _stream_state.StreamState | None) -> Buffer:
     """Its contents are ready for `consumer`'s later work, or with None, for all work."""
+    # PyTorch negates some views only as it reads them, and exports them without a word.
+    if getattr(producer, "is_neg", bool)():
+        raise InvalidArgumentError(f"{what} is negated lazily; pass its resolve_neg()")
     device_type, index = producer.__dlpack_device__()
     if is_on_host(producer):
         device, capsule = _abi.HOST, _request(producer)
     elif device_type in (CUDA, CUDA_MANAGED):
         device = _abi.CUDA | index << _abi.INDEX_SHIFT
-        capsule = _request_from_cuda(producer, device, consumer)
+        with _cuda.relay(device, consumer) as stream:
+            capsule = _request(producer, stream=stream)
     else:
         raise UnsupportedError(
             f"{what} is on DLPack device type {device_type}; only the CPU and CUDA are supported"
         )
     tensor, is_readonly = open_capsule(capsule)
     shape = tuple(tensor.shape[axis] for axis in range(tensor.ndim))
-    dtype = _dtype_of(what, tensor)
-    if not _is_contiguous(tensor, shape):
-        raise InvalidArgumentError(f"{what} is not C-contiguous")
+    dtype = _dtypes.decode(what, (tensor.code, tensor.bits, tensor.lanes))
+    strides = _layout.compact_strides(shape, dtype.itemsize)
+    if tensor.strides:
+        strides = tuple(tensor.strides[axis] * dtype.itemsize for axis in range(tensor.ndim))
     memory = "unified" if device_type == CUDA_MANAGED else "device"
     address = (tensor.data or 0) + tensor.byte_offset
-    region = Region(
-        device, memory, [Keepalive(capsule, address, math.prod(shape) * dtype.itemsize)]
-    )
-    return Buffer(region, address, shape, dtype, is_readonly)
+    span = _layout.span(_layout.Layout(address, shape, strides), dtype.itemsize)
+    region = Region(device, memory, [Keepalive(capsule, address, len(span))])
+    return Buffer(region, address, shape, dtype, is_readonly, strides)
 
 
 def device_of(region: Region) -> tuple[int, int]:
@@ -177,10 +140,15 @@ def lend(
     buffer: Buffer, device: tuple[int, int], max_version: tuple[int, int] | None, is_copy: bool
 ) -> object:
     """NumPy describes the memory without touching it, and we put in where it really is."""
+    encoding = _dtypes.encoding_if_lacking(buffer.dtype)
+    if encoding and buffer.dtype.itemsize in _SAME_SIZE:
+        buffer = buffer.viewed(buffer.layout, _dtypes.dtype_of(_SAME_SIZE[buffer.dtype.itemsize]))
     view: Any = buffer.as_numpy()
     capsule = _request(view) if max_version and max_version >= _VERSION else view.__dlpack__()
     tensor, _ = open_capsule(capsule)
     tensor.device_type, tensor.device_id = device
+    if encoding:
+        tensor.code, tensor.bits, tensor.lanes = encoding
     managed = versioned_tensor(capsule)
     if managed and is_copy:
         managed.flags |= _IS_COPIED

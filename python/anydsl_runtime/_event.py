@@ -5,10 +5,10 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING
 
-from . import _abi
+from . import _abi, _native
 from ._errors import InvalidArgumentError
 from ._library import ProcessLocal, call, dispose, when_collected
-from ._stream_state import StreamState, wait_for_event
+from ._stream_state import StreamState
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -38,7 +38,7 @@ class Event(ProcessLocal):
             state, ticket = self._record
             state.wait_for(self._handle, ticket, seconds)
         else:
-            wait_for_event(self._handle, seconds)
+            _native.wait_for_event(self._handle, seconds)
 
     def ns_since(self, start: Event) -> int:
         """Waits for both events, which may be of any devices, and gives the time between them."""

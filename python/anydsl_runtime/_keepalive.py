@@ -13,6 +13,7 @@ from contextlib import suppress
 from queue import SimpleQueue
 from typing import NamedTuple
 
+from . import _callbacks, _native
 from ._abi import NO_TIME
 from ._errors import Error
 from ._library import call, dispose, keep_forever
@@ -23,7 +24,6 @@ MAX_KEPT_BYTES = 2**30
 MAX_LOAD = 15_000
 #: A record takes this much room in a stream, where other commands take 1.
 RECORD_LOAD = 2
-_LOAD_PER_FENCE = 500
 #: For waits that must not report a failure, as those of the runtime would.
 POLL_S = 0.001
 _REAPER_POLL_S = 0.01
@@ -82,7 +82,7 @@ def busy() -> list["FenceQueue"]:
     return list(_busy)
 
 
-def _overlap(first: range, second: range) -> bool:
+def overlap(first: range, second: range) -> bool:
     return max(first.start, second.start) < min(first.stop, second.stop)
 
 
@@ -92,7 +92,7 @@ def writers_of(addresses: range, whole: range) -> list[tuple["FenceQueue", Fence
         (fences, fence)
         for fences in busy()
         for place, fence in fences.writes.copy().items()
-        if (_overlap(place, addresses) if isinstance(place, range) else place in whole)
+        if (overlap(place, addresses) if isinstance(place, range) else place in whole)
     ]
     unfinished = [writer for writer in writers if not is_done(writer[0].device, writer[1].event)]
     for fences in {fences for fences, _ in writers}:
@@ -105,7 +105,7 @@ def failed_writers_of(addresses: range) -> list["FenceQueue"]:
     return [
         fences
         for fences in _with_lost_writes.copy()
-        if any(_overlap(lost, addresses) for lost in fences.lost_writes.copy())
+        if any(overlap(lost, addresses) for lost in fences.lost_writes.copy())
     ]
 
 
@@ -116,18 +116,16 @@ def _has_failed(device: int, event: int) -> bool:
     return False
 
 
-class FenceQueue:
+class FenceQueue(_native.Stream):
     """The fences of one stream, oldest first. The totals count from the stream's creation."""
 
     def __init__(self, device: int, stream: int) -> None:
-        self.device, self.stream = device, stream
-        self._fences: deque[Fence] = deque()
+        super().__init__(device, stream, deque(), set())
         self._last_fence_of: dict[int, Fence] = {}
-        self._total_bytes = self._total_load = self._fenced_load = 0
+        self._total_bytes = self._fenced_load = 0
         #: The last fence of each range that is written, and of each bare pointer.
         self.writes: dict[range | int, Fence] = {}
         self.lost_writes: set[range] = set()
-        self.is_closed = False
 
     def _new_bytes(self, keepalives: Keepalives) -> int:
         return sum(
@@ -143,10 +141,11 @@ class FenceQueue:
     def _unfinished(self) -> tuple[int, int]:
         """The bytes and the load of the work whose fences the stream has not passed."""
         try:
-            oldest = self._fences[0]
+            oldest = self.fences[0]
         except IndexError:
             return 0, 0
-        return self._total_bytes - oldest.total_bytes, self._total_load - oldest.total_load
+        load = self._fenced_load + self.load - oldest.total_load
+        return self._total_bytes - oldest.total_bytes, load
 
     def _is_full(self, keepalives: Keepalives) -> bool:
         kept_bytes, load = self._unfinished()
@@ -158,19 +157,18 @@ class FenceQueue:
         kept_bytes += sum(other._unfinished()[0] for other in busy() if other.is_closed)
         return kept_bytes >= MAX_KEPT_BYTES
 
-    def make_room(self, keepalives: Keepalives) -> None:
-        if keepalives:
-            self.collect()
-        while self._is_full(keepalives):
-            time.sleep(POLL_S)
-            self.collect()
-
-    def begin(self, keepalives: Keepalives, load: int) -> Fence | None:
+    def open_fence(self, keepalives: Keepalives) -> Fence:
         """Comes before queueing work, so that no interruption can let its memory be freed."""
-        self._total_load += load
-        if not keepalives and self._total_load - self._fenced_load < _LOAD_PER_FENCE:
-            return None
+        # As in the runtime: what a callback would wait for may be waiting for it.
+        while _callbacks.served.stream is None:
+            self.collect()
+            if not self._is_full(keepalives):
+                break
+            time.sleep(POLL_S)
         return keep_alive(keepalives)
+
+    def abandon(self, fence: Fence) -> None:
+        abandon(fence)
 
     def place(self, fence: Fence) -> None:
         """Comes after queueing, and may be repeated. If it fails, the memory is kept for good."""
@@ -178,13 +176,13 @@ class FenceQueue:
         call("record_event", self.stream, fence.event)
         fence.total_bytes, fence.total_load = self._total_bytes, self._fenced_load
         self._total_bytes += self._new_bytes(fence.keepalives)
-        self._total_load += RECORD_LOAD
-        self._fenced_load = self._total_load
+        self._fenced_load += self.load + RECORD_LOAD
+        self.load = 0
         self._last_fence_of.update((keepalive.key, fence) for keepalive in fence.keepalives)
         for keepalive in fence.keepalives:
             if keepalive.written or keepalive.pointer:
                 self.writes[keepalive.written or keepalive.pointer] = fence
-        self._fences.append(fence)
+        self.fences.append(fence)
         if self not in _busy:
             _busy.add(self)
             _reaper.wake()
@@ -192,14 +190,14 @@ class FenceQueue:
 
     def collect(self) -> None:
         """Lets go of what the stream has passed."""
-        while self._fences:
+        while self.fences:
             # Either error means that another thread has taken the fence.
             with suppress(IndexError, ValueError):
-                fence = self._fences[0]
+                fence = self.fences[0]
                 if not is_done(self.device, fence.event):
                     return
                 self._forget(fence)
-                self._fences.remove(fence)
+                self.fences.remove(fence)
                 dispose("destroy_event", self.device, fence.event)
 
     def _forget(self, fence: Fence) -> None:
@@ -220,9 +218,9 @@ class FenceQueue:
 
     def collect_and_unlist(self) -> None:
         self.collect()
-        if not self._fences:
+        if not self.fences:
             _busy.discard(self)
-            if self._fences:
+            if self.fences:
                 _busy.add(self)
 
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn, SupportsIndex
 
-from . import _abi
+from . import _abi, _native
 from ._errors import Error, InvalidArgumentError
 
 UINT32_MAX = 2**32 - 1
@@ -18,11 +18,12 @@ _ERRORS = dict(enumerate(_abi.ERRORS.values(), start=1))
 # All other calls give up the GIL. For these, that would only add a switch of threads.
 _INSTANT = ("catch_errors", "last_error")
 
-gate = ctypes.CDLL(str(_FOLDER / "libanydsl_gate.so"))
+gate = ctypes.CDLL(_native.__file__)
 
 
 def _bind(path: str) -> dict[str, Any]:
     releasing, holding = ctypes.CDLL(path), ctypes.PyDLL(path)
+    _native.bind(releasing._handle, (Error, *_abi.ERRORS.values()))
     functions = {}
     for name, (result, *parameters) in _abi.PROTOTYPES.items():
         functions[name] = (holding if name in _INSTANT else releasing)[f"anydsl_{name}"]

@@ -3,15 +3,15 @@
 import weakref
 from collections.abc import Iterable
 
-from . import _abi, _callbacks, _keepalive, _stream_state
+from . import _abi, _callbacks, _keepalive, _native, _stream_state
 from ._errors import CancelledError
-from ._library import ProcessLocal, call
+from ._library import ProcessLocal
 
 #: Host-visible regions of the runtime's that other libraries' arrays may lie in.
 _exposed: set["weakref.ref[Region]"] = set()
 
 
-class Region(ProcessLocal):
+class Region(_native.Region, ProcessLocal):
     """Some memory, with the streams that have used it."""
 
     def __init__(
@@ -21,34 +21,29 @@ class Region(ProcessLocal):
         keepalives: _keepalive.Keepalives,
         allocation: range = range(0),
     ) -> None:
-        self.device, self.memory = device, memory
-        #: Empty for the runtime's own memory, which is safe to release while in use.
-        self.keepalives = keepalives
-        #: Empty for any other memory.
+        """`keepalives` is empty for an allocation, which is safe to release while in use."""
+        super().__init__(device, keepalives, {})
+        self.memory = memory
+        #: Whether it is another library's, which may use it unseen.
+        self.is_borrowed = bool(keepalives)
         self.allocation = allocation
         self.is_host_visible = device == _abi.HOST or memory != "device"
         #: Whether it was exported to CUDA's NULL stream, and whether to any other.
         self.is_on_null_stream = self.is_on_other_streams = False
-        self._last_uses: dict[_stream_state.StreamState, int] = {}
-        self._last_write: tuple[_stream_state.StreamState, int] | None = None
 
     def expose(self) -> None:
         if self.is_host_visible and self.allocation:
             _exposed.add(weakref.ref(self, _exposed.discard))
 
-    def note_use(self, state: _stream_state.StreamState, writes: bool) -> None:
-        if state not in self._last_uses:
-            for other, ticket in self._last_uses.copy().items():
-                if ticket < other.waited or other.is_over():
-                    self._last_uses.pop(other, None)
-        ticket = self._last_uses[state] = next(_stream_state.tickets)
-        if writes:
-            self._last_write = state, ticket
+    def forget_past_uses(self) -> None:
+        for state, ticket in self.last_uses.copy().items():
+            is_past = ticket < state.waited or state.is_over()
+            if is_past and self.last_uses.get(state) == ticket:
+                self.last_uses.pop(state, None)
 
     def _check_forks(self) -> None:
-        if self._last_write:
-            state, ticket = self._last_write
-            if any(ticket in tickets for tickets in state.cancelled):
+        for tickets in self.writer.cancelled if self.writer else ():
+            if self.write_ticket in tickets:
                 raise CancelledError(
                     "the work that writes this array was queued before fork, and runs in the "
                     "parent only"
@@ -59,28 +54,39 @@ class Region(ProcessLocal):
 
         A launch that may also write it is how a program tries again, and is let through.
         """
-        if not self._last_write or not self._last_write[0].has_failed:
+        if not self.writer or not self.writer.has_failed:
             return
         self._check_forks()
-        state, ticket = self._last_write
-        if is_certain and ticket < state.waited:
-            call("get_buffer_status", self.allocation.start)
+        if is_certain and self.write_ticket < self.writer.waited:
+            _native.check_buffer(self.allocation.start)
 
-    def wait(self) -> None:
-        """Waits for the streams that may still use it, and raises a failure to write it.
-
-        To a callback, its own stream is past that.
-        """
-        own = _callbacks.served.stream
+    def users(self) -> list[_stream_state.StreamState]:
+        """The streams that may still use it. To a callback, its own stream is past that."""
         if self.is_on_null_stream:  # Its consumer may have queued work on it at any time.
             self.note_use(_stream_state.default_stream(self.device), writes=False)
-        _stream_state.wait_for_all(
-            state.wait
-            for state, ticket in self._last_uses.copy().items()
-            if not state.is_known_past(ticket) and state.stream != own
-        )
-        self._check_forks()
-        call("get_buffer_status", self.allocation.start)
+        users = []
+        for state, ticket in self.last_uses.copy().items():
+            if not state.is_known_past(ticket) and state.stream != _callbacks.served.stream:
+                users.append(state)
+        return users
+
+    def wait_for_uses(self) -> None:
+        if users := self.users():
+            _stream_state.wait_for_all(state.wait for state in users)
+
+    def check(self) -> None:
+        """Raises a failure to write it. Does not wait."""
+        if self.writer and self.writer.cancelled:
+            self._check_forks()
+        _native.check_buffer(self.allocation.start)
+
+    def wait(self) -> None:
+        self.wait_for_uses()
+        self.check()
+
+
+#: A region that work uses, and whether that may write it.
+Use = tuple[Region, bool]
 
 
 def exposed_at(address: int) -> Region | None:

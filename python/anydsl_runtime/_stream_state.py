@@ -1,49 +1,37 @@
-"""What the package knows of each stream, and waits that Ctrl-C can interrupt."""
+"""What the package knows of each stream. The native module has its `wait`."""
 
 import ctypes
-import itertools
 import math
 import os
 import threading
 import time
 import weakref
-from collections.abc import Callable, Iterable
-from contextlib import suppress
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from . import _abi, _callbacks, _keepalive
-from ._errors import (
-    CancelledError,
-    Error,
-    InvalidArgumentError,
-    InvalidHandleError,
-    WaitTimeoutError,
-)
+from . import _abi, _callbacks, _keepalive, _native
+from ._errors import CancelledError, Error, InvalidArgumentError
 from ._library import ProcessLocal, call, dispose, when_collected
 
-# Python handles signals between two slices of a wait.
-_SLICE_S = 0.05
-_NS_PER_S = 10**9
-
-#: Rising numbers. Work that takes one after it is queued precedes a record that takes a later one.
-tickets = itertools.count(1)
+if TYPE_CHECKING:
+    from ._region import Use
 
 _open: dict[int, "StreamState"] = {}
 _private: dict[tuple[int, str], "StreamState"] = {}
-# Unlike a WeakSet, this can be copied in one step while other threads change it.
-_all: set["weakref.ref[StreamState]"] = set()
+# Unlike a WeakSet, these can be copied in one step while other threads change them.
+_References = set["weakref.ref[StreamState]"]
+_defaults: _References = set()
+_created: dict[int, _References] = {}  # By device.
 
 
-def wait_for_event(event: int, timeout: float = math.inf) -> None:
-    deadline = time.monotonic() + timeout
-    while True:
-        left = max(deadline - time.monotonic(), 0)
-        try:
-            call("wait_event", event, int(min(left, _SLICE_S) * _NS_PER_S))
-            return
-        except WaitTimeoutError:
-            if left <= _SLICE_S:
-                raise
+class _Captures(threading.local):
+    """How many this thread has begun and not ended."""
+
+    count = 0
+
+
+captures = _Captures()
 
 
 class _PendingFailure(NamedTuple):
@@ -59,51 +47,63 @@ class _PendingFailure(NamedTuple):
 class StreamState(_keepalive.FenceQueue, ProcessLocal):
     """One stream. It outlives its closing for as long as arrays or fences refer to it."""
 
-    def __init__(self, device: int, stream: int) -> None:
+    def __init__(self, device: int, stream: int, is_private: bool = False) -> None:
         super().__init__(device, stream)
-        #: A wait has covered, and reported on, all work with an earlier ticket.
-        self.waited = 0
         #: The tickets of the work that a fork has left to the parent.
         self.cancelled: list[range] = []
-        self.has_failed = False
         self._pending: _PendingFailure | None = None
-        # The threads that have queued work, and those of them that have not waited since a failure.
-        self._submitters: set[int] = set()
+        # The submitters that have not waited since a failure.
         self._unnotified: set[int] = set()
         #: Set by `close`, to the end of all its work.
         self._last_event: int | None = None
         self._last_ticket = 0
-        _all.add(weakref.ref(self, _all.discard))
+        if not is_private:
+            known = _created.setdefault(device, set()) if stream != device else _defaults
+            known.add(weakref.ref(self, known.discard))
 
     def submit(
-        self, enqueue: Callable[[], object], keepalives: _keepalive.Keepalives, load: int = 1
+        self,
+        enqueue: Callable[[], object],
+        keepalives: _keepalive.Keepalives,
+        load: int = 1,
+        uses: Sequence["Use"] = (),
     ) -> None:
-        if self.is_closed:
-            raise InvalidHandleError(f"stream {self.stream} is closed")
-        self._submitters.add(threading.get_ident())
-        # As in the runtime: what a callback would wait for may be waiting for it.
-        if _callbacks.served.stream is None:
-            self.make_room(keepalives)
-        fence = self.begin(keepalives, load)
-        if fence is None:
-            enqueue()
-            return
-        is_queued = False
+        """Queues work other than a launch, for which the native module does the same."""
+        fence, may_be_queued = self.begin(keepalives, load), True
         try:
             enqueue()
-            is_queued = True
-            self.place(fence)
-        except Error:
-            if not is_queued:
-                _keepalive.abandon(fence)
+        except Error:  # After Ctrl-C, which may come at any point, the work may be queued.
+            may_be_queued = False
             raise
-        except BaseException:
-            self.place(fence)  # Ctrl-C came at some point, so the work may be queued.
-            raise
+        finally:
+            if may_be_queued and self.capture:
+                self.capture(keepalives, uses, None)
+            elif may_be_queued:
+                for region, writes in uses:
+                    region.note_use(self, writes)
+            self.end(fence, may_be_queued)
+
+    @contextmanager
+    def capturing(
+        self, keep: Callable[[_keepalive.Keepalives, Sequence["Use"], Any], object]
+    ) -> Iterator[None]:
+        """Meanwhile, what work would have the stream keep alive goes to `keep`.
+
+        Its last argument is None, or a launch's kernel, arguments, grid, block and shared bytes.
+        """
+        if self.capture:
+            raise InvalidArgumentError(f"stream {self.stream} is being captured already")
+        self.capture = keep
+        captures.count += 1
+        try:
+            yield
+        finally:
+            self.capture = None
+            captures.count -= 1
 
     def record(self, event: int) -> int:
         """Returns the ticket to wait for the event with."""
-        ticket = next(tickets)
+        ticket = _native.next_ticket()
         self.submit(lambda: call("record_event", self.stream, event), [], _keepalive.RECORD_LOAD)
         return ticket
 
@@ -119,23 +119,18 @@ class StreamState(_keepalive.FenceQueue, ProcessLocal):
         finally:
             dispose("destroy_event", other.device, event)
 
-    def _wait_for(self, event: int, ticket: int, timeout: float = math.inf) -> None:
-        try:
-            wait_for_event(event, timeout)
-        except (WaitTimeoutError, InvalidHandleError, InvalidArgumentError):
-            raise  # These are about the wait, and the work may go on.
-        except Error:
-            self.has_failed, self._pending = True, None
-            self._unnotified |= self._submitters
-            self._note_waited(ticket)
-            raise
-        self._note_waited(ticket)
-        _callbacks.raise_failure(self.stream, ticket)
-
-    def _note_waited(self, ticket: int) -> None:
+    def note_failure(self, ticket: int) -> None:
+        """Ends a wait that raises a failure of the work."""
+        self._pending = None
+        self._unnotified |= self.submitters
         self._unnotified.discard(threading.get_ident())
-        self.waited = max(self.waited, ticket)
         self.collect()
+
+    def note_wait(self, ticket: int) -> None:
+        """Ends any other wait, if the stream has fences or has ever failed."""
+        self._unnotified.discard(threading.get_ident())
+        self.collect()
+        _callbacks.raise_failure(self.stream, ticket)
 
     def is_known_past(self, ticket: int) -> bool:
         """Whether a wait for the work with this ticket would have nothing to tell this thread."""
@@ -143,7 +138,7 @@ class StreamState(_keepalive.FenceQueue, ProcessLocal):
 
     def _defer(self, error: Error, is_raised: bool) -> None:
         self._pending = _PendingFailure(
-            next(tickets), type(error), str(error), error.__cause__, is_raised
+            _native.next_ticket(), type(error), str(error), error.__cause__, is_raised
         )
 
     def _raise_pending(self, before_ticket: float) -> None:
@@ -154,42 +149,29 @@ class StreamState(_keepalive.FenceQueue, ProcessLocal):
 
     def wait_for(self, event: int, ticket: int, timeout: float) -> None:
         """The owner's wait for an event that was recorded with this ticket."""
-        self._wait_for(event, ticket, timeout)
+        self.wait_for_record(event, ticket, timeout)
         self._raise_pending(ticket)
 
     def synchronize(self) -> None:
         """The owner's wait for all that is queued."""
         try:
             self.wait()
-            self._raise_pending(math.inf)
+            if self._pending:
+                self._raise_pending(math.inf)
         finally:
             if self.lost_writes and not self._unnotified:
                 self.forget_lost_writes()
 
-    def wait(self) -> None:
-        """Waits for all that is queued, and raises its failure."""
-        if self._last_event is None:
-            event = call("create_event", self.device)
-            try:
-                ticket = next(tickets)
-                # Another thread may close the stream meanwhile.
-                with suppress(InvalidHandleError):
-                    call("record_event", self.stream, event)
-                    self._wait_for(event, ticket)
-                    return
-            finally:
-                dispose("destroy_event", self.device, event)
+    def wait_until_over(self) -> None:
+        """What `wait` does once the stream is closed."""
         if self._last_event and not self.is_known_past(self._last_ticket - 1):
-            self._wait_for(self._last_event, self._last_ticket)
+            self.wait_for_record(self._last_event, self._last_ticket)
 
     def is_over(self) -> bool:
         return self._last_event is not None and _keepalive.is_done(self.device, self._last_event)
 
     def drain(self) -> None:
         """Waits for `Device.synchronize`. A failure is also kept for the stream's own next wait."""
-        if self.stream == self.device:
-            self.synchronize()
-            return
         try:
             if self._pending and not self._pending.is_raised:
                 self.synchronize()
@@ -203,9 +185,15 @@ class StreamState(_keepalive.FenceQueue, ProcessLocal):
             time.sleep(_keepalive.POLL_S)
         self.collect()
 
+    def wait_for_the_rest(self) -> None:
+        """For the device's streams of other code, and the failures of those that are gone."""
+        _native.synchronize(self.device)
+        if _callbacks.failures:
+            _callbacks.raise_any_failure(self.device)
+
     def cancel_unfinished(self) -> None:
         """In a forked child, takes the cancellation now, to raise it only where it applies."""
-        unknown = range(self.waited, next(tickets))
+        unknown = range(self.waited, _native.next_ticket())
         try:
             self.wait()
         except CancelledError as error:
@@ -217,7 +205,7 @@ class StreamState(_keepalive.FenceQueue, ProcessLocal):
     def close(self) -> None:
         if _open.pop(self.stream, None) is None:
             return
-        event, self._last_ticket = 0, next(tickets)
+        event, self._last_ticket = 0, _native.next_ticket()
         # A lost device, or the parent's after a fork, takes no records.
         with suppress(Error):
             event = call("create_event", self.device)
@@ -229,28 +217,31 @@ class StreamState(_keepalive.FenceQueue, ProcessLocal):
         dispose("destroy_stream", self.stream)
 
 
+def _alive(*sets: _References) -> list[StreamState]:
+    states = [reference() for references in sets for reference in references.copy()]
+    return sorted((one for one in states if one), key=lambda it: it.stream)
+
+
 def all_states() -> list[StreamState]:
     """The states of the program's streams, open or closed."""
-    private = {*_private.copy().values()}
-    states = [reference() for reference in _all.copy()]
-    return sorted((one for one in states if one and one not in private), key=lambda it: it.stream)
+    return _alive(_defaults, *_created.copy().values())
 
 
 def default_stream(device: int) -> StreamState:
     return _open.get(device) or _open.setdefault(device, StreamState(device, device))
 
 
-def create_stream(device: int) -> StreamState:
+def create_stream(device: int, is_private: bool = False) -> StreamState:
     stream = ctypes.c_int32()
     call("create_stream", device, stream)
-    _open[stream.value] = StreamState(device, stream.value)
+    _open[stream.value] = StreamState(device, stream.value, is_private)
     return _open[stream.value]
 
 
 def private_stream(device: int, purpose: str) -> StreamState:
     """A stream of the package's own, which none of the program's work holds up."""
     key = (device, purpose)
-    return _private.get(key) or _private.setdefault(key, create_stream(device))
+    return _private.get(key) or _private.setdefault(key, create_stream(device, is_private=True))
 
 
 def wait_for_all(waits: Iterable[Callable[[], object]]) -> None:
@@ -268,29 +259,27 @@ def wait_for_all(waits: Iterable[Callable[[], object]]) -> None:
             failures.clear()  # The traceback refers to this frame.
 
 
-def synchronize(device: int) -> None:
-    def wait_for_the_rest() -> None:
-        """The streams of other code in the process, and failures of those that are gone."""
-        call("synchronize", device)
-        for stream in _callbacks.failed_streams(device):
-            _callbacks.raise_failure(stream, math.inf)
-
+def synchronize(default: StreamState) -> None:
+    """Waits for all the streams of the device."""
+    device = default.device
     if _callbacks.served.device == device:
         raise InvalidArgumentError("a callback cannot wait for its own device: that would deadlock")
-    # Arrays keep the state of many long-closed streams alive.
-    busy = {*_keepalive.busy()}
-    drains = [
-        state.drain
-        for state in all_states()
-        if state.device == device and (not state.is_closed or state in busy or state._pending)
-    ]
-    wait_for_all([*drains, wait_for_the_rest])
+    waits = [default.synchronize]
+    if created := _created.get(device):
+        # Arrays keep the state of many long-closed streams alive.
+        waits += [
+            state.drain
+            for state in _alive(created)
+            if not state.is_closed or state.fences or state._pending
+        ]
+    waits.append(default.wait_for_the_rest)
+    wait_for_all(waits)
 
 
 def _cancel_in_child() -> None:
     for state in all_states():
         # Other devices refuse all of a child's calls, and a stream that was never used has no work.
-        if state.device == _abi.HOST and state._submitters:
+        if state.device == _abi.HOST and state.submitters:
             state.cancel_unfinished()
 
 

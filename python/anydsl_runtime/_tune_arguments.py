@@ -9,10 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _abi
-from ._array import Array, source_of
+from ._array import Array
 from ._buffer import wait_for_writers
 from ._errors import InvalidArgumentError
-from ._launch import _number
+from ._foreign import source_of
+from ._values import number
 
 Json = dict[str, Any]
 
@@ -47,7 +48,7 @@ def typed(index: int, value: Any, declared: _abi.Parameter | None) -> Any:
     name = _abi.TYPES[declared.type.value] if declared else "unknown"
     if name not in np.sctypeDict or not declared or declared.kind.value != _abi.PARAMETER_VALUE:
         raise TypeError(f"argument {index} is {value!r}, which needs a type such as np.int32")
-    return np.frombuffer(_number(f"argument {index}", value, np.dtype(name)).data, name)[0]
+    return np.frombuffer(number(f"argument {index}", value, name), name)[0]
 
 
 def _element(dtype: np.dtype[Any]) -> np.dtype[Any]:

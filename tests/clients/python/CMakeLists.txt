@@ -3,6 +3,11 @@ if(RUNTIME_SANITIZE OR NOT CMAKE_C_COMPILER_ID STREQUAL GNU)
     return()
 endif()
 
+if(NOT TARGET python_native)
+    add_skipped_test(python.package "it needs Python 3.10 and its headers" LABELS python)
+    return()
+endif()
+
 set(in_venv ${CMAKE_CURRENT_SOURCE_DIR}/environment ${RUNTIME_TEST_CACHE}/python)
 set(pytest ${in_venv} python -m pytest --quiet -p no:cacheprovider)
 set(package PYTHONPATH=${PROJECT_BINARY_DIR}/python)

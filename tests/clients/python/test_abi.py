@@ -32,6 +32,7 @@ STRUCTS = {
     _abi.Parameter: "anydsl_parameter_t",
     _abi.FunctionInfo: "anydsl_function_info_t",
     _abi.PoolStats: "anydsl_pool_stats_t",
+    _abi.Region: "anydsl_region_t",
     _abi.Native: "anydsl_native_t",
     _abi.Hook: "anydsl_hook_t",
     _abi.BenchmarkOptions: "anydsl_benchmark_options_t",

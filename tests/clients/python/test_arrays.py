@@ -191,7 +191,6 @@ def test_a_copy_converts_nothing(device):
     for other, words in (
         (GRID.astype(np.float32), "cannot copy"),
         (GRID.reshape(6, 4), "cannot copy"),
-        (np.asfortranarray(GRID), "not C-contiguous"),
         (GRID.astype(">i4"), "byte order"),
     ):
         for pair in ((array, other), (other, array)):

@@ -29,10 +29,12 @@ def test_devices_that_do_not_exist():
 
 
 def test_handles_cannot_be_copied(host):
-    for handle in (host.stream(), host.record(), host.empty(1, np.int8)):
+    for handle in (host.stream(), host.record()):
         for clone in (copy.copy, copy.deepcopy, pickle.dumps):
             with pytest.raises(TypeError, match="cannot copy"):
                 clone(handle)
+    with pytest.raises(TypeError, match="cannot copy or pickle"):
+        pickle.dumps(host.empty(1, np.int8))
 
 
 def test_running_out_of_memory(device):

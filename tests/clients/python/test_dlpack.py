@@ -50,15 +50,20 @@ def test_byte_offset():
     assert anydsl.from_dlpack(Foreign(data[:2], byte_offset=4)).to_numpy().tolist() == [2, 3]
 
 
+def test_strided_imports_are_views(host):
+    data = np.arange(16).reshape(4, 4)
+    for strided in (data.T, data[:, :2], data[::-1]):
+        assert np.array_equal(host.array(Foreign(strided)).to_numpy(), strided)
+        imported = anydsl.from_dlpack(Foreign(strided))
+        imported[1, 1] = -strided[1, 1]
+        assert np.array_equal(imported.to_numpy(), strided)
+        assert np.from_dlpack(imported).strides == strided.strides
+
+
 def test_imports_that_are_refused(host):
     data = np.zeros((4, 4), np.uint16)
-    for strided in (data.T, data[:, :2], data[::-1]):
-        with pytest.raises(anydsl.InvalidArgumentError, match="not C-contiguous"):
-            anydsl.from_dlpack(Foreign(strided))
-        assert host.array(Foreign(strided)).shape == strided.shape
-    for changes in ({"code": 4}, {"lanes": 2}, {"bits": 4}):
-        with pytest.raises(TypeError, match="NumPy lacks"):
-            anydsl.from_dlpack(Foreign(data, **changes))
+    with pytest.raises(TypeError, match="4 bits"):
+        anydsl.from_dlpack(Foreign(data, bits=4))
     elsewhere = Foreign(data)
     elsewhere.__dlpack_device__ = lambda: (_dlpack.ROCM, 0)
     with pytest.raises(anydsl.UnsupportedError, match="device type 10"):

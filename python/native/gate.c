@@ -4,24 +4,27 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// The package finds these with ctypes.
+#define EXPORTED __attribute__((visibility("default")))
+
 static _Atomic(void (*)(void *)) entrance;
 static atomic_int inside;
 
-void gate_open(void (*function)(void *))
+EXPORTED void gate_open(void (*function)(void *))
 {
     inside = 0;
     entrance = function;
 }
 
 /// Lets no more threads in, and returns how many are inside.
-int32_t gate_close(void)
+EXPORTED int32_t gate_close(void)
 {
     entrance = NULL;
     return inside;
 }
 
 /// A stream's callback.
-void gate_enter(void *user)
+EXPORTED void gate_enter(void *user)
 {
     inside++;
     void (*function)(void *) = entrance;
@@ -31,7 +34,7 @@ void gate_enter(void *user)
 }
 
 /// A benchmark's observer, which needs no interpreter between the runs.
-int32_t gate_observe(void *cancelled, uint32_t run, uint64_t ns)
+EXPORTED int32_t gate_observe(void *cancelled, uint32_t run, uint64_t ns)
 {
     (void)run;
     (void)ns;
