@@ -9,6 +9,7 @@ add_executable(bench library.c peers/missing.c tiny.c
     rows/loops.c
     rows/tasks.c
     rows/launches.c
+    rows/regions.c
     rows/packed.c
     rows/sequences.c
     rows/startup.c

@@ -1,4 +1,5 @@
-// The tiny kernel through hand-written OpenCL, which asks the driver for nothing it does not need.
+// The tiny kernel, fills and copies through hand-written OpenCL, which asks the driver for nothing
+// it does not need.
 #include "bench.h"
 #include "tiny.h"
 
@@ -207,4 +208,41 @@ const struct launcher *open_raw_pocl(void)
     if (!find_device("Portable Computing Language"))
         bench_skip("PoCL is not installed");
     return open_device();
+}
+
+// ---- Fills and copies ---------------------------------------------------------------------------
+
+static void *create_array(const void *bytes, size_t size)
+{
+    cl_mem array = clCreateBuffer(context, 0, size, NULL, NULL);
+    REQUIRE_CL(clEnqueueWriteBuffer(queue, array, CL_TRUE, 0, size, bytes, 0, NULL, NULL));
+    return array;
+}
+
+static void fill_array(void *array, size_t size, uint32_t word)
+{
+    REQUIRE_CL(clEnqueueFillBuffer(queue, array, &word, sizeof word, 0, size, 0, NULL, NULL));
+}
+
+static void copy_rows(void *to, void *from, size_t width, size_t rows, size_t pitch)
+{
+    const size_t origin[3] = {0};
+    REQUIRE_CL(clEnqueueCopyBufferRect(queue, from, to, origin, origin, (size_t[]){width, rows, 1},
+                                       pitch, 0, pitch, 0, 0, NULL, NULL));
+}
+
+static void read_array(void *bytes, void *array, size_t size)
+{
+    REQUIRE_CL(clEnqueueReadBuffer(queue, array, CL_TRUE, 0, size, bytes, 0, NULL, NULL));
+}
+
+const struct mover *open_raw_opencl_mover(void)
+{
+    static const struct mover mover = {create_array, fill_array, copy_rows, finish, read_array};
+    if (!find_device(""))
+        bench_skip("there is no OpenCL device");
+    context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
+    REQUIRE(context);
+    open_queue(0);
+    return &mover;
 }

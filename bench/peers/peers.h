@@ -1,7 +1,8 @@
-// Other libraries' ways to run loops and graphs. Each function is NULL where its library was not
-// built in, and `peer_missing` then says why.
+// Other libraries' ways to run loops, graphs and copies. Each function is NULL where its library
+// was not built in, and `peer_missing` then says why.
 #pragma once
 
+#include <stddef.h>
 #include <stdint.h>
 
 #ifdef __cplusplus
@@ -35,6 +36,18 @@ struct graph_shape {
 PEER void *tbb_graph_build(const struct graph_shape *shape);
 PEER void tbb_graph_run(void *graph);
 PEER void tbb_graph_destroy(void *graph);
+
+/// One way to fill arrays and to copy their rows. Only `fill` and `copy` may return early.
+struct mover {
+    void *(*create)(const void *bytes, size_t size);
+    void (*fill)(void *array, size_t size, uint32_t word);
+    void (*copy)(void *to, void *from, size_t width, size_t rows, size_t pitch);
+    void (*finish)(void);
+    void (*read)(void *bytes, void *array, size_t size);
+};
+
+typedef const struct mover *mover_opener(void);
+PEER mover_opener open_raw_opencl_mover;
 
 #ifdef __cplusplus
 }

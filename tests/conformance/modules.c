@@ -274,6 +274,13 @@ START_TEST(each_load_has_its_own_variables)
     anydsl_copy(ANYDSL_HOST, &(uint32_t){77}, 0, dev, pointer, 0, sizeof value);
     ck_assert_uint_eq(stored(dev, first), 77);
     ck_assert_uint_eq(stored(dev, second), 5);
+    assert_ok(anydsl_enqueue_fill(dev, pointer, 0, sizeof value, &(uint32_t){0x01020304}, 4));
+    assert_fails(anydsl_enqueue_fill(dev, pointer, 0, 2 * sizeof value, &value, 4),
+                 ANYDSL_INVALID_ARGUMENT, "exceeds");
+    assert_ok(anydsl_enqueue_copy_3d(&(anydsl_region_t){dev, pointer, 0, 2, 0},
+                                     &(anydsl_region_t){dev, pointer, 1, 2, 0},
+                                     (int64_t[]){1, 2, 1}));
+    ck_assert_uint_eq(stored(dev, first), 0x02020404);
     assert_fails(anydsl_get_variable(first, "other", &pointer, NULL), ANYDSL_NOT_FOUND, "'other'");
 }
 END_TEST

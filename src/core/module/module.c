@@ -5,6 +5,7 @@
 #include "base/intern.h"
 #include "base/name_index.h"
 #include "core/device/device.h"
+#include "core/memory/variables.h"
 #include "core/module/build.h"
 #include "core/module/registry.h"
 #include "core/stream/retire.h"
@@ -97,8 +98,11 @@ struct module *module_retain(struct module *module)
 
 void module_release(struct module *module)
 {
-    if (module && --module->references == 0)
-        retire(&module->retirement);
+    if (!module || --module->references > 0)
+        return;
+    if (module->sharing == SHARING_VARIABLES)
+        variables_forget(module);
+    retire(&module->retirement);
 }
 
 struct device *module_device(const struct module *module)
@@ -277,6 +281,8 @@ anydsl_status_t module_find_variable(struct module *module, const char *name, vo
     if (status == ANYDSL_OK && !share(module, SHARING_VARIABLES))
         status = fail(ANYDSL_UNSUPPORTED, "a template instance or a fused kernel has its own copy "
                                           "by now: get the variable before those are made");
+    if (status == ANYDSL_OK && !variables_add(module, *pointer, *size))
+        status = fail_memory();
     if (status != ANYDSL_OK)
         error_set("variable '%s' of '%s': %s", name, module->source.code.path, error_message());
     return leave(module, &guard, status);

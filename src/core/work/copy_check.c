@@ -2,6 +2,7 @@
 
 #include "core/life/open.h"
 #include "core/memory/access.h"
+#include "core/memory/variables.h"
 #include "core/stream/stream.h"
 
 #include <inttypes.h>
@@ -40,7 +41,7 @@ static anydsl_status_t check_range(const struct location *location, const anydsl
     TRY(repeat("slice", extent[2], end->slice_pitch, &size));
     const uint64_t stop = (uint64_t)offset + (uint64_t)size;
     const size_t available = location->size - min_u64(location->offset, location->size);
-    if (location->allocation && stop > available)
+    if (location->size > 0 && stop > available)
         return fail(ANYDSL_INVALID_ARGUMENT,
                     "the range of %" PRId64 " bytes at offset %" PRId64
                     " exceeds the size of buffer %p, which has %zu",
@@ -67,6 +68,7 @@ static anydsl_status_t resolve(const anydsl_region_t *end, const int64_t extent[
     if (!end->base)
         return fail(ANYDSL_INVALID_ARGUMENT, "the pointer is NULL");
     TRY(location_find(end->base, location));
+    variables_locate(location);
     struct device *named = stream_device(stream);
     TRY(location_check_use(location, named));
     TRY(check_range(location, end, extent));
@@ -177,7 +179,7 @@ anydsl_status_t copy_check_buffers(const struct copy_request *request)
 {
     const struct location *ends[] = {&request->from, &request->to};
     for (size_t i = 0; i < COUNT_OF(ends); i++)
-        if (ends[i]->allocation && !location_is_current(ends[i]))
+        if (ends[i]->size > 0 && !location_is_current(ends[i]))
             return fail(ANYDSL_INVALID_ARGUMENT, "buffer %p was released", ends[i]->pointer);
     return ANYDSL_OK;
 }

@@ -22,5 +22,5 @@ anydsl_status_t copy_check_3d(const anydsl_region_t *from, const anydsl_region_t
 anydsl_status_t copy_check_fill(const anydsl_region_t *to, int64_t size, const void *pattern,
                                 uint32_t pattern_size, struct copy_request *request);
 
-/// Fails if one of its buffers has been released since it was checked.
+/// Fails if one of its buffers has been released, or its variable unloaded, since it was checked.
 anydsl_status_t copy_check_buffers(const struct copy_request *request);

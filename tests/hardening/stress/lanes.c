@@ -112,6 +112,15 @@ void order_after(int32_t stream, int32_t earlier)
     anydsl_destroy_event(earlier, event);
 }
 
+/// Has the lane that a copy was not queued on wait for it.
+static void order_after_copy(const struct lane *from, const struct lane *to)
+{
+    if (to->stream == ANYDSL_HOST)
+        order_after(to->stream, from->stream);
+    else
+        order_after(from->stream, to->stream);
+}
+
 /// `from` and `to` may be one lane, with ranges that overlap.
 static void copy_items(struct actor *actor, const struct lane *from, struct lane *to)
 {
@@ -121,10 +130,8 @@ static void copy_items(struct actor *actor, const struct lane *from, struct lane
     (blocks ? anydsl_copy : anydsl_copy_async)(from->stream, from->buffer, source * ITEM_BYTES,
                                                to->stream, to->buffer, target * ITEM_BYTES,
                                                count * ITEM_BYTES);
-    if (!blocks && to->stream == ANYDSL_HOST)
-        order_after(to->stream, from->stream);
-    else if (!blocks)
-        order_after(from->stream, to->stream);
+    if (!blocks)
+        order_after_copy(from, to);
     memmove(to->expected + target, from->expected + source, count * ITEM_BYTES);
 }
 
@@ -136,6 +143,33 @@ void copy_between(struct actor *actor, struct lane *lane)
 void copy_within(struct actor *actor, struct lane *lane)
 {
     copy_items(actor, lane, lane);
+}
+
+void fill_items(struct actor *actor, struct lane *lane)
+{
+    const uint32_t pair[2] = {pick(actor, UINT32_MAX), pick(actor, UINT32_MAX)};
+    const int64_t period = 1 + pick(actor, 2), first = 2 * (int64_t)pick(actor, ITEMS / 2);
+    const int64_t count = 2 * (int64_t)pick(actor, (ITEMS - first) / 2 + 1);
+    expect_ok(anydsl_enqueue_fill(lane->stream, lane->buffer, first * ITEM_BYTES,
+                                  count * ITEM_BYTES, pair, period * ITEM_BYTES));
+    for (int64_t i = 0; i < count; i++)
+        lane->expected[first + i] = pair[i % period];
+}
+
+/// The other lane may be this one, so the two columns differ.
+void copy_column(struct actor *actor, struct lane *lane)
+{
+    const struct lane *from = pick_lane(actor);
+    const int64_t width = 2 + pick(actor, 7), rows = 1 + pick(actor, ITEMS / width);
+    const int64_t source = pick(actor, width),
+                  target = (source + 1 + pick(actor, width - 1)) % width;
+    expect_ok(anydsl_enqueue_copy_3d(
+        &(anydsl_region_t){from->stream, from->buffer, source * ITEM_BYTES, width * ITEM_BYTES, 0},
+        &(anydsl_region_t){lane->stream, lane->buffer, target * ITEM_BYTES, width * ITEM_BYTES, 0},
+        (int64_t[]){ITEM_BYTES, rows, 1}));
+    order_after_copy(from, lane);
+    for (int64_t row = 0; row < rows; row++)
+        lane->expected[row * width + target] = from->expected[row * width + source];
 }
 
 /// The items pass through pinned or plain host memory that is released while they do, and nothing

@@ -10,13 +10,14 @@ static const struct {
     action *run;
     uint32_t weight;
 } actions[] = {
-    {launch_one, 200},  {verify, 60},          {copy_between, 80},    {copy_within, 20},
-    {wait_across, 60},  {time_launch, 30},     {reopen_lane, 40},     {use_pool, 60},
-    {launch_burst, 1},  {ask_questions, 10},   {use_native_queue, 5}, {call_back, 50},
-    {call_packed, 30},  {fail_a_stream, 10},   {run_loop, 30},        {run_spawned, 15},
-    {run_graph, 15},    {swap_program, 10},    {replay_sequence, 20}, {save_program, 1},
-    {race_stream, 60},  {race_event, 60},      {race_sequence, 40},   {race_graph, 30},
-    {race_spawned, 15}, {benchmark_launch, 5}, {race_release, 20},
+    {launch_one, 200},     {verify, 60},      {copy_between, 80}, {copy_within, 20},
+    {copy_column, 30},     {fill_items, 20},  {wait_across, 60},  {time_launch, 30},
+    {reopen_lane, 40},     {use_pool, 60},    {launch_burst, 1},  {ask_questions, 10},
+    {use_native_queue, 5}, {call_back, 50},   {call_packed, 30},  {fail_a_stream, 10},
+    {run_loop, 30},        {run_spawned, 15}, {run_graph, 15},    {swap_program, 10},
+    {replay_sequence, 20}, {save_program, 1}, {race_stream, 60},  {race_event, 60},
+    {race_sequence, 40},   {race_graph, 30},  {race_spawned, 15}, {benchmark_launch, 5},
+    {race_release, 20},
 };
 enum { ACTION_COUNT = sizeof actions / sizeof *actions };
 

@@ -92,8 +92,8 @@ void order_after(int32_t stream, int32_t earlier);
 /// Waits for all the device's streams, some of which fail on purpose.
 void synchronize_device(int32_t dev);
 
-action verify, reopen_lane, launch_one, launch_burst, copy_between, copy_within, wait_across,
-    time_launch, use_pool, use_native_queue, ask_questions;
+action verify, reopen_lane, launch_one, launch_burst, copy_between, copy_within, copy_column,
+    fill_items, wait_across, time_launch, use_pool, use_native_queue, ask_questions;
 
 // ---- The others (host_work.c, programs.c, races.c) ----------------------------------------------
 
