@@ -57,6 +57,11 @@ template <typename T> int64_t bytes(int64_t count) noexcept
     return product;
 }
 
+/// Keeps a parameter from deciding `T`, so that its argument is converted.
+template <typename T> struct Same {
+    typedef T type;
+};
+
 } // namespace detail
 
 class Event;
@@ -128,6 +133,37 @@ private:
     }
 
     int32_t id_;
+    anydsl_status_t status_;
+};
+
+/// A range in the trace, around what is queued on a device or a stream while this object lives.
+class TraceRange
+{
+public:
+    TraceRange(int32_t dev, const char *name) : dev_(dev), status_(anydsl_begin_range(dev, name))
+    {
+    }
+
+    TraceRange(const Stream &stream, const char *name) : TraceRange(stream.id(), name)
+    {
+    }
+
+    TraceRange(const TraceRange &) = delete;
+    TraceRange &operator=(const TraceRange &) = delete;
+
+    ~TraceRange()
+    {
+        if (status_ == ANYDSL_OK)
+            anydsl_end_range(dev_);
+    }
+
+    anydsl_status_t status() const
+    {
+        return status_;
+    }
+
+private:
+    int32_t dev_;
     anydsl_status_t status_;
 };
 
@@ -267,6 +303,48 @@ template <typename T> void copy_async(const Array<T> &from, Array<T> &to, int64_
 template <typename T> void copy_async(const Array<T> &from, Array<T> &to)
 {
     anydsl::copy_async(from, 0, to, 0, from.size());
+}
+
+/// Where rows lie in an array, in elements: the first one's start, and the distances from a row to
+/// the next and from a slice to the next.
+struct Rows {
+    int64_t offset, row_pitch, slice_pitch;
+
+    Rows(int64_t first, int64_t row, int64_t slice = 0)
+        : offset(first), row_pitch(row), slice_pitch(slice)
+    {
+    }
+};
+
+/// `anydsl_enqueue_copy_3d`, in elements.
+template <typename T>
+anydsl_status_t copy_async(const Array<T> &from, Rows from_rows, Array<T> &to, Rows to_rows,
+                           int64_t width, int64_t rows, int64_t slices = 1)
+{
+    const auto region = [](const Array<T> &array, Rows at) {
+        return anydsl_region_t{array.device(), const_cast<T *>(array.data()),
+                               detail::bytes<T>(at.offset), detail::bytes<T>(at.row_pitch),
+                               detail::bytes<T>(at.slice_pitch)};
+    };
+    const anydsl_region_t source = region(from, from_rows), target = region(to, to_rows);
+    const int64_t extent[] = {detail::bytes<T>(width), rows, slices};
+    return anydsl_enqueue_copy_3d(&source, &target, extent);
+}
+
+/// `anydsl_enqueue_fill`, with the offset and the count in elements.
+template <typename T>
+anydsl_status_t fill_async(Array<T> &to, int64_t offset, int64_t count,
+                           const typename detail::Same<T>::type &value)
+{
+    static_assert(16 % sizeof(T) == 0, "a pattern has 1, 2, 4, 8 or 16 bytes");
+    return anydsl_enqueue_fill(to.device(), to.data(), detail::bytes<T>(offset),
+                               detail::bytes<T>(count), __builtin_addressof(value), sizeof(T));
+}
+
+template <typename T>
+anydsl_status_t fill_async(Array<T> &to, const typename detail::Same<T>::type &value)
+{
+    return anydsl::fill_async(to, 0, to.size(), value);
 }
 
 // ---- Events -------------------------------------------------------------------------------------
@@ -689,6 +767,148 @@ private:
     }
 
     anydsl_module_t module_;
+    anydsl_status_t status_;
+};
+
+// ---- Sequences ----------------------------------------------------------------------------------
+
+/// What a launch touches through an argument, as in `Access(0, ANYDSL_READ).around(1, 1)`.
+struct Access : anydsl_access_t {
+    Access(uint32_t argument, uint32_t how, int64_t size = 0)
+        : anydsl_access_t{argument, how, size, {0, 0, 0}, {0, 0, 0}}
+    {
+    }
+
+    /// Up to that far from an item's own place, in both directions.
+    Access around(int32_t i, int32_t j = 0, int32_t k = 0) const
+    {
+        Access wider = *this;
+        wider.lo[0] = -i, wider.lo[1] = -j, wider.lo[2] = -k;
+        wider.hi[0] = i, wider.hi[1] = j, wider.hi[2] = k;
+        return wider;
+    }
+};
+
+/// How a launch of a sequence runs. See `anydsl_explain_sequence` and `anydsl_get_fusion_times`.
+struct Explanation {
+    anydsl_status_t status;
+    uint32_t group;
+    const char *why_split;
+    uint64_t fused_ns, unfused_ns;
+};
+
+/// Owns work that is recorded once and replayed. Destroying it does not wait.
+class Sequence
+{
+public:
+    /// Where this fails, `status` and `anydsl_last_error` say why, and every use is an error.
+    explicit Sequence(int32_t dev) : sequence_(0), status_(anydsl_create_sequence(dev, &sequence_))
+    {
+    }
+
+    explicit Sequence(const Stream &stream) : Sequence(stream.id())
+    {
+    }
+
+    Sequence(Sequence &&other) noexcept
+        : sequence_(detail::take<anydsl_sequence_t>(other.sequence_, 0)),
+          status_(detail::take(other.status_, ANYDSL_INVALID_HANDLE))
+    {
+    }
+
+    Sequence &operator=(Sequence &&other) noexcept
+    {
+        if (this != &other) {
+            destroy();
+            sequence_ = detail::take<anydsl_sequence_t>(other.sequence_, 0);
+            status_ = detail::take(other.status_, ANYDSL_INVALID_HANDLE);
+        }
+        return *this;
+    }
+
+    ~Sequence()
+    {
+        destroy();
+    }
+
+    // clang-format off
+    anydsl_status_t status() const { return status_; }
+    anydsl_sequence_t handle() const { return sequence_; }
+    // clang-format on
+
+    /// Appends what `body()` queues on the stream, in place of running it. The capture also ends if
+    /// `body` throws. If it cannot begin, `body` is not called.
+    template <typename Body> anydsl_status_t capture(int32_t stream, Body &&body)
+    {
+        const anydsl_status_t begun = anydsl_begin_capture(stream, sequence_);
+        if (begun != ANYDSL_OK)
+            return begun;
+        struct Guard {
+            int32_t stream;
+            bool has_returned;
+
+            ~Guard()
+            {
+                if (!has_returned)
+                    anydsl_end_capture(stream);
+            }
+        } guard = {stream, false};
+        body();
+        guard.has_returned = true;
+        return anydsl_end_capture(stream);
+    }
+
+    template <typename Body> anydsl_status_t capture(const Stream &stream, Body &&body)
+    {
+        return capture(stream.id(), body);
+    }
+
+    /// Takes what `Function::launch` does. Another size or type than the argument's is refused.
+    template <typename T> anydsl_status_t set_argument(uint32_t launch, uint32_t arg, T &&value)
+    {
+        typedef typename detail::Passed<T>::type Passed;
+        const Passed passed = detail::pass(value, __builtin_addressof(value));
+        return anydsl_set_typed_sequence_argument(sequence_, launch, arg,
+                                                  __builtin_addressof(passed), sizeof(Passed),
+                                                  detail::Argument<Passed>::kind);
+    }
+
+    /// Lets a launch fuse.
+    template <size_t N>
+    anydsl_status_t set_accesses(uint32_t launch, const anydsl_access_t (&accesses)[N],
+                                 anydsl_loop_order_t order = ANYDSL_K_PARALLEL)
+    {
+        return anydsl_set_sequence_accesses(sequence_, launch, order, accesses, N);
+    }
+
+    /// Queues the work on any stream of its device.
+    anydsl_status_t replay(int32_t stream) const
+    {
+        return anydsl_enqueue_sequence(stream, sequence_);
+    }
+
+    anydsl_status_t replay(const Stream &stream) const
+    {
+        return replay(stream.id());
+    }
+
+    Explanation explain(uint32_t launch) const
+    {
+        Explanation it = {ANYDSL_OK, 0, nullptr, 0, 0};
+        it.status = anydsl_explain_sequence(sequence_, launch, &it.group, &it.why_split);
+        if (it.status == ANYDSL_OK)
+            it.status = anydsl_get_fusion_times(sequence_, launch, &it.fused_ns, &it.unfused_ns);
+        return it;
+    }
+
+private:
+    void destroy()
+    {
+        if (status_ == ANYDSL_OK)
+            anydsl_destroy_sequence(sequence_);
+    }
+
+    anydsl_sequence_t sequence_;
     anydsl_status_t status_;
 };
 

@@ -33,4 +33,4 @@ void assert_child_passes(void (*body)(void));
 bool device_is_usable(int32_t dev);
 
 /// Ends a program that cannot run here, and prints why.
-_Noreturn void skip_program(const char *program, const char *reason);
+__attribute__((noreturn)) void skip_program(const char *program, const char *reason);

@@ -7,7 +7,7 @@
 #include <sys/resource.h>
 #include <sys/wait.h>
 
-enum { ROUND_TRIP_CHECKS = 11 };
+enum { COMMON_CHECKS = 13 };
 
 static sem_t gate;
 static int checks;
@@ -19,7 +19,7 @@ static void wait_at_gate(void *unused)
         continue;
 }
 
-// The program imports these four.
+// The program imports these five.
 
 void hold_stream(int32_t stream)
 {
@@ -43,19 +43,44 @@ void expect(const char *what, int32_t holds)
     checks++;
 }
 
-static void run(const char *name)
+/// Where the compiler's only kernel with a double has the parameter of a type, or "*" for its
+/// pointer.
+int32_t argument_of(const char *type)
+{
+    char *text = read_whole_file("program.cl", NULL);
+    int32_t found = -1;
+    for (char *line = strtok(text, "\n"); line; line = strtok(NULL, "\n")) {
+        if (!strstr(line, "__kernel") || !strstr(line, "double"))
+            continue;
+        char *rest = NULL;
+        char *parameter = strtok_r(strrchr(line, '('), ",", &rest);
+        for (int32_t i = 0; parameter; parameter = strtok_r(NULL, ",", &rest), i++)
+            if (strchr(parameter, '*') ? type[0] == '*' : strstr(parameter, type) != NULL)
+                found = i;
+    }
+    free(text);
+    ck_assert_int_ge(found, 0);
+    return found;
+}
+
+static void *find(const char *name)
 {
     void *program = dlopen("./program.so", RTLD_NOW);
     ck_assert_msg(program, "%s", dlerror());
-    void (*function)(void) = (void (*)(void))dlsym(program, name);
+    void *function = dlsym(program, name);
     ck_assert_ptr_nonnull(function);
-    function();
+    return function;
+}
+
+static void run(const char *name)
+{
+    ((void (*)(void))find(name))();
 }
 
 START_TEST(every_binding_works_on_the_host)
 {
     run("on_host");
-    ck_assert_int_eq(checks, ROUND_TRIP_CHECKS + 2);
+    ck_assert_int_eq(checks, COMMON_CHECKS + 2);
 }
 END_TEST
 
@@ -64,7 +89,28 @@ START_TEST(every_binding_works_on_opencl)
     if (anydsl_device_count(ANYDSL_OPENCL) == 0)
         SKIP("there is no OpenCL device");
     run("on_opencl");
-    ck_assert_int_eq(checks, ROUND_TRIP_CHECKS);
+    ck_assert_int_eq(checks, COMMON_CHECKS);
+}
+END_TEST
+
+START_TEST(compiled_launches_are_captured_fused_and_updated)
+{
+    if (!anydsl_device_check_feature_support(ANYDSL_OPENCL, "fp64"))
+        SKIP("there is no OpenCL device with doubles");
+    ((void (*)(int32_t, int64_t, float, double))find("replayed"))(1, 2, 3, 4);
+    ck_assert_int_eq(checks, 3);
+}
+END_TEST
+
+START_TEST(a_range_reaches_the_trace)
+{
+    void (*on_host)(void) = (void (*)(void))find("on_host");
+    enter_scratch_folder();
+    setenv("ANYDSL_TRACE", "trace.json", 1);
+    on_host();
+    char *trace = read_whole_file("trace.json", NULL);
+    ck_assert_ptr_nonnull(strstr(trace, "\"name\":\"replay\""));
+    free(trace);
 }
 END_TEST
 
@@ -90,6 +136,8 @@ Suite *test_suite(void)
     TCase *test_case = add_case(suite, "bindings");
     tcase_add_test(test_case, every_binding_works_on_the_host);
     tcase_add_test(test_case, every_binding_works_on_opencl);
+    tcase_add_test(test_case, compiled_launches_are_captured_fused_and_updated);
+    tcase_add_test(test_case, a_range_reaches_the_trace);
     tcase_add_test(test_case, a_failed_call_prints_its_message_and_aborts);
     return suite;
 }

@@ -10,10 +10,14 @@ ROOT = HERE.parents[2]
 FILES = {"artic": "anydsl.art", "impala": "anydsl.impala"}
 TYPES = {"void": "()", "bool": "bool", "int32_t": "i32", "int64_t": "i64", "uint64_t": "u64",
          "anydsl_status_t": "i32", "anydsl_event_t": "u64", "int32_t *": "&mut i32",
-         "void *": "&[i8]", "char *": "&[u8]"}
-# These deal in C functions, drivers' objects, or the host's clock.
+         "void *": "&[i8]", "char *": "&[u8]", "char **": "&mut &[u8]", "uint8_t": "u8",
+         "uint32_t": "i32", "uint32_t *": "&mut i32", "uint64_t *": "&mut u64",
+         "anydsl_sequence_t": "u64", "anydsl_sequence_t *": "&mut u64",
+         "anydsl_loop_order_t": "i32", "anydsl_access_t *": "&[AnyDSLAccess]",
+         "anydsl_region_t *": "&AnyDSLRegion", "int64_t [3]": "&[i64 * 3]"}
+# These deal in C functions, drivers' objects, the host's clock, launches by hand or untyped values.
 UNBOUND = {"anydsl_enqueue_callback", "anydsl_get_native_handles", "anydsl_wrap_stream",
-           "anydsl_get_event_time"}
+           "anydsl_get_event_time", "anydsl_append_launch", "anydsl_set_sequence_argument"}
 
 HEADER = re.sub(r"///.*", "", (ROOT / "include/anydsl_runtime.h").read_text())
 BINDINGS = {language: (ROOT / "bindings" / language / name).read_text()
@@ -25,7 +29,7 @@ def declared(name):
     result, parameters = re.search(rf"^(.*?){name}\(([^)]*)\);", HEADER, re.MULTILINE).groups()
     types = [result]
     if parameters != "void":
-        types += [re.sub(r"\w+$", "", parameter) for parameter in parameters.split(",")]
+        types += [re.sub(r"\w+(?=(\[3])?$)", "", parameter) for parameter in parameters.split(",")]
     return [TYPES[c_type.replace("const ", "").strip()] for c_type in types]
 
 
@@ -50,9 +54,10 @@ class InStep(unittest.TestCase):
                 self.assertEqual(alias, name.replace("anydsl_", "anydsl_c_"))
                 self.assertEqual(types, declared(name), name)
 
-    def test_every_call_on_events_and_streams_is_bound(self):
+    def test_every_call_on_events_streams_and_sequences_is_bound(self):
         sections = re.split(r"^// ---- ", HEADER, flags=re.MULTILINE)
-        calls = {name for section in sections if section.startswith(("Events ", "Streams "))
+        calls = {name for section in sections
+                 if section.startswith(("Events ", "Streams ", "Sequences "))
                  for name in re.findall(r"(anydsl_\w+)\(", section)}
         for text in BINDINGS.values():
             self.assertEqual(calls - set(imported(text)), UNBOUND)
@@ -83,7 +88,9 @@ class InStep(unittest.TestCase):
         for language, text in BINDINGS.items():
             program = (HERE / language / FILES[language].replace("anydsl", "program")).read_text()
             for name in defined(text):
-                self.assertIn(f"`{name}(", manual)
+                stem, _, ending = name.rpartition("_")
+                is_variant = f"`{stem}_f32(" in manual and f"`_{ending}`" in manual
+                self.assertTrue(is_variant or f"`{name}(" in manual, name)
             for name in [*defined(text), *(alias for alias, _ in imported(text).values())]:
                 self.assertGreater((text + program).count(f"{name}("), 1, name)
 

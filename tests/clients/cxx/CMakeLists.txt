@@ -12,6 +12,9 @@ add_runtime_test(cxx COMMAND test_cxx LABELS cxx)
 add_test_program(test_cxx_modules SOURCES modules.cpp)
 set_target_properties(test_cxx_modules PROPERTIES CXX_STANDARD 11 CXX_EXTENSIONS OFF)
 add_runtime_test(cxx_modules COMMAND test_cxx_modules LABELS cxx)
+add_test_program(test_cxx_sequences SOURCES sequences.cpp ../../support/scratch.c)
+set_target_properties(test_cxx_sequences PROPERTIES CXX_STANDARD 11 CXX_EXTENSIONS OFF)
+add_runtime_test(cxx_sequences COMMAND test_cxx_sequences LABELS cxx)
 
 if(NOT RUNTIME_SANITIZE)
     add_runtime_test(cxx_inclusion LABELS cxx abi

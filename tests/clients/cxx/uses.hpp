@@ -59,3 +59,17 @@ inline bool launches(const anydsl::Function &function, const Scene &scene, Growi
            function.launch(0, {4, 4}, scene.nodes, derived, input, rows, table, fixed, nullptr,
                            Mode::Fast, Slow, Either(), true, 'c', 1LL, 1.0, 1.0L) == ANYDSL_OK;
 }
+
+inline bool steps(anydsl::Stream &stream, anydsl::Array<double> &a, const anydsl::Array<double> &b)
+{
+    anydsl::Sequence step(stream);
+    const anydsl::TraceRange range(stream, "step");
+    return step.capture(stream,
+                        [&] {
+                            fill_async(a, 0), copy_async(b, {0, 4}, a, {1, 4}, 1, 4);
+                        }) ||
+           step.set_argument(0, 0, b) || step.set_argument(0, 1, Mode::Fast) ||
+           step.set_argument(0, 2, nullptr) || step.set_argument(0, 3, Either()) ||
+           step.set_accesses(0, {anydsl::Access(0, ANYDSL_READ).around(1, 1)}) ||
+           step.replay(stream);
+}

@@ -17,6 +17,26 @@ add_compiled_program_test(struct_reuse opencl SUFFIX stream NEEDS_DEVICE LABELS 
     SOURCES on_stream.c
     LINK_OPTIONS LINKER:--wrap=anydsl_launch_kernel,--wrap=anydsl_synchronize)
 
+# add_captured_tests(VARIANT ARGUMENTS...)
+function(add_captured_tests variant)
+    set(calls anydsl_launch_kernel anydsl_synchronize anydsl_record_event anydsl_copy)
+    list(TRANSFORM calls PREPEND LINKER:--wrap=)
+    foreach(program IN ITEMS stencil_events struct_reuse)
+        add_compiled_program_test(${program} ${variant} SUFFIX captured
+            SOURCES captured.c LINK_OPTIONS ${calls} ${ARGN})
+    endforeach()
+endfunction()
+add_captured_tests(opencl NEEDS_DEVICE LABELS programs)
+add_captured_tests(spirv NEEDS_DEVICE LABELS programs)
+if(NOT CUDA_TOOLS_MISSING AND NOT SIM_MISSING)
+    add_captured_tests(cuda LABELS cuda ENVIRONMENT ${SIM_CUDA_ENVIRONMENT})
+    add_captured_tests(nvvm LABELS cuda ENVIRONMENT ${SIM_CUDA_ENVIRONMENT})
+endif()
+if(NOT HSA_SIM_MISSING)
+    add_captured_tests(amdgpu LABELS hsa ENVIRONMENT
+        LD_LIBRARY_PATH=${HSA_SIM_DIR} ANYDSL_CLANG=${HSA_SIM_DIR}/clang ANYDSL_HSA_GPUS_ONLY=1)
+endif()
+
 if(OPENCL_INCLUDE_DIR)
     add_test_program(test_spirv_repair INTERNAL SOURCES spirv_repair.c)
     target_include_directories(test_spirv_repair SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})

@@ -463,6 +463,35 @@ START_TEST(misused_ranges_leave_a_valid_trace)
 }
 END_TEST
 
+static void captured(void)
+{
+    void *buffer = new_buffer(device);
+    anydsl_sequence_t sequence = 0;
+    assert_ok(anydsl_create_sequence(device, &sequence));
+    assert_ok(anydsl_begin_range(device, "ends inside"));
+    assert_ok(anydsl_begin_capture(device, sequence));
+    assert_ok(anydsl_end_range(device));
+    assert_ok(anydsl_begin_range(device, "ends outside"));
+    assert_ok(anydsl_begin_range(device, "inside"));
+    launch_churn(device, buffer, 1);
+    assert_ok(anydsl_end_range(device));
+    assert_ok(anydsl_end_capture(device));
+    assert_ok(anydsl_end_range(device));
+    assert_ok(anydsl_begin_range(device, "replay"));
+    assert_ok(anydsl_enqueue_sequence(device, sequence));
+    assert_ok(anydsl_end_range(device));
+}
+
+START_TEST(ranges_that_begin_in_a_capture_are_left_out)
+{
+    if (!run_on(_i, captured))
+        SKIP("the platform has no device");
+    ck_assert_int_eq(find("X", "cat", "range", NULL), 2);
+    assert_not_after(end_of(only("ends inside")), number(only("replay"), "ts"));
+    assert_within("churn", "replay");
+}
+END_TEST
+
 static void around_a_failure(void)
 {
     assert_ok(anydsl_begin_range(ANYDSL_HOST, "around"));
@@ -532,6 +561,7 @@ Suite *test_suite(void)
             continue;
         tcase_add_loop_test(ranges, ranges_nest_around_the_device_time_of_their_work, i, i + 1);
         tcase_add_loop_test(ranges, calls_trace_a_part_of_a_program, i, i + 1);
+        tcase_add_loop_test(ranges, ranges_that_begin_in_a_capture_are_left_out, i, i + 1);
         tcase_add_loop_test(ranges, misused_ranges_leave_a_valid_trace, i, i + 1);
     }
     return suite;

@@ -1,5 +1,2035 @@
 	.text
 	.file	"program"
+	.globl	on_opencl
+	.p2align	4, 0x90
+	.type	on_opencl,@function
+on_opencl:
+	.cfi_startproc
+	pushq	%rbp
+	.cfi_def_cfa_offset 16
+	pushq	%r15
+	.cfi_def_cfa_offset 24
+	pushq	%r14
+	.cfi_def_cfa_offset 32
+	pushq	%r13
+	.cfi_def_cfa_offset 40
+	pushq	%r12
+	.cfi_def_cfa_offset 48
+	pushq	%rbx
+	.cfi_def_cfa_offset 56
+	subq	$312, %rsp
+	.cfi_def_cfa_offset 368
+	.cfi_offset %rbx, -56
+	.cfi_offset %r12, -48
+	.cfi_offset %r13, -40
+	.cfi_offset %r14, -32
+	.cfi_offset %r15, -24
+	.cfi_offset %rbp, -16
+	movl	$-1, 28(%rsp)
+	leaq	28(%rsp), %rsi
+	movl	$2, %edi
+	callq	anydsl_create_stream@PLT
+	testl	%eax, %eax
+	je	.LBB0_6
+	callq	anydsl_last_error@PLT
+	movq	%rax, %rbx
+	cmpb	$0, (%rax)
+	je	.LBB0_4
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB0_3:
+	leaq	1(%rax), %r14
+	cmpb	$0, 1(%rbx,%rax)
+	movq	%r14, %rax
+	jne	.LBB0_3
+	jmp	.LBB0_5
+.LBB0_4:
+	xorl	%r14d, %r14d
+.LBB0_5:
+	callq	anydsl_print_flush@PLT
+	movslq	%r14d, %rdx
+	movl	$2, %edi
+	movq	%rbx, %rsi
+	callq	write@PLT
+	leaq	_278783(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB0_6:
+	movl	28(%rsp), %ebp
+	movl	$48, %esi
+	movl	$2, %edi
+	callq	anydsl_alloc@PLT
+	movq	%rax, %rbx
+	movl	$32, %esi
+	xorl	%edi, %edi
+	callq	anydsl_alloc@PLT
+	movq	%rax, %r14
+	movb	$-1, 5(%rsp)
+	leaq	5(%rsp), %r8
+	movl	$32, %ecx
+	xorl	%edi, %edi
+	movq	%rax, %rsi
+	xorl	%edx, %edx
+	movl	$1, %r9d
+	callq	anydsl_enqueue_fill@PLT
+	testl	%eax, %eax
+	je	.LBB0_12
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r15
+	cmpb	$0, (%rax)
+	je	.LBB0_10
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB0_9:
+	leaq	1(%rax), %r12
+	cmpb	$0, 1(%r15,%rax)
+	movq	%r12, %rax
+	jne	.LBB0_9
+	jmp	.LBB0_11
+.LBB0_10:
+	xorl	%r12d, %r12d
+.LBB0_11:
+	callq	anydsl_print_flush@PLT
+	movslq	%r12d, %rdx
+	movl	$2, %edi
+	movq	%r15, %rsi
+	callq	write@PLT
+	leaq	_278783(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB0_12:
+	xorl	%edi, %edi
+	callq	anydsl_synchronize@PLT
+	movq	$0, 56(%rsp)
+	leaq	56(%rsp), %rsi
+	movl	%ebp, %edi
+	callq	anydsl_create_sequence@PLT
+	testl	%eax, %eax
+	je	.LBB0_18
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r15
+	cmpb	$0, (%rax)
+	je	.LBB0_16
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB0_15:
+	leaq	1(%rax), %r12
+	cmpb	$0, 1(%r15,%rax)
+	movq	%r12, %rax
+	jne	.LBB0_15
+	jmp	.LBB0_17
+.LBB0_16:
+	xorl	%r12d, %r12d
+.LBB0_17:
+	callq	anydsl_print_flush@PLT
+	movslq	%r12d, %rdx
+	movl	$2, %edi
+	movq	%r15, %rsi
+	callq	write@PLT
+	leaq	_278783(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB0_18:
+	movq	56(%rsp), %rsi
+	movl	%ebp, %edi
+	callq	anydsl_begin_capture@PLT
+	testl	%eax, %eax
+	je	.LBB0_24
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r15
+	cmpb	$0, (%rax)
+	je	.LBB0_22
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB0_21:
+	leaq	1(%rax), %r12
+	cmpb	$0, 1(%r15,%rax)
+	movq	%r12, %rax
+	jne	.LBB0_21
+	jmp	.LBB0_23
+.LBB0_22:
+	xorl	%r12d, %r12d
+.LBB0_23:
+	callq	anydsl_print_flush@PLT
+	movslq	%r12d, %rdx
+	movl	$2, %edi
+	movq	%r15, %rsi
+	callq	write@PLT
+	leaq	_278783(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB0_24:
+	movl	$7, 72(%rsp)
+	leaq	72(%rsp), %r8
+	movl	$48, %ecx
+	movl	%ebp, %edi
+	movq	%rbx, %rsi
+	xorl	%edx, %edx
+	movl	$4, %r9d
+	callq	anydsl_enqueue_fill@PLT
+	testl	%eax, %eax
+	je	.LBB0_30
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r15
+	cmpb	$0, (%rax)
+	je	.LBB0_28
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB0_27:
+	leaq	1(%rax), %r12
+	cmpb	$0, 1(%r15,%rax)
+	movq	%r12, %rax
+	jne	.LBB0_27
+	jmp	.LBB0_29
+.LBB0_28:
+	xorl	%r12d, %r12d
+.LBB0_29:
+	callq	anydsl_print_flush@PLT
+	movslq	%r12d, %rdx
+	movl	$2, %edi
+	movq	%r15, %rsi
+	callq	write@PLT
+	leaq	_278783(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB0_30:
+	movl	$1065353216, 76(%rsp)
+	leaq	76(%rsp), %r8
+	movl	$4, %edx
+	movl	$4, %ecx
+	movl	%ebp, %edi
+	movq	%rbx, %rsi
+	movl	$4, %r9d
+	callq	anydsl_enqueue_fill@PLT
+	testl	%eax, %eax
+	je	.LBB0_36
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r15
+	cmpb	$0, (%rax)
+	je	.LBB0_34
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB0_33:
+	leaq	1(%rax), %r12
+	cmpb	$0, 1(%r15,%rax)
+	movq	%r12, %rax
+	jne	.LBB0_33
+	jmp	.LBB0_35
+.LBB0_34:
+	xorl	%r12d, %r12d
+.LBB0_35:
+	callq	anydsl_print_flush@PLT
+	movslq	%r12d, %rdx
+	movl	$2, %edi
+	movq	%r15, %rsi
+	callq	write@PLT
+	leaq	_278783(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB0_36:
+	movabsq	$21474836484, %rax
+	movq	%rax, 112(%rsp)
+	leaq	112(%rsp), %r8
+	movl	$16, %edx
+	movl	$8, %ecx
+	movl	%ebp, %edi
+	movq	%rbx, %rsi
+	movl	$8, %r9d
+	callq	anydsl_enqueue_fill@PLT
+	testl	%eax, %eax
+	je	.LBB0_42
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r15
+	cmpb	$0, (%rax)
+	je	.LBB0_40
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB0_39:
+	leaq	1(%rax), %r12
+	cmpb	$0, 1(%r15,%rax)
+	movq	%r12, %rax
+	jne	.LBB0_39
+	jmp	.LBB0_41
+.LBB0_40:
+	xorl	%r12d, %r12d
+.LBB0_41:
+	callq	anydsl_print_flush@PLT
+	movslq	%r12d, %rdx
+	movl	$2, %edi
+	movq	%r15, %rsi
+	callq	write@PLT
+	leaq	_278783(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB0_42:
+	movabsq	$4611686018427387904, %rax
+	movq	%rax, 120(%rsp)
+	leaq	120(%rsp), %r8
+	movl	$24, %edx
+	movl	$8, %ecx
+	movl	%ebp, %edi
+	movq	%rbx, %rsi
+	movl	$8, %r9d
+	callq	anydsl_enqueue_fill@PLT
+	testl	%eax, %eax
+	je	.LBB0_48
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r15
+	cmpb	$0, (%rax)
+	je	.LBB0_46
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB0_45:
+	leaq	1(%rax), %r12
+	cmpb	$0, 1(%r15,%rax)
+	movq	%r12, %rax
+	jne	.LBB0_45
+	jmp	.LBB0_47
+.LBB0_46:
+	xorl	%r12d, %r12d
+.LBB0_47:
+	callq	anydsl_print_flush@PLT
+	movslq	%r12d, %rdx
+	movl	$2, %edi
+	movq	%r15, %rsi
+	callq	write@PLT
+	leaq	_278783(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB0_48:
+	movl	%ebp, 232(%rsp)
+	movq	%rbx, 240(%rsp)
+	movq	$4, 248(%rsp)
+	movq	$12, 256(%rsp)
+	movq	$24, 264(%rsp)
+	movl	$0, 272(%rsp)
+	movq	%r14, 280(%rsp)
+	movq	$0, 288(%rsp)
+	movq	$4, 296(%rsp)
+	movq	$12, 304(%rsp)
+	movq	$4, 208(%rsp)
+	movq	$2, 216(%rsp)
+	movq	$2, 224(%rsp)
+	leaq	232(%rsp), %rdi
+	leaq	272(%rsp), %rsi
+	leaq	208(%rsp), %rdx
+	callq	anydsl_enqueue_copy_3d@PLT
+	testl	%eax, %eax
+	je	.LBB0_54
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r15
+	cmpb	$0, (%rax)
+	je	.LBB0_52
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB0_51:
+	leaq	1(%rax), %r12
+	cmpb	$0, 1(%r15,%rax)
+	movq	%r12, %rax
+	jne	.LBB0_51
+	jmp	.LBB0_53
+.LBB0_52:
+	xorl	%r12d, %r12d
+.LBB0_53:
+	callq	anydsl_print_flush@PLT
+	movslq	%r12d, %rdx
+	movl	$2, %edi
+	movq	%r15, %rsi
+	callq	write@PLT
+	leaq	_278783(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB0_54:
+	movl	%ebp, %edi
+	callq	anydsl_end_capture@PLT
+	testl	%eax, %eax
+	je	.LBB0_60
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r15
+	cmpb	$0, (%rax)
+	je	.LBB0_58
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB0_57:
+	leaq	1(%rax), %r12
+	cmpb	$0, 1(%r15,%rax)
+	movq	%r12, %rax
+	jne	.LBB0_57
+	jmp	.LBB0_59
+.LBB0_58:
+	xorl	%r12d, %r12d
+.LBB0_59:
+	callq	anydsl_print_flush@PLT
+	movslq	%r12d, %rdx
+	movl	$2, %edi
+	movq	%r15, %rsi
+	callq	write@PLT
+	leaq	_278783(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB0_60:
+	movq	56(%rsp), %r15
+	movl	%ebp, %edi
+	callq	anydsl_synchronize@PLT
+	xorl	%esi, %esi
+	cmpl	$-1, (%r14)
+	sete	%sil
+	leaq	_279300(%rip), %rdi
+	callq	expect@PLT
+	leaq	_279309(%rip), %rsi
+	movl	%ebp, %edi
+	callq	anydsl_begin_range@PLT
+	testl	%eax, %eax
+	je	.LBB0_66
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r12
+	cmpb	$0, (%rax)
+	je	.LBB0_64
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB0_63:
+	leaq	1(%rax), %r13
+	cmpb	$0, 1(%r12,%rax)
+	movq	%r13, %rax
+	jne	.LBB0_63
+	jmp	.LBB0_65
+.LBB0_64:
+	xorl	%r13d, %r13d
+.LBB0_65:
+	callq	anydsl_print_flush@PLT
+	movslq	%r13d, %rdx
+	movl	$2, %edi
+	movq	%r12, %rsi
+	callq	write@PLT
+	leaq	_278783(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB0_66:
+	movl	%ebp, %edi
+	movq	%r15, %rsi
+	callq	anydsl_enqueue_sequence@PLT
+	testl	%eax, %eax
+	je	.LBB0_72
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r12
+	cmpb	$0, (%rax)
+	je	.LBB0_70
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB0_69:
+	leaq	1(%rax), %r13
+	cmpb	$0, 1(%r12,%rax)
+	movq	%r13, %rax
+	jne	.LBB0_69
+	jmp	.LBB0_71
+.LBB0_70:
+	xorl	%r13d, %r13d
+.LBB0_71:
+	callq	anydsl_print_flush@PLT
+	movslq	%r13d, %rdx
+	movl	$2, %edi
+	movq	%r12, %rsi
+	callq	write@PLT
+	leaq	_278783(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB0_72:
+	movl	%ebp, %edi
+	callq	anydsl_end_range@PLT
+	testl	%eax, %eax
+	je	.LBB0_78
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r12
+	cmpb	$0, (%rax)
+	je	.LBB0_76
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB0_75:
+	leaq	1(%rax), %r13
+	cmpb	$0, 1(%r12,%rax)
+	movq	%r13, %rax
+	jne	.LBB0_75
+	jmp	.LBB0_77
+.LBB0_76:
+	xorl	%r13d, %r13d
+.LBB0_77:
+	callq	anydsl_print_flush@PLT
+	movslq	%r13d, %rdx
+	movl	$2, %edi
+	movq	%r12, %rsi
+	callq	write@PLT
+	leaq	_278783(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB0_78:
+	movq	%r15, %rdi
+	callq	anydsl_destroy_sequence@PLT
+	testl	%eax, %eax
+	je	.LBB0_84
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r15
+	cmpb	$0, (%rax)
+	je	.LBB0_82
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB0_81:
+	leaq	1(%rax), %r12
+	cmpb	$0, 1(%r15,%rax)
+	movq	%r12, %rax
+	jne	.LBB0_81
+	jmp	.LBB0_83
+.LBB0_82:
+	xorl	%r12d, %r12d
+.LBB0_83:
+	callq	anydsl_print_flush@PLT
+	movslq	%r12d, %rdx
+	movl	$2, %edi
+	movq	%r15, %rsi
+	callq	write@PLT
+	leaq	_278783(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB0_84:
+	movl	%ebp, %edi
+	callq	anydsl_synchronize@PLT
+	cmpl	$1065353216, (%r14)
+	jne	.LBB0_89
+	cmpl	$4, 4(%r14)
+	jne	.LBB0_89
+	cmpl	$-1, 8(%r14)
+	jne	.LBB0_89
+	cmpl	$1073741824, 12(%r14)
+	jne	.LBB0_89
+	cmpl	$7, 16(%r14)
+	jne	.LBB0_89
+	cmpl	$-1, 20(%r14)
+	sete	%al
+	jmp	.LBB0_90
+.LBB0_89:
+	xorl	%eax, %eax
+.LBB0_90:
+	movzbl	%al, %esi
+	leaq	_279575(%rip), %rdi
+	callq	expect@PLT
+	movl	%ebp, %edi
+	callq	anydsl_destroy_stream@PLT
+	testl	%eax, %eax
+	je	.LBB0_96
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r15
+	cmpb	$0, (%rax)
+	je	.LBB0_94
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB0_93:
+	leaq	1(%rax), %r12
+	cmpb	$0, 1(%r15,%rax)
+	movq	%r12, %rax
+	jne	.LBB0_93
+	jmp	.LBB0_95
+.LBB0_94:
+	xorl	%r12d, %r12d
+.LBB0_95:
+	callq	anydsl_print_flush@PLT
+	movslq	%r12d, %rdx
+	movl	$2, %edi
+	movq	%r15, %rsi
+	callq	write@PLT
+	leaq	_278783(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB0_96:
+	xorl	%edi, %edi
+	movq	%r14, %rsi
+	callq	anydsl_release@PLT
+	movl	$2, %edi
+	movq	%rbx, %rsi
+	callq	anydsl_release@PLT
+	movl	$256, %esi
+	movl	$2, %edi
+	callq	anydsl_alloc_host@PLT
+	movq	%rax, %rbx
+	movl	$260, %esi
+	xorl	%edi, %edi
+	callq	anydsl_alloc@PLT
+	movq	%rax, %r14
+	movl	$256, %esi
+	movl	$2, %edi
+	callq	anydsl_alloc@PLT
+	movq	%rax, 16(%rsp)
+	movl	$1, %eax
+	.p2align	4, 0x90
+.LBB0_97:
+	movl	%eax, -4(%rbx,%rax,4)
+	movl	$0, (%r14,%rax,4)
+	incq	%rax
+	cmpq	$65, %rax
+	jne	.LBB0_97
+	movl	$-1, 32(%rsp)
+	leaq	32(%rsp), %rsi
+	movl	$2, %edi
+	callq	anydsl_create_stream@PLT
+	testl	%eax, %eax
+	je	.LBB0_104
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r15
+	cmpb	$0, (%rax)
+	je	.LBB0_102
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB0_101:
+	leaq	1(%rax), %r12
+	cmpb	$0, 1(%r15,%rax)
+	movq	%r12, %rax
+	jne	.LBB0_101
+	jmp	.LBB0_103
+.LBB0_102:
+	xorl	%r12d, %r12d
+.LBB0_103:
+	callq	anydsl_print_flush@PLT
+	movslq	%r12d, %rdx
+	movl	$2, %edi
+	movq	%r15, %rsi
+	callq	write@PLT
+	leaq	_278783(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB0_104:
+	movl	32(%rsp), %eax
+	movl	%eax, 24(%rsp)
+	movl	$-1, 36(%rsp)
+	leaq	36(%rsp), %rsi
+	movl	$2, %edi
+	callq	anydsl_create_stream@PLT
+	testl	%eax, %eax
+	je	.LBB0_110
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r15
+	cmpb	$0, (%rax)
+	je	.LBB0_108
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB0_107:
+	leaq	1(%rax), %r12
+	cmpb	$0, 1(%r15,%rax)
+	movq	%r12, %rax
+	jne	.LBB0_107
+	jmp	.LBB0_109
+.LBB0_108:
+	xorl	%r12d, %r12d
+.LBB0_109:
+	callq	anydsl_print_flush@PLT
+	movslq	%r12d, %rdx
+	movl	$2, %edi
+	movq	%r15, %rsi
+	callq	write@PLT
+	leaq	_278783(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB0_110:
+	movl	36(%rsp), %eax
+	movl	%eax, 12(%rsp)
+	xorl	%edi, %edi
+	callq	anydsl_create_event@PLT
+	movq	%rax, %r15
+	movl	$2, %edi
+	callq	anydsl_create_event@PLT
+	movq	%rax, %r12
+	movl	$2, %edi
+	callq	anydsl_create_event@PLT
+	movq	%rax, %r13
+	xorl	%edi, %edi
+	movq	%r15, 48(%rsp)
+	movq	%r15, %rsi
+	callq	anydsl_record_event@PLT
+	callq	spend_a_millisecond@PLT
+	movl	24(%rsp), %ebp
+	movl	%ebp, %edi
+	callq	hold_stream@PLT
+	subq	$8, %rsp
+	.cfi_adjust_cfa_offset 8
+	xorl	%edi, %edi
+	movq	%rbx, %rsi
+	xorl	%edx, %edx
+	movl	%ebp, %ecx
+	movq	24(%rsp), %r15
+	movq	%r15, %r8
+	xorl	%r9d, %r9d
+	pushq	$256
+	.cfi_adjust_cfa_offset 8
+	callq	anydsl_copy_async@PLT
+	addq	$16, %rsp
+	.cfi_adjust_cfa_offset -16
+	movl	%ebp, %edi
+	andl	$-16, %edi
+	orl	$2, %edi
+	movq	%r15, 136(%rsp)
+	movq	%r12, %r15
+	leaq	136(%rsp), %rax
+	movq	%rax, 128(%rsp)
+	movl	$8, 80(%rsp)
+	movl	$8, 84(%rsp)
+	movl	$8, 88(%rsp)
+	movb	$1, 6(%rsp)
+	movabsq	$4294967360, %rax
+	movq	%rax, 160(%rsp)
+	movl	$1, 168(%rsp)
+	movabsq	$4294967312, %rax
+	movq	%rax, 172(%rsp)
+	movl	$1, 180(%rsp)
+	subq	$8, %rsp
+	.cfi_adjust_cfa_offset 8
+	leaq	14(%rsp), %rax
+	leaq	96(%rsp), %r10
+	leaq	92(%rsp), %r11
+	leaq	88(%rsp), %r12
+	leaq	.L__unnamed_1(%rip), %rsi
+	leaq	.L__unnamed_2(%rip), %rdx
+	leaq	168(%rsp), %rcx
+	leaq	180(%rsp), %r8
+	leaq	136(%rsp), %r9
+	movl	%edi, 76(%rsp)
+	pushq	$1
+	.cfi_adjust_cfa_offset 8
+	pushq	%rax
+	.cfi_adjust_cfa_offset 8
+	pushq	%r10
+	.cfi_adjust_cfa_offset 8
+	pushq	%r11
+	.cfi_adjust_cfa_offset 8
+	pushq	%r12
+	.cfi_adjust_cfa_offset 8
+	callq	anydsl_launch_kernel@PLT
+	addq	$48, %rsp
+	.cfi_adjust_cfa_offset -48
+	movl	%ebp, %edi
+	movq	%r15, %rsi
+	callq	anydsl_record_event@PLT
+	movl	12(%rsp), %edi
+	movq	%r15, %rsi
+	callq	anydsl_enqueue_wait@PLT
+	testl	%eax, %eax
+	movq	%r13, 40(%rsp)
+	je	.LBB0_116
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r12
+	cmpb	$0, (%rax)
+	je	.LBB0_114
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB0_113:
+	leaq	1(%rax), %r13
+	cmpb	$0, 1(%r12,%rax)
+	movq	%r13, %rax
+	jne	.LBB0_113
+	jmp	.LBB0_115
+.LBB0_114:
+	xorl	%r13d, %r13d
+.LBB0_115:
+	callq	anydsl_print_flush@PLT
+	movslq	%r13d, %rdx
+	movl	$2, %edi
+	movq	%r12, %rsi
+	callq	write@PLT
+	leaq	_278783(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+	movq	40(%rsp), %r13
+.LBB0_116:
+	subq	$8, %rsp
+	.cfi_adjust_cfa_offset 8
+	xorl	%r12d, %r12d
+	movl	$4, %r9d
+	movl	20(%rsp), %ebp
+	movl	%ebp, %edi
+	movq	24(%rsp), %rsi
+	xorl	%edx, %edx
+	xorl	%ecx, %ecx
+	movq	%r14, %r8
+	pushq	$256
+	.cfi_adjust_cfa_offset 8
+	callq	anydsl_copy_async@PLT
+	addq	$16, %rsp
+	.cfi_adjust_cfa_offset -16
+	movl	%ebp, %edi
+	movq	%r13, %rsi
+	callq	anydsl_record_event@PLT
+	movl	$2, %edi
+	movq	%r15, %rsi
+	callq	anydsl_check_event@PLT
+	notb	%al
+	movzbl	%al, %esi
+	andl	$1, %esi
+	leaq	_279871(%rip), %rdi
+	callq	expect@PLT
+	movl	$1000000, %esi
+	movq	%r13, %rdi
+	callq	anydsl_wait_event@PLT
+	testl	%eax, %eax
+	je	.LBB0_123
+	cmpl	$10, %eax
+	je	.LBB0_123
+	movl	%eax, 8(%rsp)
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r12
+	cmpb	$0, (%rax)
+	je	.LBB0_121
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB0_120:
+	leaq	1(%rax), %r13
+	cmpb	$0, 1(%r12,%rax)
+	movq	%r13, %rax
+	jne	.LBB0_120
+	jmp	.LBB0_122
+.LBB0_121:
+	xorl	%r13d, %r13d
+.LBB0_122:
+	callq	anydsl_print_flush@PLT
+	movl	$2, %edi
+	movq	%r12, %rsi
+	movq	%r13, %rdx
+	callq	write@PLT
+	leaq	_278783(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+	movl	8(%rsp), %eax
+	movq	40(%rsp), %r13
+	xorl	%r12d, %r12d
+.LBB0_123:
+	xorl	%esi, %esi
+	testl	%eax, %eax
+	setne	%sil
+	leaq	_279934(%rip), %rdi
+	callq	expect@PLT
+	xorl	%edi, %edi
+	movq	48(%rsp), %rsi
+	movq	%r13, %rdx
+	callq	anydsl_query_ns_event@PLT
+	xorl	%esi, %esi
+	cmpq	$-1, %rax
+	sete	%sil
+	leaq	_279952(%rip), %rdi
+	callq	expect@PLT
+	xorl	%esi, %esi
+	cmpl	$0, 4(%r14)
+	sete	%sil
+	leaq	_279969(%rip), %rdi
+	callq	expect@PLT
+	callq	let_go@PLT
+	movl	$2, %edi
+	movq	%r13, %rsi
+	callq	anydsl_sync_event@PLT
+	movl	$2, %edi
+	movq	%r15, %rsi
+	callq	anydsl_check_event@PLT
+	testb	$1, %al
+	je	.LBB0_135
+	xorl	%r12d, %r12d
+	movq	%r13, %rdi
+	xorl	%esi, %esi
+	callq	anydsl_wait_event@PLT
+	testl	%eax, %eax
+	je	.LBB0_134
+	cmpl	$10, %eax
+	je	.LBB0_135
+	movl	%eax, 8(%rsp)
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r12
+	cmpb	$0, (%rax)
+	je	.LBB0_132
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB0_128:
+	leaq	1(%rax), %r13
+	cmpb	$0, 1(%r12,%rax)
+	movq	%r13, %rax
+	jne	.LBB0_128
+	jmp	.LBB0_133
+.LBB0_132:
+	xorl	%r13d, %r13d
+.LBB0_133:
+	callq	anydsl_print_flush@PLT
+	movl	$2, %edi
+	movq	%r12, %rsi
+	movq	%r13, %rdx
+	callq	write@PLT
+	leaq	_278783(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+	cmpl	$0, 8(%rsp)
+	movq	40(%rsp), %r13
+	movl	$0, %r12d
+	jne	.LBB0_135
+.LBB0_134:
+	movl	$1, %r12d
+.LBB0_135:
+	leaq	_280042(%rip), %rdi
+	movl	%r12d, %esi
+	callq	expect@PLT
+	xorl	%eax, %eax
+	movl	$65, %ecx
+	movl	$192, %edx
+	.p2align	4, 0x90
+.LBB0_136:
+	movl	-4(%r14,%rcx,4), %esi
+	xorl	%edi, %edi
+	cmpq	%rsi, %rdx
+	setne	%dil
+	addl	%edi, %eax
+	decq	%rcx
+	addq	$-3, %rdx
+	cmpq	$1, %rcx
+	ja	.LBB0_136
+	xorl	%esi, %esi
+	testl	%eax, %eax
+	sete	%sil
+	leaq	_280097(%rip), %rdi
+	callq	expect@PLT
+	movl	$2, %edi
+	movq	%r15, %rsi
+	movq	%r13, %rdx
+	callq	anydsl_query_ns_event@PLT
+	testq	%rax, %rax
+	movq	%r15, 104(%rsp)
+	js	.LBB0_139
+	movq	%rax, %r12
+	movl	$2, %edi
+	movq	%r15, %rsi
+	movq	%r13, %rdx
+	callq	anydsl_query_us_event@PLT
+	movq	%rax, %rcx
+	shrq	$3, %r12
+	movabsq	$2361183241434822607, %rdx
+	movq	%r12, %rax
+	mulq	%rdx
+	shrq	$4, %rdx
+	xorl	%esi, %esi
+	cmpq	%rdx, %rcx
+	sete	%sil
+	jmp	.LBB0_140
+.LBB0_139:
+	xorl	%esi, %esi
+.LBB0_140:
+	leaq	_280128(%rip), %rdi
+	callq	expect@PLT
+	xorl	%edi, %edi
+	movq	48(%rsp), %rsi
+	movq	%r13, %rdx
+	callq	anydsl_query_us_event@PLT
+	xorl	%esi, %esi
+	testq	%rax, %rax
+	setg	%sil
+	leaq	_280143(%rip), %rdi
+	callq	expect@PLT
+	movl	24(%rsp), %ebp
+	movl	%ebp, %edi
+	callq	anydsl_create_event@PLT
+	movq	%rax, %r13
+	movl	%ebp, %edi
+	callq	anydsl_create_event@PLT
+	movq	%rax, %r12
+	movl	%ebp, %edi
+	movq	%r13, %rsi
+	callq	anydsl_record_event@PLT
+	movq	16(%rsp), %rax
+	movq	%rax, 152(%rsp)
+	leaq	152(%rsp), %rax
+	movq	%rax, 144(%rsp)
+	movl	$8, 92(%rsp)
+	movl	$8, 96(%rsp)
+	movl	$8, 100(%rsp)
+	movb	$1, 7(%rsp)
+	movabsq	$4294967360, %rax
+	movq	%rax, 184(%rsp)
+	movl	$1, 192(%rsp)
+	movabsq	$4294967312, %rax
+	movq	%rax, 196(%rsp)
+	movl	$1, 204(%rsp)
+	subq	$8, %rsp
+	.cfi_adjust_cfa_offset 8
+	leaq	15(%rsp), %rax
+	leaq	108(%rsp), %r10
+	leaq	104(%rsp), %r11
+	leaq	100(%rsp), %r15
+	leaq	.L__unnamed_1(%rip), %rsi
+	leaq	.L__unnamed_3(%rip), %rdx
+	leaq	192(%rsp), %rcx
+	leaq	204(%rsp), %r8
+	leaq	152(%rsp), %r9
+	movl	76(%rsp), %edi
+	pushq	$1
+	.cfi_adjust_cfa_offset 8
+	pushq	%rax
+	.cfi_adjust_cfa_offset 8
+	pushq	%r10
+	.cfi_adjust_cfa_offset 8
+	pushq	%r11
+	.cfi_adjust_cfa_offset 8
+	pushq	%r15
+	.cfi_adjust_cfa_offset 8
+	callq	anydsl_launch_kernel@PLT
+	addq	$48, %rsp
+	.cfi_adjust_cfa_offset -48
+	callq	spend_a_millisecond@PLT
+	movl	%ebp, %edi
+	movq	%r12, %rsi
+	callq	anydsl_record_event@PLT
+	movl	%ebp, %edi
+	movq	%r12, %rsi
+	callq	anydsl_sync_event@PLT
+	movl	%ebp, %edi
+	movq	%r13, %rsi
+	movq	%r12, %rdx
+	callq	anydsl_query_ns_event@PLT
+	movq	%rax, %r15
+	movl	%ebp, %edi
+	movq	%r13, %rsi
+	callq	anydsl_destroy_event@PLT
+	movl	%ebp, %edi
+	movq	%r12, %rsi
+	callq	anydsl_destroy_event@PLT
+	xorl	%esi, %esi
+	testq	%r15, %r15
+	setg	%sil
+	leaq	_280179(%rip), %rdi
+	callq	expect@PLT
+	subq	$8, %rsp
+	.cfi_adjust_cfa_offset 8
+	movl	$8, %edx
+	movl	%ebp, %edi
+	movq	24(%rsp), %rsi
+	xorl	%ecx, %ecx
+	movq	%r14, %r8
+	xorl	%r9d, %r9d
+	pushq	$4
+	.cfi_adjust_cfa_offset 8
+	callq	anydsl_copy_async@PLT
+	addq	$16, %rsp
+	.cfi_adjust_cfa_offset -16
+	movl	%ebp, %edi
+	callq	anydsl_synchronize@PLT
+	xorl	%esi, %esi
+	cmpl	$27, (%r14)
+	sete	%sil
+	leaq	_280198(%rip), %rdi
+	callq	expect@PLT
+	movl	%ebp, %edi
+	callq	anydsl_destroy_stream@PLT
+	testl	%eax, %eax
+	je	.LBB0_146
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r15
+	cmpb	$0, (%rax)
+	je	.LBB0_144
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB0_143:
+	leaq	1(%rax), %r12
+	cmpb	$0, 1(%r15,%rax)
+	movq	%r12, %rax
+	jne	.LBB0_143
+	jmp	.LBB0_145
+.LBB0_144:
+	xorl	%r12d, %r12d
+.LBB0_145:
+	callq	anydsl_print_flush@PLT
+	movl	$2, %edi
+	movq	%r15, %rsi
+	movq	%r12, %rdx
+	callq	write@PLT
+	leaq	_278783(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB0_146:
+	movl	12(%rsp), %edi
+	callq	anydsl_destroy_stream@PLT
+	testl	%eax, %eax
+	movq	40(%rsp), %r13
+	je	.LBB0_152
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r15
+	cmpb	$0, (%rax)
+	je	.LBB0_150
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB0_149:
+	leaq	1(%rax), %r12
+	cmpb	$0, 1(%r15,%rax)
+	movq	%r12, %rax
+	jne	.LBB0_149
+	jmp	.LBB0_151
+.LBB0_150:
+	xorl	%r12d, %r12d
+.LBB0_151:
+	callq	anydsl_print_flush@PLT
+	movl	$2, %edi
+	movq	%r15, %rsi
+	movq	%r12, %rdx
+	callq	write@PLT
+	leaq	_278783(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB0_152:
+	movl	%ebp, %edi
+	callq	anydsl_destroy_stream@PLT
+	xorl	%esi, %esi
+	testl	%eax, %eax
+	setne	%sil
+	leaq	_280304(%rip), %rdi
+	callq	expect@PLT
+	xorl	%edi, %edi
+	movq	48(%rsp), %rsi
+	callq	anydsl_destroy_event@PLT
+	movl	$2, %edi
+	movq	104(%rsp), %rsi
+	callq	anydsl_destroy_event@PLT
+	movl	$2, %edi
+	movq	%r13, %rsi
+	callq	anydsl_destroy_event@PLT
+	movl	$2, %edi
+	movq	%rbx, %rsi
+	callq	anydsl_release_host@PLT
+	xorl	%edi, %edi
+	movq	%r14, %rsi
+	callq	anydsl_release@PLT
+	movl	$2, %edi
+	movq	16(%rsp), %rsi
+	callq	anydsl_release@PLT
+	addq	$312, %rsp
+	.cfi_def_cfa_offset 56
+	popq	%rbx
+	.cfi_def_cfa_offset 48
+	popq	%r12
+	.cfi_def_cfa_offset 40
+	popq	%r13
+	.cfi_def_cfa_offset 32
+	popq	%r14
+	.cfi_def_cfa_offset 24
+	popq	%r15
+	.cfi_def_cfa_offset 16
+	popq	%rbp
+	.cfi_def_cfa_offset 8
+	retq
+.Lfunc_end0:
+	.size	on_opencl, .Lfunc_end0-on_opencl
+	.cfi_endproc
+
+	.globl	replayed
+	.p2align	4, 0x90
+	.type	replayed,@function
+replayed:
+	.cfi_startproc
+	pushq	%rbp
+	.cfi_def_cfa_offset 16
+	pushq	%r15
+	.cfi_def_cfa_offset 24
+	pushq	%r14
+	.cfi_def_cfa_offset 32
+	pushq	%r13
+	.cfi_def_cfa_offset 40
+	pushq	%r12
+	.cfi_def_cfa_offset 48
+	pushq	%rbx
+	.cfi_def_cfa_offset 56
+	subq	$328, %rsp
+	.cfi_def_cfa_offset 384
+	.cfi_offset %rbx, -56
+	.cfi_offset %r12, -48
+	.cfi_offset %r13, -40
+	.cfi_offset %r14, -32
+	.cfi_offset %r15, -24
+	.cfi_offset %rbp, -16
+	movsd	%xmm1, 80(%rsp)
+	movss	%xmm0, 36(%rsp)
+	movq	%rsi, %r13
+	movl	%edi, %ebp
+	movl	$4, %esi
+	movl	$2, %edi
+	callq	anydsl_alloc@PLT
+	movq	%rax, %r15
+	movl	$4, %esi
+	movl	$2, %edi
+	callq	anydsl_alloc@PLT
+	movq	%rax, %r12
+	movl	$8, %esi
+	xorl	%edi, %edi
+	callq	anydsl_alloc@PLT
+	movq	%rax, 64(%rsp)
+	movl	$0, 40(%rsp)
+	leaq	40(%rsp), %r8
+	movl	$4, %ecx
+	movl	$2, %edi
+	movq	%r15, %rsi
+	xorl	%edx, %edx
+	movl	$4, %r9d
+	callq	anydsl_enqueue_fill@PLT
+	testl	%eax, %eax
+	je	.LBB1_4
+	callq	anydsl_last_error@PLT
+	movq	%rax, %rbx
+	cmpb	$0, (%rax)
+	je	.LBB1_2
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB1_110:
+	leaq	1(%rax), %r14
+	cmpb	$0, 1(%rbx,%rax)
+	movq	%r14, %rax
+	jne	.LBB1_110
+	jmp	.LBB1_3
+.LBB1_2:
+	xorl	%r14d, %r14d
+.LBB1_3:
+	callq	anydsl_print_flush@PLT
+	movslq	%r14d, %rdx
+	movl	$2, %edi
+	movq	%rbx, %rsi
+	callq	write@PLT
+	leaq	_278783(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB1_4:
+	movl	$0, 44(%rsp)
+	leaq	44(%rsp), %r8
+	movl	$4, %ecx
+	movl	$2, %edi
+	movq	%r12, %rsi
+	xorl	%edx, %edx
+	movl	$4, %r9d
+	callq	anydsl_enqueue_fill@PLT
+	testl	%eax, %eax
+	je	.LBB1_8
+	callq	anydsl_last_error@PLT
+	movq	%rax, %rbx
+	cmpb	$0, (%rax)
+	je	.LBB1_6
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB1_108:
+	leaq	1(%rax), %r14
+	cmpb	$0, 1(%rbx,%rax)
+	movq	%r14, %rax
+	jne	.LBB1_108
+	jmp	.LBB1_7
+.LBB1_6:
+	xorl	%r14d, %r14d
+.LBB1_7:
+	callq	anydsl_print_flush@PLT
+	movslq	%r14d, %rdx
+	movl	$2, %edi
+	movq	%rbx, %rsi
+	callq	write@PLT
+	leaq	_278783(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB1_8:
+	movq	$0, 24(%rsp)
+	leaq	24(%rsp), %rsi
+	movl	$2, %edi
+	callq	anydsl_create_sequence@PLT
+	testl	%eax, %eax
+	je	.LBB1_12
+	callq	anydsl_last_error@PLT
+	movq	%rax, %rbx
+	cmpb	$0, (%rax)
+	je	.LBB1_10
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB1_106:
+	leaq	1(%rax), %r14
+	cmpb	$0, 1(%rbx,%rax)
+	movq	%r14, %rax
+	jne	.LBB1_106
+	jmp	.LBB1_11
+.LBB1_10:
+	xorl	%r14d, %r14d
+.LBB1_11:
+	callq	anydsl_print_flush@PLT
+	movslq	%r14d, %rdx
+	movl	$2, %edi
+	movq	%rbx, %rsi
+	callq	write@PLT
+	leaq	_278783(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB1_12:
+	movq	24(%rsp), %rsi
+	movl	$2, %edi
+	callq	anydsl_begin_capture@PLT
+	testl	%eax, %eax
+	je	.LBB1_16
+	callq	anydsl_last_error@PLT
+	movq	%rax, %rbx
+	cmpb	$0, (%rax)
+	je	.LBB1_14
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB1_104:
+	leaq	1(%rax), %r14
+	cmpb	$0, 1(%rbx,%rax)
+	movq	%r14, %rax
+	jne	.LBB1_104
+	jmp	.LBB1_15
+.LBB1_14:
+	xorl	%r14d, %r14d
+.LBB1_15:
+	callq	anydsl_print_flush@PLT
+	movslq	%r14d, %rdx
+	movl	$2, %edi
+	movq	%rbx, %rsi
+	callq	write@PLT
+	leaq	_278783(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB1_16:
+	movq	%r12, 72(%rsp)
+	movl	%ebp, %r12d
+	movl	$1, %ebp
+	movabsq	$34359738376, %rbx
+	movabsq	$4294967297, %r14
+	.p2align	4, 0x90
+.LBB1_17:
+	movl	%r12d, 56(%rsp)
+	leaq	56(%rsp), %rax
+	movq	%rax, 288(%rsp)
+	movabsq	$34359738372, %rax
+	movq	%rax, 228(%rsp)
+	movl	$4, 164(%rsp)
+	movl	$4, 184(%rsp)
+	movb	$0, 15(%rsp)
+	movq	%r13, 136(%rsp)
+	leaq	136(%rsp), %rax
+	movq	%rax, 296(%rsp)
+	movq	%rbx, 168(%rsp)
+	movq	%rbx, 188(%rsp)
+	movw	$256, 16(%rsp)
+	movq	%r15, 144(%rsp)
+	leaq	144(%rsp), %rax
+	movq	%rax, 304(%rsp)
+	movabsq	$17179869192, %rax
+	movq	%rax, 236(%rsp)
+	movss	36(%rsp), %xmm0
+	movss	%xmm0, 60(%rsp)
+	leaq	60(%rsp), %rax
+	movq	%rax, 312(%rsp)
+	movl	$4, 176(%rsp)
+	movl	$4, 196(%rsp)
+	movw	$0, 18(%rsp)
+	movsd	80(%rsp), %xmm0
+	movsd	%xmm0, 152(%rsp)
+	leaq	152(%rsp), %rax
+	movq	%rax, 320(%rsp)
+	movl	$8, 244(%rsp)
+	movl	$8, 180(%rsp)
+	movl	$8, 200(%rsp)
+	movq	%r14, 204(%rsp)
+	movl	$1, 212(%rsp)
+	movq	%r14, 216(%rsp)
+	movl	$1, 224(%rsp)
+	subq	$8, %rsp
+	.cfi_adjust_cfa_offset 8
+	movl	$2, %edi
+	leaq	.L__unnamed_1(%rip), %rsi
+	leaq	.L__unnamed_4(%rip), %rdx
+	leaq	212(%rsp), %rcx
+	leaq	224(%rsp), %r8
+	leaq	296(%rsp), %r9
+	pushq	$5
+	.cfi_adjust_cfa_offset 8
+	leaq	31(%rsp), %rax
+	pushq	%rax
+	.cfi_adjust_cfa_offset 8
+	leaq	208(%rsp), %rax
+	pushq	%rax
+	.cfi_adjust_cfa_offset 8
+	leaq	196(%rsp), %rax
+	pushq	%rax
+	.cfi_adjust_cfa_offset 8
+	leaq	268(%rsp), %rax
+	pushq	%rax
+	.cfi_adjust_cfa_offset 8
+	callq	anydsl_launch_kernel@PLT
+	addq	$48, %rsp
+	.cfi_adjust_cfa_offset -48
+	decl	%ebp
+	je	.LBB1_17
+	movl	$2, %edi
+	callq	anydsl_end_capture@PLT
+	testl	%eax, %eax
+	je	.LBB1_22
+	callq	anydsl_last_error@PLT
+	movq	%rax, %rbx
+	cmpb	$0, (%rax)
+	je	.LBB1_20
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB1_102:
+	leaq	1(%rax), %r14
+	cmpb	$0, 1(%rbx,%rax)
+	movq	%r14, %rax
+	jne	.LBB1_102
+	jmp	.LBB1_21
+.LBB1_20:
+	xorl	%r14d, %r14d
+.LBB1_21:
+	callq	anydsl_print_flush@PLT
+	movslq	%r14d, %rdx
+	movl	$2, %edi
+	movq	%rbx, %rsi
+	callq	write@PLT
+	leaq	_278783(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB1_22:
+	movq	24(%rsp), %r12
+	leaq	_281299(%rip), %rdi
+	callq	argument_of@PLT
+	movl	%eax, 248(%rsp)
+	movl	$3, 252(%rsp)
+	movq	$4, 256(%rsp)
+	xorps	%xmm0, %xmm0
+	movups	%xmm0, 264(%rsp)
+	movq	$0, 280(%rsp)
+	leaq	248(%rsp), %rcx
+	movq	%r12, %rdi
+	xorl	%esi, %esi
+	xorl	%edx, %edx
+	movl	$1, %r8d
+	callq	anydsl_set_sequence_accesses@PLT
+	testl	%eax, %eax
+	je	.LBB1_26
+	callq	anydsl_last_error@PLT
+	movq	%rax, %rbx
+	cmpb	$0, (%rax)
+	je	.LBB1_24
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB1_100:
+	leaq	1(%rax), %r14
+	cmpb	$0, 1(%rbx,%rax)
+	movq	%r14, %rax
+	jne	.LBB1_100
+	jmp	.LBB1_25
+.LBB1_24:
+	xorl	%r14d, %r14d
+.LBB1_25:
+	callq	anydsl_print_flush@PLT
+	movslq	%r14d, %rdx
+	movl	$2, %edi
+	movq	%rbx, %rsi
+	callq	write@PLT
+	leaq	_278783(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB1_26:
+	leaq	248(%rsp), %rcx
+	movq	%r12, %rdi
+	movl	$1, %esi
+	xorl	%edx, %edx
+	movl	$1, %r8d
+	callq	anydsl_set_sequence_accesses@PLT
+	testl	%eax, %eax
+	je	.LBB1_30
+	callq	anydsl_last_error@PLT
+	movq	%rax, %rbx
+	cmpb	$0, (%rax)
+	je	.LBB1_28
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB1_98:
+	leaq	1(%rax), %r14
+	cmpb	$0, 1(%rbx,%rax)
+	movq	%r14, %rax
+	jne	.LBB1_98
+	jmp	.LBB1_29
+.LBB1_28:
+	xorl	%r14d, %r14d
+.LBB1_29:
+	callq	anydsl_print_flush@PLT
+	movslq	%r14d, %rdx
+	movl	$2, %edi
+	movq	%rbx, %rsi
+	callq	write@PLT
+	leaq	_278783(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB1_30:
+	movl	$-1, 20(%rsp)
+	leaq	_281429(%rip), %rax
+	movq	%rax, 88(%rsp)
+	movq	$1, 96(%rsp)
+	leaq	104(%rsp), %r13
+	movq	$1, 104(%rsp)
+	leaq	20(%rsp), %rdx
+	leaq	88(%rsp), %rcx
+	movq	%r12, %rdi
+	movl	$1, %esi
+	callq	anydsl_explain_sequence@PLT
+	testl	%eax, %eax
+	je	.LBB1_34
+	callq	anydsl_last_error@PLT
+	movq	%rax, %rbx
+	cmpb	$0, (%rax)
+	je	.LBB1_32
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB1_96:
+	leaq	1(%rax), %r14
+	cmpb	$0, 1(%rbx,%rax)
+	movq	%r14, %rax
+	jne	.LBB1_96
+	jmp	.LBB1_33
+.LBB1_32:
+	xorl	%r14d, %r14d
+.LBB1_33:
+	callq	anydsl_print_flush@PLT
+	movslq	%r14d, %rdx
+	movl	$2, %edi
+	movq	%rbx, %rsi
+	callq	write@PLT
+	leaq	_278783(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB1_34:
+	leaq	96(%rsp), %rdx
+	movq	%r12, %rdi
+	movl	$1, %esi
+	movq	%r13, %rcx
+	callq	anydsl_get_fusion_times@PLT
+	testl	%eax, %eax
+	movq	72(%rsp), %r13
+	je	.LBB1_38
+	callq	anydsl_last_error@PLT
+	movq	%rax, %rbx
+	cmpb	$0, (%rax)
+	je	.LBB1_36
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB1_94:
+	leaq	1(%rax), %r14
+	cmpb	$0, 1(%rbx,%rax)
+	movq	%r14, %rax
+	jne	.LBB1_94
+	jmp	.LBB1_37
+.LBB1_36:
+	xorl	%r14d, %r14d
+.LBB1_37:
+	callq	anydsl_print_flush@PLT
+	movslq	%r14d, %rdx
+	movl	$2, %edi
+	movq	%rbx, %rsi
+	callq	write@PLT
+	leaq	_278783(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB1_38:
+	xorl	%esi, %esi
+	cmpl	$0, 20(%rsp)
+	sete	%sil
+	leaq	_281549(%rip), %rdi
+	callq	expect@PLT
+	movl	$2, %edi
+	movq	%r12, %rsi
+	callq	anydsl_enqueue_sequence@PLT
+	testl	%eax, %eax
+	je	.LBB1_42
+	callq	anydsl_last_error@PLT
+	movq	%rax, %rbx
+	cmpb	$0, (%rax)
+	je	.LBB1_40
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB1_92:
+	leaq	1(%rax), %r14
+	cmpb	$0, 1(%rbx,%rax)
+	movq	%r14, %rax
+	jne	.LBB1_92
+	jmp	.LBB1_41
+.LBB1_40:
+	xorl	%r14d, %r14d
+.LBB1_41:
+	callq	anydsl_print_flush@PLT
+	movslq	%r14d, %rdx
+	movl	$2, %edi
+	movq	%rbx, %rsi
+	callq	write@PLT
+	leaq	_278783(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB1_42:
+	movl	$2, %edi
+	movq	%r12, %rsi
+	callq	anydsl_enqueue_sequence@PLT
+	testl	%eax, %eax
+	je	.LBB1_46
+	callq	anydsl_last_error@PLT
+	movq	%rax, %rbx
+	cmpb	$0, (%rax)
+	je	.LBB1_44
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB1_90:
+	leaq	1(%rax), %r14
+	cmpb	$0, 1(%rbx,%rax)
+	movq	%r14, %rax
+	jne	.LBB1_90
+	jmp	.LBB1_45
+.LBB1_44:
+	xorl	%r14d, %r14d
+.LBB1_45:
+	callq	anydsl_print_flush@PLT
+	movslq	%r14d, %rdx
+	movl	$2, %edi
+	movq	%rbx, %rsi
+	callq	write@PLT
+	leaq	_278783(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB1_46:
+	leaq	_281652(%rip), %rdi
+	callq	argument_of@PLT
+	movl	$10, 48(%rsp)
+	leaq	48(%rsp), %rcx
+	movq	%r12, %rdi
+	movl	$1, %esi
+	movl	%eax, %edx
+	movl	$4, %r8d
+	movl	$64, %r9d
+	callq	anydsl_set_typed_sequence_argument@PLT
+	testl	%eax, %eax
+	je	.LBB1_50
+	callq	anydsl_last_error@PLT
+	movq	%rax, %rbx
+	cmpb	$0, (%rax)
+	je	.LBB1_48
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB1_88:
+	leaq	1(%rax), %r14
+	cmpb	$0, 1(%rbx,%rax)
+	movq	%r14, %rax
+	jne	.LBB1_88
+	jmp	.LBB1_49
+.LBB1_48:
+	xorl	%r14d, %r14d
+.LBB1_49:
+	callq	anydsl_print_flush@PLT
+	movslq	%r14d, %rdx
+	movl	$2, %edi
+	movq	%rbx, %rsi
+	callq	write@PLT
+	leaq	_278783(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB1_50:
+	leaq	_281715(%rip), %rdi
+	callq	argument_of@PLT
+	movq	$200, 112(%rsp)
+	leaq	112(%rsp), %rcx
+	movq	%r12, %rdi
+	movl	$1, %esi
+	movl	%eax, %edx
+	movl	$8, %r8d
+	movl	$80, %r9d
+	callq	anydsl_set_typed_sequence_argument@PLT
+	testl	%eax, %eax
+	je	.LBB1_54
+	callq	anydsl_last_error@PLT
+	movq	%rax, %rbx
+	cmpb	$0, (%rax)
+	je	.LBB1_52
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB1_86:
+	leaq	1(%rax), %r14
+	cmpb	$0, 1(%rbx,%rax)
+	movq	%r14, %rax
+	jne	.LBB1_86
+	jmp	.LBB1_53
+.LBB1_52:
+	xorl	%r14d, %r14d
+.LBB1_53:
+	callq	anydsl_print_flush@PLT
+	movslq	%r14d, %rdx
+	movl	$2, %edi
+	movq	%rbx, %rsi
+	callq	write@PLT
+	leaq	_278783(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB1_54:
+	leaq	_281779(%rip), %rdi
+	callq	argument_of@PLT
+	movl	$1161527296, 52(%rsp)
+	leaq	52(%rsp), %rcx
+	movq	%r12, %rdi
+	movl	$1, %esi
+	movl	%eax, %edx
+	movl	$4, %r8d
+	movl	$192, %r9d
+	callq	anydsl_set_typed_sequence_argument@PLT
+	testl	%eax, %eax
+	je	.LBB1_58
+	callq	anydsl_last_error@PLT
+	movq	%rax, %rbx
+	cmpb	$0, (%rax)
+	je	.LBB1_56
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB1_84:
+	leaq	1(%rax), %r14
+	cmpb	$0, 1(%rbx,%rax)
+	movq	%r14, %rax
+	jne	.LBB1_84
+	jmp	.LBB1_57
+.LBB1_56:
+	xorl	%r14d, %r14d
+.LBB1_57:
+	callq	anydsl_print_flush@PLT
+	movl	$2, %edi
+	movq	%rbx, %rsi
+	movq	%r14, %rdx
+	callq	write@PLT
+	leaq	_278783(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB1_58:
+	leaq	_281841(%rip), %rdi
+	callq	argument_of@PLT
+	movabsq	$4675730371722084352, %rcx
+	movq	%rcx, 120(%rsp)
+	leaq	120(%rsp), %rcx
+	movq	%r12, %rdi
+	movl	$1, %esi
+	movl	%eax, %edx
+	movl	$8, %r8d
+	movl	$208, %r9d
+	callq	anydsl_set_typed_sequence_argument@PLT
+	testl	%eax, %eax
+	je	.LBB1_62
+	callq	anydsl_last_error@PLT
+	movq	%rax, %rbx
+	cmpb	$0, (%rax)
+	je	.LBB1_60
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB1_82:
+	leaq	1(%rax), %r14
+	cmpb	$0, 1(%rbx,%rax)
+	movq	%r14, %rax
+	jne	.LBB1_82
+	jmp	.LBB1_61
+.LBB1_60:
+	xorl	%r14d, %r14d
+.LBB1_61:
+	callq	anydsl_print_flush@PLT
+	movl	$2, %edi
+	movq	%rbx, %rsi
+	movq	%r14, %rdx
+	callq	write@PLT
+	leaq	_278783(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB1_62:
+	leaq	_281902(%rip), %rdi
+	callq	argument_of@PLT
+	movq	%r13, 128(%rsp)
+	leaq	128(%rsp), %rcx
+	movq	%r12, %rdi
+	movl	$1, %esi
+	movl	%eax, %edx
+	movl	$8, %r8d
+	movl	$1, %r9d
+	callq	anydsl_set_typed_sequence_argument@PLT
+	testl	%eax, %eax
+	je	.LBB1_66
+	callq	anydsl_last_error@PLT
+	movq	%rax, %rbx
+	cmpb	$0, (%rax)
+	je	.LBB1_64
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB1_80:
+	leaq	1(%rax), %r14
+	cmpb	$0, 1(%rbx,%rax)
+	movq	%r14, %rax
+	jne	.LBB1_80
+	jmp	.LBB1_65
+.LBB1_64:
+	xorl	%r14d, %r14d
+.LBB1_65:
+	callq	anydsl_print_flush@PLT
+	movl	$2, %edi
+	movq	%rbx, %rsi
+	movq	%r14, %rdx
+	callq	write@PLT
+	leaq	_278783(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB1_66:
+	movl	$2, %edi
+	movq	%r12, %rsi
+	callq	anydsl_enqueue_sequence@PLT
+	testl	%eax, %eax
+	je	.LBB1_70
+	callq	anydsl_last_error@PLT
+	movq	%rax, %rbx
+	cmpb	$0, (%rax)
+	je	.LBB1_68
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB1_78:
+	leaq	1(%rax), %r14
+	cmpb	$0, 1(%rbx,%rax)
+	movq	%r14, %rax
+	jne	.LBB1_78
+	jmp	.LBB1_69
+.LBB1_68:
+	xorl	%r14d, %r14d
+.LBB1_69:
+	callq	anydsl_print_flush@PLT
+	movl	$2, %edi
+	movq	%rbx, %rsi
+	movq	%r14, %rdx
+	callq	write@PLT
+	leaq	_278783(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB1_70:
+	movq	%r12, %rdi
+	callq	anydsl_destroy_sequence@PLT
+	testl	%eax, %eax
+	je	.LBB1_74
+	callq	anydsl_last_error@PLT
+	movq	%rax, %rbx
+	cmpb	$0, (%rax)
+	je	.LBB1_72
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB1_76:
+	leaq	1(%rax), %r14
+	cmpb	$0, 1(%rbx,%rax)
+	movq	%r14, %rax
+	jne	.LBB1_76
+	jmp	.LBB1_73
+.LBB1_72:
+	xorl	%r14d, %r14d
+.LBB1_73:
+	callq	anydsl_print_flush@PLT
+	movl	$2, %edi
+	movq	%rbx, %rsi
+	movq	%r14, %rdx
+	callq	write@PLT
+	leaq	_278783(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB1_74:
+	subq	$8, %rsp
+	.cfi_adjust_cfa_offset 8
+	movl	$2, %edi
+	movq	%r15, %rsi
+	xorl	%edx, %edx
+	xorl	%ecx, %ecx
+	movq	72(%rsp), %rbx
+	movq	%rbx, %r8
+	xorl	%r9d, %r9d
+	pushq	$4
+	.cfi_adjust_cfa_offset 8
+	callq	anydsl_copy_async@PLT
+	addq	$8, %rsp
+	.cfi_adjust_cfa_offset -8
+	movl	$4, %r9d
+	movl	$2, %edi
+	movq	%r13, %rsi
+	xorl	%edx, %edx
+	xorl	%ecx, %ecx
+	movq	%rbx, %r8
+	pushq	$4
+	.cfi_adjust_cfa_offset 8
+	callq	anydsl_copy_async@PLT
+	addq	$16, %rsp
+	.cfi_adjust_cfa_offset -16
+	movl	$2, %edi
+	callq	anydsl_synchronize@PLT
+	xorl	%esi, %esi
+	cmpl	$50, (%rbx)
+	sete	%sil
+	leaq	_282080(%rip), %rdi
+	callq	expect@PLT
+	xorl	%esi, %esi
+	cmpl	$43210, 4(%rbx)
+	sete	%sil
+	leaq	_282098(%rip), %rdi
+	callq	expect@PLT
+	xorl	%edi, %edi
+	movq	%rbx, %rsi
+	callq	anydsl_release@PLT
+	movl	$2, %edi
+	movq	%r15, %rsi
+	callq	anydsl_release@PLT
+	movl	$2, %edi
+	movq	%r13, %rsi
+	callq	anydsl_release@PLT
+	addq	$328, %rsp
+	.cfi_def_cfa_offset 56
+	popq	%rbx
+	.cfi_def_cfa_offset 48
+	popq	%r12
+	.cfi_def_cfa_offset 40
+	popq	%r13
+	.cfi_def_cfa_offset 32
+	popq	%r14
+	.cfi_def_cfa_offset 24
+	popq	%r15
+	.cfi_def_cfa_offset 16
+	popq	%rbp
+	.cfi_def_cfa_offset 8
+	retq
+.Lfunc_end1:
+	.size	replayed, .Lfunc_end1-replayed
+	.cfi_endproc
+
+	.globl	mistake
+	.p2align	4, 0x90
+	.type	mistake,@function
+mistake:
+	.cfi_startproc
+	pushq	%r14
+	.cfi_def_cfa_offset 16
+	pushq	%rbx
+	.cfi_def_cfa_offset 24
+	pushq	%rax
+	.cfi_def_cfa_offset 32
+	.cfi_offset %rbx, -24
+	.cfi_offset %r14, -16
+	leaq	_282355(%rip), %rdi
+	callq	anydsl_print_string@PLT
+	xorl	%edi, %edi
+	callq	anydsl_create_event@PLT
+	xorl	%edi, %edi
+	movq	%rax, %rsi
+	callq	anydsl_enqueue_wait@PLT
+	testl	%eax, %eax
+	je	.LBB2_4
+	callq	anydsl_last_error@PLT
+	movq	%rax, %rbx
+	cmpb	$0, (%rax)
+	je	.LBB2_2
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB2_6:
+	leaq	1(%rax), %r14
+	cmpb	$0, 1(%rbx,%rax)
+	movq	%r14, %rax
+	jne	.LBB2_6
+	jmp	.LBB2_3
+.LBB2_2:
+	xorl	%r14d, %r14d
+.LBB2_3:
+	callq	anydsl_print_flush@PLT
+	movl	$2, %edi
+	movq	%rbx, %rsi
+	movq	%r14, %rdx
+	callq	write@PLT
+	leaq	_278783(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB2_4:
+	leaq	_282411(%rip), %rdi
+	addq	$8, %rsp
+	.cfi_def_cfa_offset 24
+	popq	%rbx
+	.cfi_def_cfa_offset 16
+	popq	%r14
+	.cfi_def_cfa_offset 8
+	jmp	anydsl_print_string@PLT
+.Lfunc_end2:
+	.size	mistake, .Lfunc_end2-mistake
+	.cfi_endproc
+
 	.globl	on_host
 	.p2align	4, 0x90
 	.type	on_host,@function
@@ -17,20 +2047,570 @@ on_host:
 	.cfi_def_cfa_offset 48
 	pushq	%rbx
 	.cfi_def_cfa_offset 56
-	subq	$56, %rsp
-	.cfi_def_cfa_offset 112
+	subq	$200, %rsp
+	.cfi_def_cfa_offset 256
 	.cfi_offset %rbx, -56
 	.cfi_offset %r12, -48
 	.cfi_offset %r13, -40
 	.cfi_offset %r14, -32
 	.cfi_offset %r15, -24
 	.cfi_offset %rbp, -16
+	movl	$-1, 20(%rsp)
+	leaq	20(%rsp), %rsi
+	xorl	%edi, %edi
+	callq	anydsl_create_stream@PLT
+	testl	%eax, %eax
+	je	.LBB3_6
+	callq	anydsl_last_error@PLT
+	movq	%rax, %rbx
+	cmpb	$0, (%rax)
+	je	.LBB3_4
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB3_3:
+	leaq	1(%rax), %r14
+	cmpb	$0, 1(%rbx,%rax)
+	movq	%r14, %rax
+	jne	.LBB3_3
+	jmp	.LBB3_5
+.LBB3_4:
+	xorl	%r14d, %r14d
+.LBB3_5:
+	callq	anydsl_print_flush@PLT
+	movslq	%r14d, %rdx
+	movl	$2, %edi
+	movq	%rbx, %rsi
+	callq	write@PLT
+	leaq	_278783(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB3_6:
+	movl	20(%rsp), %ebp
+	movl	$48, %esi
+	xorl	%edi, %edi
+	callq	anydsl_alloc@PLT
+	movq	%rax, %rbx
+	movl	$32, %esi
+	xorl	%edi, %edi
+	callq	anydsl_alloc@PLT
+	movq	%rax, %r14
+	movb	$-1, 11(%rsp)
+	leaq	11(%rsp), %r8
+	movl	$32, %ecx
+	xorl	%edi, %edi
+	movq	%rax, %rsi
+	xorl	%edx, %edx
+	movl	$1, %r9d
+	callq	anydsl_enqueue_fill@PLT
+	testl	%eax, %eax
+	je	.LBB3_12
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r15
+	cmpb	$0, (%rax)
+	je	.LBB3_10
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB3_9:
+	leaq	1(%rax), %r12
+	cmpb	$0, 1(%r15,%rax)
+	movq	%r12, %rax
+	jne	.LBB3_9
+	jmp	.LBB3_11
+.LBB3_10:
+	xorl	%r12d, %r12d
+.LBB3_11:
+	callq	anydsl_print_flush@PLT
+	movslq	%r12d, %rdx
+	movl	$2, %edi
+	movq	%r15, %rsi
+	callq	write@PLT
+	leaq	_278783(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB3_12:
+	xorl	%edi, %edi
+	callq	anydsl_synchronize@PLT
+	movq	$0, 56(%rsp)
+	leaq	56(%rsp), %rsi
+	movl	%ebp, %edi
+	callq	anydsl_create_sequence@PLT
+	testl	%eax, %eax
+	je	.LBB3_18
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r15
+	cmpb	$0, (%rax)
+	je	.LBB3_16
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB3_15:
+	leaq	1(%rax), %r12
+	cmpb	$0, 1(%r15,%rax)
+	movq	%r12, %rax
+	jne	.LBB3_15
+	jmp	.LBB3_17
+.LBB3_16:
+	xorl	%r12d, %r12d
+.LBB3_17:
+	callq	anydsl_print_flush@PLT
+	movslq	%r12d, %rdx
+	movl	$2, %edi
+	movq	%r15, %rsi
+	callq	write@PLT
+	leaq	_278783(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB3_18:
+	movq	56(%rsp), %rsi
+	movl	%ebp, %edi
+	callq	anydsl_begin_capture@PLT
+	testl	%eax, %eax
+	je	.LBB3_24
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r15
+	cmpb	$0, (%rax)
+	je	.LBB3_22
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB3_21:
+	leaq	1(%rax), %r12
+	cmpb	$0, 1(%r15,%rax)
+	movq	%r12, %rax
+	jne	.LBB3_21
+	jmp	.LBB3_23
+.LBB3_22:
+	xorl	%r12d, %r12d
+.LBB3_23:
+	callq	anydsl_print_flush@PLT
+	movslq	%r12d, %rdx
+	movl	$2, %edi
+	movq	%r15, %rsi
+	callq	write@PLT
+	leaq	_278783(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB3_24:
+	movl	$7, 64(%rsp)
+	leaq	64(%rsp), %r8
+	movl	$48, %ecx
+	movl	%ebp, %edi
+	movq	%rbx, %rsi
+	xorl	%edx, %edx
+	movl	$4, %r9d
+	callq	anydsl_enqueue_fill@PLT
+	testl	%eax, %eax
+	je	.LBB3_30
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r15
+	cmpb	$0, (%rax)
+	je	.LBB3_28
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB3_27:
+	leaq	1(%rax), %r12
+	cmpb	$0, 1(%r15,%rax)
+	movq	%r12, %rax
+	jne	.LBB3_27
+	jmp	.LBB3_29
+.LBB3_28:
+	xorl	%r12d, %r12d
+.LBB3_29:
+	callq	anydsl_print_flush@PLT
+	movslq	%r12d, %rdx
+	movl	$2, %edi
+	movq	%r15, %rsi
+	callq	write@PLT
+	leaq	_278783(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB3_30:
+	movl	$1065353216, 68(%rsp)
+	leaq	68(%rsp), %r8
+	movl	$4, %edx
+	movl	$4, %ecx
+	movl	%ebp, %edi
+	movq	%rbx, %rsi
+	movl	$4, %r9d
+	callq	anydsl_enqueue_fill@PLT
+	testl	%eax, %eax
+	je	.LBB3_36
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r15
+	cmpb	$0, (%rax)
+	je	.LBB3_34
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB3_33:
+	leaq	1(%rax), %r12
+	cmpb	$0, 1(%r15,%rax)
+	movq	%r12, %rax
+	jne	.LBB3_33
+	jmp	.LBB3_35
+.LBB3_34:
+	xorl	%r12d, %r12d
+.LBB3_35:
+	callq	anydsl_print_flush@PLT
+	movslq	%r12d, %rdx
+	movl	$2, %edi
+	movq	%r15, %rsi
+	callq	write@PLT
+	leaq	_278783(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB3_36:
+	movabsq	$21474836484, %rax
+	movq	%rax, 80(%rsp)
+	leaq	80(%rsp), %r8
+	movl	$16, %edx
+	movl	$8, %ecx
+	movl	%ebp, %edi
+	movq	%rbx, %rsi
+	movl	$8, %r9d
+	callq	anydsl_enqueue_fill@PLT
+	testl	%eax, %eax
+	je	.LBB3_42
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r15
+	cmpb	$0, (%rax)
+	je	.LBB3_40
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB3_39:
+	leaq	1(%rax), %r12
+	cmpb	$0, 1(%r15,%rax)
+	movq	%r12, %rax
+	jne	.LBB3_39
+	jmp	.LBB3_41
+.LBB3_40:
+	xorl	%r12d, %r12d
+.LBB3_41:
+	callq	anydsl_print_flush@PLT
+	movslq	%r12d, %rdx
+	movl	$2, %edi
+	movq	%r15, %rsi
+	callq	write@PLT
+	leaq	_278783(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB3_42:
+	movabsq	$4611686018427387904, %rax
+	movq	%rax, 88(%rsp)
+	leaq	88(%rsp), %r8
+	movl	$24, %edx
+	movl	$8, %ecx
+	movl	%ebp, %edi
+	movq	%rbx, %rsi
+	movl	$8, %r9d
+	callq	anydsl_enqueue_fill@PLT
+	testl	%eax, %eax
+	je	.LBB3_48
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r15
+	cmpb	$0, (%rax)
+	je	.LBB3_46
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB3_45:
+	leaq	1(%rax), %r12
+	cmpb	$0, 1(%r15,%rax)
+	movq	%r12, %rax
+	jne	.LBB3_45
+	jmp	.LBB3_47
+.LBB3_46:
+	xorl	%r12d, %r12d
+.LBB3_47:
+	callq	anydsl_print_flush@PLT
+	movslq	%r12d, %rdx
+	movl	$2, %edi
+	movq	%r15, %rsi
+	callq	write@PLT
+	leaq	_278783(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB3_48:
+	movl	%ebp, 120(%rsp)
+	movq	%rbx, 128(%rsp)
+	movq	$4, 136(%rsp)
+	movq	$12, 144(%rsp)
+	movq	$24, 152(%rsp)
+	movl	$0, 160(%rsp)
+	movq	%r14, 168(%rsp)
+	movq	$0, 176(%rsp)
+	movq	$4, 184(%rsp)
+	movq	$12, 192(%rsp)
+	movq	$4, 96(%rsp)
+	movq	$2, 104(%rsp)
+	movq	$2, 112(%rsp)
+	leaq	120(%rsp), %rdi
+	leaq	160(%rsp), %rsi
+	leaq	96(%rsp), %rdx
+	callq	anydsl_enqueue_copy_3d@PLT
+	testl	%eax, %eax
+	je	.LBB3_54
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r15
+	cmpb	$0, (%rax)
+	je	.LBB3_52
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB3_51:
+	leaq	1(%rax), %r12
+	cmpb	$0, 1(%r15,%rax)
+	movq	%r12, %rax
+	jne	.LBB3_51
+	jmp	.LBB3_53
+.LBB3_52:
+	xorl	%r12d, %r12d
+.LBB3_53:
+	callq	anydsl_print_flush@PLT
+	movslq	%r12d, %rdx
+	movl	$2, %edi
+	movq	%r15, %rsi
+	callq	write@PLT
+	leaq	_278783(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB3_54:
+	movl	%ebp, %edi
+	callq	anydsl_end_capture@PLT
+	testl	%eax, %eax
+	je	.LBB3_60
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r15
+	cmpb	$0, (%rax)
+	je	.LBB3_58
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB3_57:
+	leaq	1(%rax), %r12
+	cmpb	$0, 1(%r15,%rax)
+	movq	%r12, %rax
+	jne	.LBB3_57
+	jmp	.LBB3_59
+.LBB3_58:
+	xorl	%r12d, %r12d
+.LBB3_59:
+	callq	anydsl_print_flush@PLT
+	movslq	%r12d, %rdx
+	movl	$2, %edi
+	movq	%r15, %rsi
+	callq	write@PLT
+	leaq	_278783(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB3_60:
+	movq	56(%rsp), %r15
+	movl	%ebp, %edi
+	callq	anydsl_synchronize@PLT
+	xorl	%esi, %esi
+	cmpl	$-1, (%r14)
+	sete	%sil
+	leaq	_279300(%rip), %rdi
+	callq	expect@PLT
+	leaq	_279309(%rip), %rsi
+	movl	%ebp, %edi
+	callq	anydsl_begin_range@PLT
+	testl	%eax, %eax
+	je	.LBB3_66
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r12
+	cmpb	$0, (%rax)
+	je	.LBB3_64
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB3_63:
+	leaq	1(%rax), %r13
+	cmpb	$0, 1(%r12,%rax)
+	movq	%r13, %rax
+	jne	.LBB3_63
+	jmp	.LBB3_65
+.LBB3_64:
+	xorl	%r13d, %r13d
+.LBB3_65:
+	callq	anydsl_print_flush@PLT
+	movslq	%r13d, %rdx
+	movl	$2, %edi
+	movq	%r12, %rsi
+	callq	write@PLT
+	leaq	_278783(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB3_66:
+	movl	%ebp, %edi
+	movq	%r15, %rsi
+	callq	anydsl_enqueue_sequence@PLT
+	testl	%eax, %eax
+	je	.LBB3_72
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r12
+	cmpb	$0, (%rax)
+	je	.LBB3_70
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB3_69:
+	leaq	1(%rax), %r13
+	cmpb	$0, 1(%r12,%rax)
+	movq	%r13, %rax
+	jne	.LBB3_69
+	jmp	.LBB3_71
+.LBB3_70:
+	xorl	%r13d, %r13d
+.LBB3_71:
+	callq	anydsl_print_flush@PLT
+	movslq	%r13d, %rdx
+	movl	$2, %edi
+	movq	%r12, %rsi
+	callq	write@PLT
+	leaq	_278783(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB3_72:
+	movl	%ebp, %edi
+	callq	anydsl_end_range@PLT
+	testl	%eax, %eax
+	je	.LBB3_78
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r12
+	cmpb	$0, (%rax)
+	je	.LBB3_76
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB3_75:
+	leaq	1(%rax), %r13
+	cmpb	$0, 1(%r12,%rax)
+	movq	%r13, %rax
+	jne	.LBB3_75
+	jmp	.LBB3_77
+.LBB3_76:
+	xorl	%r13d, %r13d
+.LBB3_77:
+	callq	anydsl_print_flush@PLT
+	movslq	%r13d, %rdx
+	movl	$2, %edi
+	movq	%r12, %rsi
+	callq	write@PLT
+	leaq	_278783(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB3_78:
+	movq	%r15, %rdi
+	callq	anydsl_destroy_sequence@PLT
+	testl	%eax, %eax
+	je	.LBB3_84
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r15
+	cmpb	$0, (%rax)
+	je	.LBB3_82
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB3_81:
+	leaq	1(%rax), %r12
+	cmpb	$0, 1(%r15,%rax)
+	movq	%r12, %rax
+	jne	.LBB3_81
+	jmp	.LBB3_83
+.LBB3_82:
+	xorl	%r12d, %r12d
+.LBB3_83:
+	callq	anydsl_print_flush@PLT
+	movslq	%r12d, %rdx
+	movl	$2, %edi
+	movq	%r15, %rsi
+	callq	write@PLT
+	leaq	_278783(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB3_84:
+	movl	%ebp, %edi
+	callq	anydsl_synchronize@PLT
+	cmpl	$1065353216, (%r14)
+	jne	.LBB3_89
+	cmpl	$4, 4(%r14)
+	jne	.LBB3_89
+	cmpl	$-1, 8(%r14)
+	jne	.LBB3_89
+	cmpl	$1073741824, 12(%r14)
+	jne	.LBB3_89
+	cmpl	$7, 16(%r14)
+	jne	.LBB3_89
+	cmpl	$-1, 20(%r14)
+	sete	%al
+	jmp	.LBB3_90
+.LBB3_89:
+	xorl	%eax, %eax
+.LBB3_90:
+	movzbl	%al, %esi
+	leaq	_279575(%rip), %rdi
+	callq	expect@PLT
+	movl	%ebp, %edi
+	callq	anydsl_destroy_stream@PLT
+	testl	%eax, %eax
+	je	.LBB3_96
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r15
+	cmpb	$0, (%rax)
+	je	.LBB3_94
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB3_93:
+	leaq	1(%rax), %r12
+	cmpb	$0, 1(%r15,%rax)
+	movq	%r12, %rax
+	jne	.LBB3_93
+	jmp	.LBB3_95
+.LBB3_94:
+	xorl	%r12d, %r12d
+.LBB3_95:
+	callq	anydsl_print_flush@PLT
+	movslq	%r12d, %rdx
+	movl	$2, %edi
+	movq	%r15, %rsi
+	callq	write@PLT
+	leaq	_278783(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB3_96:
+	xorl	%edi, %edi
+	movq	%r14, %rsi
+	callq	anydsl_release@PLT
+	xorl	%edi, %edi
+	movq	%rbx, %rsi
+	callq	anydsl_release@PLT
 	xorl	%edi, %edi
 	callq	anydsl_device_count@PLT
 	xorl	%esi, %esi
 	cmpl	$1, %eax
 	sete	%sil
-	leaq	_96470(%rip), %rdi
+	leaq	_279640(%rip), %rdi
 	callq	expect@PLT
 	movl	$256, %esi
 	xorl	%edi, %edi
@@ -46,79 +2626,79 @@ on_host:
 	movq	%rax, %r13
 	movl	$1, %eax
 	.p2align	4, 0x90
-.LBB0_1:
+.LBB3_97:
 	movl	%eax, -4(%rbx,%rax,4)
 	movl	$0, (%r14,%rax,4)
 	incq	%rax
 	cmpq	$65, %rax
-	jne	.LBB0_1
-	movl	$-1, 16(%rsp)
-	leaq	16(%rsp), %rsi
+	jne	.LBB3_97
+	movl	$-1, 24(%rsp)
+	leaq	24(%rsp), %rsi
 	xorl	%edi, %edi
 	callq	anydsl_create_stream@PLT
 	testl	%eax, %eax
-	je	.LBB0_6
+	je	.LBB3_104
 	callq	anydsl_last_error@PLT
 	movq	%rax, %r15
 	cmpb	$0, (%rax)
-	je	.LBB0_4
+	je	.LBB3_102
 	xorl	%eax, %eax
 	.p2align	4, 0x90
-.LBB0_52:
+.LBB3_101:
 	leaq	1(%rax), %r12
 	cmpb	$0, 1(%r15,%rax)
 	movq	%r12, %rax
-	jne	.LBB0_52
-	jmp	.LBB0_5
-.LBB0_4:
+	jne	.LBB3_101
+	jmp	.LBB3_103
+.LBB3_102:
 	xorl	%r12d, %r12d
-.LBB0_5:
+.LBB3_103:
 	callq	anydsl_print_flush@PLT
 	movslq	%r12d, %rdx
 	movl	$2, %edi
 	movq	%r15, %rsi
 	callq	write@PLT
-	leaq	_95346(%rip), %rsi
+	leaq	_278783(%rip), %rsi
 	movl	$1, %edx
 	movl	$2, %edi
 	callq	write@PLT
 	callq	abort@PLT
-.LBB0_6:
-	movl	16(%rsp), %eax
-	movl	%eax, 12(%rsp)
-	movl	$-1, 20(%rsp)
-	leaq	20(%rsp), %rsi
+.LBB3_104:
+	movl	24(%rsp), %eax
+	movl	%eax, 16(%rsp)
+	movl	$-1, 28(%rsp)
+	leaq	28(%rsp), %rsi
 	xorl	%edi, %edi
 	callq	anydsl_create_stream@PLT
 	testl	%eax, %eax
-	je	.LBB0_10
+	je	.LBB3_110
 	callq	anydsl_last_error@PLT
 	movq	%rax, %r15
 	cmpb	$0, (%rax)
-	je	.LBB0_8
+	je	.LBB3_108
 	xorl	%eax, %eax
 	.p2align	4, 0x90
-.LBB0_50:
+.LBB3_107:
 	leaq	1(%rax), %r12
 	cmpb	$0, 1(%r15,%rax)
 	movq	%r12, %rax
-	jne	.LBB0_50
-	jmp	.LBB0_9
-.LBB0_8:
+	jne	.LBB3_107
+	jmp	.LBB3_109
+.LBB3_108:
 	xorl	%r12d, %r12d
-.LBB0_9:
+.LBB3_109:
 	callq	anydsl_print_flush@PLT
 	movslq	%r12d, %rdx
 	movl	$2, %edi
 	movq	%r15, %rsi
 	callq	write@PLT
-	leaq	_95346(%rip), %rsi
+	leaq	_278783(%rip), %rsi
 	movl	$1, %edx
 	movl	$2, %edi
 	callq	write@PLT
 	callq	abort@PLT
-.LBB0_10:
-	movl	20(%rsp), %ebp
+.LBB3_110:
+	movl	28(%rsp), %ebp
 	xorl	%edi, %edi
 	callq	anydsl_create_event@PLT
 	movq	%rax, %r15
@@ -127,13 +2707,13 @@ on_host:
 	movq	%rax, %r12
 	xorl	%edi, %edi
 	callq	anydsl_create_event@PLT
-	movq	%rax, 24(%rsp)
+	movq	%rax, 32(%rsp)
 	xorl	%edi, %edi
-	movq	%r15, 40(%rsp)
+	movq	%r15, 48(%rsp)
 	movq	%r15, %rsi
 	callq	anydsl_record_event@PLT
 	callq	spend_a_millisecond@PLT
-	movl	12(%rsp), %r15d
+	movl	16(%rsp), %r15d
 	movl	%r15d, %edi
 	callq	hold_stream@PLT
 	movq	$256, (%rsp)
@@ -147,176 +2727,176 @@ on_host:
 	movl	%r15d, %edi
 	movq	%r12, %rsi
 	callq	anydsl_record_event@PLT
-	movl	%ebp, 8(%rsp)
+	movl	%ebp, 12(%rsp)
 	movl	%ebp, %edi
-	movq	%r12, 32(%rsp)
+	movq	%r12, 40(%rsp)
 	movq	%r12, %rsi
 	callq	anydsl_enqueue_wait@PLT
 	testl	%eax, %eax
-	je	.LBB0_14
+	je	.LBB3_116
 	callq	anydsl_last_error@PLT
 	movq	%rax, %r12
 	cmpb	$0, (%rax)
-	je	.LBB0_12
+	je	.LBB3_114
 	xorl	%eax, %eax
 	.p2align	4, 0x90
-.LBB0_48:
+.LBB3_113:
 	leaq	1(%rax), %r15
 	cmpb	$0, 1(%r12,%rax)
 	movq	%r15, %rax
-	jne	.LBB0_48
-	jmp	.LBB0_13
-.LBB0_12:
+	jne	.LBB3_113
+	jmp	.LBB3_115
+.LBB3_114:
 	xorl	%r15d, %r15d
-.LBB0_13:
+.LBB3_115:
 	callq	anydsl_print_flush@PLT
 	movslq	%r15d, %rdx
 	movl	$2, %edi
 	movq	%r12, %rsi
 	callq	write@PLT
-	leaq	_95346(%rip), %rsi
+	leaq	_278783(%rip), %rsi
 	movl	$1, %edx
 	movl	$2, %edi
 	callq	write@PLT
 	callq	abort@PLT
-.LBB0_14:
+.LBB3_116:
 	movq	$256, (%rsp)
 	xorl	%r12d, %r12d
 	movl	$4, %r9d
-	movl	8(%rsp), %ebp
+	movl	12(%rsp), %ebp
 	movl	%ebp, %edi
-	movq	%r13, 48(%rsp)
+	movq	%r13, 72(%rsp)
 	movq	%r13, %rsi
 	xorl	%edx, %edx
 	xorl	%ecx, %ecx
 	movq	%r14, %r8
 	callq	anydsl_copy_async@PLT
 	movl	%ebp, %edi
-	movq	24(%rsp), %rbp
+	movq	32(%rsp), %rbp
 	movq	%rbp, %rsi
 	callq	anydsl_record_event@PLT
 	xorl	%edi, %edi
-	movq	32(%rsp), %rsi
+	movq	40(%rsp), %rsi
 	callq	anydsl_check_event@PLT
 	notb	%al
 	movzbl	%al, %esi
 	andl	$1, %esi
-	leaq	_95547(%rip), %rdi
+	leaq	_279871(%rip), %rdi
 	callq	expect@PLT
 	movl	$1000000, %esi
 	movq	%rbp, %rdi
 	callq	anydsl_wait_event@PLT
 	movl	%eax, %r13d
 	testl	%eax, %eax
-	je	.LBB0_19
+	je	.LBB3_123
 	cmpl	$10, %r13d
-	je	.LBB0_19
+	je	.LBB3_123
 	callq	anydsl_last_error@PLT
 	movq	%rax, %r12
 	cmpb	$0, (%rax)
-	je	.LBB0_17
+	je	.LBB3_121
 	xorl	%eax, %eax
 	.p2align	4, 0x90
-.LBB0_46:
+.LBB3_120:
 	leaq	1(%rax), %r15
 	cmpb	$0, 1(%r12,%rax)
 	movq	%r15, %rax
-	jne	.LBB0_46
-	jmp	.LBB0_18
-.LBB0_17:
+	jne	.LBB3_120
+	jmp	.LBB3_122
+.LBB3_121:
 	xorl	%r15d, %r15d
-.LBB0_18:
+.LBB3_122:
 	callq	anydsl_print_flush@PLT
 	movl	$2, %edi
 	movq	%r12, %rsi
 	movq	%r15, %rdx
 	callq	write@PLT
-	leaq	_95346(%rip), %rsi
+	leaq	_278783(%rip), %rsi
 	movl	$1, %edx
 	movl	$2, %edi
 	callq	write@PLT
 	callq	abort@PLT
-	movq	24(%rsp), %rbp
+	movq	32(%rsp), %rbp
 	xorl	%r12d, %r12d
-.LBB0_19:
+.LBB3_123:
 	xorl	%esi, %esi
 	testl	%r13d, %r13d
 	setne	%sil
-	leaq	_95616(%rip), %rdi
+	leaq	_279934(%rip), %rdi
 	callq	expect@PLT
 	xorl	%edi, %edi
-	movq	40(%rsp), %rsi
+	movq	48(%rsp), %rsi
 	movq	%rbp, %rdx
 	callq	anydsl_query_ns_event@PLT
 	xorl	%esi, %esi
 	cmpq	$-1, %rax
 	sete	%sil
-	leaq	_95635(%rip), %rdi
+	leaq	_279952(%rip), %rdi
 	callq	expect@PLT
 	xorl	%esi, %esi
 	cmpl	$0, 4(%r14)
 	sete	%sil
-	leaq	_95653(%rip), %rdi
+	leaq	_279969(%rip), %rdi
 	callq	expect@PLT
 	callq	let_go@PLT
 	xorl	%edi, %edi
 	movq	%rbp, %rsi
 	callq	anydsl_sync_event@PLT
 	xorl	%edi, %edi
-	movq	32(%rsp), %r13
+	movq	40(%rsp), %r13
 	movq	%r13, %rsi
 	callq	anydsl_check_event@PLT
 	testb	$1, %al
-	je	.LBB0_26
+	je	.LBB3_135
 	xorl	%r12d, %r12d
 	movq	%rbp, %rdi
 	xorl	%esi, %esi
 	callq	anydsl_wait_event@PLT
 	testl	%eax, %eax
-	je	.LBB0_25
+	je	.LBB3_134
 	cmpl	$10, %eax
-	je	.LBB0_26
+	je	.LBB3_135
 	movl	%eax, %r13d
 	callq	anydsl_last_error@PLT
 	movq	%rax, %r12
 	cmpb	$0, (%rax)
-	je	.LBB0_23
+	je	.LBB3_132
 	xorl	%eax, %eax
 	.p2align	4, 0x90
-.LBB0_44:
+.LBB3_128:
 	leaq	1(%rax), %r15
 	cmpb	$0, 1(%r12,%rax)
 	movq	%r15, %rax
-	jne	.LBB0_44
-	jmp	.LBB0_24
-.LBB0_23:
+	jne	.LBB3_128
+	jmp	.LBB3_133
+.LBB3_132:
 	xorl	%r15d, %r15d
-.LBB0_24:
+.LBB3_133:
 	callq	anydsl_print_flush@PLT
 	movl	$2, %edi
 	movq	%r12, %rsi
 	movq	%r15, %rdx
 	callq	write@PLT
-	leaq	_95346(%rip), %rsi
+	leaq	_278783(%rip), %rsi
 	movl	$1, %edx
 	movl	$2, %edi
 	callq	write@PLT
 	callq	abort@PLT
 	testl	%r13d, %r13d
-	movq	32(%rsp), %r13
-	movq	24(%rsp), %rbp
+	movq	40(%rsp), %r13
+	movq	32(%rsp), %rbp
 	movl	$0, %r12d
-	jne	.LBB0_26
-.LBB0_25:
+	jne	.LBB3_135
+.LBB3_134:
 	movl	$1, %r12d
-.LBB0_26:
-	leaq	_95733(%rip), %rdi
+.LBB3_135:
+	leaq	_280042(%rip), %rdi
 	movl	%r12d, %esi
 	callq	expect@PLT
 	xorl	%eax, %eax
 	movl	$64, %ecx
 	.p2align	4, 0x90
-.LBB0_27:
+.LBB3_136:
 	movl	(%r14,%rcx,4), %edx
 	xorl	%esi, %esi
 	cmpq	%rdx, %rcx
@@ -325,11 +2905,11 @@ on_host:
 	leaq	-1(%rcx), %rdx
 	cmpq	$1, %rcx
 	movq	%rdx, %rcx
-	ja	.LBB0_27
+	ja	.LBB3_136
 	xorl	%esi, %esi
 	testl	%eax, %eax
 	sete	%sil
-	leaq	_95792(%rip), %rdi
+	leaq	_280097(%rip), %rdi
 	callq	expect@PLT
 	xorl	%r12d, %r12d
 	xorl	%edi, %edi
@@ -337,7 +2917,7 @@ on_host:
 	movq	%rbp, %rdx
 	callq	anydsl_query_ns_event@PLT
 	testq	%rax, %rax
-	js	.LBB0_30
+	js	.LBB3_139
 	movq	%rax, %r15
 	xorl	%edi, %edi
 	movq	%r13, %rsi
@@ -352,20 +2932,20 @@ on_host:
 	xorl	%r12d, %r12d
 	cmpq	%rdx, %rcx
 	sete	%r12b
-.LBB0_30:
-	leaq	_95823(%rip), %rdi
+.LBB3_139:
+	leaq	_280128(%rip), %rdi
 	movl	%r12d, %esi
 	callq	expect@PLT
 	xorl	%edi, %edi
-	movq	40(%rsp), %rsi
+	movq	48(%rsp), %rsi
 	movq	%rbp, %rdx
 	callq	anydsl_query_us_event@PLT
 	xorl	%esi, %esi
 	testq	%rax, %rax
 	setg	%sil
-	leaq	_95839(%rip), %rdi
+	leaq	_280143(%rip), %rdi
 	callq	expect@PLT
-	movl	12(%rsp), %ebp
+	movl	16(%rsp), %ebp
 	movl	%ebp, %edi
 	callq	anydsl_create_event@PLT
 	movq	%rax, %r12
@@ -396,12 +2976,12 @@ on_host:
 	xorl	%esi, %esi
 	testq	%r15, %r15
 	setg	%sil
-	leaq	_95894(%rip), %rdi
+	leaq	_280179(%rip), %rdi
 	callq	expect@PLT
 	movq	$4, (%rsp)
 	movl	$8, %edx
 	movl	%ebp, %edi
-	movq	48(%rsp), %r13
+	movq	72(%rsp), %r13
 	movq	%r13, %rsi
 	xorl	%ecx, %ecx
 	movq	%r14, %r8
@@ -412,83 +2992,83 @@ on_host:
 	xorl	%esi, %esi
 	cmpl	$3, (%r14)
 	sete	%sil
-	leaq	_95915(%rip), %rdi
+	leaq	_280198(%rip), %rdi
 	callq	expect@PLT
 	movl	%ebp, %edi
 	callq	anydsl_destroy_stream@PLT
 	testl	%eax, %eax
-	je	.LBB0_34
+	je	.LBB3_145
 	callq	anydsl_last_error@PLT
 	movq	%rax, %r12
 	cmpb	$0, (%rax)
-	je	.LBB0_32
+	je	.LBB3_143
 	xorl	%eax, %eax
 	.p2align	4, 0x90
-.LBB0_42:
+.LBB3_142:
 	leaq	1(%rax), %r15
 	cmpb	$0, 1(%r12,%rax)
 	movq	%r15, %rax
-	jne	.LBB0_42
-	jmp	.LBB0_33
-.LBB0_32:
+	jne	.LBB3_142
+	jmp	.LBB3_144
+.LBB3_143:
 	xorl	%r15d, %r15d
-.LBB0_33:
+.LBB3_144:
 	callq	anydsl_print_flush@PLT
 	movl	$2, %edi
 	movq	%r12, %rsi
 	movq	%r15, %rdx
 	callq	write@PLT
-	leaq	_95346(%rip), %rsi
+	leaq	_278783(%rip), %rsi
 	movl	$1, %edx
 	movl	$2, %edi
 	callq	write@PLT
 	callq	abort@PLT
-.LBB0_34:
-	movl	8(%rsp), %edi
+.LBB3_145:
+	movl	12(%rsp), %edi
 	callq	anydsl_destroy_stream@PLT
 	testl	%eax, %eax
-	je	.LBB0_38
+	je	.LBB3_151
 	callq	anydsl_last_error@PLT
 	movq	%rax, %r12
 	cmpb	$0, (%rax)
-	je	.LBB0_36
+	je	.LBB3_149
 	xorl	%eax, %eax
 	.p2align	4, 0x90
-.LBB0_40:
+.LBB3_148:
 	leaq	1(%rax), %r15
 	cmpb	$0, 1(%r12,%rax)
 	movq	%r15, %rax
-	jne	.LBB0_40
-	jmp	.LBB0_37
-.LBB0_36:
+	jne	.LBB3_148
+	jmp	.LBB3_150
+.LBB3_149:
 	xorl	%r15d, %r15d
-.LBB0_37:
+.LBB3_150:
 	callq	anydsl_print_flush@PLT
 	movl	$2, %edi
 	movq	%r12, %rsi
 	movq	%r15, %rdx
 	callq	write@PLT
-	leaq	_95346(%rip), %rsi
+	leaq	_278783(%rip), %rsi
 	movl	$1, %edx
 	movl	$2, %edi
 	callq	write@PLT
 	callq	abort@PLT
-.LBB0_38:
+.LBB3_151:
 	movl	%ebp, %edi
 	callq	anydsl_destroy_stream@PLT
 	xorl	%esi, %esi
 	testl	%eax, %eax
 	setne	%sil
-	leaq	_96027(%rip), %rdi
+	leaq	_280304(%rip), %rdi
 	callq	expect@PLT
+	xorl	%edi, %edi
+	movq	48(%rsp), %rsi
+	callq	anydsl_destroy_event@PLT
 	xorl	%edi, %edi
 	movq	40(%rsp), %rsi
 	callq	anydsl_destroy_event@PLT
 	xorl	%edi, %edi
 	movq	32(%rsp), %rsi
-	callq	anydsl_destroy_event@PLT
-	xorl	%edi, %edi
-	movq	24(%rsp), %rsi
 	callq	anydsl_destroy_event@PLT
 	xorl	%edi, %edi
 	movq	%rbx, %rsi
@@ -529,9 +3109,9 @@ on_host:
 	xorl	%esi, %esi
 	cmpq	$1000000, %r15
 	setge	%sil
-	leaq	_97158(%rip), %rdi
+	leaq	_280353(%rip), %rdi
 	callq	expect@PLT
-	addq	$56, %rsp
+	addq	$200, %rsp
 	.cfi_def_cfa_offset 56
 	popq	%rbx
 	.cfi_def_cfa_offset 48
@@ -546,790 +3126,199 @@ on_host:
 	popq	%rbp
 	.cfi_def_cfa_offset 8
 	retq
-.Lfunc_end0:
-	.size	on_host, .Lfunc_end0-on_host
+.Lfunc_end3:
+	.size	on_host, .Lfunc_end3-on_host
 	.cfi_endproc
 
-	.globl	on_opencl
-	.p2align	4, 0x90
-	.type	on_opencl,@function
-on_opencl:
-	.cfi_startproc
-	pushq	%rbp
-	.cfi_def_cfa_offset 16
-	pushq	%r15
-	.cfi_def_cfa_offset 24
-	pushq	%r14
-	.cfi_def_cfa_offset 32
-	pushq	%r13
-	.cfi_def_cfa_offset 40
-	pushq	%r12
-	.cfi_def_cfa_offset 48
-	pushq	%rbx
-	.cfi_def_cfa_offset 56
-	subq	$184, %rsp
-	.cfi_def_cfa_offset 240
-	.cfi_offset %rbx, -56
-	.cfi_offset %r12, -48
-	.cfi_offset %r13, -40
-	.cfi_offset %r14, -32
-	.cfi_offset %r15, -24
-	.cfi_offset %rbp, -16
-	movl	$256, %esi
-	movl	$2, %edi
-	callq	anydsl_alloc_host@PLT
-	movq	%rax, %rbx
-	movl	$260, %esi
-	xorl	%edi, %edi
-	callq	anydsl_alloc@PLT
-	movq	%rax, %r14
-	movl	$256, %esi
-	movl	$2, %edi
-	callq	anydsl_alloc@PLT
-	movq	%rax, 24(%rsp)
-	movl	$1, %eax
-	.p2align	4, 0x90
-.LBB1_1:
-	movl	%eax, -4(%rbx,%rax,4)
-	movl	$0, (%r14,%rax,4)
-	incq	%rax
-	cmpq	$65, %rax
-	jne	.LBB1_1
-	movl	$-1, 40(%rsp)
-	leaq	40(%rsp), %rsi
-	movl	$2, %edi
-	callq	anydsl_create_stream@PLT
-	testl	%eax, %eax
-	je	.LBB1_6
-	callq	anydsl_last_error@PLT
-	movq	%rax, %r15
-	cmpb	$0, (%rax)
-	je	.LBB1_4
-	xorl	%eax, %eax
-	.p2align	4, 0x90
-.LBB1_53:
-	leaq	1(%rax), %r12
-	cmpb	$0, 1(%r15,%rax)
-	movq	%r12, %rax
-	jne	.LBB1_53
-	jmp	.LBB1_5
-.LBB1_4:
-	xorl	%r12d, %r12d
-.LBB1_5:
-	callq	anydsl_print_flush@PLT
-	movslq	%r12d, %rdx
-	movl	$2, %edi
-	movq	%r15, %rsi
-	callq	write@PLT
-	leaq	_95346(%rip), %rsi
-	movl	$1, %edx
-	movl	$2, %edi
-	callq	write@PLT
-	callq	abort@PLT
-.LBB1_6:
-	movl	40(%rsp), %eax
-	movl	%eax, 36(%rsp)
-	movl	$-1, 44(%rsp)
-	leaq	44(%rsp), %rsi
-	movl	$2, %edi
-	callq	anydsl_create_stream@PLT
-	testl	%eax, %eax
-	je	.LBB1_10
-	callq	anydsl_last_error@PLT
-	movq	%rax, %r15
-	cmpb	$0, (%rax)
-	je	.LBB1_8
-	xorl	%eax, %eax
-	.p2align	4, 0x90
-.LBB1_51:
-	leaq	1(%rax), %r12
-	cmpb	$0, 1(%r15,%rax)
-	movq	%r12, %rax
-	jne	.LBB1_51
-	jmp	.LBB1_9
-.LBB1_8:
-	xorl	%r12d, %r12d
-.LBB1_9:
-	callq	anydsl_print_flush@PLT
-	movslq	%r12d, %rdx
-	movl	$2, %edi
-	movq	%r15, %rsi
-	callq	write@PLT
-	leaq	_95346(%rip), %rsi
-	movl	$1, %edx
-	movl	$2, %edi
-	callq	write@PLT
-	callq	abort@PLT
-.LBB1_10:
-	movl	44(%rsp), %eax
-	movl	%eax, 20(%rsp)
-	xorl	%edi, %edi
-	callq	anydsl_create_event@PLT
-	movq	%rax, %r15
-	movl	$2, %edi
-	callq	anydsl_create_event@PLT
-	movq	%rax, %r12
-	movl	$2, %edi
-	callq	anydsl_create_event@PLT
-	movq	%rax, %r13
-	xorl	%edi, %edi
-	movq	%r15, 56(%rsp)
-	movq	%r15, %rsi
-	callq	anydsl_record_event@PLT
-	callq	spend_a_millisecond@PLT
-	movl	36(%rsp), %ebp
-	movl	%ebp, %edi
-	callq	hold_stream@PLT
-	subq	$8, %rsp
-	.cfi_adjust_cfa_offset 8
-	xorl	%edi, %edi
-	movq	%rbx, %rsi
-	xorl	%edx, %edx
-	movl	%ebp, %ecx
-	movq	32(%rsp), %r15
-	movq	%r15, %r8
-	xorl	%r9d, %r9d
-	pushq	$256
-	.cfi_adjust_cfa_offset 8
-	callq	anydsl_copy_async@PLT
-	addq	$16, %rsp
-	.cfi_adjust_cfa_offset -16
-	movl	%ebp, %edi
-	andl	$-16, %edi
-	orl	$2, %edi
-	movq	%r15, 112(%rsp)
-	movq	%r12, %r15
-	leaq	112(%rsp), %rax
-	movq	%rax, 104(%rsp)
-	movl	$8, 72(%rsp)
-	movl	$8, 76(%rsp)
-	movl	$8, 80(%rsp)
-	movb	$1, 14(%rsp)
-	movabsq	$4294967360, %rax
-	movq	%rax, 136(%rsp)
-	movl	$1, 144(%rsp)
-	movabsq	$4294967312, %rax
-	movq	%rax, 148(%rsp)
-	movl	$1, 156(%rsp)
-	subq	$8, %rsp
-	.cfi_adjust_cfa_offset 8
-	leaq	22(%rsp), %rax
-	leaq	88(%rsp), %r10
-	leaq	84(%rsp), %r11
-	leaq	80(%rsp), %r12
-	leaq	.L__unnamed_1(%rip), %rsi
-	leaq	.L__unnamed_2(%rip), %rdx
-	leaq	144(%rsp), %rcx
-	leaq	156(%rsp), %r8
-	leaq	112(%rsp), %r9
-	movl	%edi, 76(%rsp)
-	pushq	$1
-	.cfi_adjust_cfa_offset 8
-	pushq	%rax
-	.cfi_adjust_cfa_offset 8
-	pushq	%r10
-	.cfi_adjust_cfa_offset 8
-	pushq	%r11
-	.cfi_adjust_cfa_offset 8
-	pushq	%r12
-	.cfi_adjust_cfa_offset 8
-	callq	anydsl_launch_kernel@PLT
-	addq	$48, %rsp
-	.cfi_adjust_cfa_offset -48
-	movl	%ebp, %edi
-	movq	%r15, %rsi
-	callq	anydsl_record_event@PLT
-	movl	20(%rsp), %edi
-	movq	%r15, %rsi
-	callq	anydsl_enqueue_wait@PLT
-	testl	%eax, %eax
-	movq	%r13, 48(%rsp)
-	je	.LBB1_14
-	callq	anydsl_last_error@PLT
-	movq	%rax, %r12
-	cmpb	$0, (%rax)
-	je	.LBB1_12
-	xorl	%eax, %eax
-	.p2align	4, 0x90
-.LBB1_49:
-	leaq	1(%rax), %r13
-	cmpb	$0, 1(%r12,%rax)
-	movq	%r13, %rax
-	jne	.LBB1_49
-	jmp	.LBB1_13
-.LBB1_12:
-	xorl	%r13d, %r13d
-.LBB1_13:
-	callq	anydsl_print_flush@PLT
-	movslq	%r13d, %rdx
-	movl	$2, %edi
-	movq	%r12, %rsi
-	callq	write@PLT
-	leaq	_95346(%rip), %rsi
-	movl	$1, %edx
-	movl	$2, %edi
-	callq	write@PLT
-	callq	abort@PLT
-	movq	48(%rsp), %r13
-.LBB1_14:
-	subq	$8, %rsp
-	.cfi_adjust_cfa_offset 8
-	xorl	%r12d, %r12d
-	movl	$4, %r9d
-	movl	28(%rsp), %ebp
-	movl	%ebp, %edi
-	movq	32(%rsp), %rsi
-	xorl	%edx, %edx
-	xorl	%ecx, %ecx
-	movq	%r14, %r8
-	pushq	$256
-	.cfi_adjust_cfa_offset 8
-	callq	anydsl_copy_async@PLT
-	addq	$16, %rsp
-	.cfi_adjust_cfa_offset -16
-	movl	%ebp, %edi
-	movq	%r13, %rsi
-	callq	anydsl_record_event@PLT
-	movl	$2, %edi
-	movq	%r15, %rsi
-	callq	anydsl_check_event@PLT
-	notb	%al
-	movzbl	%al, %esi
-	andl	$1, %esi
-	leaq	_95547(%rip), %rdi
-	callq	expect@PLT
-	movl	$1000000, %esi
-	movq	%r13, %rdi
-	callq	anydsl_wait_event@PLT
-	testl	%eax, %eax
-	je	.LBB1_19
-	cmpl	$10, %eax
-	je	.LBB1_19
-	movl	%eax, 16(%rsp)
-	callq	anydsl_last_error@PLT
-	movq	%rax, %r12
-	cmpb	$0, (%rax)
-	je	.LBB1_17
-	xorl	%eax, %eax
-	.p2align	4, 0x90
-.LBB1_47:
-	leaq	1(%rax), %r13
-	cmpb	$0, 1(%r12,%rax)
-	movq	%r13, %rax
-	jne	.LBB1_47
-	jmp	.LBB1_18
-.LBB1_17:
-	xorl	%r13d, %r13d
-.LBB1_18:
-	callq	anydsl_print_flush@PLT
-	movl	$2, %edi
-	movq	%r12, %rsi
-	movq	%r13, %rdx
-	callq	write@PLT
-	leaq	_95346(%rip), %rsi
-	movl	$1, %edx
-	movl	$2, %edi
-	callq	write@PLT
-	callq	abort@PLT
-	movl	16(%rsp), %eax
-	movq	48(%rsp), %r13
-	xorl	%r12d, %r12d
-.LBB1_19:
-	xorl	%esi, %esi
-	testl	%eax, %eax
-	setne	%sil
-	leaq	_95616(%rip), %rdi
-	callq	expect@PLT
-	xorl	%edi, %edi
-	movq	56(%rsp), %rsi
-	movq	%r13, %rdx
-	callq	anydsl_query_ns_event@PLT
-	xorl	%esi, %esi
-	cmpq	$-1, %rax
-	sete	%sil
-	leaq	_95635(%rip), %rdi
-	callq	expect@PLT
-	xorl	%esi, %esi
-	cmpl	$0, 4(%r14)
-	sete	%sil
-	leaq	_95653(%rip), %rdi
-	callq	expect@PLT
-	callq	let_go@PLT
-	movl	$2, %edi
-	movq	%r13, %rsi
-	callq	anydsl_sync_event@PLT
-	movl	$2, %edi
-	movq	%r15, %rsi
-	callq	anydsl_check_event@PLT
-	testb	$1, %al
-	je	.LBB1_26
-	xorl	%r12d, %r12d
-	movq	%r13, %rdi
-	xorl	%esi, %esi
-	callq	anydsl_wait_event@PLT
-	testl	%eax, %eax
-	je	.LBB1_25
-	cmpl	$10, %eax
-	je	.LBB1_26
-	movl	%eax, 16(%rsp)
-	callq	anydsl_last_error@PLT
-	movq	%rax, %r12
-	cmpb	$0, (%rax)
-	je	.LBB1_23
-	xorl	%eax, %eax
-	.p2align	4, 0x90
-.LBB1_45:
-	leaq	1(%rax), %r13
-	cmpb	$0, 1(%r12,%rax)
-	movq	%r13, %rax
-	jne	.LBB1_45
-	jmp	.LBB1_24
-.LBB1_23:
-	xorl	%r13d, %r13d
-.LBB1_24:
-	callq	anydsl_print_flush@PLT
-	movl	$2, %edi
-	movq	%r12, %rsi
-	movq	%r13, %rdx
-	callq	write@PLT
-	leaq	_95346(%rip), %rsi
-	movl	$1, %edx
-	movl	$2, %edi
-	callq	write@PLT
-	callq	abort@PLT
-	cmpl	$0, 16(%rsp)
-	movq	48(%rsp), %r13
-	movl	$0, %r12d
-	jne	.LBB1_26
-.LBB1_25:
-	movl	$1, %r12d
-.LBB1_26:
-	leaq	_95733(%rip), %rdi
-	movl	%r12d, %esi
-	callq	expect@PLT
-	xorl	%eax, %eax
-	movl	$65, %ecx
-	movl	$192, %edx
-	.p2align	4, 0x90
-.LBB1_27:
-	movl	-4(%r14,%rcx,4), %esi
-	xorl	%edi, %edi
-	cmpq	%rsi, %rdx
-	setne	%dil
-	addl	%edi, %eax
-	decq	%rcx
-	addq	$-3, %rdx
-	cmpq	$1, %rcx
-	ja	.LBB1_27
-	xorl	%esi, %esi
-	testl	%eax, %eax
-	sete	%sil
-	leaq	_95792(%rip), %rdi
-	callq	expect@PLT
-	movl	$2, %edi
-	movq	%r15, %rsi
-	movq	%r13, %rdx
-	callq	anydsl_query_ns_event@PLT
-	testq	%rax, %rax
-	movq	%r15, 96(%rsp)
-	js	.LBB1_29
-	movq	%rax, %r12
-	movl	$2, %edi
-	movq	%r15, %rsi
-	movq	%r13, %rdx
-	callq	anydsl_query_us_event@PLT
-	movq	%rax, %rcx
-	shrq	$3, %r12
-	movabsq	$2361183241434822607, %rdx
-	movq	%r12, %rax
-	mulq	%rdx
-	shrq	$4, %rdx
-	xorl	%esi, %esi
-	cmpq	%rdx, %rcx
-	sete	%sil
-	jmp	.LBB1_31
-.LBB1_29:
-	xorl	%esi, %esi
-.LBB1_31:
-	leaq	_95823(%rip), %rdi
-	callq	expect@PLT
-	xorl	%edi, %edi
-	movq	56(%rsp), %rsi
-	movq	%r13, %rdx
-	callq	anydsl_query_us_event@PLT
-	xorl	%esi, %esi
-	testq	%rax, %rax
-	setg	%sil
-	leaq	_95839(%rip), %rdi
-	callq	expect@PLT
-	movl	36(%rsp), %ebp
-	movl	%ebp, %edi
-	callq	anydsl_create_event@PLT
-	movq	%rax, %r13
-	movl	%ebp, %edi
-	callq	anydsl_create_event@PLT
-	movq	%rax, %r12
-	movl	%ebp, %edi
-	movq	%r13, %rsi
-	callq	anydsl_record_event@PLT
-	movq	24(%rsp), %rax
-	movq	%rax, 128(%rsp)
-	leaq	128(%rsp), %rax
-	movq	%rax, 120(%rsp)
-	movl	$8, 84(%rsp)
-	movl	$8, 88(%rsp)
-	movl	$8, 92(%rsp)
-	movb	$1, 15(%rsp)
-	movabsq	$4294967360, %rax
-	movq	%rax, 160(%rsp)
-	movl	$1, 168(%rsp)
-	movabsq	$4294967312, %rax
-	movq	%rax, 172(%rsp)
-	movl	$1, 180(%rsp)
-	subq	$8, %rsp
-	.cfi_adjust_cfa_offset 8
-	leaq	23(%rsp), %rax
-	leaq	100(%rsp), %r10
-	leaq	96(%rsp), %r11
-	leaq	92(%rsp), %r15
-	leaq	.L__unnamed_1(%rip), %rsi
-	leaq	.L__unnamed_3(%rip), %rdx
-	leaq	168(%rsp), %rcx
-	leaq	180(%rsp), %r8
-	leaq	128(%rsp), %r9
-	movl	76(%rsp), %edi
-	pushq	$1
-	.cfi_adjust_cfa_offset 8
-	pushq	%rax
-	.cfi_adjust_cfa_offset 8
-	pushq	%r10
-	.cfi_adjust_cfa_offset 8
-	pushq	%r11
-	.cfi_adjust_cfa_offset 8
-	pushq	%r15
-	.cfi_adjust_cfa_offset 8
-	callq	anydsl_launch_kernel@PLT
-	addq	$48, %rsp
-	.cfi_adjust_cfa_offset -48
-	callq	spend_a_millisecond@PLT
-	movl	%ebp, %edi
-	movq	%r12, %rsi
-	callq	anydsl_record_event@PLT
-	movl	%ebp, %edi
-	movq	%r12, %rsi
-	callq	anydsl_sync_event@PLT
-	movl	%ebp, %edi
-	movq	%r13, %rsi
-	movq	%r12, %rdx
-	callq	anydsl_query_ns_event@PLT
-	movq	%rax, %r15
-	movl	%ebp, %edi
-	movq	%r13, %rsi
-	callq	anydsl_destroy_event@PLT
-	movl	%ebp, %edi
-	movq	%r12, %rsi
-	callq	anydsl_destroy_event@PLT
-	xorl	%esi, %esi
-	testq	%r15, %r15
-	setg	%sil
-	leaq	_95894(%rip), %rdi
-	callq	expect@PLT
-	subq	$8, %rsp
-	.cfi_adjust_cfa_offset 8
-	movl	$8, %edx
-	movl	%ebp, %edi
-	movq	32(%rsp), %rsi
-	xorl	%ecx, %ecx
-	movq	%r14, %r8
-	xorl	%r9d, %r9d
-	pushq	$4
-	.cfi_adjust_cfa_offset 8
-	callq	anydsl_copy_async@PLT
-	addq	$16, %rsp
-	.cfi_adjust_cfa_offset -16
-	movl	%ebp, %edi
-	callq	anydsl_synchronize@PLT
-	xorl	%esi, %esi
-	cmpl	$27, (%r14)
-	sete	%sil
-	leaq	_95915(%rip), %rdi
-	callq	expect@PLT
-	movl	%ebp, %edi
-	callq	anydsl_destroy_stream@PLT
-	testl	%eax, %eax
-	je	.LBB1_35
-	callq	anydsl_last_error@PLT
-	movq	%rax, %r15
-	cmpb	$0, (%rax)
-	je	.LBB1_33
-	xorl	%eax, %eax
-	.p2align	4, 0x90
-.LBB1_43:
-	leaq	1(%rax), %r12
-	cmpb	$0, 1(%r15,%rax)
-	movq	%r12, %rax
-	jne	.LBB1_43
-	jmp	.LBB1_34
-.LBB1_33:
-	xorl	%r12d, %r12d
-.LBB1_34:
-	callq	anydsl_print_flush@PLT
-	movl	$2, %edi
-	movq	%r15, %rsi
-	movq	%r12, %rdx
-	callq	write@PLT
-	leaq	_95346(%rip), %rsi
-	movl	$1, %edx
-	movl	$2, %edi
-	callq	write@PLT
-	callq	abort@PLT
-.LBB1_35:
-	movl	20(%rsp), %edi
-	callq	anydsl_destroy_stream@PLT
-	testl	%eax, %eax
-	movq	48(%rsp), %r13
-	je	.LBB1_39
-	callq	anydsl_last_error@PLT
-	movq	%rax, %r15
-	cmpb	$0, (%rax)
-	je	.LBB1_37
-	xorl	%eax, %eax
-	.p2align	4, 0x90
-.LBB1_41:
-	leaq	1(%rax), %r12
-	cmpb	$0, 1(%r15,%rax)
-	movq	%r12, %rax
-	jne	.LBB1_41
-	jmp	.LBB1_38
-.LBB1_37:
-	xorl	%r12d, %r12d
-.LBB1_38:
-	callq	anydsl_print_flush@PLT
-	movl	$2, %edi
-	movq	%r15, %rsi
-	movq	%r12, %rdx
-	callq	write@PLT
-	leaq	_95346(%rip), %rsi
-	movl	$1, %edx
-	movl	$2, %edi
-	callq	write@PLT
-	callq	abort@PLT
-.LBB1_39:
-	movl	%ebp, %edi
-	callq	anydsl_destroy_stream@PLT
-	xorl	%esi, %esi
-	testl	%eax, %eax
-	setne	%sil
-	leaq	_96027(%rip), %rdi
-	callq	expect@PLT
-	xorl	%edi, %edi
-	movq	56(%rsp), %rsi
-	callq	anydsl_destroy_event@PLT
-	movl	$2, %edi
-	movq	96(%rsp), %rsi
-	callq	anydsl_destroy_event@PLT
-	movl	$2, %edi
-	movq	%r13, %rsi
-	callq	anydsl_destroy_event@PLT
-	movl	$2, %edi
-	movq	%rbx, %rsi
-	callq	anydsl_release_host@PLT
-	xorl	%edi, %edi
-	movq	%r14, %rsi
-	callq	anydsl_release@PLT
-	movl	$2, %edi
-	movq	24(%rsp), %rsi
-	callq	anydsl_release@PLT
-	addq	$184, %rsp
-	.cfi_def_cfa_offset 56
-	popq	%rbx
-	.cfi_def_cfa_offset 48
-	popq	%r12
-	.cfi_def_cfa_offset 40
-	popq	%r13
-	.cfi_def_cfa_offset 32
-	popq	%r14
-	.cfi_def_cfa_offset 24
-	popq	%r15
-	.cfi_def_cfa_offset 16
-	popq	%rbp
-	.cfi_def_cfa_offset 8
-	retq
-.Lfunc_end1:
-	.size	on_opencl, .Lfunc_end1-on_opencl
-	.cfi_endproc
-
-	.globl	mistake
-	.p2align	4, 0x90
-	.type	mistake,@function
-mistake:
-	.cfi_startproc
-	pushq	%r14
-	.cfi_def_cfa_offset 16
-	pushq	%rbx
-	.cfi_def_cfa_offset 24
-	pushq	%rax
-	.cfi_def_cfa_offset 32
-	.cfi_offset %rbx, -24
-	.cfi_offset %r14, -16
-	leaq	_96379(%rip), %rdi
-	callq	anydsl_print_string@PLT
-	xorl	%edi, %edi
-	callq	anydsl_create_event@PLT
-	xorl	%edi, %edi
-	movq	%rax, %rsi
-	callq	anydsl_enqueue_wait@PLT
-	testl	%eax, %eax
-	je	.LBB2_4
-	callq	anydsl_last_error@PLT
-	movq	%rax, %rbx
-	cmpb	$0, (%rax)
-	je	.LBB2_2
-	xorl	%eax, %eax
-	.p2align	4, 0x90
-.LBB2_6:
-	leaq	1(%rax), %r14
-	cmpb	$0, 1(%rbx,%rax)
-	movq	%r14, %rax
-	jne	.LBB2_6
-	jmp	.LBB2_3
-.LBB2_2:
-	xorl	%r14d, %r14d
-.LBB2_3:
-	callq	anydsl_print_flush@PLT
-	movl	$2, %edi
-	movq	%rbx, %rsi
-	movq	%r14, %rdx
-	callq	write@PLT
-	leaq	_95346(%rip), %rsi
-	movl	$1, %edx
-	movl	$2, %edi
-	callq	write@PLT
-	callq	abort@PLT
-.LBB2_4:
-	leaq	_96435(%rip), %rdi
-	addq	$8, %rsp
-	.cfi_def_cfa_offset 24
-	popq	%rbx
-	.cfi_def_cfa_offset 16
-	popq	%r14
-	.cfi_def_cfa_offset 8
-	jmp	anydsl_print_string@PLT
-.Lfunc_end2:
-	.size	mistake, .Lfunc_end2-mistake
-	.cfi_endproc
-
-	.type	_96470,@object
+	.type	_278783,@object
 	.section	.rodata,"a",@progbits
-	.p2align	4, 0x0
-_96470:
-	.asciz	"there is one host"
-	.size	_96470, 18
-
-	.type	_95346,@object
-_95346:
+_278783:
 	.asciz	"\n"
-	.size	_95346, 2
+	.size	_278783, 2
 
-	.type	_95547,@object
+	.type	_279300,@object
 	.p2align	4, 0x0
-_95547:
-	.asciz	"a held event is not done"
-	.size	_95547, 25
+_279300:
+	.asciz	"a capture runs nothing"
+	.size	_279300, 23
 
-	.type	_95616,@object
-	.p2align	4, 0x0
-_95616:
-	.asciz	"a stream that waits times out"
-	.size	_95616, 30
+	.type	_279309,@object
+_279309:
+	.asciz	"replay"
+	.size	_279309, 7
 
-	.type	_95635,@object
+	.type	_279575,@object
 	.p2align	4, 0x0
-_95635:
-	.asciz	"there is no time yet"
-	.size	_95635, 21
-
-	.type	_95653,@object
-	.p2align	4, 0x0
-_95653:
-	.asciz	"nothing has arrived"
-	.size	_95653, 20
-
-	.type	_95733,@object
-	.p2align	4, 0x0
-_95733:
-	.asciz	"the event is done"
-	.size	_95733, 18
-
-	.type	_95792,@object
-	.p2align	4, 0x0
-_95792:
-	.asciz	"the numbers have arrived"
-	.size	_95792, 25
-
-	.type	_95823,@object
-	.p2align	4, 0x0
-_95823:
-	.asciz	"both units agree"
-	.size	_95823, 17
-
-	.type	_95839,@object
-	.p2align	4, 0x0
-_95839:
-	.asciz	"devices share a timeline"
-	.size	_95839, 25
-
-	.type	_95894,@object
-	.p2align	4, 0x0
-_95894:
-	.asciz	"a block takes time"
-	.size	_95894, 19
-
-	.type	_95915,@object
-	.p2align	4, 0x0
-_95915:
-	.asciz	"the timed block ran once"
-	.size	_95915, 25
-
-	.type	_96027,@object
-	.p2align	4, 0x0
-_96027:
-	.asciz	"a destroyed stream is gone"
-	.size	_96027, 27
-
-	.type	_97158,@object
-	.p2align	4, 0x0
-_97158:
-	.asciz	"the host's clock times its code"
-	.size	_97158, 32
+_279575:
+	.asciz	"the rows have arrived"
+	.size	_279575, 22
 
 	.type	.L__unnamed_2,@object
 	.section	.rodata.str1.1,"aMS",@progbits,1
 .L__unnamed_2:
-	.asciz	"_95440"
-	.size	.L__unnamed_2, 7
+	.asciz	"_283411"
+	.size	.L__unnamed_2, 8
+
+	.type	_279871,@object
+	.section	.rodata,"a",@progbits
+	.p2align	4, 0x0
+_279871:
+	.asciz	"a held event is not done"
+	.size	_279871, 25
+
+	.type	_279934,@object
+	.p2align	4, 0x0
+_279934:
+	.asciz	"a stream that waits times out"
+	.size	_279934, 30
+
+	.type	_279952,@object
+	.p2align	4, 0x0
+_279952:
+	.asciz	"there is no time yet"
+	.size	_279952, 21
+
+	.type	_279969,@object
+	.p2align	4, 0x0
+_279969:
+	.asciz	"nothing has arrived"
+	.size	_279969, 20
+
+	.type	_280042,@object
+	.p2align	4, 0x0
+_280042:
+	.asciz	"the event is done"
+	.size	_280042, 18
+
+	.type	_280097,@object
+	.p2align	4, 0x0
+_280097:
+	.asciz	"the numbers have arrived"
+	.size	_280097, 25
+
+	.type	_280128,@object
+	.p2align	4, 0x0
+_280128:
+	.asciz	"both units agree"
+	.size	_280128, 17
+
+	.type	_280143,@object
+	.p2align	4, 0x0
+_280143:
+	.asciz	"devices share a timeline"
+	.size	_280143, 25
 
 	.type	.L__unnamed_3,@object
+	.section	.rodata.str1.1,"aMS",@progbits,1
 .L__unnamed_3:
-	.asciz	"_95851"
-	.size	.L__unnamed_3, 7
+	.asciz	"_283738"
+	.size	.L__unnamed_3, 8
+
+	.type	_280179,@object
+	.section	.rodata,"a",@progbits
+	.p2align	4, 0x0
+_280179:
+	.asciz	"a block takes time"
+	.size	_280179, 19
+
+	.type	_280198,@object
+	.p2align	4, 0x0
+_280198:
+	.asciz	"the timed block ran once"
+	.size	_280198, 25
+
+	.type	_280304,@object
+	.p2align	4, 0x0
+_280304:
+	.asciz	"a destroyed stream is gone"
+	.size	_280304, 27
+
+	.type	_281299,@object
+_281299:
+	.asciz	"*"
+	.size	_281299, 2
+
+	.type	_281429,@object
+_281429:
+	.zero	1
+	.size	_281429, 1
+
+	.type	_281549,@object
+	.p2align	4, 0x0
+_281549:
+	.asciz	"the two launches fuse"
+	.size	_281549, 22
+
+	.type	_281652,@object
+_281652:
+	.asciz	"int"
+	.size	_281652, 4
+
+	.type	_281715,@object
+_281715:
+	.asciz	"long"
+	.size	_281715, 5
+
+	.type	_281779,@object
+_281779:
+	.asciz	"float"
+	.size	_281779, 6
+
+	.type	_281841,@object
+_281841:
+	.asciz	"double"
+	.size	_281841, 7
+
+	.type	_281902,@object
+_281902:
+	.asciz	"*"
+	.size	_281902, 2
+
+	.type	_282080,@object
+_282080:
+	.asciz	"each replay ran"
+	.size	_282080, 16
+
+	.type	_282098,@object
+	.p2align	4, 0x0
+_282098:
+	.asciz	"the last had other arguments"
+	.size	_282098, 29
+
+	.type	.L__unnamed_4,@object
+	.section	.rodata.str1.1,"aMS",@progbits,1
+.L__unnamed_4:
+	.asciz	"_281188"
+	.size	.L__unnamed_4, 8
 
 	.type	.L__unnamed_1,@object
 .L__unnamed_1:
 	.asciz	"program.cl"
 	.size	.L__unnamed_1, 11
 
-	.type	_96379,@object
+	.type	_282355,@object
 	.section	.rodata,"a",@progbits
 	.p2align	4, 0x0
-_96379:
+_282355:
 	.asciz	"before the mistake\n"
-	.size	_96379, 20
+	.size	_282355, 20
 
-	.type	_96435,@object
+	.type	_282411,@object
 	.p2align	4, 0x0
-_96435:
+_282411:
 	.asciz	"after the mistake\n"
-	.size	_96435, 19
+	.size	_282411, 19
+
+	.type	_279640,@object
+	.p2align	4, 0x0
+_279640:
+	.asciz	"there is one host"
+	.size	_279640, 18
+
+	.type	_280353,@object
+	.p2align	4, 0x0
+_280353:
+	.asciz	"the host's clock times its code"
+	.size	_280353, 32
 
 	.section	".note.GNU-stack","",@progbits

@@ -1,9 +1,9 @@
 	.text
 	.file	"program"
-	.globl	on_opencl
+	.globl	replayed
 	.p2align	4, 0x90
-	.type	on_opencl,@function
-on_opencl:
+	.type	replayed,@function
+replayed:
 	.cfi_startproc
 	pushq	%rbp
 	.cfi_def_cfa_offset 16
@@ -17,580 +17,782 @@ on_opencl:
 	.cfi_def_cfa_offset 48
 	pushq	%rbx
 	.cfi_def_cfa_offset 56
-	subq	$184, %rsp
-	.cfi_def_cfa_offset 240
+	subq	$328, %rsp
+	.cfi_def_cfa_offset 384
 	.cfi_offset %rbx, -56
 	.cfi_offset %r12, -48
 	.cfi_offset %r13, -40
 	.cfi_offset %r14, -32
 	.cfi_offset %r15, -24
 	.cfi_offset %rbp, -16
-	movl	$256, %esi
-	movl	$2, %edi
-	callq	anydsl_alloc_host@PLT
-	movq	%rax, %rbx
-	movl	$260, %esi
-	xorl	%edi, %edi
-	callq	anydsl_alloc@PLT
-	movq	%rax, %r14
-	movl	$256, %esi
+	movsd	%xmm1, 80(%rsp)
+	movss	%xmm0, 36(%rsp)
+	movq	%rsi, %r13
+	movl	%edi, %ebp
+	movl	$4, %esi
 	movl	$2, %edi
 	callq	anydsl_alloc@PLT
-	movq	%rax, 24(%rsp)
-	movl	$1, %eax
-	.p2align	4, 0x90
-.LBB0_1:
-	movl	%eax, -4(%rbx,%rax,4)
-	movl	$0, (%r14,%rax,4)
-	incq	%rax
-	cmpq	$65, %rax
-	jne	.LBB0_1
-	movl	$-1, 40(%rsp)
-	leaq	40(%rsp), %rsi
-	movl	$2, %edi
-	callq	anydsl_create_stream@PLT
-	testl	%eax, %eax
-	je	.LBB0_6
-	callq	anydsl_last_error@PLT
 	movq	%rax, %r15
-	cmpb	$0, (%rax)
-	je	.LBB0_4
-	xorl	%eax, %eax
-	.p2align	4, 0x90
-.LBB0_53:
-	leaq	1(%rax), %r12
-	cmpb	$0, 1(%r15,%rax)
-	movq	%r12, %rax
-	jne	.LBB0_53
-	jmp	.LBB0_5
-.LBB0_4:
-	xorl	%r12d, %r12d
-.LBB0_5:
-	callq	anydsl_print_flush@PLT
-	movslq	%r12d, %rdx
+	movl	$4, %esi
 	movl	$2, %edi
-	movq	%r15, %rsi
-	callq	write@PLT
-	leaq	_102734(%rip), %rsi
-	movl	$1, %edx
-	movl	$2, %edi
-	callq	write@PLT
-	callq	abort@PLT
-.LBB0_6:
-	movl	40(%rsp), %eax
-	movl	%eax, 36(%rsp)
-	movl	$-1, 44(%rsp)
-	leaq	44(%rsp), %rsi
-	movl	$2, %edi
-	callq	anydsl_create_stream@PLT
-	testl	%eax, %eax
-	je	.LBB0_10
-	callq	anydsl_last_error@PLT
-	movq	%rax, %r15
-	cmpb	$0, (%rax)
-	je	.LBB0_8
-	xorl	%eax, %eax
-	.p2align	4, 0x90
-.LBB0_51:
-	leaq	1(%rax), %r12
-	cmpb	$0, 1(%r15,%rax)
-	movq	%r12, %rax
-	jne	.LBB0_51
-	jmp	.LBB0_9
-.LBB0_8:
-	xorl	%r12d, %r12d
-.LBB0_9:
-	callq	anydsl_print_flush@PLT
-	movslq	%r12d, %rdx
-	movl	$2, %edi
-	movq	%r15, %rsi
-	callq	write@PLT
-	leaq	_102734(%rip), %rsi
-	movl	$1, %edx
-	movl	$2, %edi
-	callq	write@PLT
-	callq	abort@PLT
-.LBB0_10:
-	movl	44(%rsp), %eax
-	movl	%eax, 20(%rsp)
-	xorl	%edi, %edi
-	callq	anydsl_create_event@PLT
-	movq	%rax, %r15
-	movl	$2, %edi
-	callq	anydsl_create_event@PLT
+	callq	anydsl_alloc@PLT
 	movq	%rax, %r12
+	movl	$8, %esi
+	xorl	%edi, %edi
+	callq	anydsl_alloc@PLT
+	movq	%rax, 64(%rsp)
+	movl	$0, 40(%rsp)
+	leaq	40(%rsp), %r8
+	movl	$4, %ecx
 	movl	$2, %edi
-	callq	anydsl_create_event@PLT
-	movq	%rax, %r13
-	xorl	%edi, %edi
-	movq	%r15, 56(%rsp)
 	movq	%r15, %rsi
-	callq	anydsl_record_event@PLT
-	callq	spend_a_millisecond@PLT
-	movl	36(%rsp), %ebp
-	movl	%ebp, %edi
-	callq	hold_stream@PLT
-	subq	$8, %rsp
-	.cfi_adjust_cfa_offset 8
-	xorl	%edi, %edi
-	movq	%rbx, %rsi
 	xorl	%edx, %edx
-	movl	%ebp, %ecx
-	movq	32(%rsp), %r15
-	movq	%r15, %r8
-	xorl	%r9d, %r9d
-	pushq	$256
-	.cfi_adjust_cfa_offset 8
-	callq	anydsl_copy_async@PLT
-	addq	$16, %rsp
-	.cfi_adjust_cfa_offset -16
-	movl	%ebp, %edi
-	andl	$-16, %edi
-	orl	$2, %edi
-	movq	%r15, 112(%rsp)
-	movq	%r12, %r15
-	leaq	112(%rsp), %rax
-	movq	%rax, 104(%rsp)
-	movl	$8, 72(%rsp)
-	movl	$8, 76(%rsp)
-	movl	$8, 80(%rsp)
-	movb	$1, 14(%rsp)
-	movabsq	$4294967360, %rax
-	movq	%rax, 136(%rsp)
-	movl	$1, 144(%rsp)
-	movabsq	$4294967312, %rax
-	movq	%rax, 148(%rsp)
-	movl	$1, 156(%rsp)
+	movl	$4, %r9d
+	callq	anydsl_enqueue_fill@PLT
+	testl	%eax, %eax
+	je	.LBB0_4
+	callq	anydsl_last_error@PLT
+	movq	%rax, %rbx
+	cmpb	$0, (%rax)
+	je	.LBB0_2
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB0_110:
+	leaq	1(%rax), %r14
+	cmpb	$0, 1(%rbx,%rax)
+	movq	%r14, %rax
+	jne	.LBB0_110
+	jmp	.LBB0_3
+.LBB0_2:
+	xorl	%r14d, %r14d
+.LBB0_3:
+	callq	anydsl_print_flush@PLT
+	movslq	%r14d, %rdx
+	movl	$2, %edi
+	movq	%rbx, %rsi
+	callq	write@PLT
+	leaq	_275126(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB0_4:
+	movl	$0, 44(%rsp)
+	leaq	44(%rsp), %r8
+	movl	$4, %ecx
+	movl	$2, %edi
+	movq	%r12, %rsi
+	xorl	%edx, %edx
+	movl	$4, %r9d
+	callq	anydsl_enqueue_fill@PLT
+	testl	%eax, %eax
+	je	.LBB0_8
+	callq	anydsl_last_error@PLT
+	movq	%rax, %rbx
+	cmpb	$0, (%rax)
+	je	.LBB0_6
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB0_108:
+	leaq	1(%rax), %r14
+	cmpb	$0, 1(%rbx,%rax)
+	movq	%r14, %rax
+	jne	.LBB0_108
+	jmp	.LBB0_7
+.LBB0_6:
+	xorl	%r14d, %r14d
+.LBB0_7:
+	callq	anydsl_print_flush@PLT
+	movslq	%r14d, %rdx
+	movl	$2, %edi
+	movq	%rbx, %rsi
+	callq	write@PLT
+	leaq	_275126(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB0_8:
+	movq	$0, 24(%rsp)
+	leaq	24(%rsp), %rsi
+	movl	$2, %edi
+	callq	anydsl_create_sequence@PLT
+	testl	%eax, %eax
+	je	.LBB0_12
+	callq	anydsl_last_error@PLT
+	movq	%rax, %rbx
+	cmpb	$0, (%rax)
+	je	.LBB0_10
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB0_106:
+	leaq	1(%rax), %r14
+	cmpb	$0, 1(%rbx,%rax)
+	movq	%r14, %rax
+	jne	.LBB0_106
+	jmp	.LBB0_11
+.LBB0_10:
+	xorl	%r14d, %r14d
+.LBB0_11:
+	callq	anydsl_print_flush@PLT
+	movslq	%r14d, %rdx
+	movl	$2, %edi
+	movq	%rbx, %rsi
+	callq	write@PLT
+	leaq	_275126(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB0_12:
+	movq	24(%rsp), %rsi
+	movl	$2, %edi
+	callq	anydsl_begin_capture@PLT
+	testl	%eax, %eax
+	je	.LBB0_16
+	callq	anydsl_last_error@PLT
+	movq	%rax, %rbx
+	cmpb	$0, (%rax)
+	je	.LBB0_14
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB0_104:
+	leaq	1(%rax), %r14
+	cmpb	$0, 1(%rbx,%rax)
+	movq	%r14, %rax
+	jne	.LBB0_104
+	jmp	.LBB0_15
+.LBB0_14:
+	xorl	%r14d, %r14d
+.LBB0_15:
+	callq	anydsl_print_flush@PLT
+	movslq	%r14d, %rdx
+	movl	$2, %edi
+	movq	%rbx, %rsi
+	callq	write@PLT
+	leaq	_275126(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB0_16:
+	movq	%r12, 72(%rsp)
+	movl	%ebp, %r12d
+	movl	$1, %ebp
+	movabsq	$17179869188, %rbx
+	movabsq	$4294967297, %r14
+	.p2align	4, 0x90
+.LBB0_17:
+	movsd	80(%rsp), %xmm0
+	movsd	%xmm0, 136(%rsp)
+	leaq	136(%rsp), %rax
+	movq	%rax, 288(%rsp)
+	movabsq	$17179869192, %rax
+	movq	%rax, 228(%rsp)
+	movl	$8, 164(%rsp)
+	movl	$8, 184(%rsp)
+	movb	$0, 15(%rsp)
+	movss	36(%rsp), %xmm0
+	movss	%xmm0, 56(%rsp)
+	leaq	56(%rsp), %rax
+	movq	%rax, 296(%rsp)
+	movq	%rbx, 168(%rsp)
+	movq	%rbx, 188(%rsp)
+	movw	$0, 16(%rsp)
+	movl	%r12d, 60(%rsp)
+	leaq	60(%rsp), %rax
+	movq	%rax, 304(%rsp)
+	movabsq	$34359738372, %rax
+	movq	%rax, 236(%rsp)
+	movq	%r13, 144(%rsp)
+	leaq	144(%rsp), %rax
+	movq	%rax, 312(%rsp)
+	movl	$8, 176(%rsp)
+	movl	$8, 196(%rsp)
+	movw	$256, 18(%rsp)
+	movq	%r15, 152(%rsp)
+	leaq	152(%rsp), %rax
+	movq	%rax, 320(%rsp)
+	movl	$8, 244(%rsp)
+	movl	$8, 180(%rsp)
+	movl	$8, 200(%rsp)
+	movq	%r14, 204(%rsp)
+	movl	$1, 212(%rsp)
+	movq	%r14, 216(%rsp)
+	movl	$1, 224(%rsp)
 	subq	$8, %rsp
 	.cfi_adjust_cfa_offset 8
-	leaq	22(%rsp), %rax
-	leaq	88(%rsp), %r10
-	leaq	84(%rsp), %r11
-	leaq	80(%rsp), %r12
+	movl	$2, %edi
 	leaq	.L__unnamed_1(%rip), %rsi
 	leaq	.L__unnamed_2(%rip), %rdx
-	leaq	144(%rsp), %rcx
-	leaq	156(%rsp), %r8
-	leaq	112(%rsp), %r9
-	movl	%edi, 76(%rsp)
-	pushq	$1
+	leaq	212(%rsp), %rcx
+	leaq	224(%rsp), %r8
+	leaq	296(%rsp), %r9
+	pushq	$5
 	.cfi_adjust_cfa_offset 8
+	leaq	31(%rsp), %rax
 	pushq	%rax
 	.cfi_adjust_cfa_offset 8
-	pushq	%r10
+	leaq	208(%rsp), %rax
+	pushq	%rax
 	.cfi_adjust_cfa_offset 8
-	pushq	%r11
+	leaq	196(%rsp), %rax
+	pushq	%rax
 	.cfi_adjust_cfa_offset 8
-	pushq	%r12
+	leaq	268(%rsp), %rax
+	pushq	%rax
 	.cfi_adjust_cfa_offset 8
 	callq	anydsl_launch_kernel@PLT
 	addq	$48, %rsp
 	.cfi_adjust_cfa_offset -48
-	movl	%ebp, %edi
-	movq	%r15, %rsi
-	callq	anydsl_record_event@PLT
-	movl	20(%rsp), %edi
-	movq	%r15, %rsi
-	callq	anydsl_enqueue_wait@PLT
+	decl	%ebp
+	je	.LBB0_17
+	movl	$2, %edi
+	callq	anydsl_end_capture@PLT
 	testl	%eax, %eax
-	movq	%r13, 48(%rsp)
-	je	.LBB0_14
+	je	.LBB0_22
 	callq	anydsl_last_error@PLT
-	movq	%rax, %r12
+	movq	%rax, %rbx
 	cmpb	$0, (%rax)
-	je	.LBB0_12
+	je	.LBB0_20
 	xorl	%eax, %eax
 	.p2align	4, 0x90
-.LBB0_49:
-	leaq	1(%rax), %r13
-	cmpb	$0, 1(%r12,%rax)
-	movq	%r13, %rax
-	jne	.LBB0_49
-	jmp	.LBB0_13
-.LBB0_12:
-	xorl	%r13d, %r13d
-.LBB0_13:
+.LBB0_102:
+	leaq	1(%rax), %r14
+	cmpb	$0, 1(%rbx,%rax)
+	movq	%r14, %rax
+	jne	.LBB0_102
+	jmp	.LBB0_21
+.LBB0_20:
+	xorl	%r14d, %r14d
+.LBB0_21:
 	callq	anydsl_print_flush@PLT
-	movslq	%r13d, %rdx
+	movslq	%r14d, %rdx
 	movl	$2, %edi
-	movq	%r12, %rsi
+	movq	%rbx, %rsi
 	callq	write@PLT
-	leaq	_102734(%rip), %rsi
+	leaq	_275126(%rip), %rsi
 	movl	$1, %edx
 	movl	$2, %edi
 	callq	write@PLT
 	callq	abort@PLT
-	movq	48(%rsp), %r13
-.LBB0_14:
+.LBB0_22:
+	movq	24(%rsp), %r12
+	leaq	_277550(%rip), %rdi
+	callq	argument_of@PLT
+	movl	%eax, 248(%rsp)
+	movl	$3, 252(%rsp)
+	movq	$4, 256(%rsp)
+	xorps	%xmm0, %xmm0
+	movups	%xmm0, 264(%rsp)
+	movq	$0, 280(%rsp)
+	leaq	248(%rsp), %rcx
+	movq	%r12, %rdi
+	xorl	%esi, %esi
+	xorl	%edx, %edx
+	movl	$1, %r8d
+	callq	anydsl_set_sequence_accesses@PLT
+	testl	%eax, %eax
+	je	.LBB0_26
+	callq	anydsl_last_error@PLT
+	movq	%rax, %rbx
+	cmpb	$0, (%rax)
+	je	.LBB0_24
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB0_100:
+	leaq	1(%rax), %r14
+	cmpb	$0, 1(%rbx,%rax)
+	movq	%r14, %rax
+	jne	.LBB0_100
+	jmp	.LBB0_25
+.LBB0_24:
+	xorl	%r14d, %r14d
+.LBB0_25:
+	callq	anydsl_print_flush@PLT
+	movslq	%r14d, %rdx
+	movl	$2, %edi
+	movq	%rbx, %rsi
+	callq	write@PLT
+	leaq	_275126(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB0_26:
+	leaq	248(%rsp), %rcx
+	movq	%r12, %rdi
+	movl	$1, %esi
+	xorl	%edx, %edx
+	movl	$1, %r8d
+	callq	anydsl_set_sequence_accesses@PLT
+	testl	%eax, %eax
+	je	.LBB0_30
+	callq	anydsl_last_error@PLT
+	movq	%rax, %rbx
+	cmpb	$0, (%rax)
+	je	.LBB0_28
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB0_98:
+	leaq	1(%rax), %r14
+	cmpb	$0, 1(%rbx,%rax)
+	movq	%r14, %rax
+	jne	.LBB0_98
+	jmp	.LBB0_29
+.LBB0_28:
+	xorl	%r14d, %r14d
+.LBB0_29:
+	callq	anydsl_print_flush@PLT
+	movslq	%r14d, %rdx
+	movl	$2, %edi
+	movq	%rbx, %rsi
+	callq	write@PLT
+	leaq	_275126(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB0_30:
+	movl	$-1, 20(%rsp)
+	leaq	_277664(%rip), %rax
+	movq	%rax, 88(%rsp)
+	movq	$1, 96(%rsp)
+	leaq	104(%rsp), %r13
+	movq	$1, 104(%rsp)
+	leaq	20(%rsp), %rdx
+	leaq	88(%rsp), %rcx
+	movq	%r12, %rdi
+	movl	$1, %esi
+	callq	anydsl_explain_sequence@PLT
+	testl	%eax, %eax
+	je	.LBB0_34
+	callq	anydsl_last_error@PLT
+	movq	%rax, %rbx
+	cmpb	$0, (%rax)
+	je	.LBB0_32
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB0_96:
+	leaq	1(%rax), %r14
+	cmpb	$0, 1(%rbx,%rax)
+	movq	%r14, %rax
+	jne	.LBB0_96
+	jmp	.LBB0_33
+.LBB0_32:
+	xorl	%r14d, %r14d
+.LBB0_33:
+	callq	anydsl_print_flush@PLT
+	movslq	%r14d, %rdx
+	movl	$2, %edi
+	movq	%rbx, %rsi
+	callq	write@PLT
+	leaq	_275126(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB0_34:
+	leaq	96(%rsp), %rdx
+	movq	%r12, %rdi
+	movl	$1, %esi
+	movq	%r13, %rcx
+	callq	anydsl_get_fusion_times@PLT
+	testl	%eax, %eax
+	movq	72(%rsp), %r13
+	je	.LBB0_38
+	callq	anydsl_last_error@PLT
+	movq	%rax, %rbx
+	cmpb	$0, (%rax)
+	je	.LBB0_36
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB0_94:
+	leaq	1(%rax), %r14
+	cmpb	$0, 1(%rbx,%rax)
+	movq	%r14, %rax
+	jne	.LBB0_94
+	jmp	.LBB0_37
+.LBB0_36:
+	xorl	%r14d, %r14d
+.LBB0_37:
+	callq	anydsl_print_flush@PLT
+	movslq	%r14d, %rdx
+	movl	$2, %edi
+	movq	%rbx, %rsi
+	callq	write@PLT
+	leaq	_275126(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB0_38:
+	xorl	%esi, %esi
+	cmpl	$0, 20(%rsp)
+	sete	%sil
+	leaq	_277775(%rip), %rdi
+	callq	expect@PLT
+	movl	$2, %edi
+	movq	%r12, %rsi
+	callq	anydsl_enqueue_sequence@PLT
+	testl	%eax, %eax
+	je	.LBB0_42
+	callq	anydsl_last_error@PLT
+	movq	%rax, %rbx
+	cmpb	$0, (%rax)
+	je	.LBB0_40
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB0_92:
+	leaq	1(%rax), %r14
+	cmpb	$0, 1(%rbx,%rax)
+	movq	%r14, %rax
+	jne	.LBB0_92
+	jmp	.LBB0_41
+.LBB0_40:
+	xorl	%r14d, %r14d
+.LBB0_41:
+	callq	anydsl_print_flush@PLT
+	movslq	%r14d, %rdx
+	movl	$2, %edi
+	movq	%rbx, %rsi
+	callq	write@PLT
+	leaq	_275126(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB0_42:
+	movl	$2, %edi
+	movq	%r12, %rsi
+	callq	anydsl_enqueue_sequence@PLT
+	testl	%eax, %eax
+	je	.LBB0_46
+	callq	anydsl_last_error@PLT
+	movq	%rax, %rbx
+	cmpb	$0, (%rax)
+	je	.LBB0_44
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB0_90:
+	leaq	1(%rax), %r14
+	cmpb	$0, 1(%rbx,%rax)
+	movq	%r14, %rax
+	jne	.LBB0_90
+	jmp	.LBB0_45
+.LBB0_44:
+	xorl	%r14d, %r14d
+.LBB0_45:
+	callq	anydsl_print_flush@PLT
+	movslq	%r14d, %rdx
+	movl	$2, %edi
+	movq	%rbx, %rsi
+	callq	write@PLT
+	leaq	_275126(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB0_46:
+	leaq	_277872(%rip), %rdi
+	callq	argument_of@PLT
+	movl	$10, 48(%rsp)
+	leaq	48(%rsp), %rcx
+	movq	%r12, %rdi
+	movl	$1, %esi
+	movl	%eax, %edx
+	movl	$4, %r8d
+	movl	$64, %r9d
+	callq	anydsl_set_typed_sequence_argument@PLT
+	testl	%eax, %eax
+	je	.LBB0_50
+	callq	anydsl_last_error@PLT
+	movq	%rax, %rbx
+	cmpb	$0, (%rax)
+	je	.LBB0_48
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB0_88:
+	leaq	1(%rax), %r14
+	cmpb	$0, 1(%rbx,%rax)
+	movq	%r14, %rax
+	jne	.LBB0_88
+	jmp	.LBB0_49
+.LBB0_48:
+	xorl	%r14d, %r14d
+.LBB0_49:
+	callq	anydsl_print_flush@PLT
+	movslq	%r14d, %rdx
+	movl	$2, %edi
+	movq	%rbx, %rsi
+	callq	write@PLT
+	leaq	_275126(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB0_50:
+	leaq	_277929(%rip), %rdi
+	callq	argument_of@PLT
+	movq	$200, 112(%rsp)
+	leaq	112(%rsp), %rcx
+	movq	%r12, %rdi
+	movl	$1, %esi
+	movl	%eax, %edx
+	movl	$8, %r8d
+	movl	$80, %r9d
+	callq	anydsl_set_typed_sequence_argument@PLT
+	testl	%eax, %eax
+	je	.LBB0_54
+	callq	anydsl_last_error@PLT
+	movq	%rax, %rbx
+	cmpb	$0, (%rax)
+	je	.LBB0_52
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB0_86:
+	leaq	1(%rax), %r14
+	cmpb	$0, 1(%rbx,%rax)
+	movq	%r14, %rax
+	jne	.LBB0_86
+	jmp	.LBB0_53
+.LBB0_52:
+	xorl	%r14d, %r14d
+.LBB0_53:
+	callq	anydsl_print_flush@PLT
+	movslq	%r14d, %rdx
+	movl	$2, %edi
+	movq	%rbx, %rsi
+	callq	write@PLT
+	leaq	_275126(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB0_54:
+	leaq	_277987(%rip), %rdi
+	callq	argument_of@PLT
+	movl	$1161527296, 52(%rsp)
+	leaq	52(%rsp), %rcx
+	movq	%r12, %rdi
+	movl	$1, %esi
+	movl	%eax, %edx
+	movl	$4, %r8d
+	movl	$192, %r9d
+	callq	anydsl_set_typed_sequence_argument@PLT
+	testl	%eax, %eax
+	je	.LBB0_58
+	callq	anydsl_last_error@PLT
+	movq	%rax, %rbx
+	cmpb	$0, (%rax)
+	je	.LBB0_56
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB0_84:
+	leaq	1(%rax), %r14
+	cmpb	$0, 1(%rbx,%rax)
+	movq	%r14, %rax
+	jne	.LBB0_84
+	jmp	.LBB0_57
+.LBB0_56:
+	xorl	%r14d, %r14d
+.LBB0_57:
+	callq	anydsl_print_flush@PLT
+	movl	$2, %edi
+	movq	%rbx, %rsi
+	movq	%r14, %rdx
+	callq	write@PLT
+	leaq	_275126(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB0_58:
+	leaq	_278043(%rip), %rdi
+	callq	argument_of@PLT
+	movabsq	$4675730371722084352, %rcx
+	movq	%rcx, 120(%rsp)
+	leaq	120(%rsp), %rcx
+	movq	%r12, %rdi
+	movl	$1, %esi
+	movl	%eax, %edx
+	movl	$8, %r8d
+	movl	$208, %r9d
+	callq	anydsl_set_typed_sequence_argument@PLT
+	testl	%eax, %eax
+	je	.LBB0_62
+	callq	anydsl_last_error@PLT
+	movq	%rax, %rbx
+	cmpb	$0, (%rax)
+	je	.LBB0_60
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB0_82:
+	leaq	1(%rax), %r14
+	cmpb	$0, 1(%rbx,%rax)
+	movq	%r14, %rax
+	jne	.LBB0_82
+	jmp	.LBB0_61
+.LBB0_60:
+	xorl	%r14d, %r14d
+.LBB0_61:
+	callq	anydsl_print_flush@PLT
+	movl	$2, %edi
+	movq	%rbx, %rsi
+	movq	%r14, %rdx
+	callq	write@PLT
+	leaq	_275126(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB0_62:
+	leaq	_278098(%rip), %rdi
+	callq	argument_of@PLT
+	movq	%r13, 128(%rsp)
+	leaq	128(%rsp), %rcx
+	movq	%r12, %rdi
+	movl	$1, %esi
+	movl	%eax, %edx
+	movl	$8, %r8d
+	movl	$1, %r9d
+	callq	anydsl_set_typed_sequence_argument@PLT
+	testl	%eax, %eax
+	je	.LBB0_66
+	callq	anydsl_last_error@PLT
+	movq	%rax, %rbx
+	cmpb	$0, (%rax)
+	je	.LBB0_64
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB0_80:
+	leaq	1(%rax), %r14
+	cmpb	$0, 1(%rbx,%rax)
+	movq	%r14, %rax
+	jne	.LBB0_80
+	jmp	.LBB0_65
+.LBB0_64:
+	xorl	%r14d, %r14d
+.LBB0_65:
+	callq	anydsl_print_flush@PLT
+	movl	$2, %edi
+	movq	%rbx, %rsi
+	movq	%r14, %rdx
+	callq	write@PLT
+	leaq	_275126(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB0_66:
+	movl	$2, %edi
+	movq	%r12, %rsi
+	callq	anydsl_enqueue_sequence@PLT
+	testl	%eax, %eax
+	je	.LBB0_70
+	callq	anydsl_last_error@PLT
+	movq	%rax, %rbx
+	cmpb	$0, (%rax)
+	je	.LBB0_68
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB0_78:
+	leaq	1(%rax), %r14
+	cmpb	$0, 1(%rbx,%rax)
+	movq	%r14, %rax
+	jne	.LBB0_78
+	jmp	.LBB0_69
+.LBB0_68:
+	xorl	%r14d, %r14d
+.LBB0_69:
+	callq	anydsl_print_flush@PLT
+	movl	$2, %edi
+	movq	%rbx, %rsi
+	movq	%r14, %rdx
+	callq	write@PLT
+	leaq	_275126(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB0_70:
+	movq	%r12, %rdi
+	callq	anydsl_destroy_sequence@PLT
+	testl	%eax, %eax
+	je	.LBB0_74
+	callq	anydsl_last_error@PLT
+	movq	%rax, %rbx
+	cmpb	$0, (%rax)
+	je	.LBB0_72
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB0_76:
+	leaq	1(%rax), %r14
+	cmpb	$0, 1(%rbx,%rax)
+	movq	%r14, %rax
+	jne	.LBB0_76
+	jmp	.LBB0_73
+.LBB0_72:
+	xorl	%r14d, %r14d
+.LBB0_73:
+	callq	anydsl_print_flush@PLT
+	movl	$2, %edi
+	movq	%rbx, %rsi
+	movq	%r14, %rdx
+	callq	write@PLT
+	leaq	_275126(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB0_74:
 	subq	$8, %rsp
 	.cfi_adjust_cfa_offset 8
-	xorl	%r12d, %r12d
-	movl	$4, %r9d
-	movl	28(%rsp), %ebp
-	movl	%ebp, %edi
-	movq	32(%rsp), %rsi
+	movl	$2, %edi
+	movq	%r15, %rsi
 	xorl	%edx, %edx
 	xorl	%ecx, %ecx
-	movq	%r14, %r8
-	pushq	$256
+	movq	72(%rsp), %rbx
+	movq	%rbx, %r8
+	xorl	%r9d, %r9d
+	pushq	$4
 	.cfi_adjust_cfa_offset 8
 	callq	anydsl_copy_async@PLT
-	addq	$16, %rsp
-	.cfi_adjust_cfa_offset -16
-	movl	%ebp, %edi
-	movq	%r13, %rsi
-	callq	anydsl_record_event@PLT
-	movl	$2, %edi
-	movq	%r15, %rsi
-	callq	anydsl_check_event@PLT
-	notb	%al
-	movzbl	%al, %esi
-	andl	$1, %esi
-	leaq	_103108(%rip), %rdi
-	callq	expect@PLT
-	movl	$1000000, %esi
-	movq	%r13, %rdi
-	callq	anydsl_wait_event@PLT
-	testl	%eax, %eax
-	je	.LBB0_19
-	cmpl	$10, %eax
-	je	.LBB0_19
-	movl	%eax, 16(%rsp)
-	callq	anydsl_last_error@PLT
-	movq	%rax, %r12
-	cmpb	$0, (%rax)
-	je	.LBB0_17
-	xorl	%eax, %eax
-	.p2align	4, 0x90
-.LBB0_47:
-	leaq	1(%rax), %r13
-	cmpb	$0, 1(%r12,%rax)
-	movq	%r13, %rax
-	jne	.LBB0_47
-	jmp	.LBB0_18
-.LBB0_17:
-	xorl	%r13d, %r13d
-.LBB0_18:
-	callq	anydsl_print_flush@PLT
-	movl	$2, %edi
-	movq	%r12, %rsi
-	movq	%r13, %rdx
-	callq	write@PLT
-	leaq	_102734(%rip), %rsi
-	movl	$1, %edx
-	movl	$2, %edi
-	callq	write@PLT
-	callq	abort@PLT
-	movl	16(%rsp), %eax
-	movq	48(%rsp), %r13
-	xorl	%r12d, %r12d
-.LBB0_19:
-	xorl	%esi, %esi
-	testl	%eax, %eax
-	setne	%sil
-	leaq	_103172(%rip), %rdi
-	callq	expect@PLT
-	xorl	%edi, %edi
-	movq	56(%rsp), %rsi
-	movq	%r13, %rdx
-	callq	anydsl_query_ns_event@PLT
-	xorl	%esi, %esi
-	cmpq	$-1, %rax
-	sete	%sil
-	leaq	_103191(%rip), %rdi
-	callq	expect@PLT
-	xorl	%esi, %esi
-	cmpl	$0, 4(%r14)
-	sete	%sil
-	leaq	_103207(%rip), %rdi
-	callq	expect@PLT
-	callq	let_go@PLT
+	addq	$8, %rsp
+	.cfi_adjust_cfa_offset -8
+	movl	$4, %r9d
 	movl	$2, %edi
 	movq	%r13, %rsi
-	callq	anydsl_sync_event@PLT
-	movl	$2, %edi
-	movq	%r15, %rsi
-	callq	anydsl_check_event@PLT
-	testb	$1, %al
-	je	.LBB0_26
-	xorl	%r12d, %r12d
-	movq	%r13, %rdi
-	xorl	%esi, %esi
-	callq	anydsl_wait_event@PLT
-	testl	%eax, %eax
-	je	.LBB0_25
-	cmpl	$10, %eax
-	je	.LBB0_26
-	movl	%eax, 16(%rsp)
-	callq	anydsl_last_error@PLT
-	movq	%rax, %r12
-	cmpb	$0, (%rax)
-	je	.LBB0_23
-	xorl	%eax, %eax
-	.p2align	4, 0x90
-.LBB0_45:
-	leaq	1(%rax), %r13
-	cmpb	$0, 1(%r12,%rax)
-	movq	%r13, %rax
-	jne	.LBB0_45
-	jmp	.LBB0_24
-.LBB0_23:
-	xorl	%r13d, %r13d
-.LBB0_24:
-	callq	anydsl_print_flush@PLT
-	movl	$2, %edi
-	movq	%r12, %rsi
-	movq	%r13, %rdx
-	callq	write@PLT
-	leaq	_102734(%rip), %rsi
-	movl	$1, %edx
-	movl	$2, %edi
-	callq	write@PLT
-	callq	abort@PLT
-	cmpl	$0, 16(%rsp)
-	movq	48(%rsp), %r13
-	movl	$0, %r12d
-	jne	.LBB0_26
-.LBB0_25:
-	movl	$1, %r12d
-.LBB0_26:
-	leaq	_103284(%rip), %rdi
-	movl	%r12d, %esi
-	callq	expect@PLT
-	xorl	%eax, %eax
-	movl	$65, %ecx
-	movl	$192, %edx
-	.p2align	4, 0x90
-.LBB0_27:
-	movl	-4(%r14,%rcx,4), %esi
-	xorl	%edi, %edi
-	cmpq	%rsi, %rdx
-	setne	%dil
-	addl	%edi, %eax
-	decq	%rcx
-	addq	$-3, %rdx
-	cmpq	$1, %rcx
-	ja	.LBB0_27
-	xorl	%esi, %esi
-	testl	%eax, %eax
-	sete	%sil
-	leaq	_103339(%rip), %rdi
-	callq	expect@PLT
-	movl	$2, %edi
-	movq	%r15, %rsi
-	movq	%r13, %rdx
-	callq	anydsl_query_ns_event@PLT
-	testq	%rax, %rax
-	movq	%r15, 96(%rsp)
-	js	.LBB0_29
-	movq	%rax, %r12
-	movl	$2, %edi
-	movq	%r15, %rsi
-	movq	%r13, %rdx
-	callq	anydsl_query_us_event@PLT
-	movq	%rax, %rcx
-	shrq	$3, %r12
-	movabsq	$2361183241434822607, %rdx
-	movq	%r12, %rax
-	mulq	%rdx
-	shrq	$4, %rdx
-	xorl	%esi, %esi
-	cmpq	%rdx, %rcx
-	sete	%sil
-	jmp	.LBB0_31
-.LBB0_29:
-	xorl	%esi, %esi
-.LBB0_31:
-	leaq	_103370(%rip), %rdi
-	callq	expect@PLT
-	xorl	%edi, %edi
-	movq	56(%rsp), %rsi
-	movq	%r13, %rdx
-	callq	anydsl_query_us_event@PLT
-	xorl	%esi, %esi
-	testq	%rax, %rax
-	setg	%sil
-	leaq	_103386(%rip), %rdi
-	callq	expect@PLT
-	movl	36(%rsp), %ebp
-	movl	%ebp, %edi
-	callq	anydsl_create_event@PLT
-	movq	%rax, %r13
-	movl	%ebp, %edi
-	callq	anydsl_create_event@PLT
-	movq	%rax, %r12
-	movl	%ebp, %edi
-	movq	%r13, %rsi
-	callq	anydsl_record_event@PLT
-	movq	24(%rsp), %rax
-	movq	%rax, 128(%rsp)
-	leaq	128(%rsp), %rax
-	movq	%rax, 120(%rsp)
-	movl	$8, 84(%rsp)
-	movl	$8, 88(%rsp)
-	movl	$8, 92(%rsp)
-	movb	$1, 15(%rsp)
-	movabsq	$4294967360, %rax
-	movq	%rax, 160(%rsp)
-	movl	$1, 168(%rsp)
-	movabsq	$4294967312, %rax
-	movq	%rax, 172(%rsp)
-	movl	$1, 180(%rsp)
-	subq	$8, %rsp
-	.cfi_adjust_cfa_offset 8
-	leaq	23(%rsp), %rax
-	leaq	100(%rsp), %r10
-	leaq	96(%rsp), %r11
-	leaq	92(%rsp), %r15
-	leaq	.L__unnamed_1(%rip), %rsi
-	leaq	.L__unnamed_3(%rip), %rdx
-	leaq	168(%rsp), %rcx
-	leaq	180(%rsp), %r8
-	leaq	128(%rsp), %r9
-	movl	76(%rsp), %edi
-	pushq	$1
-	.cfi_adjust_cfa_offset 8
-	pushq	%rax
-	.cfi_adjust_cfa_offset 8
-	pushq	%r10
-	.cfi_adjust_cfa_offset 8
-	pushq	%r11
-	.cfi_adjust_cfa_offset 8
-	pushq	%r15
-	.cfi_adjust_cfa_offset 8
-	callq	anydsl_launch_kernel@PLT
-	addq	$48, %rsp
-	.cfi_adjust_cfa_offset -48
-	callq	spend_a_millisecond@PLT
-	movl	%ebp, %edi
-	movq	%r12, %rsi
-	callq	anydsl_record_event@PLT
-	movl	%ebp, %edi
-	movq	%r12, %rsi
-	callq	anydsl_sync_event@PLT
-	movl	%ebp, %edi
-	movq	%r13, %rsi
-	movq	%r12, %rdx
-	callq	anydsl_query_ns_event@PLT
-	movq	%rax, %r15
-	movl	%ebp, %edi
-	movq	%r13, %rsi
-	callq	anydsl_destroy_event@PLT
-	movl	%ebp, %edi
-	movq	%r12, %rsi
-	callq	anydsl_destroy_event@PLT
-	xorl	%esi, %esi
-	testq	%r15, %r15
-	setg	%sil
-	leaq	_103438(%rip), %rdi
-	callq	expect@PLT
-	subq	$8, %rsp
-	.cfi_adjust_cfa_offset 8
-	movl	$8, %edx
-	movl	%ebp, %edi
-	movq	32(%rsp), %rsi
+	xorl	%edx, %edx
 	xorl	%ecx, %ecx
-	movq	%r14, %r8
-	xorl	%r9d, %r9d
+	movq	%rbx, %r8
 	pushq	$4
 	.cfi_adjust_cfa_offset 8
 	callq	anydsl_copy_async@PLT
 	addq	$16, %rsp
 	.cfi_adjust_cfa_offset -16
-	movl	%ebp, %edi
+	movl	$2, %edi
 	callq	anydsl_synchronize@PLT
 	xorl	%esi, %esi
-	cmpl	$27, (%r14)
+	cmpl	$50, (%rbx)
 	sete	%sil
-	leaq	_103459(%rip), %rdi
+	leaq	_278264(%rip), %rdi
 	callq	expect@PLT
-	movl	%ebp, %edi
-	callq	anydsl_destroy_stream@PLT
-	testl	%eax, %eax
-	je	.LBB0_35
-	callq	anydsl_last_error@PLT
-	movq	%rax, %r15
-	cmpb	$0, (%rax)
-	je	.LBB0_33
-	xorl	%eax, %eax
-	.p2align	4, 0x90
-.LBB0_43:
-	leaq	1(%rax), %r12
-	cmpb	$0, 1(%r15,%rax)
-	movq	%r12, %rax
-	jne	.LBB0_43
-	jmp	.LBB0_34
-.LBB0_33:
-	xorl	%r12d, %r12d
-.LBB0_34:
-	callq	anydsl_print_flush@PLT
-	movl	$2, %edi
-	movq	%r15, %rsi
-	movq	%r12, %rdx
-	callq	write@PLT
-	leaq	_102734(%rip), %rsi
-	movl	$1, %edx
-	movl	$2, %edi
-	callq	write@PLT
-	callq	abort@PLT
-.LBB0_35:
-	movl	20(%rsp), %edi
-	callq	anydsl_destroy_stream@PLT
-	testl	%eax, %eax
-	movq	48(%rsp), %r13
-	je	.LBB0_39
-	callq	anydsl_last_error@PLT
-	movq	%rax, %r15
-	cmpb	$0, (%rax)
-	je	.LBB0_37
-	xorl	%eax, %eax
-	.p2align	4, 0x90
-.LBB0_41:
-	leaq	1(%rax), %r12
-	cmpb	$0, 1(%r15,%rax)
-	movq	%r12, %rax
-	jne	.LBB0_41
-	jmp	.LBB0_38
-.LBB0_37:
-	xorl	%r12d, %r12d
-.LBB0_38:
-	callq	anydsl_print_flush@PLT
-	movl	$2, %edi
-	movq	%r15, %rsi
-	movq	%r12, %rdx
-	callq	write@PLT
-	leaq	_102734(%rip), %rsi
-	movl	$1, %edx
-	movl	$2, %edi
-	callq	write@PLT
-	callq	abort@PLT
-.LBB0_39:
-	movl	%ebp, %edi
-	callq	anydsl_destroy_stream@PLT
 	xorl	%esi, %esi
-	testl	%eax, %eax
-	setne	%sil
-	leaq	_103565(%rip), %rdi
+	cmpl	$43210, 4(%rbx)
+	sete	%sil
+	leaq	_278282(%rip), %rdi
 	callq	expect@PLT
 	xorl	%edi, %edi
-	movq	56(%rsp), %rsi
-	callq	anydsl_destroy_event@PLT
+	movq	%rbx, %rsi
+	callq	anydsl_release@PLT
 	movl	$2, %edi
-	movq	96(%rsp), %rsi
-	callq	anydsl_destroy_event@PLT
+	movq	%r15, %rsi
+	callq	anydsl_release@PLT
 	movl	$2, %edi
 	movq	%r13, %rsi
-	callq	anydsl_destroy_event@PLT
-	movl	$2, %edi
-	movq	%rbx, %rsi
-	callq	anydsl_release_host@PLT
-	xorl	%edi, %edi
-	movq	%r14, %rsi
 	callq	anydsl_release@PLT
-	movl	$2, %edi
-	movq	24(%rsp), %rsi
-	callq	anydsl_release@PLT
-	addq	$184, %rsp
+	addq	$328, %rsp
 	.cfi_def_cfa_offset 56
 	popq	%rbx
 	.cfi_def_cfa_offset 48
@@ -606,7 +808,7 @@ on_opencl:
 	.cfi_def_cfa_offset 8
 	retq
 .Lfunc_end0:
-	.size	on_opencl, .Lfunc_end0-on_opencl
+	.size	replayed, .Lfunc_end0-replayed
 	.cfi_endproc
 
 	.globl	on_host
@@ -626,20 +828,570 @@ on_host:
 	.cfi_def_cfa_offset 48
 	pushq	%rbx
 	.cfi_def_cfa_offset 56
-	subq	$56, %rsp
-	.cfi_def_cfa_offset 112
+	subq	$200, %rsp
+	.cfi_def_cfa_offset 256
 	.cfi_offset %rbx, -56
 	.cfi_offset %r12, -48
 	.cfi_offset %r13, -40
 	.cfi_offset %r14, -32
 	.cfi_offset %r15, -24
 	.cfi_offset %rbp, -16
+	movl	$-1, 20(%rsp)
+	leaq	20(%rsp), %rsi
+	xorl	%edi, %edi
+	callq	anydsl_create_stream@PLT
+	testl	%eax, %eax
+	je	.LBB1_6
+	callq	anydsl_last_error@PLT
+	movq	%rax, %rbx
+	cmpb	$0, (%rax)
+	je	.LBB1_4
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB1_3:
+	leaq	1(%rax), %r14
+	cmpb	$0, 1(%rbx,%rax)
+	movq	%r14, %rax
+	jne	.LBB1_3
+	jmp	.LBB1_5
+.LBB1_4:
+	xorl	%r14d, %r14d
+.LBB1_5:
+	callq	anydsl_print_flush@PLT
+	movslq	%r14d, %rdx
+	movl	$2, %edi
+	movq	%rbx, %rsi
+	callq	write@PLT
+	leaq	_275126(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB1_6:
+	movl	20(%rsp), %ebp
+	movl	$48, %esi
+	xorl	%edi, %edi
+	callq	anydsl_alloc@PLT
+	movq	%rax, %rbx
+	movl	$32, %esi
+	xorl	%edi, %edi
+	callq	anydsl_alloc@PLT
+	movq	%rax, %r14
+	movb	$-1, 11(%rsp)
+	leaq	11(%rsp), %r8
+	movl	$32, %ecx
+	xorl	%edi, %edi
+	movq	%rax, %rsi
+	xorl	%edx, %edx
+	movl	$1, %r9d
+	callq	anydsl_enqueue_fill@PLT
+	testl	%eax, %eax
+	je	.LBB1_12
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r15
+	cmpb	$0, (%rax)
+	je	.LBB1_10
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB1_9:
+	leaq	1(%rax), %r12
+	cmpb	$0, 1(%r15,%rax)
+	movq	%r12, %rax
+	jne	.LBB1_9
+	jmp	.LBB1_11
+.LBB1_10:
+	xorl	%r12d, %r12d
+.LBB1_11:
+	callq	anydsl_print_flush@PLT
+	movslq	%r12d, %rdx
+	movl	$2, %edi
+	movq	%r15, %rsi
+	callq	write@PLT
+	leaq	_275126(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB1_12:
+	xorl	%edi, %edi
+	callq	anydsl_synchronize@PLT
+	movq	$0, 56(%rsp)
+	leaq	56(%rsp), %rsi
+	movl	%ebp, %edi
+	callq	anydsl_create_sequence@PLT
+	testl	%eax, %eax
+	je	.LBB1_18
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r15
+	cmpb	$0, (%rax)
+	je	.LBB1_16
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB1_15:
+	leaq	1(%rax), %r12
+	cmpb	$0, 1(%r15,%rax)
+	movq	%r12, %rax
+	jne	.LBB1_15
+	jmp	.LBB1_17
+.LBB1_16:
+	xorl	%r12d, %r12d
+.LBB1_17:
+	callq	anydsl_print_flush@PLT
+	movslq	%r12d, %rdx
+	movl	$2, %edi
+	movq	%r15, %rsi
+	callq	write@PLT
+	leaq	_275126(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB1_18:
+	movq	56(%rsp), %rsi
+	movl	%ebp, %edi
+	callq	anydsl_begin_capture@PLT
+	testl	%eax, %eax
+	je	.LBB1_24
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r15
+	cmpb	$0, (%rax)
+	je	.LBB1_22
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB1_21:
+	leaq	1(%rax), %r12
+	cmpb	$0, 1(%r15,%rax)
+	movq	%r12, %rax
+	jne	.LBB1_21
+	jmp	.LBB1_23
+.LBB1_22:
+	xorl	%r12d, %r12d
+.LBB1_23:
+	callq	anydsl_print_flush@PLT
+	movslq	%r12d, %rdx
+	movl	$2, %edi
+	movq	%r15, %rsi
+	callq	write@PLT
+	leaq	_275126(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB1_24:
+	movl	$7, 64(%rsp)
+	leaq	64(%rsp), %r8
+	movl	$48, %ecx
+	movl	%ebp, %edi
+	movq	%rbx, %rsi
+	xorl	%edx, %edx
+	movl	$4, %r9d
+	callq	anydsl_enqueue_fill@PLT
+	testl	%eax, %eax
+	je	.LBB1_30
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r15
+	cmpb	$0, (%rax)
+	je	.LBB1_28
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB1_27:
+	leaq	1(%rax), %r12
+	cmpb	$0, 1(%r15,%rax)
+	movq	%r12, %rax
+	jne	.LBB1_27
+	jmp	.LBB1_29
+.LBB1_28:
+	xorl	%r12d, %r12d
+.LBB1_29:
+	callq	anydsl_print_flush@PLT
+	movslq	%r12d, %rdx
+	movl	$2, %edi
+	movq	%r15, %rsi
+	callq	write@PLT
+	leaq	_275126(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB1_30:
+	movl	$1065353216, 68(%rsp)
+	leaq	68(%rsp), %r8
+	movl	$4, %edx
+	movl	$4, %ecx
+	movl	%ebp, %edi
+	movq	%rbx, %rsi
+	movl	$4, %r9d
+	callq	anydsl_enqueue_fill@PLT
+	testl	%eax, %eax
+	je	.LBB1_36
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r15
+	cmpb	$0, (%rax)
+	je	.LBB1_34
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB1_33:
+	leaq	1(%rax), %r12
+	cmpb	$0, 1(%r15,%rax)
+	movq	%r12, %rax
+	jne	.LBB1_33
+	jmp	.LBB1_35
+.LBB1_34:
+	xorl	%r12d, %r12d
+.LBB1_35:
+	callq	anydsl_print_flush@PLT
+	movslq	%r12d, %rdx
+	movl	$2, %edi
+	movq	%r15, %rsi
+	callq	write@PLT
+	leaq	_275126(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB1_36:
+	movabsq	$21474836484, %rax
+	movq	%rax, 80(%rsp)
+	leaq	80(%rsp), %r8
+	movl	$16, %edx
+	movl	$8, %ecx
+	movl	%ebp, %edi
+	movq	%rbx, %rsi
+	movl	$8, %r9d
+	callq	anydsl_enqueue_fill@PLT
+	testl	%eax, %eax
+	je	.LBB1_42
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r15
+	cmpb	$0, (%rax)
+	je	.LBB1_40
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB1_39:
+	leaq	1(%rax), %r12
+	cmpb	$0, 1(%r15,%rax)
+	movq	%r12, %rax
+	jne	.LBB1_39
+	jmp	.LBB1_41
+.LBB1_40:
+	xorl	%r12d, %r12d
+.LBB1_41:
+	callq	anydsl_print_flush@PLT
+	movslq	%r12d, %rdx
+	movl	$2, %edi
+	movq	%r15, %rsi
+	callq	write@PLT
+	leaq	_275126(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB1_42:
+	movabsq	$4611686018427387904, %rax
+	movq	%rax, 88(%rsp)
+	leaq	88(%rsp), %r8
+	movl	$24, %edx
+	movl	$8, %ecx
+	movl	%ebp, %edi
+	movq	%rbx, %rsi
+	movl	$8, %r9d
+	callq	anydsl_enqueue_fill@PLT
+	testl	%eax, %eax
+	je	.LBB1_48
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r15
+	cmpb	$0, (%rax)
+	je	.LBB1_46
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB1_45:
+	leaq	1(%rax), %r12
+	cmpb	$0, 1(%r15,%rax)
+	movq	%r12, %rax
+	jne	.LBB1_45
+	jmp	.LBB1_47
+.LBB1_46:
+	xorl	%r12d, %r12d
+.LBB1_47:
+	callq	anydsl_print_flush@PLT
+	movslq	%r12d, %rdx
+	movl	$2, %edi
+	movq	%r15, %rsi
+	callq	write@PLT
+	leaq	_275126(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB1_48:
+	movl	%ebp, 120(%rsp)
+	movq	%rbx, 128(%rsp)
+	movq	$4, 136(%rsp)
+	movq	$12, 144(%rsp)
+	movq	$24, 152(%rsp)
+	movl	$0, 160(%rsp)
+	movq	%r14, 168(%rsp)
+	movq	$0, 176(%rsp)
+	movq	$4, 184(%rsp)
+	movq	$12, 192(%rsp)
+	movq	$4, 96(%rsp)
+	movq	$2, 104(%rsp)
+	movq	$2, 112(%rsp)
+	leaq	120(%rsp), %rdi
+	leaq	160(%rsp), %rsi
+	leaq	96(%rsp), %rdx
+	callq	anydsl_enqueue_copy_3d@PLT
+	testl	%eax, %eax
+	je	.LBB1_54
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r15
+	cmpb	$0, (%rax)
+	je	.LBB1_52
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB1_51:
+	leaq	1(%rax), %r12
+	cmpb	$0, 1(%r15,%rax)
+	movq	%r12, %rax
+	jne	.LBB1_51
+	jmp	.LBB1_53
+.LBB1_52:
+	xorl	%r12d, %r12d
+.LBB1_53:
+	callq	anydsl_print_flush@PLT
+	movslq	%r12d, %rdx
+	movl	$2, %edi
+	movq	%r15, %rsi
+	callq	write@PLT
+	leaq	_275126(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB1_54:
+	movl	%ebp, %edi
+	callq	anydsl_end_capture@PLT
+	testl	%eax, %eax
+	je	.LBB1_60
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r15
+	cmpb	$0, (%rax)
+	je	.LBB1_58
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB1_57:
+	leaq	1(%rax), %r12
+	cmpb	$0, 1(%r15,%rax)
+	movq	%r12, %rax
+	jne	.LBB1_57
+	jmp	.LBB1_59
+.LBB1_58:
+	xorl	%r12d, %r12d
+.LBB1_59:
+	callq	anydsl_print_flush@PLT
+	movslq	%r12d, %rdx
+	movl	$2, %edi
+	movq	%r15, %rsi
+	callq	write@PLT
+	leaq	_275126(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB1_60:
+	movq	56(%rsp), %r15
+	movl	%ebp, %edi
+	callq	anydsl_synchronize@PLT
+	xorl	%esi, %esi
+	cmpl	$-1, (%r14)
+	sete	%sil
+	leaq	_275641(%rip), %rdi
+	callq	expect@PLT
+	leaq	_275650(%rip), %rsi
+	movl	%ebp, %edi
+	callq	anydsl_begin_range@PLT
+	testl	%eax, %eax
+	je	.LBB1_66
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r12
+	cmpb	$0, (%rax)
+	je	.LBB1_64
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB1_63:
+	leaq	1(%rax), %r13
+	cmpb	$0, 1(%r12,%rax)
+	movq	%r13, %rax
+	jne	.LBB1_63
+	jmp	.LBB1_65
+.LBB1_64:
+	xorl	%r13d, %r13d
+.LBB1_65:
+	callq	anydsl_print_flush@PLT
+	movslq	%r13d, %rdx
+	movl	$2, %edi
+	movq	%r12, %rsi
+	callq	write@PLT
+	leaq	_275126(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB1_66:
+	movl	%ebp, %edi
+	movq	%r15, %rsi
+	callq	anydsl_enqueue_sequence@PLT
+	testl	%eax, %eax
+	je	.LBB1_72
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r12
+	cmpb	$0, (%rax)
+	je	.LBB1_70
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB1_69:
+	leaq	1(%rax), %r13
+	cmpb	$0, 1(%r12,%rax)
+	movq	%r13, %rax
+	jne	.LBB1_69
+	jmp	.LBB1_71
+.LBB1_70:
+	xorl	%r13d, %r13d
+.LBB1_71:
+	callq	anydsl_print_flush@PLT
+	movslq	%r13d, %rdx
+	movl	$2, %edi
+	movq	%r12, %rsi
+	callq	write@PLT
+	leaq	_275126(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB1_72:
+	movl	%ebp, %edi
+	callq	anydsl_end_range@PLT
+	testl	%eax, %eax
+	je	.LBB1_78
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r12
+	cmpb	$0, (%rax)
+	je	.LBB1_76
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB1_75:
+	leaq	1(%rax), %r13
+	cmpb	$0, 1(%r12,%rax)
+	movq	%r13, %rax
+	jne	.LBB1_75
+	jmp	.LBB1_77
+.LBB1_76:
+	xorl	%r13d, %r13d
+.LBB1_77:
+	callq	anydsl_print_flush@PLT
+	movslq	%r13d, %rdx
+	movl	$2, %edi
+	movq	%r12, %rsi
+	callq	write@PLT
+	leaq	_275126(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB1_78:
+	movq	%r15, %rdi
+	callq	anydsl_destroy_sequence@PLT
+	testl	%eax, %eax
+	je	.LBB1_84
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r15
+	cmpb	$0, (%rax)
+	je	.LBB1_82
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB1_81:
+	leaq	1(%rax), %r12
+	cmpb	$0, 1(%r15,%rax)
+	movq	%r12, %rax
+	jne	.LBB1_81
+	jmp	.LBB1_83
+.LBB1_82:
+	xorl	%r12d, %r12d
+.LBB1_83:
+	callq	anydsl_print_flush@PLT
+	movslq	%r12d, %rdx
+	movl	$2, %edi
+	movq	%r15, %rsi
+	callq	write@PLT
+	leaq	_275126(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB1_84:
+	movl	%ebp, %edi
+	callq	anydsl_synchronize@PLT
+	cmpl	$1065353216, (%r14)
+	jne	.LBB1_89
+	cmpl	$4, 4(%r14)
+	jne	.LBB1_89
+	cmpl	$-1, 8(%r14)
+	jne	.LBB1_89
+	cmpl	$1073741824, 12(%r14)
+	jne	.LBB1_89
+	cmpl	$7, 16(%r14)
+	jne	.LBB1_89
+	cmpl	$-1, 20(%r14)
+	sete	%al
+	jmp	.LBB1_90
+.LBB1_89:
+	xorl	%eax, %eax
+.LBB1_90:
+	movzbl	%al, %esi
+	leaq	_275896(%rip), %rdi
+	callq	expect@PLT
+	movl	%ebp, %edi
+	callq	anydsl_destroy_stream@PLT
+	testl	%eax, %eax
+	je	.LBB1_96
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r15
+	cmpb	$0, (%rax)
+	je	.LBB1_94
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB1_93:
+	leaq	1(%rax), %r12
+	cmpb	$0, 1(%r15,%rax)
+	movq	%r12, %rax
+	jne	.LBB1_93
+	jmp	.LBB1_95
+.LBB1_94:
+	xorl	%r12d, %r12d
+.LBB1_95:
+	callq	anydsl_print_flush@PLT
+	movslq	%r12d, %rdx
+	movl	$2, %edi
+	movq	%r15, %rsi
+	callq	write@PLT
+	leaq	_275126(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB1_96:
+	xorl	%edi, %edi
+	movq	%r14, %rsi
+	callq	anydsl_release@PLT
+	xorl	%edi, %edi
+	movq	%rbx, %rsi
+	callq	anydsl_release@PLT
 	xorl	%edi, %edi
 	callq	anydsl_device_count@PLT
 	xorl	%esi, %esi
 	cmpl	$1, %eax
 	sete	%sil
-	leaq	_103880(%rip), %rdi
+	leaq	_275961(%rip), %rdi
 	callq	expect@PLT
 	movl	$256, %esi
 	xorl	%edi, %edi
@@ -655,79 +1407,79 @@ on_host:
 	movq	%rax, %r13
 	movl	$1, %eax
 	.p2align	4, 0x90
-.LBB1_1:
+.LBB1_97:
 	movl	%eax, -4(%rbx,%rax,4)
 	movl	$0, (%r14,%rax,4)
 	incq	%rax
 	cmpq	$65, %rax
-	jne	.LBB1_1
-	movl	$-1, 16(%rsp)
-	leaq	16(%rsp), %rsi
+	jne	.LBB1_97
+	movl	$-1, 24(%rsp)
+	leaq	24(%rsp), %rsi
 	xorl	%edi, %edi
 	callq	anydsl_create_stream@PLT
 	testl	%eax, %eax
-	je	.LBB1_6
+	je	.LBB1_104
 	callq	anydsl_last_error@PLT
 	movq	%rax, %r15
 	cmpb	$0, (%rax)
-	je	.LBB1_4
+	je	.LBB1_102
 	xorl	%eax, %eax
 	.p2align	4, 0x90
-.LBB1_52:
+.LBB1_101:
 	leaq	1(%rax), %r12
 	cmpb	$0, 1(%r15,%rax)
 	movq	%r12, %rax
-	jne	.LBB1_52
-	jmp	.LBB1_5
-.LBB1_4:
+	jne	.LBB1_101
+	jmp	.LBB1_103
+.LBB1_102:
 	xorl	%r12d, %r12d
-.LBB1_5:
+.LBB1_103:
 	callq	anydsl_print_flush@PLT
 	movslq	%r12d, %rdx
 	movl	$2, %edi
 	movq	%r15, %rsi
 	callq	write@PLT
-	leaq	_102734(%rip), %rsi
+	leaq	_275126(%rip), %rsi
 	movl	$1, %edx
 	movl	$2, %edi
 	callq	write@PLT
 	callq	abort@PLT
-.LBB1_6:
-	movl	16(%rsp), %eax
-	movl	%eax, 12(%rsp)
-	movl	$-1, 20(%rsp)
-	leaq	20(%rsp), %rsi
+.LBB1_104:
+	movl	24(%rsp), %eax
+	movl	%eax, 16(%rsp)
+	movl	$-1, 28(%rsp)
+	leaq	28(%rsp), %rsi
 	xorl	%edi, %edi
 	callq	anydsl_create_stream@PLT
 	testl	%eax, %eax
-	je	.LBB1_10
+	je	.LBB1_110
 	callq	anydsl_last_error@PLT
 	movq	%rax, %r15
 	cmpb	$0, (%rax)
-	je	.LBB1_8
+	je	.LBB1_108
 	xorl	%eax, %eax
 	.p2align	4, 0x90
-.LBB1_50:
+.LBB1_107:
 	leaq	1(%rax), %r12
 	cmpb	$0, 1(%r15,%rax)
 	movq	%r12, %rax
-	jne	.LBB1_50
-	jmp	.LBB1_9
-.LBB1_8:
+	jne	.LBB1_107
+	jmp	.LBB1_109
+.LBB1_108:
 	xorl	%r12d, %r12d
-.LBB1_9:
+.LBB1_109:
 	callq	anydsl_print_flush@PLT
 	movslq	%r12d, %rdx
 	movl	$2, %edi
 	movq	%r15, %rsi
 	callq	write@PLT
-	leaq	_102734(%rip), %rsi
+	leaq	_275126(%rip), %rsi
 	movl	$1, %edx
 	movl	$2, %edi
 	callq	write@PLT
 	callq	abort@PLT
-.LBB1_10:
-	movl	20(%rsp), %ebp
+.LBB1_110:
+	movl	28(%rsp), %ebp
 	xorl	%edi, %edi
 	callq	anydsl_create_event@PLT
 	movq	%rax, %r15
@@ -736,13 +1488,13 @@ on_host:
 	movq	%rax, %r12
 	xorl	%edi, %edi
 	callq	anydsl_create_event@PLT
-	movq	%rax, 24(%rsp)
+	movq	%rax, 32(%rsp)
 	xorl	%edi, %edi
-	movq	%r15, 40(%rsp)
+	movq	%r15, 48(%rsp)
 	movq	%r15, %rsi
 	callq	anydsl_record_event@PLT
 	callq	spend_a_millisecond@PLT
-	movl	12(%rsp), %r15d
+	movl	16(%rsp), %r15d
 	movl	%r15d, %edi
 	callq	hold_stream@PLT
 	movq	$256, (%rsp)
@@ -756,176 +1508,176 @@ on_host:
 	movl	%r15d, %edi
 	movq	%r12, %rsi
 	callq	anydsl_record_event@PLT
-	movl	%ebp, 8(%rsp)
+	movl	%ebp, 12(%rsp)
 	movl	%ebp, %edi
-	movq	%r12, 32(%rsp)
+	movq	%r12, 40(%rsp)
 	movq	%r12, %rsi
 	callq	anydsl_enqueue_wait@PLT
 	testl	%eax, %eax
-	je	.LBB1_14
+	je	.LBB1_116
 	callq	anydsl_last_error@PLT
 	movq	%rax, %r12
 	cmpb	$0, (%rax)
-	je	.LBB1_12
+	je	.LBB1_114
 	xorl	%eax, %eax
 	.p2align	4, 0x90
-.LBB1_48:
+.LBB1_113:
 	leaq	1(%rax), %r15
 	cmpb	$0, 1(%r12,%rax)
 	movq	%r15, %rax
-	jne	.LBB1_48
-	jmp	.LBB1_13
-.LBB1_12:
+	jne	.LBB1_113
+	jmp	.LBB1_115
+.LBB1_114:
 	xorl	%r15d, %r15d
-.LBB1_13:
+.LBB1_115:
 	callq	anydsl_print_flush@PLT
 	movslq	%r15d, %rdx
 	movl	$2, %edi
 	movq	%r12, %rsi
 	callq	write@PLT
-	leaq	_102734(%rip), %rsi
+	leaq	_275126(%rip), %rsi
 	movl	$1, %edx
 	movl	$2, %edi
 	callq	write@PLT
 	callq	abort@PLT
-.LBB1_14:
+.LBB1_116:
 	movq	$256, (%rsp)
 	xorl	%r12d, %r12d
 	movl	$4, %r9d
-	movl	8(%rsp), %ebp
+	movl	12(%rsp), %ebp
 	movl	%ebp, %edi
-	movq	%r13, 48(%rsp)
+	movq	%r13, 72(%rsp)
 	movq	%r13, %rsi
 	xorl	%edx, %edx
 	xorl	%ecx, %ecx
 	movq	%r14, %r8
 	callq	anydsl_copy_async@PLT
 	movl	%ebp, %edi
-	movq	24(%rsp), %rbp
+	movq	32(%rsp), %rbp
 	movq	%rbp, %rsi
 	callq	anydsl_record_event@PLT
 	xorl	%edi, %edi
-	movq	32(%rsp), %rsi
+	movq	40(%rsp), %rsi
 	callq	anydsl_check_event@PLT
 	notb	%al
 	movzbl	%al, %esi
 	andl	$1, %esi
-	leaq	_103108(%rip), %rdi
+	leaq	_276191(%rip), %rdi
 	callq	expect@PLT
 	movl	$1000000, %esi
 	movq	%rbp, %rdi
 	callq	anydsl_wait_event@PLT
 	movl	%eax, %r13d
 	testl	%eax, %eax
-	je	.LBB1_19
+	je	.LBB1_123
 	cmpl	$10, %r13d
-	je	.LBB1_19
+	je	.LBB1_123
 	callq	anydsl_last_error@PLT
 	movq	%rax, %r12
 	cmpb	$0, (%rax)
-	je	.LBB1_17
+	je	.LBB1_121
 	xorl	%eax, %eax
 	.p2align	4, 0x90
-.LBB1_46:
+.LBB1_120:
 	leaq	1(%rax), %r15
 	cmpb	$0, 1(%r12,%rax)
 	movq	%r15, %rax
-	jne	.LBB1_46
-	jmp	.LBB1_18
-.LBB1_17:
+	jne	.LBB1_120
+	jmp	.LBB1_122
+.LBB1_121:
 	xorl	%r15d, %r15d
-.LBB1_18:
+.LBB1_122:
 	callq	anydsl_print_flush@PLT
 	movl	$2, %edi
 	movq	%r12, %rsi
 	movq	%r15, %rdx
 	callq	write@PLT
-	leaq	_102734(%rip), %rsi
+	leaq	_275126(%rip), %rsi
 	movl	$1, %edx
 	movl	$2, %edi
 	callq	write@PLT
 	callq	abort@PLT
-	movq	24(%rsp), %rbp
+	movq	32(%rsp), %rbp
 	xorl	%r12d, %r12d
-.LBB1_19:
+.LBB1_123:
 	xorl	%esi, %esi
 	testl	%r13d, %r13d
 	setne	%sil
-	leaq	_103172(%rip), %rdi
+	leaq	_276254(%rip), %rdi
 	callq	expect@PLT
 	xorl	%edi, %edi
-	movq	40(%rsp), %rsi
+	movq	48(%rsp), %rsi
 	movq	%rbp, %rdx
 	callq	anydsl_query_ns_event@PLT
 	xorl	%esi, %esi
 	cmpq	$-1, %rax
 	sete	%sil
-	leaq	_103191(%rip), %rdi
+	leaq	_276272(%rip), %rdi
 	callq	expect@PLT
 	xorl	%esi, %esi
 	cmpl	$0, 4(%r14)
 	sete	%sil
-	leaq	_103207(%rip), %rdi
+	leaq	_276289(%rip), %rdi
 	callq	expect@PLT
 	callq	let_go@PLT
 	xorl	%edi, %edi
 	movq	%rbp, %rsi
 	callq	anydsl_sync_event@PLT
 	xorl	%edi, %edi
-	movq	32(%rsp), %r13
+	movq	40(%rsp), %r13
 	movq	%r13, %rsi
 	callq	anydsl_check_event@PLT
 	testb	$1, %al
-	je	.LBB1_26
+	je	.LBB1_135
 	xorl	%r12d, %r12d
 	movq	%rbp, %rdi
 	xorl	%esi, %esi
 	callq	anydsl_wait_event@PLT
 	testl	%eax, %eax
-	je	.LBB1_25
+	je	.LBB1_134
 	cmpl	$10, %eax
-	je	.LBB1_26
+	je	.LBB1_135
 	movl	%eax, %r13d
 	callq	anydsl_last_error@PLT
 	movq	%rax, %r12
 	cmpb	$0, (%rax)
-	je	.LBB1_23
+	je	.LBB1_132
 	xorl	%eax, %eax
 	.p2align	4, 0x90
-.LBB1_44:
+.LBB1_128:
 	leaq	1(%rax), %r15
 	cmpb	$0, 1(%r12,%rax)
 	movq	%r15, %rax
-	jne	.LBB1_44
-	jmp	.LBB1_24
-.LBB1_23:
+	jne	.LBB1_128
+	jmp	.LBB1_133
+.LBB1_132:
 	xorl	%r15d, %r15d
-.LBB1_24:
+.LBB1_133:
 	callq	anydsl_print_flush@PLT
 	movl	$2, %edi
 	movq	%r12, %rsi
 	movq	%r15, %rdx
 	callq	write@PLT
-	leaq	_102734(%rip), %rsi
+	leaq	_275126(%rip), %rsi
 	movl	$1, %edx
 	movl	$2, %edi
 	callq	write@PLT
 	callq	abort@PLT
 	testl	%r13d, %r13d
-	movq	32(%rsp), %r13
-	movq	24(%rsp), %rbp
+	movq	40(%rsp), %r13
+	movq	32(%rsp), %rbp
 	movl	$0, %r12d
-	jne	.LBB1_26
-.LBB1_25:
+	jne	.LBB1_135
+.LBB1_134:
 	movl	$1, %r12d
-.LBB1_26:
-	leaq	_103284(%rip), %rdi
+.LBB1_135:
+	leaq	_276362(%rip), %rdi
 	movl	%r12d, %esi
 	callq	expect@PLT
 	xorl	%eax, %eax
 	movl	$64, %ecx
 	.p2align	4, 0x90
-.LBB1_27:
+.LBB1_136:
 	movl	(%r14,%rcx,4), %edx
 	xorl	%esi, %esi
 	cmpq	%rdx, %rcx
@@ -934,11 +1686,11 @@ on_host:
 	leaq	-1(%rcx), %rdx
 	cmpq	$1, %rcx
 	movq	%rdx, %rcx
-	ja	.LBB1_27
+	ja	.LBB1_136
 	xorl	%esi, %esi
 	testl	%eax, %eax
 	sete	%sil
-	leaq	_103339(%rip), %rdi
+	leaq	_276417(%rip), %rdi
 	callq	expect@PLT
 	xorl	%r12d, %r12d
 	xorl	%edi, %edi
@@ -946,7 +1698,7 @@ on_host:
 	movq	%rbp, %rdx
 	callq	anydsl_query_ns_event@PLT
 	testq	%rax, %rax
-	js	.LBB1_30
+	js	.LBB1_139
 	movq	%rax, %r15
 	xorl	%edi, %edi
 	movq	%r13, %rsi
@@ -961,20 +1713,20 @@ on_host:
 	xorl	%r12d, %r12d
 	cmpq	%rdx, %rcx
 	sete	%r12b
-.LBB1_30:
-	leaq	_103370(%rip), %rdi
+.LBB1_139:
+	leaq	_276448(%rip), %rdi
 	movl	%r12d, %esi
 	callq	expect@PLT
 	xorl	%edi, %edi
-	movq	40(%rsp), %rsi
+	movq	48(%rsp), %rsi
 	movq	%rbp, %rdx
 	callq	anydsl_query_us_event@PLT
 	xorl	%esi, %esi
 	testq	%rax, %rax
 	setg	%sil
-	leaq	_103386(%rip), %rdi
+	leaq	_276463(%rip), %rdi
 	callq	expect@PLT
-	movl	12(%rsp), %ebp
+	movl	16(%rsp), %ebp
 	movl	%ebp, %edi
 	callq	anydsl_create_event@PLT
 	movq	%rax, %r12
@@ -1005,12 +1757,12 @@ on_host:
 	xorl	%esi, %esi
 	testq	%r15, %r15
 	setg	%sil
-	leaq	_103438(%rip), %rdi
+	leaq	_276499(%rip), %rdi
 	callq	expect@PLT
 	movq	$4, (%rsp)
 	movl	$8, %edx
 	movl	%ebp, %edi
-	movq	48(%rsp), %r13
+	movq	72(%rsp), %r13
 	movq	%r13, %rsi
 	xorl	%ecx, %ecx
 	movq	%r14, %r8
@@ -1021,83 +1773,83 @@ on_host:
 	xorl	%esi, %esi
 	cmpl	$3, (%r14)
 	sete	%sil
-	leaq	_103459(%rip), %rdi
+	leaq	_276518(%rip), %rdi
 	callq	expect@PLT
 	movl	%ebp, %edi
 	callq	anydsl_destroy_stream@PLT
 	testl	%eax, %eax
-	je	.LBB1_34
+	je	.LBB1_145
 	callq	anydsl_last_error@PLT
 	movq	%rax, %r12
 	cmpb	$0, (%rax)
-	je	.LBB1_32
+	je	.LBB1_143
 	xorl	%eax, %eax
 	.p2align	4, 0x90
-.LBB1_42:
+.LBB1_142:
 	leaq	1(%rax), %r15
 	cmpb	$0, 1(%r12,%rax)
 	movq	%r15, %rax
-	jne	.LBB1_42
-	jmp	.LBB1_33
-.LBB1_32:
+	jne	.LBB1_142
+	jmp	.LBB1_144
+.LBB1_143:
 	xorl	%r15d, %r15d
-.LBB1_33:
+.LBB1_144:
 	callq	anydsl_print_flush@PLT
 	movl	$2, %edi
 	movq	%r12, %rsi
 	movq	%r15, %rdx
 	callq	write@PLT
-	leaq	_102734(%rip), %rsi
+	leaq	_275126(%rip), %rsi
 	movl	$1, %edx
 	movl	$2, %edi
 	callq	write@PLT
 	callq	abort@PLT
-.LBB1_34:
-	movl	8(%rsp), %edi
+.LBB1_145:
+	movl	12(%rsp), %edi
 	callq	anydsl_destroy_stream@PLT
 	testl	%eax, %eax
-	je	.LBB1_38
+	je	.LBB1_151
 	callq	anydsl_last_error@PLT
 	movq	%rax, %r12
 	cmpb	$0, (%rax)
-	je	.LBB1_36
+	je	.LBB1_149
 	xorl	%eax, %eax
 	.p2align	4, 0x90
-.LBB1_40:
+.LBB1_148:
 	leaq	1(%rax), %r15
 	cmpb	$0, 1(%r12,%rax)
 	movq	%r15, %rax
-	jne	.LBB1_40
-	jmp	.LBB1_37
-.LBB1_36:
+	jne	.LBB1_148
+	jmp	.LBB1_150
+.LBB1_149:
 	xorl	%r15d, %r15d
-.LBB1_37:
+.LBB1_150:
 	callq	anydsl_print_flush@PLT
 	movl	$2, %edi
 	movq	%r12, %rsi
 	movq	%r15, %rdx
 	callq	write@PLT
-	leaq	_102734(%rip), %rsi
+	leaq	_275126(%rip), %rsi
 	movl	$1, %edx
 	movl	$2, %edi
 	callq	write@PLT
 	callq	abort@PLT
-.LBB1_38:
+.LBB1_151:
 	movl	%ebp, %edi
 	callq	anydsl_destroy_stream@PLT
 	xorl	%esi, %esi
 	testl	%eax, %eax
 	setne	%sil
-	leaq	_103565(%rip), %rdi
+	leaq	_276624(%rip), %rdi
 	callq	expect@PLT
+	xorl	%edi, %edi
+	movq	48(%rsp), %rsi
+	callq	anydsl_destroy_event@PLT
 	xorl	%edi, %edi
 	movq	40(%rsp), %rsi
 	callq	anydsl_destroy_event@PLT
 	xorl	%edi, %edi
 	movq	32(%rsp), %rsi
-	callq	anydsl_destroy_event@PLT
-	xorl	%edi, %edi
-	movq	24(%rsp), %rsi
 	callq	anydsl_destroy_event@PLT
 	xorl	%edi, %edi
 	movq	%rbx, %rsi
@@ -1138,9 +1890,9 @@ on_host:
 	xorl	%esi, %esi
 	cmpq	$1000000, %r15
 	setge	%sil
-	leaq	_104565(%rip), %rdi
+	leaq	_276673(%rip), %rdi
 	callq	expect@PLT
-	addq	$56, %rsp
+	addq	$200, %rsp
 	.cfi_def_cfa_offset 56
 	popq	%rbx
 	.cfi_def_cfa_offset 48
@@ -1172,7 +1924,7 @@ mistake:
 	.cfi_def_cfa_offset 32
 	.cfi_offset %rbx, -24
 	.cfi_offset %r14, -16
-	leaq	_102667(%rip), %rdi
+	leaq	_278521(%rip), %rdi
 	callq	anydsl_print_string@PLT
 	xorl	%edi, %edi
 	callq	anydsl_create_event@PLT
@@ -1201,13 +1953,13 @@ mistake:
 	movq	%rbx, %rsi
 	movq	%r14, %rdx
 	callq	write@PLT
-	leaq	_102734(%rip), %rsi
+	leaq	_275126(%rip), %rsi
 	movl	$1, %edx
 	movl	$2, %edi
 	callq	write@PLT
 	callq	abort@PLT
 .LBB2_4:
-	leaq	_102745(%rip), %rdi
+	leaq	_278577(%rip), %rdi
 	addq	$8, %rsp
 	.cfi_def_cfa_offset 24
 	popq	%rbx
@@ -1219,119 +1971,1351 @@ mistake:
 	.size	mistake, .Lfunc_end2-mistake
 	.cfi_endproc
 
-	.type	_102734,@object
+	.globl	on_opencl
+	.p2align	4, 0x90
+	.type	on_opencl,@function
+on_opencl:
+	.cfi_startproc
+	pushq	%rbp
+	.cfi_def_cfa_offset 16
+	pushq	%r15
+	.cfi_def_cfa_offset 24
+	pushq	%r14
+	.cfi_def_cfa_offset 32
+	pushq	%r13
+	.cfi_def_cfa_offset 40
+	pushq	%r12
+	.cfi_def_cfa_offset 48
+	pushq	%rbx
+	.cfi_def_cfa_offset 56
+	subq	$312, %rsp
+	.cfi_def_cfa_offset 368
+	.cfi_offset %rbx, -56
+	.cfi_offset %r12, -48
+	.cfi_offset %r13, -40
+	.cfi_offset %r14, -32
+	.cfi_offset %r15, -24
+	.cfi_offset %rbp, -16
+	movl	$-1, 28(%rsp)
+	leaq	28(%rsp), %rsi
+	movl	$2, %edi
+	callq	anydsl_create_stream@PLT
+	testl	%eax, %eax
+	je	.LBB3_6
+	callq	anydsl_last_error@PLT
+	movq	%rax, %rbx
+	cmpb	$0, (%rax)
+	je	.LBB3_4
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB3_3:
+	leaq	1(%rax), %r14
+	cmpb	$0, 1(%rbx,%rax)
+	movq	%r14, %rax
+	jne	.LBB3_3
+	jmp	.LBB3_5
+.LBB3_4:
+	xorl	%r14d, %r14d
+.LBB3_5:
+	callq	anydsl_print_flush@PLT
+	movslq	%r14d, %rdx
+	movl	$2, %edi
+	movq	%rbx, %rsi
+	callq	write@PLT
+	leaq	_275126(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB3_6:
+	movl	28(%rsp), %ebp
+	movl	$48, %esi
+	movl	$2, %edi
+	callq	anydsl_alloc@PLT
+	movq	%rax, %rbx
+	movl	$32, %esi
+	xorl	%edi, %edi
+	callq	anydsl_alloc@PLT
+	movq	%rax, %r14
+	movb	$-1, 5(%rsp)
+	leaq	5(%rsp), %r8
+	movl	$32, %ecx
+	xorl	%edi, %edi
+	movq	%rax, %rsi
+	xorl	%edx, %edx
+	movl	$1, %r9d
+	callq	anydsl_enqueue_fill@PLT
+	testl	%eax, %eax
+	je	.LBB3_12
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r15
+	cmpb	$0, (%rax)
+	je	.LBB3_10
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB3_9:
+	leaq	1(%rax), %r12
+	cmpb	$0, 1(%r15,%rax)
+	movq	%r12, %rax
+	jne	.LBB3_9
+	jmp	.LBB3_11
+.LBB3_10:
+	xorl	%r12d, %r12d
+.LBB3_11:
+	callq	anydsl_print_flush@PLT
+	movslq	%r12d, %rdx
+	movl	$2, %edi
+	movq	%r15, %rsi
+	callq	write@PLT
+	leaq	_275126(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB3_12:
+	xorl	%edi, %edi
+	callq	anydsl_synchronize@PLT
+	movq	$0, 56(%rsp)
+	leaq	56(%rsp), %rsi
+	movl	%ebp, %edi
+	callq	anydsl_create_sequence@PLT
+	testl	%eax, %eax
+	je	.LBB3_18
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r15
+	cmpb	$0, (%rax)
+	je	.LBB3_16
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB3_15:
+	leaq	1(%rax), %r12
+	cmpb	$0, 1(%r15,%rax)
+	movq	%r12, %rax
+	jne	.LBB3_15
+	jmp	.LBB3_17
+.LBB3_16:
+	xorl	%r12d, %r12d
+.LBB3_17:
+	callq	anydsl_print_flush@PLT
+	movslq	%r12d, %rdx
+	movl	$2, %edi
+	movq	%r15, %rsi
+	callq	write@PLT
+	leaq	_275126(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB3_18:
+	movq	56(%rsp), %rsi
+	movl	%ebp, %edi
+	callq	anydsl_begin_capture@PLT
+	testl	%eax, %eax
+	je	.LBB3_24
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r15
+	cmpb	$0, (%rax)
+	je	.LBB3_22
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB3_21:
+	leaq	1(%rax), %r12
+	cmpb	$0, 1(%r15,%rax)
+	movq	%r12, %rax
+	jne	.LBB3_21
+	jmp	.LBB3_23
+.LBB3_22:
+	xorl	%r12d, %r12d
+.LBB3_23:
+	callq	anydsl_print_flush@PLT
+	movslq	%r12d, %rdx
+	movl	$2, %edi
+	movq	%r15, %rsi
+	callq	write@PLT
+	leaq	_275126(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB3_24:
+	movl	$7, 72(%rsp)
+	leaq	72(%rsp), %r8
+	movl	$48, %ecx
+	movl	%ebp, %edi
+	movq	%rbx, %rsi
+	xorl	%edx, %edx
+	movl	$4, %r9d
+	callq	anydsl_enqueue_fill@PLT
+	testl	%eax, %eax
+	je	.LBB3_30
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r15
+	cmpb	$0, (%rax)
+	je	.LBB3_28
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB3_27:
+	leaq	1(%rax), %r12
+	cmpb	$0, 1(%r15,%rax)
+	movq	%r12, %rax
+	jne	.LBB3_27
+	jmp	.LBB3_29
+.LBB3_28:
+	xorl	%r12d, %r12d
+.LBB3_29:
+	callq	anydsl_print_flush@PLT
+	movslq	%r12d, %rdx
+	movl	$2, %edi
+	movq	%r15, %rsi
+	callq	write@PLT
+	leaq	_275126(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB3_30:
+	movl	$1065353216, 76(%rsp)
+	leaq	76(%rsp), %r8
+	movl	$4, %edx
+	movl	$4, %ecx
+	movl	%ebp, %edi
+	movq	%rbx, %rsi
+	movl	$4, %r9d
+	callq	anydsl_enqueue_fill@PLT
+	testl	%eax, %eax
+	je	.LBB3_36
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r15
+	cmpb	$0, (%rax)
+	je	.LBB3_34
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB3_33:
+	leaq	1(%rax), %r12
+	cmpb	$0, 1(%r15,%rax)
+	movq	%r12, %rax
+	jne	.LBB3_33
+	jmp	.LBB3_35
+.LBB3_34:
+	xorl	%r12d, %r12d
+.LBB3_35:
+	callq	anydsl_print_flush@PLT
+	movslq	%r12d, %rdx
+	movl	$2, %edi
+	movq	%r15, %rsi
+	callq	write@PLT
+	leaq	_275126(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB3_36:
+	movabsq	$21474836484, %rax
+	movq	%rax, 112(%rsp)
+	leaq	112(%rsp), %r8
+	movl	$16, %edx
+	movl	$8, %ecx
+	movl	%ebp, %edi
+	movq	%rbx, %rsi
+	movl	$8, %r9d
+	callq	anydsl_enqueue_fill@PLT
+	testl	%eax, %eax
+	je	.LBB3_42
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r15
+	cmpb	$0, (%rax)
+	je	.LBB3_40
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB3_39:
+	leaq	1(%rax), %r12
+	cmpb	$0, 1(%r15,%rax)
+	movq	%r12, %rax
+	jne	.LBB3_39
+	jmp	.LBB3_41
+.LBB3_40:
+	xorl	%r12d, %r12d
+.LBB3_41:
+	callq	anydsl_print_flush@PLT
+	movslq	%r12d, %rdx
+	movl	$2, %edi
+	movq	%r15, %rsi
+	callq	write@PLT
+	leaq	_275126(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB3_42:
+	movabsq	$4611686018427387904, %rax
+	movq	%rax, 120(%rsp)
+	leaq	120(%rsp), %r8
+	movl	$24, %edx
+	movl	$8, %ecx
+	movl	%ebp, %edi
+	movq	%rbx, %rsi
+	movl	$8, %r9d
+	callq	anydsl_enqueue_fill@PLT
+	testl	%eax, %eax
+	je	.LBB3_48
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r15
+	cmpb	$0, (%rax)
+	je	.LBB3_46
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB3_45:
+	leaq	1(%rax), %r12
+	cmpb	$0, 1(%r15,%rax)
+	movq	%r12, %rax
+	jne	.LBB3_45
+	jmp	.LBB3_47
+.LBB3_46:
+	xorl	%r12d, %r12d
+.LBB3_47:
+	callq	anydsl_print_flush@PLT
+	movslq	%r12d, %rdx
+	movl	$2, %edi
+	movq	%r15, %rsi
+	callq	write@PLT
+	leaq	_275126(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB3_48:
+	movl	%ebp, 232(%rsp)
+	movq	%rbx, 240(%rsp)
+	movq	$4, 248(%rsp)
+	movq	$12, 256(%rsp)
+	movq	$24, 264(%rsp)
+	movl	$0, 272(%rsp)
+	movq	%r14, 280(%rsp)
+	movq	$0, 288(%rsp)
+	movq	$4, 296(%rsp)
+	movq	$12, 304(%rsp)
+	movq	$4, 208(%rsp)
+	movq	$2, 216(%rsp)
+	movq	$2, 224(%rsp)
+	leaq	232(%rsp), %rdi
+	leaq	272(%rsp), %rsi
+	leaq	208(%rsp), %rdx
+	callq	anydsl_enqueue_copy_3d@PLT
+	testl	%eax, %eax
+	je	.LBB3_54
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r15
+	cmpb	$0, (%rax)
+	je	.LBB3_52
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB3_51:
+	leaq	1(%rax), %r12
+	cmpb	$0, 1(%r15,%rax)
+	movq	%r12, %rax
+	jne	.LBB3_51
+	jmp	.LBB3_53
+.LBB3_52:
+	xorl	%r12d, %r12d
+.LBB3_53:
+	callq	anydsl_print_flush@PLT
+	movslq	%r12d, %rdx
+	movl	$2, %edi
+	movq	%r15, %rsi
+	callq	write@PLT
+	leaq	_275126(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB3_54:
+	movl	%ebp, %edi
+	callq	anydsl_end_capture@PLT
+	testl	%eax, %eax
+	je	.LBB3_60
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r15
+	cmpb	$0, (%rax)
+	je	.LBB3_58
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB3_57:
+	leaq	1(%rax), %r12
+	cmpb	$0, 1(%r15,%rax)
+	movq	%r12, %rax
+	jne	.LBB3_57
+	jmp	.LBB3_59
+.LBB3_58:
+	xorl	%r12d, %r12d
+.LBB3_59:
+	callq	anydsl_print_flush@PLT
+	movslq	%r12d, %rdx
+	movl	$2, %edi
+	movq	%r15, %rsi
+	callq	write@PLT
+	leaq	_275126(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB3_60:
+	movq	56(%rsp), %r15
+	movl	%ebp, %edi
+	callq	anydsl_synchronize@PLT
+	xorl	%esi, %esi
+	cmpl	$-1, (%r14)
+	sete	%sil
+	leaq	_275641(%rip), %rdi
+	callq	expect@PLT
+	leaq	_275650(%rip), %rsi
+	movl	%ebp, %edi
+	callq	anydsl_begin_range@PLT
+	testl	%eax, %eax
+	je	.LBB3_66
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r12
+	cmpb	$0, (%rax)
+	je	.LBB3_64
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB3_63:
+	leaq	1(%rax), %r13
+	cmpb	$0, 1(%r12,%rax)
+	movq	%r13, %rax
+	jne	.LBB3_63
+	jmp	.LBB3_65
+.LBB3_64:
+	xorl	%r13d, %r13d
+.LBB3_65:
+	callq	anydsl_print_flush@PLT
+	movslq	%r13d, %rdx
+	movl	$2, %edi
+	movq	%r12, %rsi
+	callq	write@PLT
+	leaq	_275126(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB3_66:
+	movl	%ebp, %edi
+	movq	%r15, %rsi
+	callq	anydsl_enqueue_sequence@PLT
+	testl	%eax, %eax
+	je	.LBB3_72
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r12
+	cmpb	$0, (%rax)
+	je	.LBB3_70
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB3_69:
+	leaq	1(%rax), %r13
+	cmpb	$0, 1(%r12,%rax)
+	movq	%r13, %rax
+	jne	.LBB3_69
+	jmp	.LBB3_71
+.LBB3_70:
+	xorl	%r13d, %r13d
+.LBB3_71:
+	callq	anydsl_print_flush@PLT
+	movslq	%r13d, %rdx
+	movl	$2, %edi
+	movq	%r12, %rsi
+	callq	write@PLT
+	leaq	_275126(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB3_72:
+	movl	%ebp, %edi
+	callq	anydsl_end_range@PLT
+	testl	%eax, %eax
+	je	.LBB3_78
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r12
+	cmpb	$0, (%rax)
+	je	.LBB3_76
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB3_75:
+	leaq	1(%rax), %r13
+	cmpb	$0, 1(%r12,%rax)
+	movq	%r13, %rax
+	jne	.LBB3_75
+	jmp	.LBB3_77
+.LBB3_76:
+	xorl	%r13d, %r13d
+.LBB3_77:
+	callq	anydsl_print_flush@PLT
+	movslq	%r13d, %rdx
+	movl	$2, %edi
+	movq	%r12, %rsi
+	callq	write@PLT
+	leaq	_275126(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB3_78:
+	movq	%r15, %rdi
+	callq	anydsl_destroy_sequence@PLT
+	testl	%eax, %eax
+	je	.LBB3_84
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r15
+	cmpb	$0, (%rax)
+	je	.LBB3_82
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB3_81:
+	leaq	1(%rax), %r12
+	cmpb	$0, 1(%r15,%rax)
+	movq	%r12, %rax
+	jne	.LBB3_81
+	jmp	.LBB3_83
+.LBB3_82:
+	xorl	%r12d, %r12d
+.LBB3_83:
+	callq	anydsl_print_flush@PLT
+	movslq	%r12d, %rdx
+	movl	$2, %edi
+	movq	%r15, %rsi
+	callq	write@PLT
+	leaq	_275126(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB3_84:
+	movl	%ebp, %edi
+	callq	anydsl_synchronize@PLT
+	cmpl	$1065353216, (%r14)
+	jne	.LBB3_89
+	cmpl	$4, 4(%r14)
+	jne	.LBB3_89
+	cmpl	$-1, 8(%r14)
+	jne	.LBB3_89
+	cmpl	$1073741824, 12(%r14)
+	jne	.LBB3_89
+	cmpl	$7, 16(%r14)
+	jne	.LBB3_89
+	cmpl	$-1, 20(%r14)
+	sete	%al
+	jmp	.LBB3_90
+.LBB3_89:
+	xorl	%eax, %eax
+.LBB3_90:
+	movzbl	%al, %esi
+	leaq	_275896(%rip), %rdi
+	callq	expect@PLT
+	movl	%ebp, %edi
+	callq	anydsl_destroy_stream@PLT
+	testl	%eax, %eax
+	je	.LBB3_96
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r15
+	cmpb	$0, (%rax)
+	je	.LBB3_94
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB3_93:
+	leaq	1(%rax), %r12
+	cmpb	$0, 1(%r15,%rax)
+	movq	%r12, %rax
+	jne	.LBB3_93
+	jmp	.LBB3_95
+.LBB3_94:
+	xorl	%r12d, %r12d
+.LBB3_95:
+	callq	anydsl_print_flush@PLT
+	movslq	%r12d, %rdx
+	movl	$2, %edi
+	movq	%r15, %rsi
+	callq	write@PLT
+	leaq	_275126(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB3_96:
+	xorl	%edi, %edi
+	movq	%r14, %rsi
+	callq	anydsl_release@PLT
+	movl	$2, %edi
+	movq	%rbx, %rsi
+	callq	anydsl_release@PLT
+	movl	$256, %esi
+	movl	$2, %edi
+	callq	anydsl_alloc_host@PLT
+	movq	%rax, %rbx
+	movl	$260, %esi
+	xorl	%edi, %edi
+	callq	anydsl_alloc@PLT
+	movq	%rax, %r14
+	movl	$256, %esi
+	movl	$2, %edi
+	callq	anydsl_alloc@PLT
+	movq	%rax, 16(%rsp)
+	movl	$1, %eax
+	.p2align	4, 0x90
+.LBB3_97:
+	movl	%eax, -4(%rbx,%rax,4)
+	movl	$0, (%r14,%rax,4)
+	incq	%rax
+	cmpq	$65, %rax
+	jne	.LBB3_97
+	movl	$-1, 32(%rsp)
+	leaq	32(%rsp), %rsi
+	movl	$2, %edi
+	callq	anydsl_create_stream@PLT
+	testl	%eax, %eax
+	je	.LBB3_104
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r15
+	cmpb	$0, (%rax)
+	je	.LBB3_102
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB3_101:
+	leaq	1(%rax), %r12
+	cmpb	$0, 1(%r15,%rax)
+	movq	%r12, %rax
+	jne	.LBB3_101
+	jmp	.LBB3_103
+.LBB3_102:
+	xorl	%r12d, %r12d
+.LBB3_103:
+	callq	anydsl_print_flush@PLT
+	movslq	%r12d, %rdx
+	movl	$2, %edi
+	movq	%r15, %rsi
+	callq	write@PLT
+	leaq	_275126(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB3_104:
+	movl	32(%rsp), %eax
+	movl	%eax, 24(%rsp)
+	movl	$-1, 36(%rsp)
+	leaq	36(%rsp), %rsi
+	movl	$2, %edi
+	callq	anydsl_create_stream@PLT
+	testl	%eax, %eax
+	je	.LBB3_110
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r15
+	cmpb	$0, (%rax)
+	je	.LBB3_108
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB3_107:
+	leaq	1(%rax), %r12
+	cmpb	$0, 1(%r15,%rax)
+	movq	%r12, %rax
+	jne	.LBB3_107
+	jmp	.LBB3_109
+.LBB3_108:
+	xorl	%r12d, %r12d
+.LBB3_109:
+	callq	anydsl_print_flush@PLT
+	movslq	%r12d, %rdx
+	movl	$2, %edi
+	movq	%r15, %rsi
+	callq	write@PLT
+	leaq	_275126(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB3_110:
+	movl	36(%rsp), %eax
+	movl	%eax, 12(%rsp)
+	xorl	%edi, %edi
+	callq	anydsl_create_event@PLT
+	movq	%rax, %r15
+	movl	$2, %edi
+	callq	anydsl_create_event@PLT
+	movq	%rax, %r12
+	movl	$2, %edi
+	callq	anydsl_create_event@PLT
+	movq	%rax, %r13
+	xorl	%edi, %edi
+	movq	%r15, 48(%rsp)
+	movq	%r15, %rsi
+	callq	anydsl_record_event@PLT
+	callq	spend_a_millisecond@PLT
+	movl	24(%rsp), %ebp
+	movl	%ebp, %edi
+	callq	hold_stream@PLT
+	subq	$8, %rsp
+	.cfi_adjust_cfa_offset 8
+	xorl	%edi, %edi
+	movq	%rbx, %rsi
+	xorl	%edx, %edx
+	movl	%ebp, %ecx
+	movq	24(%rsp), %r15
+	movq	%r15, %r8
+	xorl	%r9d, %r9d
+	pushq	$256
+	.cfi_adjust_cfa_offset 8
+	callq	anydsl_copy_async@PLT
+	addq	$16, %rsp
+	.cfi_adjust_cfa_offset -16
+	movl	%ebp, %edi
+	andl	$-16, %edi
+	orl	$2, %edi
+	movq	%r15, 136(%rsp)
+	movq	%r12, %r15
+	leaq	136(%rsp), %rax
+	movq	%rax, 128(%rsp)
+	movl	$8, 80(%rsp)
+	movl	$8, 84(%rsp)
+	movl	$8, 88(%rsp)
+	movb	$1, 6(%rsp)
+	movabsq	$4294967360, %rax
+	movq	%rax, 160(%rsp)
+	movl	$1, 168(%rsp)
+	movabsq	$4294967312, %rax
+	movq	%rax, 172(%rsp)
+	movl	$1, 180(%rsp)
+	subq	$8, %rsp
+	.cfi_adjust_cfa_offset 8
+	leaq	14(%rsp), %rax
+	leaq	96(%rsp), %r10
+	leaq	92(%rsp), %r11
+	leaq	88(%rsp), %r12
+	leaq	.L__unnamed_1(%rip), %rsi
+	leaq	.L__unnamed_3(%rip), %rdx
+	leaq	168(%rsp), %rcx
+	leaq	180(%rsp), %r8
+	leaq	136(%rsp), %r9
+	movl	%edi, 76(%rsp)
+	pushq	$1
+	.cfi_adjust_cfa_offset 8
+	pushq	%rax
+	.cfi_adjust_cfa_offset 8
+	pushq	%r10
+	.cfi_adjust_cfa_offset 8
+	pushq	%r11
+	.cfi_adjust_cfa_offset 8
+	pushq	%r12
+	.cfi_adjust_cfa_offset 8
+	callq	anydsl_launch_kernel@PLT
+	addq	$48, %rsp
+	.cfi_adjust_cfa_offset -48
+	movl	%ebp, %edi
+	movq	%r15, %rsi
+	callq	anydsl_record_event@PLT
+	movl	12(%rsp), %edi
+	movq	%r15, %rsi
+	callq	anydsl_enqueue_wait@PLT
+	testl	%eax, %eax
+	movq	%r13, 40(%rsp)
+	je	.LBB3_116
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r12
+	cmpb	$0, (%rax)
+	je	.LBB3_114
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB3_113:
+	leaq	1(%rax), %r13
+	cmpb	$0, 1(%r12,%rax)
+	movq	%r13, %rax
+	jne	.LBB3_113
+	jmp	.LBB3_115
+.LBB3_114:
+	xorl	%r13d, %r13d
+.LBB3_115:
+	callq	anydsl_print_flush@PLT
+	movslq	%r13d, %rdx
+	movl	$2, %edi
+	movq	%r12, %rsi
+	callq	write@PLT
+	leaq	_275126(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+	movq	40(%rsp), %r13
+.LBB3_116:
+	subq	$8, %rsp
+	.cfi_adjust_cfa_offset 8
+	xorl	%r12d, %r12d
+	movl	$4, %r9d
+	movl	20(%rsp), %ebp
+	movl	%ebp, %edi
+	movq	24(%rsp), %rsi
+	xorl	%edx, %edx
+	xorl	%ecx, %ecx
+	movq	%r14, %r8
+	pushq	$256
+	.cfi_adjust_cfa_offset 8
+	callq	anydsl_copy_async@PLT
+	addq	$16, %rsp
+	.cfi_adjust_cfa_offset -16
+	movl	%ebp, %edi
+	movq	%r13, %rsi
+	callq	anydsl_record_event@PLT
+	movl	$2, %edi
+	movq	%r15, %rsi
+	callq	anydsl_check_event@PLT
+	notb	%al
+	movzbl	%al, %esi
+	andl	$1, %esi
+	leaq	_276191(%rip), %rdi
+	callq	expect@PLT
+	movl	$1000000, %esi
+	movq	%r13, %rdi
+	callq	anydsl_wait_event@PLT
+	testl	%eax, %eax
+	je	.LBB3_123
+	cmpl	$10, %eax
+	je	.LBB3_123
+	movl	%eax, 8(%rsp)
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r12
+	cmpb	$0, (%rax)
+	je	.LBB3_121
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB3_120:
+	leaq	1(%rax), %r13
+	cmpb	$0, 1(%r12,%rax)
+	movq	%r13, %rax
+	jne	.LBB3_120
+	jmp	.LBB3_122
+.LBB3_121:
+	xorl	%r13d, %r13d
+.LBB3_122:
+	callq	anydsl_print_flush@PLT
+	movl	$2, %edi
+	movq	%r12, %rsi
+	movq	%r13, %rdx
+	callq	write@PLT
+	leaq	_275126(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+	movl	8(%rsp), %eax
+	movq	40(%rsp), %r13
+	xorl	%r12d, %r12d
+.LBB3_123:
+	xorl	%esi, %esi
+	testl	%eax, %eax
+	setne	%sil
+	leaq	_276254(%rip), %rdi
+	callq	expect@PLT
+	xorl	%edi, %edi
+	movq	48(%rsp), %rsi
+	movq	%r13, %rdx
+	callq	anydsl_query_ns_event@PLT
+	xorl	%esi, %esi
+	cmpq	$-1, %rax
+	sete	%sil
+	leaq	_276272(%rip), %rdi
+	callq	expect@PLT
+	xorl	%esi, %esi
+	cmpl	$0, 4(%r14)
+	sete	%sil
+	leaq	_276289(%rip), %rdi
+	callq	expect@PLT
+	callq	let_go@PLT
+	movl	$2, %edi
+	movq	%r13, %rsi
+	callq	anydsl_sync_event@PLT
+	movl	$2, %edi
+	movq	%r15, %rsi
+	callq	anydsl_check_event@PLT
+	testb	$1, %al
+	je	.LBB3_135
+	xorl	%r12d, %r12d
+	movq	%r13, %rdi
+	xorl	%esi, %esi
+	callq	anydsl_wait_event@PLT
+	testl	%eax, %eax
+	je	.LBB3_134
+	cmpl	$10, %eax
+	je	.LBB3_135
+	movl	%eax, 8(%rsp)
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r12
+	cmpb	$0, (%rax)
+	je	.LBB3_132
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB3_128:
+	leaq	1(%rax), %r13
+	cmpb	$0, 1(%r12,%rax)
+	movq	%r13, %rax
+	jne	.LBB3_128
+	jmp	.LBB3_133
+.LBB3_132:
+	xorl	%r13d, %r13d
+.LBB3_133:
+	callq	anydsl_print_flush@PLT
+	movl	$2, %edi
+	movq	%r12, %rsi
+	movq	%r13, %rdx
+	callq	write@PLT
+	leaq	_275126(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+	cmpl	$0, 8(%rsp)
+	movq	40(%rsp), %r13
+	movl	$0, %r12d
+	jne	.LBB3_135
+.LBB3_134:
+	movl	$1, %r12d
+.LBB3_135:
+	leaq	_276362(%rip), %rdi
+	movl	%r12d, %esi
+	callq	expect@PLT
+	xorl	%eax, %eax
+	movl	$65, %ecx
+	movl	$192, %edx
+	.p2align	4, 0x90
+.LBB3_136:
+	movl	-4(%r14,%rcx,4), %esi
+	xorl	%edi, %edi
+	cmpq	%rsi, %rdx
+	setne	%dil
+	addl	%edi, %eax
+	decq	%rcx
+	addq	$-3, %rdx
+	cmpq	$1, %rcx
+	ja	.LBB3_136
+	xorl	%esi, %esi
+	testl	%eax, %eax
+	sete	%sil
+	leaq	_276417(%rip), %rdi
+	callq	expect@PLT
+	movl	$2, %edi
+	movq	%r15, %rsi
+	movq	%r13, %rdx
+	callq	anydsl_query_ns_event@PLT
+	testq	%rax, %rax
+	movq	%r15, 104(%rsp)
+	js	.LBB3_139
+	movq	%rax, %r12
+	movl	$2, %edi
+	movq	%r15, %rsi
+	movq	%r13, %rdx
+	callq	anydsl_query_us_event@PLT
+	movq	%rax, %rcx
+	shrq	$3, %r12
+	movabsq	$2361183241434822607, %rdx
+	movq	%r12, %rax
+	mulq	%rdx
+	shrq	$4, %rdx
+	xorl	%esi, %esi
+	cmpq	%rdx, %rcx
+	sete	%sil
+	jmp	.LBB3_140
+.LBB3_139:
+	xorl	%esi, %esi
+.LBB3_140:
+	leaq	_276448(%rip), %rdi
+	callq	expect@PLT
+	xorl	%edi, %edi
+	movq	48(%rsp), %rsi
+	movq	%r13, %rdx
+	callq	anydsl_query_us_event@PLT
+	xorl	%esi, %esi
+	testq	%rax, %rax
+	setg	%sil
+	leaq	_276463(%rip), %rdi
+	callq	expect@PLT
+	movl	24(%rsp), %ebp
+	movl	%ebp, %edi
+	callq	anydsl_create_event@PLT
+	movq	%rax, %r13
+	movl	%ebp, %edi
+	callq	anydsl_create_event@PLT
+	movq	%rax, %r12
+	movl	%ebp, %edi
+	movq	%r13, %rsi
+	callq	anydsl_record_event@PLT
+	movq	16(%rsp), %rax
+	movq	%rax, 152(%rsp)
+	leaq	152(%rsp), %rax
+	movq	%rax, 144(%rsp)
+	movl	$8, 92(%rsp)
+	movl	$8, 96(%rsp)
+	movl	$8, 100(%rsp)
+	movb	$1, 7(%rsp)
+	movabsq	$4294967360, %rax
+	movq	%rax, 184(%rsp)
+	movl	$1, 192(%rsp)
+	movabsq	$4294967312, %rax
+	movq	%rax, 196(%rsp)
+	movl	$1, 204(%rsp)
+	subq	$8, %rsp
+	.cfi_adjust_cfa_offset 8
+	leaq	15(%rsp), %rax
+	leaq	108(%rsp), %r10
+	leaq	104(%rsp), %r11
+	leaq	100(%rsp), %r15
+	leaq	.L__unnamed_1(%rip), %rsi
+	leaq	.L__unnamed_4(%rip), %rdx
+	leaq	192(%rsp), %rcx
+	leaq	204(%rsp), %r8
+	leaq	152(%rsp), %r9
+	movl	76(%rsp), %edi
+	pushq	$1
+	.cfi_adjust_cfa_offset 8
+	pushq	%rax
+	.cfi_adjust_cfa_offset 8
+	pushq	%r10
+	.cfi_adjust_cfa_offset 8
+	pushq	%r11
+	.cfi_adjust_cfa_offset 8
+	pushq	%r15
+	.cfi_adjust_cfa_offset 8
+	callq	anydsl_launch_kernel@PLT
+	addq	$48, %rsp
+	.cfi_adjust_cfa_offset -48
+	callq	spend_a_millisecond@PLT
+	movl	%ebp, %edi
+	movq	%r12, %rsi
+	callq	anydsl_record_event@PLT
+	movl	%ebp, %edi
+	movq	%r12, %rsi
+	callq	anydsl_sync_event@PLT
+	movl	%ebp, %edi
+	movq	%r13, %rsi
+	movq	%r12, %rdx
+	callq	anydsl_query_ns_event@PLT
+	movq	%rax, %r15
+	movl	%ebp, %edi
+	movq	%r13, %rsi
+	callq	anydsl_destroy_event@PLT
+	movl	%ebp, %edi
+	movq	%r12, %rsi
+	callq	anydsl_destroy_event@PLT
+	xorl	%esi, %esi
+	testq	%r15, %r15
+	setg	%sil
+	leaq	_276499(%rip), %rdi
+	callq	expect@PLT
+	subq	$8, %rsp
+	.cfi_adjust_cfa_offset 8
+	movl	$8, %edx
+	movl	%ebp, %edi
+	movq	24(%rsp), %rsi
+	xorl	%ecx, %ecx
+	movq	%r14, %r8
+	xorl	%r9d, %r9d
+	pushq	$4
+	.cfi_adjust_cfa_offset 8
+	callq	anydsl_copy_async@PLT
+	addq	$16, %rsp
+	.cfi_adjust_cfa_offset -16
+	movl	%ebp, %edi
+	callq	anydsl_synchronize@PLT
+	xorl	%esi, %esi
+	cmpl	$27, (%r14)
+	sete	%sil
+	leaq	_276518(%rip), %rdi
+	callq	expect@PLT
+	movl	%ebp, %edi
+	callq	anydsl_destroy_stream@PLT
+	testl	%eax, %eax
+	je	.LBB3_146
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r15
+	cmpb	$0, (%rax)
+	je	.LBB3_144
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB3_143:
+	leaq	1(%rax), %r12
+	cmpb	$0, 1(%r15,%rax)
+	movq	%r12, %rax
+	jne	.LBB3_143
+	jmp	.LBB3_145
+.LBB3_144:
+	xorl	%r12d, %r12d
+.LBB3_145:
+	callq	anydsl_print_flush@PLT
+	movl	$2, %edi
+	movq	%r15, %rsi
+	movq	%r12, %rdx
+	callq	write@PLT
+	leaq	_275126(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB3_146:
+	movl	12(%rsp), %edi
+	callq	anydsl_destroy_stream@PLT
+	testl	%eax, %eax
+	movq	40(%rsp), %r13
+	je	.LBB3_152
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r15
+	cmpb	$0, (%rax)
+	je	.LBB3_150
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB3_149:
+	leaq	1(%rax), %r12
+	cmpb	$0, 1(%r15,%rax)
+	movq	%r12, %rax
+	jne	.LBB3_149
+	jmp	.LBB3_151
+.LBB3_150:
+	xorl	%r12d, %r12d
+.LBB3_151:
+	callq	anydsl_print_flush@PLT
+	movl	$2, %edi
+	movq	%r15, %rsi
+	movq	%r12, %rdx
+	callq	write@PLT
+	leaq	_275126(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB3_152:
+	movl	%ebp, %edi
+	callq	anydsl_destroy_stream@PLT
+	xorl	%esi, %esi
+	testl	%eax, %eax
+	setne	%sil
+	leaq	_276624(%rip), %rdi
+	callq	expect@PLT
+	xorl	%edi, %edi
+	movq	48(%rsp), %rsi
+	callq	anydsl_destroy_event@PLT
+	movl	$2, %edi
+	movq	104(%rsp), %rsi
+	callq	anydsl_destroy_event@PLT
+	movl	$2, %edi
+	movq	%r13, %rsi
+	callq	anydsl_destroy_event@PLT
+	movl	$2, %edi
+	movq	%rbx, %rsi
+	callq	anydsl_release_host@PLT
+	xorl	%edi, %edi
+	movq	%r14, %rsi
+	callq	anydsl_release@PLT
+	movl	$2, %edi
+	movq	16(%rsp), %rsi
+	callq	anydsl_release@PLT
+	addq	$312, %rsp
+	.cfi_def_cfa_offset 56
+	popq	%rbx
+	.cfi_def_cfa_offset 48
+	popq	%r12
+	.cfi_def_cfa_offset 40
+	popq	%r13
+	.cfi_def_cfa_offset 32
+	popq	%r14
+	.cfi_def_cfa_offset 24
+	popq	%r15
+	.cfi_def_cfa_offset 16
+	popq	%rbp
+	.cfi_def_cfa_offset 8
+	retq
+.Lfunc_end3:
+	.size	on_opencl, .Lfunc_end3-on_opencl
+	.cfi_endproc
+
+	.type	_275126,@object
 	.section	.rodata,"a",@progbits
-_102734:
+_275126:
 	.asciz	"\n"
-	.size	_102734, 2
+	.size	_275126, 2
+
+	.type	_277550,@object
+_277550:
+	.asciz	"*"
+	.size	_277550, 2
+
+	.type	_277664,@object
+_277664:
+	.zero	1
+	.size	_277664, 1
+
+	.type	_277775,@object
+	.p2align	4, 0x0
+_277775:
+	.asciz	"the two launches fuse"
+	.size	_277775, 22
+
+	.type	_277872,@object
+_277872:
+	.asciz	"int"
+	.size	_277872, 4
+
+	.type	_277929,@object
+_277929:
+	.asciz	"long"
+	.size	_277929, 5
+
+	.type	_277987,@object
+_277987:
+	.asciz	"float"
+	.size	_277987, 6
+
+	.type	_278043,@object
+_278043:
+	.asciz	"double"
+	.size	_278043, 7
+
+	.type	_278098,@object
+_278098:
+	.asciz	"*"
+	.size	_278098, 2
+
+	.type	_278264,@object
+_278264:
+	.asciz	"each replay ran"
+	.size	_278264, 16
+
+	.type	_278282,@object
+	.p2align	4, 0x0
+_278282:
+	.asciz	"the last had other arguments"
+	.size	_278282, 29
 
 	.type	.L__unnamed_2,@object
 	.section	.rodata.str1.1,"aMS",@progbits,1
 .L__unnamed_2:
-	.asciz	"lambda_103013"
+	.asciz	"lambda_277447"
 	.size	.L__unnamed_2, 14
 
-	.type	_103108,@object
+	.type	_275641,@object
 	.section	.rodata,"a",@progbits
 	.p2align	4, 0x0
-_103108:
+_275641:
+	.asciz	"a capture runs nothing"
+	.size	_275641, 23
+
+	.type	_275650,@object
+_275650:
+	.asciz	"replay"
+	.size	_275650, 7
+
+	.type	_275896,@object
+	.p2align	4, 0x0
+_275896:
+	.asciz	"the rows have arrived"
+	.size	_275896, 22
+
+	.type	_275961,@object
+	.p2align	4, 0x0
+_275961:
+	.asciz	"there is one host"
+	.size	_275961, 18
+
+	.type	_276191,@object
+	.p2align	4, 0x0
+_276191:
 	.asciz	"a held event is not done"
-	.size	_103108, 25
+	.size	_276191, 25
 
-	.type	_103172,@object
+	.type	_276254,@object
 	.p2align	4, 0x0
-_103172:
+_276254:
 	.asciz	"a stream that waits times out"
-	.size	_103172, 30
+	.size	_276254, 30
 
-	.type	_103191,@object
+	.type	_276272,@object
 	.p2align	4, 0x0
-_103191:
+_276272:
 	.asciz	"there is no time yet"
-	.size	_103191, 21
+	.size	_276272, 21
 
-	.type	_103207,@object
+	.type	_276289,@object
 	.p2align	4, 0x0
-_103207:
+_276289:
 	.asciz	"nothing has arrived"
-	.size	_103207, 20
+	.size	_276289, 20
 
-	.type	_103284,@object
+	.type	_276362,@object
 	.p2align	4, 0x0
-_103284:
+_276362:
 	.asciz	"the event is done"
-	.size	_103284, 18
+	.size	_276362, 18
 
-	.type	_103339,@object
+	.type	_276417,@object
 	.p2align	4, 0x0
-_103339:
+_276417:
 	.asciz	"the numbers have arrived"
-	.size	_103339, 25
+	.size	_276417, 25
 
-	.type	_103370,@object
+	.type	_276448,@object
 	.p2align	4, 0x0
-_103370:
+_276448:
 	.asciz	"both units agree"
-	.size	_103370, 17
+	.size	_276448, 17
 
-	.type	_103386,@object
+	.type	_276463,@object
 	.p2align	4, 0x0
-_103386:
+_276463:
 	.asciz	"devices share a timeline"
-	.size	_103386, 25
+	.size	_276463, 25
+
+	.type	_276499,@object
+	.p2align	4, 0x0
+_276499:
+	.asciz	"a block takes time"
+	.size	_276499, 19
+
+	.type	_276518,@object
+	.p2align	4, 0x0
+_276518:
+	.asciz	"the timed block ran once"
+	.size	_276518, 25
+
+	.type	_276624,@object
+	.p2align	4, 0x0
+_276624:
+	.asciz	"a destroyed stream is gone"
+	.size	_276624, 27
+
+	.type	_276673,@object
+	.p2align	4, 0x0
+_276673:
+	.asciz	"the host's clock times its code"
+	.size	_276673, 32
+
+	.type	_278521,@object
+	.p2align	4, 0x0
+_278521:
+	.asciz	"before the mistake\n"
+	.size	_278521, 20
+
+	.type	_278577,@object
+	.p2align	4, 0x0
+_278577:
+	.asciz	"after the mistake\n"
+	.size	_278577, 19
 
 	.type	.L__unnamed_3,@object
 	.section	.rodata.str1.1,"aMS",@progbits,1
 .L__unnamed_3:
-	.asciz	"lambda_103398"
+	.asciz	"lambda_279562"
 	.size	.L__unnamed_3, 14
+
+	.type	.L__unnamed_4,@object
+.L__unnamed_4:
+	.asciz	"lambda_279889"
+	.size	.L__unnamed_4, 14
 
 	.type	.L__unnamed_1,@object
 .L__unnamed_1:
 	.asciz	"program.cl"
 	.size	.L__unnamed_1, 11
-
-	.type	_103438,@object
-	.section	.rodata,"a",@progbits
-	.p2align	4, 0x0
-_103438:
-	.asciz	"a block takes time"
-	.size	_103438, 19
-
-	.type	_103459,@object
-	.p2align	4, 0x0
-_103459:
-	.asciz	"the timed block ran once"
-	.size	_103459, 25
-
-	.type	_103565,@object
-	.p2align	4, 0x0
-_103565:
-	.asciz	"a destroyed stream is gone"
-	.size	_103565, 27
-
-	.type	_103880,@object
-	.p2align	4, 0x0
-_103880:
-	.asciz	"there is one host"
-	.size	_103880, 18
-
-	.type	_104565,@object
-	.p2align	4, 0x0
-_104565:
-	.asciz	"the host's clock times its code"
-	.size	_104565, 32
-
-	.type	_102667,@object
-	.p2align	4, 0x0
-_102667:
-	.asciz	"before the mistake\n"
-	.size	_102667, 20
-
-	.type	_102745,@object
-	.p2align	4, 0x0
-_102745:
-	.asciz	"after the mistake\n"
-	.size	_102745, 19
 
 	.section	".note.GNU-stack","",@progbits
