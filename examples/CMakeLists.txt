@@ -1,4 +1,4 @@
-foreach(example IN ITEMS quickstart modules pipeline tridiagonal)
+foreach(example IN ITEMS quickstart pipeline tridiagonal)
     add_executable(${example} ${example}.c)
     target_link_libraries(${example} PRIVATE runtime)
 endforeach()

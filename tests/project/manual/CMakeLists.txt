@@ -15,3 +15,24 @@ add_runtime_test(manual COMMAND ${MANUAL_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/
 add_runtime_test(manual.guide COMMAND ${MANUAL_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_guide.py
     LABELS slow ENVIRONMENT RUNTIME=${PROJECT_BINARY_DIR} CC=${CMAKE_C_COMPILER}
         CXX=$<$<BOOL:${MANUAL_CXX}>:${MANUAL_CXX}> CLANG=$<$<BOOL:${MANUAL_CLANG}>:${MANUAL_CLANG}>)
+
+# add_tutorial_test(NAME CLASS [LABELS ...] [ENVIRONMENT VAR=value ...])
+function(add_tutorial_test name class)
+    add_runtime_test(${name}
+        COMMAND ${MANUAL_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_tutorial.py ${class} ${ARGN}
+        ENVIRONMENT RUNTIME=${PROJECT_BINARY_DIR} CC=${CMAKE_C_COMPILER} CXX= CLANG=)
+endfunction()
+add_tutorial_test(tutorial.excerpts Excerpts)
+if(TARGET anydsl)
+    add_tutorial_test(tutorial Page LABELS slow)
+else()
+    add_skipped_test(tutorial "the command was not built")
+endif()
+if(NOT CUDA_TOOLS_MISSING AND NOT SIM_MISSING AND LIBCLC)
+    add_tutorial_test(tutorial.cuda OtherPlatform LABELS cuda slow
+        ENVIRONMENT PLATFORM=ANYDSL_CUDA ${SIM_CUDA_ENVIRONMENT})
+endif()
+if(NOT HSA_SIM_MISSING)
+    add_tutorial_test(tutorial.hsa OtherPlatform LABELS hsa slow ENVIRONMENT PLATFORM=ANYDSL_HSA
+        LD_LIBRARY_PATH=${HSA_SIM_DIR} ANYDSL_CLANG=${HSA_SIM_DIR}/clang)
+endif()

@@ -61,7 +61,7 @@ def reason_to_skip(files, commands):
 
 
 def make_environment(folder):
-    """What the concepts page tells the reader to set, with compilers that refuse warnings."""
+    """What the tutorial tells the reader to set, with compilers that refuse warnings."""
     folder.mkdir()
     for name, variable in [("cc", "CC"), ("c++", "CXX")]:
         compiler = shlex.quote(os.environ[variable])
@@ -73,7 +73,7 @@ def make_environment(folder):
         **os.environ,
         "CPATH": str(ROOT / "include"),
         "LIBRARY_PATH": str(BUILD / "lib"),
-        "LD_LIBRARY_PATH": str(BUILD / "lib"),
+        "LD_LIBRARY_PATH": ":".join(filter(None, [f"{BUILD}/lib", os.getenv("LD_LIBRARY_PATH")])),
         "PATH": f"{folder}:{BUILD / 'bin'}:{os.environ['PATH']}",
         "ANYDSL_CLANG": os.environ["CLANG"],
     }

@@ -42,7 +42,7 @@ class Fragments(unittest.TestCase):
         for page in PAGES:
             text = read(page)
             for block in FENCED.finditer(text):
-                # test_guide.py runs the whole files, which start with their names.
+                # Other tests check those that start with a file's name.
                 if block[1] != language or re.match(r"// \w+\.\w+\n", block[2]):
                     continue
                 line = text.count("\n", 0, block.start(2)) + 1
@@ -72,7 +72,7 @@ class References(unittest.TestCase):
                         self.assertIn(anchor, anchors(target))
 
     def test_the_index_lists_every_page(self):
-        self.assertEqual({DOCS / link for link in links(INDEX)}, set(DOCS.glob("*/*.md")))
+        self.assertEqual({DOCS / link for link in links(INDEX)}, set(DOCS.rglob("*.md")) - {INDEX})
 
     def test_the_paths_that_pages_name_exist(self):
         for page in set(PAGES) - {ROOT / "CHANGELOG.md"}:
