@@ -13,7 +13,10 @@
 #ifndef STEPS
 #define STEPS 400
 #endif
-enum { WIDTH = 512, HEIGHT = 256 };
+#ifndef SIZE
+#define SIZE 256
+#endif
+enum { WIDTH = 2 * SIZE, HEIGHT = SIZE };
 
 /// The result, inside a frame of one cell that stays at room temperature.
 static float plate[HEIGHT + 2][WIDTH + 2];

@@ -3,6 +3,7 @@
 #include "core/device/exit_gate.h"
 #include "core/stream/arena.h"
 #include "core/stream/busy.h"
+#include "core/trace/trace.h"
 #include "os/clock.h"
 #include "os/memory.h"
 #include "os/thread.h"
@@ -36,6 +37,7 @@ struct stream { // NOLINT(clang-analyzer-optin.performance.Padding): it keeps th
     uint64_t last_work; // The latest ticket that is no mark's or callback's.
     uint64_t last_callback;
     uint32_t open_ranges;
+    uint64_t trace_begun_ns; // Of the trace that those are in.
     struct arena arena;
     uint32_t oldest_window, window_load;
     struct mark *windows[WINDOW_COUNT];
@@ -429,8 +431,15 @@ anydsl_status_t stream_enqueue_range(struct stream *stream, int32_t id, const ch
 {
     const size_t size = name ? strlen(name) + 1 : 0;
     TRY(enter(stream, id, MARK_LOAD + (uint32_t)(size / KIB)));
+    const uint64_t begun_ns = trace_begun_ns();
+    if (stream->trace_begun_ns != begun_ns)
+        stream->open_ranges = 0;
+    stream->trace_begun_ns = begun_ns;
     if (!name && stream->open_ranges == 0) {
         work_unlock(&stream->lock);
+        // It may have begun before the trace did.
+        if (begun_ns != 0)
+            return ANYDSL_OK;
         return fail(ANYDSL_INVALID_ARGUMENT,
                     "the stream has no open range: anydsl_begin_range must come first");
     }

@@ -105,6 +105,11 @@ static void collect_events(void)
         collect();
 }
 
+uint64_t trace_begun_ns(void)
+{
+    return begun_ns;
+}
+
 void trace_add(const struct trace_event *event)
 {
     bool added = false;

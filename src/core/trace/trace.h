@@ -24,6 +24,9 @@ static inline bool trace_is_on(void)
     return atomic_load_explicit(&trace_state, memory_order_relaxed) != TRACE_OFF && trace_start();
 }
 
+/// When a call began the latest trace, or 0 if that covers the whole program.
+uint64_t trace_begun_ns(void);
+
 /// Takes over what the event owns.
 void trace_add(const struct trace_event *event);
 

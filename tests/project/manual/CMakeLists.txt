@@ -19,8 +19,8 @@ add_runtime_test(manual.guide COMMAND ${MANUAL_PYTHON} -B ${CMAKE_CURRENT_SOURCE
 # add_tutorial_test(NAME CLASS [LABELS ...] [ENVIRONMENT VAR=value ...])
 function(add_tutorial_test name class)
     add_runtime_test(${name}
-        COMMAND ${MANUAL_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_tutorial.py ${class} ${ARGN}
-        ENVIRONMENT RUNTIME=${PROJECT_BINARY_DIR} CC=${CMAKE_C_COMPILER} CXX= CLANG=)
+        COMMAND ${MANUAL_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_tutorial.py ${class}
+        ENVIRONMENT RUNTIME=${PROJECT_BINARY_DIR} CC=${CMAKE_C_COMPILER} CXX= CLANG= ${ARGN})
 endfunction()
 add_tutorial_test(tutorial.excerpts Excerpts)
 if(TARGET anydsl)
@@ -34,5 +34,5 @@ if(NOT CUDA_TOOLS_MISSING AND NOT SIM_MISSING AND LIBCLC)
 endif()
 if(NOT HSA_SIM_MISSING)
     add_tutorial_test(tutorial.hsa OtherPlatform LABELS hsa slow ENVIRONMENT PLATFORM=ANYDSL_HSA
-        LD_LIBRARY_PATH=${HSA_SIM_DIR} ANYDSL_CLANG=${HSA_SIM_DIR}/clang)
+        LD_LIBRARY_PATH=${HSA_SIM_DIR} CLANG=${HSA_SIM_DIR}/clang)
 endif()

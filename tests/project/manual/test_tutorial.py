@@ -103,7 +103,7 @@ class OtherPlatform(InACopy):
     def test_stages_are_right(self):
         # The last needs the tuner, whose own tests cover these platforms.
         for stage in sorted(STAGES.glob("[1-6]*.c")):
-            flags = f"-DPLATFORM={os.environ['PLATFORM']} -DSTEPS=7"
+            flags = f"-DPLATFORM={os.environ['PLATFORM']} -DSIZE=16 -DSTEPS=20"
             output = self.run_command(f"cc {flags} {stage.name} -lruntime -lm && ./a.out")
             self.assertIn(", 0 wrong cells", output)
 

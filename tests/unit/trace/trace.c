@@ -394,12 +394,16 @@ static void in_parts(void)
     launch_combine(stream, buffer, buffer);
     launch_affine(stream, buffer, 1, 0);
     anydsl_synchronize(stream);
+    assert_ok(anydsl_begin_range(stream, "begins before"));
     assert_ok(anydsl_begin_trace("first.json"));
+    assert_ok(anydsl_end_range(stream));
+    assert_ok(anydsl_begin_range(stream, "ends after"));
     assert_fails(anydsl_begin_trace("trace.json"), ANYDSL_INVALID_ARGUMENT, "already");
     launch_affine(stream, buffer, 1, 0);
     anydsl_synchronize(stream);
     launch_churn(stream, buffer, 100000);
     assert_ok(anydsl_end_trace());
+    assert_ok(anydsl_end_range(stream));
     launch_affine(stream, buffer, 1, 0);
     anydsl_synchronize(stream);
 
@@ -417,10 +421,11 @@ START_TEST(calls_trace_a_part_of_a_program)
         SKIP("the platform has no device");
     ck_assert_int_eq(find("X", "cat", "kernel", NULL), 1);
     assert_within("combine", "left open");
+    ck_assert_double_eq(number(json_object_get(only("left open"), "args"), "depth"), 0);
     ck_assert_ptr_nonnull(strstr(track_name(only("combine")), ", stream"));
     read_trace("first.json");
-    ck_assert_int_eq(slices("affine"), 1);
-    ck_assert_int_eq(slices("combine"), 0);
+    assert_within("affine", "ends after");
+    ck_assert_int_eq(slices("combine") + slices("begins before"), 0);
 }
 END_TEST
 
