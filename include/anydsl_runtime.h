@@ -365,8 +365,9 @@ anydsl_status_t anydsl_unload_module(anydsl_module_t module);
 anydsl_status_t anydsl_get_function(anydsl_module_t module, const char *name,
                                     anydsl_function_t *out);
 
-/// Finds a global variable, for copies on the module's device. Either output may be NULL. Gives
-/// `ANYDSL_UNSUPPORTED` where the driver has no way to one, and for a read-only one on the host.
+/// Finds a global variable, for copies and fills on the module's device. Either output may be NULL.
+/// Gives `ANYDSL_UNSUPPORTED` where the driver has no way to one, and for a read-only one on the
+/// host.
 anydsl_status_t anydsl_get_variable(anydsl_module_t module, const char *name, void **pointer,
                                     size_t *size);
 

@@ -55,7 +55,16 @@ START_TEST(foreign_and_interior_pointers_work_within_their_range)
     assert_reports(anydsl_copy(GPU, (void *)sizeof items, 0, ANYDSL_HOST, items, 0, 1),
                    ANYDSL_INVALID_ARGUMENT, "unknown to the CUDA driver");
     assert_reports(anydsl_release(GPU, (void *)address), ANYDSL_INVALID_HANDLE, "anydsl_release");
+    const anydsl_region_t even = {GPU, inside, 0, 8, 0}, odd = {GPU, inside, 4, 8, 0};
+    assert_fails(anydsl_enqueue_copy_3d(&even, &odd, (int64_t[]){4, ITEMS / 2 + 1, 1}),
+                 ANYDSL_INVALID_ARGUMENT, "do not fit");
+    assert_fails(anydsl_enqueue_fill(GPU, inside, 8, BUFFER_BYTES, items, 8),
+                 ANYDSL_INVALID_ARGUMENT, "do not fit");
     assert_buffer(GPU, inside, 1, 7);
+
+    assert_ok(anydsl_enqueue_fill(GPU, inside, 0, BUFFER_BYTES, (uint32_t[]){5, 6}, 8));
+    assert_ok(anydsl_enqueue_copy_3d(&even, &odd, (int64_t[]){4, ITEMS / 2, 1}));
+    assert_buffer(GPU, inside, 0, 5);
 }
 END_TEST
 

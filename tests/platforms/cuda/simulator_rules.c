@@ -106,6 +106,37 @@ START_TEST(fresh_memory_is_garbage_and_pageable_copies_may_land_late)
 }
 END_TEST
 
+START_TEST(fills_and_rows_keep_to_their_alignment_and_pitches)
+{
+    cuMemsetD32Async(data + 2, 0, 1, stream);
+    assert_rule("alignment");
+    cuMemsetD2D32Async(data, 6, 0, 1, 2, stream);
+    assert_rule("alignment");
+    cuMemsetD16Async(data, 0, BUFFER_BYTES / 2 + 1, stream);
+    assert_rule("bounds");
+    cuMemsetD8Async((CUdeviceptr)&data, 0, 1, stream);
+    assert_rule("ownership");
+
+    static const size_t shapes[][2] = {
+        {3, 2}, {8, 1}, {(size_t)INT32_MAX + 1, 2}, {BUFFER_BYTES, 2}};
+    for (int i = 0; i < 4; i++) {
+        const CUDA_MEMCPY3D rows = {.srcMemoryType = CU_MEMORYTYPE_UNIFIED,
+                                    .srcDevice = data,
+                                    .srcPitch = shapes[i][0],
+                                    .srcHeight = shapes[i][1],
+                                    .dstMemoryType = CU_MEMORYTYPE_UNIFIED,
+                                    .dstDevice = data + 4,
+                                    .dstPitch = 8,
+                                    .dstHeight = 2,
+                                    .WidthInBytes = 4,
+                                    .Height = 2,
+                                    .Depth = 2};
+        cuMemcpy3DAsync(&rows, stream);
+        assert_rule(i < 3 ? "pitch" : "bounds");
+    }
+}
+END_TEST
+
 START_TEST(another_gpus_memory_needs_peer_access)
 {
     CUcontext owner = push_context(0);
@@ -201,6 +232,7 @@ Suite *test_suite(void)
     tcase_add_test(rules, streams_race_unless_an_event_orders_them);
     tcase_add_test(rules, the_null_stream_orders_only_blocking_streams);
     tcase_add_test(rules, fresh_memory_is_garbage_and_pageable_copies_may_land_late);
+    tcase_add_test(rules, fills_and_rows_keep_to_their_alignment_and_pitches);
     tcase_add_loop_test(rules, another_gpus_memory_needs_peer_access, 0, 2);
     tcase_add_test(rules, host_functions_cannot_call_the_driver);
     tcase_add_test(rules, a_blocked_host_function_starves_the_others);

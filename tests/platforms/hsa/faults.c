@@ -139,6 +139,16 @@ START_TEST(copy_ends_when_the_peer_that_makes_it_is_lost)
 }
 END_TEST
 
+START_TEST(fill_that_never_returns_holds_up_neither_a_wait_nor_exit)
+{
+    void *buffer = new_buffer(GPU);
+    sim_hsa_inject(SIM_HSA_RESET_IN_COPY);
+    assert_ok(anydsl_enqueue_fill(GPU, buffer, 0, BUFFER_BYTES, &(uint32_t){5}, sizeof(uint32_t)));
+    capture_errors();
+    assert_reports(anydsl_synchronize(GPU), ANYDSL_DEVICE_LOST, "reset");
+}
+END_TEST
+
 START_TEST(device_opens_once_it_gets_a_queue)
 {
     const char *function = _i ? "hsa_queue_create" : "hsa_amd_profiling_set_profiler_enabled";
@@ -158,5 +168,6 @@ void add_fault_tests(TCase *topic)
                         COUNT_OF(failing_calls));
     tcase_add_loop_test(topic, copy_that_fails_halfway_is_over_when_the_caller_hears_of_it, 0, 4);
     tcase_add_test(topic, copy_ends_when_the_peer_that_makes_it_is_lost);
+    tcase_add_test(topic, fill_that_never_returns_holds_up_neither_a_wait_nor_exit);
     tcase_add_loop_test(topic, device_opens_once_it_gets_a_queue, 0, 2);
 }

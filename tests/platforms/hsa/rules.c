@@ -160,6 +160,28 @@ START_TEST(copies_need_access_agents_and_bytes)
 }
 END_TEST
 
+static hsa_status_t copy_two_rows(hsa_pitched_ptr_t to, hsa_amd_copy_direction_t direction)
+{
+    const hsa_pitched_ptr_t from = {raw_shared(FINE_POOL), 8, 0};
+    const hsa_dim3_t origin = {0};
+    return hsa_amd_memory_async_copy_rect(&to, &origin, &from, &origin, &(hsa_dim3_t){8, 2, 1}, gpu,
+                                          direction, 0, NULL, raw_signal());
+}
+
+START_TEST(rows_and_fills_need_whole_words)
+{
+    char *device = raw_alloc(gpu, COARSE_POOL);
+    assert_breaks(copy_two_rows((hsa_pitched_ptr_t){device + 1, 8, 0}, hsaHostToDevice), "pitch");
+    assert_breaks(copy_two_rows((hsa_pitched_ptr_t){device, 10, 0}, hsaHostToDevice), "pitch");
+    assert_breaks(copy_two_rows((hsa_pitched_ptr_t){device, 4, 0}, hsaHostToDevice), "pitch");
+    assert_breaks(copy_two_rows((hsa_pitched_ptr_t){device, RAW_BYTES, 0}, hsaHostToDevice),
+                  "access");
+    assert_breaks(copy_two_rows((hsa_pitched_ptr_t){device, 8, 0}, hsaDeviceToHost), "agent");
+    assert_breaks(hsa_amd_memory_fill(device + 2, 0, 1), "alignment");
+    assert_breaks(hsa_amd_memory_fill(device, 0, RAW_BYTES), "access");
+}
+END_TEST
+
 START_TEST(memory_outlives_its_copy)
 {
     void *device = raw_alloc(gpu, COARSE_POOL);
@@ -242,6 +264,7 @@ Suite *test_suite(void)
     tcase_add_test(rules, interrupts_are_scarce_and_sleeping_needs_them);
     tcase_add_test(rules, timestamps_need_profiling_completion_and_the_right_agent);
     tcase_add_test(rules, copies_need_access_agents_and_bytes);
+    tcase_add_test(rules, rows_and_fills_need_whole_words);
     tcase_add_test(rules, memory_outlives_its_copy);
     tcase_add_test(rules, copy_is_not_ordered_with_a_queue);
     tcase_add_test(rules, copy_waits_for_nothing);

@@ -44,6 +44,24 @@ START_TEST(pinned_memory_is_copied_in_one_piece_by_any_gpu)
 }
 END_TEST
 
+START_TEST(fills_and_rows_take_one_call_where_rocr_has_it)
+{
+    const int64_t size = 5 * MIB, rows = ITEMS / 2;
+    void *buffer = anydsl_alloc(GPU, size);
+    assert_ok(anydsl_enqueue_fill(GPU, buffer, 0, size, (uint32_t[]){5, 5}, 8));
+    assert_ok(anydsl_enqueue_fill(GPU, buffer, 4, 4, &(uint32_t){6}, 4));
+    // As a GPU does whose copy engines are off.
+    if (_i)
+        sim_hsa_fail_call("hsa_amd_memory_async_copy_rect", 0, HSA_STATUS_ERROR_OUT_OF_RESOURCES);
+    assert_ok(anydsl_enqueue_copy_3d(&(anydsl_region_t){GPU, buffer, 0, 8, 0},
+                                     &(anydsl_region_t){GPU, buffer, 4, 8, 0},
+                                     (int64_t[]){4, rows, 1}));
+    anydsl_synchronize(GPU);
+    ck_assert_uint_eq(sim_hsa_census().copies, 2 + (_i ? rows : 1));
+    assert_buffer(GPU, buffer, 0, 5);
+}
+END_TEST
+
 START_TEST(peers_copy_directly_and_keep_each_others_access)
 {
     setenv("SIM_HSA_AGENTS", "cpu,gfx906,gfx906,gfx906", 1);
@@ -79,6 +97,7 @@ void add_transfer_tests(TCase *topic)
 {
     tcase_add_loop_test(topic, pageable_copies_are_queued_and_keep_their_order, 0, COUNT_OF(sizes));
     tcase_add_test(topic, pinned_memory_is_copied_in_one_piece_by_any_gpu);
+    tcase_add_loop_test(topic, fills_and_rows_take_one_call_where_rocr_has_it, 0, 2);
     tcase_add_test(topic, peers_copy_directly_and_keep_each_others_access);
     tcase_add_test(topic, gpus_that_cannot_reach_each_other_copy_through_the_host);
 }

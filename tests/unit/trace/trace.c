@@ -160,6 +160,26 @@ START_TEST(every_kind_of_work_is_on_its_track_with_arrows_for_waits)
 }
 END_TEST
 
+static void fill_and_column(void)
+{
+    void *items = new_buffer(ANYDSL_HOST);
+    assert_ok(anydsl_enqueue_fill(ANYDSL_HOST, items, 0, 40, &(uint32_t){5}, 4));
+    assert_ok(anydsl_enqueue_copy_3d(&(anydsl_region_t){ANYDSL_HOST, items, 0, 8, 0},
+                                     &(anydsl_region_t){ANYDSL_HOST, items, 4, 8, 0},
+                                     (int64_t[]){4, 3, 1}));
+}
+
+START_TEST(fills_and_strided_copies_show_the_bytes_that_they_write)
+{
+    run_and_read(fill_and_column);
+    const json_t *fill = NULL, *copy = NULL;
+    ck_assert_int_eq(find("X", "name", "fill", &fill), 1);
+    ck_assert_int_eq(find("X", "name", "copy", &copy), 2);
+    ck_assert_double_eq(number(json_object_get(fill, "args"), "bytes"), 40);
+    ck_assert_double_eq(number(json_object_get(copy, "args"), "bytes"), 12);
+}
+END_TEST
+
 static void odd_names(void)
 {
     launch_nothing("a \"b\"\\\n\xC3\xA9 \xE9 \xED\xA0\x80", 1);
@@ -547,6 +567,7 @@ Suite *test_suite(void)
     TCase *file = add_case(suite, "file");
     tcase_add_checked_fixture(file, set_up, NULL);
     tcase_add_test(file, every_kind_of_work_is_on_its_track_with_arrows_for_waits);
+    tcase_add_test(file, fills_and_strided_copies_show_the_bytes_that_they_write);
     tcase_add_test(file, names_stay_text);
     tcase_add_loop_test(file, file_is_whole_after_a_kill, 0, 2);
     tcase_add_test(file, nothing_is_lost_to_a_full_buffer_or_to_exit);

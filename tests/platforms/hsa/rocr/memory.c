@@ -42,6 +42,14 @@ static void assert_usable_on_gpu(void *memory)
     launch_affine(OTHER_GPU, far, 1, 1);
     anydsl_copy_async(OTHER_GPU, far, 0, GPU, memory, 0, BUFFER_BYTES);
     assert_buffer(GPU, memory, 6, 3);
+
+    const anydsl_region_t even = {GPU, memory, 0, 8, 0}, odd = {GPU, memory, 4, 8, 0};
+    assert_ok(anydsl_enqueue_fill(GPU, memory, 0, BUFFER_BYTES, &(uint32_t){4}, 4));
+    assert_buffer(GPU, memory, 0, 4);
+    assert_ok(anydsl_enqueue_fill(GPU, memory, 0, BUFFER_BYTES, (uint32_t[]){5, 6}, 8));
+    assert_ok(anydsl_enqueue_copy_3d(&even, &odd, (int64_t[]){4, ITEMS / 2, 1}));
+    assert_buffer(GPU, memory, 0, 5);
+    anydsl_copy(OTHER_GPU, far, 0, GPU, memory, 0, BUFFER_BYTES);
 }
 
 static char *new_pages(size_t count)
