@@ -6,6 +6,7 @@ from ctypes import (
     POINTER,
     c_bool,
     c_char_p,
+    c_double,
     c_int32,
     c_int64,
     c_size_t,
@@ -21,6 +22,10 @@ from . import _errors
 HOST, CUDA, OPENCL, HSA = range(4)
 ARG_VALUE, ARG_POINTER, ARG_STRUCT, ARG_CONST_POINTER = range(4)
 PARAMETER_ANY, PARAMETER_VALUE, PARAMETER_POINTER, PARAMETER_SHARED = range(4)
+READ, WRITE, ANYWHERE = 1, 2, 4
+K_PARALLEL, K_FORWARD, K_BACKWARD = range(3)
+PACKED_INT, PACKED_FLOAT, PACKED_HANDLE, PACKED_NULL, PACKED_DTYPE = 0, 2, 3, 4, 5
+PACKED_DEVICE, PACKED_TENSOR, PACKED_STRING, PACKED_BYTES, PACKED_BOOL = 6, 7, 11, 12, 15
 INDEX_SHIFT = 4
 NO_TIME = 2**64 - 1
 
@@ -28,6 +33,11 @@ NO_TIME = 2**64 - 1
 TYPES = (
     *("unknown", "bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64"),
     *("float16", "bfloat16", "float32", "float64", "record"),
+)
+
+LIMITS = (
+    *("MEMORY_BYTES", "SHARED_BYTES", "BLOCK_ITEMS"),
+    *("BLOCK_X", "BLOCK_Y", "BLOCK_Z", "BLOCKS_X", "BLOCKS_Y", "BLOCKS_Z"),
 )
 
 #: In the order of their statuses, from 1.
@@ -63,6 +73,14 @@ class ParameterKind(c_uint32):
 
 class Type(c_uint32):
     """anydsl_type_t"""
+
+
+class Limit(c_uint32):
+    """anydsl_limit_t"""
+
+
+class LoopOrder(c_uint32):
+    """anydsl_loop_order_t"""
 
 
 class Args(ctypes.Structure):
@@ -185,7 +203,69 @@ class Timing(ctypes.Structure):
     )
 
 
+class CacheStats(ctypes.Structure):
+    _fields_ = (("entries", c_uint64), ("bytes", c_uint64), ("limit_bytes", c_uint64))
+
+
+class Access(ctypes.Structure):
+    _fields_ = (
+        ("arg", c_uint32),
+        ("mode", c_uint32),
+        ("bytes", c_int64),
+        ("lo", c_int32 * 3),
+        ("hi", c_int32 * 3),
+    )
+
+
+class CompileOptions(ctypes.Structure):
+    _fields_ = (
+        ("format", c_char_p),
+        ("target", c_char_p),
+        ("flags", c_char_p),
+        ("diagnostic_id", c_char_p),
+        ("observe", CFUNCTYPE(c_int32, c_void_p, c_char_p, c_uint64)),
+        ("allocate", CFUNCTYPE(c_void_p, c_void_p, c_size_t)),
+        ("user", c_void_p),
+        ("next", c_void_p),
+    )
+
+
+class Artifact(ctypes.Structure):
+    _fields_ = (
+        ("format", c_char_p),
+        ("target", c_char_p),
+        ("diagnostic_id", c_char_p),
+        ("data", c_void_p),
+        ("size", c_size_t),
+        ("kernels", POINTER(c_char_p)),
+        ("num_kernels", c_uint32),
+    )
+
+
+class Value(ctypes.Union):
+    _fields_ = (("i", c_int64), ("f", c_double), ("p", c_void_p), ("s", c_char_p))
+
+
+class Bytes(ctypes.Structure):
+    _fields_ = (("data", c_char_p), ("size", c_size_t))
+
+
+ContextHook = CFUNCTYPE(c_int32, c_void_p)
+
+
+class Context(ctypes.Structure):
+    _fields_ = (
+        ("context", c_void_p),
+        ("activate", ContextHook),
+        ("open", ContextHook),
+        ("close", ContextHook),
+        ("deactivate", ContextHook),
+        ("next", c_void_p),
+    )
+
+
 Callback = CFUNCTYPE(None, c_void_p)
+Preparer = CFUNCTYPE(c_int32, c_void_p, c_uint32)
 Observer = CFUNCTYPE(c_int32, c_void_p, c_uint32, c_uint64)
 
 #: Each function's result and then its parameters, under its name without "anydsl_".
@@ -221,11 +301,53 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "enqueue_wait": (Status, c_int32, c_uint64),
     "enqueue_callback": (Status, c_int32, Callback, c_void_p),
     "get_native_handles": (Status, c_int32, POINTER(Native)),
-    "observe_benchmark": (
+    "wrap_stream": (Status, c_int32, c_void_p, POINTER(c_int32)),
+    "get_event_time": (Status, c_uint64, POINTER(c_uint64), POINTER(c_uint64)),
+    "get_device_limit": (Status, c_int32, Limit, POINTER(c_uint64)),
+    "set_pool_limit": (Status, c_int32, c_uint64),
+    "trim_pool": (Status, c_int32, c_uint64),
+    "set_cache_directory": (None, c_char_p),
+    "get_cache_directory": (c_char_p,),
+    "get_cache_stats": (Status, POINTER(CacheStats)),
+    "trim_cache": (Status, c_uint64),
+    "register_file": (Status, c_char_p, c_void_p, c_size_t),
+    "compile_fragment": (
+        Status,
+        c_int32,
+        c_char_p,
+        POINTER(CompileOptions),
+        POINTER(POINTER(Artifact)),
+    ),
+    "load_artifact": (Status, c_int32, POINTER(Artifact), c_char_p),
+    "save_artifact": (Status, POINTER(Artifact), c_char_p),
+    "call_packed": (
+        *(Status, c_int32, c_char_p, c_char_p),
+        *(POINTER(Value), POINTER(c_int32), c_int32, POINTER(Value), POINTER(c_int32)),
+    ),
+    "begin_context": (Status, c_int32, POINTER(Context)),
+    "end_context": (Status, c_int32),
+    "begin_trace": (Status, c_char_p),
+    "end_trace": (Status,),
+    "begin_range": (Status, c_int32, c_char_p),
+    "end_range": (Status, c_int32),
+    "create_sequence": (Status, c_int32, POINTER(c_uint64)),
+    "destroy_sequence": (Status, c_uint64),
+    "begin_capture": (Status, c_int32, c_uint64),
+    "end_capture": (Status, c_int32),
+    "set_typed_sequence_argument": (
+        *(Status, c_uint64, c_uint32, c_uint32),
+        *(c_void_p, c_uint32, c_uint8),
+    ),
+    "set_sequence_accesses": (Status, c_uint64, c_uint32, LoopOrder, POINTER(Access), c_uint32),
+    "enqueue_sequence": (Status, c_int32, c_uint64),
+    "explain_sequence": (Status, c_uint64, c_uint32, POINTER(c_uint32), POINTER(c_char_p)),
+    "get_fusion_times": (Status, c_uint64, c_uint32, POINTER(c_uint64), POINTER(c_uint64)),
+    "control_benchmark": (
         Status,
         c_int32,
         POINTER(Launch),
         POINTER(BenchmarkOptions),
+        Preparer,
         Observer,
         c_void_p,
         POINTER(Timing),

@@ -3,14 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import DTypeLike
 
-from . import _abi, _blocking, _buffer, _callbacks, _copy, _fill, _native, _stream_state
+from . import (
+    _abi,
+    _blocking,
+    _buffer,
+    _callbacks,
+    _copy,
+    _fill,
+    _native,
+    _packed,
+    _resources,
+    _sequence,
+    _stream_state,
+    _trace,
+)
 from ._array import Array, arrays_kept_by, element_of
-from ._benchmark import Timing, benchmark
+from ._benchmark import Step, Timing, benchmark
 from ._dtypes import dtype_of
 from ._errors import InvalidArgumentError, NoDeviceError
 from ._event import Event, Timer
@@ -58,10 +72,53 @@ class Queue(_native.Queue):
         block: Extent | None = None,
         shared_bytes: int | None = None,
         iterations: int | None = None,
+        setup: Step = None,
+        cleanup: Step = None,
     ) -> Timing:
-        """Runs a kernel once untimed, and then `iterations` times or until the median is stable."""
+        """Runs a kernel once untimed, and then `iterations` times or until the median is stable.
+
+        `setup` and `cleanup` are not timed. A function is called for each run, and a kernel or its
+        name runs once around them all, unless its `Hook` says otherwise.
+        """
         launch = Launch(self._state, kernel, arguments, grid, block, shared_bytes)
-        return benchmark(self._state, launch, iterations)
+        return benchmark(self._state, kernel, launch, iterations, setup, cleanup)
+
+    def capture(
+        self, sequence: _sequence.Sequence | None = None
+    ) -> AbstractContextManager[_sequence.Sequence]:
+        """Appends a `with` block's launches, copies and fills to a sequence, and runs none."""
+        return _sequence.capture(self._state, sequence or _sequence.Sequence(self._device))
+
+    def replay(self, sequence: _sequence.Sequence) -> None:
+        """Queues the work of a sequence. Waits for it only if it copies from NumPy's memory."""
+        _sequence.replay(self._state, sequence)
+
+    def call_packed(self, function: Kernel, *arguments: object) -> _packed.PackedResult:
+        """Queues a host function with one of TVM's signatures."""
+        result = _packed.call_packed(self._state, function, arguments)
+        result._event = self.record()
+        return result
+
+    def context(
+        self,
+        pointer: object = None,
+        *,
+        activate: object = None,
+        open: object = None,
+        close: object = None,
+        deactivate: object = None,
+    ) -> AbstractContextManager[None]:
+        """Gives a `with` block's packed calls and CPU kernels a pointer, and C hooks around them."""
+        hooks = {"activate": activate, "open": open, "close": close, "deactivate": deactivate}
+        return _packed.context(self._state, pointer, hooks)
+
+    def range(self, name: str) -> AbstractContextManager[None]:
+        """Names the work that a `with` block queues here, in a trace."""
+        return _trace.named_range(self._state, name)
+
+    def native_handles(self) -> _resources.NativeHandles:
+        """Waits until the driver has all the queued work, and gives the driver's objects."""
+        return _resources.native_handles_of(self.id)
 
     def copy(self, source: object, target: object) -> None:
         """Queues a copy between arrays or views of one shape and dtype: ours or another library's.
@@ -110,9 +167,11 @@ class Queue(_native.Queue):
 class Stream(Queue, ProcessLocal):
     """A queue that runs beside the device's others. A `with` block waits for it and closes it."""
 
-    def __init__(self, device: Device) -> None:
+    def __init__(self, device: Device, native_queue: int | None = None) -> None:
+        if native_queue is not None:
+            native_queue = in_range("native_queue", native_queue, most=_resources.MOST_BYTES)
         self._device = device
-        self._state = _stream_state.create_stream(device.id)
+        self._state = _stream_state.create_stream(device.id, wrapped=native_queue)
         when_collected(self, self._state.close)
 
     def close(self) -> None:
@@ -164,8 +223,24 @@ class Device(Queue):
         """Whether it has "unified", "fp64" or "ITS"."""
         return bool(call("device_check_feature_support", self.id, c_string("the feature", feature)))
 
-    def stream(self) -> Stream:
-        return Stream(self)
+    @property
+    def limits(self) -> _resources.Limits:
+        return _resources.limits_of(self.id)
+
+    def pool_stats(self) -> _resources.PoolStats:
+        return _resources.pool_stats_of(self.id)
+
+    def set_pool_limit(self, nbytes: int) -> None:
+        """Caps the released memory that is kept for later arrays. 0 keeps none."""
+        call("set_pool_limit", self.id, in_range("nbytes", nbytes, most=_resources.MOST_BYTES))
+
+    def trim_pool(self, keep_bytes: int = 0) -> None:
+        """Gives released memory back to the driver."""
+        call("trim_pool", self.id, in_range("keep_bytes", keep_bytes, most=_resources.MOST_BYTES))
+
+    def stream(self, native_queue: int | None = None) -> Stream:
+        """A new stream, or one on another library's queue, which must outlast its `close`."""
+        return Stream(self, native_queue)
 
     def empty(self, shape: Extent, dtype: DTypeLike, *, memory: Memory = "device") -> Array:
         """Allocates an array. The host can see "pinned" and "unified" memory too."""
@@ -239,6 +314,12 @@ def devices(platform: str | None = None) -> list[Device]:
         for index in range(call("device_count", _platform_number(name)))
     ]
     return [device for device in found if device.supports("stream")]
+
+
+def default_device() -> Device:
+    """The first device of CUDA, HSA or OpenCL, which all run OpenCL C, or else the host."""
+    found = (device for platform in ("cuda", "hsa", "opencl") for device in devices(platform))
+    return next(found, None) or Device()
 
 
 def from_dlpack(array: object) -> Array:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 import math
 from typing import TYPE_CHECKING
 
@@ -50,6 +51,15 @@ class Event(ProcessLocal):
         if elapsed == _abi.NO_TIME:
             raise InvalidArgumentError("the start event came after this one")
         return elapsed
+
+    @property
+    def time_ns(self) -> int:
+        """Waits, and gives when the device reached it, on the clock of `time.monotonic_ns`."""
+        if not self._record:
+            raise InvalidArgumentError("an event that was never recorded has no time")
+        self.wait()
+        call("get_event_time", self._handle, time := ctypes.c_uint64(), None)
+        return time.value
 
     def close(self) -> None:
         """Frees the event now, also one in flight. Otherwise that happens when it is collected."""

@@ -33,6 +33,8 @@ def _bind(path: str) -> dict[str, Any]:
 
 
 _functions = _bind(str(_FOLDER / "libruntime.so"))
+#: For programs: its prototypes are theirs to set.
+library = ctypes.CDLL(str(_FOLDER / "libruntime.so"))
 _catch_errors = _functions["catch_errors"]
 
 

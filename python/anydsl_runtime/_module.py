@@ -54,7 +54,6 @@ class Function(_native.Function):
             call("get_function", module.handle, name, handle)
             call("describe_function", handle, info)
             self.info = _reflection.describe(info)
-        self._handle = handle
         super().__init__(handle.value, file, name, module.variables if module else None)
 
     def parameters_for(self, count: int) -> tuple[Parameter, ...]:

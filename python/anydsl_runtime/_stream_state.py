@@ -231,9 +231,12 @@ def default_stream(device: int) -> StreamState:
     return _open.get(device) or _open.setdefault(device, StreamState(device, device))
 
 
-def create_stream(device: int, is_private: bool = False) -> StreamState:
+def create_stream(device: int, is_private: bool = False, wrapped: int | None = None) -> StreamState:
     stream = ctypes.c_int32()
-    call("create_stream", device, stream)
+    if wrapped is None:
+        call("create_stream", device, stream)
+    else:
+        call("wrap_stream", device, wrapped, stream)
     _open[stream.value] = StreamState(device, stream.value, is_private)
     return _open[stream.value]
 

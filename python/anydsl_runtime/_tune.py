@@ -15,6 +15,7 @@ from ._errors import CompileError, Error, InvalidArgumentError, NotFoundError
 from ._kernel import Flags, Kernel
 from ._tune_arguments import (
     Json,
+    as_declared,
     describe_answer,
     describe_argument,
     is_scalar,
@@ -22,7 +23,7 @@ from ._tune_arguments import (
     signature_of,
     typed,
 )
-from ._tune_kernel import Source, declared_parameters
+from ._tune_kernel import Source
 from ._tune_results import Progress, Tuning, TuningResults, read_result
 from ._tune_run import run_tuner
 from ._tune_space import Rule, Space, compile_rule, plain
@@ -173,26 +174,24 @@ class _Search:
             for i, (name, data) in enumerate(constants.items())
         ]
         self._run(["--dry-run"])
-        default, declared = self._source.variant(self._folder / "variant", None), []
+        default, parameters = self._source.variant(self._folder / "variant", None), None
         try:
-            declared = declared_parameters(default, device) if device else []
+            parameters = default.info(device).parameters if device else None
         except (CompileError, NotFoundError):
             if needs_default:
                 raise
-        if declared and len(declared) != len(given):
+        declared = [one for one in parameters or () if one.kind != "shared"]
+        if parameters is not None and len(declared) != len(given):
             raise TypeError(f"{default!r} takes {len(declared)} arguments, not {len(given)}")
         self._names = [f"argument{i}" for i in range(len(given))]
         self._is_const = [False] * len(given)
         for i, parameter in enumerate(declared):
-            self._names[i] = (parameter.name or b"").decode(errors="replace") or self._names[i]
-            self._is_const[i] = parameter.is_const
+            self._names[i], self._is_const[i] = parameter.name or self._names[i], parameter.is_const
         self._arguments = [
             typed(i, value, declared[i] if declared else None) for i, value in enumerate(given)
         ]
         if declared and device:
-            # A launch of nothing checks their types.
-            samples = [it if is_scalar(it) else device.empty(1, it.dtype) for it in self._arguments]
-            device.launch(default, *samples, grid=0, block=1)
+            self._arguments = as_declared(self._arguments, declared, default, device)
 
     def set_check(
         self, answer: Sequence[Any] | None, atol: float | None, verify: Callable[..., Any] | None
@@ -267,7 +266,7 @@ class _Search:
             progress.finish(notes)
         if not (self._folder / "variant").exists():
             raise Error("the search was interrupted")
-        parameters = signature_of(self._arguments, self._is_const)
+        parameters = signature_of(self._arguments) if self._source.platform == "host" else None
         kernel = self._source.variant(self._folder / "variant", parameters)
         kernel.grid, kernel.block = tuple(best["grid"]), tuple(best["block"])
         kernel.shared_bytes = best["shared_bytes"]

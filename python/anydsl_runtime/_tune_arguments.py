@@ -8,12 +8,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _abi
 from ._array import Array
 from ._buffer import wait_for_writers
+from ._device import Device
 from ._errors import InvalidArgumentError
 from ._foreign import source_of
-from ._values import number
+from ._kernel import Kernel
+from ._launch import Launch
+from ._reflection import ParameterInfo
 
 Json = dict[str, Any]
 
@@ -35,20 +37,36 @@ def is_scalar(value: object) -> bool:
     return isinstance(value, np.generic)
 
 
-def typed(index: int, value: Any, declared: _abi.Parameter | None) -> Any:
-    """An array on the host, or a number with a C type."""
+def typed(index: int, value: Any, declared: ParameterInfo | None) -> Any:
+    """An array on the host, a number with a C type, or what the declared parameter will convert."""
     if isinstance(value, ctypes.Structure | ctypes.Union):
         return np.void(bytes(value))
     if isinstance(value, ctypes._SimpleCData):
         return np.ctypeslib.as_array(value)[()]
     if is_scalar(value):
         return value
-    if not isinstance(value, int | float):
-        return on_host(value)
-    name = _abi.TYPES[declared.type.value] if declared else "unknown"
-    if name not in np.sctypeDict or not declared or declared.kind.value != _abi.PARAMETER_VALUE:
+    if declared and declared.kind == "value":
+        return value
+    if isinstance(value, int | float | complex):
         raise TypeError(f"argument {index} is {value!r}, which needs a type such as np.int32")
-    return np.frombuffer(number(f"argument {index}", value, name), name)[0]
+    return on_host(value)
+
+
+def as_declared(
+    arguments: Sequence[Any], declared: Sequence[ParameterInfo], kernel: Kernel, device: Device
+) -> list[Any]:
+    """Checks and converts them as a launch would."""
+    are_arrays = [
+        isinstance(value, np.ndarray) and parameter.kind != "value"
+        for value, parameter in zip(arguments, declared, strict=True)
+    ]
+    samples = [device.empty(1, it.dtype) if are_arrays[i] else it for i, it in enumerate(arguments)]
+    launch = Launch(device._state, kernel, samples, 0, 1, 0)
+    converted, args = [*arguments], launch.native.args
+    for i, is_array in enumerate(are_arrays):
+        if not is_array:
+            converted[i] = np.void(ctypes.string_at(args.data[i], args.sizes[i]))
+    return converted
 
 
 def _element(dtype: np.dtype[Any]) -> np.dtype[Any]:
@@ -113,13 +131,13 @@ def describe_answer(
     return entry
 
 
-def signature_of(arguments: Sequence[Any], is_const: Sequence[bool]) -> str:
+def signature_of(arguments: Sequence[Any]) -> str:
     """The `parameters` of a Kernel that takes such arguments."""
 
-    def spell(value: Any, const: bool) -> str:
+    def spell(value: Any) -> str:
         dtype = np.asarray(value).dtype
         if is_scalar(value):
             return "struct" if dtype.kind == "V" else dtype.name
-        return "const " * const + ("void" if dtype.kind == "V" else dtype.name) + "*"
+        return ("void" if dtype.kind == "V" else dtype.name) + "*"
 
-    return ", ".join(map(spell, arguments, is_const))
+    return ", ".join(map(spell, arguments))

@@ -6,11 +6,8 @@ import shlex
 from pathlib import Path
 from typing import Any
 
-from . import _abi
-from ._device import Device
 from ._errors import InvalidArgumentError, NotFoundError
-from ._kernel import Flags, Kernel, _flags
-from ._library import call
+from ._kernel import _KEYWORDS, Flags, Kernel, _flags
 from ._module import Origin
 
 #: By extension: T1's name of the language, and the platform that runs it unless one is chosen.
@@ -31,10 +28,9 @@ def _extension(lang: str | None, path: Path | None, text: bytes) -> str:
         return extension
     if path and path.suffix[1:].lower() in _LANGUAGES:
         return path.suffix[1:].lower()
-    if b"__global__" in text:
-        return "cu"
-    if re.search(rb"\b(__kernel|kernel\s+(void|__attribute__))\b", text):
-        return "cl"
+    for extension, keyword in _KEYWORDS.items():
+        if re.search(keyword, text):
+            return extension
     return "cpp" if b'extern "C"' in text else "c"
 
 
@@ -86,11 +82,3 @@ class Source:
         kernel = Kernel.__new__(Kernel)
         kernel._set(Origin(path, path, text, flags, is_file=False), name, parameters)
         return kernel
-
-
-def declared_parameters(kernel: Kernel, device: Device) -> list[_abi.Parameter]:
-    """Those that take arguments. They are valid while the kernel lives."""
-    info = _abi.FunctionInfo()
-    call("describe_function", kernel._function(device.id)._handle, info)
-    parameters = info.parameters[: info.num_parameters]
-    return [one for one in parameters if one.kind.value != _abi.PARAMETER_SHARED]

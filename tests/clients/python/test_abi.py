@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import re
 import shlex
 import subprocess
 
@@ -23,6 +24,9 @@ NAMED = {
     _abi.Status: "anydsl_status_t",
     _abi.ParameterKind: "anydsl_parameter_kind_t",
     _abi.Type: "anydsl_type_t",
+    _abi.Limit: "anydsl_limit_t",
+    _abi.LoopOrder: "anydsl_loop_order_t",
+    _abi.Value: "anydsl_value_t",
 }
 STRUCTS = {
     _abi.Args: "anydsl_args_t",
@@ -37,6 +41,12 @@ STRUCTS = {
     _abi.Hook: "anydsl_hook_t",
     _abi.BenchmarkOptions: "anydsl_benchmark_options_t",
     _abi.Timing: "anydsl_timing_t",
+    _abi.CacheStats: "anydsl_cache_stats_t",
+    _abi.Access: "anydsl_access_t",
+    _abi.CompileOptions: "anydsl_compile_options_t",
+    _abi.Artifact: "anydsl_artifact_t",
+    _abi.Bytes: "anydsl_bytes_t",
+    _abi.Context: "anydsl_context_t",
 }
 
 
@@ -111,11 +121,34 @@ def test_every_struct_is_compared():
 
 def test_constants():
     names = ["HOST", "CUDA", "OPENCL", "HSA", "ARG_VALUE", "ARG_POINTER", "ARG_STRUCT"]
-    names += ["ARG_CONST_POINTER", *(name for name in vars(_abi) if name.startswith("PARAMETER_"))]
+    names += ["ARG_CONST_POINTER", "READ", "WRITE", "ANYWHERE"]
+    names += [name for name in vars(_abi) if name.startswith(("PARAMETER_", "PACKED_", "K_"))]
     claims = [f"ANYDSL_{name} == {getattr(_abi, name)}" for name in names]
     claims += [f"ANYDSL_{name} == {status}" for status, name in enumerate(_abi.ERRORS, start=1)]
     claims += [f"ANYDSL_TYPE_{name.upper()} == {number}" for number, name in enumerate(_abi.TYPES)]
+    claims += [f"ANYDSL_LIMIT_{name} == {number}" for number, name in enumerate(_abi.LIMITS)]
     claims.append(f"ANYDSL_DEVICE(0, 1) == 1 << {_abi.INDEX_SHIFT}")
     claims.append(f"sizeof(anydsl_status_t) == {ctypes.sizeof(_abi.Status)}")
     cases = "".join(f"case ANYDSL_{name}:" for name in ["OK", *_abi.ERRORS])
     assert_claims(claims, f"void has_all(anydsl_status_t s) {{ switch (s) {{ {cases}; }} }}")
+
+
+def test_all_of_the_runtime_is_reachable():
+    """A new call needs a place in the package, or a reason here."""
+    for_compiled_code = """
+        set_error_handler info aligned_ get_device_ptr register_kernel parallel_for fibers_spawn
+        spawn_thread sync_thread create_graph create_task create_edge execute_graph destroy_graph
+        get_micro_time get_nano_time get_kernel_time random_ isinf isnan isfinite print_"""
+    with_a_wider_form = """
+        release_host launch_kernel enqueue_function create_artifact observe_compile sync_event
+        query_us_event append_launch set_sequence_argument benchmark_kernel observe_benchmark"""
+    header = (ROOT / "include/anydsl_runtime.h").read_text()
+    native = "".join(file.read_text() for file in (ROOT / "python/native").iterdir())
+    excused = (*for_compiled_code.split(), *with_a_wider_form.split())
+    missing = {
+        name
+        for name in re.findall(r"(?m)^\w[\w *]*\banydsl_(\w+)\(", header)
+        if not (name in _abi.PROTOTYPES or name.startswith(excused))
+        and not re.search(rf"\({name}\)|anydsl_{name}\b", native)
+    }
+    assert not missing

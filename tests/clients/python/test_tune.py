@@ -77,13 +77,11 @@ def test_only_a_correct_variant_wins_and_is_ready(host, capsys):
 
     out = np.zeros_like(X)
     assert (kernel.grid, kernel.block) == ((1024, 1, 1), (64, 1, 1))
-    host.launch(
-        pickle.loads(pickle.dumps(kernel)), out, X.copy(), 3, grid=kernel.grid, block=kernel.block
-    )
+    host.launch(pickle.loads(pickle.dumps(kernel)), out, X.copy(), 3)
     host.synchronize()
     assert (out == SCALED).all()
     with pytest.raises(TypeError, match="float32"):
-        host.launch(kernel, out, X.astype(float), 3, grid=1, block=1)
+        host.launch(kernel, out, X.astype(float), 3)
 
 
 def test_tolerances_and_the_default_as_the_answer(capsys):
@@ -126,7 +124,7 @@ def test_opencl_with_restrictions_divisors_and_plain_numbers(opencl):
     assert all(it["twice"] == 2 * N / it["time"] and len(it["times"]) == 7 for it in results)
     assert kernel.grid == (336, 1, 1) and kernel.block[0] == results.best["width"]
     out = opencl.array(np.zeros_like(X))
-    opencl.launch(kernel, out, opencl.array(X), 5, N, grid=kernel.grid, block=kernel.block)
+    opencl.launch(kernel, out, opencl.array(X), 5, N)
     assert (out.to_numpy() == X + 5).all()
 
 
@@ -180,7 +178,7 @@ def test_a_file_keeps_its_own_headers_and_flags(tmp_path, host):
         "work", file, 1, [out], {"x": [1]}, answer=[12], compiler_options=flags, quiet=True
     )
     file.unlink()
-    host.launch(kernel, out, grid=kernel.grid, block=kernel.block)
+    host.launch(kernel, out)
     host.synchronize()
     assert out[0] == 12
 

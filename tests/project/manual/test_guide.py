@@ -107,7 +107,7 @@ class Guide(unittest.TestCase):
         for page in pages:
             with self.subTest(page=page.name):
                 files, commands = parse_opening(read(page))
-                if page.name == "python.md":
+                if page.name.startswith("python"):
                     continue  # The Python package's tests run it, since they have NumPy.
                 reason = reason_to_skip(files, commands)
                 if reason:
