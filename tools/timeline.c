@@ -141,25 +141,34 @@ void timeline_finish(struct timeline *timeline)
     }
 }
 
+static int by_length(const void *left, const void *right)
+{
+    const struct slice *a = left;
+    const struct slice *b = right;
+    const double longer_us = (a->end_us - a->start_us) - (b->end_us - b->start_us);
+    return (longer_us > 0) - (longer_us < 0);
+}
+
 bool timeline_zoom(struct timeline *timeline, const char *name)
 {
-    double start_us = INFINITY;
-    double end_us = 0;
+    struct slice *ranges = NULL;
+    size_t count = 0;
     for (size_t t = 0; t < timeline->track_count; t++) {
-        for (size_t i = timeline->tracks[t].slice_count; i-- > 0;) {
+        for (size_t i = 0; i < timeline->tracks[t].slice_count; i++) {
             const struct slice *slice = &timeline->tracks[t].slices[i];
             const struct activity *activity = &timeline->activities[slice->activity];
             if (activity->is_range && strcmp(activity->name, name) == 0) {
-                start_us = fmin(start_us, slice->start_us);
-                end_us = fmax(end_us, slice->end_us);
-                break;
+                ranges = grow(ranges, count, sizeof *ranges);
+                ranges[count++] = *slice;
             }
         }
     }
-    if (start_us > end_us)
+    if (count == 0)
         return false;
-    timeline->start_us = start_us;
-    timeline->end_us = end_us;
+    qsort(ranges, count, sizeof *ranges, by_length);
+    timeline->start_us = ranges[count / 2].start_us;
+    timeline->end_us = ranges[count / 2].end_us;
+    free(ranges);
     return true;
 }
 

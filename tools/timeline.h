@@ -46,7 +46,7 @@ void timeline_finish(struct timeline *timeline);
 /// The caller frees it.
 char *timeline_track_name(const struct timeline *timeline, const struct track *track);
 
-/// Narrows the timeline to each track's last range called `name`. False if there is none.
+/// Narrows the timeline to the range called `name` of median length. False if there is none.
 bool timeline_zoom(struct timeline *timeline, const char *name);
 
 void timeline_draw(const struct timeline *timeline, const char *path);

@@ -20,7 +20,7 @@ static const char help[] =
     "\n"
     "  --merge             take the files that ANYDSL_TRACE wrote, in place of a program\n"
     "  --svg FILE          where to draw (default: anydsl-trace.svg)\n"
-    "  --zoom RANGE        draw only the time of each stream's last range of that name\n"
+    "  --zoom RANGE        draw only the time of a typical range of that name\n"
     "  -o, --output FILE   also keep the trace, for Perfetto or chrome://tracing\n"
     "  --json              print JSON; the program's own output goes to standard error\n";
 

@@ -1,6 +1,6 @@
 // One time step of the heat equation. A frame of one cell surrounds the cells that are computed.
-#define PITCH ((int)get_global_size(0) + 2)
-#define CELL (((int)get_global_id(1) + 1) * PITCH + (int)get_global_id(0) + 1)
+#define PITCH (get_global_size(0) + 2)
+#define CELL ((get_global_id(1) + 1) * PITCH + get_global_id(0) + 1)
 
 #ifdef block_size_x // The tuner defines it.
 __attribute__((reqd_work_group_size(block_size_x, block_size_y, 1)))

@@ -118,21 +118,23 @@ class Commands(ToolTest):
             '{"ph":"M","name":"thread_name","pid":1,"tid":2,"args":{"name":"s"}},\n'
             + event("kernel", "k", 20, 5)
             + event("range", "a<b", 15, 20, depth=1)
+            + event("range", "a<b", 10, 1, depth=1)
+            + event("range", "a<b", 51, 30, depth=0)
             + event("range", "all", 10, 40, depth=0)
         )
-        summary = self.data("trace", "--svg", "t.svg", "--merge", "given")
+        summary = self.data("trace", "--merge", "given")
         totals = [(row["kind"], row["name"], row["total_us"]) for row in summary["activities"]]
-        self.assertEqual(totals, [("range", "all", 40), ("range", "a<b", 20), ("kernel", "k", 5)])
+        self.assertEqual(totals, [("range", "a<b", 51), ("range", "all", 40), ("kernel", "k", 5)])
         self.assertEqual(summary["streams"][0]["busy_us"], 5)
-        labels = ElementTree.parse("t.svg").iterfind("{*}text")
-        heights = {label.text: float(label.get("y")) for label in labels}
-        self.assertLess(heights["all"], heights["a<b"])
-        self.assertLess(heights["a<b"], heights["s"])
 
         self.assertEqual(self.data("trace", "--zoom", "a<b", "--merge", "given"), summary)
         bars = ElementTree.parse("anydsl-trace.svg").iterfind("{*}rect[{*}title]")
         widths = {bar[0].text.split(":")[0]: float(bar.get("width")) for bar in bars}
         self.assertEqual(widths, {"all": 740, "a<b": 740, "k": 740 / 4})
+        labels = ElementTree.parse("anydsl-trace.svg").iterfind("{*}text")
+        heights = {label.text: float(label.get("y")) for label in labels}
+        self.assertLess(heights["all"], heights["a<b"])
+        self.assertLess(heights["a<b"], heights["s"])
         done = self.run_tool("trace", "--zoom", "k", "--merge", "given")
         self.assertIn("no range 'k'", done.stderr)
 
