@@ -97,7 +97,8 @@ def read_file(path: bytes) -> bytes | None:
 def _with_lines(message: str, origin: Origin) -> str:
     """Adds the lines that a compiler's log names and does not show."""
     name = re.escape(os.path.basename(os.fsdecode(origin.path)))
-    lines = (origin.data or b"").splitlines()
+    # The tuner's macros come before the first line.
+    lines = (origin.data or b"").rpartition(b"\n#line 1\n")[2].splitlines()
     numbers = sorted(
         {int(number) for number in re.findall(rf"(?<![\w.-]){name}[:(](\d+)", message)}
     )

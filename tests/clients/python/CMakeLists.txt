@@ -15,14 +15,14 @@ set(package PYTHONPATH=${PROJECT_BINARY_DIR}/python)
 add_runtime_test(python.package COMMAND ${pytest} LABELS python slow
     DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} ENVIRONMENT ${package})
 add_runtime_test(python.install COMMAND ${in_venv} ${CMAKE_CURRENT_SOURCE_DIR}/check-install
-    LABELS python slow)
+    $<$<TARGET_EXISTS:anydsl>:--has-jansson> LABELS python slow)
 
 if(CUDA_TOOLS_MISSING OR SIM_MISSING)
     add_skipped_test(python.cuda "it needs the simulated CUDA driver" LABELS python cuda)
 else()
     add_runtime_test(python.cuda
-        COMMAND ${pytest} cuda_dlpack.py cuda_kernels.py test_arrays.py test_dlpack.py
-            test_kernels.py test_launches.py -k cuda
+        COMMAND ${pytest} cuda_dlpack.py cuda_kernels.py cuda_tools.py test_arrays.py test_dlpack.py
+            test_kernels.py test_launches.py test_sequences.py test_tools.py -k cuda
         LABELS python cuda slow DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
         ENVIRONMENT ${package} ${SIM_CUDA_ENVIRONMENT} SIM_SCHEDULE=lazy TEST_PLATFORMS=cuda
             TEST_REQUIRE_DEVICES=1)

@@ -2,6 +2,7 @@
 
 import os
 import threading
+from pathlib import Path
 
 import pytest
 
@@ -30,6 +31,12 @@ def opencl():
 @pytest.fixture
 def host():
     return anydsl.Device()
+
+
+@pytest.fixture
+def command():
+    if not Path(anydsl.__file__).with_name("anydsl").exists():
+        pytest.skip("the anydsl command needs Jansson")
 
 
 @pytest.fixture

@@ -14,7 +14,7 @@ def test_the_manuals_examples():
     assert output.startswith(shown + "[11. 13. 15. 17.]\n") and not errors
 
 
-@pytest.mark.usefixtures("opencl")
+@pytest.mark.usefixtures("command", "opencl")
 def test_the_examples_of_the_tools():
     manual = (ROOT / "docs/guide/python-tools.md").read_text(encoding="utf-8")
     output, errors = run_script("\n".join(re.findall(r"```python\n(.*?)```", manual, re.DOTALL)))

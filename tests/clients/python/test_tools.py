@@ -41,12 +41,14 @@ HOOKS = {
         kernel void add(global int *x, int step) { *x += step; }
         kernel void negate(global int *x) { *x *= -1; }""",
 }
+HOOKS["cu"] = HOOKS["cl"].replace("global ", "").replace("kernel", "__global__")
 
 
 def packed(name, version=1):
     return anydsl.Kernel.from_source(PACKED, name, language="c", flags=f"-DVERSION={version}")
 
 
+@pytest.mark.usefixtures("command")
 def test_a_trace_holds_just_its_block_and_draws_itself(device, tmp_path):
     x, name = device.zeros(64, np.float32), "<b>&$ \N{GREEK SMALL LETTER MU}"
     for count in (2, 3):
@@ -70,6 +72,7 @@ def test_a_trace_holds_just_its_block_and_draws_itself(device, tmp_path):
     assert (tmp_path / "trace.svg").read_text("utf-8") == trace._repr_svg_()
 
 
+@pytest.mark.usefixtures("command")
 def test_a_trace_ends_with_a_failure_and_may_be_empty(host):
     with pytest.raises(anydsl.KernelError), anydsl.trace() as trace:
         host.launch(failing(), grid=1, block=1)
@@ -208,7 +211,7 @@ def test_a_stream_on_a_native_queue(opencl):
     assert x.to_numpy()[0] == 3
 
 
-@pytest.mark.usefixtures("opencl")
+@pytest.mark.usefixtures("command", "opencl")
 @pytest.mark.parametrize("name", ["vector_add", "matmul", "reduction", "stencil", "tuning"])
 def test_examples(name):
     command = [sys.executable, ROOT / "examples/python" / f"{name}.py"]

@@ -18,6 +18,8 @@ from support import PATIENCE_S, eventually
 import anydsl_runtime as anydsl
 from anydsl_runtime._tune_space import Space
 
+pytestmark = pytest.mark.usefixtures("command")
+
 N = 1000
 X = np.linspace(1, 2, N, dtype=np.float32)
 
@@ -141,6 +143,12 @@ def test_opencl_with_restrictions_divisors_and_plain_numbers(opencl):
 def test_arguments_must_be_what_the_kernel_declares(arguments, message):
     with pytest.raises(TypeError, match=message):
         anydsl.tune("add", ADD, N, arguments, {"tile": [1]})
+
+
+@pytest.mark.usefixtures("opencl")
+def test_a_compile_error_shows_the_users_line():
+    with pytest.raises(anydsl.CompileError, match=r"\n.*\* tile"):
+        anydsl.tune("add", ADD, N, [X, X, 2, N], {"misspelled": [1]})
 
 
 def test_records_complex_numbers_and_layouts():
