@@ -143,9 +143,9 @@ anydsl_status_t buffer_uses_check(struct buffer_uses uses)
 {
     for (size_t i = 0; i < uses.count; i++) {
         const struct buffer_use *use = &uses.items[i];
-        if (location_is_current(&use->location))
+        if (use->epoch == *use->epoch_source)
             continue;
-        error_set("pointer %p was released after it was appended", use->location.pointer);
+        error_set("pointer %p was released after it was appended", use->pointer);
         if (use->argument == USE_BY_COPY)
             return fail(ANYDSL_INVALID_ARGUMENT, "copy or fill %u: %s", use->launch,
                         error_message());

@@ -42,9 +42,17 @@ void recording_free(struct recording *recording);
 
 /// An allocation that a recorded argument or copy points into.
 struct buffer_use {
-    struct location location;
+    const void *pointer;
+    uint64_t epoch; // These three are as in `struct location`.
+    const _Atomic uint64_t *epoch_source;
     uint32_t launch, argument; // For the message. Or the number of a copy, and `USE_BY_COPY`.
 };
+
+static inline struct buffer_use buffer_use_of(const struct location *location, uint32_t launch,
+                                              uint32_t argument)
+{
+    return (struct buffer_use){location->pointer, location->epoch, location->epoch_source, launch, argument};
+}
 
 struct buffer_uses {
     const struct buffer_use *items;

@@ -24,8 +24,11 @@ static const char *const attributes[] = {
 bool token_is_among(const struct token *token, const char *const *words)
 {
     for (; token->word && *words; words++) {
-        const size_t length = strcspn(*words, "*");
-        if (strncmp(token->word->name, *words, length + ((*words)[length] == '\0')) == 0)
+        const char *name = token->word->name;
+        const char *word = *words;
+        for (; *word && *word == *name; word++)
+            name++;
+        if (*word == '*' || *word == *name)
             return true;
     }
     return false;

@@ -46,8 +46,11 @@ void pattern_prepare(struct pattern *pattern)
         next->writes = next->access.mode & ANYDSL_WRITE;
         next->is_own = access_is_own(&next->access, pattern->order);
         bool *is_known = &seen[next->writes][next->is_own];
-        if (!*is_known)
-            all[kept++] = *next;
+        if (!*is_known && next != &all[kept++]) {
+            const struct footprint needless = all[kept - 1];
+            all[kept - 1] = *next;
+            *next = needless;
+        }
         *is_known = true;
     }
     pattern->count = kept;
@@ -100,4 +103,21 @@ struct conflict fusion_conflict(const struct pattern *earlier, const struct patt
             consider(a, b, &first);
     }
     return first;
+}
+
+uint64_t pattern_shared_bytes(const struct pattern *a, const struct pattern *b)
+{
+    uint64_t bytes = 0;
+    for (uint32_t i = 0, j = 0; i < a->count && j < b->count;) {
+        const struct footprint *own = &a->footprints[i];
+        if (have_one_range(own, &b->footprints[j])) {
+            bytes += own->end == UINT64_MAX ? 1 : own->end - own->start;
+            i++;
+        } else if (by_range_and_number(own, &b->footprints[j]) < 0) {
+            i++;
+        } else {
+            j++;
+        }
+    }
+    return bytes;
 }

@@ -21,7 +21,7 @@ struct pattern {
     struct footprint *footprints;
 };
 
-/// Sorts the footprints by address, and drops those that tell the rule nothing new.
+/// Sorts the footprints by address, and moves those that tell the rule nothing new past `count`.
 void pattern_prepare(struct pattern *pattern);
 
 enum conflict_kind {
@@ -40,3 +40,6 @@ struct conflict {
 
 /// The first thing that keeps `later` out of a group that has `earlier` in it. Both are prepared.
 struct conflict fusion_conflict(const struct pattern *earlier, const struct pattern *later);
+
+/// The size of the ranges that two prepared patterns both have. One of unknown size counts as 1.
+uint64_t pattern_shared_bytes(const struct pattern *a, const struct pattern *b);

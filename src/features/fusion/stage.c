@@ -86,10 +86,11 @@ static void find_uses(struct stage *stage, uint32_t argument)
     const char *bytes = launch->values[argument];
     for (size_t at = 0; at + sizeof(void *) <= launch->arguments[argument].size;
          at += sizeof(void *)) {
-        struct buffer_use use = {.argument = argument};
-        if (location_find(pointer_at(bytes + at), &use.location) == ANYDSL_OK &&
-            use.location.allocation)
-            text_append(&stage->uses, &use, sizeof use);
+        struct location location;
+        if (location_find(pointer_at(bytes + at), &location) != ANYDSL_OK || !location.allocation)
+            continue;
+        const struct buffer_use use = buffer_use_of(&location, 0, argument);
+        text_append(&stage->uses, &use, sizeof use);
     }
 }
 
@@ -152,8 +153,7 @@ static anydsl_status_t examine(struct stage *stage)
     memcpy(pattern->grid, launch->grid, sizeof launch->grid);
     memcpy(pattern->block, launch->block, sizeof launch->block);
     pattern->count = stage->access_count;
-    pattern->footprints = memcpy(stage->footprints + pattern->count, stage->footprints,
-                                 pattern->count * sizeof *stage->footprints);
+    pattern->footprints = stage->footprints;
     pattern_prepare(pattern);
 
     stage->obstacle =
@@ -202,7 +202,7 @@ anydsl_status_t stage_check_obstacle(const struct stage *stage)
 static anydsl_status_t allocate(anydsl_loop_order_t order, uint32_t access_count,
                                 struct stage **stage)
 {
-    *stage = malloc(sizeof **stage + 2 * sizeof(struct footprint) * access_count);
+    *stage = malloc(sizeof **stage + sizeof(struct footprint) * access_count);
     if (!*stage)
         return fail_memory();
     **stage = (struct stage){.references = 1,
@@ -271,9 +271,10 @@ static anydsl_status_t copy_with_argument(struct stage *stage, const struct stag
     keep_uses(stage, old, argument);
     find_uses(stage, argument);
     for (uint32_t i = 0; i < old->access_count; i++) {
-        stage->footprints[i] = old->footprints[i];
-        if (old->footprints[i].access.arg == argument)
-            TRY(add_access(stage, i, &old->footprints[i].access));
+        const struct footprint *footprint = &old->footprints[i];
+        stage->footprints[footprint->number] = *footprint;
+        if (footprint->access.arg == argument)
+            TRY(add_access(stage, footprint->number, &footprint->access));
     }
     return examine(stage);
 }

@@ -24,7 +24,7 @@ struct stage {
     size_t parameter_bytes; // What it adds to the parameters of a fused kernel.
     enum obstacle obstacle;
     uint32_t obstacle_argument;
-    struct footprint footprints[]; // One for each access, and then the pattern's.
+    struct footprint footprints[]; // One for each access, the pattern's first.
 };
 
 /// What a launch touches, as the program has declared it.

@@ -40,35 +40,6 @@ struct trials {
 
 // ---- What the times hold for --------------------------------------------------------------------
 
-struct range {
-    uint64_t handle, start, end;
-};
-
-static int by_start(const void *left, const void *right)
-{
-    const struct range *a = left;
-    const struct range *b = right;
-    return a->handle != b->handle ? (a->handle > b->handle) - (a->handle < b->handle)
-                                  : (a->start > b->start) - (a->start < b->start);
-}
-
-/// What fusion gains depends on how much memory the stages share, but not on where that lies.
-static void identify_memory(struct text *ranges, struct text *identity)
-{
-    struct range *all = (struct range *)(void *)ranges->data;
-    const size_t count = ranges->size / sizeof *all;
-    uint64_t bytes[2] = {0}; // In all, and counting each buffer once.
-    if (count > 0)
-        qsort(all, count, sizeof *all, by_start);
-    for (size_t i = 0; i < count; i++) {
-        // The rest of another library's buffer has no known size.
-        const uint64_t size = all[i].end == UINT64_MAX ? 1 : all[i].end - all[i].start;
-        bytes[0] += size;
-        bytes[1] += i == 0 || by_start(&all[i - 1], &all[i]) != 0 ? size : 0;
-    }
-    text_append(identity, bytes, sizeof bytes);
-}
-
 /// False if the kernel's code has no name that holds in another process.
 static bool identify_kernel(const struct kernel *kernel, struct text *identity)
 {
@@ -90,7 +61,7 @@ static anydsl_status_t identify(struct device *device, struct stage *const *stag
     const struct device_info *info = NULL;
     TRY(id_describe(device->id, &info));
     struct text identity = {0};
-    struct text ranges = {0};
+    uint64_t bytes[2] = {0};
     text_printf(&identity, ENTRY_FORMAT " %d\n%s\n%s\n%u\n", ANYDSL_RUNTIME_VERSION, info->name,
                 info->driver, device->platform->uses_host_memory ? parallel_thread_count() : 0);
     text_append(&identity, stages[0]->pattern.grid, sizeof stages[0]->pattern.grid);
@@ -101,19 +72,16 @@ static anydsl_status_t identify(struct device *device, struct stage *const *stag
             *may_remember &= identify_kernel(stage_kernel(stages[i]), &identity);
         else
             text_append(&identity, "=", 1);
+        // What fusion gains depends on how much the stages share, but not on where that lies.
         const struct pattern *pattern = &stages[i]->pattern;
-        for (uint32_t j = 0; j < pattern->count; j++) {
-            const struct footprint *at = &pattern->footprints[j];
-            text_append(&ranges, &(struct range){at->handle, at->start, at->end},
-                        sizeof(struct range));
-        }
+        bytes[0] += pattern_shared_bytes(pattern, pattern);
+        bytes[1] += i > 0 ? pattern_shared_bytes(&stages[i - 1]->pattern, pattern) : 0;
     }
-    identify_memory(&ranges, &identity);
-    const anydsl_status_t status = identity.failed || ranges.failed ? fail_memory() : ANYDSL_OK;
+    text_append(&identity, bytes, sizeof bytes);
+    const anydsl_status_t status = text_status(&identity);
     if (status == ANYDSL_OK)
         *key = cache_key_of(&identity);
     text_free(&identity);
-    text_free(&ranges);
     return status;
 }
 

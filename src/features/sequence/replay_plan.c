@@ -204,7 +204,7 @@ static void take_contents(struct replay_plan *plan, const struct contents *conte
         const struct location ends[] = {own->copies[i].request.from, own->copies[i].request.to};
         for (size_t j = 0; j < COUNT_OF(ends); j++)
             if (ends[j].allocation)
-                plan->uses[plan->use_count++] = (struct buffer_use){ends[j], i, USE_BY_COPY};
+                plan->uses[plan->use_count++] = buffer_use_of(&ends[j], i, USE_BY_COPY);
     }
 }
 
