@@ -3,6 +3,7 @@
 
 #include <anydsl_runtime.h>
 
+#include <malloc.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -237,8 +238,11 @@ static uint64_t record_and_replay(size_t launches, size_t buffers)
     return ns;
 }
 
+/// A program records into fresh pages. Left alone, malloc would keep the pages of the small
+/// sequence from one run to the next, and give back those of the large one.
 static uint64_t record_launches(size_t count)
 {
+    malloc_trim(0);
     return record_and_replay(count, 3);
 }
 

@@ -51,7 +51,8 @@ struct buffer_use {
 static inline struct buffer_use buffer_use_of(const struct location *location, uint32_t launch,
                                               uint32_t argument)
 {
-    return (struct buffer_use){location->pointer, location->epoch, location->epoch_source, launch, argument};
+    return (struct buffer_use){location->pointer, location->epoch, location->epoch_source, launch,
+                               argument};
 }
 
 struct buffer_uses {

@@ -203,7 +203,7 @@ static void take_contents(struct replay_plan *plan, const struct contents *conte
         own->copies[i] = contents->copies[i];
         const struct location ends[] = {own->copies[i].request.from, own->copies[i].request.to};
         for (size_t j = 0; j < COUNT_OF(ends); j++)
-            if (ends[j].allocation)
+            if (ends[j].size > 0)
                 plan->uses[plan->use_count++] = buffer_use_of(&ends[j], i, USE_BY_COPY);
     }
 }

@@ -53,6 +53,8 @@ typedef CUresult (*PFN_cuFuncGetParamInfo_v12040)(CUfunction, size_t, size_t *, 
     X(LaunchKernel, "", 4000, false)                                                               \
     X(GraphCreate, "", 10000, false)                                                               \
     X(GraphAddKernelNode, "", 10000, false)                                                        \
+    X(GraphAddMemcpyNode, "", 10000, false)                                                        \
+    X(GraphAddMemsetNode, "", 10000, false)                                                        \
     X(GraphInstantiateWithFlags, "", 11040, true)                                                  \
     X(GraphExecKernelNodeSetParams, "", 10010, false)                                              \
     X(GraphLaunch, "", 10000, false)                                                               \

@@ -1,6 +1,7 @@
 #include "platforms/cuda/graph.h"
 
 #include "os/fork.h"
+#include "platforms/cuda/copy.h"
 #include "platforms/cuda/module.h"
 #include "platforms/cuda/queue.h"
 
@@ -32,31 +33,47 @@ static anydsl_status_t describe_launch(struct launch launch, CUDA_KERNEL_NODE_PA
 }
 
 /// Adds a node after `*last`, which is NULL at first, and moves that on.
-static anydsl_status_t add_launch(CUgraph graph, const struct launch *launch, CUgraphNode *last)
+#define ADD_NODE(kind, graph, last, ...)                                                           \
+    CU(GraphAdd##kind##Node, last, graph, *(last) ? &(CUgraphNode){*(last)} : NULL,                \
+       *(last) != NULL, __VA_ARGS__)
+
+static anydsl_status_t add_node(const struct cuda_device *device, CUgraph graph,
+                                struct graph_node node, CUgraphNode *last)
 {
-    CUgraphNode previous = *last;
-    CUDA_KERNEL_NODE_PARAMS_v1 kernel;
-    TRY(describe_launch(*launch, &kernel));
-    return CU(GraphAddKernelNode, last, graph, previous ? &previous : NULL, previous != NULL,
-              &kernel);
+    if (node.launch) {
+        CUDA_KERNEL_NODE_PARAMS_v1 kernel;
+        TRY(describe_launch(*node.launch, &kernel));
+        return ADD_NODE(Kernel, graph, last, &kernel);
+    }
+    if (!copy_is_fill(node.copy)) {
+        CUDA_MEMCPY3D rows;
+        TRY(cuda_describe_copy(node.copy, &rows));
+        return ADD_NODE(Memcpy, graph, last, &rows, device->context);
+    }
+    CUDA_MEMSET_NODE_PARAMS columns[CUDA_MAX_FILL_COLUMNS];
+    uint32_t count = 0;
+    TRY(cuda_describe_fill(node.copy, columns, &count));
+    for (uint32_t i = 0; i < count; i++)
+        TRY(ADD_NODE(Memset, graph, last, &columns[i], device->context));
+    return ANYDSL_OK;
 }
 
-static anydsl_status_t instantiate(struct graph *graph, const struct graph_node *nodes,
-                                   uint32_t count)
+static anydsl_status_t instantiate(const struct cuda_device *device, struct graph *graph,
+                                   const struct graph_node *nodes, uint32_t count)
 {
     CUgraphNode last = NULL;
     for (uint32_t i = 0; i < count; i++) {
-        TRY(nodes[i].launch ? add_launch(graph->original, nodes[i].launch, &last)
-                            : fail(ANYDSL_UNSUPPORTED, "a graph cannot hold this copy"));
+        TRY(add_node(device, graph->original, nodes[i], &last));
         graph->nodes[i] = last;
     }
     return CU(GraphInstantiateWithFlags, &graph->executable, graph->original, 0);
 }
 
-static anydsl_status_t build(struct graph *graph, const struct graph_node *nodes, uint32_t count)
+static anydsl_status_t build(const struct cuda_device *device, struct graph *graph,
+                             const struct graph_node *nodes, uint32_t count)
 {
     TRY(CU(GraphCreate, &graph->original, 0));
-    const anydsl_status_t status = instantiate(graph, nodes, count);
+    const anydsl_status_t status = instantiate(device, graph, nodes, count);
     if (status != ANYDSL_OK)
         cu.GraphDestroy(graph->original);
     return status;
@@ -72,7 +89,7 @@ anydsl_status_t cuda_graph_build(void *device, const struct graph_node *nodes, u
         return fail_memory();
     anydsl_status_t status = cuda_enter(device);
     if (status == ANYDSL_OK)
-        status = cuda_leave(CAPTURE_SAFE(build(graph, nodes, count)));
+        status = cuda_leave(CAPTURE_SAFE(build(device, graph, nodes, count)));
     if (status == ANYDSL_OK)
         *out = graph;
     else

@@ -1,4 +1,4 @@
-// Graphs whose kernels form one chain.
+// Graphs whose nodes form one chain.
 #include "platforms/simulators/cuda/state.h"
 
 #include <stdlib.h>
@@ -34,12 +34,13 @@ static struct command *copy_command(const struct node *node)
     return memcpy(sim_allocate(node->size), node->command, node->size);
 }
 
-static void add_node(struct graph *graph, struct node added)
+static CUgraphNode add_node(struct graph *graph, struct node added)
 {
     struct node *node = sim_allocate(sizeof *node);
     *node = added;
     *(graph->last ? &graph->last->next : &graph->first) = node;
     graph->last = node;
+    return (CUgraphNode)node;
 }
 
 static struct graph *create(struct context *context)
@@ -88,19 +89,52 @@ CUresult cuGraphCreate(CUgraph *handle, unsigned flags)
     return CUDA_SUCCESS;
 }
 
+/// Finds a graph whose last node is the one dependency.
+static CUresult chain_of(const struct context *context, CUgraph handle,
+                         const CUgraphNode *dependencies, size_t count, struct graph **graph)
+{
+    REQUIRE(graph_of(context, HANDLE_GRAPH, handle, graph));
+    const struct node *last = (*graph)->last;
+    if (count != (last != NULL) || (count > 0 && *dependencies != (CUgraphNode)last))
+        return REFUSE(CUDA_ERROR_INVALID_VALUE, "unimplemented", "a graph that is not a chain");
+    return CUDA_SUCCESS;
+}
+
 CUresult cuGraphAddKernelNode(CUgraphNode *node, CUgraph handle, const CUgraphNode *dependencies,
                               size_t count, const CUDA_KERNEL_NODE_PARAMS_v1 *kernel)
 {
     ENTER_CONTEXT();
     struct graph *graph = NULL;
-    REQUIRE(graph_of(context, HANDLE_GRAPH, handle, &graph));
-    if (count != (graph->last != NULL) || (count > 0 && *dependencies != (CUgraphNode)graph->last))
-        return REFUSE(CUDA_ERROR_INVALID_VALUE, "unimplemented", "a graph that is not a chain");
-    struct command *command = NULL;
-    size_t size = 0;
-    REQUIRE(kernel_command(context, kernel, &command, &size));
-    add_node(graph, (struct node){.command = command, .size = size, .function = kernel->func});
-    *node = (CUgraphNode)graph->last;
+    struct node added = {.function = kernel->func};
+    REQUIRE(chain_of(context, handle, dependencies, count, &graph));
+    REQUIRE(kernel_command(context, kernel, &added.command, &added.size));
+    *node = add_node(graph, added);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuGraphAddMemcpyNode(CUgraphNode *node, CUgraph handle, const CUgraphNode *dependencies,
+                              size_t count, const CUDA_MEMCPY3D *rows, CUcontext runner)
+{
+    ENTER_CONTEXT();
+    struct graph *graph = NULL;
+    struct node added = {0};
+    REQUIRE(runner ? chain_of(context, handle, dependencies, count, &graph)
+                   : CUDA_ERROR_INVALID_VALUE);
+    REQUIRE(memcpy_command(rows, &added.command, &added.size));
+    *node = add_node(graph, added);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuGraphAddMemsetNode(CUgraphNode *node, CUgraph handle, const CUgraphNode *dependencies,
+                              size_t count, const CUDA_MEMSET_NODE_PARAMS *set, CUcontext runner)
+{
+    ENTER_CONTEXT();
+    struct graph *graph = NULL;
+    struct node added = {0};
+    REQUIRE(runner ? chain_of(context, handle, dependencies, count, &graph)
+                   : CUDA_ERROR_INVALID_VALUE);
+    REQUIRE(memset_command(context, set, &added.command, &added.size));
+    *node = add_node(graph, added);
     return CUDA_SUCCESS;
 }
 
