@@ -23,6 +23,10 @@ void copy_simplify(struct copy *copy)
     size_t *extent = copy->extent;
     struct region *from = &copy->from;
     struct region *to = &copy->to;
+    if (copy_is_one_row(copy)) {
+        from->row_pitch = to->row_pitch = from->slice_pitch = to->slice_pitch = 0;
+        return;
+    }
     if (extent[1] == 1)
         turn_slices_into_rows(copy);
     if (from->slice_pitch == extent[1] * from->row_pitch &&
@@ -145,15 +149,34 @@ uint32_t fill_period(const struct copy *fill)
     return period;
 }
 
+/// Gives how many bytes it has filled. Only this instruction keeps up with `memset`.
+static size_t fill_words(char *to, size_t size, const uint8_t *pattern)
+{
+#ifdef __x86_64__
+    uint64_t word = 0;
+    size_t count = size / sizeof word;
+    memcpy(&word, pattern, sizeof word);
+    __asm__ volatile("rep stosq" : "+D"(to), "+c"(count) : "a"(word) : "memory");
+    return size - size % sizeof word;
+#else
+    (void)to, (void)size, (void)pattern;
+    return 0;
+#endif
+}
+
 static void fill_on_host(const struct copy *fill, char *to)
 {
     const size_t size = fill->extent[0];
-    if (fill_period(fill) == 1) {
+    const uint32_t period = fill_period(fill);
+    if (period == 1) {
         memset(to, fill->pattern[0], size);
         return;
     }
-    size_t done = min_u64(size, sizeof fill->pattern);
+    // Up to an aligned address. That is whole periods, since `to` is aligned to one.
+    size_t done = min_u64(size, sizeof fill->pattern - (uintptr_t)to % sizeof fill->pattern);
     memcpy(to, fill->pattern, done);
+    if (period <= sizeof(uint64_t))
+        done += fill_words(to + done, size - done, fill->pattern);
     while (done < size) {
         const size_t step = min_u64(min_u64(done, FILL_BLOCK_BYTES), size - done);
         memcpy(to + done, to, step);
@@ -169,15 +192,11 @@ __attribute__((always_inline)) static inline void copy_rows(const struct copy *c
     const size_t to_pitch = copy->to.row_pitch;
     const size_t from_pitch = copy->from.row_pitch;
     for (size_t row = 0; row < rows; row++)
-        memmove(to + row * to_pitch, from + row * from_pitch, width);
+        memcpy(to + row * to_pitch, from + row * from_pitch, width);
 }
 
-void copy_on_host(const struct copy *copy, char *to, const char *from)
+static void copy_slices(const struct copy *copy, char *to, const char *from)
 {
-    if (copy_is_fill(copy)) {
-        fill_on_host(copy, to);
-        return;
-    }
     for (size_t slice = 0; slice < copy->extent[2]; slice++) {
         char *target = to + slice * copy->to.slice_pitch;
         const char *source = from + slice * copy->from.slice_pitch;
@@ -189,4 +208,14 @@ void copy_on_host(const struct copy *copy, char *to, const char *from)
         else
             copy_rows(copy, target, source, copy->extent[0]);
     }
+}
+
+void copy_on_host(const struct copy *copy, char *to, const char *from)
+{
+    if (copy_is_fill(copy))
+        fill_on_host(copy, to);
+    else if (copy_is_one_row(copy))
+        memmove(to, from, copy->extent[0]);
+    else
+        copy_slices(copy, to, from);
 }
