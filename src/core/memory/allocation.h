@@ -24,7 +24,7 @@ uint64_t memory_begin_epoch(void);
 
 extern IN_THIS_LIBRARY atomic_size_t pending_allocations;
 
-/// What a pointer was when it was looked up.
+/// What a pointer was when it was looked up. A plain record.
 struct location {
     const void *pointer;
     struct allocation *allocation; // NULL for memory that is not the runtime's.

@@ -78,6 +78,9 @@ else()
     target_link_libraries(hsa_all_platforms_test PRIVATE test_support)
     add_runtime_test(hsa.all_platforms COMMAND hsa_all_platforms_test LABELS hsa ENVIRONMENT
         ${SIM_CUDA_ENVIRONMENT}:${HSA_SIM_DIR} ANYDSL_CLANG=${HSA_SIM_DIR}/clang)
+    add_conformance_tests(hsa.all_platforms cuda,opencl,hsa TOPICS regions LABELS hsa slow
+        ENVIRONMENT ${SIM_CUDA_ENVIRONMENT}:${HSA_SIM_DIR} ANYDSL_CLANG=${HSA_SIM_DIR}/clang
+        SIM_CUDA_DEVICES=1 SIM_HSA_AGENTS=gfx906,cpu POCL_DEVICES=pthread)
 endif()
 
 # On AMD's own ROCr. scripts/test-drivers builds rocr_tests and runs these, which are else skipped.
