@@ -64,6 +64,28 @@ void run_process(const char *const *arguments, struct series *series)
         snprintf(reason, sizeof series->reason, "no figure, exit status %d", WEXITSTATUS(status));
 }
 
+/// An older build may lack a call. The loader says so on the standard error, and ends the process.
+static void run_other_build(const char *const *arguments, struct series *series)
+{
+    static const char complaint[] = "undefined symbol: ";
+    FILE *errors = tmpfile();
+    const int own = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
+    REQUIRE(errors && own >= 0 && dup2(fileno(errors), STDERR_FILENO) >= 0);
+    run_process(arguments, series);
+    REQUIRE(dup2(own, STDERR_FILENO) >= 0 && close(own) == 0 && fseek(errors, 0, SEEK_SET) == 0);
+    for (char line[2 * PATH_MAX]; fgets(line, sizeof line, errors);) {
+        char *call = strstr(line, complaint);
+        if (call && series->outcome == FAILED)
+            snprintf(series->reason, sizeof series->reason, "it lacks the call %.100s",
+                     strtok(call + strlen(complaint), ",\n"));
+        else
+            fputs(line, stderr);
+    }
+    fclose(errors);
+    if (series->outcome == FAILED)
+        series->outcome = SKIPPED;
+}
+
 /// With a `library`, the process has that in place of the libruntime.so that it was linked with.
 static void measure(const char *row, const char *contender, const char *library,
                     struct series *series)
@@ -78,12 +100,9 @@ static void measure(const char *row, const char *contender, const char *library,
     }
     char preload[sizeof "LD_PRELOAD=" + PATH_MAX];
     snprintf(preload, sizeof preload, "LD_PRELOAD=%s", library);
-    run_process((const char *[]){"env", preload, program, "--against", library, "--only", contender,
-                                 row, smoke, NULL},
-                series);
-    // An older build may lack a call.
-    if (series->outcome == FAILED)
-        series->outcome = SKIPPED;
+    run_other_build((const char *[]){"env", preload, program, "--against", library, "--only",
+                                     contender, row, smoke, NULL},
+                    series);
 }
 
 static void compare(struct result *result)

@@ -34,6 +34,14 @@ static double ask_library(const void *work, const void *own_figure)
     return give(work, figure ? figure : own_figure);
 }
 
+static double need_newer_call(const void *work, const void *figure)
+{
+    void (*use)(void) = (void (*)(void))dlsym(RTLD_DEFAULT, "use_newer_call");
+    if (use)
+        use();
+    return give(work, figure);
+}
+
 static const double cheap = 1000;
 static const double dear = 4000;
 static const double dearest = 9000;
@@ -55,6 +63,7 @@ static const struct row rows[] = {
      .limit = 1,
      .contenders = {{"ours", give, &cheap}, {"absent", be_absent, NULL}}},
     {.name = "good/count", .title = "No limit", .contenders = {{"ours", ask_library, &cheap}}},
+    {.name = "good/new", .title = "New", .contenders = {{"ours", need_newer_call, &cheap}}},
     {.name = "bad/wrong",
      .title = "Wrong",
      .limit = 1,
