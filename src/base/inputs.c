@@ -1,4 +1,4 @@
-// A list has a line "KIND STATE PATH" for each input, with the state in hexadecimal.
+// A list has a line "KIND HASH:STAMP PATH" for each input, with the numbers in hexadecimal.
 #include "base/inputs.h"
 
 #include "base/dry_run.h"
@@ -13,30 +13,43 @@
 // Larger files are known by their size and times, since reading them would slow a warm start.
 #define MAX_HASHED_BYTES (MIB / 4)
 
+struct state {
+    uint64_t hash;  // 0 for a missing file.
+    uint64_t stamp; // Unless it is 0, the file need not be read while this stays the same.
+};
+
 struct input_entry {
-    uint64_t state;
+    struct state state;
     UT_hash_handle hh;
     char name[]; // The kind, and then the path.
 };
 
-static bool hash_file(const char *path, const struct file_info *info, uint64_t *state)
+/// Updates `state`, which is zeroed or from an earlier call.
+static bool hash_file(const char *path, const struct file_info *info, struct state *state)
 {
-    if (info->size > MAX_HASHED_BYTES || os_file_access(path, FILE_READABLE) != 0) {
-        // Tools restore a time of modification, but not that of change. The latter differs between
-        // the nodes of a cluster, though, for the same installed file.
-        const bool is_installed = text_starts_with(path, "/usr/") ||
-                                  text_starts_with(path, "/lib") || text_starts_with(path, "/bin/");
-        const int64_t numbers[] = {(int64_t)info->size, info->modified_ns,
-                                   is_installed ? 0 : info->changed_ns};
-        *state = XXH3_64bits(numbers, sizeof numbers);
-        return true;
+    // Tools restore a time of modification, but not that of change. The latter differs between
+    // the nodes of a cluster, though, for the same installed file. Images may have only the first.
+    const bool is_installed = text_starts_with(path, "/usr/") || text_starts_with(path, "/lib") ||
+                              text_starts_with(path, "/bin/");
+    int64_t numbers[] = {(int64_t)info->size, info->modified_ns, info->changed_ns};
+    if (is_installed && info->changed_ns > info->modified_ns) {
+        const uint64_t stamp = XXH3_64bits_withSeed(numbers, sizeof numbers, info->number);
+        if (stamp == state->stamp)
+            return true;
+        state->stamp = stamp;
     }
-    struct text file = {0};
-    const bool is_read = file_read(path, MAX_HASHED_BYTES, &file) == ANYDSL_OK;
-    if (is_read)
-        *state = XXH3_64bits(file.data, file.size);
-    text_free(&file);
-    return is_read;
+    if (info->size <= MAX_HASHED_BYTES) {
+        struct text file = {0};
+        const bool is_read = file_read(path, MAX_HASHED_BYTES, &file) == ANYDSL_OK;
+        state->hash = XXH3_64bits(text_string(&file), file.size);
+        text_free(&file);
+        if (is_read || os_file_access(path, FILE_READABLE) == 0)
+            return is_read;
+    }
+    if (is_installed)
+        numbers[2] = 0;
+    state->hash = XXH3_64bits(numbers, sizeof numbers);
+    return true;
 }
 
 static bool hash_dry_run(const char *command, uint64_t *state)
@@ -49,31 +62,41 @@ static bool hash_dry_run(const char *command, uint64_t *state)
 }
 
 /// False if it cannot be told, or if a regular file has changed after `since_ns`.
-static bool read_state(enum input_kind kind, const char *name, int64_t since_ns, uint64_t *state)
+static bool read_state(enum input_kind kind, const char *name, int64_t since_ns,
+                       struct state *state)
 {
-    *state = 0;
     char found[PATH_MAX];
     if (kind == INPUT_DRY_RUN)
-        return hash_dry_run(name, state);
+        return hash_dry_run(name, &state->hash);
     if (kind == INPUT_FOLDER) {
-        *state = os_path_real(name, found) == 0 ? XXH3_64bits(found, strlen(found)) : 0;
-        return *state != 0;
+        state->hash = os_path_real(name, found) == 0 ? XXH3_64bits(found, strlen(found)) : 0;
+        return state->hash != 0;
     }
-    if (kind == INPUT_PROGRAM && !program_find(name, found))
-        return true;
     const char *path = kind == INPUT_PROGRAM ? found : name;
-    struct file_info info;
-    const int error = os_file_info(path, &info);
-    if (error != 0)
-        return error == ENOENT || error == ENOTDIR || error == EACCES || error == ENAMETOOLONG;
-    *state = info.kind; // Unless its contents count.
-    return info.kind != FILE_REGULAR || (info.changed_ns <= since_ns &&
-                                         (kind == INPUT_PRESENCE || hash_file(path, &info, state)));
+    struct file_info info = {0};
+    const int error =
+        kind == INPUT_PROGRAM && !program_find(name, found) ? ENOENT : os_file_info(path, &info);
+    if (info.kind == FILE_REGULAR && info.changed_ns > since_ns)
+        return false;
+    if (info.kind == FILE_REGULAR && kind != INPUT_PRESENCE)
+        return hash_file(path, &info, state);
+    state->hash = info.kind;
+    return error == 0 || error == ENOENT || error == ENOTDIR || error == EACCES ||
+           error == ENAMETOOLONG;
 }
 
 struct inputs inputs_begin(void)
 {
     return (struct inputs){.start_ns = calendar_ns()};
+}
+
+bool inputs_have_file(const struct inputs *inputs, const char *path)
+{
+    char name[PATH_MAX];
+    struct input_entry *entry = NULL;
+    if (path_format(name, "%c%s", INPUT_FILE, path))
+        HASH_FIND_STR(inputs->entries, name, entry);
+    return entry != NULL;
 }
 
 /// NULL if it is there already, or cannot be recorded.
@@ -113,7 +136,7 @@ void inputs_add_dry_run(struct inputs *inputs, const char *command, uint64_t has
 {
     struct input_entry *entry = add_entry(inputs, INPUT_DRY_RUN, command);
     if (entry)
-        entry->state = hash;
+        entry->state.hash = hash;
 }
 
 char *inputs_finish(struct inputs *inputs)
@@ -123,11 +146,14 @@ char *inputs_finish(struct inputs *inputs)
     for (const struct input_entry *entry = inputs->entries; entry && !inputs->is_incomplete;
          entry = entry->hh.next) {
         const char *path = entry->name + 1;
-        uint64_t state = 0;
+        const struct state state = entry->state;
+        uint64_t hash = 0;
         // Only asking again shows that the answer stayed the same during the build.
         if (entry->name[0] == INPUT_DRY_RUN)
-            inputs->is_incomplete = !hash_dry_run(path, &state) || state != entry->state;
-        text_printf(&list, "%c %" PRIx64 " %s\n", entry->name[0], entry->state, path);
+            inputs->is_incomplete = !hash_dry_run(path, &hash) || hash != state.hash;
+        if (entry->name[0] != INPUT_PRESENCE || !inputs_have_file(inputs, path))
+            text_printf(&list, "%c %" PRIx64 ":%" PRIx64 " %s\n", entry->name[0], state.hash,
+                        state.stamp, path);
     }
     MAP_FREE(inputs->entries, free);
     if (inputs->is_incomplete || list.failed)
@@ -137,7 +163,7 @@ char *inputs_finish(struct inputs *inputs)
 
 struct input_line {
     enum input_kind kind;
-    uint64_t state; // 0 for a missing file.
+    struct state state;
     char path[PATH_MAX];
 };
 
@@ -149,9 +175,12 @@ static bool read_line(const char **list, struct input_line *line)
     if (!end || end == *list)
         return false;
     line->kind = (enum input_kind)(*list)[0];
-    line->state = strtoull(*list + 1, &path, 16);
-    if (path >= end || !path_format(line->path, "%.*s", (int)(end - path - 1), path + 1))
+    line->state.hash = strtoull(*list + 1, &path, 16);
+    line->state.stamp = *path == ':' ? strtoull(path + 1, &path, 16) : 0;
+    if (path >= end || end - path > PATH_MAX)
         return false;
+    memcpy(line->path, path + 1, (size_t)(end - path));
+    line->path[end - path - 1] = '\0';
     *list = end + 1;
     return true;
 }
@@ -160,8 +189,8 @@ bool inputs_are_current(const char *list)
 {
     struct input_line line;
     while (list && read_line(&list, &line)) {
-        uint64_t state = 0;
-        if (!read_state(line.kind, line.path, INT64_MAX, &state) || state != line.state)
+        struct state state = line.state;
+        if (!read_state(line.kind, line.path, INT64_MAX, &state) || state.hash != line.state.hash)
             return false;
     }
     return list && *list == '\0';
@@ -172,9 +201,9 @@ void inputs_report(const char *list, void (*observe)(void *user, const char *pat
 {
     // The current folder is left out, since a project may move.
     for (struct input_line line; read_line(&list, &line);) {
-        if (line.kind == INPUT_FILE && line.state > FILE_OTHER)
+        if (line.kind == INPUT_FILE && line.state.hash > FILE_OTHER)
             observe(user, line.path);
-        else if ((line.kind == INPUT_PROGRAM || line.kind == INPUT_DRY_RUN) && line.state != 0)
-            text_printf(compiler, " %" PRIx64, line.state);
+        else if ((line.kind == INPUT_PROGRAM || line.kind == INPUT_DRY_RUN) && line.state.hash != 0)
+            text_printf(compiler, " %" PRIx64, line.state.hash);
     }
 }

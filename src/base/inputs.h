@@ -27,6 +27,9 @@ struct inputs inputs_begin(void);
 /// False if that one is there already, or cannot be recorded. Takes NULL for `inputs`.
 bool inputs_add(struct inputs *inputs, enum input_kind kind, const char *path);
 
+/// Whether the path, spelled so, was added as an `INPUT_FILE`.
+bool inputs_have_file(const struct inputs *inputs, const char *path);
+
 /// `os_file_info`, which makes the record incomplete if the machine fails to tell.
 struct file_info inputs_look_at(struct inputs *inputs, const char *path);
 

@@ -33,8 +33,9 @@ void build_leave(const struct build_guard *guard)
 // ---- Keys ---------------------------------------------------------------------------------------
 
 /// There is no key unless all that the result depends on is `*known`, or is recorded by `compile`.
+/// Headers that are so recorded count only `with_all_headers`, since a hit checks them anyway.
 static anydsl_status_t find_key(const struct build *build, const struct code *source,
-                                struct cache_key *key, bool *known)
+                                bool with_all_headers, struct cache_key *key, bool *known)
 {
     struct text compiler = {0};
     build->platform->identify_compiler(source->format, build->target, &compiler);
@@ -47,6 +48,7 @@ static anydsl_status_t find_key(const struct build *build, const struct code *so
         build->device ? build->device->info->driver : "",
         source->flags,
         source->is_file ? "file" : "",
+        source->format->kind == FORMAT_C_SOURCE ? source->directory : "",
     };
     struct text identity = {0};
     for (size_t i = 0; i < COUNT_OF(parts); i++)
@@ -55,9 +57,10 @@ static anydsl_status_t find_key(const struct build *build, const struct code *so
     text_append(&identity, source->data, source->size + 1);
     anydsl_status_t status = ANYDSL_OK;
     bool complete = true;
-    if (source->format->kind == FORMAT_C_SOURCE)
+    const bool are_recorded = build->platform->records_headers;
+    if (source->format->kind == FORMAT_C_SOURCE && (with_all_headers || !are_recorded))
         status = includes_identify(source, text_string(&compiler), &identity,
-                                   build->platform->records_headers ? NULL : &complete);
+                                   are_recorded ? NULL : &complete);
     else if (source->format->kind == FORMAT_TEXT)
         complete = !c_has_hidden_inputs(source->data);
     *known = status == ANYDSL_OK && complete && !compiler.failed && !identity.failed;
@@ -68,14 +71,13 @@ static anydsl_status_t find_key(const struct build *build, const struct code *so
     return status;
 }
 
-/// `code` is that of `source`.
-static bool still_has_key(const struct build *build, const struct source *source,
-                          const struct code *code)
+static bool has_key(const struct build *build, const struct code *source, bool with_all_headers,
+                    const struct cache_key *key)
 {
     struct cache_key now;
     bool known = false;
-    return source->has_key && find_key(build, code, &now, &known) == ANYDSL_OK && known &&
-           strcmp(now.digits, source->key.digits) == 0;
+    return find_key(build, source, with_all_headers, &now, &known) == ANYDSL_OK && known &&
+           strcmp(now.digits, key->digits) == 0;
 }
 
 anydsl_status_t build_identify(struct device *device, struct source *source)
@@ -83,7 +85,7 @@ anydsl_status_t build_identify(struct device *device, struct source *source)
     if (source_needs_compile(source)) {
         struct build build;
         TRY(build_for_device(device, &build));
-        return find_key(&build, &source->code, &source->key, &source->has_key);
+        return find_key(&build, &source->code, false, &source->key, &source->has_key);
     }
     const struct container *saved = &source->saved;
     struct text identity = {0};
@@ -102,8 +104,8 @@ bool build_is_current(struct device *device, const struct code *code)
 {
     const struct source *source = (const struct source *)code;
     struct build build;
-    return build_for_device(device, &build) == ANYDSL_OK && still_has_key(&build, source, code) &&
-           inputs_are_current(source->inputs);
+    return build_for_device(device, &build) == ANYDSL_OK && source->has_key &&
+           has_key(&build, code, false, &source->key) && inputs_are_current(source->inputs);
 }
 
 // ---- Compiling and loading ----------------------------------------------------------------------
@@ -167,6 +169,10 @@ static anydsl_status_t run_compiler(const struct build *build, const struct code
 static anydsl_status_t compile(const struct build *build, struct source *source,
                                struct binary *binary, void **module)
 {
+    struct cache_key before = source->key;
+    bool is_known = source->has_key;
+    if (build->platform->records_headers)
+        TRY(find_key(build, &source->code, true, &before, &is_known));
     struct inputs inputs = inputs_begin();
     struct code input = source->code;
     input.device = build->device ? build->device->native : NULL;
@@ -185,7 +191,8 @@ static anydsl_status_t compile(const struct build *build, struct source *source,
         status = load(build, source, &input, module);
 
     // A header that changed meanwhile may or may not be in the result.
-    inputs_give_up_if(&inputs, status != ANYDSL_OK || !still_has_key(build, source, &input));
+    inputs_give_up_if(&inputs, status != ANYDSL_OK || !source->has_key || !is_known ||
+                                   !has_key(build, &input, true, &before));
     free(source->inputs);
     source->inputs = inputs_finish(&inputs);
     if (has_binary && source->inputs)
@@ -218,9 +225,9 @@ anydsl_status_t build_binary(const struct build *build, struct source *source,
 {
     *binary = (struct binary){.code = source->code};
     const struct build_guard guard = build_enter(build->platform);
-    anydsl_status_t status = source_needs_compile(source)
-                                 ? find_key(build, &source->code, &source->key, &source->has_key)
-                                 : ANYDSL_OK;
+    anydsl_status_t status = source_needs_compile(source) ? find_key(build, &source->code, false,
+                                                                     &source->key, &source->has_key)
+                                                          : ANYDSL_OK;
     if (status == ANYDSL_OK)
         status = obtain(build, source, binary, NULL);
     build_leave(&guard);

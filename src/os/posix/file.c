@@ -71,6 +71,8 @@ static int read_all(int file, enum file_owner owner, size_t limit, os_sink *sink
             return error_of((int)size);
         sink(context, piece, (size_t)size);
         total += (size_t)size;
+        if (total == (uint64_t)status.st_size && (size_t)size < sizeof piece)
+            return 0;
     }
     return EFBIG;
 }

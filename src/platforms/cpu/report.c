@@ -189,15 +189,25 @@ static void add_header(struct report *report, const char *path)
     free(folder);
 }
 
+/// True if the linker took that file, and so looked no further.
+static bool watch_library(struct report *report, const char *folder, const char *name,
+                          const char *ending)
+{
+    char path[PATH_MAX];
+    watch(report, INPUT_PRESENCE, folder, name, (int)strlen(name), ending);
+    return path_format(path, "%s/%s%s", folder, name, ending) &&
+           inputs_have_file(report->inputs, path);
+}
+
 static void watch_libraries(struct report *report)
 {
-    FOR_EACH_STRING (folder, &report->library_folders) {
-        FOR_EACH_STRING (name, &report->libraries) {
-            const char *extension = path_extension(name);
-            const bool is_whole = strcmp(extension, "a") == 0 || strcmp(extension, "o") == 0;
-            watch(report, INPUT_PRESENCE, folder, name, (int)strlen(name), is_whole ? "" : ".so");
-            watch(report, INPUT_PRESENCE, folder, name, (int)strlen(name), is_whole ? "" : ".a");
-        }
+    FOR_EACH_STRING (name, &report->libraries) {
+        const char *extension = path_extension(name);
+        const bool is_whole = strcmp(extension, "a") == 0 || strcmp(extension, "o") == 0;
+        FOR_EACH_STRING (folder, &report->library_folders)
+            if (watch_library(report, folder, name, is_whole ? "" : ".so") ||
+                watch_library(report, folder, name, is_whole ? "" : ".a"))
+                break;
     }
 }
 

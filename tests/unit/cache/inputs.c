@@ -38,6 +38,11 @@ static const struct change {
      "define b/in/value.h 1", "define in/value.h 2", NULL, NULL},
     {"#if __has_include(<value.h>)\n#define VALUE 2\n#else\n#define VALUE 1\n#endif\n" USES_MACRO,
      "./cc", "", "mkdir a; script cc 'exec cc -isystem a \"$@\"'", "touch a/value.h", NULL, NULL},
+    // An installed one, which keeps its size and its time of modification
+    {USES_HEADER, "./cc", "",
+     "define a/value.h 1; touch -d 2001-01-01 a/value.h;"
+     "script cc \"exec cc -I'/usr/..$PWD/a' \\\"\\$@\\\"\"",
+     "define a/value.h 2; touch -d 2001-01-01 a/value.h", NULL, NULL},
     // Linked files
     {USES_HELPER, "cc", "helper.c", "helper 1", "helper 2", NULL, NULL},
     {USES_HELPER, "cc", "helper.c",
@@ -50,6 +55,8 @@ static const struct change {
     {USES_HELPER, "cc", "-L. -lh", "helper 1; ar rcsT libh.a helper.o", "helper 2", NULL, NULL},
     {USES_HELPER, "cc", "-La -L. -lh", "helper 1; ar rcs libh.a helper.o",
      "helper 2; mkdir a; ar rcs a/libh.a helper.o", NULL, NULL},
+    {USES_HELPER, "cc", "-La -Lb -lh", "helper 1; mkdir a b; ar rcs b/libh.a helper.o",
+     "helper 2; echo 'INPUT(helper.o)' >b/libh.so", NULL, NULL},
     // Options
     {USES_MACRO, "cc", "@outer", "echo @inner >outer; echo -DVALUE=1 >inner",
      "echo -DVALUE=2 >inner", NULL, NULL},
