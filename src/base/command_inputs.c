@@ -5,7 +5,7 @@
 #include "base/file.h"
 #include "base/numbers.h"
 
-#define MAX_GCC_BYTES (16 * MIB)
+#define MAX_DRIVER_BYTES (16 * MIB)
 
 enum { MAX_DEPTH = 16 };
 
@@ -94,20 +94,23 @@ void command_add_input(struct inputs *inputs, const char *word)
 }
 
 /// GCC reports whatever name it was started by, which may be a wrapper's. So it is known by the
-/// variable in which it hands options to its parts.
-static bool is_gcc(struct inputs *inputs, const char *program)
+/// variable in which it hands options to its parts. Clang is known by one of its own modes, which
+/// saves starting it.
+static bool is_compiler_itself(struct inputs *inputs, const char *program)
 {
-    static const char variable[] = "COLLECT_GCC_OPTIONS";
+    static const char *const signs[] = {"COLLECT_GCC_OPTIONS", "-cc1gen-reproducer"};
     struct text file = {0};
-    const anydsl_status_t status = file_read(program, MAX_GCC_BYTES, &file);
+    const anydsl_status_t status = file_read(program, MAX_DRIVER_BYTES, &file);
     inputs_give_up_if(inputs, status == ANYDSL_OUT_OF_MEMORY);
-    const bool found = status == ANYDSL_OK && text_starts_with(file.data, "\177ELF") &&
-                       memmem(file.data, file.size, variable, strlen(variable));
+    const bool is_binary = status == ANYDSL_OK && text_starts_with(file.data, "\177ELF");
+    bool found = false;
+    for (size_t i = 0; is_binary && !found && i < COUNT_OF(signs); i++)
+        found = memmem(file.data, file.size, signs[i], strlen(signs[i])) != NULL;
     text_free(&file);
     return found;
 }
 
-/// Clang's answer starts with its own file, in quotes.
+/// For a clang that is too large to read. Its answer starts with its own file, in quotes.
 static bool is_clang(struct inputs *inputs, const char *program, const char *answer)
 {
     const char *quote = strchr(answer, '"');
@@ -150,6 +153,6 @@ void command_add_inputs(struct inputs *inputs, const struct command_line *line)
     char program[PATH_MAX];
     if (inputs->is_incomplete || !program_find(line->words.data, program))
         inputs_give_up_if(inputs, true);
-    else if (!is_gcc(inputs, program))
+    else if (!is_compiler_itself(inputs, program))
         add_dry_run(inputs, program, &line->words);
 }

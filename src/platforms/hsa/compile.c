@@ -137,7 +137,7 @@ static anydsl_status_t run_with_libraries(const char *clang, const struct code *
                                           const char *target, struct text *binary)
 {
     struct text folders = {0};
-    anydsl_status_t status = rocr_list_libraries(&folders);
+    anydsl_status_t status = rocr_list_libraries(true, &folders);
     if (status != ANYDSL_OK)
         text_free(&folders);
     FOR_EACH_STRING (folder, &folders) {
@@ -218,8 +218,9 @@ void rocr_identify_compiler(const struct format *format, const char *target, str
     if (rocr_find_clang(path) == ANYDSL_OK)
         program_identify(path, identity);
     command_identify_environment(identity);
+    // A distribution's take long to find and come last, and those that a build reads are inputs.
     struct text folders = {0};
-    rocr_list_libraries(&folders);
+    rocr_list_libraries(false, &folders);
     FOR_EACH_STRING (folder, &folders) {
         for (size_t i = 0; i < COUNT_OF(common_libraries); i++)
             if (path_format(path, "%s/%s.bc", folder, common_libraries[i]))

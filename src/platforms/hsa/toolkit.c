@@ -65,7 +65,7 @@ static void add_matches(const char *pattern, struct text *folders)
     text_free(&matches);
 }
 
-anydsl_status_t rocr_list_libraries(struct text *folders)
+anydsl_status_t rocr_list_libraries(bool with_distributions, struct text *folders)
 {
     static const char *const places[] = {"amdgcn/bitcode", "lib/amdgcn/bitcode", NULL};
     static const char *const distributions[] = {
@@ -83,10 +83,10 @@ anydsl_status_t rocr_list_libraries(struct text *folders)
         add_folder_of(path, folders);
     } else {
         toolkit_find(&rocm, places, "ocml.bc", add_folder_of, folders, path);
-        for (size_t i = 0; i < COUNT_OF(distributions); i++)
+        for (size_t i = 0; with_distributions && i < COUNT_OF(distributions); i++)
             add_matches(distributions[i], folders);
     }
-    if (folders->size == 0 && !folders->failed)
+    if (with_distributions && folders->size == 0 && !folders->failed)
         return fail(ANYDSL_NOT_FOUND,
                     "ROCm's device libraries are missing: install rocm-device-libs, or name the "
                     "folder of ocml.bc in ANYDSL_HSA_BITCODE_PATH");

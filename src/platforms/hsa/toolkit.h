@@ -9,5 +9,5 @@
 anydsl_status_t rocr_find_clang(char path[PATH_MAX]);
 
 /// Appends the folders that hold device libraries, the best first, each with its NUL. Fails if
-/// there is none.
-anydsl_status_t rocr_list_libraries(struct text *folders);
+/// there is none even `with_distributions`.
+anydsl_status_t rocr_list_libraries(bool with_distributions, struct text *folders);
