@@ -21,7 +21,7 @@ struct kernel_table *kernel_table_create(void);
 anydsl_status_t kernel_acquire(struct device *device, const char *file, const char *name,
                                const struct kernel **kernel);
 
-/// The kernel that these very strings named last time, or NULL. Takes no lock and no reference: see
+/// The kernel that these names have meant before, or NULL. Takes no lock and no reference: see
 /// stream/retire.h.
 static inline const struct kernel *kernel_peek(const struct device *device, const char *file,
                                                const char *name)

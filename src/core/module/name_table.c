@@ -33,22 +33,18 @@ static const char *current_folder(char buffer[PATH_MAX])
     return os_current_folder(buffer) == 0 ? buffer : "(unknown)";
 }
 
-const struct kernel *name_table_peek(struct name_table *table, const char *file, const char *name)
-{
-    char buffer[PATH_MAX];
-    const struct kernel_entry *entry = *hint_for(table, file, name);
-    if (!entry || entry->registry_version != registry_version || !has_names(entry, file, name) ||
-        (entry->folder[0] && strcmp(entry->folder, current_folder(buffer)) != 0))
-        return NULL;
-    return entry->kernel;
-}
-
 struct query {
     struct name_table *table;
     const char *file, *name;
     uint64_t hash, version;
     _Atomic(struct kernel_entry *) *link; // Where the last search ended.
 };
+
+static struct query query_for(struct name_table *table, const char *file, const char *name)
+{
+    const uint64_t hash = XXH3_64bits(name, strlen(name)) ^ (XXH3_64bits(file, strlen(file)) >> 1);
+    return (struct query){table, file, name, hash, .version = registry_version};
+}
 
 static struct kernel_entry *find(struct query *query, const char *folder)
 {
@@ -68,17 +64,42 @@ static void set_hint(const struct query *query, const struct kernel_entry *entry
                           memory_order_release);
 }
 
-/// A reference to the entry's kernel, or NULL if that is missing or stale.
+/// The entry's kernel, or NULL if that is missing or stale.
+static const struct kernel *find_current(struct query *query, const char *folder)
+{
+    const struct kernel_entry *entry = find(query, folder);
+    if (!entry || entry->registry_version != registry_version)
+        return NULL;
+    set_hint(query, entry);
+    return entry->kernel;
+}
+
+__attribute__((noinline)) static const struct kernel *search(struct name_table *table,
+                                                             const char *file, const char *name)
+{
+    char buffer[PATH_MAX];
+    struct query query = query_for(table, file, name);
+    const struct kernel *kernel = find_current(&query, "");
+    return kernel || path_is_absolute(file) ? kernel : find_current(&query, current_folder(buffer));
+}
+
+const struct kernel *name_table_peek(struct name_table *table, const char *file, const char *name)
+{
+    char buffer[PATH_MAX];
+    const struct kernel_entry *entry = *hint_for(table, file, name);
+    if (!entry || entry->registry_version != registry_version || !has_names(entry, file, name) ||
+        (entry->folder[0] && strcmp(entry->folder, current_folder(buffer)) != 0))
+        return search(table, file, name);
+    return entry->kernel;
+}
+
+/// The same as `find_current`, with a reference.
 static const struct kernel *acquire_current(struct query *query, const char *folder)
 {
     leaf_lock(&names_lock);
-    const struct kernel_entry *entry = find(query, folder);
-    const struct kernel *kernel =
-        entry && entry->registry_version == registry_version ? entry->kernel : NULL;
-    if (kernel) {
+    const struct kernel *kernel = find_current(query, folder);
+    if (kernel)
         module_retain(kernel->module);
-        set_hint(query, entry);
-    }
     leaf_unlock(&names_lock);
     return kernel;
 }
@@ -123,8 +144,7 @@ anydsl_status_t name_table_acquire(struct name_table *table, name_resolver resol
                                    struct device *device, const char *file, const char *name,
                                    const struct kernel **kernel)
 {
-    const uint64_t hash = XXH3_64bits(name, strlen(name)) ^ (XXH3_64bits(file, strlen(file)) >> 1);
-    struct query query = {table, file, name, hash, .version = registry_version};
+    struct query query = query_for(table, file, name);
     *kernel = acquire_current(&query, "");
     char current[PATH_MAX];
     const char *folder = "";

@@ -18,8 +18,8 @@ struct name_table {
     _Atomic(struct kernel_entry *) buckets[KERNEL_BUCKETS];
 };
 
-/// The kernel, if strings at these addresses named it last time and still do. Else NULL. Takes no
-/// lock and no reference.
+/// The kernel that the names have meant before and still do, or NULL. Takes no lock and no
+/// reference.
 const struct kernel *name_table_peek(struct name_table *table, const char *file, const char *name);
 
 /// Works out what two names mean now, building the file if need be. Gives a reference.
