@@ -51,9 +51,10 @@ static anydsl_status_t unlock_with(anydsl_status_t status)
 
 anydsl_status_t graph_create(int32_t *graph_id)
 {
-    struct task_graph *graph = calloc(1, sizeof *graph);
+    struct task_graph *graph = malloc(sizeof *graph); // `calloc` passes over the thread's cache.
     if (!graph)
         return fail_memory();
+    *graph = (struct task_graph){0};
     uint64_t id = 0;
     leaf_lock(&lock);
     anydsl_status_t status = unlock_with(handle_add(&ids, graph, WHOLE_GRAPH, &id));

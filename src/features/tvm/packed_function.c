@@ -40,7 +40,8 @@ anydsl_status_t packed_function_find(const char *file, const char *name,
         TRY(name_table_acquire(&functions, resolve, host, file, name, &kernel));
     }
     const size_t prefix = strlen(ffi_prefix);
-    const bool is_ffi = strncmp(kernel->name, ffi_prefix, prefix) == 0;
+    const bool is_ffi =
+        kernel->name[0] == ffi_prefix[0] && strncmp(kernel->name, ffi_prefix, prefix) == 0;
     const bool was_added = is_ffi && strcmp(kernel->name, name) != 0;
     *function = (struct packed_function){kernel, kernel->name + (was_added ? prefix : 0), is_ffi};
     return ANYDSL_OK;
