@@ -13,6 +13,12 @@ const char *environment_string(const char *name);
 /// 1, on, true or yes against 0, off, false or no, in any letter case.
 bool environment_flag(const char *name, bool fallback);
 
+/// Whether code for the host is to have its source lines.
+static inline bool debugging_is_on(void)
+{
+    return environment_flag("ANYDSL_DEBUG", false);
+}
+
 uint64_t environment_number(const char *name, uint64_t fallback);
 
 /// A whole number, optionally followed by K, M or G for powers of 1024.

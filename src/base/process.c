@@ -75,6 +75,9 @@ static anydsl_status_t explain(const char *program, struct os_outcome outcome, u
         return fail(ANYDSL_COMPILE_FAILED,
                     "'%s' was ended after %" PRIu64 " s, the limit of ANYDSL_COMPILE_TIMEOUT",
                     program, seconds);
+    if (outcome.input_error != 0)
+        return fail(ANYDSL_IO_ERROR, "cannot give '%s' its input: %s", program,
+                    strerror(outcome.input_error));
     // Callers read why a compiler failed, so a failure without its output is not a compile error.
     TRY(text_status(output));
     if (outcome.log_error != 0)
@@ -104,6 +107,7 @@ anydsl_status_t process_run(const struct command_line *line, struct text *output
         .limit_ns = is_limited ? seconds * NS_PER_S : NO_DEADLINE,
         .sink = text_sink,
         .context = output,
+        .input = line->input,
     });
     free(arguments);
     if (line->timed_out)

@@ -11,6 +11,7 @@ struct command_line {
     const char *directory; // Where the program starts, or NULL for the current folder.
     const char *setting;   // "NAME=VALUE" for the program's environment, or NULL.
     bool *timed_out;       // Where `process_run` notes whether the time ran out, or NULL.
+    struct os_input input;
 };
 
 /// Adds one argument, whatever characters it holds. Its parts must not point into the line.

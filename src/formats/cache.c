@@ -11,7 +11,11 @@
 
 #include <inttypes.h>
 
-#define DEFAULT_LIMIT (512 * MIB)
+// The default cap is a share of the disk, between these two.
+#define LEAST_DEFAULT_LIMIT (512 * MIB)
+#define MOST_DEFAULT_LIMIT (32 * GIB)
+// A folder of this size has about a thousand names.
+#define SMALL_FOLDER_BYTES (64 * KIB)
 #define ENTRY_SUFFIX ".anydsl"
 // A builder may hang where that cannot be seen: on another machine, or in a frozen container.
 #define LONGEST_WAIT_NS (30 * NS_PER_S)
@@ -19,12 +23,15 @@ enum {
     KEY_DIGITS = 32,
     ABANDONED_AFTER_S = 3600, // A temporary file or a lock this old lost its writer.
     HEADROOM_SHARE = 8,       // Pruning leaves this part of the limit free, so that it is rare.
+    DISK_SHARE = 4,
+    LISTINGS_PER_LIMIT = 1024,
 };
 
 struct entry {
     int64_t used_ns; // Its time of modification.
     uint64_t size;
     const char *name;
+    bool is_plain_file;
 };
 
 static _Atomic(const char *) chosen_directory;
@@ -67,9 +74,22 @@ bool cache_is_on(void)
     return directory_in_use() != NULL;
 }
 
-static uint64_t size_limit(void)
+static uint64_t limit_or(uint64_t fallback)
 {
-    return environment_size("ANYDSL_CACHE_LIMIT", DEFAULT_LIMIT);
+    return environment_size("ANYDSL_CACHE_LIMIT", fallback);
+}
+
+static uint64_t size_limit(const char *directory)
+{
+    // A folder that is yet to be made will be on the disk of the nearest one above it.
+    char path[PATH_MAX];
+    struct volume_info volume = {0};
+    path_format(path, "%s%s", path_is_absolute(directory) ? "/" : "./", directory);
+    while (os_volume_info(path, &volume) == ENOENT && strchr(path, '/'))
+        *strrchr(path, '/') = '\0';
+    // Not knowing the size is no reason to drop entries.
+    const uint64_t share = volume.size > 0 ? volume.size / DISK_SHARE : UINT64_MAX;
+    return limit_or(min_u64(max_u64(share, LEAST_DEFAULT_LIMIT), MOST_DEFAULT_LIMIT));
 }
 
 struct cache_key cache_key_of(const struct text *identity)
@@ -89,7 +109,8 @@ static bool entry_path(const char *directory, const struct cache_key *key, char 
 static bool read_entry(const char *path, struct text *file)
 {
     static atomic_bool has_warned;
-    const int error = os_file_read(path, FILE_OF_THIS_USER, size_limit(), text_sink, file);
+    const size_t limit = min_u64(limit_or(MOST_DEFAULT_LIMIT), SIZE_MAX);
+    const int error = os_file_read(path, FILE_OF_THIS_USER, limit, text_sink, file);
     if (error == EPERM && !atomic_exchange(&has_warned, true))
         warn("ignoring the cached kernel '%s' and compiling it again, since another user owns it "
              "or may write to it; if that mount shows every file so, set ANYDSL_CACHE_DIR to a "
@@ -122,7 +143,7 @@ bool cache_find_or_lock(const struct cache_key *key, struct text *file, struct c
         remove(path); // Its builder may have been killed between storing and releasing.
         return true;
     }
-    if (os_folder_create(directory) != 0)
+    if (os_folder_create(directory, FOLDER_PRIVATE) != 0)
         return false;
     lock_file_take(lock, path, LONGEST_WAIT_NS);
     text_free(file);
@@ -139,8 +160,8 @@ void cache_remove(const struct cache_key *key)
         remove(path);
 }
 
-/// Appends a `struct entry` for each of the `names` that is one, and removes abandoned temporary
-/// files. Touches nothing else.
+/// Appends a `struct entry` for each of the `names` that is one or a plain file, and removes
+/// abandoned temporary files. Touches nothing else.
 static int list_entries(const char *directory, const struct text *names, struct text *entries)
 {
     FOR_EACH_STRING (name, names) {
@@ -153,8 +174,10 @@ static int list_entries(const char *directory, const struct text *names, struct 
         const int error = os_file_info(path, &info);
         if (error != 0 && error != ENOENT)
             return error;
-        const struct entry entry = {info.modified_ns, info.size, name};
-        if (error == 0 && strcmp(name + KEY_DIGITS, ENTRY_SUFFIX) == 0)
+        const char *extension = path_extension(name);
+        const struct entry entry = {info.modified_ns, info.size, name,
+                                    strcmp(extension, "so") == 0 || strcmp(extension, "art") == 0};
+        if (error == 0 && (entry.is_plain_file || strcmp(name + KEY_DIGITS, ENTRY_SUFFIX) == 0))
             text_append(entries, &entry, sizeof entry);
         else if (error == 0 &&
                  (calendar_ns() - entry.used_ns) / (int64_t)NS_PER_S > ABANDONED_AFTER_S)
@@ -183,9 +206,10 @@ static anydsl_status_t prune(const char *directory, uint64_t limit, uint64_t goa
     anydsl_status_t status = file_status(error == ENOENT ? 0 : error, "list", directory);
     struct entry *entries = (struct entry *)(void *)list.data;
     const size_t count = list.size / sizeof *entries;
-    stats->entries += count;
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         stats->bytes += entries[i].size;
+        stats->entries += !entries[i].is_plain_file;
+    }
     // A power cut can leave entries empty, and a limit of 0 removes those too.
     if (count > 0 && (stats->bytes > limit || limit == 0)) {
         qsort(entries, count, sizeof *entries, by_last_use);
@@ -195,7 +219,7 @@ static anydsl_status_t prune(const char *directory, uint64_t limit, uint64_t goa
             if (remove(path) != 0 && errno != ENOENT)
                 status = file_status(errno, "remove", path);
             stats->bytes -= entries[i].size;
-            stats->entries--;
+            stats->entries -= !entries[i].is_plain_file;
         }
     }
     text_free(&list);
@@ -205,9 +229,19 @@ static anydsl_status_t prune(const char *directory, uint64_t limit, uint64_t goa
 
 anydsl_status_t cache_trim(uint64_t keep_bytes, anydsl_cache_stats_t *stats)
 {
-    *stats = (anydsl_cache_stats_t){.limit_bytes = size_limit()};
     const char *directory = cache_directory();
+    *stats = (anydsl_cache_stats_t){.limit_bytes = size_limit(directory ? directory : "")};
     return directory ? prune(directory, keep_bytes, keep_bytes, 0, stats) : fail_memory();
+}
+
+/// Listing a large folder takes longer than a small build. So processes draw lots, in proportion to
+/// what they add, and together list it so many times while they add as much as the cap.
+static bool is_turn_to_list(const char *directory, uint64_t added, uint64_t limit)
+{
+    struct file_info folder;
+    os_file_info(directory, &folder);
+    return folder.size <= SMALL_FOLDER_BYTES ||
+           clock_ns() % (limit / LISTINGS_PER_LIMIT + 1) < added;
 }
 
 /// Lists the folder only when this process's own count says that it may be full.
@@ -218,8 +252,8 @@ static void account(const char *directory, uint64_t added, uint64_t limit)
     static uint64_t counted, added_since;
     work_lock(&lock);
     added_since += added;
-    if (directory != counted_directory || counted + added_since > limit ||
-        added_since > limit / HEADROOM_SHARE) {
+    if ((directory != counted_directory && is_turn_to_list(directory, added, limit)) ||
+        counted + added_since > limit || added_since > limit / HEADROOM_SHARE) {
         anydsl_cache_stats_t left = {0};
         prune(directory, limit, limit - limit / HEADROOM_SHARE, 1, &left);
         counted = left.bytes;
@@ -246,14 +280,53 @@ void cache_store(const struct cache_key *key, const char *inputs, const char *lo
                                     .kernel_count = 1,
                                     .data = binary->data,
                                     .size = binary->size};
-    const uint64_t limit = size_limit();
+    const uint64_t limit = size_limit(directory);
     struct text file = {0};
     if (!id.failed && container_write(&entry, &file) == ANYDSL_OK && file.size <= limit &&
-        os_folder_create(directory) == 0 &&
+        os_folder_create(directory, FOLDER_PRIVATE) == 0 &&
         os_file_replace(path, file.data, file.size, FILE_DISPOSABLE) == 0) {
         os_file_touch(path);
         account(directory, file.size, limit);
     }
     text_free(&id);
     text_free(&file);
+}
+
+bool cache_name_file(const char *folder, const struct text *contents, const char *ending,
+                     char path[PATH_MAX])
+{
+    return path_format(path, "%s/%s" ENTRY_SUFFIX ".%s", folder, cache_key_of(contents).digits,
+                       ending);
+}
+
+/// What is left to compare a file with. `data` is NULL after a difference.
+struct expected {
+    const char *data;
+    size_t size;
+};
+
+static void compare_piece(void *context, const void *piece, size_t size)
+{
+    struct expected *rest = context;
+    const bool is_same = rest->data && size <= rest->size && memcmp(rest->data, piece, size) == 0;
+    *rest =
+        is_same ? (struct expected){rest->data + size, rest->size - size} : (struct expected){0};
+}
+
+bool cache_keep_file(const char *path, const void *data, size_t size)
+{
+    struct expected rest = {data, size};
+    if (os_file_read(path, FILE_OF_THIS_USER, size, compare_piece, &rest) == 0 && rest.data &&
+        rest.size == 0) {
+        os_file_touch(path);
+        return true;
+    }
+    const char *directory = directory_in_use();
+    const uint64_t limit = directory ? size_limit(directory) : 0;
+    if (!directory || size > limit / HEADROOM_SHARE ||
+        os_file_replace(path, data, size, FILE_DISPOSABLE) != 0)
+        return false;
+    os_file_touch(path);
+    account(directory, size, limit);
+    return true;
 }

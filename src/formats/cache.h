@@ -43,6 +43,15 @@ static inline const char *cache_entry_log(const struct container *entry)
 void cache_store(const struct cache_key *key, const char *inputs, const char *log,
                  const char *format, const char *target, const struct text *binary);
 
+/// Names a plain file of the cache by its `contents` and an `ending`, which with the rest of the
+/// name must end in ".so" or ".art". `folder` is the cache's. False if the path is too long.
+bool cache_name_file(const char *folder, const struct text *contents, const char *ending,
+                     char path[PATH_MAX]);
+
+/// Sees to it that such a file exists and has these contents. It counts towards the cap, and is
+/// dropped like an entry. False if that fails, or if it would crowd out the entries.
+bool cache_keep_file(const char *path, const void *data, size_t size);
+
 void cache_remove(const struct cache_key *key);
 
 /// Drops the least recently used entries until at most `keep_bytes` remain, and tells what is left.

@@ -1,11 +1,13 @@
 #include "formats/shared_library.h"
 
+#include "base/environment.h"
 #include "base/file.h"
 #include "base/intern.h"
 #include "base/name_index.h"
 #include "base/numbers.h"
 #include "formats/elf_origin.h"
 #include "formats/elf_state.h"
+#include "formats/kept_library.h"
 #include "formats/thread_locals.h"
 #include "os/fork.h"
 #include "os/library.h"
@@ -66,9 +68,11 @@ static anydsl_status_t open_file(const char *path, void **handle)
 }
 
 /// Two things of C++ would keep a library loaded for good: unique symbols, which all loads would
-/// also share, and the destructors of thread-local variables.
-static void make_unloadable(struct text *copy)
+/// also share, and the destructors of thread-local variables. False if the copy then suits only
+/// this process.
+static bool make_unloadable(struct text *copy)
 {
+    bool suits_others = true;
     const struct elf_image image = elf_open(copy->data, copy->size);
     const elf_section table = elf_find_symbols(&image, SHT_DYNSYM);
     for (size_t i = 0; i < table.sh_size / sizeof(elf_symbol); i++) {
@@ -82,15 +86,20 @@ static void make_unloadable(struct text *copy)
             symbol.st_info = STB_LOCAL << STB_SHIFT | STT_FUNC;
             symbol.st_shndx = SHN_ABS;
             symbol.st_value = (uintptr_t)thread_locals_add;
+            suits_others = false;
         }
         memcpy(copy->data + table.sh_offset + i * sizeof symbol, &symbol, sizeof symbol);
     }
+    return suits_others;
 }
 
 static anydsl_status_t open_copy(struct text *copy, struct shared_library *library)
 {
     TRY(text_status(copy));
-    make_unloadable(copy);
+    // Each run would otherwise add a file to the cache.
+    if ((make_unloadable(copy) || debugging_is_on()) && (library->handle = kept_library_open(copy)))
+        return ANYDSL_OK;
+
     char *scratch = NULL;
     char path[PATH_MAX];
     if (scratch_create(&scratch) == ANYDSL_OK && path_format(path, "%s/kernels.so", scratch) &&

@@ -19,6 +19,13 @@ bool program_find(const char *name, char path[PATH_MAX]);
 
 #define PROCESS_OUTPUT_LIMIT (1 << 20)
 
+/// A program's standard input. `make` runs while the program starts, which for a compiler takes
+/// long. It gives the bytes and their number.
+struct os_input {
+    const char *(*make)(void *context, size_t *size);
+    void *context;
+};
+
 struct os_command {
     char **arguments;    // Ends in NULL. The first is searched on $PATH.
     const char *folder;  // Where the program starts, or NULL for the current folder.
@@ -26,15 +33,17 @@ struct os_command {
     uint64_t limit_ns;   // After this time it is ended, with all that it has started.
     os_sink *sink;       // Gets its standard output and error, up to the limit above.
     void *context;
+    struct os_input input; // Zeros for none.
 };
 
 /// All zero after a success.
 struct os_outcome {
     int start_error;
-    int log_error; // There was no file for the output, or that of a failed program is lost.
+    int input_error; // It may have got only a part.
+    int log_error;   // There was no file for the output, or that of a failed program is lost.
     bool timed_out, failed;
     int signal; // The one that ended it, or 0.
 };
 
-/// Runs a program to its end, without a shell and without input.
+/// Runs a program to its end, without a shell.
 struct os_outcome os_process_run(const struct os_command *command);

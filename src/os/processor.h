@@ -10,6 +10,11 @@ void processor_name(char *buffer, size_t capacity);
 /// "x86_64-32d83203-f02b0128". Saved artifacts contain it.
 void processor_target(char *buffer, size_t capacity);
 
-/// Lists compiler options for the features that this process sees. Under Valgrind those are fewer
-/// than -march=native finds.
+/// Whether a processor whose target is `own` has all that `target` asks for.
+bool processor_runs(const char *own, const char *target);
+
+/// Valgrind poses as an older processor, and compilers, which run outside it, see the real one.
+bool processor_is_emulated(void);
+
+/// Lists compiler options for the features that this process sees.
 void processor_list_options(os_sink *sink, void *context);

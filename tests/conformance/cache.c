@@ -45,7 +45,7 @@ static const char *only_entry(void)
 {
     static char path[PATH_MAX];
     glob_t found;
-    ck_assert_int_eq(glob("cache/*", 0, NULL, &found), 0);
+    ck_assert_int_eq(glob("cache/*.anydsl", 0, NULL, &found), 0);
     ck_assert_uint_eq(found.gl_pathc, 1);
     snprintf(path, sizeof path, "%s", found.gl_pathv[0]);
     globfree(&found);

@@ -1,11 +1,13 @@
 #include "os/process.h"
 
+#include "os/clock.h"
 #include "os/posix/child.h"
 
 #include <fcntl.h>
 #include <signal.h>
 #include <spawn.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -69,7 +71,8 @@ static char **environment_with(const char *setting)
     return variables;
 }
 
-static int spawn(char **arguments, char **variables, const char *directory, int output,
+/// `input` is -1 for none.
+static int spawn(char **arguments, char **variables, const char *directory, int input, int output,
                  pid_t *child)
 {
     posix_spawn_file_actions_t actions;
@@ -85,9 +88,11 @@ static int spawn(char **arguments, char **variables, const char *directory, int 
         posix_spawnattr_setsigmask(&attributes, &none);
         posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
         if ((directory && posix_spawn_file_actions_addchdir_np(&actions, directory) != 0) ||
+            (input >= 0 && posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO) != 0) ||
             posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO) != 0 ||
             posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO) != 0 ||
-            posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0) != 0)
+            (input < 0 && posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null",
+                                                           O_RDONLY, 0) != 0))
             error = ENOMEM;
         else
             error = posix_spawnp(child, arguments[0], &actions, &attributes, arguments, variables);
@@ -110,6 +115,43 @@ static int read_log(int log, const struct os_command *command)
     return size < 0 ? errno : 0;
 }
 
+/// A socket raises no SIGPIPE, and can be ended while a forked child has it open too.
+static int send_input(int socket, const struct os_command *command)
+{
+    size_t size = 0;
+    const char *data = command->input.make(command->input.context, &size);
+    const struct timeval limit = {.tv_sec = (time_t)(command->limit_ns / NS_PER_S % INT32_MAX)};
+    int error = setsockopt(socket, SOL_SOCKET, SO_SNDTIMEO, &limit, sizeof limit) == 0 ? 0 : errno;
+    for (size_t done = 0; done < size && error == 0;) {
+        const ssize_t sent = send(socket, data + done, size - done, MSG_NOSIGNAL);
+        error = sent < 0 && errno != EINTR ? errno : 0;
+        done += sent > 0 ? (size_t)sent : 0;
+    }
+    shutdown(socket, SHUT_WR);
+    // A program that has stopped reading tells why itself.
+    return error == EPIPE || error == ECONNRESET ? 0 : error;
+}
+
+/// Starts the program, and gives it its input.
+static struct os_outcome start(const struct os_command *command, int log, pid_t *child)
+{
+    int ends[2] = {-1, -1};
+    if (command->input.make && socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return (struct os_outcome){.input_error = errno};
+    char **variables = environment_with(command->setting);
+    struct os_outcome outcome = {.start_error = variables
+                                                    ? spawn(command->arguments, variables,
+                                                            command->folder, ends[0], log, child)
+                                                    : ENOMEM};
+    free(variables);
+    if (command->input.make) {
+        close(ends[0]);
+        outcome.input_error = outcome.start_error == 0 ? send_input(ends[1], command) : 0;
+        close(ends[1]);
+    }
+    return outcome;
+}
+
 struct os_outcome os_process_run(const struct os_command *command)
 {
     // A pipe would stay open, and its reader waiting, in any child that another thread forks.
@@ -117,12 +159,8 @@ struct os_outcome os_process_run(const struct os_command *command)
     if (log < 0)
         return (struct os_outcome){.log_error = errno};
     pid_t child = 0;
-    char **variables = environment_with(command->setting);
-    struct os_outcome outcome = {.start_error = variables ? spawn(command->arguments, variables,
-                                                                  command->folder, log, &child)
-                                                          : ENOMEM};
-    free(variables);
-    if (outcome.start_error == 0) {
+    struct os_outcome outcome = start(command, log, &child);
+    if (outcome.start_error == 0 && child != 0) {
         int status = 0;
         outcome.timed_out = !child_wait(child, command->limit_ns, &status);
         outcome.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;

@@ -95,3 +95,24 @@ void processor_target(char *buffer, size_t capacity)
         snprintf(buffer + length, capacity - length, "-%x", words[i]);
     }
 }
+
+bool processor_runs(const char *own, const char *target)
+{
+    const size_t length = strcspn(own, "-");
+    if (strcspn(target, "-") != length || strncmp(own, target, length) != 0)
+        return false;
+    char *has = (char *)own + length;
+    char *needs = (char *)target + length;
+    while (*has == '-' && *needs == '-') {
+        unsigned long present = strtoul(has + 1, &has, 16);
+        if (strtoul(needs + 1, &needs, 16) & ~present)
+            return false;
+    }
+    return *needs == '\0';
+}
+
+bool processor_is_emulated(void)
+{
+    const char *preloaded = secure_getenv("LD_PRELOAD");
+    return preloaded && strstr(preloaded, "vgpreload_core");
+}

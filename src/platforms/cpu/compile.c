@@ -90,7 +90,8 @@ void cpu_identify_compiler(const struct format *format, const char *target, stru
     }
     command_line_free(&line);
     const char *words = environment_string(compiler->variable);
-    text_printf(identity, " %s %s\n", words ? words : "", compiler->options);
+    text_printf(identity, " %s %s%s\n", words ? words : "", compiler->options,
+                debugging_is_on() ? " -g" : "");
     command_identify_environment(identity);
 }
 
@@ -111,7 +112,8 @@ static anydsl_status_t make_copy_folder(struct job *job)
     for (int i = 0; i < COPY_DEPTH; i++) {
         char *end = strchr(job->copy_folder, '\0');
         text_copy(end, (size_t)(job->copy_folder + PATH_MAX - end), "/in");
-        TRY(file_status(os_folder_create(job->copy_folder), "create", job->copy_folder));
+        TRY(file_status(os_folder_create(job->copy_folder, FOLDER_PRIVATE), "create",
+                        job->copy_folder));
     }
     return ANYDSL_OK;
 }
@@ -205,6 +207,8 @@ static anydsl_status_t run_compiler(struct job *job, struct text *binary)
     add_compiler(job->compiler, &line);
     command_line_add_words(&line, job->compiler->options);
     command_line_add_words(&line, job->with_openmp ? "-shared -fopenmp" : "-shared");
+    if (debugging_is_on())
+        command_line_add(&line, "-g");
     if (job->with_report)
         command_line_add_words(&line, REPORT_OPTIONS);
     cpu_add_target_options(job->target, &line);

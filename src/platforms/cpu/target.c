@@ -1,6 +1,5 @@
 #include "platforms/cpu/target.h"
 
-#include "base/environment.h"
 #include "os/processor.h"
 
 void cpu_identify(uint32_t index, struct device_info *info)
@@ -24,9 +23,7 @@ void cpu_add_target_options(const char *target, struct command_line *line)
 {
     if (is_baseline(target))
         return;
-    // Valgrind poses as an older processor, and the compiler runs outside it.
-    const char *preloaded = environment_string("LD_PRELOAD");
-    if (preloaded && strstr(preloaded, "vgpreload_core"))
+    if (processor_is_emulated())
         processor_list_options(add_option, line);
     else
         command_line_add(line, "-march=native");
@@ -34,17 +31,5 @@ void cpu_add_target_options(const char *target, struct command_line *line)
 
 bool cpu_runs(const char *own, const struct format *format, const char *target)
 {
-    const size_t length = strcspn(own, "-");
-    if (strcspn(target, "-") != length || strncmp(own, target, length) != 0)
-        return false;
-    if (!format)
-        return is_baseline(target);
-    char *has = (char *)own + length;
-    char *needs = (char *)target + length;
-    while (*has == '-' && *needs == '-') {
-        unsigned long present = strtoul(has + 1, &has, 16);
-        if (strtoul(needs + 1, &needs, 16) & ~present)
-            return false;
-    }
-    return *needs == '\0';
+    return processor_runs(own, target) && (format || is_baseline(target));
 }

@@ -18,7 +18,9 @@
 #include <string.h>
 #include <sys/file.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -235,6 +237,7 @@ REFUSABLE(readlink, ssize_t, (const char *path, char *buffer, size_t size), (pat
           FAULT_FILE, EIO, -1)
 REFUSABLE(rename, int, (const char *from, const char *to), (from, to), FAULT_FILE, ENOSPC, -1)
 REFUSABLE(stat, int, (const char *path, struct stat *info), (path, info), FAULT_FILE, EIO, -1)
+REFUSABLE(statfs, int, (const char *path, struct statfs *info), (path, info), FAULT_FILE, EIO, -1)
 REFUSABLE(utimensat, int, (int folder, const char *path, const struct timespec *times, int flags),
           (folder, path, times, flags), FAULT_FILE, EIO, -1)
 // clang-format on
@@ -323,6 +326,12 @@ REFUSABLE(posix_spawn_file_actions_addchdir_np, int, (actions_t *actions, const 
           (actions, path), FAULT_MEMORY, ENOMEM, ENOMEM)
 REFUSABLE(posix_spawnattr_init, int, (posix_spawnattr_t *attributes), (attributes),
           FAULT_MEMORY, ENOMEM, ENOMEM)
+REFUSABLE(socketpair, int, (int domain, int type, int protocol, int ends[2]),
+          (domain, type, protocol, ends), FAULT_FILE, EMFILE, -1)
+REFUSABLE(setsockopt, int, (int file, int level, int name, const void *value, socklen_t size),
+          (file, level, name, value, size), FAULT_FILE, ENOBUFS, -1)
+REFUSABLE(send, ssize_t, (int file, const void *data, size_t size, int flags),
+          (file, data, size, flags), FAULT_FILE, ENOBUFS, -1)
 // clang-format on
 
 WRAP(posix_spawnp, int, pid_t *child, const char *program, const actions_t *actions,

@@ -115,12 +115,8 @@ REFUSABLE(posix_spawn, int,
           (pid_t *child, const char *program, const posix_spawn_file_actions_t *actions,
            const posix_spawnattr_t *attributes, char *const *words, char *const *environment),
           (child, program, actions, attributes, words, environment), FAULT_THREAD, EAGAIN, EAGAIN)
-REFUSABLE(socketpair, int, (int domain, int type, int protocol, int ends[2]),
-          (domain, type, protocol, ends), FAULT_FILE, EMFILE, -1)
 REFUSABLE(poll, int, (struct pollfd *files, nfds_t count, int ms), (files, count, ms),
           FAULT_MEMORY, ENOMEM, -1)
-REFUSABLE(send, ssize_t, (int file, const void *data, size_t size, int flags),
-          (file, data, size, flags), FAULT_MEMORY, ENOBUFS, -1)
 REFUSABLE(recv, ssize_t, (int file, void *data, size_t size, int flags), (file, data, size, flags),
           FAULT_MEMORY, ENOMEM, -1)
 // clang-format on

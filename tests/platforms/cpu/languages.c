@@ -69,7 +69,7 @@ static bool is_mapped(const char *name)
 /// The stream's thread may be the last to let go of a module.
 static void await_all_unmapped(void)
 {
-    while (is_mapped("/kernels.so"))
+    while (is_mapped("/kernels.so") || is_mapped(".anydsl."))
         sleep_ms(1);
 }
 

@@ -93,7 +93,7 @@ START_TEST(folder_is_the_one_set_then_the_variable_then_xdg)
     setenv("XDG_CACHE_HOME", "/xdg", 1);
     anydsl_set_cache_directory("chosen");
     ck_assert_int_eq(launch(ANYDSL_HOST, "k.c"), 7);
-    ck_assert_uint_eq(find_files("chosen/*", NULL, NULL), 1);
+    ck_assert_uint_eq(find_files("chosen/*.anydsl", NULL, NULL), 1);
     const char *first = anydsl_get_cache_directory();
     anydsl_set_cache_directory(NULL);
     ck_assert_str_eq(first, "chosen");
@@ -129,7 +129,7 @@ START_TEST(entries_are_private_and_the_umask_stays)
     char entry[PATH_MAX];
     ck_assert_uint_eq(find_files("deep/cache", NULL, &info), 1);
     ck_assert_int_eq(info.st_mode & ACCESSPERMS, 0700);
-    ck_assert_uint_eq(find_files("deep/cache/*", entry, &info), 1);
+    ck_assert_uint_eq(find_files("deep/cache/*.anydsl", entry, &info), 1);
     ck_assert_int_eq(info.st_mode & ACCESSPERMS, 0600);
 }
 END_TEST
@@ -138,7 +138,7 @@ static void load_twice_from_a_mount_without_modes(void)
 {
     for (int i = 0; i < 2; i++) {
         char entry[PATH_MAX];
-        ck_assert_uint_eq(find_files("deep/cache/*", entry, NULL), 1);
+        ck_assert_uint_eq(find_files("deep/cache/*.anydsl", entry, NULL), 1);
         ck_assert_int_eq(chmod(entry, 0777), 0);
         assert_ok(anydsl_load_module(ANYDSL_HOST, &(anydsl_source_t){.name = "k.c"},
                                      &(anydsl_module_t){0}));
@@ -149,7 +149,7 @@ START_TEST(entry_that_others_could_write_is_not_run)
 {
     assert_run("k.c", 7, 1);
     char entry[PATH_MAX];
-    ck_assert_uint_eq(find_files("deep/cache/*", entry, NULL), 1);
+    ck_assert_uint_eq(find_files("deep/cache/*.anydsl", entry, NULL), 1);
     ck_assert_int_eq(chmod(entry, 0666), 0);
     assert_run("k.c", 7, 2);
     assert_run("k.c", 7, 2);
@@ -230,7 +230,7 @@ START_TEST(least_recently_used_entries_make_room)
     write_text_file("c.c", "#define VALUE 9\n" KERNEL);
     assert_run("k.c", 7, 1);
     struct stat info = {0};
-    ck_assert_uint_eq(find_files("deep/cache/*", NULL, &info), 1);
+    ck_assert_uint_eq(find_files("deep/cache/*.anydsl", NULL, &info), 1);
     char limit[32];
     snprintf(limit, sizeof limit, "%ld", (long)info.st_size * 5 / 2);
     setenv("ANYDSL_CACHE_LIMIT", limit, 1);
@@ -261,7 +261,7 @@ START_TEST(full_disk_leaves_no_entry)
 {
     assert_run("k.c", 7, 1);
     struct stat info = {0};
-    ck_assert_uint_eq(find_files("deep/cache/*", NULL, &info), 1);
+    ck_assert_uint_eq(find_files("deep/cache/*.anydsl", NULL, &info), 1);
     setenv("ANYDSL_CACHE_DIR", "small", 1);
     pid_t child = fork();
     if (child == 0) {
@@ -271,7 +271,7 @@ START_TEST(full_disk_leaves_no_entry)
         _exit(setrlimit(RLIMIT_FSIZE, &limit) == 0 ? launch(ANYDSL_HOST, "k.c") : 0);
     }
     ck_assert_int_eq(result_of(child), 7);
-    ck_assert_uint_eq(find_files("small/*", NULL, NULL), 0);
+    ck_assert_uint_eq(find_files("small/*", NULL, NULL), find_files("small/*.so", NULL, NULL));
     assert_run("k.c", 7, 3);
 }
 END_TEST
@@ -285,7 +285,7 @@ START_TEST(many_processes_share_a_cold_cache)
     }
     for (int i = 0; i < 12; i++)
         ck_assert_int_eq(result_of(children[i]), 7);
-    ck_assert_uint_eq(find_files("deep/cache/*", NULL, NULL), 1);
+    ck_assert_uint_eq(find_files("deep/cache/*", NULL, NULL), 2); // The entry and its library.
     assert_run("k.c", 7, 1);
 }
 END_TEST
@@ -345,7 +345,7 @@ START_TEST(one_waiter_takes_over_from_a_dead_builder)
     for (int i = 0; i < 3; i++)
         ck_assert_int_eq(result_of(waiters[i]), 7);
     ck_assert_uint_eq(compiler_runs(), 2);
-    ck_assert_uint_eq(find_files("deep/cache/*", NULL, NULL), 1);
+    ck_assert_uint_eq(find_files("deep/cache/*", NULL, NULL), 2); // The entry and its library.
     ck_assert_int_eq(unlink("held"), 0);
 }
 END_TEST
@@ -419,8 +419,11 @@ START_TEST(trimming_removes_entries_and_nothing_else)
     assert_ok(anydsl_trim_cache(stats.bytes));
     assert_ok(anydsl_get_cache_stats(&stats));
     ck_assert_uint_eq(stats.entries, 1);
-    assert_ok(anydsl_trim_cache(stats.bytes - 1));
-    assert_ok(anydsl_get_cache_stats(&stats));
+    for (int i = 0; i < 2; i++) { // The entry, and the library that was loaded.
+        ck_assert_uint_gt(stats.bytes, 0);
+        assert_ok(anydsl_trim_cache(stats.bytes - 1));
+        assert_ok(anydsl_get_cache_stats(&stats));
+    }
     ck_assert_uint_eq(stats.entries + stats.bytes, 0);
     ck_assert_int_eq(access("deep/cache/notes", F_OK), 0);
     assert_fails(anydsl_get_cache_stats(NULL), ANYDSL_INVALID_ARGUMENT, "`stats`");
