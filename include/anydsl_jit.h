@@ -18,7 +18,22 @@ extern "C" {
 /// registers its kernels. `source` has `size` bytes, which may end in NULs and need not. `opt` is 0
 /// to 3. Returns a key that is valid until the process ends. On an error, prints the message to
 /// standard error and returns -1.
+///
+/// It needs no compiler for a source that is saved in a folder of `ANYDSL_JIT_PATH`, or in
+/// `anydsl-jit` beside the executable.
 int32_t anydsl_compile(const char *source, uint32_t size, uint32_t opt);
+
+/// Compiles a program with its kernels and saves it, whole or not at all, without loading it. If
+/// `path` is a folder or ends in a slash, the file gets the name under which `anydsl_compile` finds
+/// it there. `targets` names at most one processor, one NVIDIA and one AMD GPU, as in
+/// "x86-64-v3,sm_80,gfx90a". Those that it leaves out, or all for NULL, are this machine's. An
+/// error is not printed.
+anydsl_status_t anydsl_jit_save(const char *source, uint32_t size, uint32_t opt,
+                                const char *targets, const char *path);
+
+/// As `anydsl_compile`, for the file of a saved program. One that needs instructions which this
+/// processor lacks is an error.
+int32_t anydsl_jit_load(const char *path);
 
 /// The address of a function that the program exports. NULL if it has none of that name, or if
 /// `key` is the -1 of a failed compilation; neither is printed.

@@ -1,5 +1,7 @@
 # The JIT reaches the runtime through its public API. The fault tests link these objects too.
-add_library(jit_objects OBJECT api.c build.c compile.c cxx_names.c image.c program.c toolchain.c)
+add_library(jit_objects OBJECT
+    api.c build.c compile.c cxx_names.c image.c ir.c library.c program.c saved.c targets.c
+    toolchain.c)
 set_target_properties(jit_objects PROPERTIES
     POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 

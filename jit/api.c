@@ -1,7 +1,11 @@
 // The exported calls. From here, read build.c, which gets a program's image from the cache or from
-// compile.c, and program.c, which loads it.
+// compile.c, and program.c, which loads it. saved.c ships images.
+#include "base/environment.h"
 #include "build.h"
+#include "formats/cache.h"
+#include "os/file.h"
 #include "program.h"
+#include "saved.h"
 
 #include <anydsl_jit.h>
 
@@ -24,7 +28,15 @@ static void publish_and_print(const char *call)
     fprintf(stderr, "%s\n", publish(call));
 }
 
-static anydsl_status_t compile(const char *source, size_t size, uint32_t opt, int32_t *key)
+/// This library has its own copy of the cache's code.
+static anydsl_status_t follow_cache_directory(void)
+{
+    const char *directory = anydsl_get_cache_directory();
+    return directory ? cache_directory_set(directory) : fail_memory();
+}
+
+static anydsl_status_t make_request(const char *source, size_t size, uint32_t opt,
+                                    struct request *request)
 {
     if (!source)
         return fail(ANYDSL_INVALID_ARGUMENT, "`source` is NULL");
@@ -36,14 +48,87 @@ static anydsl_status_t compile(const char *source, size_t size, uint32_t opt, in
             return fail(ANYDSL_INVALID_ARGUMENT,
                         "`size` is %zu, but the source has a NUL after %zu bytes and then goes on",
                         size, length);
-    const struct request request = {source, length, opt, log_level};
-    return build_program(&request, key);
+    *request =
+        (struct request){source, length, opt, log_level, debugging_is_on(), targets_own_cpu()};
+    return follow_cache_directory();
+}
+
+/// Runs the very code that it saves, if this processor can.
+static anydsl_status_t save_and_load(const struct request *request, const char *folder,
+                                     int32_t *key)
+{
+    struct targets targets;
+    TRY(targets_parse(environment_string("ANYDSL_JIT_TARGET"), &targets));
+    struct request shipped = *request;
+    shipped.cpu = targets.cpu;
+    TRY(saved_write(&shipped, &targets, folder, true));
+    return build_program(shipped.cpu && targets_run_here(shipped.cpu->target) ? &shipped : request,
+                         key);
+}
+
+static anydsl_status_t compile(const char *source, size_t size, uint32_t opt, int32_t *key)
+{
+    struct request request;
+    TRY(make_request(source, size, opt, &request));
+    const char *folder = environment_string("ANYDSL_JIT_SAVE");
+    if (folder)
+        return save_and_load(&request, folder, key);
+    const anydsl_status_t found = saved_find(&request, key);
+    if (found == ANYDSL_OK)
+        return *key >= 0 ? ANYDSL_OK : build_program(&request, key);
+    if (found != ANYDSL_UNSUPPORTED && found != ANYDSL_INVALID_ARTIFACT)
+        return found;
+
+    // It is damaged, or for another processor. This machine may have the compilers.
+    char *refusal = strdup(error_message());
+    const anydsl_status_t built = refusal ? build_program(&request, key) : fail_memory();
+    if (built == ANYDSL_OK)
+        warn("%s. It was compiled again.", refusal);
+    else if (refusal)
+        error_set("%s. Compiling it again failed: %s", refusal, error_message());
+    free(refusal);
+    return built;
 }
 
 int32_t anydsl_compile(const char *source, uint32_t size, uint32_t opt)
 {
     int32_t key = FAILED_KEY;
     if (compile(source, size, opt, &key) != ANYDSL_OK)
+        publish_and_print(__func__);
+    return key;
+}
+
+static anydsl_status_t save(const char *source, size_t size, uint32_t opt, const char *list,
+                            const char *path)
+{
+    if (!path || !*path)
+        return fail(ANYDSL_INVALID_ARGUMENT, "`path` is NULL or empty");
+    struct request request;
+    struct targets targets;
+    TRY(make_request(source, size, opt, &request));
+    TRY(targets_parse(list, &targets));
+    request.cpu = targets.cpu;
+    struct file_info info;
+    os_file_info(path, &info);
+    return saved_write(&request, &targets, path,
+                       info.kind == FILE_FOLDER || path[strlen(path) - 1] == '/');
+}
+
+anydsl_status_t anydsl_jit_save(const char *source, uint32_t size, uint32_t opt,
+                                const char *targets, const char *path)
+{
+    const anydsl_status_t status = save(source, size, opt, targets, path);
+    if (status != ANYDSL_OK)
+        publish(__func__);
+    return status;
+}
+
+int32_t anydsl_jit_load(const char *path)
+{
+    int32_t key = FAILED_KEY;
+    anydsl_status_t status =
+        path ? follow_cache_directory() : fail(ANYDSL_INVALID_ARGUMENT, "`path` is NULL");
+    if (status != ANYDSL_OK || saved_load(path, &key) != ANYDSL_OK)
         publish_and_print(__func__);
     return key;
 }

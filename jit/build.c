@@ -1,14 +1,13 @@
 #include "build.h"
 
+#include "base/file.h"
 #include "base/inputs.h"
 #include "base/map.h"
+#include "compile.h"
 #include "formats/cache.h"
-#include "image.h"
 #include "os/fork.h"
 #include "os/processor.h"
 #include "program.h"
-
-#define MODULE_PREFIX "jit_"
 
 /// A process keeps the first image of each module. Its kernel files are registered under the
 /// module's name, and artic may name the kernels in them differently another time.
@@ -24,6 +23,7 @@ struct build {
     const struct request *request;
     struct toolchain toolchain;
     char target[64];
+    char source_path[PATH_MAX];
     struct cache_key cache_key;
     struct module *module;
 };
@@ -38,6 +38,7 @@ static anydsl_status_t find_cache_key(const struct build *build, struct cache_ke
     struct text identity = {0};
     text_printf(&identity, IMAGE_FORMAT " %d %s %s;", ANYDSL_RUNTIME_VERSION, processor,
                 build->target);
+    text_append_string(&identity, build->source_path);
     compile_identify(build->request, &identity);
     anydsl_status_t status = toolchain_identify(&build->toolchain, &identity);
     if (status == ANYDSL_OK)
@@ -49,7 +50,7 @@ static anydsl_status_t find_cache_key(const struct build *build, struct cache_ke
 /// NULL without memory.
 static struct module *find_module(const struct cache_key *key)
 {
-    char name[sizeof MODULE_PREFIX + sizeof key->digits];
+    char name[MODULE_NAME_BYTES];
     snprintf(name, sizeof name, MODULE_PREFIX "%s", key->digits);
     leaf_lock(&modules_lock);
     struct module *module = NULL;
@@ -78,8 +79,8 @@ static anydsl_status_t compile_and_store(const struct build *build, struct text 
     inputs.is_incomplete = !cache_is_on();
     if (!inputs.is_incomplete)
         toolchain_add_inputs(&build->toolchain, &inputs);
-    const anydsl_status_t status =
-        compile_program(&build->toolchain, build->request, build->module->name, image);
+    const anydsl_status_t status = compile_program(&build->toolchain, build->request,
+                                                   build->module->name, build->source_path, image);
     char *list = inputs_finish(&inputs);
     // A compiler or a library that changed meanwhile may or may not have made the image.
     struct cache_key now;
@@ -106,6 +107,18 @@ static anydsl_status_t obtain_and_load(const struct build *build, struct text *i
     return program_load(build->module->name, image, key);
 }
 
+/// Hands `image` to the module, or after a failure frees it.
+static anydsl_status_t remember(struct module *module, anydsl_status_t status, struct text *image)
+{
+    if (status != ANYDSL_OK) {
+        text_free(image);
+        return status;
+    }
+    module->image = *image;
+    module->has_image = true;
+    return ANYDSL_OK;
+}
+
 /// Under the module's lock.
 static anydsl_status_t load(const struct build *build, int32_t *key)
 {
@@ -113,37 +126,75 @@ static anydsl_status_t load(const struct build *build, int32_t *key)
     if (module->has_image)
         return program_load(module->name, &module->image, key);
     struct text image = {0};
-    anydsl_status_t status = obtain_and_load(build, &image, key);
-    if (status != ANYDSL_OK) {
-        text_free(&image);
-        return status;
-    }
-    module->image = image;
-    module->has_image = true;
-    return ANYDSL_OK;
+    return remember(module, obtain_and_load(build, &image, key), &image);
 }
 
-static anydsl_status_t run_build(struct build *build, int32_t *key)
+/// Under the module's lock.
+static anydsl_status_t copy_image(const struct build *build, struct text *image)
+{
+    struct module *module = build->module;
+    struct lock_file lock = {0};
+    // An entry is remembered only once it has loaded.
+    if (!module->has_image && take_from_cache(build, image, &lock))
+        return text_status(image);
+    if (!module->has_image) {
+        struct text built = {0};
+        const anydsl_status_t status = compile_and_store(build, &built);
+        lock_file_release(&lock);
+        TRY(remember(module, status, &built));
+    }
+    text_append(image, module->image.data, module->image.size);
+    return text_status(image);
+}
+
+/// Puts the source where a debugger can list it, if there is a cache.
+static void keep_source(const struct request *request, char path[PATH_MAX])
+{
+    const struct text source = {.data = (char *)request->source, .size = request->size};
+    const char *directory = cache_is_on() ? cache_directory() : NULL;
+    char folder[PATH_MAX];
+    if (!directory || os_folder_create(directory, FOLDER_PRIVATE) != 0 ||
+        os_path_real(directory, folder) != 0 ||
+        !cache_name_file(folder, &source, "program.art", path) ||
+        !cache_keep_file(path, source.data, source.size))
+        text_copy(path, PATH_MAX, "program.art");
+}
+
+static anydsl_status_t prepare(struct build *build)
 {
     TRY(toolchain_find(&build->toolchain));
     processor_target(build->target, sizeof build->target);
-    // This library has its own copy of the cache's code.
-    const char *directory = anydsl_get_cache_directory();
-    TRY(directory ? cache_directory_set(directory) : fail_memory());
+    if (build->request->with_lines)
+        keep_source(build->request, build->source_path);
     TRY(find_cache_key(build, &build->cache_key));
     build->module = find_module(&build->cache_key);
-    if (!build->module)
-        return fail_memory();
-    work_lock(&build->module->lock);
-    anydsl_status_t status = load(build, key);
-    work_unlock(&build->module->lock);
-    return status;
+    return build->module ? ANYDSL_OK : fail_memory();
 }
 
 anydsl_status_t build_program(const struct request *request, int32_t *key)
 {
     struct build build = {.request = request};
-    anydsl_status_t status = run_build(&build, key);
+    anydsl_status_t status = prepare(&build);
+    if (status == ANYDSL_OK) {
+        work_lock(&build.module->lock);
+        status = load(&build, key);
+        work_unlock(&build.module->lock);
+    }
+    toolchain_free(&build.toolchain);
+    return status;
+}
+
+anydsl_status_t build_image(const struct request *request, char module[MODULE_NAME_BYTES],
+                            struct text *image)
+{
+    struct build build = {.request = request};
+    anydsl_status_t status = prepare(&build);
+    if (status == ANYDSL_OK) {
+        text_copy(module, MODULE_NAME_BYTES, build.module->name);
+        work_lock(&build.module->lock);
+        status = copy_image(&build, image);
+        work_unlock(&build.module->lock);
+    }
     toolchain_free(&build.toolchain);
     return status;
 }

@@ -1,4 +1,4 @@
-// All that one program compiles to, as the cache stores it.
+// All that one program compiles to, as the cache and saved programs store it.
 //
 // Format "jit1": for each of `image_extensions` in turn, a file's size in 8 bytes of the host's
 // order, and then its contents. A file that the program does not have has size 0.
@@ -7,6 +7,10 @@
 #include "base/text.h"
 
 #define IMAGE_FORMAT "jit1"
+
+/// A program launches its kernels from files that are named after its module: this, and 32 digits.
+#define MODULE_PREFIX "jit_"
+enum { MODULE_NAME_BYTES = sizeof MODULE_PREFIX + 32 };
 
 /// The first part is the host's shared library, and the others are kernel files.
 enum { IMAGE_LIBRARY = 0, IMAGE_PARTS = 6 };

@@ -39,8 +39,11 @@ static anydsl_status_t find_artic(struct text *path)
         return fail(ANYDSL_NOT_FOUND, "ANYDSL_ARTIC is '%s', which is not a program", chosen);
     if (!chosen && !find_program(&anydsl_jit_artic ? anydsl_jit_artic : NULL, path) &&
         !find_program(CONFIGURED_ARTIC, path) && !find_program("artic", path))
-        return fail(ANYDSL_NOT_FOUND, "there is no Artic compiler: put AnyDSL's 'artic' on the "
-                                      "PATH, or name it in ANYDSL_ARTIC");
+        return fail(
+            ANYDSL_NOT_FOUND,
+            "there is no Artic compiler: put AnyDSL's 'artic' on the "
+            "PATH, or name it in ANYDSL_ARTIC. Without one, a program must be saved from exactly "
+            "this source, in a folder of ANYDSL_JIT_PATH or in 'anydsl-jit' beside the executable");
     return text_status(path);
 }
 
@@ -149,14 +152,19 @@ anydsl_status_t toolchain_identify(const struct toolchain *toolchain, struct tex
     return text_status(identity);
 }
 
+static bool is_script(const char *program)
+{
+    struct text file = {0};
+    const bool found =
+        file_read(program, MIB, &file) == ANYDSL_OK && text_starts_with(file.data, "#!");
+    text_free(&file);
+    return found;
+}
+
 /// Most of artic is in libartic and libthorin, which are rebuilt without it.
 static void add_libraries(const char *program, struct inputs *inputs)
 {
-    struct text file = {0};
-    const bool is_script =
-        file_read(program, MIB, &file) == ANYDSL_OK && text_starts_with(file.data, "#!");
-    text_free(&file);
-    if (is_script)
+    if (is_script(program))
         return;
     struct command_line line = {.setting = "LD_TRACE_LOADED_OBJECTS=1"};
     command_line_add(&line, "%s", program);
@@ -176,10 +184,27 @@ static void add_libraries(const char *program, struct inputs *inputs)
     command_line_free(&line);
 }
 
+/// Whether a program is clang itself, which lies beside its own headers, and not a wrapper.
+static bool is_plain_clang(const char *program)
+{
+    char real[PATH_MAX];
+    char headers[PATH_MAX];
+    if (os_path_real(program, real) != 0)
+        return false;
+    const char *name = strrchr(real, '/');
+    return text_starts_with(name, "/clang") &&
+           path_format(headers, "%.*s/../lib/clang", (int)(name - real), real) &&
+           os_file_access(headers, FILE_EXISTS) == 0 && !is_script(real);
+}
+
 void toolchain_add_inputs(const struct toolchain *toolchain, struct inputs *inputs)
 {
     command_add_input(inputs, toolchain->artic.data);
-    command_add_inputs(inputs, &toolchain->clangs);
+    // Asking what a wrapper would run takes as long as compiling a small program.
+    if (!is_plain_clang(toolchain->clangs.words.data))
+        command_add_inputs(inputs, &toolchain->clangs);
+    FOR_EACH_STRING (clang, &toolchain->clangs.words)
+        command_add_input(inputs, clang);
     add_libraries(toolchain->artic.data, inputs);
 }
 

@@ -20,6 +20,7 @@ target_compile_options(anydsl_subcommands PRIVATE -Wshadow -Wmissing-prototypes)
 target_link_libraries(anydsl_subcommands PUBLIC runtime runtime_support ${JANSSON_LIBRARY} m)
 add_executable(anydsl main.c)
 target_link_libraries(anydsl PRIVATE anydsl_subcommands)
+add_dependencies(anydsl runtime_jit_artic)
 set_target_properties(anydsl PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 find_package(MPI QUIET COMPONENTS C)

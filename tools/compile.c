@@ -1,7 +1,11 @@
+#include "base/file.h"
 #include "command_line.h"
 #include "devices.h"
 #include "files.h"
+#include "os/library.h"
 #include "subcommands.h"
+
+#include <anydsl_jit.h>
 
 static const char help[] =
     "Usage: anydsl compile FILE [OPTION...]\n"
@@ -14,7 +18,14 @@ static const char help[] =
     "  --format F          so, clbin, ptx, cubin or hsaco\n"
     "  --flags TEXT        for the compiler; quote a word that has spaces: \"-I'my headers'\"\n"
     "  --id TEXT           put before the artifact's errors\n"
-    "  --json              print JSON\n";
+    "  --json              print JSON\n"
+    "\n"
+    "An Artic program (.art or .impala) is saved for the JIT, with its kernels:\n"
+    "\n"
+    "  -o, --output PATH   a folder for anydsl_compile (default: anydsl-jit/), or a file for\n"
+    "                      anydsl_jit_load\n"
+    "  -O N                the level of optimization, 0 to 3 (default: 3)\n"
+    "  --target LIST       such as x86-64-v3,sm_80,gfx90a (default: this machine's)\n";
 
 /// The platform that a format or else a target belongs to, or -1.
 static int32_t platform_named_by(const anydsl_compile_options_t *how)
@@ -98,6 +109,45 @@ static void report(const anydsl_artifact_t *artifact, const char *path, json_t *
                json_real_value(json_object_iter_value(at)));
 }
 
+static bool is_artic(const char *file)
+{
+    const char *extension = path_extension(file);
+    return strcasecmp(extension, "art") == 0 || strcasecmp(extension, "impala") == 0;
+}
+
+/// The command runs without the JIT's library, unless it compiles a program.
+static void *find_in_jit(const char *name)
+{
+    const char *runtime = os_library_at(os_library_symbol(NULL, "anydsl_info"));
+    char *path = path_beside(runtime ? runtime : "", "libruntime_jit_artic.so");
+    void *library = os_library_open(path, 0);
+    void *function = library ? os_library_symbol(library, name) : NULL;
+    if (!function)
+        die("cannot load the JIT: %s", os_library_error());
+    free(path);
+    return function;
+}
+
+static void save_program(const char *file, uint32_t opt, const char *targets, const char *path,
+                         bool as_json)
+{
+    if (is_same_file(path, file))
+        die("the output would replace the source '%s'", file);
+    __typeof__(&anydsl_jit_save) save = find_in_jit("anydsl_jit_save");
+    __typeof__(&anydsl_jit_last_error) last_error = find_in_jit("anydsl_jit_last_error");
+    // Byte for byte, as the program that ships it will give it to `anydsl_compile`.
+    struct text source = read_file(file, GIB);
+    if (save(text_string(&source), (uint32_t)source.size, opt, targets, path) != ANYDSL_OK)
+        die("%s: %s", file, last_error() + strcspn(last_error(), " ") + 1);
+    text_free(&source);
+    targets = targets ? targets : "native";
+    if (as_json)
+        print_json(
+            json_pack("{s:o, s:o}", "output", json_text(path), "target", json_text(targets)));
+    else
+        printf("%s: saved %s for %s\n", path, file, targets);
+}
+
 int run_compile(int argc, char **argv)
 {
     static const struct option options[] = {{"output", required_argument, NULL, 'o'},
@@ -112,10 +162,12 @@ int run_compile(int argc, char **argv)
     anydsl_compile_options_t how = {.observe = note_phase};
     const char *output = NULL;
     const char *device = NULL;
+    const char *level = NULL;
     bool as_json = false;
-    for (int option = 0; (option = next_option(argc, argv, ":ho:d:", options, help)) != -1;) {
+    for (int option = 0; (option = next_option(argc, argv, ":ho:d:O:", options, help)) != -1;) {
         output = option == 'o' ? optarg : output;
         device = option == 'd' ? optarg : device;
+        level = option == 'O' ? optarg : level;
         how.target = option == 't' ? optarg : how.target;
         how.format = option == 'f' ? optarg : how.format;
         how.flags = option == 'F' ? optarg : how.flags;
@@ -125,6 +177,15 @@ int run_compile(int argc, char **argv)
     if (optind + 1 != argc)
         die_of_usage("compile takes one kernel file");
     const char *file = argv[optind];
+    if (is_artic(file)) {
+        if (device || how.format || how.flags || how.diagnostic_id)
+            die_of_usage("an Artic program takes only --output, -O, --target and --json");
+        save_program(file, level ? (uint32_t)parse_count("-O", level, 0, 3) : 3, how.target,
+                     output ? output : "anydsl-jit/", as_json);
+        return EXIT_SUCCESS;
+    }
+    if (level)
+        die_of_usage("-O is for Artic programs; a kernel's options go in --flags");
     const int32_t id = device ? parse_device(device) : choose_device(file, &how);
     char *path = output ? format_text("%s", output) : default_output(file);
     if (is_same_file(path, file))

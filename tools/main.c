@@ -7,7 +7,7 @@ static const char help[] =
     "\n"
     "  info      list the devices, with their features and limits\n"
     "  bench     time launches, events, waits, allocations and copies\n"
-    "  compile   compile a kernel file to an artifact\n"
+    "  compile   compile a kernel file to an artifact, or save a program for the JIT\n"
     "  cache     show, prune or clear the kernel cache\n"
     "  trace     run a program and show where its device time goes\n"
     "  tune      find the fastest variant of a kernel\n"

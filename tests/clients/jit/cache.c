@@ -6,6 +6,7 @@
 #include <glob.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 enum { KEY_DIGITS = 32 };
@@ -94,7 +95,7 @@ START_TEST(a_bad_entry_is_rebuilt)
 {
     ck_assert(run_compiles());
     glob_t found;
-    ck_assert(glob("cache/*", 0, NULL, &found) == 0 && found.gl_pathc == 1);
+    ck_assert(glob("cache/*.anydsl", 0, NULL, &found) == 0 && found.gl_pathc == 1);
     const char *path = found.gl_pathv[0];
     ck_assert_int_eq(truncate(path, 1000), 0);
     ck_assert(run_compiles());
@@ -122,6 +123,7 @@ START_TEST(the_folder_the_switch_and_the_cap_are_those_of_the_kernel_cache)
     ck_assert(run_compiles());
     unsetenv("ANYDSL_CACHE");
 
+    ck_assert(run_shell("rm chosen/*.so"));
     anydsl_cache_stats_t stats;
     assert_ok(anydsl_get_cache_stats(&stats));
     char room_for_one[sizeof "18446744073709551615"];
@@ -131,6 +133,31 @@ START_TEST(the_folder_the_switch_and_the_cap_are_those_of_the_kernel_cache)
     ck_assert(run_compiles());
     ck_assert_uint_eq(entries(), 1);
     ck_assert(!run_compiles());
+}
+END_TEST
+
+/// The other entries have no contents, and take no space.
+START_TEST(the_default_cap_holds_a_working_set_of_gigabytes)
+{
+    struct statvfs disk;
+    ck_assert_int_eq(statvfs(".", &disk), 0);
+    if ((uint64_t)disk.f_blocks * disk.f_frsize < UINT64_C(16) << 30)
+        SKIP("the disk has less than 16 GiB");
+    unsetenv("ANYDSL_CACHE_LIMIT");
+    ck_assert(run_compiles());
+    ck_assert(run_shell("truncate -s 1G $(printf 'cache/%%032d.anydsl ' 1 2 3)"));
+    opt = 1;
+    ck_assert(run_compiles());
+    opt = 0;
+    ck_assert(!run_compiles());
+    ck_assert_uint_eq(entries(), 5);
+
+    ck_assert(run_shell("truncate -s 11G $(printf 'cache/%%032d.anydsl ' 1 2 3)"));
+    opt = 2;
+    ck_assert(run_compiles());
+    anydsl_cache_stats_t stats;
+    assert_ok(anydsl_get_cache_stats(&stats));
+    ck_assert_uint_le(stats.bytes, stats.limit_bytes);
 }
 END_TEST
 
@@ -175,6 +202,7 @@ void add_cache_tests(Suite *suite)
     TCase *test_case = add_jit_case(suite, "cache");
     tcase_add_test(test_case, a_warm_start_runs_no_compiler_until_something_changes);
     tcase_add_test(test_case, kernels_come_from_the_cache_too);
+    tcase_add_test(test_case, the_default_cap_holds_a_working_set_of_gigabytes);
     tcase_add_test(test_case, a_library_of_artic_counts);
     tcase_add_test(test_case, a_linked_library_leaves_denormals_on);
     tcase_add_test(test_case, a_bad_entry_is_rebuilt);

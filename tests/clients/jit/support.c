@@ -1,6 +1,8 @@
 #include "support.h"
 
+#include <glob.h>
 #include <limits.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -25,6 +27,7 @@ static void set_up(void)
     setenv("AnyDSL_runtime_PLATFORMS_DIR", "OFF", true);
     unsetenv("ANYDSL_ARTIC");
     unsetenv("ANYDSL_CLANG");
+    unsetenv("ANYDSL_DEBUG");
     write_text_file("calls", "");
 }
 
@@ -86,6 +89,24 @@ bool file_has(const char *path, const char *words)
     return found;
 }
 
+size_t count_files(const char *pattern)
+{
+    glob_t found;
+    const size_t count = glob(pattern, 0, NULL, &found) == 0 ? found.gl_pathc : 0;
+    globfree(&found);
+    return count;
+}
+
+bool run_shell(const char *format, ...)
+{
+    char command[4 * PATH_MAX] = "exec >output 2>&1; ";
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(strchr(command, '\0'), sizeof command - strlen(command), format, arguments);
+    va_end(arguments);
+    return system(command) == 0; // NOLINT(cert-env33-c)
+}
+
 void write_script(const char *path, const char *text)
 {
     write_text_file(path, text);
@@ -98,5 +119,8 @@ Suite *test_suite(void)
     add_program_tests(suite);
     add_cache_tests(suite);
     add_toolchain_tests(suite);
+    add_code_tests(suite);
+    add_shipping_tests(suite);
+    add_debugging_tests(suite);
     return suite;
 }

@@ -14,6 +14,9 @@ TCase *add_jit_case(Suite *suite, const char *name);
 void add_program_tests(Suite *suite);
 void add_cache_tests(Suite *suite);
 void add_toolchain_tests(Suite *suite);
+void add_code_tests(Suite *suite);
+void add_shipping_tests(Suite *suite);
+void add_debugging_tests(Suite *suite);
 
 /// The text of programs/NAME.art, for the caller to free.
 char *read_program(const char *name);
@@ -31,6 +34,16 @@ int artic_calls(void);
 void capture_standard_error(void);
 
 bool file_has(const char *path, const char *words);
+
+/// How many paths match.
+size_t count_files(const char *pattern);
+
+/// Runs a command of the shell, with its output in the file `output`. Whether it succeeded.
+__attribute__((format(printf, 1, 2))) bool run_shell(const char *format, ...);
+
+#define assert_shell_output(words)                                                                 \
+    ck_assert_msg(file_has("output", words), "'%s' is not in: %.1500s", words,                     \
+                  read_whole_file("output", NULL))
 
 void write_script(const char *path, const char *text);
 

@@ -16,7 +16,8 @@
 static int count_program(struct dl_phdr_info *object, size_t size, void *count)
 {
     (void)size;
-    *(int *)count += strstr(object->dlpi_name, "/kernels.so") || strstr(object->dlpi_name, "/fd/");
+    *(int *)count += strstr(object->dlpi_name, "/kernels.so") ||
+                     strstr(object->dlpi_name, "/fd/") || strstr(object->dlpi_name, ".anydsl.");
     return 0;
 }
 
@@ -122,6 +123,32 @@ static void refusals(void)
     compile("fpga", "FPGA");
 }
 
+static void with_lines_and_ld(void)
+{
+    set_up();
+    mkdir("jit_linker", S_IRWXU);
+    EXPECT(access("jit_linker/ld", F_OK) == 0 || symlink(JIT_COMPILERS, "jit_linker/ld") == 0);
+    setenv("PATH", "jit_compilers:jit_linker", true);
+    compile("plain", NULL);
+}
+
+/// A failure leaves no file, and a success one that loads.
+static void save_and_load(void)
+{
+    set_up();
+    const bool is_saved =
+        anydsl_jit_save("plain", sizeof "plain", 0, "", "scratch/jit/") == ANYDSL_OK;
+    if (!is_saved) {
+        check_failure("anydsl_jit_save");
+        rmdir("scratch/jit");
+        EXPECT(access("scratch/jit", F_OK) != 0);
+        return;
+    }
+    setenv("ANYDSL_JIT_PATH", "scratch/jit", true);
+    setenv("ANYDSL_ARTIC", "absent", true);
+    compile("plain", NULL);
+}
+
 static void link_library(void)
 {
     anydsl_link("/proc/self/exe");
@@ -135,6 +162,13 @@ const struct step jit_steps[] = {
     {"jit_cold", program, ON_HOST, FROM_DEVICES, {"ANYDSL_CACHE_DIR=scratch"}, NULL},
     {"jit_warm", program, ON_HOST, FROM_DEVICES, {0}, NULL},
     {"jit_clangs", second_clang, ON_HOST, FROM_DEVICES, {"ANYDSL_CACHE=0"}, NULL},
+    {"jit_lines",
+     with_lines_and_ld,
+     ON_HOST,
+     FROM_DEVICES,
+     {"ANYDSL_CACHE_DIR=scratch", "ANYDSL_DEBUG=1"},
+     NULL},
+    {"jit_saved", save_and_load, ON_HOST, FROM_DEVICES, {"ANYDSL_CACHE=0"}, NULL},
     {"jit_link", link_library, ON_HOST, FROM_DEVICES, {0}, NULL},
     {0},
 };

@@ -1,10 +1,11 @@
-// Stands for artic and for clang, in much less time. A source is one word: "broken" does not
+// Stands for artic, clang and ld, in much less time. A source is one word: "broken" does not
 // compile, "fpga" has kernels for one, and only the second clang that tries reads "newer".
 #include <limits.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static char contents[1 << 20];
 
@@ -47,11 +48,13 @@ static int be_artic(const char *first_file, const char *module)
 
 static int be_clang(const char *input, const char *output)
 {
-    if (strstr(input, ".ll")) {
-        load(input);
-        const bool is_too_new = strcmp(contents, "newer") == 0;
-        save(is_too_new ? input : output, "", 0);
-        return is_too_new ? refuse("module.ll:1: expected a type") : EXIT_SUCCESS;
+    if (strcmp(input, "-") == 0) {
+        const bool is_too_new = fgets(contents, sizeof contents, stdin) &&
+                                strcmp(contents, "newer\n") == 0 && access("tried", F_OK) != 0;
+        while (getchar() != EOF)
+            continue;
+        save(is_too_new ? "tried" : output, "", 0);
+        return is_too_new ? refuse("<stdin>:1: expected a type") : EXIT_SUCCESS;
     }
     const size_t size = load(PROGRAM);
     char *name = memmem(contents, size, "jit_0000", strlen("jit_0000"));
@@ -66,5 +69,6 @@ int main(int argc, char **argv)
 {
     if (strcmp(argv[argc - 2], "-o") == 0)
         return be_artic(argv[1], argv[argc - 1]);
+    argv += strcmp(argv[1], "-xir") == 0;
     return be_clang(argv[1], argv[2] + strlen("-o"));
 }
