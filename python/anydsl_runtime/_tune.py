@@ -139,7 +139,7 @@ class _Search:
         space = self._space
         if callable(sizes):
             function = compile_rule(sizes, space.names)[0]
-            axes = range(len(_listed(function(space.first()))))
+            axes = range(len(_listed(function(space.samples()[0]))))
             sizes = [lambda _values, i=i: _listed(function(_values))[i] for i in axes]
         self.kernel["ProblemSize"] = [space.expression("problem_size", it) for it in _listed(sizes)]
         self.kernel["LocalSize"] = {"X": 1 if self._source.platform == "host" else _GPU_BLOCK_ITEMS}
@@ -160,6 +160,23 @@ class _Search:
         attributes = [{"Name": key, "Value": plain(value)} for key, value in options.items()]
         self._spec["Search"] = {"Name": name or "brute_force", "Attributes": attributes}
 
+    def _choose_default(self, device: Device, is_needed: bool) -> Kernel | None:
+        """A variant that builds, since without an answer the others are compared with it."""
+        errors = []
+        for sample in self._space.samples():
+            for parameter in self._spec["ConfigurationSpace"]["TuningParameters"]:
+                parameter["Default"] = sample[parameter["Name"]]
+            self._run(["--dry-run"])
+            default = self._source.variant(self._folder / "variant", None)
+            try:
+                default.info(device)
+                return default
+            except (CompileError, NotFoundError) as error:
+                errors.append(error)
+        if is_needed:
+            raise errors[0]
+        return None
+
     def set_arguments(
         self,
         given: list[Any],
@@ -173,13 +190,8 @@ class _Search:
             | {"MemoryType": "Symbol"}
             for i, (name, data) in enumerate(constants.items())
         ]
-        self._run(["--dry-run"])
-        default, parameters = self._source.variant(self._folder / "variant", None), None
-        try:
-            parameters = default.info(device).parameters if device else None
-        except (CompileError, NotFoundError):
-            if needs_default:
-                raise
+        default = self._choose_default(device, needs_default) if device else None
+        parameters = default.info(device).parameters if default and device else None
         declared = [one for one in parameters or () if one.kind != "shared"]
         if parameters is not None and len(declared) != len(given):
             raise TypeError(f"{default!r} takes {len(declared)} arguments, not {len(given)}")
@@ -190,7 +202,7 @@ class _Search:
         self._arguments = [
             typed(i, value, declared[i] if declared else None) for i, value in enumerate(given)
         ]
-        if declared and device:
+        if declared and default and device:
             self._arguments = as_declared(self._arguments, declared, default, device)
 
     def set_check(

@@ -89,8 +89,11 @@ class Space:
     def _at(self, place: Iterable[int]) -> Configuration:
         return {self.names[i]: self.values[i][position] for i, position in enumerate(place)}
 
-    def first(self) -> Configuration:
-        return self._at(map(int, np.unravel_index(self.allowed.argmax(), self.allowed.shape)))
+    def samples(self) -> list[Configuration]:
+        """The first, the middle and the last."""
+        members = np.flatnonzero(self.allowed)
+        chosen = np.unique(members[[0, len(members) // 2, -1]])
+        return [self._at(map(int, np.unravel_index(it, self.allowed.shape))) for it in chosen]
 
     def expression(self, what: str, size: object) -> int | str:
         """A size as the tuner takes it. A function becomes a choice among its results."""

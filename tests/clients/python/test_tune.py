@@ -88,7 +88,7 @@ def test_only_a_correct_variant_wins_and_is_ready(host, capsys):
 
 def test_tolerances_and_the_default_as_the_answer(capsys):
     answer = [SCALED.astype(float), None, None]
-    assert verdicts(scale([0, 1], quiet=True).results) == ["correct", "correctness"]
+    assert verdicts(scale([2, 0, 1], quiet=True)[0]) == ["compile", "correct", "correctness"]
     assert verdicts(scale([1], answer=answer, atol=0.02, quiet=True).results) == ["correct"]
     # As for np.allclose, a large value may be off by more than atol.
     answer[0] *= 1 + 5e-6
