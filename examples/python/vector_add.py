@@ -14,8 +14,7 @@ kernel void add(global const float *a, global const float *b, global float *sum)
 a, b = np.random.default_rng(0).random((2, 50_000), np.float32)
 gpu = anydsl.default_device()
 result = gpu.empty_like(a)
-gpu.launch(
-    anydsl.Kernel.from_source(SOURCE, "add"), gpu.array(a), gpu.array(b), result, grid=a.size
-)
+add = anydsl.Kernel.from_source(SOURCE, "add")
+gpu.launch(add, gpu.array(a), gpu.array(b), result, grid=a.size)
 assert (result.to_numpy() == a + b).all()
 print("correct on", gpu.name)
