@@ -30,7 +30,7 @@ if(is_top_level)
     include(cmake/cpack.cmake)
 endif()
 
-if(RUNTIME_BUILD_TESTS OR (is_top_level AND SKBUILD))
+if(RUNTIME_BUILD_TESTS OR RUNTIME_BUILD_BENCH OR (is_top_level AND SKBUILD))
     add_subdirectory(python)
 endif()
 if(RUNTIME_BUILD_EXAMPLES)

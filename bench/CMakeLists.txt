@@ -29,6 +29,14 @@ if(TARGET anydsl)
     add_dependencies(bench anydsl)
 endif()
 
+# Python cannot load a library with sanitizers.
+if(TARGET python_native AND NOT RUNTIME_SANITIZE)
+    target_sources(bench PRIVATE rows/python.c)
+    target_compile_definitions(bench PRIVATE
+        PYTHON_CALLS="${CMAKE_CURRENT_SOURCE_DIR}/python_calls.py")
+    add_dependencies(bench python_libraries)
+endif()
+
 # add_instruction_count(PLATFORM LIBRARY INCLUDE_DIR)
 # In a platform's folder: builds its driver that does nothing as libLIBRARY.so.1, a program that
 # launches on it, and the target count_PLATFORM_instructions.

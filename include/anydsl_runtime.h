@@ -586,6 +586,10 @@ anydsl_status_t anydsl_destroy_stream(int32_t stream);
 /// reports a failure of that work. Each thread whose work failed or was skipped is told once.
 void anydsl_synchronize(int32_t dev);
 
+/// As `anydsl_synchronize`, but for one stream even when given a plain device id, and gives
+/// `ANYDSL_TIMEOUT` after `timeout_ns`. Each call may queue a command, so poll an event instead.
+anydsl_status_t anydsl_wait_stream(int32_t stream, uint64_t timeout_ns);
+
 /// Orders the stream's later work after the latest record of `event`, which may belong to any
 /// device. Does not wait. The event may be destroyed or recorded again once this returns.
 anydsl_status_t anydsl_enqueue_wait(int32_t stream, anydsl_event_t event);

@@ -90,8 +90,7 @@ class Array(_native.Array, ProcessLocal):
         self._buffer.region.expose()
         return self._buffer.address
 
-    def to_numpy(self) -> NDArray[Any]:
-        """A C-contiguous copy on the host."""
+    def _wait_and_fetch(self) -> NDArray[Any]:
         return _blocking.read(self._buffer)
 
     def copy(self) -> Array:

@@ -5,21 +5,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _abi, _copy, _fill, _layout, _native, _region, _stream_state
+from . import _copy, _fill, _layout, _native, _region
 from ._buffer import Buffer, from_numpy
 from ._pieces import Pieces
-from ._stream_state import StreamState
+from ._region import host_copier
 
 # A copy of more pieces, as one that reverses an axis, is quicker through the host.
 _MAX_PIECES = 64
-
-
-def _stream_of(device: int) -> StreamState:
-    return _stream_state.private_stream(device, "copies")
-
-
-def _stream_for(buffer: Buffer) -> StreamState:
-    return _stream_of(_abi.HOST if buffer.region.is_host_visible else buffer.region.device)
 
 
 def wait_to_read(source: Buffer) -> None:
@@ -37,7 +29,7 @@ def _wait_to_write(target: Buffer) -> Buffer:
 
 
 def _transfer(source: Buffer, target: Buffer) -> None:
-    origin, state = _stream_for(source), _stream_for(target)
+    origin, state = source.region.copier(), target.region.copier()
     _copy.submit_copy(state, origin.stream, source, state.stream, target)
     state.wait()
 
@@ -49,12 +41,10 @@ def read(source: Buffer) -> NDArray[Any]:
 
 def fetch(source: Buffer) -> NDArray[Any]:
     """Reads it without waiting for its work."""
-    result = np.empty(source.shape, source.dtype)
     if source.is_contiguous:
-        from_id, to_id = _stream_for(source).stream, _stream_of(_abi.HOST).stream
-        address = _native.address_of(result)
-        _native.copy(from_id, source.base, source.offset, to_id, address, 0, source.nbytes)
-    elif source.region.is_host_visible:
+        return _native.fetch(source, source.region.copier().stream, host_copier().stream)
+    result = np.empty(source.shape, source.dtype)
+    if source.region.is_host_visible:
         result[...] = source.as_numpy()
     else:
         ascending = source.in_order_of(source)
@@ -70,14 +60,14 @@ def initialize(source: Buffer, target: Buffer) -> None:
         write(source, target)
         return
     wait_to_read(source)
-    from_id, to_id = _stream_for(source).stream, _stream_for(target).stream
+    from_id, to_id = source.region.copier().stream, target.region.copier().stream
     _native.copy(from_id, source.base, source.offset, to_id, target.base, 0, source.nbytes)
 
 
 def fill(target: Buffer, element: bytes) -> None:
     target = _wait_to_write(target)
-    state = _stream_for(target)
-    _fill.submit_fill(state, _stream_of(_abi.HOST).stream, target, element)
+    state = target.region.copier()
+    _fill.submit_fill(state, host_copier().stream, target, element)
     state.wait()
 
 

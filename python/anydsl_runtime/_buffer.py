@@ -16,7 +16,7 @@ from ._errors import InvalidArgumentError, OutOfMemoryError
 from ._keepalive import Keepalive, Keepalives
 from ._layout import Layout, Sizes
 from ._library import call, dispose, when_collected
-from ._region import Region
+from ._region import Region, host_copier
 
 _ALLOCATORS = {"device": "alloc", "pinned": "alloc_host", "unified": "alloc_unified"}
 #: Allocating waits while queued work keeps more than this of a device's dropped arrays alive.
@@ -35,17 +35,19 @@ class Buffer(_native.Buffer):
         is_readonly: bool = False,
         strides: Sizes | None = None,
     ) -> None:
-        self.shape, self.nbytes = shape, math.prod(shape) * dtype.itemsize
-        self.is_contiguous = strides is None or _layout.is_compact(shape, strides, dtype.itemsize)
-        self._strides = None if self.is_contiguous else strides
-        #: What the runtime's copies take, since an OpenCL buffer has no interior pointers.
-        self.base = region.allocation.start if region.allocation else address
-        self.offset = address - self.base
+        nbytes = math.prod(shape) * dtype.itemsize
+        is_contiguous = strides is None or _layout.is_compact(shape, strides, dtype.itemsize)
+        self._strides = None if is_contiguous else strides
+        # The runtime's copies take a base and an offset, since an OpenCL buffer is no pointer.
+        base = region.allocation.start if region.allocation else address
+        self.offset = address - base
         is_opaque = not region.is_host_visible and _abi.platform_of(region.device) == _abi.OPENCL
         self.has_address = not (is_opaque and self.offset)
-        self._is_aligned = not self.nbytes or address % dtype.alignment == 0
-        is_pointer = self.is_contiguous and self.has_address and self._is_aligned
-        super().__init__(region, address, dtype, is_readonly, is_pointer)
+        self._is_aligned = not nbytes or address % dtype.alignment == 0
+        is_pointer = is_contiguous and self.has_address and self._is_aligned
+        super().__init__(
+            region, address, base, shape, dtype, nbytes, is_readonly, is_contiguous, is_pointer
+        )
 
     @property
     def strides(self) -> Sizes:
@@ -165,6 +167,7 @@ def allocate(device: int, shape: Sizes, dtype: DType, memory: str) -> Buffer:
     address = _allocate_bytes(_ALLOCATORS[memory], device, size)
     region = Region(device, memory, [], range(address, address + size))
     when_collected(region, dispose, "release", device, address)
+    region.source_id, region.target_id = region.copier().stream, host_copier().stream
     return Buffer(region, address, shape, dtype)
 
 

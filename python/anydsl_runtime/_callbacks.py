@@ -25,10 +25,10 @@ class _Served(threading.local):
 
 
 served = _Served()
-#: By ticket: the stream and the function.
-_queued: dict[int, tuple[_native.Stream, Callable[[], object]]] = {}
+#: By ticket: the stream, its device's default stream, and the function.
+_queued: dict[int, tuple[_native.Stream, _native.Stream, Callable[[], object]]] = {}
 #: By stream: the device, and the ticket and exception of the first that no wait has raised.
-failures: dict[int, tuple[int, int, BaseException]] = {}
+_failures: dict[int, tuple[int, int, BaseException]] = {}
 #: By ticket, when each began that is running.
 _running: dict[int, float] = {}
 _closed = False
@@ -37,14 +37,14 @@ _closed = False
 def _run(ticket: int) -> None:
     if ticket not in _queued:
         return
-    state, function = _queued[ticket]
+    state, default, function = _queued[ticket]
     served.device, served.stream = state.device, state.stream
     _running[ticket] = time.monotonic()
     try:
         function()
     except BaseException as exception:  # noqa: BLE001 - The next wait raises it.
-        failures.setdefault(state.stream, (state.device, ticket, exception))
-        state.has_failed = True
+        _failures.setdefault(state.stream, (state.device, ticket, exception))
+        state.has_failed = default.has_failed = True
     finally:
         served.device = served.stream = None
         _running.pop(ticket, None)
@@ -56,10 +56,12 @@ _enter = _abi.Callback(("gate_enter", gate))
 keep_forever(_entrance)
 
 
-def enqueue(state: _native.Stream, ticket: int, function: Callable[[], object]) -> None:
+def enqueue(
+    state: _native.Stream, default: _native.Stream, ticket: int, function: Callable[[], object]
+) -> None:
     if _closed:
         raise CancelledError("the interpreter is shutting down, so the callback would never run")
-    _queued[ticket] = (state, function)
+    _queued[ticket] = (state, default, function)
     try:
         call("enqueue_callback", state.stream, _enter, ticket)
     except Error:
@@ -68,19 +70,19 @@ def enqueue(state: _native.Stream, ticket: int, function: Callable[[], object]) 
 
 
 def raise_failure(stream: int, before_ticket: float) -> None:
-    failure = failures.get(stream)
-    if failure and failure[1] < before_ticket and failures.pop(stream, None):
+    failure = _failures.get(stream)
+    if failure and failure[1] < before_ticket and _failures.pop(stream, None):
         raise CallbackError(f"a callback raised {failure[2]!r}") from failure[2]
 
 
 def raise_any_failure(device: int) -> None:
-    for stream, failure in failures.copy().items():
+    for stream, failure in _failures.copy().items():
         if failure[0] == device:
             raise_failure(stream, math.inf)
 
 
 def streams_with_queued() -> set[int]:
-    return {state.stream for state, _ in _queued.copy().values()}
+    return {state.stream for state, _, _ in _queued.copy().values()}
 
 
 def running_since() -> float:
@@ -97,7 +99,7 @@ def close() -> None:
         time.sleep(_EXIT_POLL_S)
     if _queued:
         print(f"anydsl: exiting with {len(_queued)} unfinished callbacks", file=sys.stderr)
-    for _, _, exception in failures.copy().values():
+    for _, _, exception in _failures.copy().values():
         print("anydsl: a callback failed, and nothing waited for it:", file=sys.stderr)
         traceback.print_exception(exception)
 
@@ -105,7 +107,7 @@ def close() -> None:
 def _open() -> None:
     _queued.clear()
     _running.clear()
-    failures.clear()
+    _failures.clear()
     gate.gate_open(_entrance)
 
 

@@ -54,7 +54,7 @@ def note_export(region: Region, stream: object) -> None:
                 _stream_state.default_stream(region.device),
                 region.keepalives,
             )
-        region.is_on_null_stream = True
+        region.is_on_null_stream, region.source_id = True, 0
     elif not region.is_on_other_streams:
         when_collected(region, _wait_for_context, _waiter(region.device), region.keepalives)
         region.is_on_other_streams = True

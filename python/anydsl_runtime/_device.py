@@ -155,13 +155,9 @@ class Queue(_native.Queue):
             raise TypeError(f"the callback must be callable, not {type(function).__name__}")
         state, ticket = self._state, _native.next_ticket()
         state.submit(
-            lambda: _callbacks.enqueue(state, ticket, function),
+            lambda: _callbacks.enqueue(state, self._device._state, ticket, function),
             arrays_kept_by(function),
         )
-
-    def synchronize(self) -> None:
-        """Waits for the queued work, and raises its failure."""
-        self._state.synchronize()
 
 
 class Stream(Queue, ProcessLocal):
@@ -281,10 +277,6 @@ class Device(Queue):
         target = _buffer.allocate(self.id, source.shape, source.dtype, memory)
         _blocking.initialize(source, target)
         return Array(self, target)
-
-    def synchronize(self) -> None:
-        """Waits for all the device's streams, and raises the first failure."""
-        _stream_state.synchronize(self._state)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Device) and other.id == self.id

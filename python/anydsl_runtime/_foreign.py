@@ -40,13 +40,11 @@ def _refuse_masks(data: object) -> None:
             _refuse_masks(item)
 
 
-def _as_numpy(data: Any, dtype: DType | None) -> NDArray[Any]:
+def _as_numpy(data: object, dtype: DType | None) -> NDArray[Any]:
     _refuse_masks(data)
-    array: NDArray[Any]
     if hasattr(data, "__array__"):
         try:
-            array = np.asanyarray(data)
-            return array
+            return np.asanyarray(data)
         except TypeError:  # As from PyTorch, for a type that NumPy lacks.
             if not is_array(data):
                 raise

@@ -20,8 +20,9 @@ from ._library import call, dispose, keep_forever
 
 #: Queueing more borrowed memory waits while a stream, with the closed ones, holds this much.
 MAX_KEPT_BYTES = 2**30
-#: Just under what a stream of the runtime takes before it waits, where Ctrl-C has no effect.
-MAX_LOAD = 15_000
+#: With the work until the next fence, this is just under what a stream of the runtime takes
+#: before it waits, where Ctrl-C has no effect.
+MAX_LOAD = 13_500
 #: A record takes this much room in a stream, where other commands take 1.
 RECORD_LOAD = 2
 #: For waits that must not report a failure, as those of the runtime would.
@@ -120,7 +121,7 @@ class FenceQueue(_native.Stream):
     """The fences of one stream, oldest first. The totals count from the stream's creation."""
 
     def __init__(self, device: int, stream: int) -> None:
-        super().__init__(device, stream, deque(), set())
+        super().__init__(device, stream, deque())
         self._last_fence_of: dict[int, Fence] = {}
         self._total_bytes = self._fenced_load = 0
         #: The last fence of each range that is written, and of each bare pointer.
@@ -208,6 +209,7 @@ class FenceQueue(_native.Stream):
                 self.writes.pop(keepalive.written or keepalive.pointer, None)
         written = [keepalive.written for keepalive in fence.keepalives if keepalive.written]
         if written and _has_failed(self.device, fence.event):
+            self.has_failed = True
             self.lost_writes.update(written)
             _with_lost_writes.add(self)
         fence.keepalives = []

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any
 
 from numpy.typing import DTypeLike
 
-from . import _signature
+from . import _native, _signature
 from ._array import Array
 from ._buffer import Buffer
 from ._dtypes import check_dtype, dtype_of
@@ -154,18 +154,16 @@ class Module:
         return f"Module({os.fsdecode(self._code.origin.path)!r})"
 
 
-class Kernel:
+class Kernel(_native.Kernel):
     """The kernel `name` of a file as it is now, which each device builds at its first launch.
 
     `parameters`, such as "float32, const float32*, float32*", stand for those that a CPU kernel
     does not declare: arguments are checked against them, and plain numbers converted to them.
     `flags` are as for a `Module`.
-    """
 
-    #: What a launch takes that gives none. With a `block`, no other is accepted.
-    grid: Extent | None = None
-    block: Extent | None = None
-    shared_bytes: int = 0
+    A launch that leaves out `grid`, `block` or `shared_bytes` takes the attribute of that name,
+    unless it is None. A kernel with a `block` accepts no other.
+    """
 
     def __init__(
         self,
@@ -201,16 +199,14 @@ class Kernel:
     def _bind(self, code: Code, name: str, parameters: str | None) -> None:
         self._code, self._name = code, c_string("the name", name)
         self._parameters = None if parameters is None else _signature.parse(parameters)
-        #: By device. The native module looks here first.
-        self._functions: dict[int, Function] = {}
-        self._by_name: dict[int, Function] = {}
+        self._functions: dict[int, Function] = {}  # By device.
 
     def _function(self, device: int) -> Function:
-        function = self._functions.get(device) or self._by_name.get(device)
+        function = self._functions.get(device)
         # A file that was missing may have appeared.
         if function is None or (function.module is None and self._code.is_on_disk()):
             function = self._code.function(device, self._name, self._parameters)
-            (self._functions if function.module else self._by_name)[device] = function
+            self._functions[device] = function
         return function
 
     @property
@@ -234,8 +230,9 @@ class Kernel:
         self.info(device)
         return self.module.log(device)
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_functions": {}, "_by_name": {}}
+    def __getstate__(self) -> tuple[dict[str, Any], dict[str, Any]]:
+        shape = {"grid": self.grid, "block": self.block, "shared_bytes": self.shared_bytes}
+        return {**vars(self), "_functions": {}}, shape
 
     def __repr__(self) -> str:
         return f"Kernel({os.fsdecode(self._code.origin.path)!r}, {self.name!r})"

@@ -31,15 +31,21 @@ class Region(_native.Region, ProcessLocal):
         #: Whether it was exported to CUDA's NULL stream, and whether to any other.
         self.is_on_null_stream = self.is_on_other_streams = False
 
+    def copier(self) -> _stream_state.StreamState:
+        """The stream for its blocking reads and writes, which no other work holds up."""
+        if self.is_host_visible:
+            return host_copier()
+        return _stream_state.private_stream(self.device, "copies")
+
     def expose(self) -> None:
         if self.is_host_visible and self.allocation:
             _exposed.add(weakref.ref(self, _exposed.discard))
 
     def forget_past_uses(self) -> None:
-        for state, ticket in self.last_uses.copy().items():
-            is_past = ticket < state.waited or state.is_over()
-            if is_past and self.last_uses.get(state) == ticket:
-                self.last_uses.pop(state, None)
+        for state, ticket in self.earlier_uses.copy().items():
+            is_past = state is self.user or ticket < state.waited or state.is_over()
+            if is_past and self.earlier_uses.get(state) == ticket:
+                self.earlier_uses.pop(state, None)
 
     def _check_forks(self) -> None:
         for tickets in self.writer.cancelled if self.writer else ():
@@ -64,15 +70,18 @@ class Region(_native.Region, ProcessLocal):
         """The streams that may still use it. To a callback, its own stream is past that."""
         if self.is_on_null_stream:  # Its consumer may have queued work on it at any time.
             self.note_use(_stream_state.default_stream(self.device), writes=False)
-        users = []
-        for state, ticket in self.last_uses.copy().items():
-            if not state.is_known_past(ticket) and state.stream != _callbacks.served.stream:
-                users.append(state)
-        return users
+        # In this order, a use that another thread makes an earlier one meanwhile is still seen.
+        user, ticket, own = self.user, self.use_ticket, _callbacks.served.stream
+        uses = self.earlier_uses.copy()
+        if user:
+            uses[user] = max(ticket, uses.get(user, 0))
+        return [one for one, at in uses.items() if not one.is_known_past(at) and one.stream != own]
 
     def wait_for_uses(self) -> None:
         if users := self.users():
             _stream_state.wait_for_all(state.wait for state in users)
+        if self.earlier_uses:
+            self.forget_past_uses()
 
     def check(self) -> None:
         """Raises a failure to write it. Does not wait."""
@@ -87,6 +96,10 @@ class Region(_native.Region, ProcessLocal):
 
 #: A region that work uses, and whether that may write it.
 Use = tuple[Region, bool]
+
+
+def host_copier() -> _stream_state.StreamState:
+    return _stream_state.private_stream(_abi.HOST, "copies")
 
 
 def exposed_at(address: int) -> Region | None:

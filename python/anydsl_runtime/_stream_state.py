@@ -19,10 +19,6 @@ if TYPE_CHECKING:
 
 _open: dict[int, "StreamState"] = {}
 _private: dict[tuple[int, str], "StreamState"] = {}
-# Unlike a WeakSet, these can be copied in one step while other threads change them.
-_References = set["weakref.ref[StreamState]"]
-_defaults: _References = set()
-_created: dict[int, _References] = {}  # By device.
 
 
 class _Captures(threading.local):
@@ -57,9 +53,10 @@ class StreamState(_keepalive.FenceQueue, ProcessLocal):
         #: Set by `close`, to the end of all its work.
         self._last_event: int | None = None
         self._last_ticket = 0
-        if not is_private:
-            known = _created.setdefault(device, set()) if stream != device else _defaults
-            known.add(weakref.ref(self, known.discard))
+        if stream != device and not is_private:
+            # Unlike a WeakSet, this can be copied in one step while other threads change it.
+            others = default_stream(device).others
+            others.add(weakref.ref(self, others.discard))
 
     def submit(
         self,
@@ -137,6 +134,7 @@ class StreamState(_keepalive.FenceQueue, ProcessLocal):
         return ticket < self.waited and threading.get_ident() not in self._unnotified
 
     def _defer(self, error: Error, is_raised: bool) -> None:
+        self.has_failed = True
         self._pending = _PendingFailure(
             _native.next_ticket(), type(error), str(error), error.__cause__, is_raised
         )
@@ -152,11 +150,10 @@ class StreamState(_keepalive.FenceQueue, ProcessLocal):
         self.wait_for_record(event, ticket, timeout)
         self._raise_pending(ticket)
 
-    def synchronize(self) -> None:
-        """The owner's wait for all that is queued."""
+    def end_synchronize(self, has_passed: bool) -> None:
+        """Ends the owner's wait for all that is queued, if the stream has ever failed."""
         try:
-            self.wait()
-            if self._pending:
+            if has_passed:
                 self._raise_pending(math.inf)
         finally:
             if self.lost_writes and not self._unnotified:
@@ -185,11 +182,27 @@ class StreamState(_keepalive.FenceQueue, ProcessLocal):
             time.sleep(_keepalive.POLL_S)
         self.collect()
 
-    def wait_for_the_rest(self) -> None:
-        """For the device's streams of other code, and the failures of those that are gone."""
-        _native.synchronize(self.device)
-        if _callbacks.failures:
-            _callbacks.raise_any_failure(self.device)
+    def created_streams(self) -> list["StreamState"]:
+        """For a default stream, the program's others on its device, open or closed."""
+        states = [reference() for reference in self.others.copy()]
+        return sorted((one for one in states if one), key=lambda it: it.stream)
+
+    def synchronize_with_others(self) -> None:
+        if _callbacks.served.device == self.device:
+            raise InvalidArgumentError(
+                "a callback cannot wait for its own device: that would deadlock"
+            )
+        # Arrays keep the state of many long-closed streams alive.
+        drains = [
+            state.drain
+            for state in self.created_streams()
+            if not state.is_closed or state.fences or state._pending
+        ]
+        wait_for_all([self.synchronize, *drains])
+
+    def raise_from_callbacks(self) -> None:
+        """For those of the device's streams that are gone."""
+        _callbacks.raise_any_failure(self.device)
 
     def cancel_unfinished(self) -> None:
         """In a forked child, takes the cancellation now, to raise it only where it applies."""
@@ -217,14 +230,10 @@ class StreamState(_keepalive.FenceQueue, ProcessLocal):
         dispose("destroy_stream", self.stream)
 
 
-def _alive(*sets: _References) -> list[StreamState]:
-    states = [reference() for references in sets for reference in references.copy()]
-    return sorted((one for one in states if one), key=lambda it: it.stream)
-
-
 def all_states() -> list[StreamState]:
     """The states of the program's streams, open or closed."""
-    return _alive(_defaults, *_created.copy().values())
+    defaults = [state for stream, state in sorted(_open.copy().items()) if stream == state.device]
+    return [*defaults, *(state for default in defaults for state in default.created_streams())]
 
 
 def default_stream(device: int) -> StreamState:
@@ -260,23 +269,6 @@ def wait_for_all(waits: Iterable[Callable[[], object]]) -> None:
             raise failures[0]
         finally:
             failures.clear()  # The traceback refers to this frame.
-
-
-def synchronize(default: StreamState) -> None:
-    """Waits for all the streams of the device."""
-    device = default.device
-    if _callbacks.served.device == device:
-        raise InvalidArgumentError("a callback cannot wait for its own device: that would deadlock")
-    waits = [default.synchronize]
-    if created := _created.get(device):
-        # Arrays keep the state of many long-closed streams alive.
-        waits += [
-            state.drain
-            for state in _alive(created)
-            if not state.is_closed or state.fences or state._pending
-        ]
-    waits.append(default.wait_for_the_rest)
-    wait_for_all(waits)
 
 
 def _cancel_in_child() -> None:

@@ -97,7 +97,7 @@ def trace() -> Iterator[Trace]:
         try:
             yield result
             _stream_state.wait_for_all(
-                functools.partial(_stream_state.synchronize, state)
+                state.synchronize_device
                 for state in _stream_state.all_states()
                 if state.stream == state.device
             )

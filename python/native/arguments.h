@@ -4,7 +4,7 @@
 // that it took last, so that it is not asked again for the like.
 #pragma once
 
-#include "memory.h"
+#include "array.h"
 #include "number.h"
 
 /// One argument. It starts zeroed.

@@ -59,18 +59,9 @@ static PyObject *check_buffer(PyObject *module, PyObject *address)
                    succeeded(WITHOUT_GIL(runtime.get_buffer_status(pointer))));
 }
 
-static PyObject *synchronize(PyObject *module, PyObject *number)
-{
-    (void)module;
-    const long device = PyLong_AsLong(number);
-    return none_if(!PyErr_Occurred() &&
-                   succeeded(WITHOUT_GIL(STATUS_OF(runtime.synchronize((int32_t)device)))));
-}
-
 PyMethodDef library_functions[] = {
     {"bind", bind_library, METH_VARARGS, NULL},
     {"copy", copy, METH_VARARGS, NULL},
     {"check_buffer", check_buffer, METH_O, NULL},
-    {"synchronize", synchronize, METH_O, NULL},
     {0},
 };

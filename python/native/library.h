@@ -14,6 +14,7 @@
     X(create_event)                                                                                \
     X(destroy_event)                                                                               \
     X(record_event)                                                                                \
+    X(wait_stream)                                                                                 \
     X(wait_event)                                                                                  \
     X(synchronize)
 

@@ -7,25 +7,27 @@ struct region {
     PyObject ob_base;
     int device;
     PyObject *keepalives; // A list.
-    PyObject *last_uses;  // A ticket for each stream.
-    struct stream *writer;
-    unsigned long long write_ticket;
+    // The streams that used it and that wrote it last, or NULL, and their tickets.
+    struct stream *user, *writer;
+    unsigned long long use_ticket, write_ticket;
+    PyObject *earlier_uses; // A ticket for each other stream that may still use it.
+    // The ids under which a blocking copy reads it to the host. 0 unless all its uses are noted.
+    int source_id, target_id;
 };
 
 struct buffer {
     PyObject ob_base;
     struct region *region;
-    unsigned long long address;
-    PyObject *dtype;
+    unsigned long long address, base; // The runtime's copies take the second, and an offset.
+    PyObject *shape, *dtype;
+    long long nbytes;
+    bool is_contiguous;
     bool is_readonly;
     bool is_pointer; // Its address is all that a kernel needs.
 };
 
 extern PyTypeObject *region_type, *buffer_type;
 bool add_memory(PyObject *module);
-
-/// The buffer of an `Array`, borrowed, or NULL without an exception for any other value.
-struct buffer *buffer_of_array(PyObject *value);
 
 /// Comes after queueing the work.
 bool region_note_use(struct region *region, struct stream *stream, bool writes);

@@ -10,8 +10,8 @@ PyMODINIT_FUNC PyInit__native(void)
                                             .m_methods = library_functions};
     PyObject *module = PyModule_Create(&definition);
     if (module && !(PyModule_AddFunctions(module, number_functions) == 0 && add_streams(module) &&
-                    add_memory(module) && add_parameters(module) && add_functions(module) &&
-                    add_queues(module)))
+                    add_memory(module) && add_arrays(module) && add_parameters(module) &&
+                    add_kernels(module) && add_queues(module)))
         set_reference(&module, NULL);
     return module;
 }

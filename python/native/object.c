@@ -1,6 +1,6 @@
 #include "object.h"
 
-enum { MAX_TYPES = 8 };
+enum { MAX_TYPES = 16 };
 
 static struct {
     PyTypeObject *type;

@@ -10,10 +10,14 @@ struct function {
     PyObject *variables;      // The region of its module's, or None.
 };
 
-static PyTypeObject *function_type;
-static struct {
-    PyObject *functions, *grid, *block, *shared_bytes;
-} names; // Of a kernel's attributes.
+struct kernel {
+    PyObject ob_base;
+    PyObject *grid, *block, *shared_bytes; // NULL or None, unless it has its own.
+    struct function *latest;               // For `device`.
+    int device;
+};
+
+static PyTypeObject *function_type, *kernel_type;
 
 static bool read_size(const char *what, PyObject *value, uint32_t *size)
 {
@@ -26,7 +30,9 @@ static bool read_size(const char *what, PyObject *value, uint32_t *size)
 static bool read_extent(const char *what, PyObject *extent, uint32_t sizes[AXES])
 {
     sizes[1] = sizes[2] = 1;
-    const Py_ssize_t count = PySequence_Check(extent) ? PySequence_Size(extent) : -1;
+    if (!PySequence_Check(extent))
+        return read_size(what, extent, &sizes[0]);
+    const Py_ssize_t count = PySequence_Size(extent);
     if (count < 0) {
         PyErr_Clear(); // An array without axes has no length.
         return read_size(what, extent, &sizes[0]);
@@ -43,77 +49,69 @@ static bool read_extent(const char *what, PyObject *extent, uint32_t sizes[AXES]
     return is_read;
 }
 
-/// A new reference to what the call gives, or else to the kernel's own.
-static PyObject *given_or_own(PyObject *given, PyObject *kernel, PyObject *name)
+/// NULL if neither the call nor the kernel gives it.
+static PyObject *given_or_own(PyObject *given, PyObject *own)
 {
-    return given != Py_None ? Py_NewRef(given) : PyObject_GetAttr(kernel, name);
+    return given != Py_None ? given : own != Py_None ? own : NULL;
 }
 
-static bool read_grid(const struct request *request, anydsl_launch_t *launch)
+/// `own` is the block that the kernel was built for. Zeros have the runtime choose.
+static bool read_block(PyObject *given, PyObject *own, anydsl_launch_t *launch)
 {
-    PyObject *grid = given_or_own(request->grid, request->kernel, names.grid);
-    if (grid == Py_None)
-        PyErr_SetString(PyExc_TypeError, "the launch needs a grid, as in grid=1024");
-    const bool is_read = grid && grid != Py_None && read_extent("the grid", grid, launch->grid);
-    Py_XDECREF(grid);
-    return is_read;
-}
-
-static bool read_shared_bytes(const struct request *request, anydsl_launch_t *launch)
-{
-    PyObject *bytes = given_or_own(request->shared_bytes, request->kernel, names.shared_bytes);
-    const bool is_read = read_size("shared_bytes", bytes, &launch->shared_bytes);
-    Py_XDECREF(bytes);
-    return is_read;
-}
-
-/// `own` is the block that the kernel was built for, or None. Zeros have the runtime choose.
-static bool choose_block(PyObject *given, PyObject *own, anydsl_launch_t *launch)
-{
-    PyObject *invalid = error_class(ANYDSL_INVALID_ARGUMENT);
-    if (given == Py_None && own == Py_None)
-        return launch->next ||
-               PyErr_Format(invalid, "kernel '%s' has no module, so it needs a block",
-                            launch->name);
     uint32_t *block = launch->block;
-    if (!read_extent("the block", given != Py_None ? given : own, block))
+    if (!given_or_own(given, own))
+        return launch->next ||
+               PyErr_Format(error_class(ANYDSL_INVALID_ARGUMENT),
+                            "kernel '%s' has no module, so it needs a block", launch->name);
+    if (!read_extent("the block", given_or_own(given, own), block))
         return false;
     if ((block[0] | block[1] | block[2]) == 0)
-        return PyErr_Format(invalid, "the block is empty; leave it out to have one chosen");
-    uint32_t built[AXES];
-    if (given == Py_None || own == Py_None)
+        return PyErr_Format(error_class(ANYDSL_INVALID_ARGUMENT),
+                            "the block is empty; leave it out to have one chosen");
+    if (given == Py_None || !own || own == Py_None)
         return true;
+    uint32_t built[AXES];
     return read_extent("the kernel's block", own, built) &&
            (memcmp(block, built, sizeof built) == 0 ||
-            PyErr_Format(invalid, "the block is %R, but the kernel has its own: %R", given, own));
+            PyErr_Format(error_class(ANYDSL_INVALID_ARGUMENT),
+                         "the block is %R, but the kernel has its own: %R", given, own));
 }
 
-static bool read_block(const struct request *request, anydsl_launch_t *launch)
+static bool read_shape(const struct request *request, anydsl_launch_t *launch)
 {
-    PyObject *own = PyObject_GetAttr(request->kernel, names.block);
-    const bool is_read = own && choose_block(request->block, own, launch);
-    Py_XDECREF(own);
+    // Reading a number may run code that changes the kernel.
+    const struct kernel *kernel = (struct kernel *)request->kernel;
+    PyObject *grid = Py_XNewRef(given_or_own(request->grid, kernel->grid));
+    PyObject *shared = Py_XNewRef(given_or_own(request->shared_bytes, kernel->shared_bytes));
+    PyObject *own_block = Py_XNewRef(kernel->block);
+    const bool is_read =
+        (grid || PyErr_Format(PyExc_TypeError, "the launch needs a grid, as in grid=1024")) &&
+        read_extent("the grid", grid, launch->grid) &&
+        read_block(request->block, own_block, launch) &&
+        (!shared || read_size("shared_bytes", shared, &launch->shared_bytes));
+    Py_XDECREF(grid);
+    Py_XDECREF(shared);
+    Py_XDECREF(own_block);
     return is_read;
 }
 
-static struct function *find_function(PyObject *kernel, int device)
+/// A new reference.
+static struct function *find_function(PyObject *object, int device)
 {
-    PyObject *functions = PyObject_GetAttr(kernel, names.functions);
-    if (!functions) {
-        PyErr_Clear();
+    if (!PyObject_TypeCheck(object, kernel_type))
         return (void *)PyErr_Format(PyExc_TypeError, "the kernel must be a Kernel, not %R",
-                                    Py_TYPE(kernel));
-    }
-    PyObject *key = PyLong_FromLong(device);
-    PyObject *function = key ? Py_XNewRef(PyDict_GetItemWithError(functions, key)) : NULL;
-    Py_XDECREF(key);
-    Py_DECREF(functions);
-    if (!function && !PyErr_Occurred())
-        function = PyObject_CallMethod(kernel, "_function", "i", device);
+                                    Py_TYPE(object));
+    struct kernel *kernel = (struct kernel *)object;
+    // Without a handle, the file that was missing may have appeared.
+    if (kernel->latest && kernel->device == device && kernel->latest->handle)
+        return (struct function *)Py_NewRef((PyObject *)kernel->latest);
+    PyObject *function = PyObject_CallMethod(object, "_function", "i", device);
     if (function && !PyObject_TypeCheck(function, function_type)) {
         set_reference(&function, NULL);
         PyErr_BadArgument();
     }
+    kernel->device = device;
+    set_reference(&kernel->latest, function);
     return (struct function *)function;
 }
 
@@ -173,8 +171,7 @@ bool pack(struct packed *packed, struct stream *stream, const struct request *re
     PyObject *parameters = find_parameters(function, request->count);
     const bool are_converted = parameters && convert_arguments(packed, stream, parameters, request);
     Py_XDECREF(parameters);
-    return are_converted && read_grid(request, launch) && read_block(request, launch) &&
-           read_shared_bytes(request, launch);
+    return are_converted && read_shape(request, launch);
 }
 
 void packed_release(struct packed *packed)
@@ -234,7 +231,7 @@ static int init(PyObject *self, PyObject *arguments, PyObject *keywords)
     return 0;
 }
 
-bool add_functions(PyObject *module)
+bool add_kernels(PyObject *module)
 {
     static PyMemberDef members[] = {
         MEMBER(function, file, T_OBJECT, READONLY),
@@ -243,10 +240,15 @@ bool add_functions(PyObject *module)
         MEMBER(function, variables, T_OBJECT, READONLY),
         {0},
     };
-    return (names.functions = PyUnicode_InternFromString("_functions")) &&
-           (names.grid = PyUnicode_InternFromString("grid")) &&
-           (names.block = PyUnicode_InternFromString("block")) &&
-           (names.shared_bytes = PyUnicode_InternFromString("shared_bytes")) &&
-           (function_type = add_type(module, "anydsl_runtime._native.Function",
-                                     sizeof(struct function), members, NULL, init));
+    static PyMemberDef kernel_members[] = {
+        MEMBER(kernel, grid, T_OBJECT, 0),
+        MEMBER(kernel, block, T_OBJECT, 0),
+        MEMBER(kernel, shared_bytes, T_OBJECT, 0),
+        {"_latest", T_OBJECT, offsetof(struct kernel, latest), READONLY, NULL},
+        {0},
+    };
+    return (function_type = add_type(module, "anydsl_runtime._native.Function",
+                                     sizeof(struct function), members, NULL, init)) &&
+           (kernel_type = add_type(module, "anydsl_runtime._native.Kernel", sizeof(struct kernel),
+                                   kernel_members, NULL, NULL));
 }

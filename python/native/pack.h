@@ -28,7 +28,7 @@ struct packed {
     } few; // More are allocated.
 };
 
-bool add_functions(PyObject *module);
+bool add_kernels(PyObject *module);
 
 /// Builds the kernel if need be. `packed_release` must follow, also after a failure.
 bool pack(struct packed *packed, struct stream *stream, const struct request *request);

@@ -83,14 +83,26 @@ static bool submit(struct stream *stream, const struct packed *packed,
     return has_succeeded;
 }
 
-static PyObject *launch(PyObject *self, PyObject *const *values, Py_ssize_t count, PyObject *names)
+static struct stream *stream_of(PyObject *self)
 {
     PyObject *state = ((struct queue *)self)->state;
     if (!state || !PyObject_TypeCheck(state, stream_type))
-        return PyErr_Format(PyExc_TypeError, "a queue must be a Device or a Stream");
-    struct stream *stream = (struct stream *)state;
+        return (void *)PyErr_Format(PyExc_TypeError, "a queue must be a Device or a Stream");
+    return (struct stream *)state;
+}
+
+static PyObject *synchronize(PyObject *self, PyObject *unused)
+{
+    (void)unused;
+    struct stream *stream = stream_of(self);
+    return none_if(stream && stream_synchronize(stream));
+}
+
+static PyObject *launch(PyObject *self, PyObject *const *values, Py_ssize_t count, PyObject *names)
+{
+    struct stream *stream = stream_of(self);
     struct request request;
-    if (!read_request(values, count, names, &request))
+    if (!stream || !read_request(values, count, names, &request))
         return NULL;
     struct packed packed;
     const bool is_queued = pack(&packed, stream, &request) && submit(stream, &packed, &request);
@@ -138,6 +150,10 @@ bool add_queues(PyObject *module)
          "launch($self, kernel, *arguments, grid=None, block=None, shared_bytes=None)\n--\n\n"
          "Queues a kernel. `grid` counts work items, and is a multiple of `block`.\n\n"
          "What is left out is the kernel's own. Without any block, the runtime chooses one."},
+        {"synchronize", synchronize, METH_NOARGS,
+         "synchronize($self)\n--\n\n"
+         "Waits for the queued work, on a device for all its streams, and raises the first "
+         "failure."},
         {0},
     };
     static PyMethodDef functions[] = {

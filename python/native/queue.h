@@ -1,4 +1,4 @@
-// Queueing a launch, and packing one for others to queue.
+// A queue's `launch` and `synchronize`, and packing a launch for others to queue.
 #pragma once
 
 #include "object.h"

@@ -5,7 +5,7 @@
 #include <math.h>
 
 // Fences tell how far a stream is behind, so one follows at least this much work.
-enum { LOAD_PER_FENCE = 500 };
+enum { LOAD_PER_FENCE = 2500 };
 // Python handles signals between two slices of a wait.
 #define SLICE_S 0.05
 #define NS_PER_S 1e9
@@ -90,12 +90,9 @@ static bool wait_in_slices(anydsl_event_t event, double seconds, anydsl_status_t
     }
 }
 
-static bool wait_with_ticket(struct stream *stream, anydsl_event_t event, unsigned long long ticket,
-                             double seconds)
+/// Ends a wait for the work before `ticket`.
+static bool end_wait(struct stream *stream, unsigned long long ticket, anydsl_status_t status)
 {
-    anydsl_status_t status = ANYDSL_OK;
-    if (!wait_in_slices(event, seconds, &status))
-        return false;
     // These are about the wait, and the work may go on.
     if (status == ANYDSL_TIMEOUT || status == ANYDSL_INVALID_HANDLE ||
         status == ANYDSL_INVALID_ARGUMENT)
@@ -112,25 +109,86 @@ static bool wait_with_ticket(struct stream *stream, anydsl_event_t event, unsign
     return has_passed;
 }
 
-static PyObject *wait_for_all(PyObject *self, PyObject *unused)
+/// The later slices of a wait. Its event keeps other threads' later work from prolonging it.
+static bool wait_at_length(const struct stream *stream, anydsl_status_t *status)
+{
+    if (PyErr_CheckSignals() < 0)
+        return false;
+    anydsl_event_t event = 0;
+    *status = WITHOUT_GIL(STATUS_OF(event = runtime.create_event(stream->device)));
+    if (!event)
+        return succeeded(*status);
+    *status = WITHOUT_GIL(STATUS_OF(runtime.record_event(stream->stream, event)));
+    const bool is_over = *status == ANYDSL_OK
+                             ? wait_in_slices(event, INFINITY, status)
+                             : *status == ANYDSL_INVALID_HANDLE || succeeded(*status);
+    (void)WITHOUT_GIL(STATUS_OF(runtime.destroy_event(stream->device, event)));
+    return is_over;
+}
+
+static bool wait_for_all(struct stream *stream)
+{
+    const unsigned long long ticket = next_ticket();
+    const long long load = stream->load;
+    anydsl_status_t status = ANYDSL_INVALID_HANDLE;
+    if (!stream->is_closed)
+        status = WITHOUT_GIL(runtime.wait_stream(stream->stream, (uint64_t)(SLICE_S * NS_PER_S)));
+    if (status == ANYDSL_TIMEOUT && !wait_at_length(stream, &status))
+        return false;
+    // Another thread may have closed the stream meanwhile.
+    if (status == ANYDSL_INVALID_HANDLE && stream->is_closed)
+        return returned(PyObject_CallMethod((PyObject *)stream, "wait_until_over", NULL));
+    if (status == ANYDSL_OK && stream->load >= load)
+        stream->load -= load;
+    return end_wait(stream, ticket, status);
+}
+
+static bool synchronize_alone(struct stream *stream)
+{
+    const bool has_passed = wait_for_all(stream);
+    if (!stream->has_failed)
+        return has_passed;
+    return call_anyway(stream, "end_synchronize", has_passed ? Py_True : Py_False);
+}
+
+/// For the device's streams of other code, and the failures of those that are gone. The first
+/// failure stays the one that is raised.
+static bool wait_for_the_rest(struct stream *stream)
+{
+    const anydsl_status_t status = WITHOUT_GIL(STATUS_OF(runtime.synchronize(stream->device)));
+    return !PyErr_Occurred() && succeeded(status) &&
+           (!stream->has_failed ||
+            returned(PyObject_CallMethod((PyObject *)stream, "raise_from_callbacks", NULL)));
+}
+
+bool stream_synchronize(struct stream *stream)
+{
+    if (stream->stream != stream->device)
+        return synchronize_alone(stream);
+    const bool has_passed =
+        PySet_Size(stream->others) == 0
+            ? synchronize_alone(stream)
+            : returned(PyObject_CallMethod((PyObject *)stream, "synchronize_with_others", NULL));
+    return (has_passed || PyErr_ExceptionMatches(error_class(ANYDSL_OK))) &&
+           wait_for_the_rest(stream);
+}
+
+static PyObject *wait_method(PyObject *self, PyObject *unused)
 {
     (void)unused;
-    struct stream *stream = (struct stream *)self;
-    if (stream->is_closed)
-        return PyObject_CallMethod(self, "wait_until_over", NULL);
-    anydsl_event_t event = 0;
-    const unsigned long long ticket = next_ticket();
-    const anydsl_status_t status =
-        WITHOUT_GIL(STATUS_OF(event = runtime.create_event(stream->device);
-                              if (event) runtime.record_event(stream->stream, event)));
-    // Another thread may have closed the stream meanwhile.
-    PyObject *result =
-        status == ANYDSL_INVALID_HANDLE && stream->is_closed
-            ? PyObject_CallMethod(self, "wait_until_over", NULL)
-            : none_if(succeeded(status) && wait_with_ticket(stream, event, ticket, INFINITY));
-    if (event)
-        (void)WITHOUT_GIL(STATUS_OF(runtime.destroy_event(stream->device, event)));
-    return result;
+    return none_if(wait_for_all((struct stream *)self));
+}
+
+static PyObject *synchronize(PyObject *self, PyObject *unused)
+{
+    (void)unused;
+    return none_if(synchronize_alone((struct stream *)self));
+}
+
+static PyObject *synchronize_device(PyObject *self, PyObject *unused)
+{
+    (void)unused;
+    return none_if(stream_synchronize((struct stream *)self));
 }
 
 static PyObject *wait_for_record(PyObject *self, PyObject *arguments)
@@ -138,8 +196,10 @@ static PyObject *wait_for_record(PyObject *self, PyObject *arguments)
     unsigned long long event = 0;
     unsigned long long ticket = 0;
     double seconds = INFINITY;
+    anydsl_status_t status = ANYDSL_OK;
     return none_if(PyArg_ParseTuple(arguments, "KK|d", &event, &ticket, &seconds) &&
-                   wait_with_ticket((struct stream *)self, event, ticket, seconds));
+                   wait_in_slices(event, seconds, &status) &&
+                   end_wait((struct stream *)self, ticket, status));
 }
 
 static PyObject *wait_for_event(PyObject *module, PyObject *arguments)
@@ -180,28 +240,34 @@ static int init(PyObject *self, PyObject *arguments, PyObject *keywords)
     (void)keywords;
     struct stream *stream = (struct stream *)self;
     PyObject *fences = NULL;
-    PyObject *submitters = NULL;
-    if (!PyArg_ParseTuple(arguments, "iiOO", &stream->device, &stream->stream, &fences,
-                          &submitters))
+    if (!PyArg_ParseTuple(arguments, "iiO", &stream->device, &stream->stream, &fences) ||
+        !(stream->submitters = PySet_New(NULL)) || !(stream->others = PySet_New(NULL)))
         return -1;
     set_reference(&stream->fences, fences);
-    set_reference(&stream->submitters, submitters);
     return 0;
 }
 
 bool add_streams(PyObject *module)
 {
     static PyMemberDef members[] = {
-        MEMBER(stream, device, T_INT, READONLY),        MEMBER(stream, stream, T_INT, READONLY),
-        MEMBER(stream, is_closed, T_BOOL, 0),           MEMBER(stream, has_failed, T_BOOL, 0),
-        MEMBER(stream, waited, T_ULONGLONG, READONLY),  MEMBER(stream, load, T_LONGLONG, 0),
-        MEMBER(stream, submitters, T_OBJECT, READONLY), MEMBER(stream, fences, T_OBJECT, READONLY),
-        MEMBER(stream, capture, T_OBJECT, 0),           {0},
+        MEMBER(stream, device, T_INT, READONLY),
+        MEMBER(stream, stream, T_INT, READONLY),
+        MEMBER(stream, is_closed, T_BOOL, 0),
+        MEMBER(stream, has_failed, T_BOOL, 0),
+        MEMBER(stream, waited, T_ULONGLONG, READONLY),
+        MEMBER(stream, load, T_LONGLONG, 0),
+        MEMBER(stream, submitters, T_OBJECT, READONLY),
+        MEMBER(stream, fences, T_OBJECT, READONLY),
+        MEMBER(stream, others, T_OBJECT, READONLY),
+        MEMBER(stream, capture, T_OBJECT, 0),
+        {0},
     };
     static PyMethodDef methods[] = {
         {"begin", begin, METH_VARARGS, NULL},
         {"end", end, METH_VARARGS, NULL},
-        {"wait", wait_for_all, METH_NOARGS, NULL},
+        {"wait", wait_method, METH_NOARGS, NULL},
+        {"synchronize", synchronize, METH_NOARGS, NULL},
+        {"synchronize_device", synchronize_device, METH_NOARGS, NULL},
         {"wait_for_record", wait_for_record, METH_VARARGS, NULL},
         {0},
     };

@@ -11,6 +11,7 @@ struct stream {
     long long load;            // Of the work since the latest fence.
     unsigned long submitter;   // The thread that queued last.
     PyObject *submitters, *fences;
+    PyObject *others;  // For a default stream, a set with an item for each created one.
     PyObject *capture; // NULL or None, unless it is being captured.
 };
 
@@ -31,3 +32,6 @@ PyObject *stream_begin(struct stream *stream, PyObject *keepalives, long long lo
 
 /// Places the fence, or abandons it if nothing was queued. An exception that is set stays so.
 bool stream_end(struct stream *stream, PyObject *fence, bool is_queued);
+
+/// The owner's wait for a stream, and for a default one, for all the streams of its device.
+bool stream_synchronize(struct stream *stream);

@@ -7,6 +7,7 @@
 #include "core/trace/trace.h"
 #include "core/work/event.h"
 #include "core/work/memory.h"
+#include "os/clock.h"
 
 static anydsl_status_t create(int32_t dev, void *wrapped, int32_t *id)
 {
@@ -53,6 +54,21 @@ static anydsl_status_t synchronize(int32_t id)
 void anydsl_synchronize(int32_t dev)
 {
     report(__func__, dev, synchronize(dev));
+}
+
+static anydsl_status_t wait_stream(int32_t id, uint64_t timeout_ns)
+{
+    struct stream *stream = NULL;
+    TRY(stream_get(id, &stream));
+    TRY(stream_wait_until(stream, id, WAIT_FOR_STREAM, deadline_after(timeout_ns)));
+    memory_reclaim();
+    retired_destroy_unused(stream_device(stream));
+    return ANYDSL_OK;
+}
+
+anydsl_status_t anydsl_wait_stream(int32_t stream, uint64_t timeout_ns)
+{
+    return report_status(__func__, stream, wait_stream(stream, timeout_ns));
 }
 
 static anydsl_status_t enqueue_wait(int32_t id, anydsl_event_t event)

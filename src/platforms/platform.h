@@ -183,9 +183,10 @@ struct progress {
     _Atomic uint64_t passed;
 };
 
-/// How a driver's completion callback reaches core. Never freed; `deliver` takes no lock.
+/// A plain record: how a driver's callback reaches core. Never freed; `deliver` takes no lock.
 struct notice {
     void (*deliver)(struct notice *notice);
+    atomic_bool is_prompt; // `mark_notify` sets it if polling could not learn of it sooner.
 };
 
 // ---- The table ----------------------------------------------------------------------------------
@@ -303,6 +304,8 @@ struct platform {
     /// Has the driver call `notice->deliver(notice)` when the mark completes, possibly after it
     /// was dropped. Where this is missing or returns false, core polls.
     bool (*mark_notify)(void *device, void *mark, struct notice *notice);
+    /// A mark without a time that costs no command, if `ticket` is a launch that has one, or NULL.
+    void *(*mark_of_launch)(void *queue, uint64_t ticket);
     /// When a done mark completed, on the host's clock. Else core maps the device's clock to that.
     uint64_t (*mark_time)(void *mark);
     /// As `launch`, with marks for the kernel's own start and end. Else core brackets it.

@@ -38,6 +38,37 @@ START_TEST(streams_do_not_hold_each_other_back)
 }
 END_TEST
 
+START_TEST(wait_with_a_limit_is_for_one_stream)
+{
+    const uint64_t patience_ns = UINT64_MAX / 2;
+    int32_t dev = device_at(_i), held = new_stream(dev);
+    struct gate *gate = gate_close(held);
+    assert_fails(anydsl_wait_stream(held, 0), ANYDSL_TIMEOUT, "timed out");
+    const uint64_t start_ns = anydsl_get_nano_time();
+    ck_assert_int_eq(anydsl_wait_stream(held, GRACE_NS), ANYDSL_TIMEOUT);
+    ck_assert_uint_ge(anydsl_get_nano_time() - start_ns, GRACE_NS);
+
+    uint32_t *items = anydsl_alloc_host(dev, BUFFER_BYTES), copied[ITEMS] = {0}, launches = 0;
+    for (uint32_t i = 0; i < ITEMS; i++)
+        items[i] = i;
+    // One launch may stand for the mark, but not once anything has followed it.
+    for (int round = 0; round < 9; round++) {
+        for (int i = 0; i < (round % 3 == 1 ? 50 : 1); i++, launches++)
+            launch_affine(dev, anydsl_get_device_ptr(dev, items), 1, 1);
+        if (round % 3 == 2)
+            anydsl_copy_async(dev, items, 0, ANYDSL_HOST, copied, 0, BUFFER_BYTES);
+        assert_ok(anydsl_wait_stream(dev, patience_ns));
+        assert_items(round % 3 == 2 ? copied : items, 1, launches);
+    }
+    anydsl_release_host(dev, items);
+
+    gate_open_soon(gate);
+    assert_ok(anydsl_wait_stream(held, UINT64_MAX));
+    assert_ok(anydsl_destroy_stream(held));
+    assert_fails(anydsl_wait_stream(held, 0), ANYDSL_INVALID_HANDLE, "destroyed");
+}
+END_TEST
+
 START_TEST(synchronizing_the_device_waits_for_all_its_streams)
 {
     int32_t dev = device_at(_i);
@@ -190,6 +221,7 @@ void add_stream_tests(TCase *topic)
 {
     add_device_test(topic, stream_is_a_device_id);
     add_device_test(topic, streams_do_not_hold_each_other_back);
+    add_device_test(topic, wait_with_a_limit_is_for_one_stream);
     add_device_test(topic, synchronizing_the_device_waits_for_all_its_streams);
     add_device_test(topic, memory_and_events_outlive_their_stream);
     add_device_test(topic, dead_stream_takes_no_work);

@@ -172,6 +172,12 @@ static void set_state(struct mark *mark, enum mark_state state)
     event_count_notify(&mark->changed);
 }
 
+void mark_set_issued(struct mark *mark, void *native)
+{
+    mark->native = native;
+    mark->state = MARK_ISSUED;
+}
+
 void mark_issue(struct mark *mark, struct failure *failure)
 {
     struct queue *queue = mark->pool->queue;
@@ -293,7 +299,10 @@ bool mark_wait(struct mark *mark, uint64_t deadline_ns)
         bool sleeps = mark->notice_expected || now - start_ns > BUSY_POLL_NS;
         uint32_t token = sleeps ? event_count_prepare(&mark->changed) : 0;
         uint64_t pause_ns = POLL_INTERVAL_NS;
-        if (mark->notice_expected)
+        // A short timer costs more CPU time than all the rest of a brief wait.
+        if (mark->notice_expected && mark->notice.is_prompt)
+            pause_ns = NOTICE_TIMEOUT_NS;
+        else if (mark->notice_expected)
             pause_ns = min_u64(pause_ns + (now - start_ns) / PAUSES_PER_WAIT, NOTICE_TIMEOUT_NS);
         if (mark_poll(mark))
             return true;

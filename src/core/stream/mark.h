@@ -52,6 +52,9 @@ enum mark_state { MARK_IN_BACKLOG, MARK_ISSUED, MARK_DONE };
 /// As far as is known without asking the driver.
 enum mark_state mark_state(const struct mark *mark);
 
+/// Makes a new mark stand for one that the driver has already, and takes that over.
+void mark_set_issued(struct mark *mark, void *native);
+
 // These two are for whoever runs a stream's commands.
 
 /// Hands a mark to the driver. `failure` is that of the work before it, or NULL.

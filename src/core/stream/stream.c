@@ -506,6 +506,24 @@ bool stream_can_finish_natively(const struct stream *stream)
            was_last_submitter(stream);
 }
 
+anydsl_status_t stream_mark_end(struct stream *stream, struct mark **mark)
+{
+    const struct platform *platform = stream->device->platform;
+    const uint64_t ticket = queue_submitted(&stream->queue);
+    void *native = platform->mark_of_launch && stream_can_finish_natively(stream)
+                       ? platform->mark_of_launch(queue_native(&stream->queue), ticket)
+                       : NULL;
+    if (!native)
+        return stream_mark_locked(stream, mark);
+    *mark = mark_create(&stream->marks, stream->latest_id, ticket);
+    if (!*mark) {
+        platform->mark_drop(stream->device->native, native);
+        return fail_memory();
+    }
+    mark_set_issued(*mark, native);
+    return ANYDSL_OK;
+}
+
 bool stream_may_have_notes(const struct mark *mark)
 {
     // A stream gives up its id before it leaves its notes to the device.

@@ -110,6 +110,9 @@ struct work_lock *stream_lock(struct stream *stream);
 /// Queues a mark for the caller to release. Needs the lock, and never waits for room.
 anydsl_status_t stream_mark_locked(struct stream *stream, struct mark **mark);
 
+/// The same, but takes the latest command for the mark where the platform can. It has no time.
+anydsl_status_t stream_mark_end(struct stream *stream, struct mark **mark);
+
 /// Whether the driver's own wait will do, which is the fastest. Needs the lock.
 bool stream_can_finish_natively(const struct stream *stream);
 

@@ -69,7 +69,7 @@ static bool passes_soon(const struct queue *queue)
     return true;
 }
 
-// These three take a locked stream, and unlock it.
+// These four take a locked stream, and unlock it.
 
 static anydsl_status_t wait_for_destroyed(struct stream *stream, int32_t id, enum wait_kind kind)
 {
@@ -121,12 +121,32 @@ static anydsl_status_t wait_for_mark(struct stream *stream, enum wait_kind kind)
     return status;
 }
 
-static anydsl_status_t wait_for_work(struct stream *stream, int32_t id, enum wait_kind kind)
+/// A wait with a deadline ends by itself, and so is part of no deadlock.
+static anydsl_status_t wait_with_deadline(struct stream *stream, int32_t id, enum wait_kind kind,
+                                          uint64_t deadline_ns)
+{
+    struct mark *mark = NULL;
+    anydsl_status_t status = stream_id(stream) == id
+                                 ? stream_mark_end(stream, &mark)
+                                 : fail(ANYDSL_INVALID_HANDLE, "stream %d was destroyed", id);
+    work_unlock(stream_lock(stream));
+    TRY(status);
+    status = mark_wait(mark, deadline_ns)
+                 ? report_before(mark, kind)
+                 : fail(ANYDSL_TIMEOUT, "timed out: the stream's work is not complete yet");
+    mark_release(mark);
+    return status;
+}
+
+static anydsl_status_t wait_for_work(struct stream *stream, int32_t id, enum wait_kind kind,
+                                     uint64_t deadline_ns)
 {
     if (stream_device(stream)->platform->is_synchronous && passes_soon(stream_queue(stream)) &&
         !stream_has_failure(stream) && stream_id(stream) == id)
         return ANYDSL_OK;
     work_lock(stream_lock(stream));
+    if (deadline_ns != NO_DEADLINE)
+        return wait_with_deadline(stream, id, kind, deadline_ns);
     if (stream_id(stream) != id)
         return wait_for_destroyed(stream, id, kind);
     return stream_can_finish_natively(stream) ? wait_in_driver(stream)
@@ -135,12 +155,18 @@ static anydsl_status_t wait_for_work(struct stream *stream, int32_t id, enum wai
 
 anydsl_status_t stream_wait(struct stream *stream, int32_t id, enum wait_kind kind)
 {
+    return stream_wait_until(stream, id, kind, NO_DEADLINE);
+}
+
+anydsl_status_t stream_wait_until(struct stream *stream, int32_t id, enum wait_kind kind,
+                                  uint64_t deadline_ns)
+{
     if (kind != WAIT_FOR_DEVICE)
         TRY(stream_check_not_captured(stream));
     if (stream == served_stream())
         return fail_self_wait();
     const anydsl_status_t status =
-        stream_needs_no_wait(stream) ? ANYDSL_OK : wait_for_work(stream, id, kind);
+        stream_needs_no_wait(stream) ? ANYDSL_OK : wait_for_work(stream, id, kind, deadline_ns);
     publish(stream);
     return status == ANYDSL_OK ? device_check(stream_device(stream)) : status;
 }

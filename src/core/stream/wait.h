@@ -6,6 +6,10 @@
 /// Waits for the work of `id`, also if that was destroyed meanwhile.
 anydsl_status_t stream_wait(struct stream *stream, int32_t id, enum wait_kind kind);
 
+/// The same, or `ANYDSL_TIMEOUT`.
+anydsl_status_t stream_wait_until(struct stream *stream, int32_t id, enum wait_kind kind,
+                                  uint64_t deadline_ns);
+
 /// Waits for all the device's streams, destroyed ones too, and reports the first failure.
 anydsl_status_t streams_wait_for_device(const struct device *device);
 

@@ -124,17 +124,24 @@ static anydsl_status_t copy_after_work(const struct copy_request *request)
     TRY(stream_get(request->other_id, &other));
     if (other != stream)
         TRY(stream_wait(other, request->other_id, WAIT_FOR_COPY));
+    // With a host stream as its target, a download is quickest on the device's stream.
+    int32_t id = request->id;
+    if (stream_needs_no_wait(stream) && !may_queue(request, stream) && may_queue(request, other)) {
+        TRY(stream_wait(stream, id, WAIT_FOR_COPY));
+        stream = other;
+        id = request->other_id;
+    }
     if (may_queue(request, stream)) {
         struct command *command = NULL;
-        TRY(begin(request, stream, request->id, &command));
+        TRY(begin(request, stream, id, &command));
         // Behind a backlog it could be skipped, or outlast a wait that is refused.
         if (stream_would_run_now(stream, command) && !stream_has_failure(stream)) {
             TRY(stream_commit(stream, command));
-            return stream_wait(stream, request->id, WAIT_FOR_COPY);
+            return stream_wait(stream, id, WAIT_FOR_COPY);
         }
         stream_abandon(stream, command);
     }
-    TRY(stream_wait(stream, request->id, WAIT_FOR_COPY));
+    TRY(stream_wait(stream, id, WAIT_FOR_COPY));
     if (copy->extent[0] == 0)
         return ANYDSL_OK;
     if (spoiled_count == 0)

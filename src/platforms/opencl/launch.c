@@ -132,9 +132,16 @@ static anydsl_status_t enqueue(struct opencl_queue *queue, const struct launch *
     return views.items ? opencl_finish_mirrors(queue, &views, status) : status;
 }
 
-anydsl_status_t opencl_launch(void *queue, const struct launch *launch)
+anydsl_status_t opencl_launch(void *opened, const struct launch *launch)
 {
-    TRY(enqueue(queue, launch, NULL));
+    struct opencl_queue *queue = opened;
+    // Mirrors are written back after the kernel.
+    const bool keeps = opencl_keeps_launch(queue) && queue->device->has_fine_svm;
+    cl_event event = NULL;
+    const anydsl_status_t status = enqueue(queue, launch, keeps ? &event : NULL);
+    if (event)
+        opencl_keep_launch(queue, event);
+    TRY(status);
     return opencl_flush_if_idle(queue);
 }
 

@@ -48,7 +48,8 @@ static void CL_CALLBACK deliver(cl_event event, cl_int state, void *user)
 
 bool opencl_mark_notify(void *device, void *mark, struct notice *notice)
 {
-    (void)device;
+    // The thread that ran the command calls back. A GPU's driver may take milliseconds.
+    notice->is_prompt = ((const struct opencl_device *)device)->is_cpu;
     return CL(clSetEventCallback, opencl_event_of(mark), CL_COMPLETE, deliver, notice) ==
            CL_SUCCESS;
 }

@@ -42,6 +42,7 @@ const struct platform opencl_platform = {
     .mark_poll = opencl_mark_poll,
     .mark_elapsed = opencl_mark_elapsed,
     .mark_drop = opencl_mark_drop,
+    .mark_of_launch = opencl_mark_of_launch,
     .mark_notify = opencl_mark_notify,
     .launch_timed = opencl_launch_timed,
     .parameter_types = opencl_parameter_types,

@@ -52,6 +52,7 @@ void opencl_queue_close(void *opened)
     opencl_free_kernel_objects(&queue->kernel_objects);
     if (queue->mark_word)
         CL(clReleaseMemObject, queue->mark_word);
+    opencl_keep_launch(queue, NULL);
     opencl_tracker_free(&queue->tracker);
     if (queue->mark_queue != queue->handle)
         CL(clReleaseCommandQueue, queue->mark_queue);
@@ -125,6 +126,25 @@ anydsl_status_t opencl_mark(void *opened, void **mark)
     else
         CL(clReleaseEvent, event);
     return status;
+}
+
+void opencl_keep_launch(struct opencl_queue *queue, cl_event event)
+{
+    if (queue->kept_launch)
+        CL(clReleaseEvent, queue->kept_launch);
+    queue->kept_launch = event;
+    queue->kept_ticket = event ? queue->progress->current : 0;
+}
+
+void *opencl_mark_of_launch(void *opened, uint64_t ticket)
+{
+    struct opencl_queue *queue = opened;
+    queue->keeps_launches = true;
+    if (queue->kept_ticket != ticket)
+        return NULL;
+    cl_event event = queue->kept_launch;
+    queue->kept_launch = NULL;
+    return event;
 }
 
 anydsl_status_t opencl_fail_queued(const struct opencl_queue *queue)

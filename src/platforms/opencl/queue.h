@@ -12,6 +12,9 @@ struct opencl_queue {
     struct opencl_kernel_objects kernel_objects;
     struct opencl_tracker tracker;
     // Private to this file.
+    bool keeps_launches; // Once a mark of one was asked for.
+    cl_event kept_launch;
+    uint64_t kept_ticket;
     const struct progress *progress;
     cl_command_queue mark_queue; // `handle`, unless that is a user's queue without profiling.
     cl_mem mark_word;            // What marks fill. Sharing one could order the queues.
@@ -24,6 +27,10 @@ anydsl_status_t opencl_queue_finish(void *queue);
 void opencl_queue_native(void *queue, anydsl_native_t *native);
 anydsl_status_t opencl_queue_wait(void *queue, void *mark);
 anydsl_status_t opencl_mark(void *queue, void **mark);
+void *opencl_mark_of_launch(void *queue, uint64_t ticket);
+
+/// Takes over the event of the current command, a launch, for `opencl_mark_of_launch`.
+void opencl_keep_launch(struct opencl_queue *queue, cl_event event);
 
 /// For a failure after a command was queued, which loses the device. Waits for the queue, since
 /// the caller of a failed call may free the memory that the command uses.
@@ -37,6 +44,12 @@ anydsl_status_t opencl_flush_if_idle(const struct opencl_queue *queue);
 static inline bool opencl_was_idle(const struct opencl_queue *queue)
 {
     return queue->progress->passed + 1 >= queue->progress->current;
+}
+
+/// Whether a wait is likely to follow a launch at once, and to ask for its event.
+static inline bool opencl_keeps_launch(const struct opencl_queue *queue)
+{
+    return queue->keeps_launches && opencl_was_idle(queue);
 }
 
 /// Whether a command needs an event for the tracker.

@@ -16,10 +16,10 @@ TYPES = {"void": "()", "bool": "bool", "int32_t": "i32", "int64_t": "i64", "uint
          "anydsl_loop_order_t": "i32", "anydsl_access_t *": "&[AnyDSLAccess]",
          "anydsl_region_t *": "&AnyDSLRegion", "int64_t [3]": "&[i64 * 3]"}
 # These deal in C functions, drivers' objects, the host's clock, launches by hand, untyped values
-# or files.
+# or files. An event serves them in place of the last.
 UNBOUND = {"anydsl_enqueue_callback", "anydsl_get_native_handles", "anydsl_wrap_stream",
            "anydsl_get_event_time", "anydsl_append_launch", "anydsl_set_sequence_argument",
-           "anydsl_begin_trace", "anydsl_end_trace"}
+           "anydsl_begin_trace", "anydsl_end_trace", "anydsl_wait_stream"}
 
 HEADER = re.sub(r"///.*", "", (ROOT / "include/anydsl_runtime.h").read_text())
 BINDINGS = {language: (ROOT / "bindings" / language / name).read_text()

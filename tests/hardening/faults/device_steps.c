@@ -128,6 +128,11 @@ static void long_copies(void)
 static void events(void)
 {
     void *data = hold_indices(device);
+    // From the second of these waits on, OpenCL needs no mark.
+    for (int i = 0; i < 2; i++) {
+        queue_affine(device, kernel_file(device), data, 1, 0);
+        WAIT(anydsl_wait_stream(device, UINT64_MAX / 2));
+    }
     const anydsl_event_t on_host = hold_record(ANYDSL_HOST);
     const anydsl_event_t before = hold_record(device);
     queue_affine(device, kernel_file(device), data, 3, 1);

@@ -159,6 +159,9 @@ CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute *attributes,
         case CU_POINTER_ATTRIBUTE_IS_MANAGED:
             *(unsigned *)values[i] = found && found->kind == MANAGED;
             break;
+        case CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL:
+            *(int *)values[i] = found ? found->context->device : CU_DEVICE_INVALID;
+            break;
         case CU_POINTER_ATTRIBUTE_RANGE_START_ADDR:
             *(CUdeviceptr *)values[i] = found ? found->block->address : 0;
             break;
