@@ -66,7 +66,7 @@ static anydsl_status_t open_once(int32_t id, const struct device_info *info)
     return status;
 }
 
-anydsl_status_t device_open(int32_t id, struct device **device)
+__attribute__((noinline)) anydsl_status_t device_open(int32_t id, struct device **device)
 {
     int32_t device_id = 0;
     const struct device_info *info = NULL;

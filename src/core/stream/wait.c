@@ -138,8 +138,8 @@ static anydsl_status_t wait_with_deadline(struct stream *stream, int32_t id, enu
     return status;
 }
 
-static anydsl_status_t wait_for_work(struct stream *stream, int32_t id, enum wait_kind kind,
-                                     uint64_t deadline_ns)
+__attribute__((noinline)) static anydsl_status_t
+wait_for_work(struct stream *stream, int32_t id, enum wait_kind kind, uint64_t deadline_ns)
 {
     if (stream_device(stream)->platform->is_synchronous && passes_soon(stream_queue(stream)) &&
         !stream_has_failure(stream) && stream_id(stream) == id)
@@ -158,8 +158,8 @@ anydsl_status_t stream_wait(struct stream *stream, int32_t id, enum wait_kind ki
     return stream_wait_until(stream, id, kind, NO_DEADLINE);
 }
 
-anydsl_status_t stream_wait_until(struct stream *stream, int32_t id, enum wait_kind kind,
-                                  uint64_t deadline_ns)
+inline anydsl_status_t stream_wait_until(struct stream *stream, int32_t id, enum wait_kind kind,
+                                         uint64_t deadline_ns)
 {
     if (kind != WAIT_FOR_DEVICE)
         TRY(stream_check_not_captured(stream));
@@ -187,7 +187,7 @@ void streams_note_idle_visits(uint32_t count)
 }
 
 /// Waits for one stream of a device, and keeps the first failure.
-static void wait_for_one(struct stream *stream, enum wait_kind kind, struct failure **first)
+static inline void wait_for_one(struct stream *stream, enum wait_kind kind, struct failure **first)
 {
     const anydsl_status_t status = stream_wait(stream, stream_latest_id(stream), kind);
     if (status != ANYDSL_OK && !*first)

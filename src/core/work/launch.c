@@ -38,7 +38,24 @@ static anydsl_status_t store(struct stream *stream, const struct kernel *kernel,
     return layout_copy_arguments(layout, launch->args.data, *command, stream_pointers(stream));
 }
 
-/// Fills in a command. Checks only what differs from the launches that the kernel has had before.
+/// For a launch that differs from those that the kernel has had. `layout` has its arguments, or is
+/// NULL.
+__attribute__((noinline)) static anydsl_status_t
+check_and_store(struct stream *stream, const struct kernel *kernel, struct layout *layout,
+                const anydsl_launch_t *launch, struct command **command)
+{
+    TRY(launch_check_shape(kernel->device->info, kernel, launch));
+    bool is_kept = true;
+    if (!layout) {
+        TRY(launch_lay_out(kernel, launch, &layout));
+        is_kept = keep_layout(kernel, layout);
+    }
+    const anydsl_status_t status = store(stream, kernel, layout, launch, command);
+    if (!is_kept)
+        free(layout);
+    return status;
+}
+
 static anydsl_status_t fill(struct stream *stream, const struct kernel *kernel,
                             const anydsl_launch_t *launch, struct command **command)
 {
@@ -49,17 +66,9 @@ static anydsl_status_t fill(struct stream *stream, const struct kernel *kernel,
         TRY(launch_add_defaults(kernel, &completed));
     }
     struct layout *layout = find_layout(kernel, &launch->args);
-    if (!layout || !layout_has_shape(layout, launch))
-        TRY(launch_check_shape(kernel->device->info, kernel, launch));
-    bool is_kept = true;
-    if (!layout) {
-        TRY(launch_lay_out(kernel, launch, &layout));
-        is_kept = keep_layout(kernel, layout);
-    }
-    const anydsl_status_t status = store(stream, kernel, layout, launch, command);
-    if (!is_kept)
-        free(layout);
-    return status;
+    return layout && layout_has_shape(layout, launch)
+               ? store(stream, kernel, layout, launch, command)
+               : check_and_store(stream, kernel, layout, launch, command);
 }
 
 /// Ends a command that was begun.
@@ -127,8 +136,8 @@ anydsl_status_t launch_enqueue_kernel(struct stream *stream, int32_t id,
 }
 
 /// Names the kernel of a failed launch that had no reference to it.
-static anydsl_status_t tag_without_kernel(anydsl_status_t status, const anydsl_launch_t *launch,
-                                          const char *diagnostic_id)
+__attribute__((noinline)) static anydsl_status_t
+tag_without_kernel(anydsl_status_t status, const anydsl_launch_t *launch, const char *diagnostic_id)
 {
     if (!launch->next)
         return tag_with_names(status, launch->name, launch->file, diagnostic_id);
@@ -163,17 +172,25 @@ static bool try_without_reference(struct stream *stream, int32_t id, const anyds
     return true;
 }
 
-anydsl_status_t launch_enqueue(struct stream *stream, int32_t id, const anydsl_launch_t *launch)
+__attribute__((noinline)) static anydsl_status_t
+enqueue_with_reference(struct stream *stream, int32_t id, const anydsl_launch_t *launch)
+{
+    const struct kernel *kernel = NULL;
+    TRY(launch_acquire_kernel(stream_device(stream), launch, &kernel));
+    const anydsl_status_t status =
+        kernel ? launch_enqueue_kernel(stream, id, kernel, launch) : ANYDSL_OK;
+    kernel_release(kernel);
+    return status;
+}
+
+// A warm launch is one function, as calls would add a quarter to it. What it rarely needs is marked
+// `noinline`, here and in core/stream.
+__attribute__((flatten)) anydsl_status_t launch_enqueue(struct stream *stream, int32_t id,
+                                                        const anydsl_launch_t *launch)
 {
     anydsl_status_t status = ANYDSL_OK;
     TRY(launch_check_request(launch));
     if (!launch_is_empty(launch) && try_without_reference(stream, id, launch, &status))
         return status;
-
-    const struct kernel *kernel = NULL;
-    TRY(launch_acquire_kernel(stream_device(stream), launch, &kernel));
-    if (kernel)
-        status = launch_enqueue_kernel(stream, id, kernel, launch);
-    kernel_release(kernel);
-    return status;
+    return enqueue_with_reference(stream, id, launch);
 }

@@ -5,7 +5,7 @@
 #include <inttypes.h>
 
 #define MAX_ARGUMENT_BYTES MIB
-enum { MAX_ARGUMENTS = 4096, MAX_ALIGNMENT = 4096 };
+enum { MAX_ALIGNMENT = 4096 };
 
 static const char axis_names[] = "xyz";
 

@@ -89,7 +89,8 @@ bool layout_has_arguments(const struct layout *layout, const anydsl_args_t *args
 {
     const uint32_t *sizes = args->sizes;
     const uint32_t *padded = args->alloc_sizes ? args->alloc_sizes : sizes;
-    const uint32_t *aligns = args->aligns;
+    static uint32_t no_alignments[MAX_ARGUMENTS];
+    const uint32_t *aligns = args->aligns ? args->aligns : no_alignments;
     const uint8_t *kinds = args->kinds;
     const size_t count = layout->count;
     if (args->count != count || (count > 0 && (!sizes || !kinds || !args->data)))
@@ -97,7 +98,7 @@ bool layout_has_arguments(const struct layout *layout, const anydsl_args_t *args
     const struct place *place = layout->places;
     for (size_t i = 0; i < count; i++, place++)
         if (sizes[i] != place->read_size || padded[i] != place->argument.size ||
-            (aligns ? aligns[i] : 0) != place->given_alignment || kinds[i] != place->given_kind)
+            aligns[i] != place->given_alignment || kinds[i] != place->given_kind)
             return false;
     return true;
 }

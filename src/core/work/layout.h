@@ -7,7 +7,7 @@
 #include "core/memory/pointer_cache.h"
 #include "core/stream/command.h"
 
-enum { NATURAL_ALIGNMENT = 16 };
+enum { NATURAL_ALIGNMENT = 16, MAX_ARGUMENTS = 4096 };
 
 /// Unchanging once it is in use.
 struct layout;
