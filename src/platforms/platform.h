@@ -294,6 +294,10 @@ struct platform {
     /// Later work cannot be skipped any more, so a failure, with its message, loses the device.
     void (*copy_release)(void *device, void *place, anydsl_status_t outcome);
 
+    /// For a driver whose timestamps slow every command: only marks after this call need one. It
+    /// comes before `launch_timed` and `queue_native` too, and succeeds at most once on a queue.
+    anydsl_status_t (*queue_start_timing)(void *queue);
+
     /// The driver's objects behind a queue, for the user.
     void (*queue_native)(void *queue, anydsl_native_t *native);
     /// The driver's queue that other libraries use unless told otherwise. A plain id wraps it.

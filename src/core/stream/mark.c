@@ -186,6 +186,8 @@ void mark_issue(struct mark *mark, struct failure *failure)
     attach_failure(mark, failure_retain(failure));
     anydsl_status_t status = device_check(device);
     if (status == ANYDSL_OK)
+        status = queue_start_timing(queue);
+    if (status == ANYDSL_OK)
         status = device_result(device, platform->mark(queue_native(queue), &mark->native));
     if (status == ANYDSL_OK && !platform->is_synchronous) {
         set_state(mark, MARK_ISSUED);

@@ -1,5 +1,5 @@
-// Marks: one-shot fences in a stream, each with a timestamp. Events, waits and back-pressure are
-// built on them. A mark is first in the stream's backlog, then issued to the driver, and then done.
+// Marks: one-shot fences in a stream. Events, waits and back-pressure are built on them.
+// A mark is first in the stream's backlog, then issued to the driver, and then done.
 #pragma once
 
 #include "core/stream/queue.h"
@@ -82,7 +82,7 @@ struct waiter *mark_waiter(const struct mark *mark);
 /// that would deadlock.
 anydsl_status_t mark_wait_issued(struct mark *mark);
 
-// The rest is for done marks without a failure.
+// The rest is for done marks that have a timestamp, and no failure.
 
 /// The time between two marks of one device, by its own clock. Negative if `end` came first.
 anydsl_status_t mark_elapsed(const struct mark *start, const struct mark *end, int64_t *ns);

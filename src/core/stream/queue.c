@@ -11,6 +11,8 @@ anydsl_status_t queue_open(struct queue *queue, void *wrapped)
 {
     struct device *device = queue->device;
     TRY(device_check(device));
+    queue->wants_timing = false;
+    queue->is_timed = !device->platform->queue_start_timing;
     return device_result(device, device->platform->queue_open(device->native, wrapped,
                                                               &queue->progress, &queue->native));
 }
@@ -36,11 +38,27 @@ void queue_wait_unpinned(const struct queue *queue)
         thread_yield();
 }
 
-void queue_expose(struct queue *queue, anydsl_native_t *native)
+void queue_expose(struct queue *queue)
 {
     queue->has_foreign_work = true;
-    if (native)
-        queue->device->platform->queue_native(queue->native, native);
+}
+
+void queue_want_timing(struct queue *queue)
+{
+    // Every command reads this cache line.
+    if (!queue->wants_timing)
+        queue->wants_timing = true;
+}
+
+anydsl_status_t queue_start_timing(struct queue *queue)
+{
+    if (queue->is_timed || !queue->wants_timing)
+        return ANYDSL_OK;
+    struct device *device = queue->device;
+    TRY(device_check(device));
+    TRY(device_result(device, device->platform->queue_start_timing(queue->native)));
+    queue->is_timed = true;
+    return ANYDSL_OK;
 }
 
 void queue_advance(struct queue *queue, uint64_t ticket)

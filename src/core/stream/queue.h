@@ -10,6 +10,7 @@ struct queue { // NOLINT(clang-analyzer-optin.performance.Padding): it keeps thr
     void *native;
     bool is_shared;               // Other libraries use it. Waits cover their work; exit does not.
     atomic_bool has_foreign_work; // The user has its handle, and may queue work without a ticket.
+    atomic_bool wants_timing, is_timed;
 
     // Written under the stream's lock.
     _Alignas(CACHE_LINE) _Atomic uint64_t submitted; // The latest ticket.
@@ -33,8 +34,19 @@ void queue_pin(struct queue *queue);
 void queue_unpin(struct queue *queue);
 void queue_wait_unpinned(const struct queue *queue);
 
-/// Notes that the user has the driver's objects, and gives those unless `native` is NULL.
-void queue_expose(struct queue *queue, anydsl_native_t *native);
+/// Notes that the user has the driver's objects, or is about to.
+void queue_expose(struct queue *queue);
+
+/// Asks that its marks have timestamps, from the next that is issued.
+void queue_want_timing(struct queue *queue);
+
+/// Sees to that, if it was asked for. For whoever runs the commands.
+anydsl_status_t queue_start_timing(struct queue *queue);
+
+static inline bool queue_is_timed(const struct queue *queue)
+{
+    return queue->is_timed;
+}
 
 /// Notes that all commands up to `ticket` are done.
 void queue_advance(struct queue *queue, uint64_t ticket);

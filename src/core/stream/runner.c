@@ -171,6 +171,8 @@ anydsl_status_t runner_execute_timed(struct runner *runner, struct command *comm
                                      struct mark **start, struct mark **end)
 {
     const struct platform *platform = runner->device->platform;
+    queue_want_timing(runner->queue);
+    TRY(queue_start_timing(runner->queue));
     if (command->kind == COMMAND_LAUNCH && platform->launch_timed) {
         void *marks[2] = {0};
         TRY(platform->launch_timed(queue_native(runner->queue), &command->launch, &marks[0],
@@ -225,7 +227,7 @@ static inline anydsl_status_t run_work(struct runner *runner, struct command *co
     return spoiled_count > 0 ? run_checked(runner, command) : run_observed(runner, command);
 }
 
-anydsl_status_t runner_run(struct runner *runner, struct command *command)
+__attribute__((noinline)) anydsl_status_t runner_run(struct runner *runner, struct command *command)
 {
     struct device *device = runner->device;
     const uint64_t ticket = command->ticket;

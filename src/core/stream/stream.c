@@ -119,12 +119,12 @@ bool stream_has_failure(const struct stream *stream)
     return failures_are_unreported(&stream->failures);
 }
 
-bool stream_is_idle(const struct stream *stream)
+inline bool stream_is_idle(const struct stream *stream)
 {
     return queue_is_idle(&stream->queue) && !stream_has_failure(stream) && !stream->capture;
 }
 
-bool stream_needs_no_wait(const struct stream *stream)
+inline bool stream_needs_no_wait(const struct stream *stream)
 {
     return stream_is_idle(stream) && !queue_is_shared(&stream->queue);
 }
@@ -269,7 +269,7 @@ anydsl_status_t stream_mark_locked(struct stream *stream, struct mark **result)
 }
 
 /// Ends the full window, once the oldest has passed. Unlocks the stream if it fails.
-static anydsl_status_t make_room(struct stream *stream, int32_t id)
+__attribute__((noinline)) static anydsl_status_t make_room(struct stream *stream, int32_t id)
 {
     // A callback must not wait: what it would wait for may be waiting for it. Nor must a spawned
     // function that the stream is found to wait for.
@@ -303,7 +303,7 @@ static bool was_last_submitter(const struct stream *stream)
 }
 
 /// For the first command of a thread, or of a stream that was idle for long. Needs the lock.
-static void note_submitter(struct stream *stream)
+__attribute__((noinline)) static void note_submitter(struct stream *stream)
 {
     if (stream->use == STREAM_SERVICE)
         return;
@@ -380,6 +380,7 @@ anydsl_status_t stream_mark(struct stream *stream, int32_t id, struct mark **mar
 {
     TRY(stream_check_not_captured(stream));
     TRY(enter(stream, id, MARK_LOAD));
+    queue_want_timing(&stream->queue);
     const anydsl_status_t status = stream_mark_locked(stream, mark);
     work_unlock(&stream->lock);
     return status;
@@ -480,17 +481,26 @@ anydsl_status_t stream_expose(struct stream *stream, int32_t id, anydsl_native_t
         return fail(ANYDSL_UNSUPPORTED, "the %s has no native queues",
                     platform_name((uint32_t)id & ID_PLATFORM_MASK));
     TRY(lock_as(stream, id));
+    // Timing may take another of the driver's queues, and the user's must be the last.
+    struct queue *queue = &stream->queue;
     struct mark *mark = NULL;
-    anydsl_status_t status = ANYDSL_OK;
-    if (!backlog_is_empty(&stream->backlog) && stream != served_stream())
-        status = stream_mark_locked(stream, &mark);
+    queue_want_timing(queue);
+    anydsl_status_t status = backlog_is_empty(&stream->backlog) || stream == served_stream()
+                                 ? queue_start_timing(queue)
+                                 : stream_mark_locked(stream, &mark);
     if (status == ANYDSL_OK) {
         busy_join(&stream->busy);
-        queue_expose(&stream->queue, native);
+        queue_expose(queue);
     }
+    queue_pin(queue);
     work_unlock(&stream->lock);
     if (mark)
         status = mark_wait_issued(mark);
+    if (status == ANYDSL_OK && !queue_is_timed(queue))
+        status = failure_raise(mark_failure(mark));
+    if (status == ANYDSL_OK)
+        stream->device->platform->queue_native(queue_native(queue), native);
+    queue_unpin(queue);
     mark_release(mark);
     return status;
 }
@@ -659,7 +669,7 @@ void stream_set_id(struct stream *stream, int32_t id)
     if (stream->is_wrapped) {
         busy_join(&stream->busy);
         if (!queue_is_shared(&stream->queue))
-            queue_expose(&stream->queue, NULL);
+            queue_expose(&stream->queue);
     }
     failures_open(&stream->failures, id);
     stream->open_ranges = 0;

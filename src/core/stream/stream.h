@@ -68,7 +68,7 @@ bool stream_would_run_now(const struct stream *stream, const struct command *com
 anydsl_status_t stream_commit(struct stream *stream, struct command *command);
 void stream_abandon(struct stream *stream, struct command *command);
 
-/// Queues a mark, for the caller to release.
+/// Queues a mark with a timestamp, for the caller to release.
 anydsl_status_t stream_mark(struct stream *stream, int32_t id, struct mark **mark);
 
 anydsl_status_t stream_enqueue_wait(struct stream *stream, int32_t id, struct mark *mark);
@@ -107,7 +107,7 @@ bool streams_feed_each_other(void);
 
 struct work_lock *stream_lock(struct stream *stream);
 
-/// Queues a mark for the caller to release. Needs the lock, and never waits for room.
+/// The same as `stream_mark`, but it may have no time. Needs the lock, and never waits for room.
 anydsl_status_t stream_mark_locked(struct stream *stream, struct mark **mark);
 
 /// The same, but takes the latest command for the mark where the platform can. It has no time.

@@ -212,7 +212,7 @@ anydsl_status_t opencl_open(uint32_t index, void **result)
     const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
                                                 (cl_context_properties)device->platform, 0};
     TRY(CL_CREATE(&device->context, clCreateContext, properties, 1, &device->id, NULL, NULL));
-    anydsl_status_t status = opencl_create_queue(device, &device->utility_queue);
+    anydsl_status_t status = opencl_create_queue(device, 0, &device->utility_queue);
     if (status != ANYDSL_OK)
         CL(clReleaseContext, device->context);
     *result = device;
@@ -225,10 +225,10 @@ anydsl_status_t opencl_end_wait(struct opencl_device *device)
     return opencl_check_trackers(&device->trackers);
 }
 
-anydsl_status_t opencl_create_queue(const struct opencl_device *device, cl_command_queue *queue)
+anydsl_status_t opencl_create_queue(const struct opencl_device *device,
+                                    cl_command_queue_properties properties, cl_command_queue *queue)
 {
-    return CL_CREATE(queue, clCreateCommandQueue, device->context, device->id,
-                     CL_QUEUE_PROFILING_ENABLE);
+    return CL_CREATE(queue, clCreateCommandQueue, device->context, device->id, properties);
 }
 
 anydsl_status_t opencl_create_buffer(const struct opencl_device *device, cl_mem_flags flags,

@@ -48,7 +48,9 @@ anydsl_status_t opencl_check_compiler(const struct opencl_device *device);
 /// After a wait of the driver's: puts out what kernels have printed, and fails if a command has.
 anydsl_status_t opencl_end_wait(struct opencl_device *device);
 
-anydsl_status_t opencl_create_queue(const struct opencl_device *device, cl_command_queue *queue);
+anydsl_status_t opencl_create_queue(const struct opencl_device *device,
+                                    cl_command_queue_properties properties,
+                                    cl_command_queue *queue);
 
 /// Tells launches that a new buffer may have the handle of one that they have set.
 static inline void opencl_count_freed_buffer(struct opencl_device *device)

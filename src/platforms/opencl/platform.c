@@ -34,6 +34,7 @@ const struct platform opencl_platform = {
     .queue_open = opencl_queue_open,
     .queue_close = opencl_queue_close,
     .queue_finish = opencl_queue_finish,
+    .queue_start_timing = opencl_queue_start_timing,
     .queue_native = opencl_queue_native,
     .queue_wait = opencl_queue_wait,
     .copy = opencl_copy,

@@ -18,10 +18,10 @@ static anydsl_status_t wrap(struct opencl_queue *queue, cl_command_queue wrapped
     if (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
         return fail(ANYDSL_INVALID_ARGUMENT, "the queue runs out of order");
     TRY(CL_STATUS(clRetainCommandQueue, wrapped));
-    queue->handle = wrapped;
-    return properties & CL_QUEUE_PROFILING_ENABLE
-               ? ANYDSL_OK
-               : opencl_create_queue(queue->device, &queue->mark_queue);
+    queue->first = wrapped;
+    queue->profiled = properties & CL_QUEUE_PROFILING_ENABLE ? wrapped : NULL;
+    queue->is_wrapped = true;
+    return ANYDSL_OK;
 }
 
 anydsl_status_t opencl_queue_open(void *device, void *wrapped, const struct progress *progress,
@@ -36,9 +36,8 @@ anydsl_status_t opencl_queue_open(void *device, void *wrapped, const struct prog
     anydsl_status_t status =
         opencl_create_buffer(device, 0, sizeof(cl_int), NULL, &queue->mark_word);
     if (status == ANYDSL_OK)
-        status = wrapped ? wrap(queue, wrapped) : opencl_create_queue(device, &queue->handle);
-    if (!queue->mark_queue)
-        queue->mark_queue = queue->handle;
+        status = wrapped ? wrap(queue, wrapped) : opencl_create_queue(device, 0, &queue->first);
+    queue->handle = queue->first;
     if (status == ANYDSL_OK)
         *result = queue;
     else
@@ -54,10 +53,10 @@ void opencl_queue_close(void *opened)
         CL(clReleaseMemObject, queue->mark_word);
     opencl_keep_launch(queue, NULL);
     opencl_tracker_free(&queue->tracker);
-    if (queue->mark_queue != queue->handle)
-        CL(clReleaseCommandQueue, queue->mark_queue);
-    if (queue->handle)
-        CL(clReleaseCommandQueue, queue->handle);
+    if (queue->profiled && queue->profiled != queue->first)
+        CL(clReleaseCommandQueue, queue->profiled);
+    if (queue->first)
+        CL(clReleaseCommandQueue, queue->first);
     free(queue);
 }
 
@@ -74,50 +73,66 @@ void opencl_queue_native(void *opened, anydsl_native_t *native)
     *native = (anydsl_native_t){queue->handle, queue->device->context, queue->device->id};
 }
 
-anydsl_status_t opencl_queue_wait(void *opened, void *mark)
+static anydsl_status_t wait_on(struct opencl_queue *queue, cl_command_queue handle, cl_event event)
 {
-    struct opencl_queue *queue = opened;
-    cl_event event = opencl_event_of(mark);
     // A barrier behind an event that has already failed never ends on PoCL 3, and succeeds on 7.
     cl_int state = CL_QUEUED;
     TRY(opencl_event_state(event, &state));
     cl_event barrier = NULL;
     TRY(opencl_tracker_reserve(&queue->tracker));
-    TRY(CL_STATUS(clEnqueueBarrierWithWaitList, queue->handle, 1, &event, &barrier));
+    TRY(CL_STATUS(clEnqueueBarrierWithWaitList, handle, 1, &event, &barrier));
     opencl_tracker_add(&queue->tracker, barrier);
     return ANYDSL_OK;
 }
 
-/// A mark's command fills one word. A marker does no work, so drivers give it no time, reversed
-/// times, or the time at which it was queued.
-static anydsl_status_t fill_word(const struct opencl_queue *queue, const cl_event *after,
-                                 cl_event *event)
+anydsl_status_t opencl_queue_wait(void *opened, void *mark)
 {
-    static const cl_int zero = 0;
-    return CL_STATUS(clEnqueueFillBuffer, queue->mark_queue, queue->mark_word, &zero, sizeof zero,
-                     0, sizeof zero, after ? 1 : 0, after, event);
+    struct opencl_queue *queue = opened;
+    return wait_on(queue, queue->handle, opencl_event_of(mark));
 }
 
-/// A queue without profiling is timed by a second queue that waits for it.
-static anydsl_status_t fill_on_second_queue(const struct opencl_queue *queue, cl_event *event)
+/// Orders the later commands of `other` after those that the queue has now.
+static anydsl_status_t order_before(struct opencl_queue *queue, cl_command_queue other)
 {
     cl_event reached = NULL;
     TRY(CL_STATUS(clEnqueueMarkerWithWaitList, queue->handle, 0, NULL, &reached));
     anydsl_status_t status = CL_STATUS(clFlush, queue->handle);
+    // What follows a failed command need never complete.
     if (status == ANYDSL_OK)
-        status = fill_word(queue, &reached, event);
+        status = opencl_check_tracker(&queue->tracker);
+    if (status == ANYDSL_OK)
+        status = wait_on(queue, other, reached);
     CL(clReleaseEvent, reached);
     return status;
+}
+
+anydsl_status_t opencl_queue_start_timing(void *opened)
+{
+    struct opencl_queue *queue = opened;
+    if (!queue->profiled)
+        TRY(opencl_create_queue(queue->device, CL_QUEUE_PROFILING_ENABLE, &queue->profiled));
+    if (queue->is_wrapped)
+        return ANYDSL_OK;
+    TRY(order_before(queue, queue->profiled));
+    queue->handle = queue->profiled;
+    return ANYDSL_OK;
 }
 
 anydsl_status_t opencl_mark(void *opened, void **mark)
 {
     struct opencl_queue *queue = opened;
+    // A user's queue without profiling is timed by a second one that waits for it.
+    cl_command_queue handle = queue->profiled ? queue->profiled : queue->first;
+    if (handle != queue->handle)
+        TRY(order_before(queue, handle));
+    // It fills one word. A marker does no work, so drivers give it no time, reversed times, or the
+    // time at which it was queued.
+    static const cl_int zero = 0;
     cl_event event = NULL;
-    TRY(queue->mark_queue == queue->handle ? fill_word(queue, NULL, &event)
-                                           : fill_on_second_queue(queue, &event));
+    TRY(CL_STATUS(clEnqueueFillBuffer, handle, queue->mark_word, &zero, sizeof zero, 0, sizeof zero,
+                  0, NULL, &event));
     // Without a flush nothing has to start, and polling or a wait from another queue could hang.
-    anydsl_status_t status = CL_STATUS(clFlush, queue->mark_queue);
+    anydsl_status_t status = CL_STATUS(clFlush, handle);
     // A mark behind a failed command need never complete.
     if (status == ANYDSL_OK)
         status = opencl_check_tracker(&queue->tracker);

@@ -1,13 +1,14 @@
-// In-order command queues.
+// In-order command queues. Profiling slows every command, so a queue starts without it, and moves
+// to one that has it when its marks first need a time.
 #pragma once
 
 #include "platforms/opencl/device.h"
 #include "platforms/opencl/kernel_object.h"
 
 struct opencl_queue {
-    // Read-only once the queue is open.
+    // Read-only for other files.
     struct opencl_device *device;
-    cl_command_queue handle;
+    _Atomic(cl_command_queue) handle; // Takes the commands.
     // Each private to the file that defines it.
     struct opencl_kernel_objects kernel_objects;
     struct opencl_tracker tracker;
@@ -16,14 +17,17 @@ struct opencl_queue {
     cl_event kept_launch;
     uint64_t kept_ticket;
     const struct progress *progress;
-    cl_command_queue mark_queue; // `handle`, unless that is a user's queue without profiling.
-    cl_mem mark_word;            // What marks fill. Sharing one could order the queues.
+    cl_command_queue first;    // It stays until the end, since a thread may be waiting for it.
+    cl_command_queue profiled; // NULL until it is needed. It may be `first`.
+    bool is_wrapped;
+    cl_mem mark_word; // What marks fill. Sharing one could order the queues.
 };
 
 anydsl_status_t opencl_queue_open(void *device, void *wrapped, const struct progress *progress,
                                   void **queue);
 void opencl_queue_close(void *queue);
 anydsl_status_t opencl_queue_finish(void *queue);
+anydsl_status_t opencl_queue_start_timing(void *queue);
 void opencl_queue_native(void *queue, anydsl_native_t *native);
 anydsl_status_t opencl_queue_wait(void *queue, void *mark);
 anydsl_status_t opencl_mark(void *queue, void **mark);

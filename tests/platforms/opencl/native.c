@@ -119,6 +119,52 @@ START_TEST(events_waits_and_releases_cover_own_commands)
 }
 END_TEST
 
+static cl_command_queue taken_queue;
+
+static void take_queue(void *stream)
+{
+    taken_queue = native_of(*(int32_t *)stream).queue;
+}
+
+START_TEST(a_streams_queue_has_profiling_and_stays_the_same)
+{
+    enum { WHILE_IDLE, BEHIND_A_CALLBACK, IN_A_CALLBACK };
+    int32_t stream = new_stream(dev);
+    if (_i == BEHIND_A_CALLBACK)
+        gate_open_soon(gate_close(stream));
+    if (_i == IN_A_CALLBACK)
+        assert_ok(anydsl_enqueue_callback(stream, take_queue, &stream));
+    else
+        take_queue(&stream);
+    assert_device_works(stream);
+    ck_assert_ptr_eq(native_of(stream).queue, taken_queue);
+    cl_command_queue_properties properties = 0;
+    assert_cl(clGetCommandQueueInfo(taken_queue, CL_QUEUE_PROPERTIES, sizeof properties,
+                                    &properties, NULL));
+    ck_assert(properties & CL_QUEUE_PROFILING_ENABLE);
+}
+END_TEST
+
+START_TEST(the_first_event_of_a_stream_is_timed_after_its_earlier_work)
+{
+    const int32_t origin = new_stream(dev), follower = new_stream(dev);
+    void *buffer = new_buffer(dev);
+    const anydsl_event_t start = new_record(origin);
+    assert_ok(anydsl_wait_event(start, UINT64_MAX));
+    cl_event block = block_queue(native_of(origin).queue);
+    assert_ok(anydsl_enqueue_wait(follower, new_record(origin)));
+    launch_affine(follower, buffer, 2, 1);
+    const anydsl_event_t end = new_record(follower);
+    launch_affine(follower, buffer, 3, 0);
+    ck_assert_int_eq(anydsl_wait_event(end, GRACE_NS), ANYDSL_TIMEOUT);
+    unblock(block, CL_COMPLETE);
+    assert_buffer(follower, buffer, 6, 3);
+    const uint64_t elapsed_ns = anydsl_query_ns_event(dev, start, end);
+    ck_assert(elapsed_ns >= GRACE_NS / 2 && elapsed_ns != UINT64_MAX);
+    anydsl_release(dev, buffer);
+}
+END_TEST
+
 START_TEST(unsuitable_queues_are_refused)
 {
     int32_t stream;
@@ -213,6 +259,8 @@ Suite *test_suite(void)
     }
     tcase_add_test(topic, own_commands_run_in_order_with_the_streams);
     tcase_add_loop_test(topic, events_waits_and_releases_cover_own_commands, 0, 2);
+    tcase_add_loop_test(topic, a_streams_queue_has_profiling_and_stays_the_same, 0, 3);
+    tcase_add_test(topic, the_first_event_of_a_stream_is_timed_after_its_earlier_work);
     tcase_add_test(topic, unsuitable_queues_are_refused);
     tcase_add_loop_test(topic, real_failure_reaches_whoever_waits, 0, 2);
     tcase_add_loop_test(topic, real_failure_reaches_a_stream_that_waits, 0, 3);

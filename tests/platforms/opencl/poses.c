@@ -34,6 +34,25 @@ START_TEST(buffers_of_other_versions_are_handles)
 }
 END_TEST
 
+START_TEST(only_a_stream_that_has_recorded_an_event_pays_for_profiling)
+{
+    enum { LAUNCHES = 1500 }; // Past the first mark for back-pressure.
+    pose_as("pausing");
+    const int32_t timed = new_stream(dev);
+    void *buffer = new_buffer(dev);
+    for (int i = 0; i < LAUNCHES; i++)
+        launch_affine(timed, buffer, 1, 1);
+    ck_assert(!SHIM(shim_kernel_was_profiled)());
+    anydsl_destroy_event(dev, new_record(timed));
+    launch_affine(timed, buffer, 2, 0);
+    ck_assert(SHIM(shim_kernel_was_profiled)());
+    assert_buffer(timed, buffer, 2, 2 * LAUNCHES);
+    launch_affine(dev, buffer, 1, 0);
+    ck_assert(!SHIM(shim_kernel_was_profiled)());
+    anydsl_release(dev, buffer);
+}
+END_TEST
+
 static anydsl_status_t launch_file(const char *file, void *buffer)
 {
     struct call call;
@@ -140,6 +159,7 @@ Suite *test_suite(void)
     TCase *topic = add_case(suite, "poses");
     tcase_add_loop_test(topic, buffers_of_a_2_x_device_take_interior_pointers, 0, 2);
     tcase_add_loop_test(topic, buffers_of_other_versions_are_handles, 0, 2);
+    tcase_add_test(topic, only_a_stream_that_has_recorded_an_event_pays_for_profiling);
     tcase_add_test(topic, spirv_reaches_a_device_that_takes_it);
     tcase_add_loop_test(topic, spirv_is_refused_clearly_elsewhere, 0, 2);
     tcase_add_test(topic, failed_command_wakes_every_waiter_and_loses_only_its_device);

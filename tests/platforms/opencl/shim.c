@@ -98,10 +98,20 @@ void shim_before_kernel(void (*function)(void))
     before_kernel = function;
 }
 
+static _Atomic cl_command_queue_properties kernel_queue_properties;
+
+bool shim_kernel_was_profiled(void)
+{
+    return kernel_queue_properties & CL_QUEUE_PROFILING_ENABLE;
+}
+
 static cl_int pause_and_run(cl_command_queue queue, cl_kernel kernel, cl_uint axes,
                             const size_t *offset, const size_t *grid, const size_t *block,
                             cl_uint waits, const cl_event *after, cl_event *event)
 {
+    cl_command_queue_properties properties = 0;
+    REAL(clGetCommandQueueInfo)(queue, CL_QUEUE_PROPERTIES, sizeof properties, &properties, NULL);
+    kernel_queue_properties = properties;
     void (*function)(void) = atomic_exchange(&before_kernel, NULL);
     if (function && REAL(clFinish)(queue) == CL_SUCCESS)
         function();

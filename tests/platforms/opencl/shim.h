@@ -2,6 +2,7 @@
 #pragma once
 
 #include <dlfcn.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdlib.h>
 
@@ -24,6 +25,9 @@ void shim_expect_spirv(const struct posed_spirv *module);
 
 /// Under `pausing`, calls `function` once: when all before the next kernel on its queue is done.
 void shim_before_kernel(void (*function)(void));
+
+/// Under `pausing`, whether the queue of the latest kernel has profiling on.
+bool shim_kernel_was_profiled(void);
 
 void shim_stall(void);
 void shim_fail(void);
