@@ -197,13 +197,15 @@ __attribute__((always_inline)) static inline void copy_rows(const struct copy *c
 
 static void copy_slices(const struct copy *copy, char *to, const char *from)
 {
+    // Columns of numbers are the usual narrow rows. Where all rows fall into a few sets of the
+    // cache, the tighter loop was measured to be slower.
+    const size_t inlined_width = copy->to.row_pitch % (8 * KIB) ? copy->extent[0] : 0;
     for (size_t slice = 0; slice < copy->extent[2]; slice++) {
         char *target = to + slice * copy->to.slice_pitch;
         const char *source = from + slice * copy->from.slice_pitch;
-        // Columns of numbers are the usual narrow rows.
-        if (copy->extent[0] == sizeof(float))
+        if (inlined_width == sizeof(float))
             copy_rows(copy, target, source, sizeof(float));
-        else if (copy->extent[0] == sizeof(double))
+        else if (inlined_width == sizeof(double))
             copy_rows(copy, target, source, sizeof(double));
         else
             copy_rows(copy, target, source, copy->extent[0]);
