@@ -20,6 +20,7 @@ include(cmake/compiler.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/hsa.cmake)
 include(cmake/cuda.cmake)
+include(cmake/toolchain.cmake)
 
 add_subdirectory(src)
 add_subdirectory(jit)

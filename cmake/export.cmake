@@ -4,39 +4,53 @@ include(CMakePackageConfigHelpers)
 set(templates ${CMAKE_CURRENT_LIST_DIR}/package)
 set(staged ${PROJECT_BINARY_DIR}/package-files)
 
-# As in AnyDSL, LLVM support means that kernels may be LLVM IR.
-foreach(feature IN ITEMS CUDA OPENCL HSA LLVM JIT)
-    set(AnyDSL_runtime_HAS_${feature}_SUPPORT FALSE)
-endforeach()
+# As in AnyDSL, TBB stands for `parallel` and task graphs, and LLVM for kernels in LLVM IR.
+set(features TBB)
 if(NOT CUDA_MISSING)
-    set(AnyDSL_runtime_HAS_CUDA_SUPPORT TRUE)
+    list(APPEND features CUDA LLVM)
 endif()
 if(OPENCL_INCLUDE_DIR)
-    set(AnyDSL_runtime_HAS_OPENCL_SUPPORT TRUE)
+    list(APPEND features OPENCL)
 endif()
 if(NOT HSA_MISSING)
-    set(AnyDSL_runtime_HAS_HSA_SUPPORT TRUE)
-endif()
-if(NOT CUDA_MISSING OR NOT HSA_MISSING)
-    set(AnyDSL_runtime_HAS_LLVM_SUPPORT TRUE)
+    list(APPEND features HSA LLVM)
 endif()
 if(TARGET runtime_jit_artic)
-    set(AnyDSL_runtime_HAS_JIT_SUPPORT TRUE)
+    list(APPEND features JIT)
 endif()
-configure_file(${templates}/anydsl_runtime_config.h.in include/anydsl_runtime_config.h)
+list(REMOVE_DUPLICATES features)
+
+# With the headers in `include`, the build folder is a prefix for projects that search by hand.
+function(write_headers)
+    foreach(feature IN ITEMS CUDA OPENCL LEVELZERO HSA PAL TBB LLVM JIT)
+        set(AnyDSL_runtime_HAS_${feature}_SUPPORT FALSE)
+        if(feature IN_LIST features)
+            set(AnyDSL_runtime_HAS_${feature}_SUPPORT TRUE)
+        endif()
+    endforeach()
+    configure_file(${templates}/anydsl_runtime_config.h.in include/anydsl_runtime_config.h)
+    file(GLOB headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} include/*)
+    foreach(header IN LISTS headers)
+        file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${header} ${PROJECT_BINARY_DIR}/${header}
+            SYMBOLIC COPY_ON_ERROR)
+    endforeach()
+endfunction()
+write_headers()
 
 # As with AnyDSL's package, a toolchain that is named to this build is the default of its users.
 set(toolchain_defaults "")
 foreach(name IN ITEMS AnyDSL_runtime_PLATFORMS_DIR
-        Artic_BIN Artic_DIR Impala_BIN Impala_DIR Clang_BIN Clang_DIR LLVM_DIR)
+        Artic_BIN Artic_DIR Impala_BIN Impala_DIR Thorin_DIR Clang_BIN Clang_DIR LLVM_DIR)
     if(is_top_level AND EXISTS "${${name}}")
         get_filename_component(path "${${name}}" ABSOLUTE)
         string(APPEND toolchain_defaults "_anydsl_default(${name} [[${path}]])\n")
     endif()
 endforeach()
 
+set(jit_toolchain ${JIT_Artic_BIN} ${JIT_Clang_BIN} ${JIT_AnyDSL_runtime_PLATFORMS_DIR})
+
 # Writes the package into `folder`. The other arguments are CMake code, to be expanded on loading.
-function(write_package folder include_dirs bindings_dir modules_dir)
+function(write_package folder include_dir bindings_dir modules_dir)
     configure_file(${templates}/anydsl_runtime-config.cmake.in
         ${folder}/anydsl_runtime-config.cmake @ONLY)
     write_basic_package_version_file(${folder}/anydsl_runtime-config-version.cmake
@@ -60,11 +74,11 @@ endfunction()
 install_package(${RUNTIME_DATA_DIR}/cmake)
 install_package(${CMAKE_INSTALL_LIBDIR}/cmake/AnyDSL_runtime)
 install(DIRECTORY ${templates}/ DESTINATION ${RUNTIME_DATA_DIR}/cmake COMPONENT development
-    FILES_MATCHING PATTERN *.cmake)
+    FILES_MATCHING PATTERN *.cmake PATTERN *.h.in)
 
 set(build_package ${PROJECT_BINARY_DIR}/share/anydsl/cmake)
-write_package(${build_package} "${PROJECT_SOURCE_DIR}/include;${PROJECT_BINARY_DIR}/include"
-    ${PROJECT_SOURCE_DIR}/bindings ${templates})
+write_package(${build_package} ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/bindings
+    ${templates})
 export(EXPORT anydsl_runtime-exports FILE ${build_package}/anydsl_runtime-exports.cmake)
 
 # A parent project gets the package's variables in all its folders, and its find_package finds us.
@@ -73,8 +87,8 @@ if(NOT is_top_level)
     set(AnyDSL_runtime_DIR ${build_package})
     set(AnyDSL_runtime_FOUND TRUE)
     get_directory_property(variables VARIABLES)
-    list(FILTER variables INCLUDE REGEX
-        "^AnyDSL_runtime_(DIR|FOUND|VERSION|.*LIBRARIES|INCLUDE_DIRS?|BINDINGS_DIR|HAS_.*)$")
+    set(own "DIR|FOUND|VERSION|.*LIBRARIES|INCLUDE_DIRS?|BINDINGS_DIR|HAS_.*|TARGET_NAME|CUDA_CXX_.*")
+    list(FILTER variables INCLUDE REGEX "^(AnyDSL_runtime_(${own})|Thorin_HAS_.*|OPT_FLAGS.*)$")
     foreach(variable IN LISTS variables)
         set(${variable} "${${variable}}" CACHE INTERNAL "")
     endforeach()

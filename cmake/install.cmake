@@ -30,7 +30,8 @@ if(TARGET anydsl-mpi)
     install(TARGETS anydsl-mpi LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR} COMPONENT command)
 endif()
 
-install(DIRECTORY include/ ${PROJECT_BINARY_DIR}/include/
+install(DIRECTORY include/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR} COMPONENT development)
+install(FILES ${PROJECT_BINARY_DIR}/include/anydsl_runtime_config.h
     DESTINATION ${CMAKE_INSTALL_INCLUDEDIR} COMPONENT development)
 install(DIRECTORY bindings DESTINATION ${RUNTIME_DATA_DIR} COMPONENT development)
 

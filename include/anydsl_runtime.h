@@ -12,10 +12,10 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-// A build writes this header, so a bare checkout has none.
+// A build writes this header, so a bare checkout has none. A project's own comes first.
 #ifdef __has_include
-#if __has_include("anydsl_runtime_config.h")
-#include "anydsl_runtime_config.h"
+#if __has_include(<anydsl_runtime_config.h>)
+#include <anydsl_runtime_config.h>
 #endif
 #endif
 

@@ -19,21 +19,44 @@ function(_anydsl_program_folders out package)
     set(${out} "${${out}}" PARENT_SCOPE)
 endfunction()
 
+# Sets `out` to the build folders or prefixes of the compilers that were found.
+function(_anydsl_compiler_builds out)
+    set(builds "")
+    foreach(program IN ITEMS "${Artic_BIN}" "${Impala_BIN}")
+        if(EXISTS "${program}")
+            file(REAL_PATH "${program}" binary)
+            get_filename_component(build "${binary}/../.." ABSOLUTE)
+            list(APPEND builds "${build}")
+        endif()
+    endforeach()
+    set(${out} "${builds}" PARENT_SCOPE)
+endfunction()
+
+# Sets `out` to the folders that may hold the package of the compilers' own Thorin.
+function(_anydsl_thorin_folders out)
+    set(folders "")
+    _anydsl_compiler_builds(builds)
+    foreach(build IN LISTS builds)
+        if(EXISTS "${build}/CMakeCache.txt")
+            load_cache("${build}" READ_WITH_PREFIX compiler_ Thorin_DIR)
+            list(APPEND folders ${compiler_Thorin_DIR})
+        endif()
+        list(APPEND folders "${build}/share/anydsl/cmake"
+            "${build}/../../thorin/build/share/anydsl/cmake")
+    endforeach()
+    set(${out} ${folders} ${Artic_DIR} ${Impala_DIR} PARENT_SCOPE)
+endfunction()
+
 # Caches Artic_BIN, Impala_BIN, Clang_BIN and AnyDSL_runtime_PLATFORMS_DIR, where they are unset.
 function(_anydsl_find_toolchain)
-    set(compiler_builds "")
     foreach(package IN ITEMS Artic Impala)
         string(TOLOWER ${package} program)
         set(folders "")
         _anydsl_program_folders(folders ${package})
         find_program(${package}_BIN ${program} HINTS ${folders} PATH_SUFFIXES Release Debug
             NO_CMAKE_FIND_ROOT_PATH)
-        if(EXISTS "${${package}_BIN}")
-            file(REAL_PATH "${${package}_BIN}" binary)
-            get_filename_component(build "${binary}/../.." ABSOLUTE)
-            list(APPEND compiler_builds "${build}")
-        endif()
     endforeach()
+    _anydsl_compiler_builds(compiler_builds)
 
     # No clang reads the IR of a later LLVM. The compiler's own is best, and the newest next best.
     set(folders "")
@@ -92,15 +115,22 @@ function(_anydsl_standard_library out frontend)
         "https://github.com/AnyDSL/runtime, or to OFF to compile without AnyDSL's standard library.")
 endfunction()
 
-# Makes the toolchain that was found the JIT's default, in the programs that link the JIT.
-function(_anydsl_tell_jit)
+# Makes the toolchain that was found the JIT's default, in the programs that link the JIT. The
+# library knows the paths `built_in` by itself.
+function(_anydsl_tell_jit built_in)
+    get_target_property(is_imported runtime_jit_artic IMPORTED)
     set(macros ANYDSL_JIT_ARTIC ANYDSL_JIT_CLANG ANYDSL_JIT_PLATFORMS_DIR)
     set(variables Artic_BIN Clang_BIN AnyDSL_runtime_PLATFORMS_DIR)
     set(definitions "")
     foreach(macro variable IN ZIP_LISTS macros variables)
-        if(EXISTS "${${variable}}")
-            get_filename_component(path "${${variable}}" ABSOLUTE)
-            list(APPEND definitions "$<BUILD_INTERFACE:${macro}=\"${path}\">")
+        if(NOT EXISTS "${${variable}}")
+            continue()
+        endif()
+        get_filename_component(path "${${variable}}" ABSOLUTE)
+        list(APPEND definitions "$<BUILD_INTERFACE:${macro}=\"${path}\">")
+        # A library that find_library gave is only a file, and brings no definitions.
+        if(is_imported AND EXISTS "${Artic_BIN}" AND NOT path IN_LIST built_in)
+            add_compile_definitions("${macro}=\"${path}\"")
         endif()
     endforeach()
     set_property(TARGET runtime_jit_artic PROPERTY INTERFACE_COMPILE_DEFINITIONS ${definitions})

@@ -28,16 +28,25 @@ function(_anydsl_program out package)
     set(${out} "${program}" PARENT_SCOPE)
 endfunction()
 
-# Adds the build type's options to the list `flags`: -g to debug, else -O3 unless it has a level.
-function(_anydsl_add_build_type flags)
+# Sets `out` to the compilers' options for the build type: -g to debug, and -O3 for any other name.
+function(_anydsl_build_type_flags out)
     get_property(debug GLOBAL PROPERTY DEBUG_CONFIGURATIONS)
     if(NOT debug)
         set(debug Debug)
     endif()
     list(JOIN debug , debug)
-    set(added $<$<CONFIG:${debug}>:-g>)
-    if(NOT ";${${flags}};" MATCHES ";-O([0-3sgz]|fast);")
-        list(APPEND added $<$<NOT:$<OR:$<CONFIG:${debug}>,$<CONFIG:>>>:-O3>)
+    set(${out} $<$<CONFIG:${debug}>:-g> $<$<NOT:$<OR:$<CONFIG:${debug}>,$<CONFIG:>>>:-O3> PARENT_SCOPE)
+endfunction()
+
+# Adds OPT_FLAGS, which a project may have changed, to the list `flags`. A level in that list wins.
+function(_anydsl_add_build_type flags)
+    if(NOT DEFINED OPT_FLAGS) # The package was loaded in another scope.
+        _anydsl_build_type_flags(OPT_FLAGS)
+    endif()
+    set(level "-O([0-3sgz]|fast)")
+    set(added ${OPT_FLAGS})
+    if(";${${flags}};" MATCHES ";${level};")
+        list(FILTER added EXCLUDE REGEX "(^|:)${level}>?$")
     endif()
     set(${flags} ${added} ${${flags}} PARENT_SCOPE)
 endfunction()

@@ -4,7 +4,7 @@ if(RUNTIME_SANITIZE OR NOT is_top_level)
 endif()
 
 cmake_path(GET CMAKE_COMMAND PARENT_PATH cmake_folder)
-foreach(test IN ITEMS archive deb git drop-in wrap wrap-real)
+foreach(test IN ITEMS archive deb git drop-in support wrap wrap-real)
     add_runtime_test(package_${test} LABELS package slow
         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/test-${test} ${PROJECT_BINARY_DIR}
         ENVIRONMENT CMAKE_FOLDER=${cmake_folder} CMAKE_GENERATOR=${CMAKE_GENERATOR}

@@ -4,6 +4,7 @@ project(Wrapped ${LANGUAGE})
 
 find_package(AnyDSL_runtime REQUIRED)
 
+list(APPEND OPT_FLAGS ${MORE_OPT_FLAGS})
 set(sources earlier)
 anydsl_runtime_wrap(sources ${WRAP})
 list(POP_FRONT sources first)
