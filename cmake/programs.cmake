@@ -27,7 +27,7 @@ endfunction()
 #                           [LAUNCHER command ...] [NEEDS_DEVICE] [SOURCES ...] [LINK_OPTIONS ...])
 # Adds the test program_NAME_VARIANT[_SUFFIX], which runs a program in its own folder and compares
 # what it prints with expected.txt.
-#   VARIANT        host, opencl, cuda, nvvm, amdgpu or spirv
+#   VARIANT        host, opencl, cuda, nvvm, amdgpu, spirv or levelzero
 #   LAUNCHER       a command to run the program under
 #   NEEDS_DEVICE   skips the test where the variant has no device to run on; without it, that fails
 #   SOURCES        C files to link in, with LINK_OPTIONS

@@ -72,7 +72,8 @@ anydsl_status_t *anydsl_catch_errors(anydsl_status_t *status);
 
 // ---- Devices ------------------------------------------------------------------------------------
 
-/// Platforms. PAL and Level Zero have no devices.
+/// Platforms. PAL has no devices. Level Zero's are the OpenCL devices that take SPIR-V, with real
+/// pointers.
 enum {
     ANYDSL_HOST = 0,
     ANYDSL_CUDA = 1,
@@ -102,6 +103,14 @@ int32_t anydsl_device_count(int32_t platform);
 
 /// The device's name, valid until the process ends.
 const char *anydsl_device_name(int32_t dev);
+
+/// The device's multiprocessors or compute units; for the host, the threads of the pool. 0 for a
+/// device that is listed but takes no work.
+int32_t anydsl_device_nodes(int32_t dev);
+
+/// How many work items all those nodes hold at once. On a CPU that is one each. OpenCL does not
+/// tell it for other devices, so there it is the largest block for each node.
+int32_t anydsl_device_threads(int32_t dev);
 
 /// Whether the device has "event", "stream", "unified", "fp64" or "ITS" (independent thread
 /// scheduling). An unknown feature or an absent device gives false and no error.

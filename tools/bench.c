@@ -21,6 +21,7 @@ static const struct {
     [ANYDSL_CUDA] = {"empty.ptx", ".version 6.0\n.target sm_50\n.address_size 64\n"
                                   ".visible .entry empty()\n{\nret;\n}\n"},
     [ANYDSL_OPENCL] = {"empty.cl", "__kernel void empty(void) {}\n"},
+    [ANYDSL_LEVELZERO] = {"empty.cl", "__kernel void empty(void) {}\n"},
     [ANYDSL_HSA] = {"empty.amdgpu", "target triple = \"amdgcn-amd-amdhsa\"\n"
                                     "define amdgpu_kernel void @empty() {\n  ret void\n}\n"},
 };
@@ -212,7 +213,8 @@ int run_bench(int argc, char **argv)
     json_t *rows = json_array();
     if (only >= 0)
         json_array_append_new(rows, time_device(only, seconds, !as_json));
-    for (int32_t platform = 0; only < 0 && platform < count_platforms(); platform++)
+    // Level Zero's devices are OpenCL's once more.
+    for (int32_t platform = 0; only < 0 && platform <= ANYDSL_HSA; platform++)
         for (int32_t index = 0; index < count_devices(platform); index++)
             if (anydsl_device_check_feature_support(ANYDSL_DEVICE(platform, index), "stream"))
                 json_array_append_new(

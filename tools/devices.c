@@ -7,21 +7,19 @@
 
 enum { WORD_BYTES = 32 };
 
-int32_t count_platforms(void)
+bool is_platform(int32_t number)
 {
-    int32_t count = 0;
-    for (int32_t platform = 0; anydsl_platform_name(platform); platform++)
-        if (*anydsl_platform_extensions(platform))
-            count = platform + 1;
-    return count;
+    const char *extensions = anydsl_platform_extensions(number);
+    return extensions && *extensions;
 }
 
 const char *platform_word(int32_t platform)
 {
     static char words[MAX_PLATFORMS][WORD_BYTES];
-    text_copy(words[platform], WORD_BYTES, anydsl_platform_name(platform));
-    for (char *at = words[platform]; *at; at++)
-        *at = (char)tolower((unsigned char)*at);
+    size_t length = 0;
+    for (const char *at = anydsl_platform_name(platform); *at && length < WORD_BYTES - 1; at++)
+        if (*at != ' ')
+            words[platform][length++] = (char)tolower((unsigned char)*at);
     return words[platform];
 }
 
@@ -43,19 +41,18 @@ json_t *device_word(int32_t device)
 
 int32_t parse_device(const char *text)
 {
-    const int32_t count = count_platforms();
     if (isdigit((unsigned char)text[0])) {
-        const int32_t id =
-            (int32_t)parse_count("--device", text, 0, ANYDSL_DEVICE(count, MAX_DEVICE_INDEX));
-        if (platform_of_device(id) < count)
+        const int32_t id = (int32_t)parse_count("--device", text, 0,
+                                                ANYDSL_DEVICE(MAX_PLATFORMS - 1, MAX_DEVICE_INDEX));
+        if (is_platform(platform_of_device(id)))
             return id;
     }
     if (strcasecmp(text, "cpu") == 0)
         return ANYDSL_HOST;
     const size_t length = strcspn(text, ":");
-    for (int32_t platform = 0; platform < count; platform++) {
-        const char *word = platform_word(platform);
-        if (length != strlen(word) || strncasecmp(text, word, length) != 0)
+    for (int32_t platform = 0; platform < MAX_PLATFORMS; platform++) {
+        const char *word = is_platform(platform) ? platform_word(platform) : NULL;
+        if (!word || length != strlen(word) || strncasecmp(text, word, length) != 0)
             continue;
         const uint64_t index =
             text[length] ? parse_count("a device's index", text + length + 1, 0, MAX_DEVICE_INDEX)
@@ -63,8 +60,9 @@ int32_t parse_device(const char *text)
         return ANYDSL_DEVICE(platform, (int32_t)index);
     }
     struct text words = {0};
-    for (int32_t platform = 1; platform < count; platform++)
-        text_printf(&words, "%s%s", platform + 1 < count ? ", " : " or ", platform_word(platform));
-    die_of_usage("'%s' names no device: write host%s, with :INDEX if need be", text,
+    for (int32_t platform = 0; platform < MAX_PLATFORMS; platform++)
+        if (is_platform(platform))
+            text_printf(&words, "%s, ", platform_word(platform));
+    die_of_usage("'%s' names no device: write one of %swith :INDEX if need be", text,
                  finish_text(&words));
 }

@@ -10,8 +10,8 @@ static inline int32_t platform_of_device(int32_t device)
     return device & (MAX_PLATFORMS - 1);
 }
 
-/// Leaves out the numbers at the end that are only reserved.
-int32_t count_platforms(void);
+/// False for a number that is only reserved, or past the last.
+bool is_platform(int32_t number);
 
 /// Its name as users type it, such as "opencl".
 const char *platform_word(int32_t platform);

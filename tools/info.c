@@ -98,7 +98,9 @@ int run_info(int argc, char **argv)
         die_of_usage("info takes no operand, but was given '%s'", argv[optind]);
 
     json_t *platforms = json_array();
-    for (int32_t number = 0; number < count_platforms(); number++) {
+    for (int32_t number = 0; number < MAX_PLATFORMS; number++) {
+        if (!is_platform(number))
+            continue;
         json_t *platform = describe_platform(number);
         json_array_append_new(platforms, platform);
         const json_t *devices = json_object_get(platform, "devices");

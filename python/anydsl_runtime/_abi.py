@@ -276,6 +276,8 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "platform_extensions": (c_char_p, c_int32),
     "device_count": (c_int32, c_int32),
     "device_name": (c_char_p, c_int32),
+    "device_nodes": (c_int32, c_int32),
+    "device_threads": (c_int32, c_int32),
     "device_check_feature_support": (c_bool, c_int32, c_char_p),
     "alloc": (c_void_p, c_int32, c_int64),
     "alloc_host": (c_void_p, c_int32, c_int64),

@@ -41,7 +41,7 @@ Memory = Literal["device", "pinned", "unified"]
 
 #: The library's platforms by number. One that takes no kind of file is only a reserved number.
 _PLATFORMS: dict[int, str] = {
-    number: call("platform_name", number).decode().lower()
+    number: call("platform_name", number).decode().lower().replace(" ", "")
     for number in range(1 << _abi.INDEX_SHIFT)
     if call("platform_extensions", number)
 }
@@ -189,7 +189,7 @@ class Stream(Queue, ProcessLocal):
 
 
 class Device(Queue):
-    """Device number `index` of the platform "host", "cuda", "opencl" or "hsa"."""
+    """Device number `index` of the platform "host", "cuda", "opencl", "hsa" or "levelzero"."""
 
     def __init__(self, platform: str = "host", index: int = 0) -> None:
         number = _platform_number(platform)
@@ -214,6 +214,16 @@ class Device(Queue):
     def name(self) -> str:
         name: bytes = call("device_name", self.id)
         return name.decode(errors="replace")
+
+    @property
+    def nodes(self) -> int:
+        """Its multiprocessors or compute units; for the host, the threads of the pool."""
+        return int(call("device_nodes", self.id))
+
+    @property
+    def threads(self) -> int:
+        """How many work items all its nodes hold at once."""
+        return int(call("device_threads", self.id))
 
     def supports(self, feature: str) -> bool:
         """Whether it has "unified", "fp64" or "ITS"."""
@@ -299,10 +309,14 @@ def _platform_number(platform: str) -> int:
 
 
 def devices(platform: str | None = None) -> list[Device]:
-    """The devices that take work, of one platform or of all. Loads those platforms' drivers."""
+    """The devices that take work, of one platform or of all. Loads those platforms' drivers.
+
+    Level Zero's are OpenCL's once more, and come only on request.
+    """
+    distinct = [name for name in _PLATFORMS.values() if name != "levelzero"]
     found = [
         Device(name, index)
-        for name in (_PLATFORMS.values() if platform is None else [platform])
+        for name in (distinct if platform is None else [platform])
         for index in range(call("device_count", _platform_number(name)))
     ]
     return [device for device in found if device.supports("stream")]

@@ -133,7 +133,7 @@ def device_of(region: Region) -> tuple[int, int]:
         return CUDA_MANAGED if region.is_host_visible else CUDA, index
     if region.is_host_visible:
         return CPU, 0
-    return OPENCL if platform == _abi.OPENCL else ROCM, index
+    return ROCM if platform == _abi.HSA else OPENCL, index
 
 
 def lend(

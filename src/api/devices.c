@@ -73,6 +73,20 @@ const char *anydsl_device_name(int32_t dev)
     return report(__func__, dev, id_describe(dev, &info)) ? info->name : NULL;
 }
 
+int32_t anydsl_device_nodes(int32_t dev)
+{
+    struct units units;
+    return report(__func__, dev, id_count_units(dev, &units)) ? (int32_t)units.nodes : 0;
+}
+
+int32_t anydsl_device_threads(int32_t dev)
+{
+    struct units units;
+    return report(__func__, dev, id_count_units(dev, &units))
+               ? (int32_t)min_u64((uint64_t)units.nodes * units.threads_per_node, INT32_MAX)
+               : 0;
+}
+
 bool anydsl_device_check_feature_support(int32_t dev, const char *feature)
 {
     const struct device_info *info = NULL;

@@ -33,6 +33,12 @@ struct device_info {
     bool mirrors_memory; // Some of its memory `is_mirrored`.
 };
 
+/// A plain record.
+struct units {
+    uint32_t nodes; // Multiprocessors, compute units or CPUs.
+    uint32_t threads_per_node;
+};
+
 // ---- Memory -------------------------------------------------------------------------------------
 
 enum memory_kind { MEMORY_DEVICE, MEMORY_PINNED, MEMORY_UNIFIED, MEMORY_KIND_COUNT };
@@ -48,6 +54,7 @@ struct memory {
     void *native;      // The platform's own.
     bool opaque;       // `pointer` is a handle, so there are no interior pointers.
     bool copy_as_host; // Copies treat it as ordinary host memory.
+    bool has_end;      // It has a byte more, so that a pointer to its end is known to be its own.
     bool is_mirrored;  // Copied for each kernel, so that `launch` blocks until the kernel is done.
 };
 
@@ -202,12 +209,17 @@ struct platform {
     bool is_synchronous;
     /// No vendor's library is involved, so it works in a forked child and until the process ends.
     bool is_driverless;
+    /// The number of a platform whose driver it uses, or 0. `probe` then starts with that one's
+    /// count.
+    uint32_t driver_of;
 
     /// Loads the driver and counts devices. Called again only if this or `describe` gave
     /// `ANYDSL_OUT_OF_MEMORY`; any other failure is why there are none.
     anydsl_status_t (*probe)(uint32_t *count);
     /// Fills a zeroed `info`, without making a context.
     anydsl_status_t (*describe)(uint32_t index, struct device_info *info);
+    /// For a device that takes work, without making a context.
+    anydsl_status_t (*count_units)(uint32_t index, struct units *units);
     /// Prepares a device for work. Called until it succeeds once; devices are never closed.
     anydsl_status_t (*open)(uint32_t index, void **device);
 

@@ -1,7 +1,8 @@
 // The one list of platforms.
 #include "platforms/table.h"
 
-extern const struct platform cpu_platform, cuda_platform, opencl_platform, hsa_platform;
+extern const struct platform cpu_platform, cuda_platform, opencl_platform, hsa_platform,
+    level_zero_platform;
 
 const struct platform *platform_get(uint32_t number)
 {
@@ -11,7 +12,7 @@ const struct platform *platform_get(uint32_t number)
         [ANYDSL_CUDA] = &cuda_platform,
 #endif
 #ifdef HAVE_OPENCL
-        [ANYDSL_OPENCL] = &opencl_platform,
+        [ANYDSL_OPENCL] = &opencl_platform, [ANYDSL_LEVELZERO] = &level_zero_platform,
 #endif
 #ifdef HAVE_HSA
         [ANYDSL_HSA] = &hsa_platform,
@@ -29,7 +30,7 @@ static const struct {
     [ANYDSL_OPENCL] = {"OpenCL", ".cl .spv"},
     [ANYDSL_HSA] = {"HSA", ".amdgpu .hsaco .gcn .cl"},
     [ANYDSL_PAL] = {"PAL", ""},
-    [ANYDSL_LEVELZERO] = {"Level Zero", ""},
+    [ANYDSL_LEVELZERO] = {"Level Zero", ".cl .spv"},
 };
 
 const char *platform_name(uint32_t number)

@@ -38,6 +38,11 @@ else()
     add_conformance_tests(conformance.opencl opencl TOPICS files ENVIRONMENT TEST_SKIP_TWINS=1)
 endif()
 
+# Debian's PoCL takes no SPIR-V, so one test skips for all topics. See scripts/test-drivers.
+add_runtime_test(conformance.levelzero COMMAND conformance LABELS slow
+    ENVIRONMENT TEST_PLATFORMS=levelzero TEST_SKIP_TWINS=1)
+set_tests_properties(conformance.levelzero PROPERTIES TIMEOUT 1800)
+
 # Oclgrind is an OpenCL 1.2 device that starts nothing before a flush, and checks every access.
 find_program(OCLGRIND oclgrind)
 if(NOT OCLGRIND)

@@ -24,7 +24,6 @@ START_TEST(only_declared_platforms_have_devices)
     ck_assert_ptr_null(anydsl_platform_extensions(ANYDSL_LEVELZERO + 1));
     ck_assert_int_eq(anydsl_device_count(ANYDSL_HOST), 1);
     ck_assert_int_eq(anydsl_device_count(ANYDSL_PAL), 0);
-    ck_assert_int_eq(anydsl_device_count(ANYDSL_LEVELZERO), 0);
     capture_errors();
     ck_assert_int_eq(anydsl_device_count(ANYDSL_LEVELZERO + 1), 0);
     ck_assert_int_eq(anydsl_device_count(-1), 0);
@@ -41,6 +40,31 @@ START_TEST(name_stays_valid)
 }
 END_TEST
 
+START_TEST(nodes_and_threads_are_counted)
+{
+    int32_t dev = device_at(_i), stream = 0;
+    assert_ok(anydsl_create_stream(dev, &stream));
+    const int nodes = anydsl_device_nodes(dev), threads = anydsl_device_threads(dev);
+    ck_assert(nodes > 0 && threads >= nodes && threads % nodes == 0);
+    ck_assert_int_eq(anydsl_device_nodes(stream), nodes);
+    ck_assert_int_eq(anydsl_device_threads(stream), threads);
+    assert_ok(anydsl_destroy_stream(stream));
+    capture_errors();
+    ck_assert_int_eq(anydsl_device_nodes(ANYDSL_PAL), 0);
+    ck_assert_int_eq(take_error(), ANYDSL_NO_DEVICE);
+    ck_assert_int_eq(anydsl_device_threads(ANYDSL_DEVICE(platform_of(dev), 99)), 0);
+    ck_assert_int_eq(take_error(), ANYDSL_NO_DEVICE);
+}
+END_TEST
+
+START_TEST(the_host_counts_the_threads_of_its_pool)
+{
+    setenv("ANYDSL_NUM_THREADS", "7", 1);
+    ck_assert_int_eq(anydsl_device_nodes(ANYDSL_HOST), 7);
+    ck_assert_int_eq(anydsl_device_threads(ANYDSL_HOST), 7);
+}
+END_TEST
+
 START_TEST(features_are_reported)
 {
     int32_t dev = device_at(_i);
@@ -50,7 +74,7 @@ START_TEST(features_are_reported)
         ck_assert(!anydsl_device_check_feature_support(dev, "ITS"));
     if (dev == ANYDSL_HOST)
         ck_assert(anydsl_device_check_feature_support(dev, "fp64"));
-    if (dev == ANYDSL_HOST || platform_of(dev) == ANYDSL_OPENCL)
+    if (dev == ANYDSL_HOST || driver_of(dev) == ANYDSL_OPENCL)
         ck_assert(anydsl_device_check_feature_support(dev, "unified"));
 }
 END_TEST
@@ -95,6 +119,8 @@ void add_device_tests(TCase *topic)
     tcase_add_test(topic, id_is_platform_and_index);
     tcase_add_test(topic, only_declared_platforms_have_devices);
     add_device_test(topic, name_stays_valid);
+    add_device_test(topic, nodes_and_threads_are_counted);
+    tcase_add_test(topic, the_host_counts_the_threads_of_its_pool);
     add_device_test(topic, features_are_reported);
     add_device_test(topic, unknown_features_and_absent_devices_give_false_and_no_error);
     tcase_add_test(topic, info_names_every_device);

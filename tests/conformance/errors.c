@@ -80,7 +80,6 @@ START_TEST(bad_device_id)
     const int32_t bad_ids[] = {ANYDSL_DEVICE(platform, anydsl_device_count(platform)),
                                ANYDSL_DEVICE(platform, 99),
                                ANYDSL_PAL,
-                               ANYDSL_LEVELZERO,
                                15,
                                -1,
                                INT32_MIN | platform,
@@ -183,7 +182,7 @@ START_TEST(buffer_of_another_device)
     ck_assert_int_ne(take_error(), ANYDSL_OK);
     assert_message(address_of(buffer));
     // Within CUDA or HSA, devices may reach each other's memory.
-    if (platform_of(pair.from) != platform_of(pair.to) || platform_of(pair.to) == ANYDSL_OPENCL) {
+    if (platform_of(pair.from) != platform_of(pair.to) || driver_of(pair.to) == ANYDSL_OPENCL) {
         assert_reports(launch_affine(pair.to, buffer, 0, 77), invalid, address_of(buffer));
         assert_reports(anydsl_copy(pair.to, buffer, 0, ANYDSL_HOST, items, 0, 4), invalid,
                        address_of(buffer));
@@ -197,7 +196,7 @@ END_TEST
 START_TEST(unknown_pointer_on_opencl)
 {
     int32_t dev = device_at(_i);
-    if (platform_of(dev) != ANYDSL_OPENCL)
+    if (driver_of(dev) != ANYDSL_OPENCL)
         SKIP("this platform takes pointers of other libraries");
     uint32_t items[ITEMS];
     void *gone = new_buffer(dev);

@@ -259,12 +259,12 @@ START_TEST(each_load_has_its_own_variables)
                        "store i32 %v, ptr addrspace(1) %out\nret void }",
     };
     const int32_t dev = device_at(_i);
-    const anydsl_module_t first = load_text(dev, texts[platform_of(dev)], NULL);
-    const anydsl_module_t second = load_text(dev, texts[platform_of(dev)], NULL);
+    const anydsl_module_t first = load_text(dev, texts[driver_of(dev)], NULL);
+    const anydsl_module_t second = load_text(dev, texts[driver_of(dev)], NULL);
     void *pointer = NULL;
     size_t size = 0;
     const anydsl_status_t status = anydsl_get_variable(first, "value", &pointer, &size);
-    if (status == ANYDSL_UNSUPPORTED && platform_of(dev) == ANYDSL_OPENCL)
+    if (status == ANYDSL_UNSUPPORTED && driver_of(dev) == ANYDSL_OPENCL)
         SKIP("the driver has no way to a variable");
     assert_ok(status);
     uint32_t value = 0;
@@ -330,7 +330,7 @@ START_TEST(kernels_that_are_given_different_blocks_are_not_fused)
         "kernel __attribute__((reqd_work_group_size(16, 1, 1)))\n"
         "void k16(global uint *x) { x[get_global_id(0)] += get_local_size(0); }\n";
     const int32_t dev = device_at(_i);
-    if (platform_of(dev) != ANYDSL_OPENCL)
+    if (driver_of(dev) != ANYDSL_OPENCL)
         SKIP("only OpenCL fuses kernels that require a block");
     const anydsl_module_t module = load_text(dev, text, NULL);
     anydsl_function_t function = 0;

@@ -10,10 +10,9 @@
 
 enum { MAX_DEVICES = 32 };
 
-static const char *const platform_names[] = {[ANYDSL_HOST] = "host",
-                                             [ANYDSL_CUDA] = "cuda",
-                                             [ANYDSL_OPENCL] = "opencl",
-                                             [ANYDSL_HSA] = "hsa"};
+static const char *const platform_names[] = {
+    [ANYDSL_HOST] = "host", [ANYDSL_CUDA] = "cuda", [ANYDSL_OPENCL] = "opencl",
+    [ANYDSL_HSA] = "hsa",   [ANYDSL_PAL] = "pal",   [ANYDSL_LEVELZERO] = "levelzero"};
 
 static struct device_list {
     int count;
@@ -39,7 +38,7 @@ static bool is_skipped_twin(int32_t platform, int32_t index)
 
 static void list_devices(struct device_list *list, bool twins)
 {
-    for (int32_t platform = 0; platform <= ANYDSL_HSA; platform++) {
+    for (int32_t platform = 0; platform <= ANYDSL_LEVELZERO; platform++) {
         int32_t count = is_selected(platform) ? anydsl_device_count(platform) : 0;
         for (int32_t index = 0; index < count && list->count < MAX_DEVICES; index++) {
             int32_t dev = ANYDSL_DEVICE(platform, index);

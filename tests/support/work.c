@@ -13,9 +13,14 @@ int32_t platform_of(int32_t dev)
     return dev & 15;
 }
 
+int32_t driver_of(int32_t dev)
+{
+    return platform_of(dev) == ANYDSL_LEVELZERO ? ANYDSL_OPENCL : platform_of(dev);
+}
+
 const char *kernel_extension(int32_t dev)
 {
-    return extensions[platform_of(dev)];
+    return extensions[driver_of(dev)];
 }
 
 // Before main, so that the names are absolute whatever folder a test changes to.
@@ -32,7 +37,7 @@ __attribute__((constructor)) static void name_kernel_files(void)
 
 const char *kernel_file(int32_t dev)
 {
-    return kernel_files[platform_of(dev)];
+    return kernel_files[driver_of(dev)];
 }
 
 const char *storing_kernel(int32_t dev, const char *name, const char *value)
@@ -47,7 +52,7 @@ const char *storing_kernel(int32_t dev, const char *name, const char *value)
                         ", ptr addrspace(1) %out\nret void }"},
     };
     static char text[512];
-    const char *const *form = forms[platform_of(dev)];
+    const char *const *form = forms[driver_of(dev)];
     snprintf(text, sizeof text, "%s%s%s%s%s", form[0], name, form[1], value, form[2]);
     return text;
 }

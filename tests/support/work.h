@@ -12,6 +12,9 @@ enum { ITEMS = 64, BLOCK_ITEMS = 16, BUFFER_BYTES = ITEMS * sizeof(uint32_t) };
 /// The platform of a device id or a stream.
 int32_t platform_of(int32_t dev);
 
+/// The same, but OpenCL for Level Zero.
+int32_t driver_of(int32_t dev);
+
 /// The extension of the platform's source files, without the dot.
 const char *kernel_extension(int32_t dev);
 

@@ -34,6 +34,8 @@ static anydsl_status_t probe(uint32_t number, struct driver *driver)
     if (!platform)
         return fail(ANYDSL_NO_DEVICE, "this build of the runtime has no support for it");
     uint32_t count = 0;
+    if (platform->driver_of)
+        TRY(device_count(platform->driver_of, &count));
     TRY(platform->probe(&count));
     if (count == 0)
         return fail(ANYDSL_NO_DEVICE, "its driver reports none");
@@ -138,6 +140,16 @@ anydsl_status_t device_describe(int32_t id, const struct device_info **info)
         work_unlock(&driver->lock);
     }
     return ANYDSL_OK;
+}
+
+anydsl_status_t device_count_units(int32_t id, struct units *units)
+{
+    const struct device_info *info = NULL;
+    TRY(device_find_info(id, &info));
+    const struct platform *platform = platform_get((uint32_t)id & ID_PLATFORM_MASK);
+    *units = (struct units){0};
+    return info->unusable[0] ? ANYDSL_OK
+                             : platform->count_units((uint32_t)id >> ID_INDEX_SHIFT, units);
 }
 
 anydsl_status_t device_create(const struct platform *platform, int32_t id,

@@ -51,6 +51,9 @@ anydsl_status_t device_find_info(int32_t id, const struct device_info **info);
 /// The same, complete.
 anydsl_status_t device_describe(int32_t id, const struct device_info **info);
 
+/// Gives zeros for a device that takes no work.
+anydsl_status_t device_count_units(int32_t id, struct units *units);
+
 /// Opens a device in its driver.
 anydsl_status_t device_create(const struct platform *platform, int32_t id,
                               const struct device_info *info, struct device **device);

@@ -26,6 +26,12 @@ anydsl_status_t id_describe(int32_t id, const struct device_info **info)
     return device_describe(id, info);
 }
 
+anydsl_status_t id_count_units(int32_t id, struct units *units)
+{
+    TRY(find_device_id(id, &id));
+    return device_count_units(id, units);
+}
+
 anydsl_status_t device_add_parts(struct device *device)
 {
     if (!device->pool)

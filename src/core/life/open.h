@@ -5,6 +5,7 @@
 
 /// Describes the device behind a device's or a stream's id, without opening it.
 anydsl_status_t id_describe(int32_t id, const struct device_info **info);
+anydsl_status_t id_count_units(int32_t id, struct units *units);
 
 /// Gives a device from `device_create` the parts that it lacks. May be tried again.
 anydsl_status_t device_add_parts(struct device *device);

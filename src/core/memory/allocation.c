@@ -187,8 +187,9 @@ bool allocation_add(struct device *device, const struct memory *memory, size_t s
     if (!free_records)
         free_records = calloc(1, sizeof *free_records);
     struct allocation *allocation = free_records;
-    const bool is_added = allocation && address_index_add(&allocation->range, memory->pointer,
-                                                          memory->opaque ? 1 : memory->size);
+    const size_t span = memory->opaque ? 1 : memory->size + memory->has_end;
+    const bool is_added =
+        allocation && address_index_add(&allocation->range, memory->pointer, span);
     if (is_added) {
         free_records = allocation->next;
         allocation->memory = *memory;

@@ -6,6 +6,7 @@
 #include "platforms/cpu/launch.h"
 #include "platforms/cpu/module.h"
 #include "platforms/cpu/target.h"
+#include "sched/job.h"
 
 #define MAX_SHARED_BYTES (256 * MIB)
 
@@ -24,6 +25,13 @@ static anydsl_status_t cpu_describe(uint32_t index, struct device_info *info)
     info->max_block_items = UINT32_MAX;
     info->max_shared_bytes = MAX_SHARED_BYTES;
     info->memory_bytes = os_memory_bytes();
+    return ANYDSL_OK;
+}
+
+static anydsl_status_t cpu_count_units(uint32_t index, struct units *units)
+{
+    (void)index;
+    *units = (struct units){job_thread_count(), 1};
     return ANYDSL_OK;
 }
 
@@ -105,6 +113,7 @@ const struct platform cpu_platform = {
     .is_driverless = true,
     .probe = cpu_probe,
     .describe = cpu_describe,
+    .count_units = cpu_count_units,
     .open = cpu_open,
     .alloc = cpu_alloc,
     .free = cpu_free,

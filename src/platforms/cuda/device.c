@@ -76,6 +76,15 @@ anydsl_status_t cuda_describe(uint32_t index, struct device_info *info)
     return ANYDSL_OK;
 }
 
+anydsl_status_t cuda_count_units(uint32_t index, struct units *units)
+{
+    CUdevice device = 0;
+    TRY(CU(DeviceGet, &device, (int)index));
+    TRY(get_attribute(device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, &units->nodes));
+    return get_attribute(device, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR,
+                         &units->threads_per_node);
+}
+
 anydsl_status_t cuda_open(uint32_t index, void **out)
 {
     CUdevice handle = 0;

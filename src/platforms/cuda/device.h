@@ -21,6 +21,7 @@ struct cuda_device {
 
 anydsl_status_t cuda_probe(uint32_t *count);
 anydsl_status_t cuda_describe(uint32_t index, struct device_info *info);
+anydsl_status_t cuda_count_units(uint32_t index, struct units *units);
 anydsl_status_t cuda_open(uint32_t index, void **out);
 bool cuda_reaches(void *handle, void *other);
 anydsl_status_t cuda_share(void *handle, void *other, const struct memory *memory);

@@ -15,6 +15,7 @@ const struct platform cuda_platform = {
 
     .probe = cuda_probe,
     .describe = cuda_describe,
+    .count_units = cuda_count_units,
     .open = cuda_open,
 
     .alloc = cuda_alloc,

@@ -204,6 +204,19 @@ static anydsl_status_t describe_limits(const struct rocr_device *device, struct 
     return ANYDSL_OK;
 }
 
+anydsl_status_t rocr_count_units(uint32_t index, struct units *units)
+{
+    const hsa_agent_t agent = rocr_system.devices[index].agent;
+    uint32_t waves = 0;
+    uint32_t wave_items = 0;
+    TRY(ROCR(agent_get_info, agent, (hsa_agent_info_t)HSA_AMD_AGENT_INFO_COMPUTE_UNIT_COUNT,
+             &units->nodes));
+    TRY(ROCR(agent_get_info, agent, (hsa_agent_info_t)HSA_AMD_AGENT_INFO_MAX_WAVES_PER_CU, &waves));
+    TRY(ROCR(agent_get_info, agent, HSA_AGENT_INFO_WAVEFRONT_SIZE, &wave_items));
+    units->threads_per_node = waves * wave_items;
+    return ANYDSL_OK;
+}
+
 anydsl_status_t rocr_describe(uint32_t index, struct device_info *info)
 {
     const struct rocr_device *device = &rocr_system.devices[index];

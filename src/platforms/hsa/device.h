@@ -38,6 +38,7 @@ extern struct rocr_system rocr_system;
 
 anydsl_status_t rocr_probe(uint32_t *count);
 anydsl_status_t rocr_describe(uint32_t index, struct device_info *info);
+anydsl_status_t rocr_count_units(uint32_t index, struct units *units);
 anydsl_status_t rocr_open(uint32_t index, void **out);
 
 /// NULL for an agent without an index.

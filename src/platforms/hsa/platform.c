@@ -13,6 +13,7 @@ const struct platform hsa_platform = {
     .foreign_pointers = true,
     .probe = rocr_probe,
     .describe = rocr_describe,
+    .count_units = rocr_count_units,
     .open = rocr_open,
     .alloc = rocr_alloc,
     .free = rocr_free,

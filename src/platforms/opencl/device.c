@@ -15,7 +15,7 @@ enum {
     MAX_WORK_GROUP_SIZE_AMD = 0x4031, // CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD
 };
 
-static struct opencl_device devices[MAX_DEVICES_PER_PLATFORM];
+static struct opencl_device devices[2 * MAX_DEVICES_PER_PLATFORM];
 
 static atomic_bool drivers_destroyed;
 
@@ -44,10 +44,10 @@ static anydsl_status_t list_devices(cl_platform_id platform, uint32_t *count)
     const bool reports_failures =
         strcmp(name, "NVIDIA CUDA") == 0 || (strstr(name, "Intel(R)") && strstr(name, "Graphics"));
 
-    cl_device_id ids[COUNT_OF(devices)];
+    cl_device_id ids[MAX_DEVICES_PER_PLATFORM];
     cl_uint found = 0;
     TRY(CL_STATUS(clGetDeviceIDs, platform, CL_DEVICE_TYPE_ALL, COUNT_OF(ids), ids, &found));
-    for (cl_uint i = 0; i < found && *count < COUNT_OF(devices); i++)
+    for (cl_uint i = 0; i < found && *count < LEVEL_ZERO_FIRST; i++)
         devices[(*count)++] =
             (struct opencl_device){.platform = platform,
                                    .id = ids[i],
@@ -77,10 +77,32 @@ anydsl_status_t opencl_probe(uint32_t *count)
     if (status != ANYDSL_OK)
         platform_count = 0;
     // A driver that fails must not hide the devices of the others.
-    for (cl_uint i = 0; i < platform_count && *count < COUNT_OF(devices); i++)
+    for (cl_uint i = 0; i < platform_count && *count < LEVEL_ZERO_FIRST; i++)
         status = list_devices(platforms[i], count);
     free(platforms);
     return *count > 0 ? ANYDSL_OK : status;
+}
+
+const struct opencl_device *opencl_device_at(uint32_t index)
+{
+    return &devices[index];
+}
+
+anydsl_status_t opencl_probe_level_zero(uint32_t *count)
+{
+    uint32_t added = 0;
+    // Its programs take device 0 for a GPU.
+    for (int cpus = 0; cpus < 2; cpus++)
+        for (const struct opencl_device *own = devices; own < devices + *count; own++)
+            if (own->takes_spirv && own->has_svm && own->is_cpu == cpus)
+                devices[LEVEL_ZERO_FIRST + added++] =
+                    (struct opencl_device){.platform = own->platform,
+                                           .id = own->id,
+                                           .has_wide_bools = own->has_wide_bools,
+                                           .tracking = own->tracking};
+    *count = added;
+    return added > 0 ? ANYDSL_OK
+                     : fail(ANYDSL_NO_DEVICE, "no OpenCL device has both SPIR-V and SVM");
 }
 
 #define QUERY(device, name, result)                                                                \
@@ -124,7 +146,7 @@ static anydsl_status_t describe_version(struct opencl_device *device, struct dev
 
     cl_device_svm_capabilities svm = 0;
     if (number >= 20 && opencl.clSVMAlloc && opencl.clSVMFree && opencl.clEnqueueSVMMemcpy &&
-        opencl.clSetKernelArgSVMPointer)
+        opencl.clSetKernelArgSVMPointer && opencl.clSetKernelExecInfo)
         TRY(QUERY_OPTIONAL(device, CL_DEVICE_SVM_CAPABILITIES, svm));
     device->has_svm = svm != 0;
     device->buffers_are_svm = number < 30 && device->has_svm;
@@ -176,6 +198,11 @@ anydsl_status_t opencl_describe(uint32_t index, struct device_info *info)
     text_copy(info->target, sizeof info->target, name);
     TRY(describe_version(device, info));
     TRY(describe_kind(device));
+    if (index >= LEVEL_ZERO_FIRST) {
+        device->buffers_are_svm = true;
+        // A CPU reaches everything, and a list costs time for each allocation in each launch.
+        device->lists_pointers = !device->is_cpu || !device->has_fine_svm;
+    }
 
     size_t max_block[MAX_DIMENSIONS] = {1, 1, 1};
     size_t max_items = 0;
@@ -204,6 +231,13 @@ anydsl_status_t opencl_describe(uint32_t index, struct device_info *info)
         info->max_grid_blocks = UINT32_MAX;
     info->features = FEATURE_UNIFIED | (doubles != 0 ? FEATURE_FP64 : 0);
     return ANYDSL_OK;
+}
+
+anydsl_status_t opencl_count_units(uint32_t index, struct units *units)
+{
+    const struct opencl_device *device = &devices[index];
+    units->threads_per_node = device->is_cpu ? 1 : device->usual_block_items;
+    return QUERY(device, CL_DEVICE_MAX_COMPUTE_UNITS, units->nodes);
 }
 
 anydsl_status_t opencl_open(uint32_t index, void **result)

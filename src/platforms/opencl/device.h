@@ -32,14 +32,23 @@ struct opencl_device {
     bool shares_memory;    // With the host, so that it may use host memory in place.
     bool allows_variables; // At a program's scope, which OpenCL 1.2 does not.
     bool has_svm;
-    bool buffers_are_svm; // On 2.x, as in AnyDSL.
+    bool buffers_are_svm; // On 2.x, as in AnyDSL, and under Level Zero's ids.
+    bool lists_pointers;  // Its kernels are told of all memory, to follow stored pointers.
     bool has_fine_svm;    // Else pinned and unified memory is mirrored for each kernel.
     _Atomic uint64_t buffers_freed;
     struct opencl_trackers trackers;
 };
 
+/// The index of the first device that has one of Level Zero's ids.
+enum { LEVEL_ZERO_FIRST = MAX_DEVICES_PER_PLATFORM };
+
+const struct opencl_device *opencl_device_at(uint32_t index);
+
 anydsl_status_t opencl_probe(uint32_t *count);
+/// Adds those of the first `*count` devices that suit Level Zero's programs, and counts them.
+anydsl_status_t opencl_probe_level_zero(uint32_t *count);
 anydsl_status_t opencl_describe(uint32_t index, struct device_info *info);
+anydsl_status_t opencl_count_units(uint32_t index, struct units *units);
 anydsl_status_t opencl_open(uint32_t index, void **device);
 
 /// Fails if the process is exiting and has destroyed the driver's compiler.

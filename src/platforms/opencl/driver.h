@@ -40,6 +40,7 @@
     REQUIRED(clGetDeviceInfo)                                                                      \
     REQUIRED(clGetEventInfo)                                                                       \
     REQUIRED(clGetEventProfilingInfo)                                                              \
+    REQUIRED(clGetExtensionFunctionAddressForPlatform)                                             \
     REQUIRED(clGetKernelArgInfo)                                                                   \
     REQUIRED(clGetKernelInfo)                                                                      \
     REQUIRED(clGetKernelWorkGroupInfo)                                                             \
@@ -58,6 +59,7 @@
     REQUIRED(clSetEventCallback)                                                                   \
     REQUIRED(clSetKernelArg)                                                                       \
     OPTIONAL(clSetKernelArgSVMPointer)                                                             \
+    OPTIONAL(clSetKernelExecInfo)                                                                  \
     OPTIONAL(clSVMAlloc)                                                                           \
     OPTIONAL(clSVMFree)                                                                            \
     REQUIRED(clWaitForEvents)

@@ -21,6 +21,7 @@ struct opencl_kernel_object {
     bool has_run;
     uint32_t slot_count;
     uint64_t buffers_freed; // The device's count at the last launch.
+    uint64_t pointer_list;  // Its version, for `level_zero_begin_launch`.
     struct opencl_slot slots[];
 };
 

@@ -1,6 +1,7 @@
 #include "platforms/opencl/launch.h"
 
 #include "base/numbers.h"
+#include "platforms/opencl/level_zero.h"
 #include "platforms/opencl/mark.h"
 #include "platforms/opencl/mirror.h"
 #include "platforms/opencl/program.h"
@@ -81,8 +82,9 @@ static anydsl_status_t set_arguments(struct opencl_queue *queue, const struct la
             slot->size = 0;
             if (argument->memory->is_mirrored && !views->items)
                 TRY(opencl_start_mirrors(queue, launch, views));
-            TRY(argument->memory->is_mirrored
-                    ? opencl_pass_mirror(views, pointer, handle, position)
+            TRY(argument->memory->is_mirrored ? opencl_pass_mirror(views, pointer, handle, position)
+                : level_zero_is_usm(queue->device, argument->memory)
+                    ? level_zero_pass_usm(queue->device, pointer, handle, position)
                     : CL_STATUS(clSetKernelArgSVMPointer, handle, position, pointer));
         } else if (argument->kind == ANYDSL_ARG_STRUCT && takes == ANYDSL_PARAMETER_POINTER) {
             TRY(upload_struct(queue, slot, value, argument->size));
@@ -127,8 +129,13 @@ static anydsl_status_t enqueue(struct opencl_queue *queue, const struct launch *
     TRY(find_object(queue, launch->kernel, &object));
     struct opencl_views views = {0};
     anydsl_status_t status = set_arguments(queue, launch, object, &views);
-    if (status == ANYDSL_OK)
+    if (status == ANYDSL_OK && queue->device->lists_pointers)
+        status = level_zero_begin_launch(queue->device, object->handle, &object->pointer_list);
+    if (status == ANYDSL_OK) {
         status = enqueue_kernel(queue, launch, object, event);
+        if (queue->device->lists_pointers)
+            level_zero_end_launch(queue->device);
+    }
     return views.items ? opencl_finish_mirrors(queue, &views, status) : status;
 }
 

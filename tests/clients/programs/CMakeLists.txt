@@ -13,6 +13,7 @@ foreach(program IN LISTS kernel_programs)
     add_compiled_program_test(${program} spirv NEEDS_DEVICE LABELS programs)
 endforeach()
 
+add_compiled_program_test(pointers levelzero NEEDS_DEVICE LABELS programs)
 add_compiled_program_test(struct_reuse opencl SUFFIX stream NEEDS_DEVICE LABELS programs
     SOURCES on_stream.c
     LINK_OPTIONS LINKER:--wrap=anydsl_launch_kernel,--wrap=anydsl_synchronize)

@@ -16,7 +16,7 @@ static const struct {
 } needs[] = {
     {"opencl", ANYDSL_OPENCL, "OpenCL"}, {"spirv", ANYDSL_OPENCL, "OpenCL"},
     {"cuda", ANYDSL_CUDA, "CUDA"},       {"nvvm", ANYDSL_CUDA, "CUDA"},
-    {"amdgpu", ANYDSL_HSA, "HSA"},
+    {"amdgpu", ANYDSL_HSA, "HSA"},       {"levelzero", ANYDSL_LEVELZERO, "Level Zero"},
 };
 
 static bool takes_spirv(int32_t dev)

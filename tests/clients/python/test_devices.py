@@ -16,6 +16,7 @@ def test_a_device_is_a_value(device):
     assert {device, again, pickle.loads(pickle.dumps(device))} == {device}
     assert device in anydsl.devices(device.platform)
     assert device.name and device.device is device
+    assert device.threads >= device.nodes > 0
     assert device.supports("event") and not device.supports("wings")
 
 

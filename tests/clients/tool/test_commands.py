@@ -32,7 +32,9 @@ class Commands(ToolTest):
 
     def test_info_gives_limits_or_the_reason(self):
         self.environment["OCL_ICD_VENDORS"] = os.path.abspath("tmp")
-        host, _, opencl, _ = self.data("info")["platforms"]
+        host, _, opencl, _, level_zero = self.data("info")["platforms"]
+        self.assertEqual(level_zero["name"], "levelzero")
+        self.assertIn("OpenCL has no devices", level_zero["reason"])
         self.assertIn("event", host["devices"][0]["features"])
         self.assertGreater(host["devices"][0]["limits"]["memory_bytes"], 0)
         self.assertIn("has no devices: ", opencl["reason"])

@@ -14,6 +14,10 @@ static void start(void)
     uint64_t items = 0;
     CALL(HANDLED(name = anydsl_device_name(device)));
     CALL(anydsl_get_device_limit(device, ANYDSL_LIMIT_BLOCK_ITEMS, &items));
+    int nodes = 0, threads = 0;
+    CALL(HANDLED(nodes = anydsl_device_nodes(device)));
+    CALL(HANDLED(threads = anydsl_device_threads(device)));
+    EXPECT(nodes > 0 && threads >= nodes);
     EXPECT(name[0] && items >= BLOCK_ITEMS);
     EXPECT(anydsl_device_check_feature_support(device, "fp64"));
     hold_record(device);

@@ -74,6 +74,7 @@ static const struct rule {
     {"clCreateSubBuffer", GIVES_NULL, 1, DRIVER_MEMORY, 5},
     {"clReleaseMemObject", ACTS_ANYWAY, -1, DRIVER_MEMORY, 0},
     {"clEnqueueMapBuffer", GIVES_NULL, 0, 0, 10},
+    {"clGetExtensionFunctionAddress*", GIVES_NULL, 0, 0, 0},
     {"clSVMAlloc", GIVES_NULL, 1, DRIVER_MEMORY, 0},
     {"clSVMFree", CANNOT_FAIL, -1, DRIVER_MEMORY, 0},
     {"clCreateCommandQueue*", GIVES_NULL, 1, DRIVER_QUEUES, 4},

@@ -19,10 +19,9 @@
 
 enum { MAX_STEPS = 64 };
 
-static const char *const platform_names[] = {[ANYDSL_HOST] = "host",
-                                             [ANYDSL_CUDA] = "cuda",
-                                             [ANYDSL_OPENCL] = "opencl",
-                                             [ANYDSL_HSA] = "hsa"};
+static const char *const platform_names[] = {
+    [ANYDSL_HOST] = "host", [ANYDSL_CUDA] = "cuda", [ANYDSL_OPENCL] = "opencl",
+    [ANYDSL_HSA] = "hsa",   [ANYDSL_PAL] = "pal",   [ANYDSL_LEVELZERO] = "levelzero"};
 
 static const struct step *steps[MAX_STEPS];
 static struct choice choice;
@@ -79,7 +78,7 @@ static bool is_set_to(const char *variable, const char *value)
 
 static int32_t choose_platform(void)
 {
-    int32_t platform = ANYDSL_HSA;
+    int32_t platform = ANYDSL_LEVELZERO;
     while (platform != ANYDSL_HOST && !is_set_to("TEST_PLATFORMS", platform_names[platform]))
         platform--;
     return platform;
@@ -93,7 +92,7 @@ static bool is_thorough(void)
 static bool is_chosen(const struct step *step)
 {
     const char *names = getenv("TEST_STEPS");
-    if (!(step->flags & 1U << platform_of(device)))
+    if (!(step->flags & 1U << driver_of(device)))
         return false;
     if (names)
         return strstr(names, step->name) != NULL;
@@ -109,7 +108,7 @@ Suite *test_suite(void)
     choice.modes[FAULT_ONWARDS] = is_thorough() || !is_set_to("TEST_FAULT_MODE", "once");
     if (is_set_to("TEST_RARE", "1") && !is_thorough())
         skip_program("faults", "only a run of every fault has this");
-    if (platform == ANYDSL_OPENCL && !device_is_usable(ANYDSL_DEVICE(platform, 1)))
+    if (driver_of(device) == ANYDSL_OPENCL && !device_is_usable(ANYDSL_DEVICE(platform, 1)))
         skip_program("faults", "OpenCL has fewer than two devices");
     trials_prepare();
     faults_log_failures(getenv("TEST_FAULT_LOG"));

@@ -259,7 +259,7 @@ static bool can_fork_prepared(void)
 {
     const char *devices = getenv("POCL_DEVICES");
     return device == ANYDSL_HOST ||
-           (platform_of(device) == ANYDSL_OPENCL && devices && !strstr(devices, "pthread"));
+           (driver_of(device) == ANYDSL_OPENCL && devices && !strstr(devices, "pthread"));
 }
 
 static void *load_library(const char *name)
@@ -279,7 +279,7 @@ static void load_drivers(void)
         load_library("libcuda.so.1");
     if (platform_of(device) == ANYDSL_HSA)
         load_library("libhsa-runtime64.so.1");
-    if (platform_of(device) == ANYDSL_OPENCL && can_fork_prepared()) {
+    if (driver_of(device) == ANYDSL_OPENCL && can_fork_prepared()) {
         void *loader = load_library("libOpenCL.so.1");
         int (*list_platforms)(unsigned, void **, void *) = dlsym(loader, "clGetPlatformIDs");
         int (*list_devices)(void *, uint64_t, unsigned, void **, void *) =

@@ -57,6 +57,13 @@ START_TEST(an_nvrtc_too_new_for_the_driver_or_the_gpu_is_not_used)
 }
 END_TEST
 
+START_TEST(nodes_are_multiprocessors)
+{
+    ck_assert_int_eq(anydsl_device_nodes(ANYDSL_CUDA), 132);
+    ck_assert_int_eq(anydsl_device_threads(ANYDSL_CUDA), 270336);
+}
+END_TEST
+
 START_TEST(its_comes_with_compute_capability_7)
 {
     NEED_SIMULATOR();
@@ -265,6 +272,7 @@ void add_device_tests(TCase *topic)
     tcase_add_loop_test(topic, a_driver_that_does_not_start_means_no_devices_and_a_reason, 0, 4);
     tcase_add_loop_test(topic, drivers_from_11_8_on_work, 0, 4);
     tcase_add_loop_test(topic, an_nvrtc_too_new_for_the_driver_or_the_gpu_is_not_used, 0, 2);
+    tcase_add_test(topic, nodes_are_multiprocessors);
     tcase_add_loop_test(topic, its_comes_with_compute_capability_7, 0, 2);
     tcase_add_test(topic, a_faulting_kernel_loses_its_device_and_no_other);
     tcase_add_loop_test(topic, a_sticky_error_is_a_lost_device_wherever_it_surfaces, 0,

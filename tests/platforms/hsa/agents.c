@@ -18,6 +18,14 @@ START_TEST(cpu_agent_keeps_its_index_and_names_the_first_gpu)
 END_TEST
 
 // The seed shuffles each agent's pools.
+START_TEST(nodes_are_compute_units_and_a_cpu_agent_has_none)
+{
+    ck_assert_int_eq(anydsl_device_nodes(ANYDSL_DEVICE(ANYDSL_HSA, 1)), 104);
+    ck_assert_int_eq(anydsl_device_threads(ANYDSL_DEVICE(ANYDSL_HSA, 1)), 212992);
+    ck_assert_int_eq(anydsl_device_nodes(ANYDSL_HSA), 0);
+}
+END_TEST
+
 START_TEST(agents_and_pools_come_in_any_order)
 {
     char seed[16];
@@ -101,6 +109,7 @@ void add_agent_tests(TCase *topic)
 {
     tcase_add_test(topic, cpu_agent_keeps_its_index_and_names_the_first_gpu);
     tcase_add_loop_test(topic, agents_and_pools_come_in_any_order, 0, 6);
+    tcase_add_test(topic, nodes_are_compute_units_and_a_cpu_agent_has_none);
     tcase_add_test(topic, gpus_can_be_numbered_alone);
     tcase_add_test(topic, gpu_without_a_pool_uses_the_hosts);
     tcase_add_test(topic, a_grid_is_limited_in_blocks_and_not_by_the_agents_total);

@@ -3,7 +3,7 @@ if(NOT OPENCL_INCLUDE_DIR OR NOT OPENCL_LOADER)
     return()
 endif()
 
-foreach(program gpus liberties mirrors modules native poses references refusals sources)
+foreach(program gpus level_zero liberties mirrors modules native poses references refusals sources)
     add_test_program(opencl_${program} SOURCES ${program}.c)
     target_link_libraries(opencl_${program} PRIVATE test_support ${CMAKE_DL_LIBS})
 endforeach()
@@ -23,7 +23,7 @@ target_include_directories(opencl_legalize SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
 add_runtime_test(opencl.legalize COMMAND opencl_legalize)
 
 set(shim_folder ${CMAKE_CURRENT_BINARY_DIR}/shim)
-add_library(opencl_shim SHARED shim.c shim_census.c shim_gpus.c shim_strict.c)
+add_library(opencl_shim SHARED shim.c shim_census.c shim_gpus.c shim_strict.c shim_usm.c)
 set_target_properties(opencl_shim PROPERTIES
     OUTPUT_NAME OpenCL SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${shim_folder})
 target_include_directories(opencl_shim PRIVATE
@@ -45,7 +45,7 @@ if(RUNTIME_SANITIZE STREQUAL thread)
     return()
 endif()
 
-foreach(program liberties mirrors modules refusals)
+foreach(program level_zero liberties mirrors modules refusals)
     add_runtime_test(opencl.${program} COMMAND opencl_${program} LABELS slow
         ENVIRONMENT LD_LIBRARY_PATH=${shim_folder})
 endforeach()
@@ -63,3 +63,6 @@ add_posed_conformance(2.0 memory copies regions programs)
 add_posed_conformance("2.0 coarse discrete" memory)
 add_posed_conformance("1.2 discrete" memory copies regions)
 add_posed_conformance("coarse discrete" memory)
+add_conformance_tests(opencl.level_zero levelzero TOPICS memory LABELS slow
+    ENVIRONMENT LD_LIBRARY_PATH=${shim_folder} "OPENCL_SHIM=spirv coarse usm listing"
+        POCL_DEVICES=pthread TEST_REQUIRE_DEVICES=1)

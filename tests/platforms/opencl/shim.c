@@ -2,7 +2,7 @@
 // the poses:
 //
 //   1.2, 2.0       that version; 1.2 aborts on a call that came later
-//   coarse         coarse-grained SVM only
+//   coarse, no-svm coarse-grained SVM only, or none
 //   zero, reversed markers have the time 0, or times that run backwards
 //   early          after the first hundred times that are read, markers end when they were queued
 //   spirv, no-il   takes the SPIR-V that `shim_expect_spirv` names, or takes none
@@ -12,6 +12,7 @@
 //   nvidia, amd, suspended, mesa  see shim_gpus.c
 //   caching, discrete, strict, silent, terse  see shim_strict.c
 //   counting       see shim_census.c
+//   usm, listing   see shim_usm.c
 #include "platforms/opencl/shim_poses.h"
 
 #include "base/numbers.h"
@@ -49,6 +50,8 @@ cl_int answer(const void *value, size_t size, size_t room, void *result, size_t 
 
 // ---- Versions and memory ------------------------------------------------------------------------
 
+enum { USM_HOST_CAPABILITIES = 0x4190, USM_SHARED_CAPABILITIES = 0x4192 };
+
 static const char *posed_text(cl_device_info name)
 {
     if (name == CL_DEVICE_VERSION && (poses_as("1.2") || poses_as("2.0")))
@@ -67,8 +70,10 @@ static cl_int get_device_info(cl_device_id device, cl_device_info name, size_t r
     const char *text = posed_text(name);
     if (text)
         return answer(text, strlen(text) + 1, room, result, size);
-    if (name == CL_DEVICE_SVM_CAPABILITIES && poses_as("1.2"))
+    if (name == CL_DEVICE_SVM_CAPABILITIES && (poses_as("1.2") || poses_as("no-svm")))
         return CL_INVALID_VALUE;
+    if ((name == USM_HOST_CAPABILITIES || name == USM_SHARED_CAPABILITIES) && poses_as("usm"))
+        return answer(&(cl_bitfield){1}, sizeof(cl_bitfield), room, result, size);
     if (name == CL_DEVICE_SVM_CAPABILITIES && poses_as("coarse"))
         return answer(&coarse, sizeof coarse, room, result, size);
     if (name == CL_DEVICE_TYPE && poses_as("discrete"))
@@ -247,7 +252,7 @@ static void *choose(const char *name)
         {0},
     };
     const struct replacement *const lists[] = {gpu_replacements, strict_replacements,
-                                               census_replacements, replacements};
+                                               census_replacements, usm_replacements, replacements};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         for (const struct replacement *entry = lists[i]; entry->name; entry++)
             if (poses_as(entry->pose) && strcmp(entry->name, name) == 0)

@@ -59,3 +59,10 @@ int shim_references(enum shim_object kind);
 /// How many programs were made from source, and asked for their binary, likewise.
 unsigned shim_sources_built(void);
 unsigned shim_binaries_asked(void);
+
+/// Under `listing`, what the latest kernel may follow pointers to.
+bool shim_was_told_of(const void *pointer);
+bool shim_was_told_of_usm(void);
+
+/// How many arguments were set as pointers into USM, under `usm`.
+int shim_usm_arguments(void);

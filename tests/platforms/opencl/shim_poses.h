@@ -19,7 +19,8 @@ struct replacement {
     void *function;
 };
 
-extern const struct replacement gpu_replacements[], strict_replacements[], census_replacements[];
+extern const struct replacement gpu_replacements[], strict_replacements[], census_replacements[],
+    usm_replacements[];
 
 bool poses_as(const char *pose);
 

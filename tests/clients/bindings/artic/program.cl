@@ -2,33 +2,33 @@
 
 
 #ifndef __xilinx__
-__kernel void _283411(__global int* restrict);
-__kernel void _281188(int, long, __global int* restrict, float, double);
-__kernel void _283738(__global int* restrict);
+__kernel void _286196(__global int* restrict);
+__kernel void _281409(double, __global int* restrict, float, long, int);
+__kernel void _285869(__global int* restrict);
 #endif /* __xilinx__ */
 
 __attribute__((reqd_work_group_size(16, 1, 1)))
-__kernel void _283411(__global int* restrict _286745) {
-    ulong   cont_286748;
-    ulong p_cont_286748;
-    int _286749;
-    __global int* _286750;
-    int _286751;
-    int _286754;
-    int _286755;
+__kernel void _286196(__global int* restrict _289298) {
+    ulong   cont_289301;
+    ulong p_cont_289301;
+    int _289302;
+    __global int* _289303;
+    int _289304;
+    int _289306;
+    int _289307;
     {
         ulong ret_val = get_global_id(0);
-        p_cont_286748 = ret_val;
-        goto cont_286746;
+        p_cont_289301 = ret_val;
+        goto cont_289299;
     }
-cont_286746: {
-        cont_286748 = p_cont_286748;
-        _286749 = ((int) cont_286748);
-        _286750 = (&(_286745)[_286749]);
-        _286751 = *_286750;
-        _286754 = (_286751);
-        _286755 = (3 * _286754);
-        (*_286750 = _286755);
+cont_289299: {
+        cont_289301 = p_cont_289301;
+        _289302 = ((int) cont_289301);
+        _289303 = (&(_289298)[_289302]);
+        _289304 = *_289303;
+        _289306 = (_289304);
+        _289307 = (3 * _289306);
+        (*_289303 = _289307);
         return;
     }
 }
@@ -38,65 +38,65 @@ __attribute__((max_global_work_dim(0)))
 #else
 __attribute__((reqd_work_group_size(1, 1, 1)))
 #endif
-__kernel void _281188(int _286707, long _286708, __global int* restrict _286709, float _286710, double _286711) {
-    ulong   cont_286716;
-    ulong p_cont_286716;
-    int _286719;
-    __global int* _286720;
-    int _286721;
-    int _286725;
-    int _286726;
-    int _286727;
-    int _286728;
-    int _286729;
-    int _286730;
-    int _286731;
-    int _286732;
+__kernel void _281409(double _289272, __global int* restrict _289273, float _289274, long _289275, int _289276) {
+    ulong   cont_289279;
+    ulong p_cont_289279;
+    int _289280;
+    __global int* _289281;
+    int _289282;
+    int _289284;
+    int _289285;
+    int _289286;
+    int _289287;
+    int _289288;
+    int _289289;
+    int _289290;
+    int _289291;
     {
         ulong ret_val = get_global_id(0);
-        p_cont_286716 = ret_val;
-        goto cont_286714;
+        p_cont_289279 = ret_val;
+        goto cont_289277;
     }
-cont_286714: {
-        cont_286716 = p_cont_286716;
-        _286719 = ((int) cont_286716);
-        _286720 = (&(_286709)[_286719]);
-        _286721 = *_286720;
-        _286725 = (_286721);
-        _286726 = ((int) _286708);
-        _286727 = (_286707 + _286726);
-        _286728 = ((int) _286710);
-        _286729 = (_286727 + _286728);
-        _286730 = ((int) _286711);
-        _286731 = (_286729 + _286730);
-        _286732 = (_286725 + _286731);
-        (*_286720 = _286732);
+cont_289277: {
+        cont_289279 = p_cont_289279;
+        _289280 = ((int) cont_289279);
+        _289281 = (&(_289273)[_289280]);
+        _289282 = *_289281;
+        _289284 = (_289282);
+        _289285 = ((int) _289275);
+        _289286 = (_289276 + _289285);
+        _289287 = ((int) _289274);
+        _289288 = (_289286 + _289287);
+        _289289 = ((int) _289272);
+        _289290 = (_289288 + _289289);
+        _289291 = (_289284 + _289290);
+        (*_289281 = _289291);
         return;
     }
 }
 
 __attribute__((reqd_work_group_size(16, 1, 1)))
-__kernel void _283738(__global int* restrict _286762) {
-    ulong   cont_286765;
-    ulong p_cont_286765;
-    int _286766;
-    __global int* _286767;
-    int _286768;
-    int _286770;
-    int _286771;
+__kernel void _285869(__global int* restrict _289243) {
+    ulong   cont_289248;
+    ulong p_cont_289248;
+    int _289251;
+    __global int* _289252;
+    int _289253;
+    int _289258;
+    int _289259;
     {
         ulong ret_val = get_global_id(0);
-        p_cont_286765 = ret_val;
-        goto cont_286763;
+        p_cont_289248 = ret_val;
+        goto cont_289246;
     }
-cont_286763: {
-        cont_286765 = p_cont_286765;
-        _286766 = ((int) cont_286765);
-        _286767 = (&(_286762)[_286766]);
-        _286768 = *_286767;
-        _286770 = (_286768);
-        _286771 = (3 * _286770);
-        (*_286767 = _286771);
+cont_289246: {
+        cont_289248 = p_cont_289248;
+        _289251 = ((int) cont_289248);
+        _289252 = (&(_289243)[_289251]);
+        _289253 = *_289252;
+        _289258 = (_289253);
+        _289259 = (3 * _289258);
+        (*_289252 = _289259);
         return;
     }
 }

@@ -1,1162 +1,63 @@
 	.text
 	.file	"program"
-	.globl	on_opencl
+	.globl	mistake
 	.p2align	4, 0x90
-	.type	on_opencl,@function
-on_opencl:
+	.type	mistake,@function
+mistake:
 	.cfi_startproc
-	pushq	%rbp
-	.cfi_def_cfa_offset 16
-	pushq	%r15
-	.cfi_def_cfa_offset 24
 	pushq	%r14
-	.cfi_def_cfa_offset 32
-	pushq	%r13
-	.cfi_def_cfa_offset 40
-	pushq	%r12
-	.cfi_def_cfa_offset 48
+	.cfi_def_cfa_offset 16
 	pushq	%rbx
-	.cfi_def_cfa_offset 56
-	subq	$312, %rsp
-	.cfi_def_cfa_offset 368
-	.cfi_offset %rbx, -56
-	.cfi_offset %r12, -48
-	.cfi_offset %r13, -40
-	.cfi_offset %r14, -32
-	.cfi_offset %r15, -24
-	.cfi_offset %rbp, -16
-	movl	$-1, 28(%rsp)
-	leaq	28(%rsp), %rsi
-	movl	$2, %edi
-	callq	anydsl_create_stream@PLT
+	.cfi_def_cfa_offset 24
+	pushq	%rax
+	.cfi_def_cfa_offset 32
+	.cfi_offset %rbx, -24
+	.cfi_offset %r14, -16
+	leaq	_284808(%rip), %rdi
+	callq	anydsl_print_string@PLT
+	xorl	%edi, %edi
+	callq	anydsl_create_event@PLT
+	xorl	%edi, %edi
+	movq	%rax, %rsi
+	callq	anydsl_enqueue_wait@PLT
 	testl	%eax, %eax
-	je	.LBB0_6
+	je	.LBB0_4
 	callq	anydsl_last_error@PLT
 	movq	%rax, %rbx
 	cmpb	$0, (%rax)
-	je	.LBB0_4
+	je	.LBB0_2
 	xorl	%eax, %eax
 	.p2align	4, 0x90
-.LBB0_3:
+.LBB0_6:
 	leaq	1(%rax), %r14
 	cmpb	$0, 1(%rbx,%rax)
 	movq	%r14, %rax
-	jne	.LBB0_3
-	jmp	.LBB0_5
-.LBB0_4:
+	jne	.LBB0_6
+	jmp	.LBB0_3
+.LBB0_2:
 	xorl	%r14d, %r14d
-.LBB0_5:
+.LBB0_3:
 	callq	anydsl_print_flush@PLT
-	movslq	%r14d, %rdx
 	movl	$2, %edi
 	movq	%rbx, %rsi
+	movq	%r14, %rdx
 	callq	write@PLT
-	leaq	_278783(%rip), %rsi
+	leaq	_281221(%rip), %rsi
 	movl	$1, %edx
 	movl	$2, %edi
 	callq	write@PLT
 	callq	abort@PLT
-.LBB0_6:
-	movl	28(%rsp), %ebp
-	movl	$48, %esi
-	movl	$2, %edi
-	callq	anydsl_alloc@PLT
-	movq	%rax, %rbx
-	movl	$32, %esi
-	xorl	%edi, %edi
-	callq	anydsl_alloc@PLT
-	movq	%rax, %r14
-	movb	$-1, 5(%rsp)
-	leaq	5(%rsp), %r8
-	movl	$32, %ecx
-	xorl	%edi, %edi
-	movq	%rax, %rsi
-	xorl	%edx, %edx
-	movl	$1, %r9d
-	callq	anydsl_enqueue_fill@PLT
-	testl	%eax, %eax
-	je	.LBB0_12
-	callq	anydsl_last_error@PLT
-	movq	%rax, %r15
-	cmpb	$0, (%rax)
-	je	.LBB0_10
-	xorl	%eax, %eax
-	.p2align	4, 0x90
-.LBB0_9:
-	leaq	1(%rax), %r12
-	cmpb	$0, 1(%r15,%rax)
-	movq	%r12, %rax
-	jne	.LBB0_9
-	jmp	.LBB0_11
-.LBB0_10:
-	xorl	%r12d, %r12d
-.LBB0_11:
-	callq	anydsl_print_flush@PLT
-	movslq	%r12d, %rdx
-	movl	$2, %edi
-	movq	%r15, %rsi
-	callq	write@PLT
-	leaq	_278783(%rip), %rsi
-	movl	$1, %edx
-	movl	$2, %edi
-	callq	write@PLT
-	callq	abort@PLT
-.LBB0_12:
-	xorl	%edi, %edi
-	callq	anydsl_synchronize@PLT
-	movq	$0, 56(%rsp)
-	leaq	56(%rsp), %rsi
-	movl	%ebp, %edi
-	callq	anydsl_create_sequence@PLT
-	testl	%eax, %eax
-	je	.LBB0_18
-	callq	anydsl_last_error@PLT
-	movq	%rax, %r15
-	cmpb	$0, (%rax)
-	je	.LBB0_16
-	xorl	%eax, %eax
-	.p2align	4, 0x90
-.LBB0_15:
-	leaq	1(%rax), %r12
-	cmpb	$0, 1(%r15,%rax)
-	movq	%r12, %rax
-	jne	.LBB0_15
-	jmp	.LBB0_17
-.LBB0_16:
-	xorl	%r12d, %r12d
-.LBB0_17:
-	callq	anydsl_print_flush@PLT
-	movslq	%r12d, %rdx
-	movl	$2, %edi
-	movq	%r15, %rsi
-	callq	write@PLT
-	leaq	_278783(%rip), %rsi
-	movl	$1, %edx
-	movl	$2, %edi
-	callq	write@PLT
-	callq	abort@PLT
-.LBB0_18:
-	movq	56(%rsp), %rsi
-	movl	%ebp, %edi
-	callq	anydsl_begin_capture@PLT
-	testl	%eax, %eax
-	je	.LBB0_24
-	callq	anydsl_last_error@PLT
-	movq	%rax, %r15
-	cmpb	$0, (%rax)
-	je	.LBB0_22
-	xorl	%eax, %eax
-	.p2align	4, 0x90
-.LBB0_21:
-	leaq	1(%rax), %r12
-	cmpb	$0, 1(%r15,%rax)
-	movq	%r12, %rax
-	jne	.LBB0_21
-	jmp	.LBB0_23
-.LBB0_22:
-	xorl	%r12d, %r12d
-.LBB0_23:
-	callq	anydsl_print_flush@PLT
-	movslq	%r12d, %rdx
-	movl	$2, %edi
-	movq	%r15, %rsi
-	callq	write@PLT
-	leaq	_278783(%rip), %rsi
-	movl	$1, %edx
-	movl	$2, %edi
-	callq	write@PLT
-	callq	abort@PLT
-.LBB0_24:
-	movl	$7, 72(%rsp)
-	leaq	72(%rsp), %r8
-	movl	$48, %ecx
-	movl	%ebp, %edi
-	movq	%rbx, %rsi
-	xorl	%edx, %edx
-	movl	$4, %r9d
-	callq	anydsl_enqueue_fill@PLT
-	testl	%eax, %eax
-	je	.LBB0_30
-	callq	anydsl_last_error@PLT
-	movq	%rax, %r15
-	cmpb	$0, (%rax)
-	je	.LBB0_28
-	xorl	%eax, %eax
-	.p2align	4, 0x90
-.LBB0_27:
-	leaq	1(%rax), %r12
-	cmpb	$0, 1(%r15,%rax)
-	movq	%r12, %rax
-	jne	.LBB0_27
-	jmp	.LBB0_29
-.LBB0_28:
-	xorl	%r12d, %r12d
-.LBB0_29:
-	callq	anydsl_print_flush@PLT
-	movslq	%r12d, %rdx
-	movl	$2, %edi
-	movq	%r15, %rsi
-	callq	write@PLT
-	leaq	_278783(%rip), %rsi
-	movl	$1, %edx
-	movl	$2, %edi
-	callq	write@PLT
-	callq	abort@PLT
-.LBB0_30:
-	movl	$1065353216, 76(%rsp)
-	leaq	76(%rsp), %r8
-	movl	$4, %edx
-	movl	$4, %ecx
-	movl	%ebp, %edi
-	movq	%rbx, %rsi
-	movl	$4, %r9d
-	callq	anydsl_enqueue_fill@PLT
-	testl	%eax, %eax
-	je	.LBB0_36
-	callq	anydsl_last_error@PLT
-	movq	%rax, %r15
-	cmpb	$0, (%rax)
-	je	.LBB0_34
-	xorl	%eax, %eax
-	.p2align	4, 0x90
-.LBB0_33:
-	leaq	1(%rax), %r12
-	cmpb	$0, 1(%r15,%rax)
-	movq	%r12, %rax
-	jne	.LBB0_33
-	jmp	.LBB0_35
-.LBB0_34:
-	xorl	%r12d, %r12d
-.LBB0_35:
-	callq	anydsl_print_flush@PLT
-	movslq	%r12d, %rdx
-	movl	$2, %edi
-	movq	%r15, %rsi
-	callq	write@PLT
-	leaq	_278783(%rip), %rsi
-	movl	$1, %edx
-	movl	$2, %edi
-	callq	write@PLT
-	callq	abort@PLT
-.LBB0_36:
-	movabsq	$21474836484, %rax
-	movq	%rax, 112(%rsp)
-	leaq	112(%rsp), %r8
-	movl	$16, %edx
-	movl	$8, %ecx
-	movl	%ebp, %edi
-	movq	%rbx, %rsi
-	movl	$8, %r9d
-	callq	anydsl_enqueue_fill@PLT
-	testl	%eax, %eax
-	je	.LBB0_42
-	callq	anydsl_last_error@PLT
-	movq	%rax, %r15
-	cmpb	$0, (%rax)
-	je	.LBB0_40
-	xorl	%eax, %eax
-	.p2align	4, 0x90
-.LBB0_39:
-	leaq	1(%rax), %r12
-	cmpb	$0, 1(%r15,%rax)
-	movq	%r12, %rax
-	jne	.LBB0_39
-	jmp	.LBB0_41
-.LBB0_40:
-	xorl	%r12d, %r12d
-.LBB0_41:
-	callq	anydsl_print_flush@PLT
-	movslq	%r12d, %rdx
-	movl	$2, %edi
-	movq	%r15, %rsi
-	callq	write@PLT
-	leaq	_278783(%rip), %rsi
-	movl	$1, %edx
-	movl	$2, %edi
-	callq	write@PLT
-	callq	abort@PLT
-.LBB0_42:
-	movabsq	$4611686018427387904, %rax
-	movq	%rax, 120(%rsp)
-	leaq	120(%rsp), %r8
-	movl	$24, %edx
-	movl	$8, %ecx
-	movl	%ebp, %edi
-	movq	%rbx, %rsi
-	movl	$8, %r9d
-	callq	anydsl_enqueue_fill@PLT
-	testl	%eax, %eax
-	je	.LBB0_48
-	callq	anydsl_last_error@PLT
-	movq	%rax, %r15
-	cmpb	$0, (%rax)
-	je	.LBB0_46
-	xorl	%eax, %eax
-	.p2align	4, 0x90
-.LBB0_45:
-	leaq	1(%rax), %r12
-	cmpb	$0, 1(%r15,%rax)
-	movq	%r12, %rax
-	jne	.LBB0_45
-	jmp	.LBB0_47
-.LBB0_46:
-	xorl	%r12d, %r12d
-.LBB0_47:
-	callq	anydsl_print_flush@PLT
-	movslq	%r12d, %rdx
-	movl	$2, %edi
-	movq	%r15, %rsi
-	callq	write@PLT
-	leaq	_278783(%rip), %rsi
-	movl	$1, %edx
-	movl	$2, %edi
-	callq	write@PLT
-	callq	abort@PLT
-.LBB0_48:
-	movl	%ebp, 232(%rsp)
-	movq	%rbx, 240(%rsp)
-	movq	$4, 248(%rsp)
-	movq	$12, 256(%rsp)
-	movq	$24, 264(%rsp)
-	movl	$0, 272(%rsp)
-	movq	%r14, 280(%rsp)
-	movq	$0, 288(%rsp)
-	movq	$4, 296(%rsp)
-	movq	$12, 304(%rsp)
-	movq	$4, 208(%rsp)
-	movq	$2, 216(%rsp)
-	movq	$2, 224(%rsp)
-	leaq	232(%rsp), %rdi
-	leaq	272(%rsp), %rsi
-	leaq	208(%rsp), %rdx
-	callq	anydsl_enqueue_copy_3d@PLT
-	testl	%eax, %eax
-	je	.LBB0_54
-	callq	anydsl_last_error@PLT
-	movq	%rax, %r15
-	cmpb	$0, (%rax)
-	je	.LBB0_52
-	xorl	%eax, %eax
-	.p2align	4, 0x90
-.LBB0_51:
-	leaq	1(%rax), %r12
-	cmpb	$0, 1(%r15,%rax)
-	movq	%r12, %rax
-	jne	.LBB0_51
-	jmp	.LBB0_53
-.LBB0_52:
-	xorl	%r12d, %r12d
-.LBB0_53:
-	callq	anydsl_print_flush@PLT
-	movslq	%r12d, %rdx
-	movl	$2, %edi
-	movq	%r15, %rsi
-	callq	write@PLT
-	leaq	_278783(%rip), %rsi
-	movl	$1, %edx
-	movl	$2, %edi
-	callq	write@PLT
-	callq	abort@PLT
-.LBB0_54:
-	movl	%ebp, %edi
-	callq	anydsl_end_capture@PLT
-	testl	%eax, %eax
-	je	.LBB0_60
-	callq	anydsl_last_error@PLT
-	movq	%rax, %r15
-	cmpb	$0, (%rax)
-	je	.LBB0_58
-	xorl	%eax, %eax
-	.p2align	4, 0x90
-.LBB0_57:
-	leaq	1(%rax), %r12
-	cmpb	$0, 1(%r15,%rax)
-	movq	%r12, %rax
-	jne	.LBB0_57
-	jmp	.LBB0_59
-.LBB0_58:
-	xorl	%r12d, %r12d
-.LBB0_59:
-	callq	anydsl_print_flush@PLT
-	movslq	%r12d, %rdx
-	movl	$2, %edi
-	movq	%r15, %rsi
-	callq	write@PLT
-	leaq	_278783(%rip), %rsi
-	movl	$1, %edx
-	movl	$2, %edi
-	callq	write@PLT
-	callq	abort@PLT
-.LBB0_60:
-	movq	56(%rsp), %r15
-	movl	%ebp, %edi
-	callq	anydsl_synchronize@PLT
-	xorl	%esi, %esi
-	cmpl	$-1, (%r14)
-	sete	%sil
-	leaq	_279300(%rip), %rdi
-	callq	expect@PLT
-	leaq	_279309(%rip), %rsi
-	movl	%ebp, %edi
-	callq	anydsl_begin_range@PLT
-	testl	%eax, %eax
-	je	.LBB0_66
-	callq	anydsl_last_error@PLT
-	movq	%rax, %r12
-	cmpb	$0, (%rax)
-	je	.LBB0_64
-	xorl	%eax, %eax
-	.p2align	4, 0x90
-.LBB0_63:
-	leaq	1(%rax), %r13
-	cmpb	$0, 1(%r12,%rax)
-	movq	%r13, %rax
-	jne	.LBB0_63
-	jmp	.LBB0_65
-.LBB0_64:
-	xorl	%r13d, %r13d
-.LBB0_65:
-	callq	anydsl_print_flush@PLT
-	movslq	%r13d, %rdx
-	movl	$2, %edi
-	movq	%r12, %rsi
-	callq	write@PLT
-	leaq	_278783(%rip), %rsi
-	movl	$1, %edx
-	movl	$2, %edi
-	callq	write@PLT
-	callq	abort@PLT
-.LBB0_66:
-	movl	%ebp, %edi
-	movq	%r15, %rsi
-	callq	anydsl_enqueue_sequence@PLT
-	testl	%eax, %eax
-	je	.LBB0_72
-	callq	anydsl_last_error@PLT
-	movq	%rax, %r12
-	cmpb	$0, (%rax)
-	je	.LBB0_70
-	xorl	%eax, %eax
-	.p2align	4, 0x90
-.LBB0_69:
-	leaq	1(%rax), %r13
-	cmpb	$0, 1(%r12,%rax)
-	movq	%r13, %rax
-	jne	.LBB0_69
-	jmp	.LBB0_71
-.LBB0_70:
-	xorl	%r13d, %r13d
-.LBB0_71:
-	callq	anydsl_print_flush@PLT
-	movslq	%r13d, %rdx
-	movl	$2, %edi
-	movq	%r12, %rsi
-	callq	write@PLT
-	leaq	_278783(%rip), %rsi
-	movl	$1, %edx
-	movl	$2, %edi
-	callq	write@PLT
-	callq	abort@PLT
-.LBB0_72:
-	movl	%ebp, %edi
-	callq	anydsl_end_range@PLT
-	testl	%eax, %eax
-	je	.LBB0_78
-	callq	anydsl_last_error@PLT
-	movq	%rax, %r12
-	cmpb	$0, (%rax)
-	je	.LBB0_76
-	xorl	%eax, %eax
-	.p2align	4, 0x90
-.LBB0_75:
-	leaq	1(%rax), %r13
-	cmpb	$0, 1(%r12,%rax)
-	movq	%r13, %rax
-	jne	.LBB0_75
-	jmp	.LBB0_77
-.LBB0_76:
-	xorl	%r13d, %r13d
-.LBB0_77:
-	callq	anydsl_print_flush@PLT
-	movslq	%r13d, %rdx
-	movl	$2, %edi
-	movq	%r12, %rsi
-	callq	write@PLT
-	leaq	_278783(%rip), %rsi
-	movl	$1, %edx
-	movl	$2, %edi
-	callq	write@PLT
-	callq	abort@PLT
-.LBB0_78:
-	movq	%r15, %rdi
-	callq	anydsl_destroy_sequence@PLT
-	testl	%eax, %eax
-	je	.LBB0_84
-	callq	anydsl_last_error@PLT
-	movq	%rax, %r15
-	cmpb	$0, (%rax)
-	je	.LBB0_82
-	xorl	%eax, %eax
-	.p2align	4, 0x90
-.LBB0_81:
-	leaq	1(%rax), %r12
-	cmpb	$0, 1(%r15,%rax)
-	movq	%r12, %rax
-	jne	.LBB0_81
-	jmp	.LBB0_83
-.LBB0_82:
-	xorl	%r12d, %r12d
-.LBB0_83:
-	callq	anydsl_print_flush@PLT
-	movslq	%r12d, %rdx
-	movl	$2, %edi
-	movq	%r15, %rsi
-	callq	write@PLT
-	leaq	_278783(%rip), %rsi
-	movl	$1, %edx
-	movl	$2, %edi
-	callq	write@PLT
-	callq	abort@PLT
-.LBB0_84:
-	movl	%ebp, %edi
-	callq	anydsl_synchronize@PLT
-	cmpl	$1065353216, (%r14)
-	jne	.LBB0_89
-	cmpl	$4, 4(%r14)
-	jne	.LBB0_89
-	cmpl	$-1, 8(%r14)
-	jne	.LBB0_89
-	cmpl	$1073741824, 12(%r14)
-	jne	.LBB0_89
-	cmpl	$7, 16(%r14)
-	jne	.LBB0_89
-	cmpl	$-1, 20(%r14)
-	sete	%al
-	jmp	.LBB0_90
-.LBB0_89:
-	xorl	%eax, %eax
-.LBB0_90:
-	movzbl	%al, %esi
-	leaq	_279575(%rip), %rdi
-	callq	expect@PLT
-	movl	%ebp, %edi
-	callq	anydsl_destroy_stream@PLT
-	testl	%eax, %eax
-	je	.LBB0_96
-	callq	anydsl_last_error@PLT
-	movq	%rax, %r15
-	cmpb	$0, (%rax)
-	je	.LBB0_94
-	xorl	%eax, %eax
-	.p2align	4, 0x90
-.LBB0_93:
-	leaq	1(%rax), %r12
-	cmpb	$0, 1(%r15,%rax)
-	movq	%r12, %rax
-	jne	.LBB0_93
-	jmp	.LBB0_95
-.LBB0_94:
-	xorl	%r12d, %r12d
-.LBB0_95:
-	callq	anydsl_print_flush@PLT
-	movslq	%r12d, %rdx
-	movl	$2, %edi
-	movq	%r15, %rsi
-	callq	write@PLT
-	leaq	_278783(%rip), %rsi
-	movl	$1, %edx
-	movl	$2, %edi
-	callq	write@PLT
-	callq	abort@PLT
-.LBB0_96:
-	xorl	%edi, %edi
-	movq	%r14, %rsi
-	callq	anydsl_release@PLT
-	movl	$2, %edi
-	movq	%rbx, %rsi
-	callq	anydsl_release@PLT
-	movl	$256, %esi
-	movl	$2, %edi
-	callq	anydsl_alloc_host@PLT
-	movq	%rax, %rbx
-	movl	$260, %esi
-	xorl	%edi, %edi
-	callq	anydsl_alloc@PLT
-	movq	%rax, %r14
-	movl	$256, %esi
-	movl	$2, %edi
-	callq	anydsl_alloc@PLT
-	movq	%rax, 16(%rsp)
-	movl	$1, %eax
-	.p2align	4, 0x90
-.LBB0_97:
-	movl	%eax, -4(%rbx,%rax,4)
-	movl	$0, (%r14,%rax,4)
-	incq	%rax
-	cmpq	$65, %rax
-	jne	.LBB0_97
-	movl	$-1, 32(%rsp)
-	leaq	32(%rsp), %rsi
-	movl	$2, %edi
-	callq	anydsl_create_stream@PLT
-	testl	%eax, %eax
-	je	.LBB0_104
-	callq	anydsl_last_error@PLT
-	movq	%rax, %r15
-	cmpb	$0, (%rax)
-	je	.LBB0_102
-	xorl	%eax, %eax
-	.p2align	4, 0x90
-.LBB0_101:
-	leaq	1(%rax), %r12
-	cmpb	$0, 1(%r15,%rax)
-	movq	%r12, %rax
-	jne	.LBB0_101
-	jmp	.LBB0_103
-.LBB0_102:
-	xorl	%r12d, %r12d
-.LBB0_103:
-	callq	anydsl_print_flush@PLT
-	movslq	%r12d, %rdx
-	movl	$2, %edi
-	movq	%r15, %rsi
-	callq	write@PLT
-	leaq	_278783(%rip), %rsi
-	movl	$1, %edx
-	movl	$2, %edi
-	callq	write@PLT
-	callq	abort@PLT
-.LBB0_104:
-	movl	32(%rsp), %eax
-	movl	%eax, 24(%rsp)
-	movl	$-1, 36(%rsp)
-	leaq	36(%rsp), %rsi
-	movl	$2, %edi
-	callq	anydsl_create_stream@PLT
-	testl	%eax, %eax
-	je	.LBB0_110
-	callq	anydsl_last_error@PLT
-	movq	%rax, %r15
-	cmpb	$0, (%rax)
-	je	.LBB0_108
-	xorl	%eax, %eax
-	.p2align	4, 0x90
-.LBB0_107:
-	leaq	1(%rax), %r12
-	cmpb	$0, 1(%r15,%rax)
-	movq	%r12, %rax
-	jne	.LBB0_107
-	jmp	.LBB0_109
-.LBB0_108:
-	xorl	%r12d, %r12d
-.LBB0_109:
-	callq	anydsl_print_flush@PLT
-	movslq	%r12d, %rdx
-	movl	$2, %edi
-	movq	%r15, %rsi
-	callq	write@PLT
-	leaq	_278783(%rip), %rsi
-	movl	$1, %edx
-	movl	$2, %edi
-	callq	write@PLT
-	callq	abort@PLT
-.LBB0_110:
-	movl	36(%rsp), %eax
-	movl	%eax, 12(%rsp)
-	xorl	%edi, %edi
-	callq	anydsl_create_event@PLT
-	movq	%rax, %r15
-	movl	$2, %edi
-	callq	anydsl_create_event@PLT
-	movq	%rax, %r12
-	movl	$2, %edi
-	callq	anydsl_create_event@PLT
-	movq	%rax, %r13
-	xorl	%edi, %edi
-	movq	%r15, 48(%rsp)
-	movq	%r15, %rsi
-	callq	anydsl_record_event@PLT
-	callq	spend_a_millisecond@PLT
-	movl	24(%rsp), %ebp
-	movl	%ebp, %edi
-	callq	hold_stream@PLT
-	subq	$8, %rsp
-	.cfi_adjust_cfa_offset 8
-	xorl	%edi, %edi
-	movq	%rbx, %rsi
-	xorl	%edx, %edx
-	movl	%ebp, %ecx
-	movq	24(%rsp), %r15
-	movq	%r15, %r8
-	xorl	%r9d, %r9d
-	pushq	$256
-	.cfi_adjust_cfa_offset 8
-	callq	anydsl_copy_async@PLT
-	addq	$16, %rsp
-	.cfi_adjust_cfa_offset -16
-	movl	%ebp, %edi
-	andl	$-16, %edi
-	orl	$2, %edi
-	movq	%r15, 136(%rsp)
-	movq	%r12, %r15
-	leaq	136(%rsp), %rax
-	movq	%rax, 128(%rsp)
-	movl	$8, 80(%rsp)
-	movl	$8, 84(%rsp)
-	movl	$8, 88(%rsp)
-	movb	$1, 6(%rsp)
-	movabsq	$4294967360, %rax
-	movq	%rax, 160(%rsp)
-	movl	$1, 168(%rsp)
-	movabsq	$4294967312, %rax
-	movq	%rax, 172(%rsp)
-	movl	$1, 180(%rsp)
-	subq	$8, %rsp
-	.cfi_adjust_cfa_offset 8
-	leaq	14(%rsp), %rax
-	leaq	96(%rsp), %r10
-	leaq	92(%rsp), %r11
-	leaq	88(%rsp), %r12
-	leaq	.L__unnamed_1(%rip), %rsi
-	leaq	.L__unnamed_2(%rip), %rdx
-	leaq	168(%rsp), %rcx
-	leaq	180(%rsp), %r8
-	leaq	136(%rsp), %r9
-	movl	%edi, 76(%rsp)
-	pushq	$1
-	.cfi_adjust_cfa_offset 8
-	pushq	%rax
-	.cfi_adjust_cfa_offset 8
-	pushq	%r10
-	.cfi_adjust_cfa_offset 8
-	pushq	%r11
-	.cfi_adjust_cfa_offset 8
-	pushq	%r12
-	.cfi_adjust_cfa_offset 8
-	callq	anydsl_launch_kernel@PLT
-	addq	$48, %rsp
-	.cfi_adjust_cfa_offset -48
-	movl	%ebp, %edi
-	movq	%r15, %rsi
-	callq	anydsl_record_event@PLT
-	movl	12(%rsp), %edi
-	movq	%r15, %rsi
-	callq	anydsl_enqueue_wait@PLT
-	testl	%eax, %eax
-	movq	%r13, 40(%rsp)
-	je	.LBB0_116
-	callq	anydsl_last_error@PLT
-	movq	%rax, %r12
-	cmpb	$0, (%rax)
-	je	.LBB0_114
-	xorl	%eax, %eax
-	.p2align	4, 0x90
-.LBB0_113:
-	leaq	1(%rax), %r13
-	cmpb	$0, 1(%r12,%rax)
-	movq	%r13, %rax
-	jne	.LBB0_113
-	jmp	.LBB0_115
-.LBB0_114:
-	xorl	%r13d, %r13d
-.LBB0_115:
-	callq	anydsl_print_flush@PLT
-	movslq	%r13d, %rdx
-	movl	$2, %edi
-	movq	%r12, %rsi
-	callq	write@PLT
-	leaq	_278783(%rip), %rsi
-	movl	$1, %edx
-	movl	$2, %edi
-	callq	write@PLT
-	callq	abort@PLT
-	movq	40(%rsp), %r13
-.LBB0_116:
-	subq	$8, %rsp
-	.cfi_adjust_cfa_offset 8
-	xorl	%r12d, %r12d
-	movl	$4, %r9d
-	movl	20(%rsp), %ebp
-	movl	%ebp, %edi
-	movq	24(%rsp), %rsi
-	xorl	%edx, %edx
-	xorl	%ecx, %ecx
-	movq	%r14, %r8
-	pushq	$256
-	.cfi_adjust_cfa_offset 8
-	callq	anydsl_copy_async@PLT
-	addq	$16, %rsp
-	.cfi_adjust_cfa_offset -16
-	movl	%ebp, %edi
-	movq	%r13, %rsi
-	callq	anydsl_record_event@PLT
-	movl	$2, %edi
-	movq	%r15, %rsi
-	callq	anydsl_check_event@PLT
-	notb	%al
-	movzbl	%al, %esi
-	andl	$1, %esi
-	leaq	_279871(%rip), %rdi
-	callq	expect@PLT
-	movl	$1000000, %esi
-	movq	%r13, %rdi
-	callq	anydsl_wait_event@PLT
-	testl	%eax, %eax
-	je	.LBB0_123
-	cmpl	$10, %eax
-	je	.LBB0_123
-	movl	%eax, 8(%rsp)
-	callq	anydsl_last_error@PLT
-	movq	%rax, %r12
-	cmpb	$0, (%rax)
-	je	.LBB0_121
-	xorl	%eax, %eax
-	.p2align	4, 0x90
-.LBB0_120:
-	leaq	1(%rax), %r13
-	cmpb	$0, 1(%r12,%rax)
-	movq	%r13, %rax
-	jne	.LBB0_120
-	jmp	.LBB0_122
-.LBB0_121:
-	xorl	%r13d, %r13d
-.LBB0_122:
-	callq	anydsl_print_flush@PLT
-	movl	$2, %edi
-	movq	%r12, %rsi
-	movq	%r13, %rdx
-	callq	write@PLT
-	leaq	_278783(%rip), %rsi
-	movl	$1, %edx
-	movl	$2, %edi
-	callq	write@PLT
-	callq	abort@PLT
-	movl	8(%rsp), %eax
-	movq	40(%rsp), %r13
-	xorl	%r12d, %r12d
-.LBB0_123:
-	xorl	%esi, %esi
-	testl	%eax, %eax
-	setne	%sil
-	leaq	_279934(%rip), %rdi
-	callq	expect@PLT
-	xorl	%edi, %edi
-	movq	48(%rsp), %rsi
-	movq	%r13, %rdx
-	callq	anydsl_query_ns_event@PLT
-	xorl	%esi, %esi
-	cmpq	$-1, %rax
-	sete	%sil
-	leaq	_279952(%rip), %rdi
-	callq	expect@PLT
-	xorl	%esi, %esi
-	cmpl	$0, 4(%r14)
-	sete	%sil
-	leaq	_279969(%rip), %rdi
-	callq	expect@PLT
-	callq	let_go@PLT
-	movl	$2, %edi
-	movq	%r13, %rsi
-	callq	anydsl_sync_event@PLT
-	movl	$2, %edi
-	movq	%r15, %rsi
-	callq	anydsl_check_event@PLT
-	testb	$1, %al
-	je	.LBB0_135
-	xorl	%r12d, %r12d
-	movq	%r13, %rdi
-	xorl	%esi, %esi
-	callq	anydsl_wait_event@PLT
-	testl	%eax, %eax
-	je	.LBB0_134
-	cmpl	$10, %eax
-	je	.LBB0_135
-	movl	%eax, 8(%rsp)
-	callq	anydsl_last_error@PLT
-	movq	%rax, %r12
-	cmpb	$0, (%rax)
-	je	.LBB0_132
-	xorl	%eax, %eax
-	.p2align	4, 0x90
-.LBB0_128:
-	leaq	1(%rax), %r13
-	cmpb	$0, 1(%r12,%rax)
-	movq	%r13, %rax
-	jne	.LBB0_128
-	jmp	.LBB0_133
-.LBB0_132:
-	xorl	%r13d, %r13d
-.LBB0_133:
-	callq	anydsl_print_flush@PLT
-	movl	$2, %edi
-	movq	%r12, %rsi
-	movq	%r13, %rdx
-	callq	write@PLT
-	leaq	_278783(%rip), %rsi
-	movl	$1, %edx
-	movl	$2, %edi
-	callq	write@PLT
-	callq	abort@PLT
-	cmpl	$0, 8(%rsp)
-	movq	40(%rsp), %r13
-	movl	$0, %r12d
-	jne	.LBB0_135
-.LBB0_134:
-	movl	$1, %r12d
-.LBB0_135:
-	leaq	_280042(%rip), %rdi
-	movl	%r12d, %esi
-	callq	expect@PLT
-	xorl	%eax, %eax
-	movl	$65, %ecx
-	movl	$192, %edx
-	.p2align	4, 0x90
-.LBB0_136:
-	movl	-4(%r14,%rcx,4), %esi
-	xorl	%edi, %edi
-	cmpq	%rsi, %rdx
-	setne	%dil
-	addl	%edi, %eax
-	decq	%rcx
-	addq	$-3, %rdx
-	cmpq	$1, %rcx
-	ja	.LBB0_136
-	xorl	%esi, %esi
-	testl	%eax, %eax
-	sete	%sil
-	leaq	_280097(%rip), %rdi
-	callq	expect@PLT
-	movl	$2, %edi
-	movq	%r15, %rsi
-	movq	%r13, %rdx
-	callq	anydsl_query_ns_event@PLT
-	testq	%rax, %rax
-	movq	%r15, 104(%rsp)
-	js	.LBB0_139
-	movq	%rax, %r12
-	movl	$2, %edi
-	movq	%r15, %rsi
-	movq	%r13, %rdx
-	callq	anydsl_query_us_event@PLT
-	movq	%rax, %rcx
-	shrq	$3, %r12
-	movabsq	$2361183241434822607, %rdx
-	movq	%r12, %rax
-	mulq	%rdx
-	shrq	$4, %rdx
-	xorl	%esi, %esi
-	cmpq	%rdx, %rcx
-	sete	%sil
-	jmp	.LBB0_140
-.LBB0_139:
-	xorl	%esi, %esi
-.LBB0_140:
-	leaq	_280128(%rip), %rdi
-	callq	expect@PLT
-	xorl	%edi, %edi
-	movq	48(%rsp), %rsi
-	movq	%r13, %rdx
-	callq	anydsl_query_us_event@PLT
-	xorl	%esi, %esi
-	testq	%rax, %rax
-	setg	%sil
-	leaq	_280143(%rip), %rdi
-	callq	expect@PLT
-	movl	24(%rsp), %ebp
-	movl	%ebp, %edi
-	callq	anydsl_create_event@PLT
-	movq	%rax, %r13
-	movl	%ebp, %edi
-	callq	anydsl_create_event@PLT
-	movq	%rax, %r12
-	movl	%ebp, %edi
-	movq	%r13, %rsi
-	callq	anydsl_record_event@PLT
-	movq	16(%rsp), %rax
-	movq	%rax, 152(%rsp)
-	leaq	152(%rsp), %rax
-	movq	%rax, 144(%rsp)
-	movl	$8, 92(%rsp)
-	movl	$8, 96(%rsp)
-	movl	$8, 100(%rsp)
-	movb	$1, 7(%rsp)
-	movabsq	$4294967360, %rax
-	movq	%rax, 184(%rsp)
-	movl	$1, 192(%rsp)
-	movabsq	$4294967312, %rax
-	movq	%rax, 196(%rsp)
-	movl	$1, 204(%rsp)
-	subq	$8, %rsp
-	.cfi_adjust_cfa_offset 8
-	leaq	15(%rsp), %rax
-	leaq	108(%rsp), %r10
-	leaq	104(%rsp), %r11
-	leaq	100(%rsp), %r15
-	leaq	.L__unnamed_1(%rip), %rsi
-	leaq	.L__unnamed_3(%rip), %rdx
-	leaq	192(%rsp), %rcx
-	leaq	204(%rsp), %r8
-	leaq	152(%rsp), %r9
-	movl	76(%rsp), %edi
-	pushq	$1
-	.cfi_adjust_cfa_offset 8
-	pushq	%rax
-	.cfi_adjust_cfa_offset 8
-	pushq	%r10
-	.cfi_adjust_cfa_offset 8
-	pushq	%r11
-	.cfi_adjust_cfa_offset 8
-	pushq	%r15
-	.cfi_adjust_cfa_offset 8
-	callq	anydsl_launch_kernel@PLT
-	addq	$48, %rsp
-	.cfi_adjust_cfa_offset -48
-	callq	spend_a_millisecond@PLT
-	movl	%ebp, %edi
-	movq	%r12, %rsi
-	callq	anydsl_record_event@PLT
-	movl	%ebp, %edi
-	movq	%r12, %rsi
-	callq	anydsl_sync_event@PLT
-	movl	%ebp, %edi
-	movq	%r13, %rsi
-	movq	%r12, %rdx
-	callq	anydsl_query_ns_event@PLT
-	movq	%rax, %r15
-	movl	%ebp, %edi
-	movq	%r13, %rsi
-	callq	anydsl_destroy_event@PLT
-	movl	%ebp, %edi
-	movq	%r12, %rsi
-	callq	anydsl_destroy_event@PLT
-	xorl	%esi, %esi
-	testq	%r15, %r15
-	setg	%sil
-	leaq	_280179(%rip), %rdi
-	callq	expect@PLT
-	subq	$8, %rsp
-	.cfi_adjust_cfa_offset 8
-	movl	$8, %edx
-	movl	%ebp, %edi
-	movq	24(%rsp), %rsi
-	xorl	%ecx, %ecx
-	movq	%r14, %r8
-	xorl	%r9d, %r9d
-	pushq	$4
-	.cfi_adjust_cfa_offset 8
-	callq	anydsl_copy_async@PLT
-	addq	$16, %rsp
-	.cfi_adjust_cfa_offset -16
-	movl	%ebp, %edi
-	callq	anydsl_synchronize@PLT
-	xorl	%esi, %esi
-	cmpl	$27, (%r14)
-	sete	%sil
-	leaq	_280198(%rip), %rdi
-	callq	expect@PLT
-	movl	%ebp, %edi
-	callq	anydsl_destroy_stream@PLT
-	testl	%eax, %eax
-	je	.LBB0_146
-	callq	anydsl_last_error@PLT
-	movq	%rax, %r15
-	cmpb	$0, (%rax)
-	je	.LBB0_144
-	xorl	%eax, %eax
-	.p2align	4, 0x90
-.LBB0_143:
-	leaq	1(%rax), %r12
-	cmpb	$0, 1(%r15,%rax)
-	movq	%r12, %rax
-	jne	.LBB0_143
-	jmp	.LBB0_145
-.LBB0_144:
-	xorl	%r12d, %r12d
-.LBB0_145:
-	callq	anydsl_print_flush@PLT
-	movl	$2, %edi
-	movq	%r15, %rsi
-	movq	%r12, %rdx
-	callq	write@PLT
-	leaq	_278783(%rip), %rsi
-	movl	$1, %edx
-	movl	$2, %edi
-	callq	write@PLT
-	callq	abort@PLT
-.LBB0_146:
-	movl	12(%rsp), %edi
-	callq	anydsl_destroy_stream@PLT
-	testl	%eax, %eax
-	movq	40(%rsp), %r13
-	je	.LBB0_152
-	callq	anydsl_last_error@PLT
-	movq	%rax, %r15
-	cmpb	$0, (%rax)
-	je	.LBB0_150
-	xorl	%eax, %eax
-	.p2align	4, 0x90
-.LBB0_149:
-	leaq	1(%rax), %r12
-	cmpb	$0, 1(%r15,%rax)
-	movq	%r12, %rax
-	jne	.LBB0_149
-	jmp	.LBB0_151
-.LBB0_150:
-	xorl	%r12d, %r12d
-.LBB0_151:
-	callq	anydsl_print_flush@PLT
-	movl	$2, %edi
-	movq	%r15, %rsi
-	movq	%r12, %rdx
-	callq	write@PLT
-	leaq	_278783(%rip), %rsi
-	movl	$1, %edx
-	movl	$2, %edi
-	callq	write@PLT
-	callq	abort@PLT
-.LBB0_152:
-	movl	%ebp, %edi
-	callq	anydsl_destroy_stream@PLT
-	xorl	%esi, %esi
-	testl	%eax, %eax
-	setne	%sil
-	leaq	_280304(%rip), %rdi
-	callq	expect@PLT
-	xorl	%edi, %edi
-	movq	48(%rsp), %rsi
-	callq	anydsl_destroy_event@PLT
-	movl	$2, %edi
-	movq	104(%rsp), %rsi
-	callq	anydsl_destroy_event@PLT
-	movl	$2, %edi
-	movq	%r13, %rsi
-	callq	anydsl_destroy_event@PLT
-	movl	$2, %edi
-	movq	%rbx, %rsi
-	callq	anydsl_release_host@PLT
-	xorl	%edi, %edi
-	movq	%r14, %rsi
-	callq	anydsl_release@PLT
-	movl	$2, %edi
-	movq	16(%rsp), %rsi
-	callq	anydsl_release@PLT
-	addq	$312, %rsp
-	.cfi_def_cfa_offset 56
-	popq	%rbx
-	.cfi_def_cfa_offset 48
-	popq	%r12
-	.cfi_def_cfa_offset 40
-	popq	%r13
-	.cfi_def_cfa_offset 32
-	popq	%r14
+.LBB0_4:
+	leaq	_284864(%rip), %rdi
+	addq	$8, %rsp
 	.cfi_def_cfa_offset 24
-	popq	%r15
+	popq	%rbx
 	.cfi_def_cfa_offset 16
-	popq	%rbp
+	popq	%r14
 	.cfi_def_cfa_offset 8
-	retq
+	jmp	anydsl_print_string@PLT
 .Lfunc_end0:
-	.size	on_opencl, .Lfunc_end0-on_opencl
+	.size	mistake, .Lfunc_end0-mistake
 	.cfi_endproc
 
 	.globl	replayed
@@ -1230,7 +131,7 @@ replayed:
 	movl	$2, %edi
 	movq	%rbx, %rsi
 	callq	write@PLT
-	leaq	_278783(%rip), %rsi
+	leaq	_281221(%rip), %rsi
 	movl	$1, %edx
 	movl	$2, %edi
 	callq	write@PLT
@@ -1266,7 +167,7 @@ replayed:
 	movl	$2, %edi
 	movq	%rbx, %rsi
 	callq	write@PLT
-	leaq	_278783(%rip), %rsi
+	leaq	_281221(%rip), %rsi
 	movl	$1, %edx
 	movl	$2, %edi
 	callq	write@PLT
@@ -1298,7 +199,7 @@ replayed:
 	movl	$2, %edi
 	movq	%rbx, %rsi
 	callq	write@PLT
-	leaq	_278783(%rip), %rsi
+	leaq	_281221(%rip), %rsi
 	movl	$1, %edx
 	movl	$2, %edi
 	callq	write@PLT
@@ -1329,7 +230,7 @@ replayed:
 	movl	$2, %edi
 	movq	%rbx, %rsi
 	callq	write@PLT
-	leaq	_278783(%rip), %rsi
+	leaq	_281221(%rip), %rsi
 	movl	$1, %edx
 	movl	$2, %edi
 	callq	write@PLT
@@ -1338,43 +239,43 @@ replayed:
 	movq	%r12, 72(%rsp)
 	movl	%ebp, %r12d
 	movl	$1, %ebp
-	movabsq	$34359738376, %rbx
+	movabsq	$17179869192, %rbx
 	movabsq	$4294967297, %r14
 	.p2align	4, 0x90
 .LBB1_17:
-	movl	%r12d, 56(%rsp)
-	leaq	56(%rsp), %rax
-	movq	%rax, 288(%rsp)
-	movabsq	$34359738372, %rax
-	movq	%rax, 228(%rsp)
-	movl	$4, 164(%rsp)
-	movl	$4, 184(%rsp)
-	movb	$0, 15(%rsp)
-	movq	%r13, 136(%rsp)
+	movsd	80(%rsp), %xmm0
+	movsd	%xmm0, 136(%rsp)
 	leaq	136(%rsp), %rax
+	movq	%rax, 288(%rsp)
+	movabsq	$34359738376, %rax
+	movq	%rax, 228(%rsp)
+	movl	$8, 164(%rsp)
+	movl	$8, 184(%rsp)
+	movb	$0, 15(%rsp)
+	movq	%r15, 144(%rsp)
+	leaq	144(%rsp), %rax
 	movq	%rax, 296(%rsp)
 	movq	%rbx, 168(%rsp)
 	movq	%rbx, 188(%rsp)
-	movw	$256, 16(%rsp)
-	movq	%r15, 144(%rsp)
-	leaq	144(%rsp), %rax
-	movq	%rax, 304(%rsp)
-	movabsq	$17179869192, %rax
-	movq	%rax, 236(%rsp)
+	movw	$1, 16(%rsp)
 	movss	36(%rsp), %xmm0
-	movss	%xmm0, 60(%rsp)
-	leaq	60(%rsp), %rax
-	movq	%rax, 312(%rsp)
-	movl	$4, 176(%rsp)
-	movl	$4, 196(%rsp)
-	movw	$0, 18(%rsp)
-	movsd	80(%rsp), %xmm0
-	movsd	%xmm0, 152(%rsp)
+	movss	%xmm0, 56(%rsp)
+	leaq	56(%rsp), %rax
+	movq	%rax, 304(%rsp)
+	movabsq	$34359738372, %rax
+	movq	%rax, 236(%rsp)
+	movq	%r13, 152(%rsp)
 	leaq	152(%rsp), %rax
+	movq	%rax, 312(%rsp)
+	movl	$8, 176(%rsp)
+	movl	$8, 196(%rsp)
+	movw	$0, 18(%rsp)
+	movl	%r12d, 60(%rsp)
+	leaq	60(%rsp), %rax
 	movq	%rax, 320(%rsp)
-	movl	$8, 244(%rsp)
-	movl	$8, 180(%rsp)
-	movl	$8, 200(%rsp)
+	movl	$4, 244(%rsp)
+	movl	$4, 180(%rsp)
+	movl	$4, 200(%rsp)
 	movq	%r14, 204(%rsp)
 	movl	$1, 212(%rsp)
 	movq	%r14, 216(%rsp)
@@ -1383,7 +284,7 @@ replayed:
 	.cfi_adjust_cfa_offset 8
 	movl	$2, %edi
 	leaq	.L__unnamed_1(%rip), %rsi
-	leaq	.L__unnamed_4(%rip), %rdx
+	leaq	.L__unnamed_2(%rip), %rdx
 	leaq	212(%rsp), %rcx
 	leaq	224(%rsp), %r8
 	leaq	296(%rsp), %r9
@@ -1430,14 +331,14 @@ replayed:
 	movl	$2, %edi
 	movq	%rbx, %rsi
 	callq	write@PLT
-	leaq	_278783(%rip), %rsi
+	leaq	_281221(%rip), %rsi
 	movl	$1, %edx
 	movl	$2, %edi
 	callq	write@PLT
 	callq	abort@PLT
 .LBB1_22:
 	movq	24(%rsp), %r12
-	leaq	_281299(%rip), %rdi
+	leaq	_281520(%rip), %rdi
 	callq	argument_of@PLT
 	movl	%eax, 248(%rsp)
 	movl	$3, 252(%rsp)
@@ -1473,7 +374,7 @@ replayed:
 	movl	$2, %edi
 	movq	%rbx, %rsi
 	callq	write@PLT
-	leaq	_278783(%rip), %rsi
+	leaq	_281221(%rip), %rsi
 	movl	$1, %edx
 	movl	$2, %edi
 	callq	write@PLT
@@ -1507,14 +408,14 @@ replayed:
 	movl	$2, %edi
 	movq	%rbx, %rsi
 	callq	write@PLT
-	leaq	_278783(%rip), %rsi
+	leaq	_281221(%rip), %rsi
 	movl	$1, %edx
 	movl	$2, %edi
 	callq	write@PLT
 	callq	abort@PLT
 .LBB1_30:
 	movl	$-1, 20(%rsp)
-	leaq	_281429(%rip), %rax
+	leaq	_281652(%rip), %rax
 	movq	%rax, 88(%rsp)
 	movq	$1, 96(%rsp)
 	leaq	104(%rsp), %r13
@@ -1546,7 +447,7 @@ replayed:
 	movl	$2, %edi
 	movq	%rbx, %rsi
 	callq	write@PLT
-	leaq	_278783(%rip), %rsi
+	leaq	_281221(%rip), %rsi
 	movl	$1, %edx
 	movl	$2, %edi
 	callq	write@PLT
@@ -1580,7 +481,7 @@ replayed:
 	movl	$2, %edi
 	movq	%rbx, %rsi
 	callq	write@PLT
-	leaq	_278783(%rip), %rsi
+	leaq	_281221(%rip), %rsi
 	movl	$1, %edx
 	movl	$2, %edi
 	callq	write@PLT
@@ -1589,7 +490,7 @@ replayed:
 	xorl	%esi, %esi
 	cmpl	$0, 20(%rsp)
 	sete	%sil
-	leaq	_281549(%rip), %rdi
+	leaq	_281786(%rip), %rdi
 	callq	expect@PLT
 	movl	$2, %edi
 	movq	%r12, %rsi
@@ -1616,7 +517,7 @@ replayed:
 	movl	$2, %edi
 	movq	%rbx, %rsi
 	callq	write@PLT
-	leaq	_278783(%rip), %rsi
+	leaq	_281221(%rip), %rsi
 	movl	$1, %edx
 	movl	$2, %edi
 	callq	write@PLT
@@ -1647,13 +548,13 @@ replayed:
 	movl	$2, %edi
 	movq	%rbx, %rsi
 	callq	write@PLT
-	leaq	_278783(%rip), %rsi
+	leaq	_281221(%rip), %rsi
 	movl	$1, %edx
 	movl	$2, %edi
 	callq	write@PLT
 	callq	abort@PLT
 .LBB1_46:
-	leaq	_281652(%rip), %rdi
+	leaq	_281890(%rip), %rdi
 	callq	argument_of@PLT
 	movl	$10, 48(%rsp)
 	leaq	48(%rsp), %rcx
@@ -1685,13 +586,13 @@ replayed:
 	movl	$2, %edi
 	movq	%rbx, %rsi
 	callq	write@PLT
-	leaq	_278783(%rip), %rsi
+	leaq	_281221(%rip), %rsi
 	movl	$1, %edx
 	movl	$2, %edi
 	callq	write@PLT
 	callq	abort@PLT
 .LBB1_50:
-	leaq	_281715(%rip), %rdi
+	leaq	_281955(%rip), %rdi
 	callq	argument_of@PLT
 	movq	$200, 112(%rsp)
 	leaq	112(%rsp), %rcx
@@ -1723,13 +624,13 @@ replayed:
 	movl	$2, %edi
 	movq	%rbx, %rsi
 	callq	write@PLT
-	leaq	_278783(%rip), %rsi
+	leaq	_281221(%rip), %rsi
 	movl	$1, %edx
 	movl	$2, %edi
 	callq	write@PLT
 	callq	abort@PLT
 .LBB1_54:
-	leaq	_281779(%rip), %rdi
+	leaq	_282021(%rip), %rdi
 	callq	argument_of@PLT
 	movl	$1161527296, 52(%rsp)
 	leaq	52(%rsp), %rcx
@@ -1761,13 +662,13 @@ replayed:
 	movq	%rbx, %rsi
 	movq	%r14, %rdx
 	callq	write@PLT
-	leaq	_278783(%rip), %rsi
+	leaq	_281221(%rip), %rsi
 	movl	$1, %edx
 	movl	$2, %edi
 	callq	write@PLT
 	callq	abort@PLT
 .LBB1_58:
-	leaq	_281841(%rip), %rdi
+	leaq	_282088(%rip), %rdi
 	callq	argument_of@PLT
 	movabsq	$4675730371722084352, %rcx
 	movq	%rcx, 120(%rsp)
@@ -1800,13 +701,13 @@ replayed:
 	movq	%rbx, %rsi
 	movq	%r14, %rdx
 	callq	write@PLT
-	leaq	_278783(%rip), %rsi
+	leaq	_281221(%rip), %rsi
 	movl	$1, %edx
 	movl	$2, %edi
 	callq	write@PLT
 	callq	abort@PLT
 .LBB1_62:
-	leaq	_281902(%rip), %rdi
+	leaq	_282150(%rip), %rdi
 	callq	argument_of@PLT
 	movq	%r13, 128(%rsp)
 	leaq	128(%rsp), %rcx
@@ -1838,7 +739,7 @@ replayed:
 	movq	%rbx, %rsi
 	movq	%r14, %rdx
 	callq	write@PLT
-	leaq	_278783(%rip), %rsi
+	leaq	_281221(%rip), %rsi
 	movl	$1, %edx
 	movl	$2, %edi
 	callq	write@PLT
@@ -1869,7 +770,7 @@ replayed:
 	movq	%rbx, %rsi
 	movq	%r14, %rdx
 	callq	write@PLT
-	leaq	_278783(%rip), %rsi
+	leaq	_281221(%rip), %rsi
 	movl	$1, %edx
 	movl	$2, %edi
 	callq	write@PLT
@@ -1899,7 +800,7 @@ replayed:
 	movq	%rbx, %rsi
 	movq	%r14, %rdx
 	callq	write@PLT
-	leaq	_278783(%rip), %rsi
+	leaq	_281221(%rip), %rsi
 	movl	$1, %edx
 	movl	$2, %edi
 	callq	write@PLT
@@ -1935,12 +836,12 @@ replayed:
 	xorl	%esi, %esi
 	cmpl	$50, (%rbx)
 	sete	%sil
-	leaq	_282080(%rip), %rdi
+	leaq	_282332(%rip), %rdi
 	callq	expect@PLT
 	xorl	%esi, %esi
 	cmpl	$43210, 4(%rbx)
 	sete	%sil
-	leaq	_282098(%rip), %rdi
+	leaq	_282351(%rip), %rdi
 	callq	expect@PLT
 	xorl	%edi, %edi
 	movq	%rbx, %rsi
@@ -1970,64 +871,1163 @@ replayed:
 	.size	replayed, .Lfunc_end1-replayed
 	.cfi_endproc
 
-	.globl	mistake
+	.globl	on_opencl
 	.p2align	4, 0x90
-	.type	mistake,@function
-mistake:
+	.type	on_opencl,@function
+on_opencl:
 	.cfi_startproc
-	pushq	%r14
+	pushq	%rbp
 	.cfi_def_cfa_offset 16
-	pushq	%rbx
+	pushq	%r15
 	.cfi_def_cfa_offset 24
-	pushq	%rax
+	pushq	%r14
 	.cfi_def_cfa_offset 32
-	.cfi_offset %rbx, -24
-	.cfi_offset %r14, -16
-	leaq	_282355(%rip), %rdi
-	callq	anydsl_print_string@PLT
-	xorl	%edi, %edi
-	callq	anydsl_create_event@PLT
-	xorl	%edi, %edi
-	movq	%rax, %rsi
-	callq	anydsl_enqueue_wait@PLT
+	pushq	%r13
+	.cfi_def_cfa_offset 40
+	pushq	%r12
+	.cfi_def_cfa_offset 48
+	pushq	%rbx
+	.cfi_def_cfa_offset 56
+	subq	$312, %rsp
+	.cfi_def_cfa_offset 368
+	.cfi_offset %rbx, -56
+	.cfi_offset %r12, -48
+	.cfi_offset %r13, -40
+	.cfi_offset %r14, -32
+	.cfi_offset %r15, -24
+	.cfi_offset %rbp, -16
+	movl	$-1, 28(%rsp)
+	leaq	28(%rsp), %rsi
+	movl	$2, %edi
+	callq	anydsl_create_stream@PLT
 	testl	%eax, %eax
-	je	.LBB2_4
+	je	.LBB2_6
 	callq	anydsl_last_error@PLT
 	movq	%rax, %rbx
 	cmpb	$0, (%rax)
-	je	.LBB2_2
+	je	.LBB2_4
 	xorl	%eax, %eax
 	.p2align	4, 0x90
-.LBB2_6:
+.LBB2_3:
 	leaq	1(%rax), %r14
 	cmpb	$0, 1(%rbx,%rax)
 	movq	%r14, %rax
-	jne	.LBB2_6
-	jmp	.LBB2_3
-.LBB2_2:
+	jne	.LBB2_3
+	jmp	.LBB2_5
+.LBB2_4:
 	xorl	%r14d, %r14d
-.LBB2_3:
+.LBB2_5:
 	callq	anydsl_print_flush@PLT
+	movslq	%r14d, %rdx
 	movl	$2, %edi
 	movq	%rbx, %rsi
-	movq	%r14, %rdx
 	callq	write@PLT
-	leaq	_278783(%rip), %rsi
+	leaq	_281221(%rip), %rsi
 	movl	$1, %edx
 	movl	$2, %edi
 	callq	write@PLT
 	callq	abort@PLT
-.LBB2_4:
-	leaq	_282411(%rip), %rdi
-	addq	$8, %rsp
-	.cfi_def_cfa_offset 24
+.LBB2_6:
+	movl	28(%rsp), %ebp
+	movl	$48, %esi
+	movl	$2, %edi
+	callq	anydsl_alloc@PLT
+	movq	%rax, %rbx
+	movl	$32, %esi
+	xorl	%edi, %edi
+	callq	anydsl_alloc@PLT
+	movq	%rax, %r14
+	movb	$-1, 5(%rsp)
+	leaq	5(%rsp), %r8
+	movl	$32, %ecx
+	xorl	%edi, %edi
+	movq	%rax, %rsi
+	xorl	%edx, %edx
+	movl	$1, %r9d
+	callq	anydsl_enqueue_fill@PLT
+	testl	%eax, %eax
+	je	.LBB2_12
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r15
+	cmpb	$0, (%rax)
+	je	.LBB2_10
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB2_9:
+	leaq	1(%rax), %r12
+	cmpb	$0, 1(%r15,%rax)
+	movq	%r12, %rax
+	jne	.LBB2_9
+	jmp	.LBB2_11
+.LBB2_10:
+	xorl	%r12d, %r12d
+.LBB2_11:
+	callq	anydsl_print_flush@PLT
+	movslq	%r12d, %rdx
+	movl	$2, %edi
+	movq	%r15, %rsi
+	callq	write@PLT
+	leaq	_281221(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB2_12:
+	xorl	%edi, %edi
+	callq	anydsl_synchronize@PLT
+	movq	$0, 56(%rsp)
+	leaq	56(%rsp), %rsi
+	movl	%ebp, %edi
+	callq	anydsl_create_sequence@PLT
+	testl	%eax, %eax
+	je	.LBB2_18
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r15
+	cmpb	$0, (%rax)
+	je	.LBB2_16
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB2_15:
+	leaq	1(%rax), %r12
+	cmpb	$0, 1(%r15,%rax)
+	movq	%r12, %rax
+	jne	.LBB2_15
+	jmp	.LBB2_17
+.LBB2_16:
+	xorl	%r12d, %r12d
+.LBB2_17:
+	callq	anydsl_print_flush@PLT
+	movslq	%r12d, %rdx
+	movl	$2, %edi
+	movq	%r15, %rsi
+	callq	write@PLT
+	leaq	_281221(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB2_18:
+	movq	56(%rsp), %rsi
+	movl	%ebp, %edi
+	callq	anydsl_begin_capture@PLT
+	testl	%eax, %eax
+	je	.LBB2_24
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r15
+	cmpb	$0, (%rax)
+	je	.LBB2_22
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB2_21:
+	leaq	1(%rax), %r12
+	cmpb	$0, 1(%r15,%rax)
+	movq	%r12, %rax
+	jne	.LBB2_21
+	jmp	.LBB2_23
+.LBB2_22:
+	xorl	%r12d, %r12d
+.LBB2_23:
+	callq	anydsl_print_flush@PLT
+	movslq	%r12d, %rdx
+	movl	$2, %edi
+	movq	%r15, %rsi
+	callq	write@PLT
+	leaq	_281221(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB2_24:
+	movl	$7, 72(%rsp)
+	leaq	72(%rsp), %r8
+	movl	$48, %ecx
+	movl	%ebp, %edi
+	movq	%rbx, %rsi
+	xorl	%edx, %edx
+	movl	$4, %r9d
+	callq	anydsl_enqueue_fill@PLT
+	testl	%eax, %eax
+	je	.LBB2_30
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r15
+	cmpb	$0, (%rax)
+	je	.LBB2_28
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB2_27:
+	leaq	1(%rax), %r12
+	cmpb	$0, 1(%r15,%rax)
+	movq	%r12, %rax
+	jne	.LBB2_27
+	jmp	.LBB2_29
+.LBB2_28:
+	xorl	%r12d, %r12d
+.LBB2_29:
+	callq	anydsl_print_flush@PLT
+	movslq	%r12d, %rdx
+	movl	$2, %edi
+	movq	%r15, %rsi
+	callq	write@PLT
+	leaq	_281221(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB2_30:
+	movl	$1065353216, 76(%rsp)
+	leaq	76(%rsp), %r8
+	movl	$4, %edx
+	movl	$4, %ecx
+	movl	%ebp, %edi
+	movq	%rbx, %rsi
+	movl	$4, %r9d
+	callq	anydsl_enqueue_fill@PLT
+	testl	%eax, %eax
+	je	.LBB2_36
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r15
+	cmpb	$0, (%rax)
+	je	.LBB2_34
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB2_33:
+	leaq	1(%rax), %r12
+	cmpb	$0, 1(%r15,%rax)
+	movq	%r12, %rax
+	jne	.LBB2_33
+	jmp	.LBB2_35
+.LBB2_34:
+	xorl	%r12d, %r12d
+.LBB2_35:
+	callq	anydsl_print_flush@PLT
+	movslq	%r12d, %rdx
+	movl	$2, %edi
+	movq	%r15, %rsi
+	callq	write@PLT
+	leaq	_281221(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB2_36:
+	movabsq	$21474836484, %rax
+	movq	%rax, 112(%rsp)
+	leaq	112(%rsp), %r8
+	movl	$16, %edx
+	movl	$8, %ecx
+	movl	%ebp, %edi
+	movq	%rbx, %rsi
+	movl	$8, %r9d
+	callq	anydsl_enqueue_fill@PLT
+	testl	%eax, %eax
+	je	.LBB2_42
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r15
+	cmpb	$0, (%rax)
+	je	.LBB2_40
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB2_39:
+	leaq	1(%rax), %r12
+	cmpb	$0, 1(%r15,%rax)
+	movq	%r12, %rax
+	jne	.LBB2_39
+	jmp	.LBB2_41
+.LBB2_40:
+	xorl	%r12d, %r12d
+.LBB2_41:
+	callq	anydsl_print_flush@PLT
+	movslq	%r12d, %rdx
+	movl	$2, %edi
+	movq	%r15, %rsi
+	callq	write@PLT
+	leaq	_281221(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB2_42:
+	movabsq	$4611686018427387904, %rax
+	movq	%rax, 120(%rsp)
+	leaq	120(%rsp), %r8
+	movl	$24, %edx
+	movl	$8, %ecx
+	movl	%ebp, %edi
+	movq	%rbx, %rsi
+	movl	$8, %r9d
+	callq	anydsl_enqueue_fill@PLT
+	testl	%eax, %eax
+	je	.LBB2_48
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r15
+	cmpb	$0, (%rax)
+	je	.LBB2_46
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB2_45:
+	leaq	1(%rax), %r12
+	cmpb	$0, 1(%r15,%rax)
+	movq	%r12, %rax
+	jne	.LBB2_45
+	jmp	.LBB2_47
+.LBB2_46:
+	xorl	%r12d, %r12d
+.LBB2_47:
+	callq	anydsl_print_flush@PLT
+	movslq	%r12d, %rdx
+	movl	$2, %edi
+	movq	%r15, %rsi
+	callq	write@PLT
+	leaq	_281221(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB2_48:
+	movl	%ebp, 232(%rsp)
+	movq	%rbx, 240(%rsp)
+	movq	$4, 248(%rsp)
+	movq	$12, 256(%rsp)
+	movq	$24, 264(%rsp)
+	movl	$0, 272(%rsp)
+	movq	%r14, 280(%rsp)
+	movq	$0, 288(%rsp)
+	movq	$4, 296(%rsp)
+	movq	$12, 304(%rsp)
+	movq	$4, 208(%rsp)
+	movq	$2, 216(%rsp)
+	movq	$2, 224(%rsp)
+	leaq	232(%rsp), %rdi
+	leaq	272(%rsp), %rsi
+	leaq	208(%rsp), %rdx
+	callq	anydsl_enqueue_copy_3d@PLT
+	testl	%eax, %eax
+	je	.LBB2_54
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r15
+	cmpb	$0, (%rax)
+	je	.LBB2_52
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB2_51:
+	leaq	1(%rax), %r12
+	cmpb	$0, 1(%r15,%rax)
+	movq	%r12, %rax
+	jne	.LBB2_51
+	jmp	.LBB2_53
+.LBB2_52:
+	xorl	%r12d, %r12d
+.LBB2_53:
+	callq	anydsl_print_flush@PLT
+	movslq	%r12d, %rdx
+	movl	$2, %edi
+	movq	%r15, %rsi
+	callq	write@PLT
+	leaq	_281221(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB2_54:
+	movl	%ebp, %edi
+	callq	anydsl_end_capture@PLT
+	testl	%eax, %eax
+	je	.LBB2_60
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r15
+	cmpb	$0, (%rax)
+	je	.LBB2_58
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB2_57:
+	leaq	1(%rax), %r12
+	cmpb	$0, 1(%r15,%rax)
+	movq	%r12, %rax
+	jne	.LBB2_57
+	jmp	.LBB2_59
+.LBB2_58:
+	xorl	%r12d, %r12d
+.LBB2_59:
+	callq	anydsl_print_flush@PLT
+	movslq	%r12d, %rdx
+	movl	$2, %edi
+	movq	%r15, %rsi
+	callq	write@PLT
+	leaq	_281221(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB2_60:
+	movq	56(%rsp), %r15
+	movl	%ebp, %edi
+	callq	anydsl_synchronize@PLT
+	xorl	%esi, %esi
+	cmpl	$-1, (%r14)
+	sete	%sil
+	leaq	_283224(%rip), %rdi
+	callq	expect@PLT
+	leaq	_283229(%rip), %rsi
+	movl	%ebp, %edi
+	callq	anydsl_begin_range@PLT
+	testl	%eax, %eax
+	je	.LBB2_66
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r12
+	cmpb	$0, (%rax)
+	je	.LBB2_64
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB2_63:
+	leaq	1(%rax), %r13
+	cmpb	$0, 1(%r12,%rax)
+	movq	%r13, %rax
+	jne	.LBB2_63
+	jmp	.LBB2_65
+.LBB2_64:
+	xorl	%r13d, %r13d
+.LBB2_65:
+	callq	anydsl_print_flush@PLT
+	movslq	%r13d, %rdx
+	movl	$2, %edi
+	movq	%r12, %rsi
+	callq	write@PLT
+	leaq	_281221(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB2_66:
+	movl	%ebp, %edi
+	movq	%r15, %rsi
+	callq	anydsl_enqueue_sequence@PLT
+	testl	%eax, %eax
+	je	.LBB2_72
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r12
+	cmpb	$0, (%rax)
+	je	.LBB2_70
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB2_69:
+	leaq	1(%rax), %r13
+	cmpb	$0, 1(%r12,%rax)
+	movq	%r13, %rax
+	jne	.LBB2_69
+	jmp	.LBB2_71
+.LBB2_70:
+	xorl	%r13d, %r13d
+.LBB2_71:
+	callq	anydsl_print_flush@PLT
+	movslq	%r13d, %rdx
+	movl	$2, %edi
+	movq	%r12, %rsi
+	callq	write@PLT
+	leaq	_281221(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB2_72:
+	movl	%ebp, %edi
+	callq	anydsl_end_range@PLT
+	testl	%eax, %eax
+	je	.LBB2_78
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r12
+	cmpb	$0, (%rax)
+	je	.LBB2_76
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB2_75:
+	leaq	1(%rax), %r13
+	cmpb	$0, 1(%r12,%rax)
+	movq	%r13, %rax
+	jne	.LBB2_75
+	jmp	.LBB2_77
+.LBB2_76:
+	xorl	%r13d, %r13d
+.LBB2_77:
+	callq	anydsl_print_flush@PLT
+	movslq	%r13d, %rdx
+	movl	$2, %edi
+	movq	%r12, %rsi
+	callq	write@PLT
+	leaq	_281221(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB2_78:
+	movq	%r15, %rdi
+	callq	anydsl_destroy_sequence@PLT
+	testl	%eax, %eax
+	je	.LBB2_84
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r15
+	cmpb	$0, (%rax)
+	je	.LBB2_82
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB2_81:
+	leaq	1(%rax), %r12
+	cmpb	$0, 1(%r15,%rax)
+	movq	%r12, %rax
+	jne	.LBB2_81
+	jmp	.LBB2_83
+.LBB2_82:
+	xorl	%r12d, %r12d
+.LBB2_83:
+	callq	anydsl_print_flush@PLT
+	movslq	%r12d, %rdx
+	movl	$2, %edi
+	movq	%r15, %rsi
+	callq	write@PLT
+	leaq	_281221(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB2_84:
+	movl	%ebp, %edi
+	callq	anydsl_synchronize@PLT
+	cmpl	$1065353216, (%r14)
+	jne	.LBB2_89
+	cmpl	$4, 4(%r14)
+	jne	.LBB2_89
+	cmpl	$-1, 8(%r14)
+	jne	.LBB2_89
+	cmpl	$1073741824, 12(%r14)
+	jne	.LBB2_89
+	cmpl	$7, 16(%r14)
+	jne	.LBB2_89
+	cmpl	$-1, 20(%r14)
+	sete	%al
+	jmp	.LBB2_90
+.LBB2_89:
+	xorl	%eax, %eax
+.LBB2_90:
+	movzbl	%al, %esi
+	leaq	_283490(%rip), %rdi
+	callq	expect@PLT
+	movl	%ebp, %edi
+	callq	anydsl_destroy_stream@PLT
+	testl	%eax, %eax
+	je	.LBB2_96
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r15
+	cmpb	$0, (%rax)
+	je	.LBB2_94
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB2_93:
+	leaq	1(%rax), %r12
+	cmpb	$0, 1(%r15,%rax)
+	movq	%r12, %rax
+	jne	.LBB2_93
+	jmp	.LBB2_95
+.LBB2_94:
+	xorl	%r12d, %r12d
+.LBB2_95:
+	callq	anydsl_print_flush@PLT
+	movslq	%r12d, %rdx
+	movl	$2, %edi
+	movq	%r15, %rsi
+	callq	write@PLT
+	leaq	_281221(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB2_96:
+	xorl	%edi, %edi
+	movq	%r14, %rsi
+	callq	anydsl_release@PLT
+	movl	$2, %edi
+	movq	%rbx, %rsi
+	callq	anydsl_release@PLT
+	movl	$256, %esi
+	movl	$2, %edi
+	callq	anydsl_alloc_host@PLT
+	movq	%rax, %rbx
+	movl	$260, %esi
+	xorl	%edi, %edi
+	callq	anydsl_alloc@PLT
+	movq	%rax, %r14
+	movl	$256, %esi
+	movl	$2, %edi
+	callq	anydsl_alloc@PLT
+	movq	%rax, 16(%rsp)
+	movl	$1, %eax
+	.p2align	4, 0x90
+.LBB2_97:
+	movl	%eax, -4(%rbx,%rax,4)
+	movl	$0, (%r14,%rax,4)
+	incq	%rax
+	cmpq	$65, %rax
+	jne	.LBB2_97
+	movl	$-1, 32(%rsp)
+	leaq	32(%rsp), %rsi
+	movl	$2, %edi
+	callq	anydsl_create_stream@PLT
+	testl	%eax, %eax
+	je	.LBB2_104
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r15
+	cmpb	$0, (%rax)
+	je	.LBB2_102
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB2_101:
+	leaq	1(%rax), %r12
+	cmpb	$0, 1(%r15,%rax)
+	movq	%r12, %rax
+	jne	.LBB2_101
+	jmp	.LBB2_103
+.LBB2_102:
+	xorl	%r12d, %r12d
+.LBB2_103:
+	callq	anydsl_print_flush@PLT
+	movslq	%r12d, %rdx
+	movl	$2, %edi
+	movq	%r15, %rsi
+	callq	write@PLT
+	leaq	_281221(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB2_104:
+	movl	32(%rsp), %eax
+	movl	%eax, 24(%rsp)
+	movl	$-1, 36(%rsp)
+	leaq	36(%rsp), %rsi
+	movl	$2, %edi
+	callq	anydsl_create_stream@PLT
+	testl	%eax, %eax
+	je	.LBB2_110
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r15
+	cmpb	$0, (%rax)
+	je	.LBB2_108
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB2_107:
+	leaq	1(%rax), %r12
+	cmpb	$0, 1(%r15,%rax)
+	movq	%r12, %rax
+	jne	.LBB2_107
+	jmp	.LBB2_109
+.LBB2_108:
+	xorl	%r12d, %r12d
+.LBB2_109:
+	callq	anydsl_print_flush@PLT
+	movslq	%r12d, %rdx
+	movl	$2, %edi
+	movq	%r15, %rsi
+	callq	write@PLT
+	leaq	_281221(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB2_110:
+	movl	36(%rsp), %eax
+	movl	%eax, 12(%rsp)
+	xorl	%edi, %edi
+	callq	anydsl_create_event@PLT
+	movq	%rax, %r15
+	movl	$2, %edi
+	callq	anydsl_create_event@PLT
+	movq	%rax, %r12
+	movl	$2, %edi
+	callq	anydsl_create_event@PLT
+	movq	%rax, %r13
+	xorl	%edi, %edi
+	movq	%r15, 48(%rsp)
+	movq	%r15, %rsi
+	callq	anydsl_record_event@PLT
+	callq	spend_a_millisecond@PLT
+	movl	24(%rsp), %ebp
+	movl	%ebp, %edi
+	callq	hold_stream@PLT
+	subq	$8, %rsp
+	.cfi_adjust_cfa_offset 8
+	xorl	%edi, %edi
+	movq	%rbx, %rsi
+	xorl	%edx, %edx
+	movl	%ebp, %ecx
+	movq	24(%rsp), %r15
+	movq	%r15, %r8
+	xorl	%r9d, %r9d
+	pushq	$256
+	.cfi_adjust_cfa_offset 8
+	callq	anydsl_copy_async@PLT
+	addq	$16, %rsp
+	.cfi_adjust_cfa_offset -16
+	movl	%ebp, %edi
+	andl	$-16, %edi
+	orl	$2, %edi
+	movq	%r15, 136(%rsp)
+	movq	%r12, %r15
+	leaq	136(%rsp), %rax
+	movq	%rax, 128(%rsp)
+	movl	$8, 80(%rsp)
+	movl	$8, 84(%rsp)
+	movl	$8, 88(%rsp)
+	movb	$1, 6(%rsp)
+	movabsq	$4294967360, %rax
+	movq	%rax, 160(%rsp)
+	movl	$1, 168(%rsp)
+	movabsq	$4294967312, %rax
+	movq	%rax, 172(%rsp)
+	movl	$1, 180(%rsp)
+	subq	$8, %rsp
+	.cfi_adjust_cfa_offset 8
+	leaq	14(%rsp), %rax
+	leaq	96(%rsp), %r10
+	leaq	92(%rsp), %r11
+	leaq	88(%rsp), %r12
+	leaq	.L__unnamed_1(%rip), %rsi
+	leaq	.L__unnamed_3(%rip), %rdx
+	leaq	168(%rsp), %rcx
+	leaq	180(%rsp), %r8
+	leaq	136(%rsp), %r9
+	movl	%edi, 76(%rsp)
+	pushq	$1
+	.cfi_adjust_cfa_offset 8
+	pushq	%rax
+	.cfi_adjust_cfa_offset 8
+	pushq	%r10
+	.cfi_adjust_cfa_offset 8
+	pushq	%r11
+	.cfi_adjust_cfa_offset 8
+	pushq	%r12
+	.cfi_adjust_cfa_offset 8
+	callq	anydsl_launch_kernel@PLT
+	addq	$48, %rsp
+	.cfi_adjust_cfa_offset -48
+	movl	%ebp, %edi
+	movq	%r15, %rsi
+	callq	anydsl_record_event@PLT
+	movl	12(%rsp), %edi
+	movq	%r15, %rsi
+	callq	anydsl_enqueue_wait@PLT
+	testl	%eax, %eax
+	movq	%r13, 40(%rsp)
+	je	.LBB2_116
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r12
+	cmpb	$0, (%rax)
+	je	.LBB2_114
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB2_113:
+	leaq	1(%rax), %r13
+	cmpb	$0, 1(%r12,%rax)
+	movq	%r13, %rax
+	jne	.LBB2_113
+	jmp	.LBB2_115
+.LBB2_114:
+	xorl	%r13d, %r13d
+.LBB2_115:
+	callq	anydsl_print_flush@PLT
+	movslq	%r13d, %rdx
+	movl	$2, %edi
+	movq	%r12, %rsi
+	callq	write@PLT
+	leaq	_281221(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+	movq	40(%rsp), %r13
+.LBB2_116:
+	subq	$8, %rsp
+	.cfi_adjust_cfa_offset 8
+	xorl	%r12d, %r12d
+	movl	$4, %r9d
+	movl	20(%rsp), %ebp
+	movl	%ebp, %edi
+	movq	24(%rsp), %rsi
+	xorl	%edx, %edx
+	xorl	%ecx, %ecx
+	movq	%r14, %r8
+	pushq	$256
+	.cfi_adjust_cfa_offset 8
+	callq	anydsl_copy_async@PLT
+	addq	$16, %rsp
+	.cfi_adjust_cfa_offset -16
+	movl	%ebp, %edi
+	movq	%r13, %rsi
+	callq	anydsl_record_event@PLT
+	movl	$2, %edi
+	movq	%r15, %rsi
+	callq	anydsl_check_event@PLT
+	notb	%al
+	movzbl	%al, %esi
+	andl	$1, %esi
+	leaq	_283815(%rip), %rdi
+	callq	expect@PLT
+	movl	$1000000, %esi
+	movq	%r13, %rdi
+	callq	anydsl_wait_event@PLT
+	testl	%eax, %eax
+	je	.LBB2_123
+	cmpl	$10, %eax
+	je	.LBB2_123
+	movl	%eax, 8(%rsp)
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r12
+	cmpb	$0, (%rax)
+	je	.LBB2_121
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB2_120:
+	leaq	1(%rax), %r13
+	cmpb	$0, 1(%r12,%rax)
+	movq	%r13, %rax
+	jne	.LBB2_120
+	jmp	.LBB2_122
+.LBB2_121:
+	xorl	%r13d, %r13d
+.LBB2_122:
+	callq	anydsl_print_flush@PLT
+	movl	$2, %edi
+	movq	%r12, %rsi
+	movq	%r13, %rdx
+	callq	write@PLT
+	leaq	_281221(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+	movl	8(%rsp), %eax
+	movq	40(%rsp), %r13
+	xorl	%r12d, %r12d
+.LBB2_123:
+	xorl	%esi, %esi
+	testl	%eax, %eax
+	setne	%sil
+	leaq	_283874(%rip), %rdi
+	callq	expect@PLT
+	xorl	%edi, %edi
+	movq	48(%rsp), %rsi
+	movq	%r13, %rdx
+	callq	anydsl_query_ns_event@PLT
+	xorl	%esi, %esi
+	cmpq	$-1, %rax
+	sete	%sil
+	leaq	_283892(%rip), %rdi
+	callq	expect@PLT
+	xorl	%esi, %esi
+	cmpl	$0, 4(%r14)
+	sete	%sil
+	leaq	_283909(%rip), %rdi
+	callq	expect@PLT
+	callq	let_go@PLT
+	movl	$2, %edi
+	movq	%r13, %rsi
+	callq	anydsl_sync_event@PLT
+	movl	$2, %edi
+	movq	%r15, %rsi
+	callq	anydsl_check_event@PLT
+	testb	$1, %al
+	je	.LBB2_135
+	xorl	%r12d, %r12d
+	movq	%r13, %rdi
+	xorl	%esi, %esi
+	callq	anydsl_wait_event@PLT
+	testl	%eax, %eax
+	je	.LBB2_134
+	cmpl	$10, %eax
+	je	.LBB2_135
+	movl	%eax, 8(%rsp)
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r12
+	cmpb	$0, (%rax)
+	je	.LBB2_132
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB2_128:
+	leaq	1(%rax), %r13
+	cmpb	$0, 1(%r12,%rax)
+	movq	%r13, %rax
+	jne	.LBB2_128
+	jmp	.LBB2_133
+.LBB2_132:
+	xorl	%r13d, %r13d
+.LBB2_133:
+	callq	anydsl_print_flush@PLT
+	movl	$2, %edi
+	movq	%r12, %rsi
+	movq	%r13, %rdx
+	callq	write@PLT
+	leaq	_281221(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+	cmpl	$0, 8(%rsp)
+	movq	40(%rsp), %r13
+	movl	$0, %r12d
+	jne	.LBB2_135
+.LBB2_134:
+	movl	$1, %r12d
+.LBB2_135:
+	leaq	_283982(%rip), %rdi
+	movl	%r12d, %esi
+	callq	expect@PLT
+	xorl	%eax, %eax
+	movl	$65, %ecx
+	movl	$192, %edx
+	.p2align	4, 0x90
+.LBB2_136:
+	movl	-4(%r14,%rcx,4), %esi
+	xorl	%edi, %edi
+	cmpq	%rsi, %rdx
+	setne	%dil
+	addl	%edi, %eax
+	decq	%rcx
+	addq	$-3, %rdx
+	cmpq	$1, %rcx
+	ja	.LBB2_136
+	xorl	%esi, %esi
+	testl	%eax, %eax
+	sete	%sil
+	leaq	_284036(%rip), %rdi
+	callq	expect@PLT
+	movl	$2, %edi
+	movq	%r15, %rsi
+	movq	%r13, %rdx
+	callq	anydsl_query_ns_event@PLT
+	testq	%rax, %rax
+	movq	%r15, 104(%rsp)
+	js	.LBB2_139
+	movq	%rax, %r12
+	movl	$2, %edi
+	movq	%r15, %rsi
+	movq	%r13, %rdx
+	callq	anydsl_query_us_event@PLT
+	movq	%rax, %rcx
+	shrq	$3, %r12
+	movabsq	$2361183241434822607, %rdx
+	movq	%r12, %rax
+	mulq	%rdx
+	shrq	$4, %rdx
+	xorl	%esi, %esi
+	cmpq	%rdx, %rcx
+	sete	%sil
+	jmp	.LBB2_140
+.LBB2_139:
+	xorl	%esi, %esi
+.LBB2_140:
+	leaq	_284067(%rip), %rdi
+	callq	expect@PLT
+	xorl	%edi, %edi
+	movq	48(%rsp), %rsi
+	movq	%r13, %rdx
+	callq	anydsl_query_us_event@PLT
+	xorl	%esi, %esi
+	testq	%rax, %rax
+	setg	%sil
+	leaq	_284082(%rip), %rdi
+	callq	expect@PLT
+	movl	24(%rsp), %ebp
+	movl	%ebp, %edi
+	callq	anydsl_create_event@PLT
+	movq	%rax, %r13
+	movl	%ebp, %edi
+	callq	anydsl_create_event@PLT
+	movq	%rax, %r12
+	movl	%ebp, %edi
+	movq	%r13, %rsi
+	callq	anydsl_record_event@PLT
+	movq	16(%rsp), %rax
+	movq	%rax, 152(%rsp)
+	leaq	152(%rsp), %rax
+	movq	%rax, 144(%rsp)
+	movl	$8, 92(%rsp)
+	movl	$8, 96(%rsp)
+	movl	$8, 100(%rsp)
+	movb	$1, 7(%rsp)
+	movabsq	$4294967360, %rax
+	movq	%rax, 184(%rsp)
+	movl	$1, 192(%rsp)
+	movabsq	$4294967312, %rax
+	movq	%rax, 196(%rsp)
+	movl	$1, 204(%rsp)
+	subq	$8, %rsp
+	.cfi_adjust_cfa_offset 8
+	leaq	15(%rsp), %rax
+	leaq	108(%rsp), %r10
+	leaq	104(%rsp), %r11
+	leaq	100(%rsp), %r15
+	leaq	.L__unnamed_1(%rip), %rsi
+	leaq	.L__unnamed_4(%rip), %rdx
+	leaq	192(%rsp), %rcx
+	leaq	204(%rsp), %r8
+	leaq	152(%rsp), %r9
+	movl	76(%rsp), %edi
+	pushq	$1
+	.cfi_adjust_cfa_offset 8
+	pushq	%rax
+	.cfi_adjust_cfa_offset 8
+	pushq	%r10
+	.cfi_adjust_cfa_offset 8
+	pushq	%r11
+	.cfi_adjust_cfa_offset 8
+	pushq	%r15
+	.cfi_adjust_cfa_offset 8
+	callq	anydsl_launch_kernel@PLT
+	addq	$48, %rsp
+	.cfi_adjust_cfa_offset -48
+	callq	spend_a_millisecond@PLT
+	movl	%ebp, %edi
+	movq	%r12, %rsi
+	callq	anydsl_record_event@PLT
+	movl	%ebp, %edi
+	movq	%r12, %rsi
+	callq	anydsl_sync_event@PLT
+	movl	%ebp, %edi
+	movq	%r13, %rsi
+	movq	%r12, %rdx
+	callq	anydsl_query_ns_event@PLT
+	movq	%rax, %r15
+	movl	%ebp, %edi
+	movq	%r13, %rsi
+	callq	anydsl_destroy_event@PLT
+	movl	%ebp, %edi
+	movq	%r12, %rsi
+	callq	anydsl_destroy_event@PLT
+	xorl	%esi, %esi
+	testq	%r15, %r15
+	setg	%sil
+	leaq	_284118(%rip), %rdi
+	callq	expect@PLT
+	subq	$8, %rsp
+	.cfi_adjust_cfa_offset 8
+	movl	$8, %edx
+	movl	%ebp, %edi
+	movq	24(%rsp), %rsi
+	xorl	%ecx, %ecx
+	movq	%r14, %r8
+	xorl	%r9d, %r9d
+	pushq	$4
+	.cfi_adjust_cfa_offset 8
+	callq	anydsl_copy_async@PLT
+	addq	$16, %rsp
+	.cfi_adjust_cfa_offset -16
+	movl	%ebp, %edi
+	callq	anydsl_synchronize@PLT
+	xorl	%esi, %esi
+	cmpl	$27, (%r14)
+	sete	%sil
+	leaq	_284137(%rip), %rdi
+	callq	expect@PLT
+	movl	%ebp, %edi
+	callq	anydsl_destroy_stream@PLT
+	testl	%eax, %eax
+	je	.LBB2_146
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r15
+	cmpb	$0, (%rax)
+	je	.LBB2_144
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB2_143:
+	leaq	1(%rax), %r12
+	cmpb	$0, 1(%r15,%rax)
+	movq	%r12, %rax
+	jne	.LBB2_143
+	jmp	.LBB2_145
+.LBB2_144:
+	xorl	%r12d, %r12d
+.LBB2_145:
+	callq	anydsl_print_flush@PLT
+	movl	$2, %edi
+	movq	%r15, %rsi
+	movq	%r12, %rdx
+	callq	write@PLT
+	leaq	_281221(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB2_146:
+	movl	12(%rsp), %edi
+	callq	anydsl_destroy_stream@PLT
+	testl	%eax, %eax
+	movq	40(%rsp), %r13
+	je	.LBB2_152
+	callq	anydsl_last_error@PLT
+	movq	%rax, %r15
+	cmpb	$0, (%rax)
+	je	.LBB2_150
+	xorl	%eax, %eax
+	.p2align	4, 0x90
+.LBB2_149:
+	leaq	1(%rax), %r12
+	cmpb	$0, 1(%r15,%rax)
+	movq	%r12, %rax
+	jne	.LBB2_149
+	jmp	.LBB2_151
+.LBB2_150:
+	xorl	%r12d, %r12d
+.LBB2_151:
+	callq	anydsl_print_flush@PLT
+	movl	$2, %edi
+	movq	%r15, %rsi
+	movq	%r12, %rdx
+	callq	write@PLT
+	leaq	_281221(%rip), %rsi
+	movl	$1, %edx
+	movl	$2, %edi
+	callq	write@PLT
+	callq	abort@PLT
+.LBB2_152:
+	movl	%ebp, %edi
+	callq	anydsl_destroy_stream@PLT
+	xorl	%esi, %esi
+	testl	%eax, %eax
+	setne	%sil
+	leaq	_284243(%rip), %rdi
+	callq	expect@PLT
+	xorl	%edi, %edi
+	movq	48(%rsp), %rsi
+	callq	anydsl_destroy_event@PLT
+	movl	$2, %edi
+	movq	104(%rsp), %rsi
+	callq	anydsl_destroy_event@PLT
+	movl	$2, %edi
+	movq	%r13, %rsi
+	callq	anydsl_destroy_event@PLT
+	movl	$2, %edi
+	movq	%rbx, %rsi
+	callq	anydsl_release_host@PLT
+	xorl	%edi, %edi
+	movq	%r14, %rsi
+	callq	anydsl_release@PLT
+	movl	$2, %edi
+	movq	16(%rsp), %rsi
+	callq	anydsl_release@PLT
+	addq	$312, %rsp
+	.cfi_def_cfa_offset 56
 	popq	%rbx
-	.cfi_def_cfa_offset 16
+	.cfi_def_cfa_offset 48
+	popq	%r12
+	.cfi_def_cfa_offset 40
+	popq	%r13
+	.cfi_def_cfa_offset 32
 	popq	%r14
+	.cfi_def_cfa_offset 24
+	popq	%r15
+	.cfi_def_cfa_offset 16
+	popq	%rbp
 	.cfi_def_cfa_offset 8
-	jmp	anydsl_print_string@PLT
+	retq
 .Lfunc_end2:
-	.size	mistake, .Lfunc_end2-mistake
+	.size	on_opencl, .Lfunc_end2-on_opencl
 	.cfi_endproc
 
 	.globl	on_host
@@ -2081,7 +2081,7 @@ on_host:
 	movl	$2, %edi
 	movq	%rbx, %rsi
 	callq	write@PLT
-	leaq	_278783(%rip), %rsi
+	leaq	_281221(%rip), %rsi
 	movl	$1, %edx
 	movl	$2, %edi
 	callq	write@PLT
@@ -2126,7 +2126,7 @@ on_host:
 	movl	$2, %edi
 	movq	%r15, %rsi
 	callq	write@PLT
-	leaq	_278783(%rip), %rsi
+	leaq	_281221(%rip), %rsi
 	movl	$1, %edx
 	movl	$2, %edi
 	callq	write@PLT
@@ -2160,7 +2160,7 @@ on_host:
 	movl	$2, %edi
 	movq	%r15, %rsi
 	callq	write@PLT
-	leaq	_278783(%rip), %rsi
+	leaq	_281221(%rip), %rsi
 	movl	$1, %edx
 	movl	$2, %edi
 	callq	write@PLT
@@ -2191,7 +2191,7 @@ on_host:
 	movl	$2, %edi
 	movq	%r15, %rsi
 	callq	write@PLT
-	leaq	_278783(%rip), %rsi
+	leaq	_281221(%rip), %rsi
 	movl	$1, %edx
 	movl	$2, %edi
 	callq	write@PLT
@@ -2227,7 +2227,7 @@ on_host:
 	movl	$2, %edi
 	movq	%r15, %rsi
 	callq	write@PLT
-	leaq	_278783(%rip), %rsi
+	leaq	_281221(%rip), %rsi
 	movl	$1, %edx
 	movl	$2, %edi
 	callq	write@PLT
@@ -2263,7 +2263,7 @@ on_host:
 	movl	$2, %edi
 	movq	%r15, %rsi
 	callq	write@PLT
-	leaq	_278783(%rip), %rsi
+	leaq	_281221(%rip), %rsi
 	movl	$1, %edx
 	movl	$2, %edi
 	callq	write@PLT
@@ -2300,7 +2300,7 @@ on_host:
 	movl	$2, %edi
 	movq	%r15, %rsi
 	callq	write@PLT
-	leaq	_278783(%rip), %rsi
+	leaq	_281221(%rip), %rsi
 	movl	$1, %edx
 	movl	$2, %edi
 	callq	write@PLT
@@ -2337,7 +2337,7 @@ on_host:
 	movl	$2, %edi
 	movq	%r15, %rsi
 	callq	write@PLT
-	leaq	_278783(%rip), %rsi
+	leaq	_281221(%rip), %rsi
 	movl	$1, %edx
 	movl	$2, %edi
 	callq	write@PLT
@@ -2382,7 +2382,7 @@ on_host:
 	movl	$2, %edi
 	movq	%r15, %rsi
 	callq	write@PLT
-	leaq	_278783(%rip), %rsi
+	leaq	_281221(%rip), %rsi
 	movl	$1, %edx
 	movl	$2, %edi
 	callq	write@PLT
@@ -2412,7 +2412,7 @@ on_host:
 	movl	$2, %edi
 	movq	%r15, %rsi
 	callq	write@PLT
-	leaq	_278783(%rip), %rsi
+	leaq	_281221(%rip), %rsi
 	movl	$1, %edx
 	movl	$2, %edi
 	callq	write@PLT
@@ -2424,9 +2424,9 @@ on_host:
 	xorl	%esi, %esi
 	cmpl	$-1, (%r14)
 	sete	%sil
-	leaq	_279300(%rip), %rdi
+	leaq	_283224(%rip), %rdi
 	callq	expect@PLT
-	leaq	_279309(%rip), %rsi
+	leaq	_283229(%rip), %rsi
 	movl	%ebp, %edi
 	callq	anydsl_begin_range@PLT
 	testl	%eax, %eax
@@ -2451,7 +2451,7 @@ on_host:
 	movl	$2, %edi
 	movq	%r12, %rsi
 	callq	write@PLT
-	leaq	_278783(%rip), %rsi
+	leaq	_281221(%rip), %rsi
 	movl	$1, %edx
 	movl	$2, %edi
 	callq	write@PLT
@@ -2482,7 +2482,7 @@ on_host:
 	movl	$2, %edi
 	movq	%r12, %rsi
 	callq	write@PLT
-	leaq	_278783(%rip), %rsi
+	leaq	_281221(%rip), %rsi
 	movl	$1, %edx
 	movl	$2, %edi
 	callq	write@PLT
@@ -2512,7 +2512,7 @@ on_host:
 	movl	$2, %edi
 	movq	%r12, %rsi
 	callq	write@PLT
-	leaq	_278783(%rip), %rsi
+	leaq	_281221(%rip), %rsi
 	movl	$1, %edx
 	movl	$2, %edi
 	callq	write@PLT
@@ -2542,7 +2542,7 @@ on_host:
 	movl	$2, %edi
 	movq	%r15, %rsi
 	callq	write@PLT
-	leaq	_278783(%rip), %rsi
+	leaq	_281221(%rip), %rsi
 	movl	$1, %edx
 	movl	$2, %edi
 	callq	write@PLT
@@ -2567,7 +2567,7 @@ on_host:
 	xorl	%eax, %eax
 .LBB3_90:
 	movzbl	%al, %esi
-	leaq	_279575(%rip), %rdi
+	leaq	_283490(%rip), %rdi
 	callq	expect@PLT
 	movl	%ebp, %edi
 	callq	anydsl_destroy_stream@PLT
@@ -2593,12 +2593,13 @@ on_host:
 	movl	$2, %edi
 	movq	%r15, %rsi
 	callq	write@PLT
-	leaq	_278783(%rip), %rsi
+	leaq	_281221(%rip), %rsi
 	movl	$1, %edx
 	movl	$2, %edi
 	callq	write@PLT
 	callq	abort@PLT
 .LBB3_96:
+	xorl	%ebp, %ebp
 	xorl	%edi, %edi
 	movq	%r14, %rsi
 	callq	anydsl_release@PLT
@@ -2610,7 +2611,22 @@ on_host:
 	xorl	%esi, %esi
 	cmpl	$1, %eax
 	sete	%sil
-	leaq	_279640(%rip), %rdi
+	leaq	_283555(%rip), %rdi
+	callq	expect@PLT
+	xorl	%edi, %edi
+	callq	anydsl_device_nodes@PLT
+	testl	%eax, %eax
+	jle	.LBB3_98
+	xorl	%edi, %edi
+	callq	anydsl_device_threads@PLT
+	movl	%eax, %ebx
+	xorl	%edi, %edi
+	callq	anydsl_device_nodes@PLT
+	cmpl	%eax, %ebx
+	sete	%bpl
+.LBB3_98:
+	movzbl	%bpl, %esi
+	leaq	_283585(%rip), %rdi
 	callq	expect@PLT
 	movl	$256, %esi
 	xorl	%edi, %edi
@@ -2626,44 +2642,44 @@ on_host:
 	movq	%rax, %r13
 	movl	$1, %eax
 	.p2align	4, 0x90
-.LBB3_97:
+.LBB3_99:
 	movl	%eax, -4(%rbx,%rax,4)
 	movl	$0, (%r14,%rax,4)
 	incq	%rax
 	cmpq	$65, %rax
-	jne	.LBB3_97
+	jne	.LBB3_99
 	movl	$-1, 24(%rsp)
 	leaq	24(%rsp), %rsi
 	xorl	%edi, %edi
 	callq	anydsl_create_stream@PLT
 	testl	%eax, %eax
-	je	.LBB3_104
+	je	.LBB3_106
 	callq	anydsl_last_error@PLT
 	movq	%rax, %r15
 	cmpb	$0, (%rax)
-	je	.LBB3_102
+	je	.LBB3_104
 	xorl	%eax, %eax
 	.p2align	4, 0x90
-.LBB3_101:
+.LBB3_103:
 	leaq	1(%rax), %r12
 	cmpb	$0, 1(%r15,%rax)
 	movq	%r12, %rax
-	jne	.LBB3_101
-	jmp	.LBB3_103
-.LBB3_102:
+	jne	.LBB3_103
+	jmp	.LBB3_105
+.LBB3_104:
 	xorl	%r12d, %r12d
-.LBB3_103:
+.LBB3_105:
 	callq	anydsl_print_flush@PLT
 	movslq	%r12d, %rdx
 	movl	$2, %edi
 	movq	%r15, %rsi
 	callq	write@PLT
-	leaq	_278783(%rip), %rsi
+	leaq	_281221(%rip), %rsi
 	movl	$1, %edx
 	movl	$2, %edi
 	callq	write@PLT
 	callq	abort@PLT
-.LBB3_104:
+.LBB3_106:
 	movl	24(%rsp), %eax
 	movl	%eax, 16(%rsp)
 	movl	$-1, 28(%rsp)
@@ -2671,33 +2687,33 @@ on_host:
 	xorl	%edi, %edi
 	callq	anydsl_create_stream@PLT
 	testl	%eax, %eax
-	je	.LBB3_110
+	je	.LBB3_112
 	callq	anydsl_last_error@PLT
 	movq	%rax, %r15
 	cmpb	$0, (%rax)
-	je	.LBB3_108
+	je	.LBB3_110
 	xorl	%eax, %eax
 	.p2align	4, 0x90
-.LBB3_107:
+.LBB3_109:
 	leaq	1(%rax), %r12
 	cmpb	$0, 1(%r15,%rax)
 	movq	%r12, %rax
-	jne	.LBB3_107
-	jmp	.LBB3_109
-.LBB3_108:
+	jne	.LBB3_109
+	jmp	.LBB3_111
+.LBB3_110:
 	xorl	%r12d, %r12d
-.LBB3_109:
+.LBB3_111:
 	callq	anydsl_print_flush@PLT
 	movslq	%r12d, %rdx
 	movl	$2, %edi
 	movq	%r15, %rsi
 	callq	write@PLT
-	leaq	_278783(%rip), %rsi
+	leaq	_281221(%rip), %rsi
 	movl	$1, %edx
 	movl	$2, %edi
 	callq	write@PLT
 	callq	abort@PLT
-.LBB3_110:
+.LBB3_112:
 	movl	28(%rsp), %ebp
 	xorl	%edi, %edi
 	callq	anydsl_create_event@PLT
@@ -2733,33 +2749,33 @@ on_host:
 	movq	%r12, %rsi
 	callq	anydsl_enqueue_wait@PLT
 	testl	%eax, %eax
-	je	.LBB3_116
+	je	.LBB3_118
 	callq	anydsl_last_error@PLT
 	movq	%rax, %r12
 	cmpb	$0, (%rax)
-	je	.LBB3_114
+	je	.LBB3_116
 	xorl	%eax, %eax
 	.p2align	4, 0x90
-.LBB3_113:
+.LBB3_115:
 	leaq	1(%rax), %r15
 	cmpb	$0, 1(%r12,%rax)
 	movq	%r15, %rax
-	jne	.LBB3_113
-	jmp	.LBB3_115
-.LBB3_114:
+	jne	.LBB3_115
+	jmp	.LBB3_117
+.LBB3_116:
 	xorl	%r15d, %r15d
-.LBB3_115:
+.LBB3_117:
 	callq	anydsl_print_flush@PLT
 	movslq	%r15d, %rdx
 	movl	$2, %edi
 	movq	%r12, %rsi
 	callq	write@PLT
-	leaq	_278783(%rip), %rsi
+	leaq	_281221(%rip), %rsi
 	movl	$1, %edx
 	movl	$2, %edi
 	callq	write@PLT
 	callq	abort@PLT
-.LBB3_116:
+.LBB3_118:
 	movq	$256, (%rsp)
 	xorl	%r12d, %r12d
 	movl	$4, %r9d
@@ -2781,48 +2797,48 @@ on_host:
 	notb	%al
 	movzbl	%al, %esi
 	andl	$1, %esi
-	leaq	_279871(%rip), %rdi
+	leaq	_283815(%rip), %rdi
 	callq	expect@PLT
 	movl	$1000000, %esi
 	movq	%rbp, %rdi
 	callq	anydsl_wait_event@PLT
 	movl	%eax, %r13d
 	testl	%eax, %eax
-	je	.LBB3_123
+	je	.LBB3_125
 	cmpl	$10, %r13d
-	je	.LBB3_123
+	je	.LBB3_125
 	callq	anydsl_last_error@PLT
 	movq	%rax, %r12
 	cmpb	$0, (%rax)
-	je	.LBB3_121
+	je	.LBB3_123
 	xorl	%eax, %eax
 	.p2align	4, 0x90
-.LBB3_120:
+.LBB3_122:
 	leaq	1(%rax), %r15
 	cmpb	$0, 1(%r12,%rax)
 	movq	%r15, %rax
-	jne	.LBB3_120
-	jmp	.LBB3_122
-.LBB3_121:
+	jne	.LBB3_122
+	jmp	.LBB3_124
+.LBB3_123:
 	xorl	%r15d, %r15d
-.LBB3_122:
+.LBB3_124:
 	callq	anydsl_print_flush@PLT
 	movl	$2, %edi
 	movq	%r12, %rsi
 	movq	%r15, %rdx
 	callq	write@PLT
-	leaq	_278783(%rip), %rsi
+	leaq	_281221(%rip), %rsi
 	movl	$1, %edx
 	movl	$2, %edi
 	callq	write@PLT
 	callq	abort@PLT
 	movq	32(%rsp), %rbp
 	xorl	%r12d, %r12d
-.LBB3_123:
+.LBB3_125:
 	xorl	%esi, %esi
 	testl	%r13d, %r13d
 	setne	%sil
-	leaq	_279934(%rip), %rdi
+	leaq	_283874(%rip), %rdi
 	callq	expect@PLT
 	xorl	%edi, %edi
 	movq	48(%rsp), %rsi
@@ -2831,12 +2847,12 @@ on_host:
 	xorl	%esi, %esi
 	cmpq	$-1, %rax
 	sete	%sil
-	leaq	_279952(%rip), %rdi
+	leaq	_283892(%rip), %rdi
 	callq	expect@PLT
 	xorl	%esi, %esi
 	cmpl	$0, 4(%r14)
 	sete	%sil
-	leaq	_279969(%rip), %rdi
+	leaq	_283909(%rip), %rdi
 	callq	expect@PLT
 	callq	let_go@PLT
 	xorl	%edi, %edi
@@ -2847,37 +2863,37 @@ on_host:
 	movq	%r13, %rsi
 	callq	anydsl_check_event@PLT
 	testb	$1, %al
-	je	.LBB3_135
+	je	.LBB3_137
 	xorl	%r12d, %r12d
 	movq	%rbp, %rdi
 	xorl	%esi, %esi
 	callq	anydsl_wait_event@PLT
 	testl	%eax, %eax
-	je	.LBB3_134
+	je	.LBB3_136
 	cmpl	$10, %eax
-	je	.LBB3_135
+	je	.LBB3_137
 	movl	%eax, %r13d
 	callq	anydsl_last_error@PLT
 	movq	%rax, %r12
 	cmpb	$0, (%rax)
-	je	.LBB3_132
+	je	.LBB3_134
 	xorl	%eax, %eax
 	.p2align	4, 0x90
-.LBB3_128:
+.LBB3_130:
 	leaq	1(%rax), %r15
 	cmpb	$0, 1(%r12,%rax)
 	movq	%r15, %rax
-	jne	.LBB3_128
-	jmp	.LBB3_133
-.LBB3_132:
+	jne	.LBB3_130
+	jmp	.LBB3_135
+.LBB3_134:
 	xorl	%r15d, %r15d
-.LBB3_133:
+.LBB3_135:
 	callq	anydsl_print_flush@PLT
 	movl	$2, %edi
 	movq	%r12, %rsi
 	movq	%r15, %rdx
 	callq	write@PLT
-	leaq	_278783(%rip), %rsi
+	leaq	_281221(%rip), %rsi
 	movl	$1, %edx
 	movl	$2, %edi
 	callq	write@PLT
@@ -2886,17 +2902,17 @@ on_host:
 	movq	40(%rsp), %r13
 	movq	32(%rsp), %rbp
 	movl	$0, %r12d
-	jne	.LBB3_135
-.LBB3_134:
+	jne	.LBB3_137
+.LBB3_136:
 	movl	$1, %r12d
-.LBB3_135:
-	leaq	_280042(%rip), %rdi
+.LBB3_137:
+	leaq	_283982(%rip), %rdi
 	movl	%r12d, %esi
 	callq	expect@PLT
 	xorl	%eax, %eax
 	movl	$64, %ecx
 	.p2align	4, 0x90
-.LBB3_136:
+.LBB3_138:
 	movl	(%r14,%rcx,4), %edx
 	xorl	%esi, %esi
 	cmpq	%rdx, %rcx
@@ -2905,11 +2921,11 @@ on_host:
 	leaq	-1(%rcx), %rdx
 	cmpq	$1, %rcx
 	movq	%rdx, %rcx
-	ja	.LBB3_136
+	ja	.LBB3_138
 	xorl	%esi, %esi
 	testl	%eax, %eax
 	sete	%sil
-	leaq	_280097(%rip), %rdi
+	leaq	_284036(%rip), %rdi
 	callq	expect@PLT
 	xorl	%r12d, %r12d
 	xorl	%edi, %edi
@@ -2917,7 +2933,7 @@ on_host:
 	movq	%rbp, %rdx
 	callq	anydsl_query_ns_event@PLT
 	testq	%rax, %rax
-	js	.LBB3_139
+	js	.LBB3_141
 	movq	%rax, %r15
 	xorl	%edi, %edi
 	movq	%r13, %rsi
@@ -2932,8 +2948,8 @@ on_host:
 	xorl	%r12d, %r12d
 	cmpq	%rdx, %rcx
 	sete	%r12b
-.LBB3_139:
-	leaq	_280128(%rip), %rdi
+.LBB3_141:
+	leaq	_284067(%rip), %rdi
 	movl	%r12d, %esi
 	callq	expect@PLT
 	xorl	%edi, %edi
@@ -2943,7 +2959,7 @@ on_host:
 	xorl	%esi, %esi
 	testq	%rax, %rax
 	setg	%sil
-	leaq	_280143(%rip), %rdi
+	leaq	_284082(%rip), %rdi
 	callq	expect@PLT
 	movl	16(%rsp), %ebp
 	movl	%ebp, %edi
@@ -2976,7 +2992,7 @@ on_host:
 	xorl	%esi, %esi
 	testq	%r15, %r15
 	setg	%sil
-	leaq	_280179(%rip), %rdi
+	leaq	_284118(%rip), %rdi
 	callq	expect@PLT
 	movq	$4, (%rsp)
 	movl	$8, %edx
@@ -2992,74 +3008,74 @@ on_host:
 	xorl	%esi, %esi
 	cmpl	$3, (%r14)
 	sete	%sil
-	leaq	_280198(%rip), %rdi
+	leaq	_284137(%rip), %rdi
 	callq	expect@PLT
 	movl	%ebp, %edi
 	callq	anydsl_destroy_stream@PLT
 	testl	%eax, %eax
-	je	.LBB3_145
+	je	.LBB3_147
 	callq	anydsl_last_error@PLT
 	movq	%rax, %r12
 	cmpb	$0, (%rax)
-	je	.LBB3_143
+	je	.LBB3_145
 	xorl	%eax, %eax
 	.p2align	4, 0x90
-.LBB3_142:
+.LBB3_144:
 	leaq	1(%rax), %r15
 	cmpb	$0, 1(%r12,%rax)
 	movq	%r15, %rax
-	jne	.LBB3_142
-	jmp	.LBB3_144
-.LBB3_143:
+	jne	.LBB3_144
+	jmp	.LBB3_146
+.LBB3_145:
 	xorl	%r15d, %r15d
-.LBB3_144:
+.LBB3_146:
 	callq	anydsl_print_flush@PLT
 	movl	$2, %edi
 	movq	%r12, %rsi
 	movq	%r15, %rdx
 	callq	write@PLT
-	leaq	_278783(%rip), %rsi
+	leaq	_281221(%rip), %rsi
 	movl	$1, %edx
 	movl	$2, %edi
 	callq	write@PLT
 	callq	abort@PLT
-.LBB3_145:
+.LBB3_147:
 	movl	12(%rsp), %edi
 	callq	anydsl_destroy_stream@PLT
 	testl	%eax, %eax
-	je	.LBB3_151
+	je	.LBB3_153
 	callq	anydsl_last_error@PLT
 	movq	%rax, %r12
 	cmpb	$0, (%rax)
-	je	.LBB3_149
+	je	.LBB3_151
 	xorl	%eax, %eax
 	.p2align	4, 0x90
-.LBB3_148:
+.LBB3_150:
 	leaq	1(%rax), %r15
 	cmpb	$0, 1(%r12,%rax)
 	movq	%r15, %rax
-	jne	.LBB3_148
-	jmp	.LBB3_150
-.LBB3_149:
+	jne	.LBB3_150
+	jmp	.LBB3_152
+.LBB3_151:
 	xorl	%r15d, %r15d
-.LBB3_150:
+.LBB3_152:
 	callq	anydsl_print_flush@PLT
 	movl	$2, %edi
 	movq	%r12, %rsi
 	movq	%r15, %rdx
 	callq	write@PLT
-	leaq	_278783(%rip), %rsi
+	leaq	_281221(%rip), %rsi
 	movl	$1, %edx
 	movl	$2, %edi
 	callq	write@PLT
 	callq	abort@PLT
-.LBB3_151:
+.LBB3_153:
 	movl	%ebp, %edi
 	callq	anydsl_destroy_stream@PLT
 	xorl	%esi, %esi
 	testl	%eax, %eax
 	setne	%sil
-	leaq	_280304(%rip), %rdi
+	leaq	_284243(%rip), %rdi
 	callq	expect@PLT
 	xorl	%edi, %edi
 	movq	48(%rsp), %rsi
@@ -3109,7 +3125,7 @@ on_host:
 	xorl	%esi, %esi
 	cmpq	$1000000, %r15
 	setge	%sil
-	leaq	_280353(%rip), %rdi
+	leaq	_284292(%rip), %rdi
 	callq	expect@PLT
 	addq	$200, %rsp
 	.cfi_def_cfa_offset 56
@@ -3130,165 +3146,159 @@ on_host:
 	.size	on_host, .Lfunc_end3-on_host
 	.cfi_endproc
 
-	.type	_278783,@object
+	.type	_284808,@object
 	.section	.rodata,"a",@progbits
-_278783:
+	.p2align	4, 0x0
+_284808:
+	.asciz	"before the mistake\n"
+	.size	_284808, 20
+
+	.type	_281221,@object
+_281221:
 	.asciz	"\n"
-	.size	_278783, 2
+	.size	_281221, 2
 
-	.type	_279300,@object
+	.type	_284864,@object
 	.p2align	4, 0x0
-_279300:
-	.asciz	"a capture runs nothing"
-	.size	_279300, 23
+_284864:
+	.asciz	"after the mistake\n"
+	.size	_284864, 19
 
-	.type	_279309,@object
-_279309:
-	.asciz	"replay"
-	.size	_279309, 7
+	.type	_281520,@object
+_281520:
+	.asciz	"*"
+	.size	_281520, 2
 
-	.type	_279575,@object
+	.type	_281652,@object
+_281652:
+	.zero	1
+	.size	_281652, 1
+
+	.type	_281786,@object
 	.p2align	4, 0x0
-_279575:
-	.asciz	"the rows have arrived"
-	.size	_279575, 22
+_281786:
+	.asciz	"the two launches fuse"
+	.size	_281786, 22
+
+	.type	_281890,@object
+_281890:
+	.asciz	"int"
+	.size	_281890, 4
+
+	.type	_281955,@object
+_281955:
+	.asciz	"long"
+	.size	_281955, 5
+
+	.type	_282021,@object
+_282021:
+	.asciz	"float"
+	.size	_282021, 6
+
+	.type	_282088,@object
+_282088:
+	.asciz	"double"
+	.size	_282088, 7
+
+	.type	_282150,@object
+_282150:
+	.asciz	"*"
+	.size	_282150, 2
+
+	.type	_282332,@object
+_282332:
+	.asciz	"each replay ran"
+	.size	_282332, 16
+
+	.type	_282351,@object
+	.p2align	4, 0x0
+_282351:
+	.asciz	"the last had other arguments"
+	.size	_282351, 29
 
 	.type	.L__unnamed_2,@object
 	.section	.rodata.str1.1,"aMS",@progbits,1
 .L__unnamed_2:
-	.asciz	"_283411"
+	.asciz	"_281409"
 	.size	.L__unnamed_2, 8
 
-	.type	_279871,@object
+	.type	_283224,@object
 	.section	.rodata,"a",@progbits
 	.p2align	4, 0x0
-_279871:
-	.asciz	"a held event is not done"
-	.size	_279871, 25
+_283224:
+	.asciz	"a capture runs nothing"
+	.size	_283224, 23
 
-	.type	_279934,@object
-	.p2align	4, 0x0
-_279934:
-	.asciz	"a stream that waits times out"
-	.size	_279934, 30
+	.type	_283229,@object
+_283229:
+	.asciz	"replay"
+	.size	_283229, 7
 
-	.type	_279952,@object
+	.type	_283490,@object
 	.p2align	4, 0x0
-_279952:
-	.asciz	"there is no time yet"
-	.size	_279952, 21
-
-	.type	_279969,@object
-	.p2align	4, 0x0
-_279969:
-	.asciz	"nothing has arrived"
-	.size	_279969, 20
-
-	.type	_280042,@object
-	.p2align	4, 0x0
-_280042:
-	.asciz	"the event is done"
-	.size	_280042, 18
-
-	.type	_280097,@object
-	.p2align	4, 0x0
-_280097:
-	.asciz	"the numbers have arrived"
-	.size	_280097, 25
-
-	.type	_280128,@object
-	.p2align	4, 0x0
-_280128:
-	.asciz	"both units agree"
-	.size	_280128, 17
-
-	.type	_280143,@object
-	.p2align	4, 0x0
-_280143:
-	.asciz	"devices share a timeline"
-	.size	_280143, 25
+_283490:
+	.asciz	"the rows have arrived"
+	.size	_283490, 22
 
 	.type	.L__unnamed_3,@object
 	.section	.rodata.str1.1,"aMS",@progbits,1
 .L__unnamed_3:
-	.asciz	"_283738"
+	.asciz	"_285869"
 	.size	.L__unnamed_3, 8
 
-	.type	_280179,@object
+	.type	_283815,@object
 	.section	.rodata,"a",@progbits
 	.p2align	4, 0x0
-_280179:
-	.asciz	"a block takes time"
-	.size	_280179, 19
+_283815:
+	.asciz	"a held event is not done"
+	.size	_283815, 25
 
-	.type	_280198,@object
+	.type	_283874,@object
 	.p2align	4, 0x0
-_280198:
-	.asciz	"the timed block ran once"
-	.size	_280198, 25
+_283874:
+	.asciz	"a stream that waits times out"
+	.size	_283874, 30
 
-	.type	_280304,@object
+	.type	_283892,@object
 	.p2align	4, 0x0
-_280304:
-	.asciz	"a destroyed stream is gone"
-	.size	_280304, 27
+_283892:
+	.asciz	"there is no time yet"
+	.size	_283892, 21
 
-	.type	_281299,@object
-_281299:
-	.asciz	"*"
-	.size	_281299, 2
-
-	.type	_281429,@object
-_281429:
-	.zero	1
-	.size	_281429, 1
-
-	.type	_281549,@object
+	.type	_283909,@object
 	.p2align	4, 0x0
-_281549:
-	.asciz	"the two launches fuse"
-	.size	_281549, 22
+_283909:
+	.asciz	"nothing has arrived"
+	.size	_283909, 20
 
-	.type	_281652,@object
-_281652:
-	.asciz	"int"
-	.size	_281652, 4
-
-	.type	_281715,@object
-_281715:
-	.asciz	"long"
-	.size	_281715, 5
-
-	.type	_281779,@object
-_281779:
-	.asciz	"float"
-	.size	_281779, 6
-
-	.type	_281841,@object
-_281841:
-	.asciz	"double"
-	.size	_281841, 7
-
-	.type	_281902,@object
-_281902:
-	.asciz	"*"
-	.size	_281902, 2
-
-	.type	_282080,@object
-_282080:
-	.asciz	"each replay ran"
-	.size	_282080, 16
-
-	.type	_282098,@object
+	.type	_283982,@object
 	.p2align	4, 0x0
-_282098:
-	.asciz	"the last had other arguments"
-	.size	_282098, 29
+_283982:
+	.asciz	"the event is done"
+	.size	_283982, 18
+
+	.type	_284036,@object
+	.p2align	4, 0x0
+_284036:
+	.asciz	"the numbers have arrived"
+	.size	_284036, 25
+
+	.type	_284067,@object
+	.p2align	4, 0x0
+_284067:
+	.asciz	"both units agree"
+	.size	_284067, 17
+
+	.type	_284082,@object
+	.p2align	4, 0x0
+_284082:
+	.asciz	"devices share a timeline"
+	.size	_284082, 25
 
 	.type	.L__unnamed_4,@object
 	.section	.rodata.str1.1,"aMS",@progbits,1
 .L__unnamed_4:
-	.asciz	"_281188"
+	.asciz	"_286196"
 	.size	.L__unnamed_4, 8
 
 	.type	.L__unnamed_1,@object
@@ -3296,29 +3306,41 @@ _282098:
 	.asciz	"program.cl"
 	.size	.L__unnamed_1, 11
 
-	.type	_282355,@object
+	.type	_284118,@object
 	.section	.rodata,"a",@progbits
 	.p2align	4, 0x0
-_282355:
-	.asciz	"before the mistake\n"
-	.size	_282355, 20
+_284118:
+	.asciz	"a block takes time"
+	.size	_284118, 19
 
-	.type	_282411,@object
+	.type	_284137,@object
 	.p2align	4, 0x0
-_282411:
-	.asciz	"after the mistake\n"
-	.size	_282411, 19
+_284137:
+	.asciz	"the timed block ran once"
+	.size	_284137, 25
 
-	.type	_279640,@object
+	.type	_284243,@object
 	.p2align	4, 0x0
-_279640:
+_284243:
+	.asciz	"a destroyed stream is gone"
+	.size	_284243, 27
+
+	.type	_283555,@object
+	.p2align	4, 0x0
+_283555:
 	.asciz	"there is one host"
-	.size	_279640, 18
+	.size	_283555, 18
 
-	.type	_280353,@object
+	.type	_283585,@object
 	.p2align	4, 0x0
-_280353:
+_283585:
+	.asciz	"each of its nodes is a thread"
+	.size	_283585, 30
+
+	.type	_284292,@object
+	.p2align	4, 0x0
+_284292:
 	.asciz	"the host's clock times its code"
-	.size	_280353, 32
+	.size	_284292, 32
 
 	.section	".note.GNU-stack","",@progbits

@@ -2,59 +2,33 @@
 
 
 #ifndef __xilinx__
-__kernel void lambda_279889(__global int* restrict);
-__kernel void lambda_279562(__global int* restrict);
-__kernel void lambda_277447(double, float, int, long, __global int* restrict);
+__kernel void lambda_280086(__global int* restrict);
+__kernel void lambda_277934(double, __global int* restrict, float, long, int);
+__kernel void lambda_280450(__global int* restrict);
 #endif /* __xilinx__ */
 
 __attribute__((reqd_work_group_size(16, 1, 1)))
-__kernel void lambda_279889(__global int* restrict _282876) {
-    ulong   get_global_id_282879;
-    ulong p_get_global_id_282879;
-    int _282880;
-    __global int* _282881;
-    int _282882;
-    int _282885;
-    int _282886;
+__kernel void lambda_280086(__global int* restrict _285374) {
+    ulong   get_global_id_285379;
+    ulong p_get_global_id_285379;
+    int _285382;
+    __global int* _285383;
+    int _285384;
+    int _285389;
+    int _285390;
     {
         ulong ret_val = get_global_id(0);
-        p_get_global_id_282879 = ret_val;
-        goto get_global_id_cont_282877;
+        p_get_global_id_285379 = ret_val;
+        goto get_global_id_cont_285377;
     }
-get_global_id_cont_282877: {
-        get_global_id_282879 = p_get_global_id_282879;
-        _282880 = ((int) get_global_id_282879);
-        _282881 = (&(_282876)[_282880]);
-        _282882 = *_282881;
-        _282885 = (_282882);
-        _282886 = (3 * _282885);
-        (*_282881 = _282886);
-        return;
-    }
-}
-
-__attribute__((reqd_work_group_size(16, 1, 1)))
-__kernel void lambda_279562(__global int* restrict _282893) {
-    ulong   get_global_id_282896;
-    ulong p_get_global_id_282896;
-    int _282897;
-    __global int* _282898;
-    int _282899;
-    int _282901;
-    int _282902;
-    {
-        ulong ret_val = get_global_id(0);
-        p_get_global_id_282896 = ret_val;
-        goto get_global_id_cont_282894;
-    }
-get_global_id_cont_282894: {
-        get_global_id_282896 = p_get_global_id_282896;
-        _282897 = ((int) get_global_id_282896);
-        _282898 = (&(_282893)[_282897]);
-        _282899 = *_282898;
-        _282901 = (_282899);
-        _282902 = (3 * _282901);
-        (*_282898 = _282902);
+get_global_id_cont_285377: {
+        get_global_id_285379 = p_get_global_id_285379;
+        _285382 = ((int) get_global_id_285379);
+        _285383 = (&(_285374)[_285382]);
+        _285384 = *_285383;
+        _285389 = (_285384);
+        _285390 = (3 * _285389);
+        (*_285383 = _285390);
         return;
     }
 }
@@ -64,39 +38,65 @@ __attribute__((max_global_work_dim(0)))
 #else
 __attribute__((reqd_work_group_size(1, 1, 1)))
 #endif
-__kernel void lambda_277447(double _282838, float _282839, int _282840, long _282841, __global int* restrict _282842) {
-    ulong   get_global_id_282847;
-    ulong p_get_global_id_282847;
-    int _282850;
-    __global int* _282851;
-    int _282852;
-    int _282856;
-    int _282857;
-    int _282858;
-    int _282859;
-    int _282860;
-    int _282861;
-    int _282862;
-    int _282863;
+__kernel void lambda_277934(double _285403, __global int* restrict _285404, float _285405, long _285406, int _285407) {
+    ulong   get_global_id_285410;
+    ulong p_get_global_id_285410;
+    int _285411;
+    __global int* _285412;
+    int _285413;
+    int _285415;
+    int _285416;
+    int _285417;
+    int _285418;
+    int _285419;
+    int _285420;
+    int _285421;
+    int _285422;
     {
         ulong ret_val = get_global_id(0);
-        p_get_global_id_282847 = ret_val;
-        goto get_global_id_cont_282845;
+        p_get_global_id_285410 = ret_val;
+        goto get_global_id_cont_285408;
     }
-get_global_id_cont_282845: {
-        get_global_id_282847 = p_get_global_id_282847;
-        _282850 = ((int) get_global_id_282847);
-        _282851 = (&(_282842)[_282850]);
-        _282852 = *_282851;
-        _282856 = (_282852);
-        _282857 = ((int) _282841);
-        _282858 = (_282840 + _282857);
-        _282859 = ((int) _282839);
-        _282860 = (_282858 + _282859);
-        _282861 = ((int) _282838);
-        _282862 = (_282860 + _282861);
-        _282863 = (_282856 + _282862);
-        (*_282851 = _282863);
+get_global_id_cont_285408: {
+        get_global_id_285410 = p_get_global_id_285410;
+        _285411 = ((int) get_global_id_285410);
+        _285412 = (&(_285404)[_285411]);
+        _285413 = *_285412;
+        _285415 = (_285413);
+        _285416 = ((int) _285406);
+        _285417 = (_285407 + _285416);
+        _285418 = ((int) _285405);
+        _285419 = (_285417 + _285418);
+        _285420 = ((int) _285403);
+        _285421 = (_285419 + _285420);
+        _285422 = (_285415 + _285421);
+        (*_285412 = _285422);
+        return;
+    }
+}
+
+__attribute__((reqd_work_group_size(16, 1, 1)))
+__kernel void lambda_280450(__global int* restrict _285429) {
+    ulong   get_global_id_285432;
+    ulong p_get_global_id_285432;
+    int _285433;
+    __global int* _285434;
+    int _285435;
+    int _285437;
+    int _285438;
+    {
+        ulong ret_val = get_global_id(0);
+        p_get_global_id_285432 = ret_val;
+        goto get_global_id_cont_285430;
+    }
+get_global_id_cont_285430: {
+        get_global_id_285432 = p_get_global_id_285432;
+        _285433 = ((int) get_global_id_285432);
+        _285434 = (&(_285429)[_285433]);
+        _285435 = *_285434;
+        _285437 = (_285435);
+        _285438 = (3 * _285437);
+        (*_285434 = _285438);
         return;
     }
 }

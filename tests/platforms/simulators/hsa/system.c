@@ -230,6 +230,12 @@ static hsa_status_t answer_for_gpu(hsa_agent_info_t attribute, void *value)
         return HSA_STATUS_SUCCESS;
     case HSA_AGENT_INFO_WORKGROUP_MAX_SIZE:
         return ANSWER(uint32_t, MAX_BLOCK_ITEMS);
+    case HSA_AMD_AGENT_INFO_COMPUTE_UNIT_COUNT:
+        return ANSWER(uint32_t, 104);
+    case HSA_AMD_AGENT_INFO_MAX_WAVES_PER_CU:
+        return ANSWER(uint32_t, 32);
+    case HSA_AGENT_INFO_WAVEFRONT_SIZE:
+        return ANSWER(uint32_t, 64);
     // As in the newest ROCr, which enforces neither.
     case HSA_AGENT_INFO_GRID_MAX_DIM:
         return ANSWER(hsa_dim3_t, ((hsa_dim3_t){INT32_MAX, UINT16_MAX, UINT16_MAX}));
