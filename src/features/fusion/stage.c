@@ -1,6 +1,7 @@
 #include "features/fusion/stage.h"
 
 #include "core/device/device.h"
+#include "core/memory/variables.h"
 #include "core/module/kernel.h"
 #include "os/memory.h"
 
@@ -79,7 +80,7 @@ static anydsl_status_t add_access(struct stage *stage, uint32_t number,
                                       stage_launch(stage)->name, number, error_message());
 }
 
-/// Notes the allocations that an argument points into, from inside a struct too.
+/// Notes the allocations and variables that an argument points into, from inside a struct too.
 static void find_uses(struct stage *stage, uint32_t argument)
 {
     const struct launch *launch = stage_launch(stage);
@@ -87,7 +88,10 @@ static void find_uses(struct stage *stage, uint32_t argument)
     for (size_t at = 0; at + sizeof(void *) <= launch->arguments[argument].size;
          at += sizeof(void *)) {
         struct location location;
-        if (location_find(pointer_at(bytes + at), &location) != ANYDSL_OK || !location.allocation)
+        if (location_find(pointer_at(bytes + at), &location) != ANYDSL_OK)
+            continue;
+        variables_locate(&location);
+        if (location.size == 0)
             continue;
         const struct buffer_use use = buffer_use_of(&location, 0, argument);
         text_append(&stage->uses, &use, sizeof use);

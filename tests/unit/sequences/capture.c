@@ -97,6 +97,27 @@ START_TEST(the_buffers_of_copies_are_watched)
 }
 END_TEST
 
+START_TEST(the_variables_of_modules_are_watched)
+{
+    static const char text[] = "__device__ unsigned items[64];";
+    const char *source = device == ANYDSL_CUDA ? text : strchr(text, ' ');
+    anydsl_module_t module = 0;
+    void *items = NULL;
+    assert_ok(anydsl_load_module(
+        device, &(anydsl_source_t){.name = own_file("items"), source, strlen(source)}, &module));
+    assert_ok(anydsl_get_variable(module, "items", &items, NULL));
+    anydsl_sequence_t sequence = new_sequence();
+    assert_ok(anydsl_begin_capture(device, sequence));
+    launch_affine(device, _i ? items : new_buffer(device), 1, 1);
+    assert_ok(anydsl_enqueue_fill(device, _i ? new_buffer(device) : items, 0, 1, "x", 1));
+    assert_ok(anydsl_end_capture(device));
+    assert_ok(anydsl_enqueue_sequence(device, sequence));
+    anydsl_synchronize(device);
+    assert_ok(anydsl_unload_module(module));
+    assert_fails(anydsl_enqueue_sequence(device, sequence), ANYDSL_INVALID_ARGUMENT, "released");
+}
+END_TEST
+
 static void do_nothing(void *unused)
 {
     (void)unused;
@@ -228,6 +249,8 @@ void add_capture_tests(TCase *topic)
     tcase_add_loop_test(topic, what_cannot_be_captured_is_refused_and_changes_nothing, 0, 2);
     tcase_add_test(topic, other_threads_go_on_using_the_device);
     tcase_add_test(topic, a_capture_outlives_neither_its_sequence_nor_its_stream);
+    if (device == ANYDSL_HOST || device == ANYDSL_CUDA)
+        tcase_add_loop_test(topic, the_variables_of_modules_are_watched, 0, 2);
     if (device != ANYDSL_HSA)
         tcase_add_test(topic, captured_launches_fuse_once_they_have_accesses);
 }
