@@ -112,8 +112,8 @@ class Commands(ToolTest):
 
     def test_trace_draws_ranges_above_their_work_and_counts_them_as_idle(self):
         def event(kind, name, start, length, **args):
-            fields = dict(ph="X", cat=kind, pid=1, tid=2, name=name, ts=start, dur=length)
-            return json.dumps(fields | {"args": args}) + ",\n"
+            fields = {"ph": "X", "cat": kind, "pid": 1, "tid": 2, "name": name}
+            return json.dumps(fields | {"ts": start, "dur": length, "args": args}) + ",\n"
 
         Path("given").write_text(
             '[\n{"ph":"M","name":"process_name","pid":1,"tid":1,"args":{"name":"p"}},\n'
