@@ -64,6 +64,12 @@ void program_identify(const char *path, struct text *identity)
     text_printf(identity, "%s %" PRIu64 " %" PRId64 ";", path, info.size, info.modified_ns);
 }
 
+anydsl_status_t compiler_failure_status(const char *log)
+{
+    return strstr(log, strerror(ENOSPC)) || strstr(log, strerror(EDQUOT)) ? ANYDSL_IO_ERROR
+                                                                          : ANYDSL_COMPILE_FAILED;
+}
+
 static anydsl_status_t explain(const char *program, struct os_outcome outcome, uint64_t seconds,
                                const struct text *output)
 {
@@ -83,12 +89,12 @@ static anydsl_status_t explain(const char *program, struct os_outcome outcome, u
     if (outcome.log_error != 0)
         return fail(ANYDSL_IO_ERROR, "cannot collect the output of '%s': %s", program,
                     strerror(outcome.log_error));
+    const char *log = text_string(output);
     if (outcome.signal != 0)
-        return fail(ANYDSL_COMPILE_FAILED, "'%s' was ended by signal %d:\n%s", program,
-                    outcome.signal, text_string(output));
-    if (outcome.failed)
-        return fail(ANYDSL_COMPILE_FAILED, "'%s' failed:\n%s", program, text_string(output));
-    return ANYDSL_OK;
+        return fail(compiler_failure_status(log), "'%s' was ended by signal %d:\n%s", program,
+                    outcome.signal, log);
+    return outcome.failed ? fail(compiler_failure_status(log), "'%s' failed:\n%s", program, log)
+                          : ANYDSL_OK;
 }
 
 anydsl_status_t process_run(const struct command_line *line, struct text *output)

@@ -28,9 +28,13 @@ void command_line_free(struct command_line *line);
 /// Appends what changes whenever the program does, without running it.
 void program_identify(const char *path, struct text *identity);
 
+/// Translates the log of a compiler that failed. No compiler has another way to tell a full disk,
+/// which gives `ANYDSL_IO_ERROR`, from a fault of the source.
+anydsl_status_t compiler_failure_status(const char *log);
+
 /// Runs a program to its end, and appends its standard output and error, up to 1 MiB, to `output`.
 /// A program that cannot be started gives `ANYDSL_NOT_FOUND`, and one that fails
-/// `ANYDSL_COMPILE_FAILED` with its output as the message. So does one that runs out of time. Where
-/// the host program ignores or reaps SIGCHLD the exit status is lost and counts as success, so
-/// check for the file it should make.
+/// `compiler_failure_status` with its output as the message. One that runs out of time gives
+/// `ANYDSL_COMPILE_FAILED`. Where the host program ignores or reaps SIGCHLD the exit status is lost
+/// and counts as success, so check for the file it should make.
 anydsl_status_t process_run(const struct command_line *line, struct text *output);

@@ -139,13 +139,6 @@ static bool take_from_cache(const struct build *build, struct source *source, st
            (takes_source || !binary->code.format->needs_compile);
 }
 
-/// Only its log tells that a compiler failed for a full disk, and not for a fault of the source.
-static anydsl_status_t status_of_log(const char *log)
-{
-    return strstr(log, strerror(ENOSPC)) || strstr(log, strerror(EDQUOT)) ? ANYDSL_IO_ERROR
-                                                                          : ANYDSL_COMPILE_FAILED;
-}
-
 static anydsl_status_t run_compiler(const struct build *build, const struct code *input,
                                     struct binary *binary)
 {
@@ -157,7 +150,7 @@ static anydsl_status_t run_compiler(const struct build *build, const struct code
     trace_end(start_ns, TRACE_COMPILE, name ? name : "compile", 0);
     if (!build->platform->is_driverless)
         exit_watch();
-    TRY(status == ANYDSL_COMPILE_FAILED ? status_of_log(error_message()) : status);
+    TRY(status);
     if (binary->storage.size == 0)
         return fail(ANYDSL_COMPILE_FAILED, "the compiler gave an empty binary");
     binary->code.data = binary->storage.data;

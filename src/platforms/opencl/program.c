@@ -1,6 +1,7 @@
 #include "platforms/opencl/program.h"
 
 #include "base/file.h"
+#include "base/process.h"
 #include "formats/c_include.h"
 #include "os/clock.h"
 #include "os/file.h"
@@ -91,7 +92,8 @@ static anydsl_status_t build(const struct opencl_device *device, cl_program *han
         error_set("%s:\n%s", error_message(), text_string(&log));
         CL(clReleaseProgram, *handle);
         *handle = NULL;
-        status = status == ANYDSL_OUT_OF_MEMORY ? status : ANYDSL_COMPILE_FAILED;
+        status =
+            status == ANYDSL_OUT_OF_MEMORY ? status : compiler_failure_status(text_string(&log));
     } else if (code && code->log) {
         code->log->failed |= log.failed;
         // Some drivers report on their progress even if all is well.
