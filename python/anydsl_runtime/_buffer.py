@@ -40,6 +40,8 @@ class Buffer(_native.Buffer):
         self._strides = None if is_contiguous else strides
         # The runtime's copies take a base and an offset, since an OpenCL buffer is no pointer.
         base = region.allocation.start if region.allocation else address
+        if self._strides and not region.allocation:
+            base = _layout.span(Layout(address, shape, self._strides), dtype.itemsize).start
         self.offset = address - base
         is_opaque = not region.is_host_visible and _abi.platform_of(region.device) == _abi.OPENCL
         self.has_address = not (is_opaque and self.offset)

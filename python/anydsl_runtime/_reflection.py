@@ -74,11 +74,17 @@ class KernelInfo:
     registers: int  #: For each work item, or 0 if unknown.
 
 
+def _kind_of(parameter: _abi.Parameter) -> str:
+    kind = _KINDS[parameter.kind.value]
+    # GPUs leave the kind of an 8-byte value open, since C programs pass pointers for those.
+    return "value" if kind == "unknown" and parameter.type.value else kind
+
+
 def describe(info: _abi.FunctionInfo) -> KernelInfo:
     parameters = tuple(
         ParameterInfo(
             (one.name or b"").decode(errors="replace"),
-            _KINDS[one.kind.value],
+            _kind_of(one),
             _abi.TYPES[one.type.value],
             one.lanes,
             one.size,

@@ -22,7 +22,8 @@ if(CUDA_TOOLS_MISSING OR SIM_MISSING)
 else()
     add_runtime_test(python.cuda
         COMMAND ${pytest} cuda_dlpack.py cuda_kernels.py cuda_tools.py test_arrays.py test_dlpack.py
-            test_kernels.py test_launches.py test_sequences.py test_tools.py -k cuda
+            test_kernels.py test_launches.py test_modules.py test_sequences.py test_tools.py
+            test_views.py -k cuda
         LABELS python cuda slow DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
         ENVIRONMENT ${package} ${SIM_CUDA_ENVIRONMENT} SIM_SCHEDULE=lazy TEST_PLATFORMS=cuda
             TEST_REQUIRE_DEVICES=1)

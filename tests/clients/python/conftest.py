@@ -8,6 +8,8 @@ import pytest
 
 import anydsl_runtime as anydsl
 
+PLATFORMS = os.environ.get("TEST_PLATFORMS", "host,opencl").split(",")
+
 
 def first_device(platform):
     found = anydsl.devices(platform)
@@ -18,7 +20,7 @@ def first_device(platform):
     return found[0]
 
 
-@pytest.fixture(params=os.environ.get("TEST_PLATFORMS", "host,opencl").split(","))
+@pytest.fixture(params=PLATFORMS)
 def device(request):
     return first_device(request.param)
 

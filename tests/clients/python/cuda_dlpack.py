@@ -1,4 +1,4 @@
-"""DLPack on CUDA. Under SIM_SCHEDULE=lazy, the producer's work runs only if it is waited for."""
+"""Exchanges on CUDA. Under SIM_SCHEDULE=lazy, the producer's work runs only if it is waited for."""
 
 import ctypes
 import time
@@ -130,6 +130,88 @@ def test_reading_an_export_follows_its_consumers_work_on_the_null_stream(gpu, cu
     cuda.stream = None
     cuda.copy(array.address, fives.address, array.nbytes)
     assert array.to_numpy() == 5
+
+
+class Described:
+    """Another library's array, which has nothing but `__cuda_array_interface__`."""
+
+    def __init__(self, array, **changes):
+        self.array = array
+        self.__cuda_array_interface__ = array.__cuda_array_interface__ | changes
+
+
+@pytest.mark.parametrize("way", ["launch", "copy", "array", "from_dlpack"])
+@pytest.mark.parametrize("stream", ["own", "legacy", "unnamed"])
+def test_a_described_array_follows_its_producers_stream(gpu, cuda, way, stream):
+    x, y, fives = (gpu.array([value], np.float32) for value in (0, 0, 5))
+    if stream != "own":
+        cuda.stream = ctypes.c_void_p(1)
+    theirs = Described(x, stream=cuda.stream.value)
+    if stream == "unnamed":
+        theirs.__cuda_array_interface__["version"] = 2
+        del theirs.__cuda_array_interface__["stream"]
+    cuda.copy(x.address, fives.address, x.nbytes)
+    queue = gpu.stream()
+    if way == "launch":
+        queue.launch(saxpy(gpu, None), 1, theirs, y, grid=1)
+    elif way == "copy":
+        queue.copy(theirs, y)
+    else:
+        y = gpu.array(theirs) if way == "array" else anydsl.from_dlpack(theirs)
+    assert y.to_numpy() == 5
+
+
+def test_a_described_array_lives_until_its_work_is_over(gpu, gate):
+    y, theirs = gpu.zeros(1, np.float32), Described(gpu.full(1, 2, np.float32))
+    alive = weakref.ref(theirs)
+    gpu.callback(gate.wait)
+    gpu.launch(saxpy(gpu), 1, theirs, y, grid=1)
+    del theirs
+    assert alive()
+    gate.set()
+    eventually(lambda: not alive())
+    assert y[0] == 2
+
+
+@pytest.mark.parametrize("memory", ["device", "unified"])
+@pytest.mark.parametrize("dtype", ["f4", np.dtype("u1,f8", align=True)])
+def test_descriptions_of_views_come_back_the_same(memory, dtype):
+    device, values = anydsl.devices("cuda")[-1], np.arange(12).reshape(3, 4).astype(dtype)
+    array = device.array(values, memory=memory)
+    for index in (..., (slice(None, None, -1), slice(1, 3)), slice(0)):
+        view = anydsl.from_dlpack(Described(array[index]))
+        assert view.size == 0 or (view.device, view.memory) == (device, memory)
+        assert view.dtype == dtype and np.array_equal(view.to_numpy(), values[index])
+
+
+def test_our_description_follows_our_work_and_outlasts_theirs(gpu, cuda, gate):
+    array, result, stream = gpu.zeros(1, int), gpu.zeros(1, int), gpu.stream()
+    stream.fill(array, 5)
+    interface = array.__cuda_array_interface__
+    assert (interface["stream"], interface["strides"], interface["version"]) == (None, None, 3)
+    cuda.hold_up(gate)
+    cuda.copy(result.address, interface["data"][0], array.nbytes)
+    del array
+    assert gpu.empty(1, int).address != interface["data"][0]
+    gate.set()
+    cuda.call("cuStreamSynchronize", cuda.stream)
+    assert result[0] == 5
+
+
+def test_descriptions_that_are_refused(gpu):
+    array, on_host = gpu.zeros(4, np.float32), np.zeros(4, np.float32)
+    for changes, words in (
+        ({"stream": 0}, "stream 0"),
+        ({"mask": array}, "masked"),
+        ({"version": 4}, "version 4"),
+        ({"data": (array.address, True)}, "read-only"),
+        ({"data": (on_host.ctypes.data, False)}, "no memory of CUDA"),
+        ({"shape": (2,), "strides": (8,)}, "not C-contiguous"),
+        ({"typestr": "<i4"}, "int32"),
+    ):
+        with pytest.raises((anydsl.Error, TypeError), match=words):
+            gpu.launch(saxpy(gpu), 1, array, Described(array, **changes), grid=1)
+    assert not hasattr(anydsl.Device().zeros(1), "__cuda_array_interface__")
 
 
 def test_export_of_a_copy_stays_on_the_gpu():

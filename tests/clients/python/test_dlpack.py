@@ -60,6 +60,49 @@ def test_strided_imports_are_views(host):
         assert np.from_dlpack(imported).strides == strided.strides
 
 
+@pytest.mark.parametrize(
+    ("name", "code", "bits"),
+    [("bfloat16", 4, "u2"), ("float8_e4m3fn", 10, "u1"), ("dlpack5_32x1", 5, "u4")],
+)
+def test_types_that_numpy_lacks(device, host, name, code, bits):
+    data = np.arange(60, 66, dtype=bits)
+    array = device.array(Foreign(data, code=code))
+    assert name in repr(array) and array.dtype == device.zeros(1, name).dtype
+    array[:2] = array[4:]
+    assert list(array.view(bits)) == [64, 65, 62, 63, 64, 65]
+    device.copy(array[::-1], Foreign(data, code=code))
+    device.synchronize()
+    assert data.tolist() == [65, 64, 63, 62, 65, 64]
+    capsule = host.array(array).__dlpack__()
+    tensor = _dlpack.open_capsule(capsule)[0]
+    assert (tensor.code, tensor.bits, tensor.shape[0]) == (code, 8 * data.itemsize, 6)
+    with pytest.raises(ValueError, match=f"cannot copy {name}"):
+        device.copy(array, data)
+    with pytest.raises(TypeError, match=f"not an array of {name}"):
+        device.launch(saxpy(device), 1, array, array, grid=1)
+
+
+def test_bits_are_never_taken_for_values(host):
+    array = anydsl.from_dlpack(Foreign(np.ones(2, np.uint32), code=5))
+    for convert in (
+        lambda: array.fill(1),
+        lambda: array.fill(np.float32(1)),
+        lambda: host.array(array, np.float32),
+        lambda: host.zeros(2).__setitem__(..., array),
+    ):
+        with pytest.raises(TypeError, match="cannot convert"):
+            convert()
+
+
+def test_a_kernel_that_declares_its_type_checks_a_bfloat16(opencl):
+    source = "kernel void k(global float *out, global %s *x) { *out = as_float(*(global ushort *)x << 16); }"
+    out, x = opencl.zeros(1, np.float32), opencl.array(Foreign(np.uint16([0x3FC0]), code=4))
+    opencl.launch(anydsl.Kernel.from_source(source % "ushort", "k"), out, x, grid=1)
+    assert out[0] == 1.5
+    with pytest.raises(TypeError, match="but has .*dtype bfloat16"):
+        opencl.launch(anydsl.Kernel.from_source(source % "half", "k"), out, x, grid=1)
+
+
 def test_imports_that_are_refused(host):
     data = np.zeros((4, 4), np.uint16)
     with pytest.raises(TypeError, match="4 bits"):

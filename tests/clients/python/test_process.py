@@ -45,6 +45,28 @@ def test_ctrl_c_interrupts_every_wait():
     assert (output, errors) == ("interrupted\n" * 8 + "[5]\n", "")
 
 
+@pytest.mark.usefixtures("opencl")
+def test_a_kernel_that_was_brief_before_still_yields_to_threads_and_ctrl_c():
+    assert run_script("""
+        import signal
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        gpu = anydsl.Device("opencl")
+        spin = anydsl.Kernel.from_source("kernel void k(global volatile int *f) { while (*f); }", "k")
+        flag = gpu.zeros(1, np.int32, memory="unified")
+        view = np.asarray(flag)
+        for view[0] in (0, 0, 0, 1):
+            gpu.launch(spin, flag, grid=1)
+            if view[0]:
+                threading.Timer(0.1, os.kill, (os.getpid(), signal.SIGINT)).start()
+            try:
+                gpu.synchronize()
+            except KeyboardInterrupt:
+                print("interrupted")
+        view[0] = 0
+        print(flag.to_numpy())
+    """) == ("interrupted\n[0]\n", "")
+
+
 def test_exit_finishes_host_work_before_any_handler_runs(tmp_path):
     path = tmp_path / "out"
     output, errors = run_script(
