@@ -7,7 +7,7 @@
 #include <sys/resource.h>
 #include <sys/wait.h>
 
-enum { COMMON_CHECKS = 13 };
+enum { COMMON_CHECKS = 14 };
 
 static sem_t gate;
 static int checks;
