@@ -6,8 +6,9 @@ if(NOT JANSSON_INCLUDE_DIR OR NOT JANSSON_LIBRARY)
 endif()
 
 set(tuner
-    buffer builder compare data document evaluate fingerprint options parse probe process ranks
-    record report resume runner search source space spec spec_arguments store tune value worker workers)
+    buffer builder chooser compare data document evaluate finals fingerprint foreign model options
+    parse probe process ranks record report resume runner search source space spec spec_arguments
+    spelling store strategy tune value worker workers)
 list(TRANSFORM tuner REPLACE ".+" "tune/\\0.c")
 # The fuzz targets link these too.
 add_library(anydsl_subcommands STATIC

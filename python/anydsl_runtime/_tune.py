@@ -158,7 +158,7 @@ class _Search:
         if unknown := [key for key in options if key not in _STRATEGY_OPTIONS]:
             raise InvalidArgumentError(f"strategy_options takes {_STRATEGY_OPTIONS}, not {unknown}")
         attributes = [{"Name": key, "Value": plain(value)} for key, value in options.items()]
-        self._spec["Search"] = {"Name": name or "brute_force", "Attributes": attributes}
+        self._spec["Search"] = {"Name": name, "Attributes": attributes}
 
     def _choose_default(self, device: Device, is_needed: bool) -> Kernel | None:
         """A variant that builds, since without an answer the others are compared with it."""
@@ -270,6 +270,7 @@ class _Search:
             # A cached winner may have failed since.
             self.results[:] = map(self._read, json.loads(output.read_bytes())["results"])
             best = summary["best"] or _raise_first_failure(self.results)
+            self.results._winner = best["configuration"]
         except BaseException as exception:
             exception.results = self.results  # type: ignore[attr-defined]
             raise

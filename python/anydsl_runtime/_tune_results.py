@@ -26,11 +26,13 @@ class TuningResults(list[Result]):
         super().__init__()
         self._columns = [*parameters, "time", *metrics]
         self._svg = ""
+        self._winner: Configuration = {}
 
     @property
     def best(self) -> Result:
-        """The fastest correct one."""
-        return min(self._correct(), key=lambda result: result["time"])
+        """The fastest correct one, by the `final_time` of the leaders, which were timed again."""
+        winners = [it for it in self._correct() if self._winner.items() <= it.items()]
+        return min(winners or self._correct(), key=lambda result: result["time"])
 
     def _correct(self) -> list[Result]:
         return [result for result in self if "invalidity" not in result]
@@ -85,7 +87,7 @@ def read_result(entry: Mapping[str, Any], metrics: Mapping[str, Rule]) -> Result
     result |= {"times": entry["times"]["runtimes"], "compile_time": entry["times"]["compilation"]}
     if not entry["correctness"]:
         return result | {"invalidity": entry["invalidity"], "message": entry.get("message", "")}
-    result["time"] = entry["measurements"][0]["value"]
+    result |= {it["name"]: it["value"] for it in entry["measurements"]}
     for name, rule in metrics.items():
         result[name] = compile_rule(rule, [*result])[0](result)
     return result

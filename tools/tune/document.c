@@ -72,17 +72,35 @@ static int line_of(const struct field *field)
     return line;
 }
 
-void field_die(struct field field, const char *format, ...)
+/// The message with its place, valid until the next call.
+__attribute__((format(printf, 2, 0))) static const char *
+locate(struct field field, const char *format, va_list arguments)
 {
-    char cause[1024];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(cause, sizeof cause, format, arguments);
-    va_end(arguments);
-    for (char *at = cause; *at; at++)
+    static char text[4096];
+    const int length = snprintf(text, sizeof text, "%.2000s:%d: %.80s: ", field.document->path,
+                                line_of(&field), field.key);
+    vsnprintf(text + length, sizeof text - (size_t)length, format, arguments);
+    for (char *at = text; *at; at++)
         if ((unsigned char)*at < ' ')
             *at = '?';
-    die("%s:%d: %s: %s", field.document->path, line_of(&field), field.key, cause);
+    return text;
+}
+
+void field_note(struct field field, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    note("%s", locate(field, format, arguments));
+    va_end(arguments);
+}
+
+void field_die(struct field field, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const char *message = locate(field, format, arguments);
+    va_end(arguments);
+    die("%s", message);
 }
 
 struct field field_member(struct field object, const char *key)
@@ -141,7 +159,12 @@ static uint64_t to_whole(struct field field, struct value value, uint64_t least,
 
 uint64_t field_whole(struct field field, uint64_t most, uint64_t fallback)
 {
-    return field.json ? to_whole(field, value_from_json(field.json), 0, most) : fallback;
+    if (!field.json)
+        return fallback;
+    // KTT writes some numbers as strings.
+    return to_whole(
+        field, json_is_string(field.json) ? field_constant(field) : value_from_json(field.json), 0,
+        most);
 }
 
 bool field_flag(struct field field)
@@ -200,4 +223,15 @@ uint64_t formula_whole(const struct formula *formula, struct scope *scope, uint6
                        uint64_t most)
 {
     return to_whole(formula->field, formula_evaluate(formula, scope), least, most);
+}
+
+struct value field_constant(struct field field)
+{
+    const struct formula formula = field_formula(field, NULL, 0);
+    struct scope scope = {0};
+    const struct value value = formula_evaluate(&formula, &scope);
+    pool_free(&scope.pool);
+    if (!value_is_number(value))
+        field_die(field, "expected a number");
+    return value;
 }

@@ -22,6 +22,7 @@ struct field {
 struct field document_parse(struct document *document, const char *path, struct text text);
 void document_free(struct document *document);
 
+PRINTF_LIKE(2) void field_note(struct field field, const char *format, ...);
 PRINTF_LIKE(2) _Noreturn void field_die(struct field field, const char *format, ...);
 
 // Each of these dies if the field is present but of another type.
@@ -44,7 +45,7 @@ struct field field_item(struct field array, size_t index);
 
 /// An expression, with where it came from.
 struct formula {
-    const struct expression *expression; // NULL for an absent field.
+    struct expression *expression; // NULL for an absent field.
     struct field field;
 };
 
@@ -56,3 +57,6 @@ struct value formula_evaluate(const struct formula *formula, struct scope *scope
 /// Evaluates to a whole number from `least` to `most`.
 uint64_t formula_whole(const struct formula *formula, struct scope *scope, uint64_t least,
                        uint64_t most);
+
+/// The number in a field that is present, or in an expression without names there.
+struct value field_constant(struct field field);

@@ -183,6 +183,20 @@ static bool calculate(enum operation operation, struct value left, struct value 
     return !problem || refuse(scope, "%s", problem);
 }
 
+static bool fold(enum operation operation, struct value list, struct scope *scope,
+                 struct value *result)
+{
+    *result = operation == OP_SUM ? value_of_int(0) : value_of_bool(operation == OP_ALL);
+    bool is_valid = need_list(scope, list) && spend(scope, list.count);
+    for (uint32_t i = 0; is_valid && i < list.count; i++) {
+        if (operation == OP_SUM)
+            is_valid = calculate(OP_ADD, *result, list.items[i], scope, result);
+        else if (value_is_true(list.items[i]) == (operation == OP_ANY))
+            *result = value_of_bool(operation == OP_ANY);
+    }
+    return is_valid;
+}
+
 static bool apply_unary(enum operation operation, struct value operand, struct scope *scope,
                         struct value *result)
 {
@@ -194,7 +208,19 @@ static bool apply_unary(enum operation operation, struct value operand, struct s
         *result = operation == OP_TO_LIST ? operand : value_of_int(operand.count);
         return need_list(scope, operand);
     }
-    if (operation == OP_TO_INT && operand.kind == VALUE_FLOAT) {
+    if (operation == OP_SUM || operation == OP_ALL || operation == OP_ANY)
+        return fold(operation, operand, scope, result);
+    if (value_is_number(operand) &&
+        (operation == OP_TO_FLOAT || operation == OP_SQRT || operation == OP_LOG2)) {
+        const double real = value_as_double(operand);
+        operand = value_of_float(operation == OP_SQRT   ? sqrt(real)
+                                 : operation == OP_LOG2 ? log2(real)
+                                                        : real);
+    } else if (operand.kind == VALUE_FLOAT && operation != OP_NEGATE && operation != OP_ABS) {
+        operand.real = operation == OP_ROUND   ? nearbyint(operand.real)
+                       : operation == OP_CEIL  ? ceil(operand.real)
+                       : operation == OP_FLOOR ? floor(operand.real)
+                                               : operand.real;
         if (fabs(operand.real) >= (double)INT64_MAX)
             return refuse(scope, "a number is too large");
         operand = value_of_int((int64_t)operand.real);

@@ -8,7 +8,7 @@ enum {
     MAX_EXPRESSION_BYTES = 65536,
     MAX_EXPRESSION_DEPTH = 100,
     MAX_LIST_ITEMS = 65536,
-    MAX_NAMES = 64, // In a scope.
+    MAX_NAMES = 67, // In a scope.
 };
 
 enum value_kind { VALUE_NONE, VALUE_BOOL, VALUE_INT, VALUE_FLOAT, VALUE_STRING, VALUE_LIST };
@@ -60,6 +60,11 @@ enum operation {
     OP_FLOOR_DIVIDE,
     OP_MODULO,
     OP_POWER,
+    OP_SHIFT_LEFT,
+    OP_SHIFT_RIGHT,
+    OP_BIT_AND,
+    OP_BIT_OR,
+    OP_BIT_XOR,
     OP_MIN,
     OP_MAX,
     OP_RANGE,
@@ -67,6 +72,15 @@ enum operation {
     OP_TO_INT,
     OP_ABS,
     OP_LENGTH,
+    OP_SUM,
+    OP_ALL,
+    OP_ANY,
+    OP_TO_FLOAT,
+    OP_ROUND,
+    OP_CEIL,
+    OP_FLOOR,
+    OP_SQRT,
+    OP_LOG2,
 };
 
 struct expression {
@@ -82,6 +96,9 @@ struct expression {
 /// Parses `text`, in which the `count` names of `names` are known, into `pool`. NULL on a problem.
 struct expression *expression_parse(const char *text, const char *const *names, int count,
                                     struct pool **pool, struct problem *problem);
+
+/// Puts `other` wherever the expression reads the slot. The two then share operands.
+void expression_replace(struct expression *expression, int slot, const struct expression *other);
 
 /// The highest slot below `limit` that the expression reads, or -1.
 int expression_last_slot(const struct expression *expression, int limit);
@@ -135,7 +152,7 @@ bool value_is_true(struct value value);
 /// Orders two numbers or two strings, as `strcmp` does. False for any other pair.
 bool value_order(struct value left, struct value right, int *order);
 
-/// Applies one of `OP_ADD` to `OP_POWER` to two numbers. Gives NULL, or what is wrong.
+/// Applies one of `OP_ADD` to `OP_BIT_XOR` to two numbers. Gives NULL, or what is wrong.
 const char *value_calculate(enum operation operation, struct value left, struct value right,
                             struct value *result);
 

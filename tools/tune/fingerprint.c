@@ -110,6 +110,9 @@ json_t *fingerprint_search(const struct spec *spec, const char *path, const char
         json_array_append_new(sizes, json_integer((json_int_t)argument_bytes(argument)));
     }
     json_object_set_new(inputs, "the sizes of the arguments", sizes);
+    json_t *constants = field_member(spec->root, "BenchmarkConfig").json;
+    if (constants)
+        json_object_set(inputs, "BenchmarkConfig", constants);
     char *hash = hash_source(spec, path, source);
     json_t *fingerprint = json_pack("{s:s, s:o}", "source_hash", hash, "inputs", inputs);
     free(hash);

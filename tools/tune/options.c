@@ -12,15 +12,16 @@ static const char help[] =
     "language)\n"
     "  -o, --output FILE      write all results in the T4 format\n"
     "  --cache FILE           keep each result at once, and resume from those kept\n"
-    "  --replay FILE          take all results from a cache, with no device\n"
+    "  --replay FILE          take all results from a cache or a T4 file, with no device\n"
     "  --save FILE            save the best variant as an artifact\n"
     "  --save-source FILE     save its source, with the macros; with --dry-run, the default's\n"
     "  --plot FILE            draw the results as SVG\n"
-    "  --strategy S           brute_force, random_sample or greedy_mls\n"
+    "  --strategy S           bayes_opt (default with a budget), brute_force or random_sample\n"
     "  --budget N             try at most N configurations\n"
     "  --duration SECONDS     start none after this long\n"
     "  --seed N               for the random choices (default: 0)\n"
-    "  --iterations N         timed runs of each variant (default: 7)\n"
+    "  --iterations N         timed runs of a variant, at most (default: 7)\n"
+    "  --fixed-runs           give slow variants all their runs too, and the leaders no more\n"
     "  --time-limit SECONDS   for all runs of one variant (default: 60)\n"
     "  -j, --jobs N           variants to build at once (default: one per CPU, up to 8)\n"
     "  --setup HOOK           a kernel to run first: NAME[,file=F][,args=N][,items=N][,every-run]\n"
@@ -32,12 +33,13 @@ static const char help[] =
 
 enum { DEFAULT_ITERATIONS = 7, DEFAULT_TIME_LIMIT = 60 };
 
-static enum strategy parse_strategy(const char *text)
+static const struct strategy *parse_strategy(const char *text)
 {
-    for (int i = 0; strategy_names[i]; i++)
-        if (strcmp(text, strategy_names[i]) == 0)
-            return i;
-    die_of_usage("--strategy takes brute_force, random_sample or greedy_mls, not '%s'", text);
+    const char *nearest = NULL;
+    const struct strategy *strategy = strategy_find(text, &nearest);
+    if (!strategy)
+        die_of_usage("--strategy does not take '%s'; the nearest is '%s'", text, nearest);
+    return strategy;
 }
 
 static void take_number(struct tune_options *options, int letter)
@@ -74,6 +76,7 @@ struct tune_options tune_options_parse(int argc, char **argv)
                                           {"jobs", required_argument, NULL, 'j'},
                                           {"setup", required_argument, NULL, 'u'},
                                           {"cleanup", required_argument, NULL, 'l'},
+                                          {"fixed-runs", no_argument, NULL, 'F'},
                                           {"dry-run", no_argument, NULL, 'n'},
                                           {"json", no_argument, NULL, 'J'},
                                           {"progress", no_argument, NULL, 'P'},
@@ -94,7 +97,7 @@ struct tune_options tune_options_parse(int argc, char **argv)
         options.cleanup = letter == 'l' ? optarg : options.cleanup;
         options.settings.strategy =
             letter == 'S' ? parse_strategy(optarg) : options.settings.strategy;
-        options.has_strategy |= letter == 'S';
+        options.fixed_runs |= letter == 'F';
         options.has_seed |= letter == 'e';
         options.dry_run |= letter == 'n';
         options.as_json |= letter == 'J';
@@ -149,7 +152,7 @@ struct search_settings tune_options_settings(const struct tune_options *options,
                                              const struct spec *spec)
 {
     struct search_settings settings = {.strategy = options->settings.strategy};
-    spec_read_settings(spec, options->has_strategy, &settings);
+    strategy_read_settings(spec->root, &settings);
     if (options->has_seed)
         settings.seed = options->settings.seed;
     if (options->settings.count > 0 || options->settings.seconds > 0) {

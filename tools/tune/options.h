@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tune/spec.h"
+#include "tune/strategy.h"
 
 enum { MAX_ITERATIONS = 1000, MAX_JOBS = 32 };
 
@@ -12,10 +13,10 @@ struct tune_options {
     int32_t device; // Or -1.
     const char *setup, *cleanup;
     struct search_settings settings; // Its budgets replace the spec's.
-    bool has_strategy, has_seed;
+    bool has_seed;
     uint32_t iterations, jobs; // 0 jobs: not given.
     double time_limit;
-    bool as_json, dry_run, prints_progress, asks;
+    bool as_json, dry_run, prints_progress, asks, fixed_runs;
 };
 
 struct tune_options tune_options_parse(int argc, char **argv);

@@ -32,6 +32,10 @@ static const struct symbol comparisons[] = {{"==", OP_EQUAL},
                                             {0}};
 static const struct symbol disjunctions[] = {{"or", OP_OR}, {0}};
 static const struct symbol conjunctions[] = {{"and", OP_AND}, {0}};
+static const struct symbol bit_ors[] = {{"|", OP_BIT_OR}, {0}};
+static const struct symbol bit_xors[] = {{"^", OP_BIT_XOR}, {0}};
+static const struct symbol bit_ands[] = {{"&", OP_BIT_AND}, {0}};
+static const struct symbol shifts[] = {{"<<", OP_SHIFT_LEFT}, {">>", OP_SHIFT_RIGHT}, {0}};
 static const struct symbol sums[] = {{"+", OP_ADD}, {"-", OP_SUBTRACT}, {0}};
 static const struct symbol products[] = {
     {"*", OP_MULTIPLY}, {"//", OP_FLOOR_DIVIDE}, {"/", OP_DIVIDE}, {"%", OP_MODULO}, {0}};
@@ -42,7 +46,10 @@ static const struct {
     uint32_t most_operands;
 } functions[] = {{"min", OP_MIN, UINT32_MAX}, {"max", OP_MAX, UINT32_MAX}, {"range", OP_RANGE, 3},
                  {"list", OP_TO_LIST, 1},     {"int", OP_TO_INT, 1},       {"abs", OP_ABS, 1},
-                 {"len", OP_LENGTH, 1}};
+                 {"len", OP_LENGTH, 1},       {"tuple", OP_TO_LIST, 1},    {"sum", OP_SUM, 1},
+                 {"all", OP_ALL, 1},          {"any", OP_ANY, 1},          {"pow", OP_POWER, 2},
+                 {"float", OP_TO_FLOAT, 1},   {"round", OP_ROUND, 1},      {"ceil", OP_CEIL, 1},
+                 {"floor", OP_FLOOR, 1},      {"sqrt", OP_SQRT, 1},        {"log2", OP_LOG2, 1}};
 
 PRINTF_LIKE(2) static void complain(struct parser *parser, const char *format, ...)
 {
@@ -233,12 +240,13 @@ static struct expression *parse_call(struct parser *parser, const char *name)
     for (size_t i = 0; i < COUNT_OF(functions); i++) {
         if (strcmp(name, functions[i].name) != 0)
             continue;
-        if (call->operand_count == 0 || call->operand_count > functions[i].most_operands)
+        const uint32_t least = functions[i].operation == OP_POWER ? 2 : 1;
+        if (call->operand_count < least || call->operand_count > functions[i].most_operands)
             complain(parser, "%s does not take %u arguments", name, call->operand_count);
         call->operation = functions[i].operation;
         return call;
     }
-    complain(parser, "'%s' is none of the functions min, max, range, list, int, abs and len", name);
+    complain(parser, "'%s' is none of the functions that a spec may call", name);
     return call;
 }
 
@@ -259,6 +267,8 @@ static struct expression *parse_atom(struct parser *parser)
         return make_constant(parser, value_of_bool(true));
     if (take(parser, "False") || take(parser, "false"))
         return make_constant(parser, value_of_bool(false));
+    if (text_starts_with(parser->at, "math."))
+        parser->at += strlen("math.");
     const char *name = take_name(parser, "a value");
     if (take(parser, "("))
         return parse_call(parser, name);
@@ -297,18 +307,42 @@ static struct expression *parse_product(struct parser *parser)
     return parse_series(parser, products, parse_factor);
 }
 
+static struct expression *parse_sum(struct parser *parser)
+{
+    return parse_series(parser, sums, parse_product);
+}
+
+static struct expression *parse_shift(struct parser *parser)
+{
+    return parse_series(parser, shifts, parse_sum);
+}
+
+static struct expression *parse_bit_and(struct parser *parser)
+{
+    return parse_series(parser, bit_ands, parse_shift);
+}
+
+static struct expression *parse_bit_xor(struct parser *parser)
+{
+    return parse_series(parser, bit_xors, parse_bit_and);
+}
+
+static struct expression *parse_bit_or(struct parser *parser)
+{
+    return parse_series(parser, bit_ors, parse_bit_xor);
+}
+
 static struct expression *parse_not(struct parser *parser)
 {
     if (take(parser, "not"))
         return make(parser, OP_NOT, descend(parser, parse_not));
-    struct expression *first = parse_series(parser, sums, parse_product);
+    struct expression *first = parse_bit_or(parser);
     struct expression *chain = NULL;
     for (const struct symbol *symbol = NULL; (symbol = take_symbol(parser, comparisons));) {
         if (symbol->operation == OP_NOT_IN)
             expect(parser, "in");
         chain = chain ? chain : make(parser, OP_CHAIN, first);
-        append(parser, chain,
-               make(parser, symbol->operation, parse_series(parser, sums, parse_product)));
+        append(parser, chain, make(parser, symbol->operation, parse_bit_or(parser)));
     }
     return chain ? chain : first;
 }
@@ -366,4 +400,16 @@ struct expression *expression_parse(const char *text, const char *const *names, 
     if (!parser.failed)
         resolve(&parser, root, names, count, NULL);
     return parser.failed ? NULL : root;
+}
+
+void expression_replace(struct expression *expression, int slot, const struct expression *other)
+{
+    if (expression->operation == OP_NAME && expression->slot == slot) {
+        struct expression *next = expression->next;
+        *expression = *other;
+        expression->next = next;
+        return;
+    }
+    for (struct expression *operand = expression->first; operand; operand = operand->next)
+        expression_replace(operand, slot, other);
 }

@@ -6,10 +6,13 @@
 #include "tune/options.h"
 #include "tune/space.h"
 
+#include <inttypes.h>
+#include <math.h>
+
 #define SPEC_COPY "%s/spec.json"
 #define SOURCE_COPY "%s/source"
 #define OUTPUT_FILE "%s/output-%td"
-#define VARIANT_FILE "%s/variant-%u.anydsl"
+#define VARIANT_FILE "%s/variant-%" PRIu64 ".anydsl"
 
 enum { NAME_BYTES = 512, MESSAGE_BYTES = 1024 };
 
@@ -29,6 +32,8 @@ struct request {
     int32_t device;
     configuration_t configuration;
     char symbol[NAME_BYTES];
+    uint32_t iterations; // The most timed runs to measure,
+    double best_ms;      // which end once they are clearly slower than this. May be infinite.
 };
 
 /// As T4's `invalidity`.
@@ -59,6 +64,22 @@ static inline void reply_reject(struct reply *reply, enum verdict verdict, const
 {
     reply->verdict = verdict;
     snprintf(reply->message, sizeof reply->message, "%s", message);
+}
+
+/// A variant is clearly slower than `best_ms` if all its `count` times are above this. One time
+/// proves nothing, and neither does a difference as small as the noise of a launch.
+static inline double slower_bound_ms(double best_ms, size_t count)
+{
+    const double noise_ms = 0.02;
+    return count < 2 ? INFINITY : best_ms * (1 + 2 / (double)(count * count)) + noise_ms;
+}
+
+static inline double reply_mean_ms(const struct reply *reply)
+{
+    double sum = 0;
+    for (uint32_t i = 0; i < reply->run_count; i++)
+        sum += reply->runs_ms[i];
+    return sum / reply->run_count;
 }
 
 static inline double milliseconds_since(uint64_t start_ns)

@@ -10,6 +10,7 @@
 struct share {
     uint32_t count;
     configuration_t reference;
+    double best_ms;
     configuration_t configurations[MAX_JOBS];
 };
 
@@ -70,7 +71,7 @@ void ranks_agree(const struct ranks *ranks, const char *device_name, const json_
 static struct share deal(const struct ranks *ranks, int rank, const struct workers *workers,
                          const configuration_t *configurations, size_t count)
 {
-    struct share share = {.reference = workers->reference};
+    struct share share = {.reference = workers->reference, .best_ms = workers->best_ms};
     for (size_t i = (size_t)rank; i < count; i += (size_t)ranks->count)
         share.configurations[share.count++] = configurations[i];
     return share;
@@ -114,6 +115,7 @@ void ranks_serve(const struct ranks *ranks, struct workers *workers)
             break;
         results->count = 0;
         workers->reference = share.reference;
+        workers->best_ms = share.best_ms;
         workers_measure(workers, share.configurations, share.count, collect, results);
         ranks->mpi->send(0, results,
                          offsetof(struct results, items) + results->count * sizeof(struct reply));

@@ -27,12 +27,9 @@ json_t *record_create(const struct spec *spec, const struct reply *result)
     json_t *record = configuration_to_json(spec, result->configuration);
     if (result->verdict == CORRECT) {
         json_t *times = json_array();
-        double sum = 0;
-        for (uint32_t i = 0; i < result->run_count; i++) {
+        for (uint32_t i = 0; i < result->run_count; i++)
             json_array_append_new(times, json_real(result->runs_ms[i]));
-            sum += result->runs_ms[i];
-        }
-        json_object_set_new(record, "time", json_real(sum / result->run_count));
+        json_object_set_new(record, "time", json_real(reply_mean_ms(result)));
         json_object_set_new(record, "times", times);
     } else {
         // Kernel Tuner knows two kinds of failure, and takes no notice of the finer one.
@@ -79,6 +76,37 @@ double record_time_ms(const json_t *record)
     return number_at(record, "time");
 }
 
+double record_fastest_ms(const json_t *record)
+{
+    const json_t *runs = json_object_get(record, "times");
+    double fastest = record_time_ms(record);
+    for (size_t i = 0; i < json_array_size(runs); i++)
+        fastest = fmin(fastest, json_number_value(json_array_get(runs, i)));
+    return fastest;
+}
+
+void record_set_final(json_t *record, double time_ms, bool is_unbeaten)
+{
+    json_object_set_new(record, "final_time", json_real(time_ms));
+    json_object_set_new(record, "is_unbeaten", json_boolean(is_unbeaten));
+}
+
+void record_clear_final(json_t *record)
+{
+    json_object_del(record, "final_time");
+    json_object_del(record, "is_unbeaten");
+}
+
+double record_final_ms(const json_t *record)
+{
+    return json_object_get(record, "final_time") ? number_at(record, "final_time") : INFINITY;
+}
+
+bool record_is_unbeaten(const json_t *record)
+{
+    return json_is_true(json_object_get(record, "is_unbeaten"));
+}
+
 double record_benchmark_ms(const json_t *record)
 {
     return number_at(record, "benchmark_time");
@@ -121,11 +149,16 @@ json_t *record_to_t4(const struct spec *spec, configuration_t configuration, con
     json_t *time = verdict == CORRECT
                        ? json_real(record_time_ms(record))
                        : json_string(verdict == COMPILE ? compile_failure : runtime_failure);
+    json_t *measurements =
+        json_pack("[{s:s, s:o, s:s}]", "name", "time", "value", time, "unit", "ms");
+    if (record_final_ms(record) < INFINITY)
+        json_array_append_new(measurements,
+                              json_pack("{s:s, s:f, s:s}", "name", "final_time", "value",
+                                        record_final_ms(record), "unit", "ms"));
     const char *message = json_text_at(record, "message");
-    return json_pack("{s:s, s:o, s:o, s:s, s:i, s:[{s:s, s:o, s:s}], s:[s], s:s*}", "timestamp",
+    return json_pack("{s:s, s:o, s:o, s:s, s:i, s:o, s:[s], s:s*}", "timestamp",
                      json_text_at(record, "timestamp"), "configuration",
                      configuration_to_json(spec, configuration), "times", times, "invalidity",
                      verdict_names[verdict], "correctness", verdict == CORRECT, "measurements",
-                     "name", "time", "value", time, "unit", "ms", "objectives", "time", "message",
-                     message[0] ? message : NULL);
+                     measurements, "objectives", "time", "message", message[0] ? message : NULL);
 }

@@ -19,8 +19,8 @@ void report_progress(struct search *search, bool is_over)
         return;
     double done = (double)search->trial_count / (double)search->limit;
     if (search->settings.seconds > 0)
-        done = fmax(done, (search->recalled_ms + milliseconds_since(search->start_ns)) * NS_PER_MS /
-                              (search->settings.seconds * NS_PER_S));
+        done =
+            fmax(done, search_spent_ms(search) * NS_PER_MS / (search->settings.seconds * NS_PER_S));
     char bar[BAR_CELLS + 1] = "";
     for (int i = 0; i < BAR_CELLS; i++)
         bar[i] = i + 1 <= done * BAR_CELLS ? '#' : '.';
@@ -46,11 +46,37 @@ static void explain_failures(const struct search *search)
     }
 }
 
+static double time_of_leader(const struct trial *trial)
+{
+    const double final_ms = record_final_ms(trial->record);
+    return final_ms < INFINITY ? final_ms : record_time_ms(trial->record);
+}
+
+/// The leaders that the finals could not tell from the best.
+static json_t *describe_ties(const struct search *search, bool prints)
+{
+    json_t *ties = json_array();
+    for (size_t i = 0; record_is_unbeaten(search->best.record) && i < search->trial_count; i++) {
+        const struct trial *trial = &search->trials[i];
+        if (!record_is_unbeaten(trial->record) || trial->record == search->best.record)
+            continue;
+        char *name = configuration_text(search->spec, trial->configuration, true);
+        if (prints)
+            printf("cannot be told apart from it: %.4g ms with %s\n", time_of_leader(trial), name);
+        free(name);
+        json_array_append_new(ties,
+                              json_pack("{s:o, s:f}", "configuration",
+                                        configuration_to_json(search->spec, trial->configuration),
+                                        "time_ms", time_of_leader(trial)));
+    }
+    return ties;
+}
+
 static json_t *describe_best(const struct search *search, bool prints)
 {
     const struct spec *spec = search->spec;
     const configuration_t best = search->best.configuration;
-    const double time_ms = record_time_ms(search->best.record);
+    const double time_ms = time_of_leader(&search->best);
     const struct geometry shape = configuration_geometry(spec, best);
     json_int_t block[AXES];
     json_int_t grid[AXES];
@@ -63,24 +89,22 @@ static json_t *describe_best(const struct search *search, bool prints)
         printf("best: %.4g ms with %s\nlaunch: grid %lld x %lld x %lld, block %lld x %lld x %lld\n",
                time_ms, name, grid[0], grid[1], grid[2], block[0], block[1], block[2]);
     free(name);
-    return json_pack("{s:o, s:f, s:[III], s:[III], s:I}", "configuration",
+    return json_pack("{s:o, s:f, s:[III], s:[III], s:I, s:o}", "configuration",
                      configuration_to_json(spec, best), "time_ms", time_ms, "grid", grid[0],
                      grid[1], grid[2], "block", block[0], block[1], block[2], "shared_bytes",
-                     (json_int_t)shape.shared_bytes);
+                     (json_int_t)shape.shared_bytes, "ties", describe_ties(search, prints));
 }
 
 void report_summary(const struct search *search, const char *device_name, bool as_json)
 {
     const struct spec *spec = search->spec;
     explain_failures(search);
-    if (search->absent_count > 0)
-        note("the cache lacks %zu of the configurations, which are left out", search->absent_count);
     if (!as_json)
-        printf("%s on %s\n%zu of %u configurations are allowed\n"
+        printf("%s on %s\n%s%" PRIu64 " of %" PRIu64 " configurations are allowed\n"
                "%zu tried (%zu from the cache): %zu correct",
-               spec->kernel_name, device_name, search->space.count, spec->product,
-               search->trial_count, search->trial_count - search->measured_count,
-               search->verdict_counts[CORRECT]);
+               spec->kernel_name, device_name, search->space.is_sample ? "about " : "",
+               search->space.allowed, spec->product, search->trial_count,
+               search->trial_count - search->measured_count, search->verdict_counts[CORRECT]);
     json_t *counts = json_object();
     for (enum verdict verdict = CORRECT; verdict < VERDICT_COUNT; verdict++) {
         const size_t count = search->verdict_counts[verdict];
@@ -93,7 +117,7 @@ void report_summary(const struct search *search, const char *device_name, bool a
     json_t *summary =
         json_pack("{s:s, s:o, s:I, s:I, s:I, s:I, s:o, s:o}", "kernel", spec->kernel_name, "device",
                   json_text(device_name), "configurations", (json_int_t)spec->product, "allowed",
-                  (json_int_t)search->space.count, "tried", (json_int_t)search->trial_count,
+                  (json_int_t)search->space.allowed, "tried", (json_int_t)search->trial_count,
                   "measured", (json_int_t)search->measured_count, "results", counts, "best",
                   search->best.record ? describe_best(search, !as_json) : json_null());
     if (as_json)
@@ -141,7 +165,7 @@ static double height_of(const struct scale *scale, double level)
 static struct scale draw_axes(FILE *svg, const struct search *search)
 {
     static const int multiples[] = {1, 2, 5};
-    struct scale scale = {.low = search->best.record ? floor(level_of(&search->best)) : 0,
+    struct scale scale = {.low = search->best.record ? floor(level_of(search_fastest(search))) : 0,
                           .step = (RIGHT - LEFT) / ((double)search->trial_count + 1)};
     scale.high = scale.low + 1;
     for (size_t i = 0; i < search->trial_count; i++)
@@ -185,7 +209,7 @@ void report_plot(const struct search *search, const char *path)
             fprintf(svg, "<path d=\"M%.1f %.1fh%.2f\" stroke=\"black\"/>\n", x, best_y, scale.step);
         if (trial->record == search->best.record)
             svg_label(svg, LEFT, 2 * LINE, "start", "%s: %.4g ms with %s",
-                      search->spec->kernel_name, record_time_ms(trial->record), name);
+                      search->spec->kernel_name, time_of_leader(trial), name);
         free(name);
     }
     svg_close(svg, path);

@@ -1,26 +1,5 @@
 #include "tune/resume.h"
 
-/// False unless the record is of an allowed configuration.
-static bool find_configuration(const struct search *search, const json_t *record,
-                               configuration_t *configuration)
-{
-    const struct spec *spec = search->spec;
-    *configuration = 0;
-    for (int i = 0; i < spec->parameter_count; i++) {
-        const struct parameter *parameter = &spec->parameters[i];
-        uint32_t position = 0;
-        for (bool matches = false; !matches; position += !matches) {
-            if (position == parameter->count)
-                return false;
-            json_t *value = value_to_json(parameter->values[position]);
-            matches = json_equal(value, json_object_get(record, spec->names[i]));
-            json_decref(value);
-        }
-        *configuration += position * parameter->stride;
-    }
-    return space_find(&search->space, *configuration) < search->space.count;
-}
-
 struct list {
     configuration_t *items;
     size_t count;
@@ -46,7 +25,8 @@ static const json_t *record_of(const struct review *review, configuration_t conf
 
 static void sort_records(struct review *review)
 {
-    json_t *records = review->search->store->records;
+    const struct search *search = review->search;
+    json_t *records = search->store->records;
     json_t *seen = json_object();
     for (void *at = json_object_iter(records); at; at = json_object_iter_next(records, at)) {
         const json_t *record = json_object_iter_value(at);
@@ -56,8 +36,8 @@ static void sort_records(struct review *review)
         const bool is_sample = origin[0] && !json_object_get(seen, kind);
         configuration_t configuration = 0;
         if ((is_sample || has_failed) &&
-            find_configuration(review->search, record, &configuration) &&
-            record_of(review, configuration) == record) {
+            configuration_from_text(search->spec, json_object_iter_key(at), &configuration) &&
+            space_has(search->spec, &search->space, configuration)) {
             if (is_sample)
                 add(&review->samples, configuration);
             if (has_failed)
@@ -176,52 +156,22 @@ void resume_check_cache(struct search *search)
     free(review.failures.items);
 }
 
-static struct trial *find_best(const struct search *search)
-{
-    struct trial *best = NULL;
-    for (size_t i = 0; i < search->trial_count; i++) {
-        struct trial *trial = &search->trials[i];
-        // What can no longer be checked must have passed the same checks before.
-        const bool counts =
-            !interruption() || trial->is_checked || record_origin(trial->record).compiler;
-        if (counts && record_verdict(trial->record) == CORRECT &&
-            (!best || record_time_ms(trial->record) < record_time_ms(best->record)))
-            best = trial;
-    }
-    return best;
-}
-
-static void replace_result(struct search *search, struct trial *trial, const struct reply *result)
-{
-    json_t *record = search_record(search, result);
-    trial->record = record;
-    search->measured_count++;
-    search->verdict_counts[CORRECT]--;
-    search->verdict_counts[result->verdict]++;
-    // Trouble with the device would strike one winner after another, and must not cost the cache.
-    if (result->verdict != CORRECT && result->verdict != CORRECTNESS) {
-        search->failed_rechecks = search->failed_rechecks ? search->failed_rechecks : json_array();
-        json_array_append_new(search->failed_rechecks, record);
-        return;
-    }
-    char *key = configuration_text(search->spec, trial->configuration, false);
-    store_replace(search->store, json_pack("{s:o}", key, record));
-    free(key);
-}
-
 void resume_check_winner(struct search *search)
 {
     struct trial *best = NULL;
     struct reply result;
-    while ((best = find_best(search)) && !best->is_checked && !interruption()) {
+    while ((best = search_winner(search)) && search->workers && !best->is_checked &&
+           !interruption()) {
         if (!workers_check(search->workers, best->configuration, &result))
             continue;
         best->is_checked = true;
         best->files = result.origin.files;
         // A record without an origin was timed on what its earlier runs had left.
         if (result.verdict != CORRECT ||
-            (result.works_in_place && !record_origin(best->record).compiler))
-            replace_result(search, best, &result);
+            (result.works_in_place && !record_origin(best->record).compiler)) {
+            search_replace_result(search, best, &result);
+            search->measured_count++;
+        }
     }
     search->best = best ? *best : (struct trial){0};
 }

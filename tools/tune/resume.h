@@ -8,5 +8,6 @@
 /// Removes the failures that may now go otherwise.
 void resume_check_cache(struct search *search);
 
-/// Builds and checks a winner from the cache. If it fails, the next best gets its turn.
+/// Sets `best`. Unless in a replay, a winner from the cache is built and checked, and if it fails
+/// the next best gets its turn.
 void resume_check_winner(struct search *search);

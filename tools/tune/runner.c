@@ -250,11 +250,11 @@ static bool check_input(const struct buffer *buffer, struct problem *problem)
 }
 
 /// Nothing mends an input or a guard between timed runs, so a look after the last will do.
-static bool check_buffer(struct runner *runner, struct buffer *buffer, uint32_t run,
+static bool check_buffer(struct runner *runner, struct buffer *buffer, uint32_t run, bool is_last,
                          struct problem *problem)
 {
     const struct argument *argument = buffer->argument;
-    const bool is_thorough = run == 0 || run == runner->iterations;
+    const bool is_thorough = run == 0 || is_last;
     if (is_thorough && !buffer_check_guards(buffer, problem)) {
         runner->reply->wrote_out_of_bounds = true;
         return false;
@@ -273,29 +273,40 @@ static bool check_buffer(struct runner *runner, struct buffer *buffer, uint32_t 
     return !is_thorough || argument->is_writable || check_input(buffer, problem);
 }
 
+static bool is_clearly_slower(const struct reply *reply, double best_ms)
+{
+    bool is_slower = reply->run_count > 0;
+    for (uint32_t i = 0; i < reply->run_count; i++)
+        is_slower &= reply->runs_ms[i] > slower_bound_ms(best_ms, reply->run_count);
+    return is_slower;
+}
+
 static int32_t check_run(void *user, uint32_t run, uint64_t ns)
 {
     struct runner *runner = user;
     struct reply *reply = runner->reply;
     if (run > 0)
         reply->runs_ms[reply->run_count++] = (double)ns / NS_PER_MS;
+    const bool is_last =
+        run == runner->request->iterations || is_clearly_slower(reply, runner->request->best_ms);
     const uint64_t start = clock_ns();
     struct problem problem;
     for (size_t i = 0; reply->verdict == CORRECT && i < runner->buffer_count; i++) {
-        if (check_buffer(runner, &runner->buffers[i], run, &problem))
+        if (check_buffer(runner, &runner->buffers[i], run, is_last, &problem))
             continue;
         char *message = format_text("%s%s", run > 0 ? "in a later run, " : "", problem.text);
         reply_reject(reply, CORRECTNESS, message);
         free(message);
     }
     reply->verification_ms += milliseconds_since(start);
-    return reply->verdict != CORRECT;
+    return reply->verdict != CORRECT || (is_last && run < runner->request->iterations);
 }
 
 void runner_measure(struct runner *runner)
 {
     const uint64_t start = clock_ns();
-    runner_run(runner, (struct run_options){runner->iterations, restore, check_run, runner});
+    runner_run(runner,
+               (struct run_options){runner->request->iterations, restore, check_run, runner});
     runner->reply->benchmark_ms = milliseconds_since(start) - runner->reply->verification_ms;
 }
 

@@ -8,7 +8,6 @@
 struct runner {
     const struct spec *spec;
     const char *folder;
-    uint32_t iterations;
     const struct request *request;
     struct reply *reply;
 

@@ -1,5 +1,4 @@
-// Choosing which configurations to try, within a budget. With the same seed and the same times, a
-// search makes the same choices, so one that is run again finds its past in the store.
+// Trying configurations in a strategy's order, within a budget, and keeping their results.
 #pragma once
 
 #include "tune/ranks.h"
@@ -27,22 +26,29 @@ struct search {
 
     struct trial *trials; // In the order of their results.
     size_t trial_count, measured_count;
-    size_t absent_count; // From a replayed cache.
     size_t verdict_counts[VERDICT_COUNT];
     struct trial best;       // Its record is NULL while none is correct.
     json_t *failed_rechecks; // Records of cached winners that could not be built or run again.
 
     uint64_t compiler; // From the first origin. Other ranks have their own copies of it.
     size_t limit;
-    bool *is_tried; // For each member of the space.
     configuration_t *round;
     size_t round_count;
     uint64_t start_ns, drawn_ns;
     double recalled_ms; // What the trials from the store once took.
 };
 
-/// `start` is the default configuration's place in the space.
-void search_run(struct search *search, size_t start);
+/// `start` is the default configuration.
+void search_run(struct search *search, configuration_t start);
 
-/// The record of a result.
-json_t *search_record(struct search *search, const struct reply *result);
+/// With what the trials from the store once took.
+double search_spent_ms(const struct search *search);
+
+/// The correct trial with the least time, or NULL.
+struct trial *search_fastest(const struct search *search);
+
+/// The same or, if that one was in the finals, their winner.
+struct trial *search_winner(const struct search *search);
+
+/// Gives a correct trial a later result.
+void search_replace_result(struct search *search, struct trial *trial, const struct reply *result);

@@ -3,6 +3,8 @@
 #include "formats/c_token.h"
 #include "tune/data.h"
 
+#include <ctype.h>
+
 static bool is_unroll_factor(const struct spec *spec, int parameter)
 {
     return spec->language == SPEC_CUDA && strstr(spec->names[parameter], "loop_unroll_factor");
@@ -36,6 +38,22 @@ char *source_kernel_name(const struct spec *spec, configuration_t configuration)
     return finish_text(&name);
 }
 
+/// BAT's kernels expect the capitalized numbers of its `BenchmarkConfig` as macros.
+static void define_constants(struct text *out, const struct spec *spec)
+{
+    json_t *constants = field_member(spec->root, "BenchmarkConfig").json;
+    for (void *at = json_object_iter(constants); at; at = json_object_iter_next(constants, at)) {
+        const char *name = json_object_iter_key(at);
+        const struct value value = value_from_json(json_object_iter_value(at));
+        if (!value_is_number(value) || !isupper((unsigned char)name[0]) ||
+            name[strspn(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")])
+            continue;
+        char *text = value_text(value_is_int(value) ? value_of_int(value.integer) : value);
+        text_printf(out, "#ifndef %s\n#define %s %s\n#endif\n", name, name, text);
+        free(text);
+    }
+}
+
 static void define_all(struct text *out, const struct spec *spec, configuration_t configuration)
 {
     const struct geometry geometry = configuration_geometry(spec, configuration);
@@ -51,6 +69,7 @@ static void define_all(struct text *out, const struct spec *spec, configuration_
                     spec->names[i], text);
         free(text);
     }
+    define_constants(out, spec);
     text_append_string(out, "#define kernel_tuner 1\n#line 1\n");
 }
 

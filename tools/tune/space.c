@@ -2,20 +2,50 @@
 
 #include "files.h"
 
+#include <inttypes.h>
 #include <limits.h>
+
+// A space with a larger product is not listed whole, but drawn from at random.
+enum { MOST_LISTED = 50000000, SAMPLE_SIZE = 1 << 16, MOST_DRAWS = 1 << 24 };
 
 char *configuration_text(const struct spec *spec, configuration_t configuration, bool named)
 {
-    char *text = format_text("%s", "");
+    struct text text = {0};
     for (int i = 0; i < spec->parameter_count; i++) {
-        char *value = value_text(configuration_value(spec, configuration, i));
-        char *longer = named ? format_text("%s%s%s=%s", text, i ? ", " : "", spec->names[i], value)
-                             : format_text("%s%s%s", text, i ? "," : "", value);
-        free(value);
-        free(text);
-        text = longer;
+        const char *value =
+            spec->parameters[i].texts[configuration_position(spec, configuration, i)];
+        if (named)
+            text_printf(&text, "%s%s=%s", i ? ", " : "", spec->names[i], value);
+        else
+            text_printf(&text, "%s%s", i ? "," : "", value);
     }
-    return text;
+    return finish_text(&text);
+}
+
+bool configuration_from_text(const struct spec *spec, const char *text,
+                             configuration_t *configuration)
+{
+    *configuration = 0;
+    for (int i = 0; i < spec->parameter_count; i++) {
+        const struct parameter *parameter = &spec->parameters[i];
+        const char end = i + 1 < spec->parameter_count ? ',' : '\0';
+        // The longest, since a string may have commas in it.
+        size_t longest = 0;
+        uint32_t found = 0;
+        for (uint32_t position = 0; position < parameter->count; position++) {
+            const char *value = parameter->texts[position];
+            if (text_starts_with(text, value) && text[strlen(value)] == end &&
+                strlen(value) >= longest) {
+                longest = strlen(value) + 1;
+                found = position;
+            }
+        }
+        if (longest == 0)
+            return false;
+        text += longest;
+        *configuration += found * parameter->stride;
+    }
+    return true;
 }
 
 json_t *configuration_to_json(const struct spec *spec, configuration_t configuration)
@@ -65,12 +95,18 @@ static uint32_t block_count(const struct spec *spec, const struct axis *axis, ui
     return (uint32_t)count;
 }
 
-struct geometry configuration_geometry(const struct spec *spec, configuration_t configuration)
+static struct scope scope_of(const struct spec *spec, configuration_t configuration)
 {
     struct scope scope = {0};
     for (int i = 0; i < spec->parameter_count; i++)
         scope.slots[i] = configuration_value(spec, configuration, i);
     scope.slots[spec->parameter_count] = spec->problem_size;
+    return scope;
+}
+
+struct geometry configuration_geometry(const struct spec *spec, configuration_t configuration)
+{
+    struct scope scope = scope_of(spec, configuration);
     struct geometry geometry;
     for (int i = 0; i < AXES; i++) {
         geometry.block[i] = block_size(spec, &spec->axes[i], &scope);
@@ -92,7 +128,7 @@ struct geometry configuration_geometry(const struct spec *spec, configuration_t 
 struct walk {
     const struct spec *spec;
     const struct block_limits *limits;
-    int *due;      // For each condition, the parameter after which it can be decided.
+    int *due; // For each condition, the parameter after which it can be decided. NULL: all now.
     char *allowed; // A flag for each configuration, or NULL.
     struct scope scope;
     struct space space;
@@ -102,7 +138,7 @@ static bool meets_conditions(struct walk *walk, int parameter)
 {
     bool meets = true;
     for (size_t i = 0; meets && i < walk->spec->condition_count; i++) {
-        if (walk->due[i] != parameter)
+        if (walk->due && walk->due[i] != parameter)
             continue;
         meets = value_is_true(formula_evaluate(&walk->spec->conditions[i], &walk->scope));
         pool_free(&walk->scope.pool);
@@ -147,16 +183,74 @@ static char *read_allowed(const struct spec *spec)
         field_member(field_member(spec->root, "ConfigurationSpace"), "AllowedFile");
     if (!field.json)
         return NULL;
-    const struct text file = read_file(spec_find_file(field), MAX_PRODUCT);
+    const struct text file = read_file(spec_find_file(field), MOST_LISTED);
     if (file.size != spec->product)
-        field_die(field, "it has %zu bytes, but there are %u configurations", file.size,
+        field_die(field, "it has %zu bytes, but there are %" PRIu64 " configurations", file.size,
                   spec->product);
     return file.data;
+}
+
+/// How many members are below it.
+static size_t place_of(const struct space *space, configuration_t configuration)
+{
+    size_t low = 0;
+    for (size_t high = space->count; low < high;) {
+        const size_t middle = (low + high) / 2;
+        if (space->members[middle] < configuration)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+bool space_has(const struct spec *spec, const struct space *space, configuration_t configuration)
+{
+    if (space->is_sample) {
+        struct walk walk = {spec, space->limits, .scope = scope_of(spec, configuration)};
+        return meets_conditions(&walk, 0) && fits_device(&walk);
+    }
+    const size_t place = place_of(space, configuration);
+    return place < space->count && space->members[place] == configuration;
+}
+
+void space_add(struct space *space, configuration_t configuration)
+{
+    const size_t place = place_of(space, configuration);
+    if (place < space->count && space->members[place] == configuration)
+        return;
+    space->members = grow(space->members, space->count, sizeof configuration);
+    memmove(space->members + place + 1, space->members + place,
+            (space->count++ - place) * sizeof configuration);
+    space->members[place] = configuration;
+}
+
+/// The same in every search. It has the default, if that is allowed.
+static struct space draw_sample(const struct spec *spec, const struct block_limits *limits)
+{
+    struct space space = {.is_sample = true, .limits = limits};
+    configuration_t drawn = 0;
+    for (int i = 0; i < spec->parameter_count; i++)
+        drawn += spec->parameters[i].default_position * spec->parameters[i].stride;
+    anydsl_random_seed(0);
+    uint64_t draws = 0;
+    uint64_t hits = 0;
+    for (; draws < MOST_DRAWS && hits < SAMPLE_SIZE; draws++) {
+        if (space_has(spec, &space, drawn)) {
+            space_add(&space, drawn);
+            hits++;
+        }
+        drawn = anydsl_random_val_u64() % spec->product;
+    }
+    space.allowed = max_u64((uint64_t)((long double)spec->product * hits / draws), space.count);
+    return space;
 }
 
 struct space space_build(const struct spec *spec, const struct block_limits *limits)
 {
     struct walk walk = {spec, limits, .allowed = read_allowed(spec)};
+    if (spec->product > MOST_LISTED)
+        return draw_sample(spec, limits);
     walk.due = allocate(spec->condition_count, sizeof(int));
     walk.scope.slots[spec->parameter_count] = spec->problem_size;
     // No condition comes before an earlier one, which may guard it against a division by zero.
@@ -169,24 +263,11 @@ struct space space_build(const struct spec *spec, const struct block_limits *lim
     visit(&walk, 0, 0);
     free(walk.allowed);
     free(walk.due);
+    walk.space.allowed = walk.space.count;
     return walk.space;
 }
 
-static int ascending(const void *left, const void *right)
-{
-    const configuration_t a = *(const configuration_t *)left;
-    const configuration_t b = *(const configuration_t *)right;
-    return (a > b) - (a < b);
-}
-
-size_t space_find(const struct space *space, configuration_t configuration)
-{
-    const configuration_t *found =
-        bsearch(&configuration, space->members, space->count, sizeof configuration, ascending);
-    return found ? (size_t)(found - space->members) : space->count;
-}
-
-size_t space_default(const struct spec *spec, const struct space *space)
+configuration_t space_default(const struct spec *spec, const struct space *space)
 {
     size_t nearest = 0;
     int least = INT_MAX;
@@ -200,5 +281,5 @@ size_t space_default(const struct spec *spec, const struct space *space)
             nearest = i;
         }
     }
-    return nearest;
+    return space->members[nearest];
 }

@@ -6,7 +6,8 @@
 static inline uint32_t configuration_position(const struct spec *spec,
                                               configuration_t configuration, int parameter)
 {
-    return configuration / spec->parameters[parameter].stride % spec->parameters[parameter].count;
+    const struct parameter *it = &spec->parameters[parameter];
+    return (uint32_t)(configuration / it->stride % it->count);
 }
 
 static inline struct value configuration_value(const struct spec *spec,
@@ -18,6 +19,10 @@ static inline struct value configuration_value(const struct spec *spec,
 
 /// Its values joined by commas, or with `named` as "a=1, b=2". The caller frees the text.
 char *configuration_text(const struct spec *spec, configuration_t configuration, bool named);
+
+/// The reverse of `configuration_text` without names. False for a value that the spec lacks.
+bool configuration_from_text(const struct spec *spec, const char *text,
+                             configuration_t *configuration);
 
 json_t *configuration_to_json(const struct spec *spec, configuration_t configuration);
 
@@ -36,13 +41,20 @@ struct block_limits {
 struct space {
     configuration_t *members; // Ascending.
     size_t count;
+    uint64_t allowed; // How many there are in all. For a sample, an estimate.
+    bool is_sample;   // There are too many to list.
+    const struct block_limits *limits;
 };
 
-/// The configurations that meet the conditions and, unless that is NULL, the device's `limits`.
+/// The configurations that meet the conditions and, unless that is NULL, the device's `limits`,
+/// which must outlast the space.
 struct space space_build(const struct spec *spec, const struct block_limits *limits);
 
-/// The configuration's place among the members, or `count`.
-size_t space_find(const struct space *space, configuration_t configuration);
+/// Whether it is allowed, even if a sample lacks it.
+bool space_has(const struct spec *spec, const struct space *space, configuration_t configuration);
 
-/// The place of the first member that differs from the defaults in the fewest parameters.
-size_t space_default(const struct spec *spec, const struct space *space);
+/// Makes it a member, if it is none yet.
+void space_add(struct space *space, configuration_t configuration);
+
+/// The first member that differs from the defaults in the fewest parameters.
+configuration_t space_default(const struct spec *spec, const struct space *space);

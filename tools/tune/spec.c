@@ -1,11 +1,17 @@
 #include "tune/spec.h"
 
 #include "files.h"
+#include "tune/spelling.h"
 
 #include <ctype.h>
 #include <unistd.h>
 
-const char *const strategy_names[] = {"brute_force", "random_sample", "greedy_mls", NULL};
+// What Kernel Tuner takes for a `block_size_x` that is not tuned.
+enum { USUAL_BLOCK_SIZE = 256 };
+
+static const char *const axis_keys[AXES][3] = {{"X", "GridDivX", "block_size_x"},
+                                               {"Y", "GridDivY", "block_size_y"},
+                                               {"Z", "GridDivZ", "block_size_z"}};
 
 /// Moves text from the heap to the document's pool.
 static const char *keep(struct document *document, char *text)
@@ -34,7 +40,8 @@ static const char *read_name(const struct spec *spec, struct field field)
 {
     // A cache entry holds the parameters beside these.
     static const char *const reserved[] = {"ProblemSize",  "time",       "times",   "timestamp",
-                                           "compile_time", "invalidity", "message", "origin_hash"};
+                                           "compile_time", "invalidity", "message", "origin_hash",
+                                           "final_time",   "is_unbeaten"};
     const char *name = field_string(field, "");
     bool is_identifier = name[0] && !isdigit((unsigned char)name[0]);
     for (const char *at = name; *at; at++)
@@ -67,18 +74,19 @@ static void read_values(struct field field, struct parameter *parameter)
     *parameter = (struct parameter){.values = values, .count = list.count};
 }
 
-static void check_values(struct field entry, const struct parameter *parameter)
+static void check_values(struct field entry, struct parameter *parameter)
 {
     enum { INT, UINT, FLOAT, BOOL, STRING, ANY };
     static const char *const types[] = {"int", "uint", "float", "bool", "string", NULL};
     const int type = field_choice(field_member(entry, "Type"), types, ANY);
     const struct field field = field_member(entry, "Values");
     json_t *seen = json_object();
+    parameter->texts = pool_allocate(&entry.document->pool, parameter->count * sizeof(char *));
     for (uint32_t i = 0; i < parameter->count; i++) {
         const struct value value = parameter->values[i];
         if (value.kind == VALUE_NONE || value.kind == VALUE_LIST)
             field_die(field, "item %u is no number, string or bool", i + 1);
-        char *text = value_text(value);
+        const char *text = parameter->texts[i] = keep(entry.document, value_text(value));
         const bool fits[] = {[INT] = value_is_int(value),
                              [UINT] = value_is_int(value) && value.integer >= 0,
                              [FLOAT] = value_is_number(value),
@@ -89,7 +97,6 @@ static void check_values(struct field entry, const struct parameter *parameter)
         if (json_object_get(seen, text))
             field_die(field, "%s is in the list twice", text);
         json_object_set_new(seen, text, json_true());
-        free(text);
     }
     json_decref(seen);
 }
@@ -100,12 +107,11 @@ static uint32_t find_default(struct field field, const struct parameter *paramet
         return 0;
     for (uint32_t i = 0; i < parameter->count; i++) {
         int order = 0;
-        char *text = value_text(parameter->values[i]);
+        const char *text = parameter->texts[i];
         const bool matches =
             value_order(value_from_json(field.json), parameter->values[i], &order)
                 ? order == 0
                 : json_is_string(field.json) && strcmp(json_string_value(field.json), text) == 0;
-        free(text);
         if (matches)
             return i;
     }
@@ -113,7 +119,7 @@ static uint32_t find_default(struct field field, const struct parameter *paramet
     return 0;
 }
 
-static void read_space(struct spec *spec, struct field space)
+static void read_parameters(struct spec *spec, struct field space)
 {
     const struct field list = field_need(space, "TuningParameters");
     if (field_count(list) == 0 || field_count(list) > MAX_PARAMETERS)
@@ -125,31 +131,61 @@ static void read_space(struct spec *spec, struct field space)
         spec->names[i] = read_name(spec, field_need(entry, "Name"));
         spec->parameter_count++;
         read_values(field_need(entry, "Values"), parameter);
-        product *= parameter->count;
-        if (product > MAX_PRODUCT)
+        if (product > MAX_PRODUCT / parameter->count)
             field_die(field_member(entry, "Values"),
-                      "with these, the space is larger than the limit of %d configurations",
-                      MAX_PRODUCT);
+                      "with these, the space is larger than the limit of 2^63 configurations");
+        product *= parameter->count;
         check_values(entry, parameter);
         parameter->default_position = find_default(field_member(entry, "Default"), parameter);
     }
-    spec->product = (uint32_t)product;
+    spec->product = product;
     for (int i = 0; i < spec->parameter_count; i++)
-        spec->parameters[i].stride = (uint32_t)(product /= spec->parameters[i].count);
+        spec->parameters[i].stride = product /= spec->parameters[i].count;
     spec->names[spec->parameter_count] = "ProblemSize";
+    for (int i = 0; i < AXES; i++)
+        spec->names[spec->parameter_count + 1 + i] = axis_keys[i][2];
+}
 
+struct formula spec_formula(const struct spec *spec, struct field field)
+{
+    static const struct expression usual[AXES] = {
+        {.constant = {.kind = VALUE_INT, .integer = USUAL_BLOCK_SIZE}},
+        {.constant = {.kind = VALUE_INT, .integer = 1}},
+        {.constant = {.kind = VALUE_INT, .integer = 1}}};
+    // A tuned size is found first, among the parameters.
+    const int first = spec->parameter_count + 1;
+    const struct formula formula = field_formula(field, spec->names, first + AXES);
+    for (int i = 0; formula.expression && i < AXES; i++) {
+        const struct expression *local = spec->axes[i].local.expression;
+        const bool is_read = spec->axes[i].local.field.document;
+        expression_replace(formula.expression, first + i,
+                           local ? local : &usual[is_read ? AXES - 1 : i]);
+    }
+    return formula;
+}
+
+static void read_block(struct spec *spec)
+{
+    const struct field local = field_member(spec->kernel, "LocalSize");
+    for (int i = 0; i < AXES; i++) {
+        struct axis *axis = &spec->axes[i];
+        axis->block_parameter = spec->parameter_count - 1;
+        while (axis->block_parameter >= 0 &&
+               strcmp(spec->names[axis->block_parameter], axis_keys[i][2]) != 0)
+            axis->block_parameter--;
+        axis->local = spec_formula(spec, field_member(local, axis_keys[i][0]));
+    }
+}
+
+static void read_conditions(struct spec *spec, struct field space)
+{
     const struct field conditions = field_member(space, "Conditions");
     spec->condition_count = field_count(conditions);
     spec->conditions =
         pool_allocate(&spec->document.pool, spec->condition_count * sizeof *spec->conditions);
     for (size_t i = 0; i < spec->condition_count; i++)
-        spec->conditions[i] = field_formula(field_need(field_item(conditions, i), "Expression"),
-                                            spec->names, spec->parameter_count + 1);
-}
-
-static struct formula read_formula(const struct spec *spec, struct field field)
-{
-    return field_formula(field, spec->names, spec->parameter_count + 1);
+        spec->conditions[i] =
+            spec_formula(spec, field_need(field_item(conditions, i), "Expression"));
 }
 
 static void read_problem_size(struct spec *spec)
@@ -164,7 +200,7 @@ static void read_problem_size(struct spec *spec)
     bool is_fixed = count > 0;
     for (size_t i = 0; i < count; i++) {
         struct formula *size = &spec->axes[i].problem;
-        *size = read_formula(spec, is_list ? field_item(field, i) : field);
+        *size = spec_formula(spec, is_list ? field_item(field, i) : field);
         is_fixed &= expression_last_slot(size->expression, MAX_NAMES) < 0;
         if (is_fixed)
             sizes[i] = value_of_int((int64_t)formula_whole(size, &scope, 1, INT64_MAX));
@@ -177,35 +213,26 @@ static void read_problem_size(struct spec *spec)
 
 static void read_geometry(struct spec *spec)
 {
-    static const char *const keys[AXES][3] = {{"X", "GridDivX", "block_size_x"},
-                                              {"Y", "GridDivY", "block_size_y"},
-                                              {"Z", "GridDivZ", "block_size_z"}};
     static const char *const size_types[] = {"OpenCL", "CUDA", "Vulkan", NULL};
     read_problem_size(spec);
-    const struct field local = field_member(spec->kernel, "LocalSize");
     const struct field global = field_member(spec->kernel, "GlobalSize");
     const bool has_problem_size = spec->axes[0].problem.expression != NULL;
     if (!has_problem_size)
         field_need(field_need(spec->kernel, "GlobalSize"), "X");
     for (int i = 0; i < AXES; i++) {
         struct axis *axis = &spec->axes[i];
-        axis->block_parameter = spec->parameter_count - 1;
-        while (axis->block_parameter >= 0 &&
-               strcmp(spec->names[axis->block_parameter], keys[i][2]) != 0)
-            axis->block_parameter--;
-        axis->local = read_formula(spec, field_member(local, keys[i][0]));
         if (!has_problem_size)
-            axis->global = read_formula(spec, field_member(global, keys[i][0]));
-        const struct field divisors = field_member(spec->kernel, keys[i][1]);
+            axis->global = spec_formula(spec, field_member(global, axis_keys[i][0]));
+        const struct field divisors = field_member(spec->kernel, axis_keys[i][1]);
         axis->divisor_count = field_count(divisors);
         axis->divisors =
             pool_allocate(&spec->document.pool, axis->divisor_count * sizeof *axis->divisors);
         for (size_t j = 0; j < axis->divisor_count; j++)
-            axis->divisors[j] = read_formula(spec, field_item(divisors, j));
+            axis->divisors[j] = spec_formula(spec, field_item(divisors, j));
     }
     spec->global_counts_items = field_choice(field_member(spec->kernel, "GlobalSizeType"),
                                              size_types, spec->language == SPEC_CUDA) == 0;
-    spec->shared_bytes = read_formula(spec, field_member(spec->kernel, "SharedMemory"));
+    spec->shared_bytes = spec_formula(spec, field_member(spec->kernel, "SharedMemory"));
 }
 
 static const char *read_flags(struct spec *spec)
@@ -222,6 +249,18 @@ static const char *read_flags(struct spec *spec)
     return keep(&spec->document, finish_text(&flags));
 }
 
+/// KTT lists a template's arguments apart.
+static const char *read_kernel_name(struct spec *spec)
+{
+    const struct field types = field_member(spec->kernel, "KernelTypeNames");
+    struct text name = {0};
+    text_append_string(&name, field_string(field_need(spec->kernel, "KernelName"), NULL));
+    for (size_t i = 0; i < field_count(types); i++)
+        text_printf(&name, "%s%s%s", i > 0 ? ", " : "<", field_string(field_item(types, i), ""),
+                    i + 1 < field_count(types) ? "" : ">");
+    return keep(&spec->document, finish_text(&name));
+}
+
 static anydsl_hook_t read_hook(struct field field)
 {
     if (!field.json)
@@ -236,56 +275,24 @@ static anydsl_hook_t read_hook(struct field field)
         .every_run = field_flag(field_member(field, "EveryRun"))};
 }
 
-void spec_parse(struct spec *spec, const char *path, struct text text)
+void spec_parse(struct spec *spec, const char *path, struct text text, bool checks_keys)
 {
     static const char *const languages[] = {
         [SPEC_C] = "C", [SPEC_CUDA] = "CUDA", [SPEC_OPENCL] = "OpenCL", [SPEC_CXX] = "C++", NULL};
     *spec = (struct spec){0};
     spec->root = document_parse(&spec->document, path, text);
-    read_space(spec, field_need(spec->root, "ConfigurationSpace"));
+    if (checks_keys)
+        spelling_check_keys(spec->root);
+    const struct field space = field_need(spec->root, "ConfigurationSpace");
+    read_parameters(spec, space);
     spec->kernel = field_need(spec->root, "KernelSpecification");
+    read_block(spec);
+    read_conditions(spec, space);
     spec->language = field_choice(field_need(spec->kernel, "Language"), languages, 0);
-    spec->kernel_name = field_string(field_need(spec->kernel, "KernelName"), NULL);
+    spec->kernel_name = read_kernel_name(spec);
     spec->flags = read_flags(spec);
     read_geometry(spec);
     spec_read_arguments(spec);
     spec->setup = read_hook(field_member(spec->kernel, "Setup"));
     spec->cleanup = read_hook(field_member(spec->kernel, "Cleanup"));
-}
-
-/// Of two budgets of one kind, the smaller holds.
-static void tighten(struct search_settings *settings, int kind, struct field field)
-{
-    double *const budgets[] = {&settings->count, &settings->fraction, &settings->seconds};
-    const double value = field_number(field, 0);
-    if (!(value > 0) || (budgets[kind] == &settings->fraction && value > 1))
-        field_die(field, "a budget is above 0, and a fraction at most 1");
-    if (*budgets[kind] == 0 || value < *budgets[kind])
-        *budgets[kind] = value;
-}
-
-void spec_read_settings(const struct spec *spec, bool keeps_strategy,
-                        struct search_settings *settings)
-{
-    static const char *const types[] = {"ConfigurationCount", "ConfigurationFraction",
-                                        "TuningDuration", NULL};
-    static const char *const attributes[] = {"max_fevals", "fraction", "time_limit"};
-    const struct field search = field_member(spec->root, "Search");
-    if (!keeps_strategy)
-        settings->strategy =
-            field_choice(field_member(search, "Name"), strategy_names, BRUTE_FORCE);
-    const struct field given = field_member(search, "Attributes");
-    for (size_t i = 0; i < field_count(given); i++) {
-        const char *name = field_string(field_need(field_item(given, i), "Name"), "");
-        const struct field value = field_need(field_item(given, i), "Value");
-        for (int kind = 0; kind < (int)COUNT_OF(attributes); kind++)
-            if (strcmp(name, attributes[kind]) == 0)
-                tighten(settings, kind, value);
-        if (strcmp(name, "seed") == 0)
-            settings->seed = field_whole(value, UINT32_MAX, 0);
-    }
-    const struct field budgets = field_member(spec->root, "Budget");
-    for (size_t i = 0; i < field_count(budgets); i++)
-        tighten(settings, field_choice(field_need(field_item(budgets, i), "Type"), types, 0),
-                field_need(field_item(budgets, i), "BudgetValue"));
 }

@@ -4,21 +4,22 @@
 #include "tune/document.h"
 
 enum {
-    MAX_PARAMETERS = MAX_NAMES - 1, // `ProblemSize` has the slot after them.
-    MAX_PRODUCT = 50000000,
     AXES = 3,
+    MAX_PARAMETERS = MAX_NAMES - 1 - AXES, // `ProblemSize` and the block's sizes come after them.
 };
+#define MAX_PRODUCT INT64_MAX
 #define MAX_SPEC_BYTES MIB
 #define MAX_SOURCE_BYTES (64 * MIB)
 
 /// A place in the product of the value lists, in which the last parameter changes fastest.
-typedef uint32_t configuration_t;
+typedef uint64_t configuration_t;
 
 struct parameter {
     const struct value *values;
+    const char **texts; // As `value_text` gives them.
     uint32_t count;
-    uint32_t stride; // What a step to its next value adds to a configuration.
     uint32_t default_position;
+    configuration_t stride; // What a step to its next value adds.
 };
 
 struct element_type {
@@ -65,15 +66,6 @@ struct axis {
     size_t divisor_count;
 };
 
-enum strategy { BRUTE_FORCE, RANDOM_SAMPLE, GREEDY_MLS };
-extern const char *const strategy_names[];
-
-struct search_settings {
-    enum strategy strategy;
-    uint64_t seed;
-    double count, fraction, seconds; // Budgets; 0 for none.
-};
-
 enum spec_language { SPEC_C, SPEC_CUDA, SPEC_OPENCL, SPEC_CXX };
 
 #define ALL_ARGUMENTS UINT32_MAX
@@ -85,7 +77,7 @@ struct spec {
     int parameter_count;
     const char *names[MAX_NAMES];
     struct parameter parameters[MAX_PARAMETERS];
-    uint32_t product;
+    uint64_t product;
     struct formula *conditions;
     size_t condition_count;
 
@@ -101,13 +93,13 @@ struct spec {
     anydsl_hook_t setup, cleanup; // `num_args` may be `ALL_ARGUMENTS`.
 };
 
-/// Takes over `text`. The spec must stay where it is.
-void spec_parse(struct spec *spec, const char *path, struct text text);
+/// Takes over `text`. The spec must stay where it is. Workers leave the keys unchecked, or
+/// each would repeat the notes.
+void spec_parse(struct spec *spec, const char *path, struct text text, bool checks_keys);
 void spec_read_arguments(struct spec *spec);
 
-/// Fills in what the spec says about the search. With `keeps_strategy`, all but that.
-void spec_read_settings(const struct spec *spec, bool keeps_strategy,
-                        struct search_settings *settings);
+/// An expression in the parameters, `ProblemSize` and `block_size_x/y/z`, tuned or not.
+struct formula spec_formula(const struct spec *spec, struct field field);
 
 /// The path of a file that the spec names: beside it if it is there, else as it is written.
 const char *spec_find_file(struct field name);

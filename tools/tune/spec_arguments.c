@@ -4,7 +4,7 @@
 #define MAX_ELEMENTS (UINT64_C(1) << 40)
 enum { MAX_ARGUMENTS = 256, MAX_TYPE_SIZE = 4096, DEFAULT_INTEGER_RANGE = 100 };
 
-static struct element_type read_type(struct field entry)
+static struct element_type read_type(const struct spec *spec, struct field entry)
 {
     static const struct {
         const char *name;
@@ -15,7 +15,9 @@ static struct element_type read_type(struct field entry)
         {"uint32", {UNSIGNED, 4, 1}}, {"int64", {SIGNED, 8, 1}},    {"uint64", {UNSIGNED, 8, 1}},
         {"half", {REAL, 2, 1}},       {"float", {REAL, 4, 1}},      {"double", {REAL, 8, 1}},
     };
-    static const char *const lanes[] = {"", "2", "4", "8", "16"};
+    static const char *const lanes[] = {"", "2", "3", "4", "8", "16"};
+    // OpenCL C pads three lanes to four.
+    const uint32_t lane_counts[] = {1, 2, spec->language == SPEC_OPENCL ? 4 : 3, 4, 8, 16};
     const struct field field = field_need(entry, "Type");
     const char *name = field_string(field, "");
     if (strcmp(name, "custom") == 0) {
@@ -30,7 +32,7 @@ static struct element_type read_type(struct field entry)
         const size_t length = strlen(types[i].name);
         for (size_t j = 0; j < (type.kind == REAL ? COUNT_OF(lanes) : 1); j++)
             if (strncmp(name, types[i].name, length) == 0 && strcmp(name + length, lanes[j]) == 0)
-                return (struct element_type){type.kind, type.size, 1U << j};
+                return (struct element_type){type.kind, type.size, lane_counts[j]};
     }
     field_die(field, "'%s' is not a type such as int32, uint8, float, double4 or custom", name);
 }
@@ -45,7 +47,8 @@ static struct fill read_fill(struct field entry, const struct argument *argument
     };
     const struct field value = field_member(entry, "FillValue");
     if (value.json)
-        fill.value = value_from_json(value.json);
+        fill.value =
+            json_is_boolean(value.json) ? value_from_json(value.json) : field_constant(value);
     else if (fill.kind == FILL_RANDOM)
         fill.value = value_of_int(argument->type.kind == REAL ? 1 : DEFAULT_INTEGER_RANGE);
     else
@@ -83,14 +86,13 @@ static bool read_argument(const struct spec *spec, struct field entry, size_t in
         .field = entry,
         .name = field_string(field_member(entry, "Name"), ""),
         .memory = field_choice(field_need(entry, "MemoryType"), memory_types, 0),
-        .type = read_type(entry),
+        .type = read_type(spec, entry),
         .access = READ_ONLY,
         .validation = EACH_CLOSE,
     };
     argument->count = argument->type.lanes;
     if (argument->memory != MEMORY_SCALAR) {
-        const struct formula size =
-            field_formula(field_need(entry, "Size"), spec->names, spec->parameter_count + 1);
+        const struct formula size = spec_formula(spec, field_need(entry, "Size"));
         if (argument->memory == MEMORY_LOCAL)
             argument->local_size = size;
         else

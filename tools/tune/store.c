@@ -2,6 +2,7 @@
 
 #include "files.h"
 #include "output.h"
+#include "tune/foreign.h"
 #include "tune/space.h"
 
 #include <ctype.h>
@@ -60,7 +61,8 @@ static json_t *parse(const char *path)
     struct text text = read_text_file(path, MAX_CACHE_BYTES);
     replace_python_words(&text);
     json_error_t error;
-    json_t *root = json_loadb(text.data, text.size, 0, &error);
+    const bool is_blank = !text.data[strspn(text.data, " \t\r\n")];
+    json_t *root = is_blank ? json_object() : json_loadb(text.data, text.size, 0, &error);
     if (!root)
         root = parse_unclosed(text.data, text.size);
     const char *last_line = strrchr(text.data, '\n');
@@ -68,8 +70,6 @@ static json_t *parse(const char *path)
         root = parse_unclosed(text.data, (size_t)(last_line - text.data));
     if (!root)
         die("%s:%d: %s", path, error.line, error.text);
-    if (!json_is_object(json_object_get(root, "cache")))
-        die("'%s' is not a tuning cache: it has no \"cache\" object", path);
     free(text.data);
     return root;
 }
@@ -110,7 +110,22 @@ static bool is_same(const json_t *a, const json_t *b)
     return same;
 }
 
-static void check_header(const struct store *store, const json_t *wanted)
+/// Axes of size 1 may be left out, and one axis needs no brackets.
+static bool is_same_size(const json_t *has, const json_t *needs)
+{
+    json_t *one = json_integer(1);
+    bool same = json_array_size(has) <= AXES;
+    for (size_t i = 0; i < AXES; i++) {
+        const json_t *a = i == 0 && !json_is_array(has) ? has : json_array_get(has, i);
+        const json_t *b = json_array_get(needs, i);
+        same &= is_same(a ? a : one, b ? b : one);
+    }
+    json_decref(one);
+    return same;
+}
+
+/// Says what the cache is for if not for this search, or gives NULL. The caller frees it.
+static char *compare_header(const struct store *store, const json_t *wanted)
 {
     static const struct {
         const char *key, *what;
@@ -126,40 +141,65 @@ static void check_header(const struct store *store, const json_t *wanted)
     for (size_t i = 0; i < COUNT_OF(checks); i++) {
         const json_t *has = json_object_get(store->root, checks[i].key);
         const json_t *needs = json_object_get(wanted, checks[i].key);
-        // A problem size of one axis may be written without brackets.
+        // Kernel Tuner writes "callable" for a size that a function gives.
+        const bool is_size = strcmp(checks[i].key, "problem_size") == 0;
         if (!needs || (!has && checks[i].is_optional) || is_same(has, needs) ||
-            (json_array_size(needs) == 1 && is_same(has, json_array_get(needs, 0))))
+            (is_size && (is_same_size(has, needs) ||
+                         strcmp(json_text_at(store->root, checks[i].key), "callable") == 0)))
             continue;
-        die("the cache '%s' is for %s (%s is %s, not %s); remove it or name another", store->path,
-            checks[i].what, checks[i].key, has ? json_dumps(has, JSON_ENCODE_ANY) : "missing",
-            json_dumps(needs, JSON_ENCODE_ANY));
+        char *texts[] = {json_dumps(has, JSON_ENCODE_ANY), json_dumps(needs, JSON_ENCODE_ANY)};
+        char *cause = format_text("for %s (%s is %s, not %s)", checks[i].what, checks[i].key,
+                                  texts[0] ? texts[0] : "missing", texts[1] ? texts[1] : "");
+        free(texts[0]);
+        free(texts[1]);
+        return cause;
     }
-}
-
-static void check_inputs(const struct store *store, json_t *wanted)
-{
     const json_t *inputs = json_object_get(store->root, "inputs");
-    for (void *at = json_object_iter(wanted); at; at = json_object_iter_next(wanted, at)) {
+    json_t *needed = json_object_get(wanted, "inputs");
+    for (void *at = json_object_iter(needed); at; at = json_object_iter_next(needed, at)) {
         const json_t *has = json_object_get(inputs, json_object_iter_key(at));
         if (has && !json_equal(has, json_object_iter_value(at)))
-            die("the cache '%s' is from before a change in %s; remove it or name another",
-                store->path, json_object_iter_key(at));
+            return format_text("from before a change in %s", json_object_iter_key(at));
     }
+    return NULL;
 }
 
-static void load(struct store *store, const json_t *header)
+/// A failure has the name of its kind for a time.
+static bool has_results(json_t *records)
 {
-    store->root = parse(store->path);
-    store->records = json_incref(json_object_get(store->root, "cache"));
-    check_header(store, header);
-    check_inputs(store, json_object_get(header, "inputs"));
+    for (void *at = json_object_iter(records); at; at = json_object_iter_next(records, at))
+        if (!json_is_string(json_object_get(json_object_iter_value(at), "time")))
+            return true;
+    return false;
+}
+
+/// Takes the records from the file's `root`. A cache of another search without a result is dropped.
+static void take_records(struct store *store, const json_t *header)
+{
+    json_t *records = json_object_get(store->root, "cache");
+    if (!json_is_object(records) &&
+        (!json_is_object(store->root) || json_object_size(store->root) > 0))
+        die("'%s' is not a tuning cache: it has no \"cache\" object", store->path);
+    char *cause = compare_header(store, header);
+    if (cause && has_results(records))
+        die("the cache '%s' is %s; remove it or name another", store->path, cause);
+    store->records = cause ? json_object() : json_incref(records);
+    if (cause)
+        json_object_clear(store->root);
+    free(cause);
 }
 
 void store_read(struct store *store, const char *path, const struct spec *spec, json_t *fingerprint)
 {
-    json_t *header = create_header(spec, fingerprint, NULL);
     store->path = path;
-    load(store, header);
+    store->root = parse(path);
+    json_t *converted = foreign_to_cache(store->root, path, spec);
+    if (converted) {
+        json_decref(store->root);
+        store->root = converted;
+    }
+    json_t *header = converted ? json_object() : create_header(spec, fingerprint, NULL);
+    take_records(store, header);
     json_decref(header);
 }
 
@@ -251,7 +291,8 @@ void store_open(struct store *store, const char *path, const struct spec *spec, 
         die("another search is using the cache '%s'", path);
     json_t *header = store->header = create_header(spec, fingerprint, device_name);
     if (info.st_size > 0) {
-        load(store, header);
+        store->root = parse(path);
+        take_records(store, header);
         json_object_update_missing(header, store->root);
         json_object_del(header, "cache");
     } else {
@@ -261,11 +302,11 @@ void store_open(struct store *store, const char *path, const struct spec *spec, 
     close(old);
 }
 
-const json_t *store_find(const struct store *store, const struct spec *spec,
-                         configuration_t configuration)
+json_t *store_find(const struct store *store, const struct spec *spec,
+                   configuration_t configuration)
 {
     char *key = configuration_text(spec, configuration, false);
-    const json_t *record = json_object_get(store->records, key);
+    json_t *record = json_object_get(store->records, key);
     free(key);
     return record;
 }
@@ -297,8 +338,14 @@ void store_replace(struct store *store, json_t *changes)
             json_object_set(store->records, json_object_iter_key(at), json_object_iter_value(at));
     }
     if (json_object_size(changes) > 0)
-        rewrite(store);
+        store_save(store);
     json_decref(changes);
+}
+
+void store_save(struct store *store)
+{
+    if (store->file)
+        rewrite(store);
 }
 
 void store_close(struct store *store)

@@ -1,7 +1,7 @@
 // The tuning cache: Kernel Tuner's JSON file, with one record on each line. Version 1 adds
 // `anydsl_version` and `source_hash` to its header, and `invalidity` and `message` to failures.
 // The header's `inputs` and a record's `origin_hash` may be absent, and then nothing is known of
-// them.
+// them. The leaders of the latest search have a `final_time` and `is_unbeaten`.
 #pragma once
 
 #include "tune/spec.h"
@@ -17,17 +17,18 @@ struct store {
     off_t end;  // Of the file's last record.
 };
 
-/// Reads a cache to replay. `fingerprint` may be NULL.
+/// Reads a cache, or T4's or KTT's results, to replay. `fingerprint` may be NULL.
 void store_read(struct store *store, const char *path, const struct spec *spec,
                 json_t *fingerprint);
 
-/// Starts a cache, or continues one that was made for the same problem and device.
+/// Starts a cache, or continues one that was made for the same problem and device. One without
+/// a result is started anew.
 void store_open(struct store *store, const char *path, const struct spec *spec, json_t *fingerprint,
                 const char *device_name);
 
 /// The configuration's record, or NULL.
-const json_t *store_find(const struct store *store, const struct spec *spec,
-                         configuration_t configuration);
+json_t *store_find(const struct store *store, const struct spec *spec,
+                   configuration_t configuration);
 
 /// Takes over the record. It is in the file when this returns.
 void store_add(struct store *store, const struct spec *spec, configuration_t configuration,
@@ -36,5 +37,8 @@ void store_add(struct store *store, const struct spec *spec, configuration_t con
 /// Takes over an object with new records, or null for none, under their keys. Writes the whole
 /// file.
 void store_replace(struct store *store, json_t *changes);
+
+/// Writes the whole file, after records were changed in place.
+void store_save(struct store *store);
 
 void store_close(struct store *store);

@@ -4,6 +4,7 @@
 #include "os/cpus.h"
 #include "output.h"
 #include "subcommands.h"
+#include "tune/finals.h"
 #include "tune/fingerprint.h"
 #include "tune/report.h"
 #include "tune/resume.h"
@@ -86,14 +87,16 @@ static int search_and_report(struct tuner *tuner, const char *device_name,
         die("%s: no configuration meets the conditions%s", options->spec,
             limits ? " and the device's limits on a block" : "");
     catch_interruptions();
-    const size_t start = space_default(search->spec, &search->space);
+    const configuration_t start = space_default(search->spec, &search->space);
     if (search->workers) {
-        search->workers->reference = search->space.members[start];
+        search->workers->reference = start;
         resume_check_cache(search);
     }
     search_run(search, start);
-    if (search->workers)
-        resume_check_winner(search);
+    if (search->measured_count > 0 && !options->fixed_runs && !tuner->ranks.were_interrupted &&
+        !interruption())
+        finals_run(search);
+    resume_check_winner(search);
 
     const int stopped_by = tuner->ranks.were_interrupted ? SIGINT : interruption();
     if (options->output)
@@ -161,20 +164,22 @@ static int replay(struct tuner *tuner)
         fingerprint = fingerprint_search(&tuner->spec, spec_find_file(file), source_of(tuner));
     store_read(&tuner->store, tuner->options.replay, &tuner->spec, fingerprint);
     json_decref(fingerprint);
+    tuner->search.round_size = max_u64(tuner->options.jobs, 1);
     return search_and_report(tuner, json_text_at(tuner->store.root, "device_name"), NULL);
 }
 
 static int count_space(struct tuner *tuner)
 {
     const struct space space = tuner->search.space = space_build(&tuner->spec, NULL);
-    const size_t allowed = space.count;
+    const uint64_t allowed = space.allowed;
     if (tuner->options.save_source && allowed > 0)
-        save_source(tuner, space.members[space_default(&tuner->spec, &space)]);
+        save_source(tuner, space_default(&tuner->spec, &space));
     if (tuner->options.as_json)
         print_json(json_pack("{s:I, s:I}", "configurations", (json_int_t)tuner->spec.product,
                              "allowed", (json_int_t)allowed));
     else
-        printf("%zu of %u configurations meet the conditions\n", allowed, tuner->spec.product);
+        printf("%s%" PRIu64 " of %" PRIu64 " configurations meet the conditions\n",
+               space.is_sample ? "about " : "", allowed, tuner->spec.product);
     return EXIT_SUCCESS;
 }
 
@@ -199,7 +204,7 @@ int run_tune(int argc, char **argv)
     static struct tuner tuner;
     const struct tune_options *options = &tuner.options;
     tuner.options = tune_options_parse(argc, argv);
-    spec_parse(&tuner.spec, options->spec, read_text_file(options->spec, MAX_SPEC_BYTES));
+    spec_parse(&tuner.spec, options->spec, read_text_file(options->spec, MAX_SPEC_BYTES), true);
     tune_options_apply(options, &tuner.spec);
     tuner.search = (struct search){
         &tuner.spec, .settings = tune_options_settings(options, &tuner.spec), .store = &tuner.store,

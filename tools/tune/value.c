@@ -86,6 +86,20 @@ static const char *calculate_ints(enum operation operation, int64_t a, int64_t b
     }
 }
 
+static const char *calculate_bits(enum operation operation, int64_t a, int64_t b, int64_t *result)
+{
+    enum { VALUE_BITS = 63 };
+    if (operation > OP_SHIFT_RIGHT)
+        *result = operation == OP_BIT_AND ? a & b : operation == OP_BIT_OR ? a | b : a ^ b;
+    else if (b < 0)
+        return "a shift is negative";
+    else if (operation == OP_SHIFT_RIGHT)
+        *result = a >> (b < VALUE_BITS ? b : VALUE_BITS);
+    else if (b >= VALUE_BITS || __builtin_mul_overflow(a, INT64_C(1) << b, result))
+        return too_large;
+    return NULL;
+}
+
 static double calculate_floats(enum operation operation, double a, double b)
 {
     switch (operation) {
@@ -135,6 +149,12 @@ const char *value_calculate(enum operation operation, struct value left, struct 
 {
     if (!value_is_number(left) || !value_is_number(right))
         return "arithmetic needs numbers";
+    if (operation >= OP_SHIFT_LEFT) {
+        if (!value_is_int(left) || !value_is_int(right))
+            return "operations on bits need whole numbers";
+        *result = value_of_int(0);
+        return calculate_bits(operation, left.integer, right.integer, &result->integer);
+    }
     if (value_is_int(left) && value_is_int(right) && operation != OP_DIVIDE &&
         (operation != OP_POWER || right.integer >= 0)) {
         *result = value_of_int(0);

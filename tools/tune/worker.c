@@ -66,11 +66,11 @@ int run_tune_worker(int argc, char **argv)
     if (!worker.folder)
         die_of_usage("only `anydsl tune` starts tune-worker");
     char *copy = format_text(SPEC_COPY, worker.folder);
-    spec_parse(&worker.spec, worker.options.spec, read_file(copy, MAX_SPEC_BYTES));
+    spec_parse(&worker.spec, worker.options.spec, read_file(copy, MAX_SPEC_BYTES), false);
     tune_options_apply(&worker.options, &worker.spec);
     free(copy);
-    worker.runner = (struct runner){&worker.spec, worker.folder, worker.options.iterations,
-                                    &worker.request, .reply = &worker.reply};
+    worker.runner =
+        (struct runner){&worker.spec, worker.folder, &worker.request, .reply = &worker.reply};
 
     while (receive(&worker.request) && (size_t)worker.request.action <= MEASURE) {
         worker.reply = (struct reply){.configuration = worker.request.configuration};

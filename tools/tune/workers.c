@@ -17,10 +17,23 @@ static double long_limit(const struct workers *workers)
     return fmax(workers->options->time_limit, LONG_LIMIT_SECONDS);
 }
 
-static void ask(struct workers *workers, struct process *process, enum action action,
-                const struct reply *about)
+/// How much a request may do.
+struct allowance {
+    double seconds;
+    uint32_t iterations;
+    double best_ms;
+};
+
+static struct allowance without_haste(const struct workers *workers)
 {
-    struct request request = {action, workers->device, about->configuration, ""};
+    return (struct allowance){long_limit(workers), workers->options->iterations, INFINITY};
+}
+
+static void ask(struct workers *workers, struct process *process, enum action action,
+                const struct reply *about, struct allowance allowance)
+{
+    struct request request = {action, workers->device,      about->configuration,
+                              "",     allowance.iterations, allowance.best_ms};
     memcpy(request.symbol, about->symbol, NAME_BYTES);
     process_ask(process, workers->options, &request);
 }
@@ -30,7 +43,7 @@ static void ask(struct workers *workers, struct process *process, enum action ac
 static bool ask_or_die(struct workers *workers, enum action action, struct reply *reply)
 {
     *reply = (struct reply){0};
-    ask(workers, &workers->runner, action, reply);
+    ask(workers, &workers->runner, action, reply, without_haste(workers));
     const enum outcome outcome = process_await(&workers->runner, long_limit(workers), reply);
     if (outcome != ANSWERED && outcome != INTERRUPTED)
         die("the worker process could not start its work: %s", reply->message);
@@ -68,7 +81,7 @@ bool workers_build(struct workers *workers, const configuration_t *configuration
         if (workers->builders[i].requests >= REQUESTS_PER_PROCESS)
             process_stop(&workers->builders[i]);
         builds[i] = (struct reply){.configuration = configurations[i]};
-        ask(workers, &workers->builders[i], BUILD, &builds[i]);
+        ask(workers, &workers->builders[i], BUILD, &builds[i], without_haste(workers));
     }
     for (size_t i = 0; i < count; i++) {
         const enum outcome outcome =
@@ -84,7 +97,7 @@ bool workers_build(struct workers *workers, const configuration_t *configuration
 }
 
 /// False at an interruption.
-static bool run(struct workers *workers, enum action action, double seconds,
+static bool run(struct workers *workers, enum action action, struct allowance allowance,
                 const struct reply *build, struct reply *result)
 {
     struct process *runner = &workers->runner;
@@ -94,8 +107,8 @@ static bool run(struct workers *workers, enum action action, double seconds,
         if (runner->id == 0 && !ask_or_die(workers, PREPARE, result))
             return false;
         const bool was_used = workers->runner_has_run;
-        ask(workers, runner, action, build);
-        outcome = process_await(runner, seconds, result);
+        ask(workers, runner, action, build, allowance);
+        outcome = process_await(runner, allowance.seconds, result);
         if (outcome != ANSWERED)
             result->verdict = outcome == TIMED_OUT ? TIMEOUT : RUNTIME;
         if (result->verdict == RUNTIME || result->wrote_out_of_bounds ||
@@ -130,7 +143,7 @@ static bool has_outputs(const struct spec *spec)
 static bool probe(struct workers *workers, enum action action, const struct reply *build)
 {
     struct reply result;
-    if (!run(workers, action, long_limit(workers), build, &result))
+    if (!run(workers, action, without_haste(workers), build, &result))
         return false;
     if (result.verdict == RUNTIME || result.verdict == TIMEOUT)
         note("the default configuration fails on changed %s (%s), so %s",
@@ -144,9 +157,10 @@ static bool probe(struct workers *workers, enum action action, const struct repl
 static bool study_default(struct workers *workers, const struct reply *build)
 {
     const bool is_needed = spec_needs_default(workers->spec);
-    const double seconds = is_needed ? long_limit(workers) : workers->options->time_limit;
+    const struct allowance allowance = {.seconds = is_needed ? long_limit(workers)
+                                                             : workers->options->time_limit};
     struct reply result = *build;
-    if (build->verdict == CORRECT && !run(workers, REFERENCE, seconds, build, &result))
+    if (build->verdict == CORRECT && !run(workers, REFERENCE, allowance, build, &result))
         return false;
     if (result.verdict != CORRECT && is_needed)
         die("the default configuration (%s) fails, so there is nothing to check others against; "
@@ -178,8 +192,8 @@ static bool ask_for_verdict(struct reply *result)
 }
 
 static void measure(struct workers *workers, const configuration_t *configurations, size_t count,
-                    double seconds, void (*take)(void *user, const struct reply *result),
-                    void *user)
+                    struct allowance allowance,
+                    void (*take)(void *user, const struct reply *result), void *user)
 {
     // The default configuration is built along with the first others.
     configuration_t wanted[MAX_JOBS + 1];
@@ -196,9 +210,12 @@ static void measure(struct workers *workers, const configuration_t *configuratio
                    (!lacks_reference || study_default(workers, &builds[reference]));
     for (size_t i = 0; goes_on && i < count; i++) {
         struct reply result = builds[i];
-        goes_on = result.verdict != CORRECT || run(workers, MEASURE, seconds, &builds[i], &result);
+        goes_on =
+            result.verdict != CORRECT || run(workers, MEASURE, allowance, &builds[i], &result);
         if (goes_on && workers->options->asks && result.verdict == CORRECT)
             goes_on = ask_for_verdict(&result);
+        if (goes_on && result.verdict == CORRECT && !workers->options->fixed_runs)
+            allowance.best_ms = fmin(allowance.best_ms, reply_mean_ms(&result));
         if (goes_on)
             take(user, &result);
     }
@@ -217,7 +234,10 @@ void workers_discard(configuration_t configuration)
 void workers_measure(struct workers *workers, const configuration_t *configurations, size_t count,
                      void (*take)(void *user, const struct reply *result), void *user)
 {
-    measure(workers, configurations, count, workers->options->time_limit, take, user);
+    const struct tune_options *options = workers->options;
+    const struct allowance allowance = {options->time_limit, options->iterations,
+                                        options->fixed_runs ? INFINITY : workers->best_ms};
+    measure(workers, configurations, count, allowance, take, user);
 }
 
 static void copy_result(void *user, const struct reply *result)
@@ -227,13 +247,20 @@ static void copy_result(void *user, const struct reply *result)
 
 bool workers_check(struct workers *workers, configuration_t configuration, struct reply *result)
 {
-    measure(workers, &configuration, 1, long_limit(workers), copy_result, result);
+    measure(workers, &configuration, 1, without_haste(workers), copy_result, result);
     return !interruption();
+}
+
+bool workers_time(struct workers *workers, const struct reply *build, uint32_t runs,
+                  struct reply *result)
+{
+    return run(workers, MEASURE, (struct allowance){long_limit(workers), runs, INFINITY}, build,
+               result);
 }
 
 bool workers_study_default(struct workers *workers)
 {
-    measure(workers, &workers->reference, 0, 0, copy_result, NULL);
+    measure(workers, &workers->reference, 0, without_haste(workers), copy_result, NULL);
     return !interruption();
 }
 

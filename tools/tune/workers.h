@@ -11,6 +11,7 @@ struct workers {
     int32_t device;
     bool has_reference, runner_has_run;
     configuration_t reference; // The default configuration, set before measuring.
+    double best_ms;            // Of the search, or infinite. Likewise.
     uint64_t reference_hash;   // As in `struct origin`, once a variant has run.
     struct process builders[MAX_JOBS + 1], runner;
 };
@@ -26,6 +27,10 @@ void workers_measure(struct workers *workers, const configuration_t *configurati
 
 /// Measures one variant again, however long it takes on a busy machine. False at an interruption.
 bool workers_check(struct workers *workers, configuration_t configuration, struct reply *result);
+
+/// Times a built variant `runs` times, however long that takes. False at an interruption.
+bool workers_time(struct workers *workers, const struct reply *build, uint32_t runs,
+                  struct reply *result);
 
 /// Sets `reference_hash`, as the first measurement would. False at an interruption.
 bool workers_study_default(struct workers *workers);

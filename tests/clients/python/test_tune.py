@@ -123,7 +123,7 @@ def test_opencl_with_restrictions_divisors_and_plain_numbers(opencl):
         answer=[X + 2, None, None, None],
     )
     assert [(it["width"], it["tile"]) for it in results] == [(8, 3), (16, 3)]
-    assert all(it["twice"] == 2 * N / it["time"] and len(it["times"]) == 7 for it in results)
+    assert all(it["twice"] == 2 * N / it["time"] and 2 <= len(it["times"]) <= 7 for it in results)
     assert kernel.grid == (336, 1, 1) and kernel.block[0] == results.best["width"]
     out = opencl.array(np.zeros_like(X))
     opencl.launch(kernel, out, opencl.array(X), 5, N)
@@ -216,7 +216,7 @@ def test_a_cache_resumes_and_replays():
         ({"answer": X}, TypeError, "for each argument"),
         ({"answer": [X[1:], None, None]}, ValueError, "999 elements"),
         ({"answer": [None] * 3}, ValueError, "nothing would be checked"),
-        ({"strategy": "pso"}, anydsl.TuningError, "greedy_mls"),
+        ({"strategy": "bayes"}, anydsl.TuningError, "no strategy"),
         ({"strategy_options": {"popsize": 3}}, ValueError, "popsize"),
     ],
 )

@@ -160,6 +160,15 @@ class Resuming(ToolTest):
         self.assertEqual(self.resume(spec)["measured"], 1)
         self.assertEqual(self.resume(spec, "--time-limit", 80)["results"]["correct"], 3)
 
+    def test_a_cache_without_a_result_blocks_nothing(self):
+        self.tune(self.simple("mistake", "[1]", Arguments=[]), "--cache", "cache.json", status=1)
+        failed = Path("cache.json").read_text()
+        for text in (failed, '{"device_name": "other", "cache": {', "{}", "\n"):
+            Path("cache.json").write_text(text)
+            self.assertEqual(self.resume(self.simple("*out = 5;", "[1]"))["results"]["correct"], 1)
+        Path("cache.json").write_text('{"precious": 1}')
+        self.assert_cache_refused("not a tuning cache")
+
     def write_foreign_cache(self, times):
         host = self.data("info")["platforms"][0]["devices"][0]["name"]
         header = {"device_name": host, "kernel_name": "work", "tune_params_keys": ["x"]}

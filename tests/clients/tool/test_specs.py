@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import math
 import random
 from pathlib import Path
 from xml.etree import ElementTree
@@ -45,6 +46,9 @@ def random_expression(dice, depth):
         + [f"({a} {operator} {b})", f"({a}) ** 2", "-2 ** -1", f"(not {a})", f"{a} < {b} <= {c}"]
         + [f"min({a}, {b})", f"max([{a}, {b}, {c}])", f"[{a}, {b}][-1]", f"abs({a})", f"int({a})"]
         + [f"({a} if {b} else {c})", f"(({a}) not in (1, 2))", f"len(range(7, int({a}), -2))"]
+        + [f"round({a})", f"math.ceil({a})", f"math.floor({a})", f"sum([{a}, {b}])", f"float({a})"]
+        + [f"all([{a}, {b}])", f"any(({a}, {b}))", f"pow({a}, 2)", f"math.sqrt(abs({a}))"]
+        + [f"(int({a}) << 2 >> 1 | 9 ^ int({b}) & 6 + 1)", "math.log2(8)"]
     )
 
 
@@ -56,11 +60,11 @@ class Specs(ToolTest):
 
     def test_expressions_agree_with_python(self):
         dice = random.Random(1)
-        conditions = []
+        conditions, names = [], {"math": math}  # A mismatch names itself.
         while len(conditions) < 2000:
             text = random_expression(dice, 4)
             try:
-                conditions.append(f"1 / (({text}) == {eval(text)!r})")  # A mismatch names itself.
+                conditions.append(f"1 / (({text}) == {eval(text, names)!r})")
             except ZeroDivisionError:
                 continue
         self.assertEqual(self.tune(make_spec({"x": "[1]"}, conditions), "--dry-run")["allowed"], 1)
@@ -113,6 +117,13 @@ class Specs(ToolTest):
         Path("spec.json").write_bytes(text.replace("\n", "\r\n").encode("utf-8-sig"))
         self.assertEqual(self.data("tune", "spec.json", "--replay", "cache.json"), expected)
 
+    def test_a_problem_size_as_others_write_it(self):
+        expected = self.replay()
+        for size in ("[1, 1, 1]", '"callable"'):
+            text = made_up_cache().replace('"problem_size": 1', f'"problem_size": {size}')
+            Path("cache.json").write_text(text)
+            self.assertEqual(self.data("tune", "spec.json", "--replay", "cache.json"), expected)
+
     def test_a_cache_as_python_writes_it(self):
         text = made_up_cache().replace('"problem_size": 1', '"problem_size": [1.0]')
         text = text.replace('"compile_time"', '"rates": [NaN, -Infinity], "compile_time"')
@@ -120,8 +131,67 @@ class Specs(ToolTest):
         Path("cache.json").write_text(text)
         self.assertEqual(self.data("tune", "spec.json", "--replay", "cache.json"), expected)
 
+    def test_other_tuners_strategies_and_budgets(self):
+        spec = make_spec(PARAMETERS, CONDITIONS)
+        for name, tried in (("Deterministic", len(ALLOWED)), ("Random", len(ALLOWED))):
+            self.assertEqual(self.replay(spec={**spec, "Search": {"Name": name}})["tried"], tried)
+        attributes = [{"Name": "popsize", "Value": 3}, {"Name": "max_fevals", "Value": "9"}]
+        for name in ("genetic_algorithm", "MCMC"):
+            spec["Search"] = {"Name": name, "Attributes": attributes}
+            self.assertEqual(self.replay(spec=spec)["tried"], 9)
+        spec["Budget"] = {"Type": "ConfigurationCount", "BudgetValue": 4}
+        self.assertEqual(self.replay(spec=spec)["tried"], 4)
+        for search, meant in (
+            ({"Name": "bayes_otp"}, "'bayes_opt'"),
+            ({"Attributes": [{"Name": "max_feval", "Value": 1}]}, "'max_fevals'"),
+        ):
+            write_json("spec.json", {**spec, "Search": search})
+            self.assert_refused(["tune", "spec.json", "--dry-run"], meant)
+
+    def test_an_unknown_key_is_named_and_ignored(self):
+        write_json("spec.json", make_spec({"x": "[1]"}, GridDivisorsX=["x"], Stream=None))
+        notes = self.run_tool("tune", "spec.json", "--dry-run").stderr
+        self.assertRegex(notes, r"\A.*GridDivisorsX: this key is ignored.*'GridDivX'\n\Z")
+
+    def test_what_other_tuners_leave_implicit(self):
+        Path("work.c").write_text("")
+        spec = make_spec(
+            {"x": "[1, 2, 3]", "N": "[5]"},
+            ["block_size_x * block_size_y * block_size_z == 512"],
+            LocalSize={"X": "block_size_x", "Y": "x"},
+            KernelTypeNames=["float", "N"],
+            Arguments=[vector("v", kind="double3", FillValue="2 ** 3")],
+        )
+        spec["BenchmarkConfig"] = {"PRECISION": 32, "iterations": 10}
+        self.assertEqual(self.tune(spec, "--dry-run", "--save-source", "saved.c")["allowed"], 1)
+        saved = Path("saved.c").read_text()
+        for line in ("block_size_x 256", "block_size_y 2", "PRECISION 32", "work<float, 5>"):
+            self.assertIn(line + "\n", saved)
+        self.assertNotIn("iterations", saved)
+
+    def test_t4_and_ktt_results_replay(self):
+        expected = self.replay("-o", "t4.json")
+        self.assertEqual(self.data("tune", "spec.json", "--replay", "t4.json"), expected)
+        results = [
+            {
+                "Configuration": [{"Name": n, "Value": v} for n, v in zip("zyx", c[::-1])],
+                "Status": status,
+                "TotalDuration": time,
+            }
+            for c, status, time in zip(ALLOWED, ("Ok", "CompilationFailed", "Ok"), (700, 0, 500))
+        ]
+        write_json("ktt.json", {"Metadata": {"TimeUnit": "Microseconds"}, "Results": results})
+        summary = self.data("tune", "spec.json", "--replay", "ktt.json")
+        self.assertEqual((summary["best"]["time_ms"], summary["results"]["compile"]), (0.5, 1))
+        write_json("spec.json", make_spec({"x": "[1]"}))
+        self.assert_refused(["tune", "spec.json", "--replay", "t4.json"], "other parameters")
+
     def test_grids(self):
         for kernel, grid in (
+            (
+                {"ProblemSize": [1, 7], "LocalSize": {"Y": 2}, "GridDivY": ["block_size_y"]},
+                [1, 8, 1],
+            ),
             ({"ProblemSize": [10, 7], "LocalSize": {"X": "x", "Y": "2"}}, [12, 8, 1]),
             ({"ProblemSize": 100, "LocalSize": {"X": "x"}, "GridDivX": ["x", "y"]}, [30, 1, 1]),
             (
@@ -150,6 +220,9 @@ class Specs(ToolTest):
             ('"Size": 1', '"Size": [1]', "expected a number or an expression"),
             ('"float"', "true", "expected a string"),
             ('"Size": 1', '"Size": -1', "not a whole number"),
+            ('"Conditions"', '"Condtions"', "Condtions: this key is not known; did you mean 'Cond"),
+            ('"KernelName"', '"kernelname"', "did you mean 'KernelName'?"),
+            ('"Size"', '"Szie"', "did you mean 'Size'?"),
             ('"C"', '"Vulkan"', "not one of C, CUDA, OpenCL"),
         ):
             Path("spec.json").write_text(text.replace(old, new))

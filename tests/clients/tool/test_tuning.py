@@ -92,7 +92,7 @@ class Host(ToolTest):
 
     def stop_at_the_gate(self, number):
         Path("gate").touch()
-        words = [ANYDSL, "tune", "spec.json", "--cache", "cache.json"]
+        words = [ANYDSL, "tune", "spec.json", "--cache", "cache.json", "--fixed-runs"]
         with subprocess.Popen(
             words, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, env=self.environment
         ) as tuner:
@@ -110,7 +110,7 @@ class Host(ToolTest):
         self.assertEqual(list(read_json("cache.json")["cache"]), ["1", "2"])
         self.assertEqual(self.stop_at_the_gate(signal.SIGKILL), -signal.SIGKILL)
         Path("cache.json").write_text(Path("cache.json").read_text()[:-3] + ',\n"3": {"x": 3, "ti')
-        summary = self.tune(spec, "--cache", "cache.json")
+        summary = self.tune(spec, "--cache", "cache.json", "--fixed-runs")
         self.assertEqual((summary["tried"], summary["measured"]), (3, 1))
         # A winner from the cache is checked again.
         log, best = Path("log").read_text(), summary["best"]["configuration"]["x"]
@@ -219,6 +219,7 @@ class Examples(ToolTest):
         spec = read_json(EXAMPLES / name)
         kernel = spec["KernelSpecification"]
         kernel["KernelFile"] = str(EXAMPLES / kernel["KernelFile"])
+        spec["Search"] = {"Name": "brute_force"}
         conditions = spec["ConfigurationSpace"]["Conditions"]
         conditions.append({"Expression": "flaw != 4"})
         self.tune(spec, "--cache", "cache.json", "--budget", 5)
@@ -349,6 +350,16 @@ class Mpi(ToolTest):
         Path("value.h").write_text("#include <stdlib.h>\n#define VALUE 1\n")
         script = 'RANK=${PMI_RANK:-$OMPI_COMM_WORLD_RANK} exec "$@"'
         two = [os.environ["MPIEXEC"], "-n", "2", "sh", "-c", script, "sh"]
-        self.tune(make_spec({"x": "range(4)"}, Arguments=[vector("out")]), launcher=two)
+        spec = make_spec({"x": "range(4)"}, Arguments=[vector("out")])
+        self.tune(spec, "--fixed-runs", launcher=two)
         # Each rank runs the default three times, and two variants eight times.
         self.assertEqual(sorted(Path("log").read_text()), ["0"] * 19 + ["1"] * 19)
+
+    def test_the_model_deals_each_configuration_once(self):
+        Path("work.c").write_text("int work(void *const *args, const void *block) { return 0; }")
+        words = ["--budget", 11, "-j", 2, "-o", "t4.json"]
+        self.tune(
+            make_spec({"x": "range(50)"}), *words, launcher=[os.environ["MPIEXEC"], "-n", "2"]
+        )
+        tried = [result["configuration"]["x"] for result in read_json("t4.json")["results"]]
+        self.assertEqual((len(tried), len(set(tried))), (11, 11))

@@ -36,7 +36,7 @@ static struct spec spec;
 static void parse_spec(const char *text)
 {
     spec_parse(&spec, "spec.json",
-               (struct text){.data = format_text("%s", text), .size = strlen(text)});
+               (struct text){.data = format_text("%s", text), .size = strlen(text)}, true);
 }
 
 static void free_spec(void)
@@ -71,7 +71,7 @@ static void use_spec(struct input input)
     parse_spec(next_field(&input));
     const char *source = next_field(&input);
     struct search_settings settings = {0};
-    spec_read_settings(&spec, false, &settings);
+    strategy_read_settings(spec.root, &settings);
     HOLDS(settings.count >= 0 && settings.fraction >= 0 && settings.fraction <= 1 &&
           settings.seconds >= 0);
     json_decref(fingerprint_search(&spec, "kernel", source));
@@ -79,8 +79,8 @@ static void use_spec(struct input input)
         return;
     const struct space space = space_build(&spec, &(struct block_limits){1024, {1024, 1024, 64}});
     for (size_t i = 0; i < space.count; i++)
-        HOLDS(space.members[i] < spec.product && space_find(&space, space.members[i]) == i);
-    const configuration_t chosen = space.count ? space.members[space_default(&spec, &space)] : 0;
+        HOLDS(space.members[i] < spec.product && space_has(&spec, &space, space.members[i]));
+    const configuration_t chosen = space.count ? space_default(&spec, &space) : 0;
     free(space.members);
     try_variant(source, chosen);
 }
@@ -121,7 +121,8 @@ static void fuzz_tuning_cache(struct input input)
             HOLDS(result);
             json_decref(result);
         }
-        const bool can_continue = strcmp(json_text_at(store.root, "device_name"), "d") == 0;
+        const bool can_continue = strcmp(json_text_at(store.root, "device_name"), "d") == 0 &&
+                                  json_object_get(store.root, "kernel_name");
         records = can_continue ? json_incref(store.records) : NULL;
     }
     close_store();
