@@ -30,7 +30,7 @@ class TuningResults(list[Result]):
 
     @property
     def best(self) -> Result:
-        """The fastest correct one, by the `final_time` of the leaders, which were timed again."""
+        """The correct one that was fastest when the leaders were timed again."""
         winners = [it for it in self._correct() if self._winner.items() <= it.items()]
         return min(winners or self._correct(), key=lambda result: result["time"])
 
@@ -87,7 +87,7 @@ def read_result(entry: Mapping[str, Any], metrics: Mapping[str, Rule]) -> Result
     result |= {"times": entry["times"]["runtimes"], "compile_time": entry["times"]["compilation"]}
     if not entry["correctness"]:
         return result | {"invalidity": entry["invalidity"], "message": entry.get("message", "")}
-    result |= {it["name"]: it["value"] for it in entry["measurements"]}
+    result["time"] = entry["measurements"][0]["value"]
     for name, rule in metrics.items():
         result[name] = compile_rule(rule, [*result])[0](result)
     return result

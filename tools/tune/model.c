@@ -6,30 +6,33 @@
 
 enum { MOST_POINTS = MODEL_MOST_RESULTS + 32 };
 
-// Each parameter has a weight for differing at all, and one for the distance between its values.
-// The last weight is the noise.
-enum { DIFFERS, DISTANCE, KINDS, MOST_WEIGHTS = MAX_PARAMETERS * KINDS + 1 };
+// A parameter has a weight for each way in which two of its values can differ: at all, in their
+// place by size, and in being a power of two. The last weight is the noise.
+enum { IDENTITY, PLACE, POWER_OF_TWO, KINDS, MOST_FEATURES = MAX_PARAMETERS * KINDS };
+enum { LEAST_ALIGNED_SIZE = 16 }; // In a list of smaller values, a power of two is nothing special.
 
 // Weights start at these, and are drawn back to them unless the results disagree.
-static const double usual_weights[KINDS] = {0.08, 0.3};
+static const double usual_weights[KINDS] = {0.1, 0.3, 0.1};
 #define USUAL_NOISE 0.01
 #define LEAST_NOISE 0.001 // Keeps K invertible.
 #define ROOT_OF_TWO_PI 2.5066282746310002
 #define LEARNING_RATE 0.5
 #define EXPLORATION 1.5 // Kernels have more cliffs than the model believes.
 
-struct point {
-    float positions[MAX_PARAMETERS], places[MAX_PARAMETERS];
+/// One number for each value of a parameter. Two values differ by their distance, up to 1.
+struct feature {
+    int parameter;
+    float *numbers;
 };
 
 struct model {
     const struct spec *spec;
-    int parameters[MAX_PARAMETERS], parameter_count; // Those with several values.
-    float *places[MAX_PARAMETERS];                   // Of each value, from 0 to 1 by size.
-    double weights[MOST_WEIGHTS];
+    int feature_count;
+    struct feature features[MOST_FEATURES];
+    double weights[MOST_FEATURES + 1], usual[MOST_FEATURES + 1];
 
     size_t count, fitted_count; // With and without the points that are only expected.
-    struct point points[MOST_POINTS];
+    float points[MOST_FEATURES][MOST_POINTS];
     double mean, variance;
     double residuals[MOST_POINTS]; // L's inverse times the scores less their mean.
     double k[MOST_POINTS][MOST_POINTS], l[MOST_POINTS][MOST_POINTS];
@@ -42,56 +45,66 @@ static int ascending(const void *left, const void *right)
            (*(const double *)left < *(const double *)right);
 }
 
-/// Strings and switches have no order to learn from.
-static float *find_places(const struct parameter *parameter)
+/// Gives its numbers, for the caller to fill.
+static float *add_feature(struct model *model, int parameter, double weight)
 {
-    const uint32_t count = parameter->count;
-    float *places = allocate(count, sizeof *places);
+    float *numbers = allocate(model->spec->parameters[parameter].count, sizeof *numbers);
+    model->usual[model->feature_count] = weight;
+    model->features[model->feature_count++] = (struct feature){parameter, numbers};
+    return numbers;
+}
+
+static bool is_round(struct value value)
+{
+    int exponent = 0;
+    return 2 * frexp(value_as_double(value), &exponent) == 1;
+}
+
+static void add_features(struct model *model, int parameter)
+{
+    const struct value *values = model->spec->parameters[parameter].values;
+    const uint32_t count = model->spec->parameters[parameter].count;
+    // A switch mostly changes more than a step in a list does.
+    float *numbers = add_feature(model, parameter, usual_weights[IDENTITY] * (count > 2 ? 1 : 2));
     double *sorted = allocate(count, sizeof *sorted);
     bool has_order = count > 2;
-    for (uint32_t i = 0; has_order && i < count; i++) {
-        has_order = value_is_number(parameter->values[i]);
-        sorted[i] = has_order ? value_as_double(parameter->values[i]) : 0;
+    bool has_odd_size = false;
+    for (uint32_t i = 0; i < count; i++) {
+        numbers[i] = (float)i;
+        has_order &= value_is_number(values[i]);
+        sorted[i] = has_order ? value_as_double(values[i]) : 0;
+        has_odd_size |= sorted[i] > LEAST_ALIGNED_SIZE && !is_round(values[i]);
     }
     qsort(sorted, count, sizeof *sorted, ascending);
-    for (uint32_t i = 0; has_order && i < count; i++) {
-        const double value = value_as_double(parameter->values[i]);
+    numbers = has_order ? add_feature(model, parameter, usual_weights[PLACE]) : NULL;
+    for (uint32_t i = 0; numbers && i < count; i++) {
+        const double value = value_as_double(values[i]);
         const double *found = bsearch(&value, sorted, count, sizeof value, ascending);
-        places[i] = (float)(found - sorted) / (float)(count - 1);
+        numbers[i] = (float)(found - sorted) / (float)(count - 1);
     }
+    numbers = has_order && has_odd_size ? add_feature(model, parameter, usual_weights[POWER_OF_TWO])
+                                        : NULL;
+    for (uint32_t i = 0; numbers && i < count; i++)
+        numbers[i] = is_round(values[i]);
     free(sorted);
-    return places;
-}
-
-static int noise_index(const struct model *model)
-{
-    return model->parameter_count * KINDS;
-}
-
-static double usual_weight(const struct model *model, int index)
-{
-    return index == noise_index(model) ? USUAL_NOISE : usual_weights[index % KINDS];
 }
 
 struct model *model_create(const struct spec *spec)
 {
     struct model *model = allocate(1, sizeof *model);
     model->spec = spec;
-    for (int i = 0; i < spec->parameter_count; i++) {
-        if (spec->parameters[i].count < 2)
-            continue;
-        model->places[model->parameter_count] = find_places(&spec->parameters[i]);
-        model->parameters[model->parameter_count++] = i;
-    }
-    for (int i = 0; i <= noise_index(model); i++)
-        model->weights[i] = usual_weight(model, i);
+    for (int i = 0; i < spec->parameter_count; i++)
+        if (spec->parameters[i].count > 1)
+            add_features(model, i);
+    model->usual[model->feature_count] = USUAL_NOISE;
+    memcpy(model->weights, model->usual, sizeof model->weights);
     return model;
 }
 
 void model_free(struct model *model)
 {
-    for (int i = 0; i < model->parameter_count; i++)
-        free(model->places[i]);
+    for (int i = 0; i < model->feature_count; i++)
+        free(model->features[i].numbers);
     free(model);
 }
 
@@ -111,29 +124,32 @@ static double dot(const double *a, const double *b, size_t count)
     return sums[0] + sums[1] + sums[2] + sums[3];
 }
 
-static struct point locate(const struct model *model, configuration_t configuration)
+static float number_of(const struct model *model, configuration_t configuration, int feature)
 {
-    struct point point = {0};
-    for (int i = 0; i < model->parameter_count; i++) {
-        const uint32_t position =
-            configuration_position(model->spec, configuration, model->parameters[i]);
-        point.positions[i] = (float)position;
-        point.places[i] = model->places[i][position];
-    }
-    return point;
+    const struct feature *it = &model->features[feature];
+    return it->numbers[configuration_position(model->spec, configuration, it->parameter)];
 }
 
-/// Gives the point's correlations with the known ones, and L's inverse times those.
-static void correlate(const struct model *model, const struct point *point, double *k, double *l)
+static float difference(float a, float b)
 {
+    const float distance = fabsf(a - b);
+    return distance < 1 ? distance : 1;
+}
+
+/// Gives the configuration's correlations with the known points, and L's inverse times those.
+static void correlate(const struct model *model, configuration_t configuration, double *k,
+                      double *l)
+{
+    float distances[MOST_POINTS] = {0};
+    for (int i = 0; i < model->feature_count; i++) {
+        const float number = number_of(model, configuration, i);
+        const float weight = (float)model->weights[i];
+        // A fixed count lets the compiler use vectors.
+        for (size_t j = 0; j < MOST_POINTS; j++)
+            distances[j] += weight * difference(number, model->points[i][j]);
+    }
     for (size_t j = 0; j < model->count; j++) {
-        const struct point *other = &model->points[j];
-        const double *weights = model->weights;
-        double distance = 0;
-        for (int i = 0; i < model->parameter_count; i++, weights += KINDS)
-            distance += weights[DIFFERS] * (point->positions[i] != other->positions[i]) +
-                        weights[DISTANCE] * fabsf(point->places[i] - other->places[i]);
-        k[j] = exp(-distance);
+        k[j] = exp(-(double)distances[j]);
         l[j] = (k[j] - dot(model->l[j], l, j)) / model->l[j][j];
     }
 }
@@ -141,9 +157,10 @@ static void correlate(const struct model *model, const struct point *point, doub
 static void add_point(struct model *model, configuration_t configuration)
 {
     const size_t i = model->count;
-    model->points[i] = locate(model, configuration);
-    correlate(model, &model->points[i], model->k[i], model->l[i]);
-    const double noise = LEAST_NOISE + model->weights[noise_index(model)];
+    for (int feature = 0; feature < model->feature_count; feature++)
+        model->points[feature][i] = number_of(model, configuration, feature);
+    correlate(model, configuration, model->k[i], model->l[i]);
+    const double noise = LEAST_NOISE + model->weights[model->feature_count];
     model->l[i][i] = sqrt(1 + noise - dot(model->l[i], model->l[i], i));
     model->residuals[model->count++] = 0;
 }
@@ -164,15 +181,10 @@ static void find_gradient(struct model *model, double *gradient)
             const double share = alpha[i] * alpha[j] / model->variance -
                                  dot(model->inverse[i] + i, model->inverse[j] + i, count - i);
             if (i == j)
-                gradient[noise_index(model)] += share / 2;
-            const struct point *a = &model->points[i];
-            const struct point *b = &model->points[j];
-            const double slope = share * model->k[i][j];
-            double *pair = gradient;
-            for (int n = 0; n < model->parameter_count; n++, pair += KINDS) {
-                pair[DIFFERS] -= slope * (a->positions[n] != b->positions[n]);
-                pair[DISTANCE] -= slope * fabsf(a->places[n] - b->places[n]);
-            }
+                gradient[model->feature_count] += share / 2;
+            for (int n = 0; n < model->feature_count; n++)
+                gradient[n] -=
+                    share * model->k[i][j] * difference(model->points[n][i], model->points[n][j]);
         }
     }
 }
@@ -180,11 +192,11 @@ static void find_gradient(struct model *model, double *gradient)
 /// One bounded step, on a logarithmic scale, towards the weights that explain the scores best.
 static void learn(struct model *model)
 {
-    double gradient[MOST_WEIGHTS] = {0};
+    double gradient[MOST_FEATURES + 1] = {0};
     find_gradient(model, gradient);
-    for (int i = 0; i <= noise_index(model); i++) {
+    for (int i = 0; i <= model->feature_count; i++) {
         double *weight = &model->weights[i];
-        const double slope = gradient[i] * *weight - log(*weight / usual_weight(model, i));
+        const double slope = gradient[i] * *weight - log(*weight / model->usual[i]);
         *weight *= exp(LEARNING_RATE * slope / (1 + fabs(slope)));
     }
 }
@@ -215,8 +227,7 @@ double model_improvement(const struct model *model, configuration_t configuratio
 {
     double k[MOST_POINTS];
     double l[MOST_POINTS];
-    const struct point point = locate(model, configuration);
-    correlate(model, &point, k, l);
+    correlate(model, configuration, k, l);
     const double gain = model->mean + dot(l, model->residuals, model->count) - best;
     const double spread = EXPLORATION * sqrt(model->variance * (1 - dot(l, l, model->count)));
     if (!(spread > 0))
