@@ -7,7 +7,7 @@
 #include <sys/resource.h>
 #include <sys/wait.h>
 
-enum { COMMON_CHECKS = 14 };
+enum { COMMON_CHECKS = 13 };
 
 static sem_t gate;
 static int checks;
@@ -80,7 +80,7 @@ static void run(const char *name)
 START_TEST(every_binding_works_on_the_host)
 {
     run("on_host");
-    ck_assert_int_eq(checks, COMMON_CHECKS + 2);
+    ck_assert_int_eq(checks, COMMON_CHECKS + 3);
 }
 END_TEST
 
