@@ -2,6 +2,7 @@
 
 #include "base/intern.h"
 #include "core/life/open.h"
+#include "core/stream/stream.h"
 #include "core/work/copy.h"
 #include "features/fusion/fusion.h"
 #include "os/clock.h"
@@ -402,14 +403,16 @@ static anydsl_status_t enqueue_on_trial(const struct replay_plan *plan, const st
     return status;
 }
 
-/// A copy waits for the stream at its other end, which must still exist.
+/// A copy waits for the stream at its other end, which must exist and take commands.
 static anydsl_status_t check_other_ends(const struct contents *contents)
 {
     for (uint32_t i = 0; i < contents->copy_count; i++) {
         const struct copy_request *copy = &contents->copies[i].request;
         struct stream *other = NULL;
-        const anydsl_status_t status =
+        anydsl_status_t status =
             copy->other_id == copy->id ? ANYDSL_OK : stream_get(copy->other_id, &other);
+        if (status == ANYDSL_OK && other)
+            status = stream_check_not_captured(other);
         if (status != ANYDSL_OK)
             return fail(status, "copy or fill %u: %s", i, error_message());
     }

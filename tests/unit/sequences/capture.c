@@ -69,6 +69,10 @@ START_TEST(a_replayed_copy_follows_the_work_at_its_other_end)
     gate_open_soon(gate);
     assert_buffer(stream, data, 0, 5);
 
+    anydsl_sequence_t other = 0;
+    assert_ok(anydsl_create_sequence(host, &other));
+    assert_ok(anydsl_begin_capture(host, other));
+    assert_fails(anydsl_enqueue_sequence(stream, sequence), ANYDSL_INVALID_ARGUMENT, "captured");
     assert_ok(anydsl_destroy_stream(host));
     assert_fails(anydsl_enqueue_sequence(stream, sequence), ANYDSL_INVALID_HANDLE,
                  "copy or fill 0");
@@ -102,14 +106,15 @@ START_TEST(the_variables_of_modules_are_watched)
     static const char text[] = "__device__ unsigned items[64];";
     const char *source = device == ANYDSL_CUDA ? text : strchr(text, ' ');
     anydsl_module_t module = 0;
+    void *data = new_buffer(device);
     void *items = NULL;
     assert_ok(anydsl_load_module(
         device, &(anydsl_source_t){.name = own_file("items"), source, strlen(source)}, &module));
     assert_ok(anydsl_get_variable(module, "items", &items, NULL));
     anydsl_sequence_t sequence = new_sequence();
     assert_ok(anydsl_begin_capture(device, sequence));
-    launch_affine(device, _i ? items : new_buffer(device), 1, 1);
-    assert_ok(anydsl_enqueue_fill(device, _i ? new_buffer(device) : items, 0, 1, "x", 1));
+    launch_affine(device, _i ? items : data, 1, 1);
+    assert_ok(anydsl_enqueue_fill(device, _i ? data : items, 0, 1, "x", 1));
     assert_ok(anydsl_end_capture(device));
     assert_ok(anydsl_enqueue_sequence(device, sequence));
     anydsl_synchronize(device);
