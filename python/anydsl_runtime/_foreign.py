@@ -14,6 +14,8 @@ from ._stream_state import StreamState
 
 
 def is_array(value: object) -> bool:
+    if isinstance(value, np.generic):  # Recent NumPy's scalars have DLPack too.
+        return False
     return hasattr(value, "__dlpack__") or hasattr(value, "__cuda_array_interface__")
 
 

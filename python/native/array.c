@@ -1,5 +1,6 @@
 #include "array.h"
 
+#include "gate.h"
 #include "library.h"
 
 struct array {
@@ -64,10 +65,25 @@ static bool is_at_rest(const struct region *region)
            (!region->writer || !region->writer->has_failed);
 }
 
+/// Several users are left to the Python class, as is a callback, whose own stream is past its use.
+static bool wait_for_only_user(const struct region *region)
+{
+    struct stream *user = region->user;
+    if (!user || region->use_ticket < user->waited || PyDict_Size(region->earlier_uses) > 0 ||
+        gate_is_in_callback())
+        return true;
+    Py_INCREF((PyObject *)user);
+    const bool has_passed = stream_wait(user);
+    Py_DECREF((PyObject *)user);
+    return has_passed;
+}
+
 static PyObject *to_numpy(PyObject *self, PyObject *unused)
 {
     (void)unused;
     const struct buffer *buffer = ((struct array *)self)->buffer;
+    if (buffer && !wait_for_only_user(buffer->region))
+        return NULL;
     if (buffer && buffer->is_contiguous && is_at_rest(buffer->region))
         return fetch(buffer, buffer->region->source_id, buffer->region->target_id);
     return PyObject_CallMethod(self, "_wait_and_fetch", NULL);

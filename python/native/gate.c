@@ -1,5 +1,5 @@
-// What the runtime's threads call on behalf of the Python package. They run on while the
-// interpreter shuts down, when entering it would crash, so the way in has to close outside it.
+#include "gate.h"
+
 #include <stdatomic.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -9,6 +9,12 @@
 
 static _Atomic(void (*)(void *)) entrance;
 static atomic_int inside;
+static _Thread_local bool is_in_callback;
+
+bool gate_is_in_callback(void)
+{
+    return is_in_callback;
+}
 
 EXPORTED void gate_open(void (*function)(void *))
 {
@@ -28,8 +34,10 @@ EXPORTED void gate_enter(void *user)
 {
     inside++;
     void (*function)(void *) = entrance;
+    is_in_callback = true;
     if (function)
         function(user);
+    is_in_callback = false;
     inside--;
 }
 

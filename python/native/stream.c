@@ -66,6 +66,7 @@ static bool call_anyway(struct stream *stream, const char *method, PyObject *arg
 
 bool stream_end(struct stream *stream, PyObject *fence, bool is_queued)
 {
+    stream->latest = next_ticket();
     if (fence == Py_None)
         return !PyErr_Occurred();
     if (call_anyway(stream, is_queued ? "place" : "abandon", fence))
@@ -126,7 +127,7 @@ static bool wait_at_length(const struct stream *stream, anydsl_status_t *status)
     return is_over;
 }
 
-static bool wait_for_all(struct stream *stream)
+bool stream_wait(struct stream *stream)
 {
     const unsigned long long ticket = next_ticket();
     const long long load = stream->load;
@@ -145,7 +146,7 @@ static bool wait_for_all(struct stream *stream)
 
 static bool synchronize_alone(struct stream *stream)
 {
-    const bool has_passed = wait_for_all(stream);
+    const bool has_passed = stream_wait(stream);
     if (!stream->has_failed)
         return has_passed;
     return call_anyway(stream, "end_synchronize", has_passed ? Py_True : Py_False);
@@ -161,12 +162,32 @@ static bool wait_for_the_rest(struct stream *stream)
             returned(PyObject_CallMethod((PyObject *)stream, "raise_from_callbacks", NULL)));
 }
 
+/// Whether no created stream of the device has work or a failure that the package knows of.
+static bool are_others_at_rest(const struct stream *stream)
+{
+    if (PySet_Size(stream->others) == 0)
+        return true;
+    PyObject *references = PySequence_Tuple(stream->others);
+    bool are_at_rest = references != NULL;
+    for (Py_ssize_t i = 0; are_at_rest && i < PyTuple_Size(references); i++) {
+        PyObject *referent = PyObject_CallNoArgs(PyTuple_GetItem(references, i));
+        const struct stream *other = (struct stream *)referent;
+        are_at_rest = referent && (referent == Py_None ||
+                                   (!other->has_failed && PyObject_Size(other->fences) == 0 &&
+                                    (other->is_closed || other->latest <= other->waited)));
+        Py_XDECREF(referent);
+    }
+    Py_XDECREF(references);
+    PyErr_Clear();
+    return are_at_rest;
+}
+
 bool stream_synchronize(struct stream *stream)
 {
     if (stream->stream != stream->device)
         return synchronize_alone(stream);
     const bool has_passed =
-        PySet_Size(stream->others) == 0
+        are_others_at_rest(stream)
             ? synchronize_alone(stream)
             : returned(PyObject_CallMethod((PyObject *)stream, "synchronize_with_others", NULL));
     return (has_passed || PyErr_ExceptionMatches(error_class(ANYDSL_OK))) &&
@@ -176,7 +197,7 @@ bool stream_synchronize(struct stream *stream)
 static PyObject *wait_method(PyObject *self, PyObject *unused)
 {
     (void)unused;
-    return none_if(wait_for_all((struct stream *)self));
+    return none_if(stream_wait((struct stream *)self));
 }
 
 static PyObject *synchronize(PyObject *self, PyObject *unused)

@@ -8,6 +8,7 @@ struct stream {
     int device, stream;
     bool is_closed, has_failed;
     unsigned long long waited; // A wait has covered all work with an earlier ticket.
+    unsigned long long latest; // The ticket of its latest work.
     long long load;            // Of the work since the latest fence.
     unsigned long submitter;   // The thread that queued last.
     PyObject *submitters, *fences;
@@ -32,6 +33,9 @@ PyObject *stream_begin(struct stream *stream, PyObject *keepalives, long long lo
 
 /// Places the fence, or abandons it if nothing was queued. An exception that is set stays so.
 bool stream_end(struct stream *stream, PyObject *fence, bool is_queued);
+
+/// Waits for all that is queued, and raises its failure.
+bool stream_wait(struct stream *stream);
 
 /// The owner's wait for a stream, and for a default one, for all the streams of its device.
 bool stream_synchronize(struct stream *stream);
