@@ -2,18 +2,22 @@
 
 #include "os/processor.h"
 
-// Each runs the code of those before it.
+// Each runs the code of those of its kind before it.
 static const struct cpu cpus[] = {
-#if defined(__x86_64__)
     {"x86-64", "x86_64"},
     {"x86-64-v2", "x86_64-982201"},
     {"x86-64-v3", "x86_64-30d83201-128-0-0-0-20"},
     {"x86-64-v4", "x86_64-30d83201-d0030128-0-0-0-20"},
-#elif defined(__aarch64__)
     {"generic", "aarch64"},
-#endif
     {0},
 };
+
+static bool is_of_own_kind(const struct cpu *cpu)
+{
+    char baseline[16];
+    snprintf(baseline, sizeof baseline, "%.*s", (int)strcspn(cpu->target, "-"), cpu->target);
+    return targets_run_here(baseline);
+}
 
 static anydsl_status_t add_target(const char *name, struct targets *targets)
 {
@@ -28,7 +32,7 @@ static anydsl_status_t add_target(const char *name, struct targets *targets)
     if (gpu || strcmp(name, "native") == 0)
         return ANYDSL_OK;
     for (const struct cpu *cpu = cpus; cpu->name; cpu++)
-        if (strcmp(name, cpu->name) == 0 || strcmp(name, cpu->target) == 0)
+        if ((strcmp(name, cpu->name) == 0 || strcmp(name, cpu->target) == 0) && is_of_own_kind(cpu))
             targets->cpu = cpu;
     return targets->cpu ? ANYDSL_OK
                         : fail(ANYDSL_INVALID_ARGUMENT,
@@ -67,7 +71,7 @@ bool targets_run_here(const char *target)
 const char *targets_describe(const char *target)
 {
     for (const struct cpu *cpu = cpus; cpu->name; cpu++)
-        if (strcmp(target, cpu->target) == 0)
+        if (strcmp(target, cpu->target) == 0 && strcmp(cpu->name, "generic") != 0)
             return cpu->name;
     return target;
 }

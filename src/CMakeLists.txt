@@ -14,6 +14,11 @@ if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_C_COMPILER_VERSION VERSION_GREATER
     set(RUNTIME_LTO ON CACHE INTERNAL "")
 endif()
 
+# initial-exec makes a thread-local access one load. glibc can still open such a library with dlopen
+# while they stay small, about 100 bytes in all. musl cannot.
+include(CheckSymbolExists)
+check_symbol_exists(__GLIBC__ stdlib.h RUNTIME_HAS_GLIBC)
+
 # add_part(NAME STATIC|OBJECT FOLDER...)
 function(add_part name kind)
     set(here ${CMAKE_CURRENT_FUNCTION_LIST_DIR})
@@ -23,11 +28,9 @@ function(add_part name kind)
     set_target_properties(${name} PROPERTIES
         POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
     target_include_directories(${name} PUBLIC ${here} ${PROJECT_SOURCE_DIR}/include)
-    # initial-exec makes a thread-local access one load. It needs them to stay small, about 100
-    # bytes in all, so that the library can still be opened with dlopen. Without errno, sqrt is one
-    # instruction and needs no libm.
-    target_compile_options(${name} PRIVATE
-        -Wshadow -Wconversion -Wmissing-prototypes -ftls-model=initial-exec -fno-math-errno)
+    # Without errno, sqrt is one instruction and needs no libm.
+    target_compile_options(${name} PRIVATE -Wshadow -Wconversion -Wmissing-prototypes
+        -fno-math-errno $<$<BOOL:${RUNTIME_HAS_GLIBC}>:-ftls-model=initial-exec>)
     # A switch that lacks a kind of command would silently skip it.
     target_compile_options(${name} PRIVATE -Werror=switch)
     if(RUNTIME_LTO)

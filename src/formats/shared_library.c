@@ -60,11 +60,17 @@ static anydsl_status_t open_file(const char *path, void **handle)
         return ANYDSL_OK;
     // The path of a copy would mean nothing to the user.
     const char *reason = os_library_error();
-    if (text_starts_with(reason, path))
-        reason += strlen(path) + strspn(reason + strlen(path), ": ");
-    const char *symbol = os_library_missing_symbol(reason);
-    missing_symbol = symbol ? intern(symbol) : NULL;
-    return symbol && !missing_symbol ? fail_memory() : fail(ANYDSL_INVALID_ARTIFACT, "%s", reason);
+    size_t length = 0;
+    const char *symbol = os_library_missing_symbol(reason, &length);
+    const char *named = strstr(reason, path);
+    if (named && text_starts_with(named + strlen(path), ": "))
+        reason = named + strlen(path) + strlen(": ");
+    if (!symbol)
+        return fail(ANYDSL_INVALID_ARTIFACT, "%s", reason);
+    char *name = strndup(symbol, length);
+    missing_symbol = name ? intern(name) : NULL;
+    free(name);
+    return missing_symbol ? fail(ANYDSL_INVALID_ARTIFACT, "%s", reason) : fail_memory();
 }
 
 /// Two things of C++ would keep a library loaded for good: unique symbols, which all loads would
@@ -97,7 +103,8 @@ static anydsl_status_t open_copy(struct text *copy, struct shared_library *libra
 {
     TRY(text_status(copy));
     // Each run would otherwise add a file to the cache.
-    if ((make_unloadable(copy) || debugging_is_on()) && (library->handle = kept_library_open(copy)))
+    const bool suits_others = !os_library_can_unload() || make_unloadable(copy);
+    if ((suits_others || debugging_is_on()) && (library->handle = kept_library_open(copy)))
         return ANYDSL_OK;
 
     char *scratch = NULL;
@@ -225,6 +232,11 @@ static bool hands_out_functions(const struct elf_image *image)
 static anydsl_status_t describe(const struct elf_image *image, struct shared_library *library)
 {
     TRY(check(image));
+    // musl would run it, and glibc would say that there is no such file.
+    if (image->header.e_machine != os_library_machine())
+        return fail(ANYDSL_INVALID_ARTIFACT,
+                    "the library is for another kind of processor: ELF machine %u, and not %u",
+                    image->header.e_machine, os_library_machine());
     library->stays = hands_out_functions(image);
     elf_describe_state(image, &library->state);
     TRY(text_status(&library->state));

@@ -15,11 +15,17 @@ enum {
 void *os_library_open(const char *name, unsigned flags);
 void os_library_close(void *library);
 
+/// False with musl, where every library stays until the process ends.
+bool os_library_can_unload(void);
+
+/// ELF's number for the processor whose libraries this process can load.
+uint16_t os_library_machine(void);
+
 /// Why this thread's last open or look-up failed, until its next call into the loader.
 const char *os_library_error(void);
 
-/// The name of the symbol whose lack such a reason reports, up to the reason's end. Or NULL.
-const char *os_library_missing_symbol(const char *reason);
+/// The name of the symbol whose lack such a reason reports, and its length. Or NULL.
+const char *os_library_missing_symbol(const char *reason, size_t *length);
 
 /// A symbol of `library` or of those that it needs, or NULL. A NULL library is the whole process.
 void *os_library_symbol(void *library, const char *name);

@@ -18,3 +18,7 @@ bool processor_is_emulated(void);
 
 /// Lists compiler options for the features that this process sees.
 void processor_list_options(os_sink *sink, void *context);
+
+/// Repeats 8 bytes of `pattern`, where an instruction does that as fast as `memset`. Gives how many
+/// bytes it has filled.
+size_t processor_fill_words(void *to, size_t size, const void *pattern);

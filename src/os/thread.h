@@ -5,8 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/// Starts a detached thread with a default-sized stack. It blocks asynchronous signals, which are
-/// meant for the program's own threads. `name` has at most 15 characters.
+/// Starts a detached thread whose stack follows `ulimit -s`. It blocks asynchronous signals, which
+/// are meant for the program's own threads. `name` has at most 15 characters.
 int os_thread_start(const char *name, void *(*run)(void *), void *argument);
 
 enum { NO_THREAD = 0 };

@@ -1,6 +1,7 @@
 #include "platforms/copy.h"
 
 #include "base/numbers.h"
+#include "os/processor.h"
 
 #include <string.h>
 
@@ -149,21 +150,6 @@ uint32_t fill_period(const struct copy *fill)
     return period;
 }
 
-/// Gives how many bytes it has filled. Only this instruction keeps up with `memset`.
-static size_t fill_words(char *to, size_t size, const uint8_t *pattern)
-{
-#ifdef __x86_64__
-    uint64_t word = 0;
-    size_t count = size / sizeof word;
-    memcpy(&word, pattern, sizeof word);
-    __asm__ volatile("rep stosq" : "+D"(to), "+c"(count) : "a"(word) : "memory");
-    return size - size % sizeof word;
-#else
-    (void)to, (void)size, (void)pattern;
-    return 0;
-#endif
-}
-
 static void fill_on_host(const struct copy *fill, char *to)
 {
     const size_t size = fill->extent[0];
@@ -176,7 +162,7 @@ static void fill_on_host(const struct copy *fill, char *to)
     size_t done = min_u64(size, sizeof fill->pattern - (uintptr_t)to % sizeof fill->pattern);
     memcpy(to, fill->pattern, done);
     if (period <= sizeof(uint64_t))
-        done += fill_words(to + done, size - done, fill->pattern);
+        done += processor_fill_words(to + done, size - done, fill->pattern);
     while (done < size) {
         const size_t step = min_u64(min_u64(done, FILL_BLOCK_BYTES), size - done);
         memcpy(to + done, to, step);

@@ -295,6 +295,8 @@ __attribute__((noinline)) static struct job *claim_any_job(void)
 
 /// Tells of new items in `job` or in one nested in it, to workers and to the owners who may help.
 /// It stops at a job that was notified, with those around it, since an owner last fell asleep.
+/// `notified_at` needs no order: whoever stored this value will notify, and an owner counts up
+/// before it looks for items and sleeps again.
 static inline void announce(struct job *job)
 {
     workers_summon(1);
@@ -367,6 +369,7 @@ bool job_run(uint32_t max_threads, uint32_t count, bool known_long, job_function
     struct job *parent = self.job;
     atomic_store_explicit(&job->parent, parent, memory_order_relaxed);
     atomic_store_explicit(&job->depth, parent ? depth_of(parent) + 1 : 0, memory_order_relaxed);
+    // Opening publishes all of the above. A helper trusts none of it until it has joined.
     const uint64_t flags = known_long ? OPEN | KNOWN_LONG : OPEN;
     const uint64_t open = atomic_fetch_add(&job->state, ONE_USE + flags) + ONE_USE + flags;
     announce(parent);

@@ -78,6 +78,7 @@ static void list_as_idle(struct runner *runner)
 {
     leaf_lock(&lock);
     runner->spawn = NULL;
+    // Whoever raises it has taken the runner from the list, under this lock.
     atomic_store_explicit(&runner->assigned, FLAG_DOWN, memory_order_relaxed);
     DL_PREPEND(idle_runners, runner);
     leaf_unlock(&lock);

@@ -44,6 +44,7 @@ uint32_t slots_free(const struct worker_slots *slots)
     return limit > taken ? limit - taken : 0;
 }
 
+/// A thread looks only for what it has stored itself, so no order is needed.
 uint32_t slots_find(const struct worker_slots *slots, const void *thread)
 {
     for (uint32_t i = 1, taken = slots_taken(slots); i < taken; i++)

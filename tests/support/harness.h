@@ -21,6 +21,12 @@ TCase *add_case(Suite *suite, const char *name);
     } while (0)
 void print_skip(const char *test, const char *reason);
 
+#if defined(__linux__) && !defined(__GLIBC__)
+#define SKIP_WITH_MUSL(reason) SKIP("with musl, " reason)
+#else
+#define SKIP_WITH_MUSL(reason) (void)0
+#endif
+
 /// Replaces the aborting error handler with one that keeps each thread's errors.
 void capture_errors(void);
 

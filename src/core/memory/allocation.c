@@ -154,6 +154,7 @@ static inline void *hand_out(struct allocation *allocation, size_t size)
     stats->live_bytes += allocation->memory.size;
     stats->peak_bytes = max_u64(stats->peak_bytes, stats->live_bytes);
     allocation->size = size;
+    // The lock orders the writers, and whoever gets the pointer does so after these stores.
     const uint64_t epoch = atomic_load_explicit(&memory_epoch, memory_order_relaxed) + 1;
     atomic_store_explicit(&memory_epoch, epoch, memory_order_release);
     atomic_store_explicit(&allocation->epoch, epoch, memory_order_release);

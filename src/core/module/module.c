@@ -163,9 +163,11 @@ static anydsl_status_t list_functions(struct module *module)
     count = 0;
     FOR_EACH_STRING (name, &names)
         functions[count++] = name;
+    leaf_lock(&change_lock);
     module->names = names;
     module->function_count = count;
     module->functions = functions;
+    leaf_unlock(&change_lock);
     return ANYDSL_OK;
 }
 

@@ -92,6 +92,7 @@ anydsl_status_t backlog_add(struct backlog *backlog, struct command *command)
     if (command_mark(command))
         mark_retain(command->mark);
     float_mode_read(&command->float_mode);
+    // Only exit reads it without the lock, and only for work that was queued before.
     atomic_store_explicit(&backlog->last_added, command->ticket, memory_order_relaxed);
     if (thread_waiter && thread_waiter->stream)
         backlog_follow_ups++;

@@ -79,6 +79,7 @@ struct mark *mark_create(struct mark_pool *pool, int32_t stream_id, uint64_t tic
     mark->generation = fork_generation;
     mark->native = NULL;
     mark->host_time = (struct host_time){0};
+    // Other threads get the mark through a lock or a backlog, which publishes these.
     atomic_store_explicit(&mark->references, 1, memory_order_relaxed);
     atomic_store_explicit(&mark->state, MARK_IN_BACKLOG, memory_order_relaxed);
     atomic_store_explicit(&mark->failure, NULL, memory_order_relaxed);

@@ -94,7 +94,8 @@ static inline void queue_set_submitted(struct queue *queue, uint64_t ticket)
     queue->submitted = ticket;
 }
 
-/// Comes before the ticket of a command that may use allocations up to `epoch`.
+/// Comes before the ticket of a command that may use allocations up to `epoch`. Storing that ticket
+/// publishes it, so a reader loads the ticket first.
 static inline void queue_note_epoch(struct queue *queue, uint64_t epoch)
 {
     atomic_store_explicit(&queue->memory_epoch, epoch, memory_order_relaxed);
@@ -124,7 +125,8 @@ static inline void queue_set_current(struct queue *queue, uint64_t ticket)
     queue->progress.current = ticket;
 }
 
-/// A cheaper `queue_advance`, to the command that has just run on a synchronous platform.
+/// A cheaper `queue_advance`, to the command that has just run on a synchronous platform. Release
+/// is enough, as nobody sleeps until this store: a waiter spins, and then queues a mark.
 static inline void queue_pass_current(struct queue *queue)
 {
     atomic_store_explicit(&queue->progress.passed, queue->progress.current, memory_order_release);

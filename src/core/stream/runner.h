@@ -22,6 +22,7 @@ struct observer {
 };
 
 /// Each stream that users can name has an observer, which gets commands only while this is set.
+/// It publishes nothing: an observer is made with its stream.
 extern atomic_bool observers_are_on;
 
 static inline struct observer *observer_if_on(struct observer *observer)

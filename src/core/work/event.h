@@ -43,7 +43,8 @@ static inline bool event_restamp(int32_t id, anydsl_event_t handle)
     struct event *event = event_if_stamp(id, handle);
     if (!event || !stream_is_idle(event->device->default_stream))
         return false;
-    atomic_store_explicit(&event->stamp_ns, clock_ns(), memory_order_relaxed);
+    // No lock is taken, so only this shows the thread's earlier writes to whoever sees the time.
+    atomic_store_explicit(&event->stamp_ns, clock_ns(), memory_order_release);
     return true;
 }
 

@@ -9,6 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum { FOR_ANYONE = 0666 }; // The umask takes from it.
+
 static int error_of(int result)
 {
     return result < 0 ? errno : 0;
@@ -114,7 +116,7 @@ static int write_and_close(int file, const void *data, size_t size, bool sync)
 
 int os_file_write(const char *path, const void *data, size_t size)
 {
-    const int file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, DEFFILEMODE);
+    const int file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, FOR_ANYONE);
     return write_and_close(file, data, size, false);
 }
 
@@ -135,7 +137,7 @@ int os_file_replace(const char *path, const void *data, size_t size, enum file_w
     if (!temporary)
         return ENOMEM;
     const int file = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
-                          worth == FILE_PRECIOUS ? DEFFILEMODE : S_IRUSR | S_IWUSR);
+                          worth == FILE_PRECIOUS ? FOR_ANYONE : S_IRUSR | S_IWUSR);
     int error = write_and_close(file, data, size, worth == FILE_PRECIOUS);
     if (error == 0)
         error = error_of(rename(temporary, path));
@@ -155,7 +157,7 @@ void os_file_touch(const char *path)
 int os_file_open_locked(const char *path, os_file_t *file)
 {
     // Opening a pipe would wait for its reader.
-    *file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | O_NONBLOCK, DEFFILEMODE);
+    *file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | O_NONBLOCK, FOR_ANYONE);
     if (*file < 0)
         return errno == ENXIO ? EINVAL : errno;
     // Some file systems have no locks.

@@ -41,7 +41,7 @@ static inline void cpu_relax(void)
 #if defined(__x86_64__) || defined(__i386__)
     __builtin_ia32_pause();
 #elif defined(__aarch64__)
-    __asm__ volatile("yield");
+    __asm__ volatile("isb"); // On most cores, `yield` takes no time at all.
 #endif
 }
 
@@ -68,6 +68,21 @@ static inline void float_mode_enter(const float_mode_t *mode)
     const unsigned sse = (own.sse & exception_flags) | (mode->sse & ~exception_flags);
     if (sse != own.sse)
         __asm__ volatile("ldmxcsr %0" : : "m"(sse) : "memory");
+}
+#elif defined(__aarch64__)
+typedef uint64_t float_mode_t;
+
+static inline void float_mode_read(float_mode_t *mode)
+{
+    __asm__ volatile("mrs %0, fpcr" : "=r"(*mode));
+}
+
+static inline void float_mode_enter(const float_mode_t *mode)
+{
+    float_mode_t own;
+    float_mode_read(&own);
+    if (own != *mode)
+        __asm__ volatile("msr fpcr, %0" : : "r"(*mode) : "memory");
 }
 #else
 typedef femode_t float_mode_t;

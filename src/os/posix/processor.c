@@ -1,5 +1,7 @@
 #include "os/processor.h"
 
+#include "os/file.h"
+
 #include <sys/auxv.h>
 #include <sys/utsname.h>
 
@@ -75,12 +77,30 @@ void processor_list_options(os_sink *sink, void *context)
 static void read_features(uint32_t *words)
 {
     words[0] = (uint32_t)getauxval(AT_HWCAP);
+#ifdef __aarch64__
+    words[0] &= ~(uint32_t)(HWCAP_EVTSTRM | HWCAP_CPUID); // These are the kernel's choice.
+#endif
     words[1] = (uint32_t)getauxval(AT_HWCAP2);
 }
 
+static void read_model(void *model, const void *digits, size_t size)
+{
+    char text[32];
+    snprintf(text, sizeof text, "%.*s", (int)size, (const char *)digits);
+    *(unsigned long *)model = strtoul(text, NULL, 16);
+}
+
+/// ARM's processors have numbers for names. Tuning results are kept apart by them.
 void processor_name(char *buffer, size_t capacity)
 {
-    snprintf(buffer, capacity, "CPU");
+    unsigned long model = 0;
+    os_file_read("/sys/devices/system/cpu/cpu0/regs/identification/midr_el1", FILE_OF_ANYONE,
+                 SIZE_MAX, read_model, &model);
+    if (model != 0)
+        snprintf(buffer, capacity, "ARM CPU (implementer %#lx, part %#lx)", model >> 24 & 0xFF,
+                 model >> 4 & 0xFFF);
+    else
+        snprintf(buffer, capacity, "CPU");
 }
 #endif
 
@@ -94,6 +114,20 @@ void processor_target(char *buffer, size_t capacity)
         size_t length = strlen(buffer);
         snprintf(buffer + length, capacity - length, "-%x", words[i]);
     }
+}
+
+size_t processor_fill_words(void *to, size_t size, const void *pattern)
+{
+#ifdef __x86_64__
+    uint64_t word = 0;
+    size_t count = size / sizeof word;
+    memcpy(&word, pattern, sizeof word);
+    __asm__ volatile("rep stosq" : "+D"(to), "+c"(count) : "a"(word) : "memory");
+    return size - size % sizeof word;
+#else
+    (void)to, (void)size, (void)pattern;
+    return 0;
+#endif
 }
 
 bool processor_runs(const char *own, const char *target)

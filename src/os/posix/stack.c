@@ -1,9 +1,13 @@
 #include "os/stack.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <pthread.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <ucontext.h>
+#include <unistd.h>
 
 enum { GUARD_BYTES = 64 * 1024 }; // The largest usual page.
 
@@ -14,9 +18,7 @@ struct call {
     void *context;
 };
 
-static _Thread_local struct call *starting; // makecontext passes no pointers.
-
-size_t thread_stack(uintptr_t *lowest)
+static size_t ask_libc(uintptr_t *lowest)
 {
     pthread_attr_t attributes;
     void *address = NULL;
@@ -28,6 +30,14 @@ size_t thread_stack(uintptr_t *lowest)
     *lowest = (uintptr_t)address;
     return size;
 }
+
+#ifdef __GLIBC__
+size_t thread_stack(uintptr_t *lowest)
+{
+    return ask_libc(lowest);
+}
+
+static _Thread_local struct call *starting; // makecontext passes no pointers.
 
 static void start_call(void)
 {
@@ -43,6 +53,45 @@ static void switch_to(struct call *call, void *stack, size_t bytes)
     starting = call;
     swapcontext(&call->caller, &call->callee);
 }
+#else
+/// Of the main stack, musl counts only what has been used so far.
+size_t thread_stack(uintptr_t *lowest)
+{
+    const size_t size = ask_libc(lowest);
+    // Linux puts the program's name at that stack's top. A forked child may have another stack.
+    const uintptr_t top = getauxval(AT_EXECFN) + PATH_MAX;
+    struct rlimit limit;
+    if (gettid() != getpid() || getrlimit(RLIMIT_STACK, &limit) != 0)
+        return size;
+    if (limit.rlim_cur == RLIM_INFINITY)
+        return *lowest = 0;
+    if (top - *lowest > limit.rlim_cur + 2 * PATH_MAX)
+        return size;
+    *lowest = top - limit.rlim_cur;
+    return limit.rlim_cur;
+}
+
+/// musl has no `swapcontext`. The frame pointer keeps the old stack's place.
+void call_on_stack(void *context, void (*run)(void *), void *top);
+__asm__(".pushsection .text; .p2align 4; .globl call_on_stack; .hidden call_on_stack\n"
+        ".type call_on_stack, %function; call_on_stack: .cfi_startproc\n"
+#if defined(__x86_64__)
+        "push %rbp; mov %rsp, %rbp; .cfi_def_cfa rbp, 16; .cfi_offset rbp, -16\n"
+        "mov %rdx, %rsp; call *%rsi; leave; ret\n"
+#elif defined(__aarch64__)
+        "stp x29, x30, [sp, -16]!; mov x29, sp\n"
+        ".cfi_def_cfa x29, 16; .cfi_offset x29, -16; .cfi_offset x30, -8\n"
+        "mov sp, x2; blr x1; mov sp, x29; ldp x29, x30, [sp], 16; ret\n"
+#else
+#error "Without glibc, the runtime is for x86-64 and aarch64."
+#endif
+        ".cfi_endproc; .popsection");
+
+static void switch_to(struct call *call, void *stack, size_t bytes)
+{
+    call_on_stack(call->context, call->run, (char *)stack + bytes);
+}
+#endif
 
 int os_run_on_stack(size_t bytes, void (*run)(void *), void *context)
 {

@@ -6,6 +6,7 @@
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 // The system reuses its ids, so ours have a serial number in their upper half.
@@ -40,6 +41,31 @@ bool thread_is_alive(uint64_t id)
     return kill((pid_t)(uint32_t)id, 0) == 0 || errno != ESRCH;
 }
 
+#ifdef __GLIBC__
+static int create_thread(pthread_t *thread, void *(*run)(void *), void *argument)
+{
+    return pthread_create(thread, NULL, run, argument);
+}
+#else
+/// musl's default is 128 KiB, on which a kernel would crash that runs on the main thread.
+static int create_thread(pthread_t *thread, void *(*run)(void *), void *argument)
+{
+    enum { USUAL_STACK_BYTES = 8 << 20 };
+    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+    getrlimit(RLIMIT_STACK, &limit);
+    const size_t wanted = limit.rlim_cur == RLIM_INFINITY ? USUAL_STACK_BYTES : limit.rlim_cur;
+    pthread_attr_t attributes;
+    size_t size = 0;
+    pthread_attr_init(&attributes);
+    pthread_attr_getstacksize(&attributes, &size);
+    if (size < wanted)
+        pthread_attr_setstacksize(&attributes, wanted);
+    const int error = pthread_create(thread, &attributes, run, argument);
+    pthread_attr_destroy(&attributes);
+    return error;
+}
+#endif
+
 int os_thread_start(const char *name, void *(*run)(void *), void *argument)
 {
     // Blocking a signal that the thread itself raises would bypass the program's handler.
@@ -52,7 +78,7 @@ int os_thread_start(const char *name, void *(*run)(void *), void *argument)
 
     pthread_t thread;
     pthread_sigmask(SIG_BLOCK, &blocked, &original);
-    int error = pthread_create(&thread, NULL, run, argument);
+    int error = create_thread(&thread, run, argument);
     pthread_sigmask(SIG_SETMASK, &original, NULL);
     if (error != 0)
         return error;

@@ -3,10 +3,12 @@
 #include "os/clock.h"
 #include "os/mutex.h"
 
-#include <linux/futex.h>
 #include <sched.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+
+// From <linux/futex.h>, which a toolchain for musl may lack.
+enum { FUTEX_WAKE_PRIVATE = 129, FUTEX_WAIT_BITSET_PRIVATE = 137, FUTEX_BITSET_MATCH_ANY = -1 };
 
 // About a microsecond of pauses covers a hand-off between two running threads. After that the
 // other thread may be waiting for this very CPU, so each round yields it.

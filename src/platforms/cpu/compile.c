@@ -44,7 +44,7 @@ const struct format cpu_formats[] = {
 
 /// What the compiler said of its last failure.
 struct complaint {
-    bool timed_out, lacks_header, names_block_type, lacks_openmp;
+    bool timed_out, lacks_header, names_block_type, lacks_openmp, names_native;
 };
 
 struct job {
@@ -58,6 +58,7 @@ struct job {
     bool with_neighbours; // Any include may find them, after the system's headers.
     bool with_report;
     bool with_openmp;
+    bool for_baseline;
     bool header_uses_openmp; // As the last report says.
     struct text warnings;    // Of the last run.
     struct complaint complaint;
@@ -186,6 +187,7 @@ static void read_complaint(const char *log, struct complaint *complaint)
 {
     complaint->lacks_header = strstr(log, "No such file") || strstr(log, "file not found");
     complaint->names_block_type = strstr(log, "anydsl_block_t") != NULL;
+    complaint->names_native = strstr(log, "march") && strstr(log, "native");
     complaint->lacks_openmp = strstr(log, "omp.h: No such") || strstr(log, "omp.h' file not") ||
                               strstr(log, "find -lomp") || strstr(log, "find -lgomp") ||
                               strstr(log, "libgomp.spec'") || strstr(log, "option '-fopenmp'");
@@ -211,7 +213,8 @@ static anydsl_status_t run_compiler(struct job *job, struct text *binary)
         command_line_add(&line, "-g");
     if (job->with_report)
         command_line_add_words(&line, REPORT_OPTIONS);
-    cpu_add_target_options(job->target, &line);
+    if (!job->for_baseline)
+        cpu_add_target_options(job->target, &line);
     if (job->with_neighbours) {
         // They now count as the system's, in which the errors above would be passed over.
         command_line_add_words(&line, "-Wsystem-headers -idirafter");
@@ -263,8 +266,15 @@ static anydsl_status_t compile(struct job *job, struct text *binary)
     if (status != ANYDSL_COMPILE_FAILED || job->complaint.timed_out)
         return status;
     // For a message without the report in it, and for a compiler that cannot give one.
+    const bool had_report = job->with_report;
     job->with_report = false;
-    return run_compiler(job, binary);
+    status = run_compiler(job, binary);
+    if (!job->complaint.names_native || job->for_baseline)
+        return status;
+    // Cross compilers refuse -march=native, as do old ones for ARM, and those for POWER and RISC-V.
+    job->for_baseline = true;
+    job->with_report = had_report;
+    return compile(job, binary);
 }
 
 /// The user's own -fopenmp-simd or -fno-openmp stands.

@@ -89,6 +89,19 @@ START_TEST(compiler_may_come_with_arguments)
 }
 END_TEST
 
+START_TEST(compiler_may_refuse_to_target_this_processor)
+{
+    write_text_file("cross", "case \"$*\" in *=native*)\n"
+                             "echo \"error: unknown value 'native' for '-march'\" >&2; exit 1;;\n"
+                             "esac; exec cc \"$@\"\n");
+    setenv("CC", "sh cross", 1);
+    write_text_file("kernel.c", STORE_ANSWER("42"));
+    assert_answers("kernel.c", 42);
+    write_text_file("broken.c", STORE_ANSWER("march + native"));
+    assert_fails(run("broken.c", "store_answer"), ANYDSL_COMPILE_FAILED, "undeclared");
+}
+END_TEST
+
 START_TEST(missing_compiler_is_named_and_not_remembered)
 {
     write_text_file("kernel.c", STORE_ANSWER("42"));
@@ -174,6 +187,17 @@ START_TEST(damaged_library_is_refused)
 }
 END_TEST
 
+START_TEST(library_for_another_processor_is_refused)
+{
+    size_t size;
+    ElfW(Ehdr) *image = (void *)read_whole_file(KERNEL_LIBRARY, &size);
+    image->e_machine = image->e_machine == EM_AARCH64 ? EM_X86_64 : EM_AARCH64;
+    assert_ok(anydsl_register_file("other.so", image, size));
+    free(image);
+    assert_fails(run("other.so", "store_answer"), ANYDSL_INVALID_ARTIFACT, "kind of processor");
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("kernel files");
@@ -185,6 +209,7 @@ Suite *test_suite(void)
     tcase_add_test(topic, undefined_function_is_an_error_at_the_launch);
     tcase_add_test(topic, kernel_may_share_its_name_with_a_function_of_libc);
     tcase_add_test(topic, compiler_may_come_with_arguments);
+    tcase_add_test(topic, compiler_may_refuse_to_target_this_processor);
     tcase_add_test(topic, missing_compiler_is_named_and_not_remembered);
     tcase_add_test(topic, compiling_works_where_children_are_ignored);
     tcase_add_test(topic, files_keep_their_own_kernels);
@@ -192,5 +217,6 @@ Suite *test_suite(void)
     tcase_add_test(topic, only_functions_of_the_library_itself_are_kernels);
     tcase_add_test(topic, library_without_section_headers_has_its_kernels);
     tcase_add_test(topic, damaged_library_is_refused);
+    tcase_add_test(topic, library_for_another_processor_is_refused);
     return suite;
 }

@@ -4,6 +4,7 @@
 
 #include <fenv.h>
 #include <sched.h>
+#include <sys/resource.h>
 
 #ifdef __x86_64__
 #include <xmmintrin.h>
@@ -103,7 +104,7 @@ static void *note_own_stack_size(void *size)
     return NULL;
 }
 
-START_TEST(threads_have_default_sized_stacks)
+START_TEST(threads_have_stacks_as_large_as_the_main_ones_limit)
 {
     use_threads(2);
     size_t in_loop[2] = {0};
@@ -115,8 +116,12 @@ START_TEST(threads_have_default_sized_stacks)
     ck_assert_int_eq(pthread_create(&thread, NULL, note_own_stack_size, &plain), 0);
     pthread_join(thread, NULL);
     ck_assert_uint_gt(plain, 0);
-    ck_assert_uint_eq(in_loop[1], plain);
-    ck_assert_uint_eq(spawned, plain);
+    ck_assert_uint_ge(spawned, plain);
+    ck_assert_uint_eq(in_loop[1], spawned);
+    // Also with musl, whose default is 128 KiB. A sanitizer keeps a part for itself.
+    struct rlimit limit;
+    ck_assert_int_eq(getrlimit(RLIMIT_STACK, &limit), 0);
+    ck_assert(limit.rlim_cur == RLIM_INFINITY || spawned > limit.rlim_cur / 2);
 }
 END_TEST
 
@@ -178,6 +183,12 @@ START_TEST(threads_take_the_callers_floating_point_mode)
     _MM_SET_FLUSH_ZERO_MODE(_MM_FLUSH_ZERO_ON);
     assert_all_calculate_as_the_caller();
     _MM_SET_FLUSH_ZERO_MODE(_MM_FLUSH_ZERO_OFF);
+    assert_all_calculate_as_the_caller();
+#elif defined(__aarch64__)
+    const unsigned long flush_to_zero = 1UL << 24;
+    __asm__ volatile("msr fpcr, %0" : : "r"(flush_to_zero));
+    assert_all_calculate_as_the_caller();
+    __asm__ volatile("msr fpcr, xzr");
     assert_all_calculate_as_the_caller();
 #endif
 }
@@ -241,7 +252,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, the_environment_overrides_the_mask_but_workers_stay_in_it);
     tcase_add_test(tests, a_pinned_caller_does_not_pin_the_workers);
     tcase_add_loop_test(tests, a_malformed_thread_count_is_ignored_with_a_warning, 0, 3);
-    tcase_add_test(tests, threads_have_default_sized_stacks);
+    tcase_add_test(tests, threads_have_stacks_as_large_as_the_main_ones_limit);
     tcase_add_test(tests, threads_take_the_callers_floating_point_mode);
     tcase_add_test(tests, a_caller_that_helped_keeps_its_own_mode);
     tcase_add_test(tests, idle_workers_stop_using_the_cpu);

@@ -98,7 +98,8 @@ END_TEST
 START_TEST(the_smallest_stack_has_its_refusal)
 {
     prepare(LOOP_OF_ONE_THREAD, 0, 1);
-    nest_on_thread(PTHREAD_STACK_MIN);
+    // musl allows 2 KiB, which is too little for its own `printf`.
+    nest_on_thread(PTHREAD_STACK_MIN > 16 * KIB ? PTHREAD_STACK_MIN : 16 * KIB);
     ck_assert_int_eq(nest.refusals, 1);
 }
 END_TEST
@@ -228,6 +229,7 @@ START_TEST(the_main_thread_follows_its_limit)
 }
 END_TEST
 
+#ifdef __GLIBC__
 enum { SOME_LEVELS = 40 };
 
 static bool has_few_levels(void)
@@ -252,6 +254,13 @@ START_TEST(a_programs_own_stack_is_left_alone)
     ck_assert_int_eq(nest.refusals, 0);
 }
 END_TEST
+#else
+START_TEST(a_programs_own_stack_is_left_alone)
+{
+    SKIP("musl has no makecontext");
+}
+END_TEST
+#endif
 
 static pthread_t owner;
 

@@ -184,6 +184,7 @@ END_TEST
 
 START_TEST(without_threads_loops_still_run_and_spawning_fails)
 {
+    SKIP_WITH_MUSL("its default stack cannot be made too large to be had");
     use_threads(TEAM);
     capture_errors();
     pthread_attr_t original;

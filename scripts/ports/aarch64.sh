@@ -1,0 +1,25 @@
+# shellcheck shell=bash
+# aarch64 Linux with glibc, under qemu-user. Kernels are built by the cross compiler.
+
+install_port() {
+    local qemu
+    set_up build aarch64
+    qemu=$(command -v qemu-aarch64) || true
+    # Debian 12's version 7.2 hangs after a fork.
+    if [[ -z $qemu || $("$qemu" --version) == *"version "[0-7].* ]]; then
+        qemu=${prefix:?}/usr/bin/qemu-aarch64
+        if ! "$qemu" --version &>/dev/null; then
+            debian_apt 'deb MIRROR bookworm-backports main' download qemu-user
+            dpkg-deb --fsys-tarfile "$prefix"/qemu-user_*.deb | tar -xC "$prefix" ./usr/bin/qemu-aarch64
+            rm "$prefix"/qemu-user_*.deb
+        fi
+    fi
+    # By default it emulates pointer authentication and SVE, which is slow.
+    install_linux_port aarch64 aarch64-linux-gnu-gcc \
+        -DCMAKE_CROSSCOMPILING_EMULATOR="$qemu;-cpu;neoverse-n1;-L;/usr/aarch64-linux-gnu"
+}
+
+test_port() {
+    ln -sf /usr/bin/aarch64-linux-gnu-g++ "$prefix/bin/c++"
+    test_linux_port 'cpu.(languages|openmp)|lifecycle.(exit|fork|reports)|utilities_.*|sequences.host|reload|cache|packed' cpu_languages lifecycle test_{classify,print,random,time,handle_table} sequences reload cache_test packed
+}
