@@ -11,8 +11,10 @@
 
 static const unsigned char bindings[] = {BINDINGS_BYTES};
 
-// A crash of clang would leave a reproducer in the temporary folder.
-static const char object_options[] = "-c -fPIC -fno-crash-diagnostics -Wno-override-module";
+// A crash of clang would leave a reproducer in the temporary folder. Thorin vectorizes nothing, so
+// loops gain from clang's passes. But packing scalars made a ray tracer's traversal 15% slower.
+static const char object_options[] =
+    "-c -fPIC -fno-slp-vectorize -fno-crash-diagnostics -Wno-override-module";
 // Symbolic binding keeps a program's functions from being displaced by others of the same name.
 static const char ld_options[] = "-shared -Bsymbolic --build-id --eh-frame-hdr --hash-style=gnu "
                                  "--as-needed -l:libm.so.6 -l:libc.so.6 -l:libgcc_s.so.1";

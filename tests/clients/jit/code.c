@@ -36,9 +36,21 @@ START_TEST(calls_bypass_the_plt_and_reach_the_newest_functions)
 }
 END_TEST
 
+/// Packing them into vectors costs more than it saves in code such as a ray tracer's.
+START_TEST(scalars_stay_scalars)
+{
+    void *function = anydsl_lookup_function(compile("arithmetic", 3), "divide_four");
+    Dl_info place;
+    ck_assert(dladdr(function, &place) && run_shell("objdump -d '%s'", place.dli_fname));
+    assert_shell_output("divss");
+    ck_assert(!file_has("output", "divps"));
+}
+END_TEST
+
 void add_code_tests(Suite *suite)
 {
     TCase *test_case = add_jit_case(suite, "code");
     tcase_add_test(test_case, multiplies_and_adds_fuse);
+    tcase_add_test(test_case, scalars_stay_scalars);
     tcase_add_test(test_case, calls_bypass_the_plt_and_reach_the_newest_functions);
 }
