@@ -53,7 +53,7 @@ static bool timing_is_on(void)
     return trace_is_on() || profiles;
 }
 
-/// NULL for a stream that is not timed.
+/// NULL for a stream that is not timed. Ask once: another thread may end the trace at any time.
 static struct timer *timer_of(const struct stream *stream)
 {
     return (struct timer *)stream_observer(stream);
@@ -311,17 +311,21 @@ struct observer *timer_for_stream(const struct device *device)
 
 void timers_collect(void)
 {
-    for (const struct busy_entry *entry = busy_first(); entry; entry = busy_next(entry))
-        if (timer_of(busy_stream(entry)))
-            collect(timer_of(busy_stream(entry)));
+    for (const struct busy_entry *entry = busy_first(); entry; entry = busy_next(entry)) {
+        struct timer *timer = timer_of(busy_stream(entry));
+        if (timer)
+            collect(timer);
+    }
 }
 
 void timers_end_ranges(void)
 {
     // Drivers may be gone by now, so a range whose end is yet to be collected ends now too.
-    for (const struct stream *stream = stream_first(); stream; stream = stream_next(stream))
-        if (timer_of(stream))
-            end_open_ranges(timer_of(stream));
+    for (const struct stream *stream = stream_first(); stream; stream = stream_next(stream)) {
+        struct timer *timer = timer_of(stream);
+        if (timer)
+            end_open_ranges(timer);
+    }
 }
 
 anydsl_status_t timers_begin_trace(const char *pattern)

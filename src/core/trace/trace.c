@@ -278,6 +278,7 @@ anydsl_status_t trace_open(const char *pattern)
 
 anydsl_status_t trace_close(void)
 {
+    trace_start();
     work_lock(&file_lock);
     const bool was_open = has_file;
     empty_buffer();

@@ -552,6 +552,50 @@ START_TEST(every_range_may_have_a_name_of_its_own)
 }
 END_TEST
 
+static void *collect_times(void *is_over)
+{
+    while (!*(atomic_bool *)is_over)
+        anydsl_get_kernel_time();
+    return NULL;
+}
+
+// The trace's own thread collects in the same way, but only ten times a second.
+static void begin_and_end_often(void)
+{
+    static char bytes[16];
+    atomic_bool is_over = false;
+    for (size_t i = 0; i < sizeof bytes; i++)
+        assert_ok(anydsl_enqueue_fill(new_stream(ANYDSL_HOST), &bytes[i], 0, 1, "x", 1));
+    const pthread_t thread = start_thread(collect_times, &is_over);
+    for (int i = 0; i < 1000; i++) {
+        assert_ok(anydsl_end_trace());
+        assert_ok(anydsl_begin_trace("trace.json"));
+    }
+    is_over = true;
+    pthread_join(thread, NULL);
+    launch_nothing("last", 1);
+}
+
+START_TEST(a_trace_may_end_while_another_thread_collects_times)
+{
+    run_and_read(begin_and_end_often);
+    ck_assert_int_eq(slices("last"), 1);
+}
+END_TEST
+
+static void end_at_once(void)
+{
+    assert_ok(anydsl_end_trace());
+    launch_nothing("untraced", 1);
+}
+
+START_TEST(the_first_call_may_end_the_trace_that_the_environment_asks_for)
+{
+    run_and_read(end_at_once);
+    ck_assert_int_eq(slices("untraced"), 0);
+}
+END_TEST
+
 START_TEST(without_a_trace_ranges_look_at_no_stream)
 {
     unsetenv("ANYDSL_TRACE");
@@ -577,6 +621,8 @@ Suite *test_suite(void)
     tcase_add_test(file, full_disk_ends_the_trace_whole);
     tcase_add_test(file, range_is_no_work_that_a_failure_skips);
     tcase_add_test(file, every_range_may_have_a_name_of_its_own);
+    tcase_add_test(file, a_trace_may_end_while_another_thread_collects_times);
+    tcase_add_test(file, the_first_call_may_end_the_trace_that_the_environment_asks_for);
     tcase_add_test(file, without_a_trace_ranges_look_at_no_stream);
 
     TCase *ranges = add_case(suite, "ranges");
