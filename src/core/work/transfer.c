@@ -8,6 +8,15 @@
 #define CHUNK_BYTES (2 * MIB)
 enum { CHUNKS_IN_FLIGHT = 2 };
 
+/// `other` is NULL for the host.
+static bool reaches(const struct device *device, const struct device *other)
+{
+    return !other || other == device ||
+           (other->platform == device->platform && device->platform->reaches &&
+            device->platform->reaches(device->native, other->native));
+}
+
+/// Only for ends that the device reaches: a platform takes their devices for its own.
 static bool takes(const struct device *device, const struct copy *copy)
 {
     return copy_is_one_row(copy) || !device->platform->takes || device->platform->takes(copy);
@@ -16,14 +25,10 @@ static bool takes(const struct device *device, const struct copy *copy)
 bool transfer_is_native(const struct transfer *transfer, const struct device *device)
 {
     const struct copy *copy = &transfer->copy;
-    if ((transfer->from != device && transfer->to != device) || !takes(device, copy) ||
-        (copy_is_one_row(copy) && copy_overlaps(copy)))
+    if (transfer->from != device && transfer->to != device)
         return false;
-    const struct device *other = transfer->from == device ? transfer->to : transfer->from;
-    if (!other || other == device)
-        return true;
-    return other->platform == device->platform && device->platform->reaches &&
-           device->platform->reaches(device->native, other->native);
+    return reaches(device, transfer->from == device ? transfer->to : transfer->from) &&
+           takes(device, copy) && !(copy_is_one_row(copy) && copy_overlaps(copy));
 }
 
 /// A copy that has been started.
