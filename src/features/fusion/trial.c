@@ -28,7 +28,8 @@ struct trial {
     struct work_lock lock; // Guards the rest.
     struct trial_state state;
     bool may_remember;
-    uint32_t begun, read; // Samples.
+    uint64_t second_ns[2]; // The second best, apart and fused, or 0.
+    uint32_t begun, read;  // Samples.
     struct sample samples[2 * MOST_ROUNDS];
 };
 
@@ -106,15 +107,18 @@ static void recall(struct trial *trial)
     text_free(&file);
 }
 
-/// The closer the times are, the more rounds it takes: 15% apart decides after four.
+/// The closer or noisier the times are, the more rounds it takes. Without noise, 15% decides after
+/// four. Noise is how far the slower form's two best times lie apart.
 static void judge(struct trial *trial)
 {
     struct trial_state *state = &trial->state;
     const uint32_t rounds = trial->read / 2;
     uint64_t times[] = {state->fused_ns, state->apart_ns};
     const uint64_t least = min_u64(times[0], times[1]);
-    const bool is_clear =
-        least > 0 && (max_u64(times[0], times[1]) - least) * rounds * 5 > least * 3;
+    const uint64_t most = max_u64(times[0], times[1]);
+    const uint64_t noise = trial->second_ns[most == state->fused_ns] - most;
+    const bool is_clear = least > 0 && (most - least) / 2 > noise &&
+                          (most - least - 2 * noise) * rounds * 5 > least * 3;
     if (!is_clear && rounds < MOST_ROUNDS)
         return;
     state->verdict = least > 0 ? favour(state) : VERDICT_FUSED;
@@ -135,6 +139,18 @@ static bool is_due(const struct trial *trial)
     return trial->begun >= 2 * FEWEST_ROUNDS && trial->begun % 2 == 0;
 }
 
+static void add_time(struct trial *trial, bool was_fused, uint64_t ns)
+{
+    uint64_t *best = was_fused ? &trial->state.fused_ns : &trial->state.apart_ns;
+    uint64_t *second = &trial->second_ns[was_fused];
+    if (*best == 0 || ns < *best) {
+        *second = *best;
+        *best = ns;
+    } else if (*second == 0 || ns < *second) {
+        *second = ns;
+    }
+}
+
 /// Needs the lock.
 static void collect(struct trial *trial)
 {
@@ -144,12 +160,12 @@ static void collect(struct trial *trial)
             (sample->end && !(mark_poll(sample->end) && mark_poll(sample->start))))
             return;
         int64_t ns = 0;
-        uint64_t *best = is_fused(trial->read++) ? &trial->state.fused_ns : &trial->state.apart_ns;
+        const bool was_fused = is_fused(trial->read++);
         if (!sample->end || mark_failure(sample->start) || mark_failure(sample->end) ||
             mark_elapsed(sample->start, sample->end, &ns) != ANYDSL_OK || ns <= 0)
             trial->may_remember = false;
-        else if (*best == 0 || (uint64_t)ns < *best)
-            *best = (uint64_t)ns;
+        else
+            add_time(trial, was_fused, (uint64_t)ns);
         mark_release(sample->start);
         mark_release(sample->end);
         if (trial->read == trial->begun && is_due(trial))
