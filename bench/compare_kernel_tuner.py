@@ -5,11 +5,12 @@ Usage: python bench/compare_kernel_tuner.py PATH/TO/anydsl [ROUNDS]
 
 Run it with a Python that has the packages kernel-tuner and pyopencl. Both tuners get the same
 problem and take turns. It fails unless they find the same valid configurations and each resumes
-from the other's cache. It prints whole processes' wall times, with PoCL's cache cold and warm.
+from the other's cache. It prints whole processes' times, with PoCL's cache cold and warm.
 """
 
 import json
 import os
+import resource
 import shutil
 import statistics
 import subprocess
@@ -53,9 +54,15 @@ def times_in(cache: Path) -> dict[str, float]:
     return {key: entry["time"] for key, entry in entries if isinstance(entry.get("time"), float)}
 
 
-def run(command: list[str], cache: Path, driver_cache: Path) -> float:
+def cpu_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def run(command: list[str], cache: Path, driver_cache: Path) -> tuple[float, float]:
+    """Gives the wall time and the CPU time."""
     settings = {"POCL_CACHE_DIR": str(driver_cache)}
-    start = time.monotonic()
+    start, cpu_start = time.monotonic(), cpu_seconds()
     subprocess.run(
         [*command, str(cache)],
         cwd=cache.parent,
@@ -63,7 +70,7 @@ def run(command: list[str], cache: Path, driver_cache: Path) -> float:
         stdout=subprocess.DEVNULL,
         check=True,
     )
-    return time.monotonic() - start
+    return time.monotonic() - start, cpu_seconds() - cpu_start
 
 
 def compare(anydsl: str, rounds: int, folder: Path) -> None:
@@ -73,17 +80,18 @@ def compare(anydsl: str, rounds: int, folder: Path) -> None:
         "anydsl": [anydsl, "tune", str(spec), "--cache"],
         "Kernel Tuner": [sys.executable, "-c", PEER, str(EXAMPLES / "matmul.cl")],
     }
-    walls: dict[str, list[float]] = {}
+    times: dict[str, list[tuple[float, float]]] = {}
     for number in range(rounds):
         for state in ("cold", "warm"):
             for name, command in commands.items():
                 cache = folder / f"{name}.json"
                 cache.unlink(missing_ok=True)
                 seconds = run(command, cache, folder / f"{name}-{number}".replace(" ", ""))
-                walls.setdefault(f"{name}, {state}", []).append(seconds)
-    for label, all_seconds in walls.items():
-        spread = f"{min(all_seconds):.1f} to {max(all_seconds):.1f}"
-        print(f"{label:20} {statistics.median(all_seconds):5.1f} s ({spread})")
+                times.setdefault(f"{name}, {state}", []).append(seconds)
+    for label, pairs in times.items():
+        walls, cpus = zip(*pairs, strict=True)
+        wall = f"{statistics.median(walls):5.1f} s ({min(walls):.1f} to {max(walls):.1f})"
+        print(f"{label:20} {wall}, {statistics.median(cpus):.1f} s of CPU")
     print(f"load average {os.getloadavg()[0]:.1f} on {len(os.sched_getaffinity(0))} CPUs")
 
     ours, theirs = (times_in(folder / f"{name}.json") for name in commands)

@@ -432,7 +432,8 @@ anydsl_status_t anydsl_describe_function(anydsl_function_t function, anydsl_func
 
 // ---- Artifacts ----------------------------------------------------------------------------------
 
-/// How to compile. Any member may be NULL.
+/// How to compile. Any member may be NULL. On OpenCL, the format "cl" only checks a source where a
+/// binary costs a second build (PoCL): the result is that source, and lists no kernels.
 typedef struct {
     const char *format;        ///< "so", "clbin", "ptx", "cubin" or "hsaco"; NULL for the device's.
     const char *target;        ///< Such as "sm_90" or "gfx90a", for which no device is needed.

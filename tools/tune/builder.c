@@ -1,5 +1,6 @@
 #include "tune/builder.h"
 
+#include "devices.h"
 #include "files.h"
 #include "tune/fingerprint.h"
 #include "tune/source.h"
@@ -60,6 +61,11 @@ static struct reading read_hooks(const struct spec *spec, int32_t device)
     return hooks;
 }
 
+static bool is_source(const anydsl_artifact_t *artifact)
+{
+    return strcmp(artifact->format, "cl") == 0;
+}
+
 /// The kernel's own name or, failing that, that of its first overload or instance.
 static bool find_symbol(const struct spec *spec, const anydsl_artifact_t *artifact,
                         const char *name, char *symbol)
@@ -73,7 +79,7 @@ static bool find_symbol(const struct spec *spec, const anydsl_artifact_t *artifa
             found = kernel;
     }
     // CUDA also takes spellings that it does not list, such as a mangled name.
-    if (!found && spec->language == SPEC_CUDA)
+    if (!found && (spec->language == SPEC_CUDA || is_source(artifact)))
         found = name;
     return found && snprintf(symbol, NAME_BYTES, "%s", found) < NAME_BYTES;
 }
@@ -128,16 +134,19 @@ void builder_build(const struct spec *spec, const char *folder, const struct req
     char *path = format_text(VARIANT_FILE, folder, request->configuration);
     uint64_t compiler = 0;
     anydsl_artifact_t *artifact = NULL;
-    const anydsl_status_t status = anydsl_observe_compile(
-        request->device, variant.file, &(anydsl_compile_options_t){.flags = variant.flags},
-        add_file, &reading, &compiler, &artifact);
+    const bool takes_source =
+        request->action == BUILD && platform_of_device(request->device) == ANYDSL_OPENCL;
+    const anydsl_compile_options_t options = {takes_source ? "cl" : NULL, .flags = variant.flags};
+    const anydsl_status_t status = anydsl_observe_compile(request->device, variant.file, &options,
+                                                          add_file, &reading, &compiler, &artifact);
     // Any other failure, such as a full disk, says nothing about the variant.
     if (status == ANYDSL_COMPILE_FAILED) {
         reply_reject(reply, COMPILE, runtime_error());
     } else {
         must(status);
         source_check_symbols(spec, variant.text, artifact);
-        must(anydsl_save_artifact(artifact, path));
+        if (!is_source(artifact))
+            must(anydsl_save_artifact(artifact, path));
         if (!find_symbol(spec, artifact, variant.kernel, reply->symbol)) {
             reply_reject(reply, COMPILE, "the file has no kernel with the spec's KernelName");
         } else if (compiler != 0 && !reading.is_incomplete) {

@@ -6,9 +6,9 @@ enum {
     RANDOM_START = 6, // Results, before there is a model.
     // The model is asked about the neighbours of the best results and about random members, and
     // then about the neighbours of its favourite.
-    PARENTS = 3,
+    PARENTS = 8,
     MOST_NEIGHBOURS = 64,
-    RANDOM_CANDIDATES = 100,
+    RANDOM_CANDIDATES = 64,
     CLIMBS = 2,
     WHOLE_LIST = 32, // Of a longer list, a neighbour has a near value or a random one.
 };

@@ -7,7 +7,7 @@ enum { TURNS_PER_EXCEPTION = 5 }; // A leader may win one in so many and still b
 
 #define LEAST_DIFFERENCE 1.005
 // Beyond the least turns, the finals take this share of the search's time, or a second.
-#define TIME_SHARE 0.2
+#define TIME_SHARE 0.1
 #define LEAST_TIME_MS 1000.0
 
 struct leader {

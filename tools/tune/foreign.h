@@ -1,7 +1,9 @@
-// Results in T4 or in KTT's own JSON, read as a tuning cache.
+// Results as other tuners write them, put into the form of the spec's own cache for a replay.
 #pragma once
 
 #include "tune/spec.h"
 
-/// A new cache with the file's results under the spec's keys, or NULL if it is of neither format.
-json_t *foreign_to_cache(const json_t *file, const char *path, const struct spec *spec);
+/// Takes over T4, KTT's JSON or a cache, and gives a cache with the spec's keys. Parameters are
+/// matched by name. One that the file lacks has its default, and one that the spec lacks must have
+/// a single value.
+json_t *foreign_to_cache(json_t *file, const char *path, const struct spec *spec);

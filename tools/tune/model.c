@@ -12,12 +12,12 @@ enum { IDENTITY, PLACE, POWER_OF_TWO, KINDS, MOST_FEATURES = MAX_PARAMETERS * KI
 enum { LEAST_ALIGNED_SIZE = 16 }; // In a list of smaller values, a power of two is nothing special.
 
 // Weights start at these, and are drawn back to them unless the results disagree.
-static const double usual_weights[KINDS] = {0.1, 0.3, 0.1};
-#define USUAL_NOISE 0.01
+static const double usual_weights[KINDS] = {0.06, 0.2, 0.1};
+#define USUAL_NOISE 0.03
 #define LEAST_NOISE 0.001 // Keeps K invertible.
 #define ROOT_OF_TWO_PI 2.5066282746310002
 #define LEARNING_RATE 0.5
-#define EXPLORATION 1.5 // Kernels have more cliffs than the model believes.
+#define EXPLORATION 1.2 // Kernels have more cliffs than the model believes.
 
 /// One number for each value of a parameter. Two values differ by their distance, up to 1.
 struct feature {

@@ -18,12 +18,14 @@ enum { NAME_BYTES = 512, MESSAGE_BYTES = 1024 };
 
 enum action {
     DESCRIBE, // Gives the device's name as the message, and its limits.
-    BUILD,    // Writes the variant's file, and gives the kernel's symbol.
-    PREPARE,  // Makes the arguments, before any of the rest.
+    BUILD, // Gives the kernel's symbol, and writes the variant's file unless source loads sooner.
+    BUILD_FILE, // Likewise, but always writes it.
+    PREPARE,    // Makes the arguments, before any of the rest.
     // These three run the default configuration, and keep what others are checked against:
     REFERENCE,      // its outputs,
     PROBE_ROUNDING, // how far rounding can move them,
     PROBE_OUTPUTS,  // and which elements it writes.
+    MEASURE_AGAIN,  // Keeps the variant loaded for its next turn.
     MEASURE,
 };
 

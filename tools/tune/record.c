@@ -156,9 +156,10 @@ json_t *record_to_t4(const struct spec *spec, configuration_t configuration, con
                               json_pack("{s:s, s:f, s:s}", "name", "final_time", "value",
                                         record_final_ms(record), "unit", "ms"));
     const char *message = json_text_at(record, "message");
-    return json_pack("{s:s, s:o, s:o, s:s, s:i, s:o, s:[s], s:s*}", "timestamp",
+    return json_pack("{s:s, s:o, s:o, s:s, s:i, s:o, s:[s], s:s*, s:O*}", "timestamp",
                      json_text_at(record, "timestamp"), "configuration",
                      configuration_to_json(spec, configuration), "times", times, "invalidity",
                      verdict_names[verdict], "correctness", verdict == CORRECT, "measurements",
-                     measurements, "objectives", "time", "message", message[0] ? message : NULL);
+                     measurements, "objectives", "time", "message", message[0] ? message : NULL,
+                     "is_unbeaten", json_object_get(record, "is_unbeaten"));
 }

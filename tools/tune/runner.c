@@ -91,11 +91,18 @@ static anydsl_status_t load_variant(struct runner *runner)
 {
     const struct request *request = runner->request;
     runner_unload(runner);
+    for (size_t i = 0; request->action == MEASURE_AGAIN && i < runner->kept_count; i++)
+        if (runner->kept[i].configuration == request->configuration)
+            runner->function = runner->kept[i].function;
+    if (runner->function)
+        return ANYDSL_OK;
     char *path = format_text(VARIANT_FILE, runner->folder, request->configuration);
-    anydsl_status_t status =
-        anydsl_load_module(request->device, &(anydsl_source_t){.name = path}, &runner->module);
+    anydsl_status_t status = ANYDSL_INVALID_ARTIFACT;
+    if (runner->spec->language != SPEC_OPENCL || file_exists(path))
+        status =
+            anydsl_load_module(request->device, &(anydsl_source_t){.name = path}, &runner->module);
     free(path);
-    // A driver may refuse its own binaries.
+    // There may be no binary, and a driver may refuse its own.
     if (status == ANYDSL_INVALID_ARTIFACT && runner->spec->language == SPEC_OPENCL) {
         struct variant variant =
             variant_create(runner->spec, runner->folder, request->configuration);
@@ -104,9 +111,15 @@ static anydsl_status_t load_variant(struct runner *runner)
         status = anydsl_load_module(request->device, &source, &runner->module);
         variant_free(&variant);
     }
-    return status == ANYDSL_OK
-               ? anydsl_get_function(runner->module, request->symbol, &runner->function)
-               : status;
+    if (status == ANYDSL_OK)
+        status = anydsl_get_function(runner->module, request->symbol, &runner->function);
+    if (status == ANYDSL_OK && request->action == MEASURE_AGAIN) {
+        runner->kept = grow(runner->kept, runner->kept_count, sizeof *runner->kept);
+        runner->kept[runner->kept_count++] =
+            (struct kept_variant){request->configuration, runner->function};
+        runner->module = 0;
+    }
+    return status;
 }
 
 void runner_unload(struct runner *runner)
@@ -146,7 +159,9 @@ bool runner_run(struct runner *runner, struct run_options how)
     runner->reply->status = status;
     if (status == ANYDSL_OK || status == ANYDSL_CANCELLED)
         return true;
-    reply_reject(runner->reply, RUNTIME, runtime_error());
+    // A build that gives no binary has not looked for the kernel.
+    const bool lacks_kernel = status == ANYDSL_NOT_FOUND && !runner->function;
+    reply_reject(runner->reply, lacks_kernel ? COMPILE : RUNTIME, runtime_error());
     return false;
 }
 
@@ -287,8 +302,10 @@ static int32_t check_run(void *user, uint32_t run, uint64_t ns)
     struct reply *reply = runner->reply;
     if (run > 0)
         reply->runs_ms[reply->run_count++] = (double)ns / NS_PER_MS;
+    // After a benchmark is cancelled, a failure of its cleanup would go unseen.
     const bool is_last =
-        run == runner->request->iterations || is_clearly_slower(reply, runner->request->best_ms);
+        run == runner->request->iterations ||
+        (!runner->spec->cleanup.name && is_clearly_slower(reply, runner->request->best_ms));
     const uint64_t start = clock_ns();
     struct problem problem;
     for (size_t i = 0; reply->verdict == CORRECT && i < runner->buffer_count; i++) {

@@ -16,6 +16,11 @@ struct runner {
     anydsl_args_t args;
     anydsl_module_t module; // The requested variant, from its first run on.
     anydsl_function_t function;
+    struct kept_variant {
+        configuration_t configuration;
+        anydsl_function_t function;
+    } * kept; // Loaded until the process ends.
+    size_t kept_count;
 };
 
 // The actions of these names.

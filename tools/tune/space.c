@@ -5,8 +5,9 @@
 #include <inttypes.h>
 #include <limits.h>
 
-// A space with a larger product is not listed whole, but drawn from at random.
-enum { MOST_LISTED = 50000000, SAMPLE_SIZE = 1 << 16, MOST_DRAWS = 1 << 24 };
+// A space with a larger product is listed only if its conditions leave little of it, and early.
+// Otherwise it is drawn from at random.
+enum { MOST_LISTED = 50000000, MOST_STEPS = 1 << 22, SAMPLE_SIZE = 1 << 16, MOST_DRAWS = 1 << 24 };
 
 char *configuration_text(const struct spec *spec, configuration_t configuration, bool named)
 {
@@ -131,6 +132,7 @@ struct walk {
     int *due; // For each condition, the parameter after which it can be decided. NULL: all now.
     char *allowed; // A flag for each configuration, or NULL.
     struct scope scope;
+    uint64_t steps_left;
     struct space space;
 };
 
@@ -170,7 +172,8 @@ static void visit(struct walk *walk, int index, configuration_t start)
         return;
     }
     const struct parameter *parameter = &walk->spec->parameters[index];
-    for (uint32_t i = 0; i < parameter->count; i++) {
+    for (uint32_t i = 0; i < parameter->count && walk->steps_left > 0; i++) {
+        walk->steps_left--;
         walk->scope.slots[index] = parameter->values[i];
         if (meets_conditions(walk, index))
             visit(walk, index + 1, start + i * parameter->stride);
@@ -249,8 +252,7 @@ static struct space draw_sample(const struct spec *spec, const struct block_limi
 struct space space_build(const struct spec *spec, const struct block_limits *limits)
 {
     struct walk walk = {spec, limits, .allowed = read_allowed(spec)};
-    if (spec->product > MOST_LISTED)
-        return draw_sample(spec, limits);
+    walk.steps_left = spec->product > MOST_LISTED ? MOST_STEPS : UINT64_MAX;
     walk.due = allocate(spec->condition_count, sizeof(int));
     walk.scope.slots[spec->parameter_count] = spec->problem_size;
     // No condition comes before an earlier one, which may guard it against a division by zero.
@@ -264,7 +266,10 @@ struct space space_build(const struct spec *spec, const struct block_limits *lim
     free(walk.allowed);
     free(walk.due);
     walk.space.allowed = walk.space.count;
-    return walk.space;
+    if (walk.steps_left > 0)
+        return walk.space;
+    free(walk.space.members);
+    return draw_sample(spec, limits);
 }
 
 configuration_t space_default(const struct spec *spec, const struct space *space)

@@ -192,13 +192,8 @@ static void take_records(struct store *store, const json_t *header)
 void store_read(struct store *store, const char *path, const struct spec *spec, json_t *fingerprint)
 {
     store->path = path;
-    store->root = parse(path);
-    json_t *converted = foreign_to_cache(store->root, path, spec);
-    if (converted) {
-        json_decref(store->root);
-        store->root = converted;
-    }
-    json_t *header = converted ? json_object() : create_header(spec, fingerprint, NULL);
+    store->root = foreign_to_cache(parse(path), path, spec);
+    json_t *header = create_header(spec, fingerprint, NULL);
     take_records(store, header);
     json_decref(header);
 }

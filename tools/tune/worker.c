@@ -37,10 +37,11 @@ static void act(struct worker *worker)
                                                     [REFERENCE] = runner_reference,
                                                     [PROBE_ROUNDING] = runner_probe_rounding,
                                                     [PROBE_OUTPUTS] = runner_probe_outputs,
+                                                    [MEASURE_AGAIN] = runner_measure,
                                                     [MEASURE] = runner_measure};
     if (worker->request.action == DESCRIBE)
         describe(worker);
-    else if (worker->request.action == BUILD)
+    else if (worker->request.action == BUILD || worker->request.action == BUILD_FILE)
         builder_build(&worker->spec, worker->folder, &worker->request, &worker->reply);
     else
         runs[worker->request.action](&worker->runner);

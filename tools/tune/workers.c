@@ -74,14 +74,14 @@ void workers_open(struct workers *workers, const char *source, struct reply *dev
         quick_exit(EXIT_SIGNAL_BASE + interruption());
 }
 
-bool workers_build(struct workers *workers, const configuration_t *configurations, size_t count,
-                   struct reply *builds)
+static bool build_all(struct workers *workers, enum action action,
+                      const configuration_t *configurations, size_t count, struct reply *builds)
 {
     for (size_t i = 0; i < count; i++) {
         if (workers->builders[i].requests >= REQUESTS_PER_PROCESS)
             process_stop(&workers->builders[i]);
         builds[i] = (struct reply){.configuration = configurations[i]};
-        ask(workers, &workers->builders[i], BUILD, &builds[i], without_haste(workers));
+        ask(workers, &workers->builders[i], action, &builds[i], without_haste(workers));
     }
     for (size_t i = 0; i < count; i++) {
         const enum outcome outcome =
@@ -94,6 +94,12 @@ bool workers_build(struct workers *workers, const configuration_t *configuration
         builds[i].configuration = configurations[i];
     }
     return !interruption();
+}
+
+bool workers_build(struct workers *workers, const configuration_t *configurations, size_t count,
+                   struct reply *builds)
+{
+    return build_all(workers, BUILD, configurations, count, builds);
 }
 
 /// False at an interruption.
@@ -254,8 +260,8 @@ bool workers_check(struct workers *workers, configuration_t configuration, struc
 bool workers_time(struct workers *workers, const struct reply *build, uint32_t runs,
                   struct reply *result)
 {
-    return run(workers, MEASURE, (struct allowance){long_limit(workers), runs, INFINITY}, build,
-               result);
+    return run(workers, MEASURE_AGAIN, (struct allowance){long_limit(workers), runs, INFINITY},
+               build, result);
 }
 
 bool workers_study_default(struct workers *workers)
@@ -268,7 +274,7 @@ void workers_save(struct workers *workers, configuration_t configuration, uint64
                   const char *path)
 {
     struct reply build;
-    if (!workers_build(workers, &configuration, 1, &build))
+    if (!build_all(workers, BUILD_FILE, &configuration, 1, &build))
         return;
     if (build.verdict != CORRECT)
         die("cannot build the best variant again: %s", build.message);

@@ -139,19 +139,22 @@ static bool take_from_cache(const struct build *build, struct source *source, st
            (takes_source || !binary->code.format->needs_compile);
 }
 
-static anydsl_status_t run_compiler(const struct build *build, const struct code *input,
-                                    struct binary *binary)
+/// With `module`, loads the source and makes no binary.
+static anydsl_status_t run_compiler(const struct build *build, struct source *source,
+                                    const struct code *input, struct binary *binary, void **module)
 {
     binary->code.format = build->format;
     const uint64_t start_ns = trace_begin();
     const anydsl_status_t status =
-        build->platform->compile(input, build->target, &binary->storage, &binary->code.format);
+        module ? load(build, source, input, module)
+               : build->platform->compile(input, build->target, &binary->storage,
+                                          &binary->code.format);
     const char *name = start_ns != 0 ? intern(input->path) : NULL;
     trace_end(start_ns, TRACE_COMPILE, name ? name : "compile", 0);
     if (!build->platform->is_driverless)
         exit_watch();
     TRY(status);
-    if (binary->storage.size == 0)
+    if (!module && binary->storage.size == 0)
         return fail(ANYDSL_COMPILE_FAILED, "the compiler gave an empty binary");
     binary->code.data = binary->storage.data;
     binary->code.size = binary->storage.size;
@@ -173,12 +176,16 @@ static anydsl_status_t compile(const struct build *build, struct source *source,
     input.is_for_loading = module != NULL;
     text_free(&source->log);
     input.log = &source->log;
-    anydsl_status_t status = run_compiler(build, &input, binary);
-    if (status == ANYDSL_OK)
+    // A binary that is not kept is wasted, and on PoCL it costs as much as the build.
+    const bool skips_binary = module && build->platform->loads_source && !cache_is_on();
+    anydsl_status_t status =
+        run_compiler(build, source, &input, binary, skips_binary ? module : NULL);
+    if (status == ANYDSL_OK && !skips_binary)
         status = text_status(&source->log);
-    if (status == ANYDSL_OK)
+    if (status == ANYDSL_OK && !skips_binary)
         status = load(build, source, &binary->code, module);
-    const bool has_binary = status == ANYDSL_OK;
+    const bool has_binary = status == ANYDSL_OK && !skips_binary;
+    input.log = NULL; // It has the warnings by now.
     // The driver gives no binary, or refuses its own.
     if (status == ANYDSL_INVALID_ARTIFACT && module && build->platform->loads_source)
         status = load(build, source, &input, module);

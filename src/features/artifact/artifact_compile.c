@@ -39,7 +39,8 @@ static anydsl_status_t choose_format(const struct platform *platform, const char
                                      const struct format **format)
 {
     *format = name ? source_format(platform, name) : NULL;
-    if (!name || (*format && !(*format)->needs_compile))
+    if (!name || (*format && !(*format)->needs_compile) ||
+        (*format && platform->loads_source && (*format)->kind == FORMAT_C_SOURCE))
         return ANYDSL_OK;
     struct text known = {0};
     for (const struct format *other = platform->formats; other->extension; other++)
@@ -96,7 +97,8 @@ static anydsl_status_t read_file(struct job *job, const char *file)
 
 static anydsl_status_t list_kernels(struct job *job)
 {
-    TRY(job->build.platform->list_kernels(&job->binary.code, &job->kernel_names));
+    if (!job->binary.code.format->needs_compile)
+        TRY(job->build.platform->list_kernels(&job->binary.code, &job->kernel_names));
     TRY(text_status(&job->kernel_names));
     for (size_t i = 0; i < job->kernel_names.size; i++)
         job->kernel_count += job->kernel_names.data[i] == '\0';

@@ -15,6 +15,8 @@ static anydsl_status_t to_container(const anydsl_artifact_t *artifact, struct co
 {
     if (!artifact->format || !artifact->target || !artifact->data || artifact->size == 0)
         return fail(ANYDSL_INVALID_ARTIFACT, "the artifact lacks its format, target or data");
+    if (strcmp(artifact->format, "cl") == 0)
+        return fail(ANYDSL_INVALID_ARTIFACT, "format 'cl' only checks a source: use 'clbin'");
     if (artifact->size > MAX_FILE_BYTES)
         return fail(ANYDSL_INVALID_ARTIFACT,
                     "the artifact is too large: the limit is %" PRIu64 " bytes", MAX_FILE_BYTES);

@@ -75,7 +75,8 @@ anydsl_status_t opencl_build_code(const struct code *code, struct opencl_program
 
 /// For a binary, PoCL compiles every kernel, each at a seventh of the cost of the whole build. Its
 /// own cache makes a later build of the source take a twentieth.
-static bool stays_source(const struct code *code, const struct opencl_program *program)
+static bool stays_source(const struct code *code, const struct opencl_program *program,
+                         const struct format *wanted)
 {
     enum { MAX_KERNELS_IN_VAIN = 4 };
     const struct opencl_device *device = code->device;
@@ -83,8 +84,9 @@ static bool stays_source(const struct code *code, const struct opencl_program *p
     const struct opencl_kernel *kernel = NULL;
     size_t count = 0;
     DL_COUNT(program->kernels, kernel, count);
-    return code->is_for_loading && code->format == &opencl_formats[FORMAT_CL] && device->is_pocl &&
-           (!caches || caches[0] == '1') && count > MAX_KERNELS_IN_VAIN;
+    return code->format == &opencl_formats[FORMAT_CL] && device->is_pocl &&
+           (!caches || caches[0] == '1') &&
+           (wanted == code->format || (code->is_for_loading && count > MAX_KERNELS_IN_VAIN));
 }
 
 anydsl_status_t opencl_compile(const struct code *code, const char *target, struct text *binary,
@@ -93,7 +95,7 @@ anydsl_status_t opencl_compile(const struct code *code, const char *target, stru
     (void)target;
     struct opencl_program program = {0};
     anydsl_status_t status = opencl_build_code(code, &program);
-    if (status == ANYDSL_OK && stays_source(code, &program)) {
+    if (status == ANYDSL_OK && stays_source(code, &program, *binary_format)) {
         *binary_format = code->format;
         text_append(binary, code->data, code->size);
         status = text_status(binary);

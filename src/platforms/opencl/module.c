@@ -47,11 +47,9 @@ static anydsl_status_t load_binary(struct opencl_module *module, const struct co
     return status;
 }
 
-/// Its warnings are known from compiling it.
 static anydsl_status_t load_source(struct opencl_module *module, struct code code)
 {
     code.device = module->device;
-    code.log = NULL;
     return opencl_build_code(&code, &module->program);
 }
 

@@ -78,7 +78,10 @@ class Model(ToolTest):
 
     def test_a_space_too_large_to_list(self):
         Path("work.c").write_text("int work(void *const *args, const void *block) { return 0; }")
-        spec = make_spec({name: "range(1000)" for name in "abcde"}, ["a % 2 == 0"])
+        values = dict.fromkeys("abcde", "range(1000)")
+        narrow = make_spec(values, ["a < 3", "a == b", "b == c", "c == d", "d == e"])
+        self.assertEqual(self.tune(narrow, "--dry-run")["allowed"], 3)
+        spec = make_spec(values, ["a % 2 == 0"])
         self.assertAlmostEqual(self.tune(spec, "--dry-run")["allowed"] / 5e14, 1, delta=0.02)
         self.assert_refused(["tune", "spec.json"], "give a budget")
         self.tune(spec, "--budget", 8, "--fixed-runs", "-o", "t4.json")
@@ -113,10 +116,12 @@ class Runs(ToolTest):
     def test_luck_does_not_win(self):
         host = self.data("info")["platforms"][0]["devices"][0]["name"]
         write_cache("x", {(0,): 0.0}, host)
-        best = self.search("usleep(x ? 0 : 100000);", [0, 1], "--iterations", 1)["best"]
+        best = self.search("usleep(x ? 0 : 100000);", [0, 1], "--iterations", 1, "-o", "t4.json")[
+            "best"
+        ]
         self.assertEqual((best["configuration"], best["ties"]), ({"x": 1}, []))
-        for option in ("--cache", "--replay"):
-            self.assertEqual(self.data("tune", "spec.json", option, "cache.json")["best"], best)
+        for words in ("--cache cache.json", "--replay cache.json", "--replay t4.json"):
+            self.assertEqual(self.data("tune", "spec.json", *words.split())["best"], best)
 
     def test_a_leader_that_fails_later_does_not_win(self):
         summary = self.search("if (!x && runs >= 8) return 1; usleep(x * 2000);", [0, 1])

@@ -105,7 +105,7 @@ class Specs(ToolTest):
         for spec, message in (
             (make_spec(PARAMETERS, KernelName="other"), "another kernel"),
             (make_spec(PARAMETERS, ProblemSize=[2]), "another problem size"),
-            (make_spec(dict(reversed(PARAMETERS.items()))), "another order"),
+            (make_spec({"x": "[1]", "y": "[4]"}), "other parameters"),
         ):
             write_json("spec.json", spec)
             self.assert_refused(["tune", "spec.json", "--replay", "cache.json"], message)
@@ -116,6 +116,15 @@ class Specs(ToolTest):
         text = json.dumps(make_spec(lists, CONDITIONS), indent=2)
         Path("spec.json").write_bytes(text.replace("\n", "\r\n").encode("utf-8-sig"))
         self.assertEqual(self.data("tune", "spec.json", "--replay", "cache.json"), expected)
+
+    def test_a_replay_matches_parameters_by_name(self):
+        spec = make_spec({"new": "[3, 5]", **dict(reversed(PARAMETERS.items()))}, CONDITIONS)
+        spec["ConfigurationSpace"]["TuningParameters"][0]["Default"] = 5
+        summary = self.replay(spec=spec)
+        self.assertEqual(summary["best"]["configuration"], {"new": 5, "x": 6, "y": 4, "z": 0.5})
+        self.assertEqual(summary["tried"], len(ALLOWED))
+        notes = self.run_tool("tune", "spec.json", "--replay", "cache.json").stderr
+        self.assertIn("taken as new=5", notes)
 
     def test_a_problem_size_as_others_write_it(self):
         expected = self.replay()

@@ -242,6 +242,23 @@ class Examples(ToolTest):
         self.assert_no_flaw_wins("matmul-opencl.json")
 
 
+class Pocl(ToolTest):
+    def test_only_the_saved_variant_becomes_a_binary(self):
+        self.need_opencl()
+        self.environment["POCL_CACHE_DIR"] = os.path.abspath("pocl")
+        Path("work.cl").write_text("kernel void work(global float *out) { *out = 1; }")
+        spec = make_spec({"x": "[1]"}, Language="OpenCL", KernelFile="work.cl")
+        spec["KernelSpecification"]["Arguments"] = [vector("out")]
+        # For a binary, PoCL compiles the kernel once more, for any block.
+        for words, builds in (([], 1), (["--save", "best.anydsl"], 2)):
+            self.tune(spec, *words)
+            self.assertEqual(len([*Path("pocl").rglob("work.so")]), builds)
+        self.assertIn(b"clbin", Path("best.anydsl").read_bytes())
+        self.assert_refused(["compile", "work.cl", "--format", "cl"], "only checks a source")
+        spec["KernelSpecification"].update(KernelName="absent", Arguments=[])
+        self.assertEqual(self.tune(spec, status=1)["results"]["compile"], 1)
+
+
 class OpenCLC:
     """OpenCL C on the `PLATFORM` of a subclass."""
 
