@@ -23,7 +23,8 @@ static const char kernel[] = "void reached(int);\n"
 static const struct {
     const char *file, *inner_line, *outer_line, *text, *hot_function;
 } subjects[] = {
-    {PROGRAMS_DIR "/spin.art", "program.art:5", "program.art:10", "reached(depth); 1", "_parallel_for"},
+    {PROGRAMS_DIR "/spin.art", "program.art:5", "program.art:10", "reached(depth); 1",
+     "_parallel_for"},
     {"spin.c", "spin.c:4", "spin.c:11", "reached(0);", "] work"},
 };
 
