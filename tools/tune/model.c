@@ -209,7 +209,7 @@ void model_fit(struct model *model, const configuration_t *configurations, const
     if (model->variance > 0)
         learn(model);
     model->count = 0;
-    double ones[MOST_POINTS];
+    double ones[MOST_POINTS] = {0};
     double *residuals = model->residuals;
     for (size_t i = 0; i < count; i++) {
         add_point(model, configurations[i]);
@@ -225,8 +225,8 @@ void model_fit(struct model *model, const configuration_t *configurations, const
 
 double model_improvement(const struct model *model, configuration_t configuration, double best)
 {
-    double k[MOST_POINTS];
-    double l[MOST_POINTS];
+    double k[MOST_POINTS] = {0};
+    double l[MOST_POINTS] = {0};
     correlate(model, configuration, k, l);
     const double gain = model->mean + dot(l, model->residuals, model->count) - best;
     const double spread = EXPLORATION * sqrt(model->variance * (1 - dot(l, l, model->count)));
