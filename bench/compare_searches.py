@@ -83,7 +83,7 @@ def run_ours(anydsl: str, space: Space, seeds: int) -> Curve:
 def run_peers(space: Space, names: list[str], seeds: int) -> dict[str, Curve]:
     """Kernel Tuner builds its space once, and hands it to a strategy that runs all the others."""
     import numpy
-    from kernel_tuner import interface, util
+    from kernel_tuner import interface, util  # type: ignore[import-not-found]
 
     curves = {}
 

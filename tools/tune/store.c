@@ -97,9 +97,13 @@ static json_t *create_header(const struct spec *spec, json_t *fingerprint, const
                      "objective", "time");
 }
 
-/// As in Python, 1000.0 is 1000.
+/// As in Python, 1000.0 is 1000. So is a spec's expression "1000".
 static bool is_same(const json_t *a, const json_t *b)
 {
+    if (json_is_number(a) && json_is_string(b)) {
+        char *end = NULL;
+        return strtod(json_string_value(b), &end) == json_number_value(a) && !*end;
+    }
     if (json_is_real(a) != json_is_real(b) && json_is_number(a) && json_is_number(b))
         return json_number_value(a) == json_number_value(b);
     if (!json_is_array(a) || !json_is_array(b))

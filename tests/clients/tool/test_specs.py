@@ -128,6 +128,8 @@ class Specs(ToolTest):
 
     def test_a_problem_size_as_others_write_it(self):
         expected = self.replay()
+        spec = make_spec(PARAMETERS, CONDITIONS, ProblemSize="1")
+        self.assertEqual(self.replay(spec=spec), expected)
         for size in ("[1, 1, 1]", '"callable"'):
             text = made_up_cache().replace('"problem_size": 1', f'"problem_size": {size}')
             Path("cache.json").write_text(text)
