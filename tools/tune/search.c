@@ -95,7 +95,7 @@ static void take_result(void *user, const struct reply *result)
 
 static void measure_round(struct search *search)
 {
-    if (search->round_count > 0 && !interruption()) {
+    if (search->workers && search->round_count > 0 && !interruption()) {
         search->workers->best_ms = score(search->best.record);
         ranks_measure(search->ranks, search->workers, search->round, search->round_count,
                       take_result, search);

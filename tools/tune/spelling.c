@@ -72,7 +72,7 @@ static void check(struct field field);
 static void check_key(struct field object, const char *key, const char *const *known)
 {
     const struct field member = field_member(object, key);
-    const char *nearest = *known;
+    const char *nearest = *known ? *known : "";
     for (; *known; known++) {
         if (strcmp(key, *known) == 0) {
             check(member);
