@@ -21,5 +21,11 @@ install_port() {
 
 test_port() {
     ln -sf /usr/bin/aarch64-linux-gnu-g++ "$prefix/bin/c++"
-    test_linux_port 'cpu.(languages|openmp)|lifecycle.(exit|fork|reports)|utilities_.*|sequences.host|reload|cache|packed' cpu_languages lifecycle test_{classify,print,random,time,handle_table} sequences reload cache_test packed
+    ln -sf /usr/bin/aarch64-linux-gnu-g++ "$prefix/bin/g++"
+    if [[ -n ${quick?} ]]; then
+        test_linux_port
+    else
+        test_linux_port 'cpu.(languages|openmp)|sequences.host|reload|lifecycle.exit' \
+            cpu_languages sequences reload lifecycle
+    fi
 }

@@ -8,5 +8,10 @@ install_port() {
 
 test_port() {
     echo "skipped cpu.languages, cpu.openmp: Debian has no C++ or OpenMP library for musl"
-    test_linux_port 'lifecycle.(exit|fork|reports)|utilities_.*|sequences.host|reload|cache|packed' lifecycle test_{classify,print,random,time,handle_table} sequences reload cache_test packed
+    if [[ -n ${quick?} ]]; then
+        test_linux_port 'conformance.small_stacks'
+    else
+        test_linux_port 'conformance.small_stacks|lifecycle.(exit|fork|reports)|sequences.host|reload|cache|formats.so|packed|utilities.*' \
+            lifecycle sequences reload cache_test saved_artifacts packed test_{classify,print,random,time,handle_table}
+    fi
 }

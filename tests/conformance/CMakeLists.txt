@@ -28,6 +28,12 @@ endfunction()
 
 add_runtime_test(conformance.host COMMAND conformance ENVIRONMENT TEST_PLATFORMS=host)
 
+# musl gives a program's threads 128 KiB. Here every thread has only that.
+if(CMAKE_SYSTEM_NAME STREQUAL Linux AND NOT RUNTIME_HAS_GLIBC)
+    add_runtime_test(conformance.small_stacks ENVIRONMENT TEST_PLATFORMS=host
+        COMMAND sh -c [[ulimit -Ss 128 && exec "$0"]] $<TARGET_FILE:conformance>)
+endif()
+
 # Each test starts PoCL anew, which sanitizers make slow, and those of files also compile.
 if(RUNTIME_SANITIZE)
     add_conformance_tests(conformance.opencl opencl ENVIRONMENT TEST_SKIP_TWINS=1)

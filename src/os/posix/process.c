@@ -12,6 +12,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+enum { NOT_STARTED_STATUS = 127 };
+
 uint32_t os_process_id(void)
 {
     return (uint32_t)getpid();
@@ -165,6 +167,11 @@ struct os_outcome os_process_run(const struct os_command *command)
         outcome.timed_out = !child_wait(child, command->limit_ns, &status);
         outcome.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
         outcome.failed = status != 0;
+        // Under qemu and Valgrind, `posix_spawnp` tells of a missing program only by this status.
+        char path[PATH_MAX];
+        if (WIFEXITED(status) && WEXITSTATUS(status) == NOT_STARTED_STATUS &&
+            !program_find(command->arguments[0], path))
+            outcome.start_error = ENOENT;
         const int error = read_log(log, command);
         outcome.log_error = outcome.failed ? error : 0;
     }

@@ -66,6 +66,7 @@ END_TEST
 
 START_TEST(cxx_and_openmp_fuse_only_without_state)
 {
+    SKIP_WITH_MUSL("Debian has no C++ or OpenMP library");
     static const char *const kernels[][3] = {
         {"variable", "template <class T> T &total() { static T n; return n; }", "++total<int>();"},
         {"omp_set_num_threads", "#include <omp.h>", "omp_set_num_threads(1);"},
