@@ -20,6 +20,7 @@ install_port() {
 }
 
 test_port() {
+    export TEST_UNDER_QEMU=1
     ln -sf /usr/bin/aarch64-linux-gnu-g++ "$prefix/bin/c++"
     ln -sf /usr/bin/aarch64-linux-gnu-g++ "$prefix/bin/g++"
     if [[ -n ${quick?} ]]; then

@@ -11,7 +11,8 @@ test_port() {
     if [[ -n ${quick?} ]]; then
         test_linux_port 'conformance.small_stacks'
     else
-        test_linux_port 'conformance.small_stacks|lifecycle.(exit|fork|reports)|sequences.host|reload|cache|formats.so|packed|utilities.*' \
-            lifecycle sequences reload cache_test saved_artifacts packed test_{classify,print,random,time,handle_table}
+        local tests='conformance.small_stacks|lifecycle.(exit|fork|reports)|sequences.host'
+        test_linux_port "$tests|reload|cache|formats.so|packed|utilities.*" lifecycle sequences reload \
+            cache_test saved_artifacts packed test_{classify,print,random,time,handle_table}
     fi
 }

@@ -52,7 +52,7 @@ static const char *const sources[] = {
     "#define NAME \"../value.h\"\n#include NAME\n" STORE("VALUE"),
     "#if !__has_include(\"../stray.h\")\n" STORE("42") "#endif\n",
     "#define _GNU_SOURCE\n#include <math.h>\n#include <string.h>\n#include <inttypes.h>\n" STORE(
-        "strchrnul(\"ab\", 'x')[-1] == 'b' ? 42 : M_PIl"),
+        "strchrnul(\"ab\", 'x')[-1] == 'b' ? 42 : exp10(0)"),
     "#define _POSIX_C_SOURCE 200112L\n#include <stdlib.h>\nstatic int random = 42;\n" STORE(
         "random"),
     "#include <math.h>\n#include <stdint.h>\n" STORE("fabs(-42)"),

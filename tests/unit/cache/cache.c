@@ -128,9 +128,9 @@ START_TEST(entries_are_private_and_the_umask_stays)
     struct stat info = {0};
     char entry[PATH_MAX];
     ck_assert_uint_eq(find_files("deep/cache", NULL, &info), 1);
-    ck_assert_int_eq(info.st_mode & ACCESSPERMS, 0700);
+    ck_assert_int_eq(info.st_mode & 0777, 0700);
     ck_assert_uint_eq(find_files("deep/cache/*.anydsl", entry, &info), 1);
-    ck_assert_int_eq(info.st_mode & ACCESSPERMS, 0600);
+    ck_assert_int_eq(info.st_mode & 0777, 0600);
 }
 END_TEST
 

@@ -240,6 +240,7 @@ static void leave_slow_work(void)
 
 START_TEST(exit_finishes_host_work_before_any_handler)
 {
+    SKIP_WITH_MUSL("nothing can run before the latest atexit handler");
     assert_exits_cleanly(_i, leave_slow_work, "kernel kernel handler");
 }
 END_TEST

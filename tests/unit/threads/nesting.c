@@ -3,6 +3,7 @@
 #include "team.h"
 
 #include <alloca.h>
+#include <limits.h>
 #include <signal.h>
 #include <sys/resource.h>
 #include <ucontext.h>

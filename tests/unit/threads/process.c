@@ -136,6 +136,8 @@ static void keep_working(void *stop)
 START_TEST(fork_is_safe_while_other_threads_are_inside_the_runtime)
 {
     SKIP_UNDER_SANITIZERS();
+    if (getenv("TEST_UNDER_QEMU"))
+        SKIP("qemu can hang on a lock of its own, in a child forked while threads start or end");
     use_threads(TEAM);
     atomic_bool stop = false;
     int32_t first = anydsl_spawn_thread(&stop, (void *)keep_working);

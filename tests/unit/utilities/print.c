@@ -89,6 +89,7 @@ END_TEST
 
 START_TEST(floats_ignore_the_locale_and_leave_it_alone)
 {
+    SKIP_WITH_MUSL("no locale has a decimal comma");
     if (!setlocale(LC_NUMERIC, "comma"))
         SKIP("localedef could not make a locale with a decimal comma");
     redirect_stdout();
