@@ -60,7 +60,7 @@ static json_t *parse(const char *path)
 {
     struct text text = read_text_file(path, MAX_CACHE_BYTES);
     replace_python_words(&text);
-    json_error_t error;
+    json_error_t error = {0};
     const bool is_blank = !text.data[strspn(text.data, " \t\r\n")];
     json_t *root = is_blank ? json_object() : json_loadb(text.data, text.size, 0, &error);
     if (!root)
