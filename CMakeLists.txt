@@ -31,7 +31,10 @@ if(is_top_level)
     include(cmake/cpack.cmake)
 endif()
 
-if(RUNTIME_BUILD_TESTS OR RUNTIME_BUILD_BENCH OR (is_top_level AND SKBUILD))
+if(WIN32) # These use POSIX.
+    set(RUNTIME_BUILD_EXAMPLES OFF)
+    set(RUNTIME_BUILD_BENCH OFF)
+elseif(RUNTIME_BUILD_TESTS OR RUNTIME_BUILD_BENCH OR (is_top_level AND SKBUILD))
     add_subdirectory(python)
 endif()
 if(RUNTIME_BUILD_EXAMPLES)

@@ -32,3 +32,31 @@ if(RUNTIME_SANITIZE)
         -fsanitize=${RUNTIME_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
     add_link_options(-fsanitize=${RUNTIME_SANITIZE})
 endif()
+if(WIN32)
+    if(NOT MINGW OR NOT CMAKE_SIZEOF_VOID_P EQUAL 8)
+        message(FATAL_ERROR "For Windows, build with MinGW-w64 for x86-64. MSVC can use the result.")
+    endif()
+    # GCC would check formats against Microsoft's printf, and not MinGW's, which is the one in use.
+    # It has no use for visibility here, and MinGW's isnan looks like a conversion to it.
+    add_compile_options(-Wno-format -Wno-attributes -Wno-float-conversion)
+    add_link_options(-static)
+endif()
+
+# export_api(TARGET)
+# Has a shared library export what exports.map names. It is never unloaded, since its threads and
+# handlers outlive that. os/windows/thread.c sees to this for a DLL.
+function(export_api target)
+    set(map ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+    target_link_options(${target} PRIVATE LINKER:--version-script=${map})
+    set_target_properties(${target} PROPERTIES LINK_DEPENDS ${map}
+        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
+        ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
+        RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+    if(WIN32)
+        # MinGW and MSVC both find NAME.lib.
+        set_target_properties(${target} PROPERTIES PREFIX "" IMPORT_PREFIX "" IMPORT_SUFFIX .lib)
+        target_link_options(${target} PRIVATE LINKER:--export-all-symbols)
+    else()
+        target_link_options(${target} PRIVATE LINKER:-z,nodelete)
+    endif()
+endfunction()

@@ -6,6 +6,8 @@ find_path(HSA_INCLUDE_DIR hsa/hsa_ext_amd.h HINTS $ENV{ROCM_PATH} /opt/rocm PATH
 set(HSA_MISSING "")
 if(NOT RUNTIME_HSA)
     set(HSA_MISSING "RUNTIME_HSA is off")
+elseif(WIN32)
+    set(HSA_MISSING "HSA has no driver for Windows")
 elseif(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64" OR NOT CMAKE_SIZEOF_VOID_P EQUAL 8)
     set(HSA_MISSING "ROCr's headers are for x86-64")
 elseif(NOT HSA_INCLUDE_DIR)

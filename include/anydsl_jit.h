@@ -12,7 +12,9 @@
 extern "C" {
 #endif
 
+#ifdef __ELF__
 #pragma GCC visibility push(default)
+#endif
 
 /// Compiles and loads a program, with AnyDSL's standard library and this runtime's bindings, and
 /// registers its kernels. `source` has `size` bytes, which may end in NULs and need not. `opt` is 0
@@ -52,7 +54,8 @@ void anydsl_set_log_level(uint32_t level);
 const char *anydsl_jit_last_error(void);
 
 // A program that is compiled with one of these macros, a path in quotes, gives the JIT a default
-// that the environment overrides. The CMake package defines them to what it found.
+// that the environment overrides. The CMake package defines them to what it found. Not on Windows.
+#ifdef __ELF__
 #ifdef ANYDSL_JIT_ARTIC
 __attribute__((weak)) const char *anydsl_jit_artic = ANYDSL_JIT_ARTIC;
 #endif
@@ -64,6 +67,7 @@ __attribute__((weak)) const char *anydsl_jit_platforms_dir = ANYDSL_JIT_PLATFORM
 #endif
 
 #pragma GCC visibility pop
+#endif
 
 #ifdef __cplusplus
 }

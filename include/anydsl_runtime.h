@@ -32,7 +32,9 @@
 extern "C" {
 #endif
 
+#ifdef __ELF__
 #pragma GCC visibility push(default)
+#endif
 
 // ---- Errors -------------------------------------------------------------------------------------
 
@@ -843,7 +845,9 @@ void anydsl_print_string(char *text);
 /// Flushes `stdout`.
 void anydsl_print_flush(void);
 
+#ifdef __ELF__
 #pragma GCC visibility pop
+#endif
 
 #ifdef __cplusplus
 }

@@ -51,10 +51,10 @@ template <typename T> T take(T &owner, T empty) noexcept
 /// Saturates, so that the runtime refuses a count that is too large and never sees it wrapped.
 template <typename T> int64_t bytes(int64_t count) noexcept
 {
-    int64_t product = 0;
-    if (__builtin_mul_overflow(count, sizeof(T), &product))
-        return count < 0 ? INT64_MIN : INT64_MAX;
-    return product;
+    const int64_t size = sizeof(T);
+    return count > INT64_MAX / size   ? INT64_MAX
+           : count < INT64_MIN / size ? INT64_MIN
+                                      : count * size;
 }
 
 /// Keeps a parameter from deciding `T`, so that its argument is converted.

@@ -24,9 +24,7 @@ target_link_libraries(jit_objects PUBLIC runtime_support)
 
 add_library(runtime_jit_artic SHARED)
 target_link_libraries(runtime_jit_artic PUBLIC runtime PRIVATE jit_objects)
-# nodelete: keys stay valid, and threads free their messages when they end.
-target_link_options(runtime_jit_artic PRIVATE
-    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,nodelete)
-set_target_properties(runtime_jit_artic PROPERTIES
-    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
-    LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+if(WIN32)
+    target_sources(runtime_jit_artic PRIVATE no_defaults.c)
+endif()
+export_api(runtime_jit_artic)

@@ -111,7 +111,7 @@ static anydsl_status_t save(const char *source, size_t size, uint32_t opt, const
     struct file_info info;
     os_file_info(path, &info);
     return saved_write(&request, &targets, path,
-                       info.kind == FILE_FOLDER || path[strlen(path) - 1] == '/');
+                       info.kind == FILE_FOLDER || strchr(PATH_SEPARATORS, path[strlen(path) - 1]));
 }
 
 anydsl_status_t anydsl_jit_save(const char *source, uint32_t size, uint32_t opt,

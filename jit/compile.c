@@ -6,6 +6,7 @@
 #include "image.h"
 #include "ir.h"
 #include "library.h"
+#include "program.h"
 
 #define OUTPUT_LIMIT GIB
 
@@ -36,6 +37,7 @@ void compile_identify(const struct request *request, struct text *identity)
                 request->with_lines, request->cpu ? request->cpu->name : "", request->size);
     text_append(identity, request->source, request->size);
     text_append(identity, bindings, sizeof bindings);
+    program_list_imports(identity);
 }
 
 static anydsl_status_t name_file(const struct job *job, const char *stem, const char *extension,
@@ -112,7 +114,8 @@ static void add_artic_options(const struct request *request, struct command_line
     if (request->cpu) {
         const char *target = request->cpu->target;
         command_line_add(line, "--host-triple");
-        command_line_add(line, "%.*s-unknown-linux-gnu", (int)strcspn(target, "-"), target);
+        command_line_add(line, "%.*s" TRIPLE_ENDING,
+                         (int)(strcspn(target, "-") - strlen(MACHINE_ENDING)), target);
         command_line_add(line, "--host-cpu");
         command_line_add(line, "%s", request->cpu->name);
     }
@@ -177,9 +180,15 @@ static anydsl_status_t run_linker(struct job *job, const char *linker, const cha
     struct command_line line = {0};
     command_line_add(&line, "%s", linker);
     command_line_add(&line, "%s.o", job->module);
-    command_line_add(&line, "-o%s.so", job->module);
+    command_line_add(&line, "-o%s." LIBRARY_EXTENSION, job->module);
     command_line_add_words(&line, options);
-    return run(job, &line, "so");
+    struct text imports = {0};
+    program_list_imports(&imports);
+    line.words.failed |= imports.failed;
+    FOR_EACH_STRING (path, &imports)
+        command_line_add(&line, "%s", path);
+    text_free(&imports);
+    return run(job, &line, LIBRARY_EXTENSION);
 }
 
 static anydsl_status_t run_clang(struct job *job, const char *clang)
@@ -190,6 +199,8 @@ static anydsl_status_t run_clang(struct job *job, const char *clang)
     command_line_add(&line, "-o%s.o", job->module);
     command_line_add(&line, "-O%u", job->request->opt);
     command_line_add_words(&line, object_options);
+    if (*MACHINE_ENDING)
+        command_line_add(&line, "--target=x86_64" TRIPLE_ENDING);
     line.input = (struct os_input){make_ir, job};
     anydsl_status_t status = run(job, &line, "o");
     if (job->artic_failure) {
@@ -198,6 +209,8 @@ static anydsl_status_t run_clang(struct job *job, const char *clang)
     }
     TRY(status);
 
+    if (LIBRARY_NAMES_ITS_IMPORTS)
+        return run_linker(job, C_COMPILER, "-shared " LIBRARY_OPTIONS);
     // Starting clang again takes three times as long as linking. But only clang knows a linker
     // that has another name, or libraries in unusual places.
     status = run_linker(job, "ld", ld_options);

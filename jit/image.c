@@ -1,8 +1,9 @@
 #include "image.h"
 
-#include <string.h>
+#include "os/libc.h"
 
-const char *const image_extensions[IMAGE_PARTS] = {"so", "cl", "spv", "cu", "nvvm", "amdgpu"};
+const char *const image_extensions[IMAGE_PARTS] = {LIBRARY_EXTENSION, "cl", "spv", "cu", "nvvm",
+                                                   "amdgpu"};
 
 void image_append(struct text *image, const struct text *contents)
 {

@@ -9,6 +9,7 @@
 static struct leaf_lock lock;
 static struct shared_library **programs; // By their keys.
 static int32_t program_count;
+static struct text imports;
 
 static bool is_the_executable(const char *path)
 {
@@ -19,11 +20,42 @@ static bool is_the_executable(const char *path)
            os_file_info(executable, &own) == 0 && file_is_same(&named, &own);
 }
 
+static anydsl_status_t add_import(void *library)
+{
+    const char *path = os_library_path(library);
+    if (!path)
+        return fail_memory();
+    leaf_lock(&lock);
+    bool is_listed = false;
+    FOR_EACH_STRING (other, &imports)
+        is_listed |= strcmp(other, path) == 0;
+    if (!is_listed)
+        text_append(&imports, path, strlen(path) + 1);
+    const bool failed = imports.failed;
+    leaf_unlock(&lock);
+    return failed ? fail_memory() : ANYDSL_OK;
+}
+
+void program_list_imports(struct text *paths)
+{
+    if (!LIBRARY_NAMES_ITS_IMPORTS)
+        return;
+    const char *runtime = os_library_at(os_library_symbol(NULL, "anydsl_info"));
+    if (runtime)
+        text_append(paths, runtime, strlen(runtime) + 1);
+    leaf_lock(&lock);
+    text_append(paths, text_string(&imports), imports.size);
+    leaf_unlock(&lock);
+}
+
 anydsl_status_t program_link(const char *path)
 {
     // The loader refuses to open an executable. Lazy binding lets libraries come in any order.
-    if (is_the_executable(path) || os_library_open(path, LIBRARY_LAZY | LIBRARY_GLOBAL))
+    if (is_the_executable(path))
         return ANYDSL_OK;
+    void *library = os_library_open(path, LIBRARY_LAZY | LIBRARY_GLOBAL);
+    if (library)
+        return LIBRARY_NAMES_ITS_IMPORTS ? add_import(library) : ANYDSL_OK;
     return fail(ANYDSL_NOT_FOUND, "cannot load '%s': %s", path, os_library_error());
 }
 

@@ -11,4 +11,8 @@ anydsl_status_t program_load(const char *module, const struct text *image, int32
 /// Lets later programs import from a library.
 anydsl_status_t program_link(const char *path);
 
+/// Appends the paths of the libraries that a program must be linked with, each with its NUL: on
+/// Windows the runtime and those of `program_link`, and elsewhere none.
+void program_list_imports(struct text *paths);
+
 anydsl_status_t program_lookup(int32_t key, const char *name, void **function);

@@ -210,9 +210,11 @@ anydsl_status_t saved_find(const struct request *request, int32_t *key)
     const struct cache_key hash = hash_of_source(request);
     const char *folders = environment_string("ANYDSL_JIT_PATH");
     anydsl_status_t status = ANYDSL_OK;
-    for (const char *at = folders ? folders : ""; *key < 0 && *(at += strspn(at, ":"));
-         at += strcspn(at, ":"))
-        status = try_folder(at, (int)strcspn(at, ":"), "", hash.digits, status, key);
+    for (const char *at = folders ? folders : "";
+         *key < 0 && *(at += strspn(at, PATH_LIST_SEPARATOR));
+         at += strcspn(at, PATH_LIST_SEPARATOR))
+        status =
+            try_folder(at, (int)strcspn(at, PATH_LIST_SEPARATOR), "", hash.digits, status, key);
     char program[PATH_MAX];
     if (*key < 0 && os_executable_path(program) == 0)
         status = try_folder(program, (int)(strrchr(program, '/') - program),

@@ -4,10 +4,10 @@
 
 // Each runs the code of those of its kind before it.
 static const struct cpu cpus[] = {
-    {"x86-64", "x86_64"},
-    {"x86-64-v2", "x86_64-982201"},
-    {"x86-64-v3", "x86_64-30d83201-128-0-0-0-20"},
-    {"x86-64-v4", "x86_64-30d83201-d0030128-0-0-0-20"},
+    {"x86-64", "x86_64" MACHINE_ENDING},
+    {"x86-64-v2", "x86_64" MACHINE_ENDING "-982201"},
+    {"x86-64-v3", "x86_64" MACHINE_ENDING "-30d83201-128-0-0-0-20"},
+    {"x86-64-v4", "x86_64" MACHINE_ENDING "-30d83201-d0030128-0-0-0-20"},
     {"generic", "aarch64"},
     {0},
 };
@@ -56,7 +56,9 @@ anydsl_status_t targets_parse(const char *list, struct targets *targets)
 const struct cpu *targets_own_cpu(void)
 {
     const struct cpu *best = NULL;
-    for (const struct cpu *cpu = cpus; processor_is_emulated() && cpu->name; cpu++)
+    // Left to itself, an artic for Windows would write for Microsoft's compiler.
+    const bool names_one = processor_is_emulated() || *MACHINE_ENDING;
+    for (const struct cpu *cpu = cpus; names_one && cpu->name; cpu++)
         best = targets_run_here(cpu->target) ? cpu : best;
     return best;
 }

@@ -3,6 +3,9 @@ function(add_sources target)
     list(TRANSFORM ARGN APPEND /*.c)
     file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
     list(FILTER sources EXCLUDE REGEX "/tvm_companion\\.c$")
+    if(WIN32) # These load ELF files. formats/dll takes their place.
+        list(FILTER sources EXCLUDE REGEX "/formats/(shared_library|thread_locals|elf_origin)\\.c$")
+    endif()
     target_sources(${target} PRIVATE ${sources})
 endfunction()
 
@@ -10,7 +13,7 @@ endfunction()
 # the objects keep their machine code for all else.
 set(RUNTIME_LTO OFF CACHE INTERNAL "")
 if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_C_COMPILER_VERSION VERSION_GREATER_EQUAL 11
-        AND NOT RUNTIME_SANITIZE)
+        AND NOT RUNTIME_SANITIZE AND NOT WIN32)
     set(RUNTIME_LTO ON CACHE INTERNAL "")
 endif()
 
@@ -42,8 +45,16 @@ function(add_part name kind)
 endfunction()
 
 # The floors that know no device. The JIT, the command and the simulators link them too.
-set(SUPPORT_FOLDERS os/posix base formats CACHE INTERNAL "")
+if(WIN32)
+    set(SUPPORT_FOLDERS os os/windows base formats formats/dll CACHE INTERNAL "")
+else()
+    set(SUPPORT_FOLDERS os os/posix base formats CACHE INTERNAL "")
+endif()
 add_part(runtime_support STATIC ${SUPPORT_FOLDERS})
+if(WIN32)
+    target_compile_options(runtime_support PUBLIC "SHELL:-include os/windows/additions.h")
+    target_link_libraries(runtime_support PUBLIC synchronization ntdll)
+endif()
 
 # Unit tests link these objects directly, to reach what the library hides.
 add_part(runtime_objects OBJECT sched)
@@ -57,17 +68,14 @@ add_subdirectory(platforms/cuda)
 add_subdirectory(platforms/opencl)
 add_subdirectory(platforms/hsa)
 add_sources(runtime_objects core/* features/* api)
-add_subdirectory(features/tvm)
 
 add_library(runtime SHARED)
 target_link_libraries(runtime PRIVATE runtime_objects)
-add_dependencies(runtime runtime_tvm)
+if(NOT WIN32) # A DLL cannot take symbols from whatever is loaded.
+    add_subdirectory(features/tvm)
+    add_dependencies(runtime runtime_tvm)
+endif()
 target_include_directories(runtime PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-# nodelete: the runtime's threads outlive a dlclose. as-needed: loading libm takes as long as
-# loading zlib, and an optimized build for x86-64 calls none of it.
-target_link_options(runtime PRIVATE
-    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,nodelete
-    LINKER:--as-needed)
-set_target_properties(runtime PROPERTIES
-    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
-    LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+export_api(runtime)
+# Loading libm takes as long as loading zlib, and an optimized build for x86-64 calls none of it.
+target_link_options(runtime PRIVATE LINKER:--as-needed)

@@ -7,9 +7,16 @@ if(NOT TARGET PkgConfig::CHECK)
     return()
 endif()
 
-add_library(harness OBJECT support/harness.c)
+add_library(harness OBJECT support/files.c support/harness.c)
 target_include_directories(harness PUBLIC . ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(harness PUBLIC PkgConfig::CHECK Threads::Threads m)
+if(WIN32)
+    target_sources(harness PRIVATE support/windows/children.c support/windows/posix.c)
+    target_compile_options(harness PUBLIC "SHELL:-include support/windows/posix.h")
+    target_link_libraries(harness PUBLIC pthread)
+    target_link_options(harness INTERFACE LINKER:--wrap=main,--wrap=_tcase_add_test)
+    set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin) # Beside the DLL.
+endif()
 
 # add_test_program(NAME [INTERNAL] SOURCES ...)
 # Builds a Check program. An INTERNAL one links the library's objects, and so sees inside it.
@@ -55,6 +62,10 @@ include(${PROJECT_SOURCE_DIR}/cmake/simulators.cmake)
 
 add_subdirectory(support)
 add_subdirectory(conformance)
+if(WIN32)
+    add_subdirectory(windows)
+    return()
+endif()
 # The platforms come first, since other tests ask which simulators were built.
 foreach(group IN ITEMS platforms unit clients hardening project)
     file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${group}/*/CMakeLists.txt)

@@ -119,7 +119,7 @@ static bool is_artic(const char *file)
 static void *find_in_jit(const char *name)
 {
     const char *runtime = os_library_at(os_library_symbol(NULL, "anydsl_info"));
-    char *path = path_beside(runtime ? runtime : "", "libruntime_jit_artic.so");
+    char *path = path_beside(runtime ? runtime : "", LIBRARY_FILE("runtime_jit_artic"));
     void *library = os_library_open(path, 0);
     void *function = library ? os_library_symbol(library, name) : NULL;
     if (!function)

@@ -72,7 +72,7 @@ bool is_same_file(const char *left, const char *right)
 
 char *path_beside(const char *anchor, const char *name)
 {
-    const char *slash = path_is_absolute(name) ? NULL : strrchr(anchor, '/');
+    const char *slash = path_is_absolute(name) ? NULL : path_last_separator(anchor);
     return format_text("%.*s%s", slash ? (int)(slash - anchor + 1) : 0, anchor, name);
 }
 
@@ -89,12 +89,14 @@ const char *scratch_folder(void)
     if (scratch)
         return scratch;
     const char *parent = getenv("TMPDIR");
-    parent = parent && parent[0] ? parent : "/tmp";
     if (atexit(remove_scratch) != 0)
         die("out of memory");
     at_death(remove_scratch);
     char absolute[PATH_MAX];
-    if ((errno = os_path_real(parent, absolute)) || !(scratch = temporary_folder(absolute)))
-        die("cannot make a folder in '%s': %s", parent, strerror(errno));
+    const bool is_chosen = parent && parent[0];
+    if ((is_chosen && (errno = os_path_real(parent, absolute))) ||
+        !(scratch = temporary_folder(is_chosen ? absolute : NULL)))
+        die("cannot make a folder in '%s': %s", is_chosen ? parent : TEMPORARY_PLACES,
+            strerror(errno));
     return scratch;
 }

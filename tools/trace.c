@@ -1,16 +1,13 @@
 #include "command_line.h"
 #include "files.h"
+#include "os/path.h"
 #include "output.h"
+#include "program.h"
 #include "subcommands.h"
 #include "timeline.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <inttypes.h>
-#include <signal.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 static const char help[] =
     "Usage: anydsl trace [OPTION...] -- PROGRAM [ARGUMENT...]\n"
@@ -24,62 +21,37 @@ static const char help[] =
     "  -o, --output FILE   also keep the trace, for Perfetto or chrome://tracing\n"
     "  --json              print JSON; the program's own output goes to standard error\n";
 
-enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127, US_PER_MS = 1000 };
+enum { US_PER_MS = 1000 };
 
-static volatile sig_atomic_t child;
-
-/// The terminal's signals reach the program by themselves, and its trace is still worth showing.
-static void pass_on(int number)
+/// The names are numbers.
+static int by_number(const void *left, const void *right)
 {
-    if (number == SIGTERM && child > 0)
-        kill(child, number);
-}
-
-static int run_program(char **words, bool diverts_output)
-{
-    char *pattern = format_text("%s/%%p.json", scratch_folder());
-    posix_spawn_file_actions_t actions;
-    if (setenv("ANYDSL_TRACE", pattern, 1) != 0 || posix_spawn_file_actions_init(&actions) != 0 ||
-        (diverts_output &&
-         posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO) != 0))
-        die("out of memory");
-    free(pattern);
-    const struct sigaction action = {.sa_handler = pass_on, .sa_flags = SA_RESTART};
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
-    pid_t started = 0;
-    const int error = posix_spawnp(&started, words[0], &actions, NULL, words, environ);
-    posix_spawn_file_actions_destroy(&actions);
-    if (error != 0) {
-        note("cannot run '%s': %s", words[0], strerror(error));
-        quick_exit(error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
-    }
-    child = started;
-    int status = 0;
-    if (waitpid(started, &status, 0) < 0)
-        die("cannot wait for '%s': %s", words[0], strerror(errno));
-    signal(SIGINT, SIG_DFL);
-    signal(SIGTERM, SIG_DFL);
-    if (!WIFSIGNALED(status))
-        return WEXITSTATUS(status);
-    note("'%s' was ended by a signal: %s", words[0], strsignal(WTERMSIG(status)));
-    return EXIT_SIGNAL_BASE + WTERMSIG(status);
+    const char *a = *(const char *const *)left;
+    const char *b = *(const char *const *)right;
+    return strlen(a) != strlen(b) ? (strlen(a) > strlen(b)) - (strlen(a) < strlen(b))
+                                  : strcmp(a, b);
 }
 
 static void read_scratch_folder(struct timeline *timeline, FILE *merged)
 {
-    struct dirent **files = NULL;
-    const int count = scandir(scratch_folder(), &files, NULL, versionsort);
-    if (count < 0)
+    struct text names = {0};
+    if ((errno = os_folder_list(scratch_folder(), text_sink, &names)))
         die("cannot list '%s': %s", scratch_folder(), strerror(errno));
-    for (int i = 0; i < count; i++) {
-        char *path = format_text("%s/%s", scratch_folder(), files[i]->d_name);
-        if (files[i]->d_name[0] != '.' && files[i]->d_type != DT_DIR)
+    finish_text(&names);
+    const char **sorted = allocate(names.size, sizeof *sorted);
+    size_t count = 0;
+    FOR_EACH_STRING (name, &names)
+        sorted[count++] = name;
+    qsort(sorted, count, sizeof *sorted, by_number);
+    for (size_t i = 0; i < count; i++) {
+        char *path = format_text("%s/%s", scratch_folder(), sorted[i]);
+        struct file_info info;
+        if (sorted[i][0] != '.' && !(look_at(path, &info) && info.kind == FILE_FOLDER))
             timeline_read(timeline, path, merged);
         free(path);
-        free(files[i]);
     }
-    free(files);
+    free(sorted);
+    text_free(&names);
 }
 
 /// Reads `paths`, which end with NULL, or else what the program wrote.
@@ -192,7 +164,9 @@ int run_trace(int argc, char **argv)
         keep_inputs(argv + optind, output);
     }
 
-    const int status = merges ? EXIT_SUCCESS : run_program(argv + optind, as_json);
+    char *pattern = merges ? NULL : format_text("%s/%%p.json", scratch_folder());
+    const int status = merges ? EXIT_SUCCESS : run_program(argv + optind, pattern, as_json);
+    free(pattern);
     struct timeline timeline = {0};
     read_traces(&timeline, merges ? argv + optind : NULL, output);
     const bool has_work = timeline.activity_count > 0;

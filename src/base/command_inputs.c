@@ -79,7 +79,7 @@ static void add_word(struct inputs *inputs, const char *word, int depth)
     const bool is_assembly = strcmp(path_extension(word), "s") == 0;
     if (!has_options && !is_assembly && program_find(word, program)) {
         inputs_add(inputs, INPUT_PROGRAM, word);
-        if (strchr(word, '/')) // Else it may also mean a file in the current folder.
+        if (path_last_separator(word)) // Else it may also mean a file in the current folder.
             return;
     }
     if (inputs_look_at(inputs, word).kind == FILE_REGULAR && inputs_add(inputs, INPUT_FILE, word) &&
@@ -102,7 +102,7 @@ static bool is_compiler_itself(struct inputs *inputs, const char *program)
     struct text file = {0};
     const anydsl_status_t status = file_read(program, MAX_DRIVER_BYTES, &file);
     inputs_give_up_if(inputs, status == ANYDSL_OUT_OF_MEMORY);
-    const bool is_binary = status == ANYDSL_OK && text_starts_with(file.data, "\177ELF");
+    const bool is_binary = status == ANYDSL_OK && text_starts_with(file.data, PROGRAM_MAGIC);
     bool found = false;
     for (size_t i = 0; is_binary && !found && i < COUNT_OF(signs); i++)
         found = memmem(file.data, file.size, signs[i], strlen(signs[i])) != NULL;

@@ -51,15 +51,16 @@ bool path_format(char path[PATH_MAX], const char *format, ...)
 const char *path_extension(const char *path)
 {
     const char *dot = strrchr(path, '.');
-    return dot && !strchr(dot, '/') ? dot + 1 : "";
+    return dot && !path_last_separator(dot) ? dot + 1 : "";
 }
 
 char *path_directory(const char *path)
 {
-    const char *slash = strrchr(path, '/');
+    const char *slash = path_last_separator(path);
     if (!slash)
         return strdup(".");
-    return strndup(path, slash == path ? 1 : (size_t)(slash - path));
+    const size_t length = (size_t)(slash - path);
+    return strndup(path, length + (length < path_root_length(path)));
 }
 
 anydsl_status_t scratch_create(char **directory)
@@ -67,7 +68,7 @@ anydsl_status_t scratch_create(char **directory)
     char *made = temporary_folder(NULL);
     if (!made)
         return fail(errno == ENOMEM ? ANYDSL_OUT_OF_MEMORY : ANYDSL_IO_ERROR,
-                    "cannot create a folder in $TMPDIR or /tmp: %s", strerror(errno));
+                    "cannot create a folder in %s: %s", TEMPORARY_PLACES, strerror(errno));
     *directory = made;
     return ANYDSL_OK;
 }

@@ -52,7 +52,7 @@ const char *cache_directory(void)
     if (chosen)
         return chosen;
     const char *own = environment_string("ANYDSL_CACHE_DIR");
-    const char *xdg = environment_string("XDG_CACHE_HOME");
+    const char *xdg = environment_string(CACHE_HOME_VARIABLE);
     const char *home = environment_string("HOME");
     char path[PATH_MAX] = "";
     if (xdg && path_is_absolute(xdg))
@@ -84,9 +84,10 @@ static uint64_t size_limit(const char *directory)
     // A folder that is yet to be made will be on the disk of the nearest one above it.
     char path[PATH_MAX];
     struct volume_info volume = {0};
-    path_format(path, "%s%s", path_is_absolute(directory) ? "/" : "./", directory);
-    while (os_volume_info(path, &volume) == ENOENT && strchr(path, '/'))
-        *strrchr(path, '/') = '\0';
+    path_format(path, "%s%s", path_is_absolute(directory) ? "" : "./", directory);
+    for (char *slash = NULL;
+         os_volume_info(path, &volume) == ENOENT && (slash = path_last_separator(path));)
+        slash[slash[1] != '\0'] = '\0'; // First the name, and then its slash.
     // Not knowing the size is no reason to drop entries.
     const uint64_t share = volume.size > 0 ? volume.size / DISK_SHARE : UINT64_MAX;
     return limit_or(min_u64(max_u64(share, LEAST_DEFAULT_LIMIT), MOST_DEFAULT_LIMIT));
@@ -176,7 +177,8 @@ static int list_entries(const char *directory, const struct text *names, struct 
             return error;
         const char *extension = path_extension(name);
         const struct entry entry = {info.modified_ns, info.size, name,
-                                    strcmp(extension, "so") == 0 || strcmp(extension, "art") == 0};
+                                    strcmp(extension, LIBRARY_EXTENSION) == 0 ||
+                                        strcmp(extension, "art") == 0};
         if (error == 0 && (entry.is_plain_file || strcmp(name + KEY_DIGITS, ENTRY_SUFFIX) == 0))
             text_append(entries, &entry, sizeof entry);
         else if (error == 0 &&

@@ -146,6 +146,8 @@ static bool is_only_start_up(const struct elf_image *image, size_t index, uint64
 bool elf_may_have_variables(const void *data, size_t size)
 {
     const struct elf_image image = elf_open(data, size);
+    if (!elf_starts_with(&image, ELFMAG))
+        return true;
     size_t sections = 0;
     for (size_t i = 0; i < image.header.e_shnum; i++) {
         const elf_section section = elf_section_at(&image, i);

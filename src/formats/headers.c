@@ -73,10 +73,11 @@ anydsl_status_t headers_find(struct headers *headers, const char *folder, struct
         return fail(ANYDSL_INVALID_ARGUMENT, "the header '%s' is not a regular file", path);
 
     // The real folder keeps "../a/../a" from being new each time.
-    char *name = strrchr(path, '/');
-    *name++ = '\0';
+    char *name = path_last_separator(path);
+    char own_folder[PATH_MAX];
+    path_format(own_folder, "%.*s", (int)(++name - path), path);
     char real[PATH_MAX];
-    TRY(file_status(os_path_real(*path ? path : "/", real), "look at", path));
+    TRY(file_status(os_path_real(own_folder, real), "look at", own_folder));
     char whole[PATH_MAX];
     if (!path_format(whole, "%s/%s", real, name))
         return file_status(ENAMETOOLONG, "read", name);

@@ -68,7 +68,8 @@ void *kept_library_open(const struct text *library)
     void *handle = NULL;
     bool has_tried = false;
     for (int number = 0; number < MAX_COPIES && !has_tried; number++) {
-        if (copies.is_loaded[number] || !path_format(path, "%s%d.so", copies.stem, number))
+        if (copies.is_loaded[number] ||
+            !path_format(path, "%s%d." LIBRARY_EXTENSION, copies.stem, number))
             continue;
         atomic_bool *claim = &claims[XXH3_64bits(path, strlen(path)) % CLAIMS];
         if (atomic_exchange(claim, true))

@@ -208,12 +208,7 @@ static bool hands_out_functions(const struct elf_image *image)
                                          "signal",
                                          "on_exit",
                                          "timer_create",
-                                         "anydsl_enqueue_callback",
-                                         "anydsl_spawn_thread",
-                                         "anydsl_create_task",
-                                         "anydsl_register_kernel",
-                                         "anydsl_set_error_handler",
-                                         "anydsl_begin_context"};
+                                         SHARED_LIBRARY_OWN_TAKERS};
     static const char std_thread[] = "_ZNSt6thread15_M_start_thread";
     const elf_section table = elf_find_symbols(image, SHT_DYNSYM);
     for (size_t i = 0; i < table.sh_size / sizeof(elf_symbol); i++) {

@@ -3,6 +3,11 @@
 
 #include "base/text.h"
 
+/// The runtime's calls that keep a function for later.
+#define SHARED_LIBRARY_OWN_TAKERS                                                                  \
+    "anydsl_enqueue_callback", "anydsl_spawn_thread", "anydsl_create_task",                        \
+        "anydsl_register_kernel", "anydsl_set_error_handler", "anydsl_begin_context"
+
 struct shared_library;
 
 /// Appends the names of the functions that it exports, each with its NUL, without loading it.

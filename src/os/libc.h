@@ -1,7 +1,7 @@
 // What every floor may take from libc beyond ISO C11. A port defines those that its libc lacks:
 //
-//     PATH_MAX, asprintf, vasprintf, reallocarray, flockfile, funlockfile, memmem, memrchr, stpcpy,
-//     strcasecmp, strcasestr, strchrnul, strdup, strndup, strnlen, strsep, strtok_r
+//     PATH_MAX, EDQUOT, asprintf, vasprintf, reallocarray, flockfile, funlockfile, memmem, memrchr,
+//     stpcpy, strcasecmp, strcasestr, strchrnul, strdup, strndup, strnlen, strsep, strtok_r
 //
 // A function of os/ that returns `int` gives 0, or an error number for `strerror`.
 #pragma once

@@ -3,9 +3,20 @@
 
 #include "os/libc.h"
 
+/// The length of its start, as "/" or "C:/". 0 for a relative path.
+static inline size_t path_root_length(const char *path);
+
 static inline bool path_is_absolute(const char *path)
 {
-    return path[0] == '/';
+    return path_root_length(path) > 0;
+}
+
+/// NULL for a name without a folder.
+static inline char *path_last_separator(const char *path)
+{
+    char *last = strrchr(path, PATH_SEPARATORS[0]);
+    char *other = PATH_SEPARATORS[1] ? strrchr(last ? last : path, PATH_SEPARATORS[1]) : NULL;
+    return other ? other : last;
 }
 
 /// The absolute path of a file that exists, without links, "." or "..".

@@ -1,7 +1,7 @@
 // What kind of processor this is.
 #pragma once
 
-#include "os/libc.h"
+#include "os/machine.h"
 
 /// The model's name, or "CPU".
 void processor_name(char *buffer, size_t capacity);
@@ -12,9 +12,6 @@ void processor_target(char *buffer, size_t capacity);
 
 /// Whether a processor whose target is `own` has all that `target` asks for.
 bool processor_runs(const char *own, const char *target);
-
-/// Valgrind poses as an older processor, and compilers, which run outside it, see the real one.
-bool processor_is_emulated(void);
 
 /// Lists compiler options for the features that this process sees.
 void processor_list_options(os_sink *sink, void *context);

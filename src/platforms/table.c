@@ -1,6 +1,8 @@
 // The one list of platforms.
 #include "platforms/table.h"
 
+#include "os/system.h"
+
 extern const struct platform cpu_platform, cuda_platform, opencl_platform, hsa_platform,
     level_zero_platform;
 
@@ -25,7 +27,7 @@ const struct platform *platform_get(uint32_t number)
 static const struct {
     const char *name, *extensions;
 } descriptions[PLATFORM_COUNT] = {
-    [ANYDSL_HOST] = {"host", ".c .cpp .cc .cxx .so"},
+    [ANYDSL_HOST] = {"host", ".c .cpp .cc .cxx ." LIBRARY_EXTENSION},
     [ANYDSL_CUDA] = {"CUDA", ".cu .ptx .cubin .nvvm .cl"},
     [ANYDSL_OPENCL] = {"OpenCL", ".cl .spv"},
     [ANYDSL_HSA] = {"HSA", ".amdgpu .hsaco .gcn .cl"},

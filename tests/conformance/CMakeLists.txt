@@ -20,7 +20,8 @@ function(add_conformance_tests prefix platform)
         if(topic MATCHES "^(artifacts|cache|files|modules|pressure|sources)$")
             set(slow slow)
         endif()
-        add_runtime_test(${prefix}.${topic} COMMAND ${arg_LAUNCHER} $<TARGET_FILE:conformance>
+        add_runtime_test(${prefix}.${topic}
+            COMMAND ${arg_LAUNCHER} ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:conformance>
             LABELS ${arg_LABELS} ${slow}
             ENVIRONMENT TEST_PLATFORMS=${platform} CK_RUN_CASE=${topic} ${arg_ENVIRONMENT})
     endforeach()
@@ -53,7 +54,7 @@ set_tests_properties(conformance.levelzero PROPERTIES TIMEOUT 1800)
 find_program(OCLGRIND oclgrind)
 if(NOT OCLGRIND)
     message(STATUS "The Oclgrind tests are left out: oclgrind is not installed")
-elseif(OPENCL_INCLUDE_DIR AND NOT RUNTIME_SANITIZE)
+elseif(OPENCL_INCLUDE_DIR AND NOT RUNTIME_SANITIZE AND NOT WIN32)
     add_conformance_tests(conformance.oclgrind opencl LABELS slow
         LAUNCHER ${CMAKE_CURRENT_SOURCE_DIR}/under-oclgrind ${OCLGRIND}
         ENVIRONMENT TEST_REQUIRE_DEVICES=1)

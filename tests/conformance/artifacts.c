@@ -149,7 +149,7 @@ END_TEST
 START_TEST(cancelling_leaves_nothing)
 {
     int32_t dev = device_at(_i);
-    setenv("TMPDIR", enter_scratch_folder(), 1);
+    setenv(ON_WINDOWS ? "TMP" : "TMPDIR", enter_scratch_folder(), 1);
     if (dev == ANYDSL_HOST)
         setenv("ANYDSL_CACHE", "0", 1);
     for (int phase = 1; phase <= 3; phase++) {
@@ -162,6 +162,8 @@ START_TEST(cancelling_leaves_nothing)
         ck_assert_int_eq(phases.count, phase);
         ck_assert_ptr_null(artifact);
         ck_assert_ptr_null(phases.block);
+        while (ON_WINDOWS && count_files(".") > 0) // The compiler's console still has its output.
+            sleep_ms(1);
         ck_assert_int_eq(count_files("."), 0);
     }
 }
@@ -206,7 +208,7 @@ START_TEST(loaded_artifact_belongs_to_its_device_and_tags_errors)
 }
 END_TEST
 
-static int32_t saving_device;
+static int32_t saving_device INHERITED;
 
 static void save_from_source(void)
 {
@@ -289,7 +291,8 @@ START_TEST(other_target_and_truncated_data_are_refused)
     assert_fails(anydsl_load_artifact(dev, &changed, "k"), ANYDSL_INVALID_ARTIFACT, "'k'");
     assert_fails(try_stored(dev, "k", "store", &value), ANYDSL_NOT_FOUND, "'k'");
     assert_fails(anydsl_save_artifact(artifact, "no/folder"), ANYDSL_IO_ERROR, "no/folder");
-    assert_fails(anydsl_save_artifact(artifact, "/dev/full"), ANYDSL_IO_ERROR, "No space");
+    if (!ON_WINDOWS) // It has no such device.
+        assert_fails(anydsl_save_artifact(artifact, "/dev/full"), ANYDSL_IO_ERROR, "No space");
     free(artifact);
 }
 END_TEST

@@ -4,13 +4,13 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#include <glob.h>
+#include <dirent.h>
 #include <limits.h>
 #include <stdio.h>
 #include <unistd.h>
 
-static int32_t device;
-static uint32_t expected;
+static int32_t device INHERITED;
+static uint32_t expected INHERITED;
 
 static void launch_traced(void)
 {
@@ -44,11 +44,18 @@ static void start_cold(int32_t dev, const char *prefix, const char *value)
 static const char *only_entry(void)
 {
     static char path[PATH_MAX];
-    glob_t found;
-    ck_assert_int_eq(glob("cache/*.anydsl", 0, NULL, &found), 0);
-    ck_assert_uint_eq(found.gl_pathc, 1);
-    snprintf(path, sizeof path, "%s", found.gl_pathv[0]);
-    globfree(&found);
+    int count = 0;
+    DIR *listing = opendir("cache");
+    ck_assert_ptr_nonnull(listing);
+    for (const struct dirent *item = NULL; (item = readdir(listing));) {
+        const char *dot = strrchr(item->d_name, '.');
+        if (dot && strcmp(dot, ".anydsl") == 0) {
+            snprintf(path, sizeof path, "cache/%s", item->d_name);
+            count++;
+        }
+    }
+    closedir(listing);
+    ck_assert_int_eq(count, 1);
     return path;
 }
 
@@ -81,13 +88,21 @@ static void seal(char *start, char *end)
 // Spoils the driver's part of an entry and keeps its checksums right, by the documented layout.
 static void spoil_binary(char *entry, size_t size)
 {
-    enum { HEADER = 32, STRINGS_SIZE_AT = 16, CHECKSUM = 8, ELF_MACHINE_AT = 18 };
+    enum {
+        HEADER = 32,
+        STRINGS_SIZE_AT = 16,
+        CHECKSUM = 8,
+        ELF_MACHINE_AT = 18,
+        PE_HEADER_AT = 60
+    };
     uint64_t strings_size = 0;
     memcpy(&strings_size, entry + STRINGS_SIZE_AT, sizeof strings_size);
     char *binary = entry + HEADER + strings_size;
     if (memcmp(binary, "clb1", 4) == 0) {
         memset(binary + 8 + sizeof "store" + 3 * sizeof(uint32_t), '?', 8);
         seal(binary, entry + size - CHECKSUM);
+    } else if (memcmp(binary, "MZ", 2) == 0) {
+        memset(binary + (unsigned char)binary[PE_HEADER_AT] + sizeof "PE\0", '?', 2);
     } else {
         memset(binary + ELF_MACHINE_AT, '?', 2);
     }

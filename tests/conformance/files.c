@@ -90,9 +90,8 @@ END_TEST
 START_TEST(folder_of_the_executable_is_the_last_resort)
 {
     int32_t dev = device_at(_i);
-    char folder[PATH_MAX] = "", stem[32], path[2 * PATH_MAX];
-    ck_assert_int_gt(readlink("/proc/self/exe", folder, sizeof folder - 1), 0);
-    *strrchr(folder, '/') = '\0';
+    char stem[32], path[2 * PATH_MAX];
+    const char *folder = own_folder();
     if (access(folder, W_OK) != 0)
         SKIP("the folder of the executable is read-only");
     snprintf(stem, sizeof stem, "beside-%d", getpid());
@@ -122,7 +121,7 @@ END_TEST
 START_TEST(extension_has_any_case_and_name_any_characters)
 {
     int32_t dev = device_at(_i);
-    char *file = file_name(dev, "-a \"b\" $c\\.d");
+    char *file = file_name(dev, ON_WINDOWS ? "-a 'b' $c%d%&.e" : "-a \"b\" $c\\.d");
     for (char *letter = strrchr(file, '.'); *letter; letter++)
         *letter = (char)toupper(*letter);
     enter_scratch_folder();

@@ -1,8 +1,6 @@
 // Grids, arguments and order of launches.
 #include "conformance/conformance.h"
-
-#include <sys/mman.h>
-#include <unistd.h>
+#include "support/scratch.h"
 
 struct record {
     uint8_t small;
@@ -108,10 +106,8 @@ static void assert_echo(int32_t dev, void *out)
 START_TEST(arguments_are_padded_without_reading_past_them)
 {
     int32_t dev = device_at(_i);
-    size_t page = sysconf(_SC_PAGESIZE);
-    char *pages = mmap(NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    ck_assert_int_eq(mprotect(pages + page, page, PROT_NONE), 0);
-    void *record = memcpy(pages + page - RECORD_DATA_BYTES, &echoed_record, RECORD_DATA_BYTES);
+    void *record =
+        memcpy(end_of_readable_page() - RECORD_DATA_BYTES, &echoed_record, RECORD_DATA_BYTES);
     void *out = new_buffer(dev);
     struct call call;
     init_echo(&call, dev, out, record);

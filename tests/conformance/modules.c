@@ -134,7 +134,8 @@ START_TEST(reflection_lists_functions_and_their_limits)
     for (uint32_t i = 0; i < all.num_functions; i++)
         matches += strcmp(all.functions[i], "affine") == 0 || !strcmp(all.functions[i], "churn");
     ck_assert_int_eq(matches, 2);
-    ck_assert(all.is_current && !all.has_variables);
+    ck_assert(all.is_current);
+    ck_assert_int_eq(all.has_variables, ON_WINDOWS && dev == ANYDSL_HOST); // Any DLL may.
 
     anydsl_function_info_t info;
     assert_ok(anydsl_describe_function(function_of(module, "affine"), &info));

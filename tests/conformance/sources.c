@@ -71,15 +71,23 @@ static void write_from_windows(int32_t dev, const char *path, const char *text)
 }
 
 #define ODD_FOLDER "na\xC3\xAFve \"one\" 'two' $three"
+#define ODD_WINDOWS_FOLDER "na\xC3\xAFve \xCE\xA9 'two' $three %four%"
 
 START_TEST(encoding_line_ends_path_and_link_change_nothing)
 {
     int32_t dev = device_at(_i);
     enter_scratch_folder();
-    ck_assert_int_eq(mkdir(ODD_FOLDER, S_IRWXU), 0);
     char text[1024];
     snprintf(text, sizeof text, "%s%s", has_preprocessor(dev) ? "#include \"value.h\"\n" : "",
              storing_kernel(dev, "store", has_preprocessor(dev) ? "VALUE" : "42"));
+    if (ON_WINDOWS) { // Its names have no quotation marks, and its links need a privilege.
+        ck_assert_int_eq(mkdir(ODD_WINDOWS_FOLDER, S_IRWXU), 0);
+        write_from_windows(dev, ODD_WINDOWS_FOLDER "/value.h", "#define VALUE \\\n42");
+        write_from_windows(dev, source_name(dev, ODD_WINDOWS_FOLDER "\\\xCE\xA9"), text);
+        ck_assert_uint_eq(stored_by(dev, source_name(dev, ODD_WINDOWS_FOLDER "\\\xCE\xA9")), 42);
+        return;
+    }
+    ck_assert_int_eq(mkdir(ODD_FOLDER, S_IRWXU), 0);
     write_from_windows(dev, ODD_FOLDER "/value.h", "#define VALUE \\\n42");
     write_from_windows(dev, ODD_FOLDER "/target", text);
     ck_assert_int_eq(symlink(ODD_FOLDER "/target", source_name(dev, "link")), 0);
@@ -139,13 +147,15 @@ START_TEST(folder_pipe_empty_and_huge_file_are_refused)
     ck_assert_int_eq(mkdir(source_name(dev, "a"), S_IRWXU), 0);
     assert_fails(try_stored(dev, source_name(dev, "a"), "store", &value), ANYDSL_INVALID_ARGUMENT,
                  "is a folder");
-    ck_assert_int_eq(mkfifo(source_name(dev, "b"), S_IRWXU), 0);
-    assert_fails(try_stored(dev, source_name(dev, "b"), "store", &value), ANYDSL_INVALID_ARGUMENT,
-                 "not a regular file");
+    if (!ON_WINDOWS) { // Its pipes are in no folder.
+        ck_assert_int_eq(mkfifo(source_name(dev, "b"), S_IRWXU), 0);
+        assert_fails(try_stored(dev, source_name(dev, "b"), "store", &value),
+                     ANYDSL_INVALID_ARGUMENT, "not a regular file");
+    }
     write_text_file(source_name(dev, "c"), "\xEF\xBB\xBF");
     assert_fails(try_stored(dev, source_name(dev, "c"), "store", &value), ANYDSL_INVALID_ARGUMENT,
                  "is empty");
-    ck_assert_int_eq(truncate(source_name(dev, "c"), (off_t)1 << 36), 0);
+    ck_assert_int_eq(truncate(source_name(dev, "c"), INT64_C(1) << (ON_WINDOWS ? 29 : 36)), 0);
     assert_fails(try_stored(dev, source_name(dev, "c"), "store", &value), ANYDSL_INVALID_ARGUMENT,
                  "the limit is 268435456 bytes");
 }

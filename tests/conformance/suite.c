@@ -4,9 +4,6 @@
 
 #include <stdio.h>
 #include <strings.h>
-#include <sys/mman.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 enum { MAX_DEVICES = 32 };
 
@@ -18,7 +15,7 @@ static struct device_list {
     int count;
     int32_t ids[MAX_DEVICES];
     int twin_count; // These come last, and are in few tests.
-} devices;
+} devices INHERITED;
 
 static struct pair pairs[(MAX_DEVICES + 1) * (MAX_DEVICES + 1)];
 static int pair_count;
@@ -53,26 +50,13 @@ static void list_devices(struct device_list *list, bool twins)
     }
 }
 
-// Drivers do not survive the fork that Check makes for each test, so this process loads none.
-static void list_devices_in_child(void)
+static void list_all_devices(void *into)
 {
-    struct device_list *shared =
-        mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    pid_t child = shared == MAP_FAILED ? -1 : fork();
-    if (child == 0) {
-        list_devices(shared, false);
-        list_devices(shared, true);
-        if (shared->count == 0)
-            anydsl_info();
-        exit(EXIT_SUCCESS);
-    }
-    int status = 0;
-    if (child < 0 || waitpid(child, &status, 0) != child || status != 0) {
-        fprintf(stderr, "listing the devices failed with wait status %#x\n", status);
-        exit(EXIT_FAILURE);
-    }
-    devices = *shared;
-    munmap(shared, sizeof *shared);
+    struct device_list *list = into;
+    list_devices(list, false);
+    list_devices(list, true);
+    if (list->count == 0)
+        anydsl_info();
 }
 
 static void list_pairs(void)
@@ -122,7 +106,8 @@ void add_pair_test(TCase *topic, const TTest *test)
 
 Suite *test_suite(void)
 {
-    list_devices_in_child();
+    // Drivers do not survive the fork that Check makes for each test, so this process loads none.
+    fill_in_child(list_all_devices, &devices, sizeof devices);
     if (devices.count == 0 && getenv("TEST_REQUIRE_DEVICES"))
         exit(EXIT_FAILURE);
     if (devices.count == 0)

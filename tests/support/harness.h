@@ -8,6 +8,12 @@
 
 #undef fail // Check's is deprecated, and tests of internals need the name.
 
+// windows/posix.h has other values. Without fork, a child gets only the variables marked INHERITED.
+#ifndef ON_WINDOWS
+#define ON_WINDOWS 0
+#define INHERITED
+#endif
+
 Suite *test_suite(void);
 
 /// Adds a test case whose time limit allows for sanitizers and a busy machine.

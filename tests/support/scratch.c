@@ -1,14 +1,16 @@
+// The part of scratch.h that windows/ has its own of.
 #include "support/scratch.h"
 
 #include <ftw.h>
 #include <glob.h>
 #include <limits.h>
 #include <stdio.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MAX_OPEN_FOLDERS = 8, EXIT_SKIPPED = 77 };
+enum { MAX_OPEN_FOLDERS = 8 };
 
 static char scratch_folder[PATH_MAX];
 static pid_t scratch_owner;
@@ -35,31 +37,6 @@ const char *enter_scratch_folder(void)
     atexit(remove_scratch_folder);
     ck_assert_int_eq(chdir(scratch_folder), 0);
     return scratch_folder;
-}
-
-void write_text_file(const char *path, const char *text)
-{
-    FILE *file = fopen(path, "w");
-    ck_assert_msg(file, "cannot write %s", path);
-    ck_assert_int_ge(fputs(text, file), 0);
-    ck_assert_int_eq(fclose(file), 0);
-}
-
-char *read_whole_file(const char *path, size_t *size)
-{
-    FILE *file = fopen(path, "rb");
-    ck_assert_msg(file, "cannot read %s", path);
-    char *data = NULL;
-    size_t length = 0;
-    FILE *copy = open_memstream(&data, &length);
-    ck_assert_ptr_nonnull(copy);
-    for (int byte = fgetc(file); byte != EOF; byte = fgetc(file))
-        fputc(byte, copy);
-    fclose(file);
-    ck_assert_int_eq(fclose(copy), 0);
-    if (size)
-        *size = length;
-    return data;
 }
 
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
@@ -114,12 +91,6 @@ void run_in_child(void (*body)(void), struct outcome *outcome)
     fclose(output);
 }
 
-void assert_clean_exit(const struct outcome *outcome)
-{
-    ck_assert_msg(outcome->status == 0, "the child ended with wait status %#x: %.1500s",
-                  outcome->status, outcome->output);
-}
-
 bool device_is_usable(int32_t dev)
 {
     fflush(NULL);
@@ -133,16 +104,35 @@ bool device_is_usable(int32_t dev)
     return !WIFEXITED(status) || WEXITSTATUS(status) != EXIT_FAILURE;
 }
 
-void skip_program(const char *program, const char *reason)
+void fill_in_child(void (*fill)(void *), void *data, size_t size)
 {
-    print_skip(program, reason);
-    exit(EXIT_SKIPPED);
+    void *shared = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    pid_t child = shared == MAP_FAILED ? -1 : fork();
+    if (child == 0) {
+        fill(shared);
+        exit(EXIT_SUCCESS);
+    }
+    int status = 0;
+    if (child < 0 || waitpid(child, &status, 0) != child || status != 0) {
+        fprintf(stderr, "a child failed with wait status %#x\n", status);
+        exit(EXIT_FAILURE);
+    }
+    memcpy(data, shared, size);
+    munmap(shared, size);
 }
 
-void assert_child_passes(void (*body)(void))
+const char *own_folder(void)
 {
-    struct outcome outcome;
-    run_in_child(body, &outcome);
-    assert_clean_exit(&outcome);
-    ck_assert_str_eq(outcome.output, "");
+    static char path[PATH_MAX];
+    ck_assert_ptr_nonnull(realpath("/proc/self/exe", path));
+    *strrchr(path, '/') = '\0';
+    return path;
+}
+
+char *end_of_readable_page(void)
+{
+    size_t page = sysconf(_SC_PAGESIZE);
+    char *pages = mmap(NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    ck_assert_int_eq(mprotect(pages + page, page, PROT_NONE), 0);
+    return pages + page;
 }

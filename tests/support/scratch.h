@@ -6,6 +6,12 @@
 /// Changes to a new, empty folder, which is removed when the test ends. Returns its path.
 const char *enter_scratch_folder(void);
 
+/// The folder of this program's file.
+const char *own_folder(void);
+
+/// The end of a writable page, after which a read crashes.
+char *end_of_readable_page(void);
+
 void write_text_file(const char *path, const char *text);
 
 /// The contents of a file, followed by a NUL. The caller frees them. `size` may be NULL.
@@ -16,8 +22,11 @@ struct outcome {
     char output[16384]; // The start of standard output and standard error.
 };
 
-/// Runs `body` and then `exit(0)` in a forked child, and waits for it.
+/// Runs `body` and then `exit(0)` in a child, and waits for it.
 void run_in_child(void (*body)(void), struct outcome *outcome);
+
+/// Fills an INHERITED variable, which starts zeroed, without loading a driver before a fork.
+void fill_in_child(void (*fill)(void *), void *data, size_t size);
 
 /// Checks that the child ended with status 0.
 void assert_clean_exit(const struct outcome *outcome);

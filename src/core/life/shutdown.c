@@ -136,7 +136,7 @@ __attribute__((constructor)) static void at_load(void)
 }
 
 /// Runs after the program's own handlers, which may queue work and collect failures.
-__attribute__((destructor)) static void at_very_end(void)
+static void at_very_end(void)
 {
     if (!stream_first())
         return;
@@ -148,3 +148,5 @@ __attribute__((destructor)) static void at_very_end(void)
         if (open_devices[id] && device_check(open_devices[id]) != ANYDSL_OK)
             warn("queued work failed, and nothing waited for it: %s", error_message());
 }
+
+AT_VERY_END(at_very_end)

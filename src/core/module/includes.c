@@ -48,7 +48,7 @@ static void add(struct text *list, const char *string)
 static void add_from_environment(struct search *search, const char *variable)
 {
     for (const char *at = environment_string(variable); at;) {
-        const int length = (int)strcspn(at, ":");
+        const int length = (int)strcspn(at, PATH_LIST_SEPARATOR);
         text_printf(&search->folders, "%.*s%s%c", length, at, length > 0 ? "" : ".", '\0');
         at = at[length] ? at + length + 1 : NULL;
     }

@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-#define TVM_COMPANION_FILE "libruntime_tvm.so"
+#define TVM_COMPANION_FILE LIBRARY_FILE("runtime_tvm")
 
 /// TVM's `TVMParallelGroupEnv`.
 struct tvm_group {

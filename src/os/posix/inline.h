@@ -1,12 +1,20 @@
 // What is inline because every launch, event or loop uses it. The headers of os/ document it.
 #pragma once
 
+#include "os/posix/names.h"
+
 #include <fenv.h>
 #include <limits.h>
 #include <pthread.h>
 #include <stdint.h>
 #include <strings.h>
 #include <time.h>
+
+#define AT_VERY_END(run)                                                                           \
+    __attribute__((destructor)) static void call_##run(void)                                       \
+    {                                                                                              \
+        run();                                                                                     \
+    }
 
 typedef int os_file_t;
 
@@ -36,6 +44,11 @@ static inline uint64_t clock_ns(void)
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
+static inline size_t path_root_length(const char *path)
+{
+    return path[0] == '/';
+}
+
 static inline void cpu_relax(void)
 {
 #if defined(__x86_64__) || defined(__i386__)
@@ -46,29 +59,7 @@ static inline void cpu_relax(void)
 }
 
 #ifdef __x86_64__
-typedef struct {
-    uint16_t x87;
-    uint32_t sse;
-} float_mode_t;
-
-// fegetmode and fesetmode are in libm, which would add a third to the time that loading takes.
-static inline void float_mode_read(float_mode_t *mode)
-{
-    __asm__ volatile("fnstcw %0; stmxcsr %1" : "=m"(mode->x87), "=m"(mode->sse));
-}
-
-static inline void float_mode_enter(const float_mode_t *mode)
-{
-    const unsigned exception_flags = 0x3F;
-    float_mode_t own;
-    float_mode_read(&own);
-    // Writing either register is slow.
-    if (own.x87 != mode->x87)
-        __asm__ volatile("fldcw %0" : : "m"(mode->x87) : "memory");
-    const unsigned sse = (own.sse & exception_flags) | (mode->sse & ~exception_flags);
-    if (sse != own.sse)
-        __asm__ volatile("ldmxcsr %0" : : "m"(sse) : "memory");
-}
+#include "os/x86_64.h"
 #elif defined(__aarch64__)
 typedef uint64_t float_mode_t;
 

@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "base/numbers.h"
 #include "formats/c_include.h"
+#include "os/library.h"
 #include "platforms/cpu/cxx.h"
 #include "platforms/cpu/openmp.h"
 #include "platforms/cpu/prelude.h"
@@ -18,8 +19,7 @@
 // A compiler looks beside the copy first, so "../" must not lead out of the scratch folder.
 enum { COPY_DEPTH = 32 };
 
-// Symbolic binding keeps a kernel's helpers from being displaced by the program's own functions.
-#define OPTIONS "-O3 -fPIC -fno-semantic-interposition -Wl,-Bsymbolic -Wreturn-type"
+#define OPTIONS "-O3 " LIBRARY_OPTIONS " -Wreturn-type"
 
 struct compiler {
     const char *language, *variable, *fallback, *options;
@@ -27,9 +27,9 @@ struct compiler {
 
 // The errors are for what older compilers accept, and turn into garbage.
 static const struct compiler c_compiler = {
-    "C", "CC", "cc",
+    "C", "CC", C_COMPILER,
     OPTIONS " -Werror=implicit-function-declaration -Werror=implicit-int -Werror=int-conversion"};
-static const struct compiler cxx_compiler = {"C++", "CXX", "c++", OPTIONS};
+static const struct compiler cxx_compiler = {"C++", "CXX", CXX_COMPILER, OPTIONS};
 
 enum { FORMAT_C, FORMAT_CPP, FORMAT_CC, FORMAT_CXX, FORMAT_SO };
 
@@ -38,7 +38,7 @@ const struct format cpu_formats[] = {
     [FORMAT_CPP] = {"cpp", FORMAT_C_SOURCE, true, LANGUAGE_NONE},
     [FORMAT_CC] = {"cc", FORMAT_C_SOURCE, true, LANGUAGE_NONE},
     [FORMAT_CXX] = {"cxx", FORMAT_C_SOURCE, true, LANGUAGE_NONE},
-    [FORMAT_SO] = {"so", FORMAT_BINARY, false, LANGUAGE_NONE},
+    [FORMAT_SO] = {LIBRARY_EXTENSION, FORMAT_BINARY, false, LANGUAGE_NONE},
     {0},
 };
 
@@ -200,7 +200,7 @@ static anydsl_status_t run_compiler(struct job *job, struct text *binary)
     char output[PATH_MAX];
     if (!path_format(input, "%s/anydsl-input.%s", job->copy_folder,
                      job->is_in_place ? "h" : source->format->extension) ||
-        !path_format(output, "%s/anydsl-output.so", job->scratch))
+        !path_format(output, "%s/anydsl-output." LIBRARY_EXTENSION, job->scratch))
         return fail(ANYDSL_IO_ERROR, "the path of '%s' is too long", job->scratch);
 
     job->complaint = (struct complaint){0};
@@ -223,6 +223,9 @@ static anydsl_status_t run_compiler(struct job *job, struct text *binary)
     anydsl_status_t status = add_source(job, input, &line);
     command_line_add(&line, "-o%s", output);
     command_line_add_words(&line, source->flags);
+    const char *runtime = LIBRARY_NAMES_ITS_IMPORTS ? os_library_at(cpu_formats) : NULL;
+    if (runtime && *runtime)
+        command_line_add(&line, "%s", runtime);
     command_line_add(&line, "-lm");
     replace_pipe(&line);
 

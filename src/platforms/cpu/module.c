@@ -64,8 +64,9 @@ anydsl_status_t cpu_find_variable(void *module, const char *name, void **pointer
         text_free(&symbol);
     }
     if (!*pointer)
-        return fail(ANYDSL_NOT_FOUND, "it exports no such variable; one that is static or "
-                                      "thread-local does not count");
+        return fail(ANYDSL_NOT_FOUND,
+                    "it exports no such variable; one that is " LIBRARY_HIDDEN_VARIABLES
+                    " does not count");
     return os_library_is_read_only(*pointer)
                ? fail(ANYDSL_UNSUPPORTED, "it is const, and a copy to it would crash")
                : ANYDSL_OK;

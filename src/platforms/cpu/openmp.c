@@ -31,8 +31,8 @@ bool openmp_is_used(const char *text)
 
 bool openmp_is_used_in(const char *header)
 {
-    const char *slash = strrchr(header, '/');
-    if (slash && strcmp(slash, "/omp.h") == 0)
+    const char *slash = path_last_separator(header);
+    if (slash && strcmp(slash + 1, "omp.h") == 0)
         return true;
     if (text_starts_with(header, "/usr/include/") || strstr(header, "/bits/") ||
         strstr(header, "/include/c++/"))

@@ -8,6 +8,8 @@
 
 #include <string.h>
 
+#define BITS_OF(type) (sizeof(type) == 8 ? "64" : sizeof(type) == 4 ? "32" : "16")
+
 bool cpu_wants_prelude(const char *source)
 {
     bool used = false;
@@ -44,10 +46,8 @@ void cpu_write_prelude(struct text *prelude)
     // Clang's macros for the fast types disagree with libc, so they follow this library's own.
     static const struct {
         const char *bits, *fast;
-    } widths[] = {{"8", "8"},
-                  {"16", sizeof(int_fast16_t) == sizeof(int64_t) ? "64" : "32"},
-                  {"32", sizeof(int_fast32_t) == sizeof(int64_t) ? "64" : "32"},
-                  {"64", "64"}};
+    } widths[] = {
+        {"8", "8"}, {"16", BITS_OF(int_fast16_t)}, {"32", BITS_OF(int_fast32_t)}, {"64", "64"}};
     text_append_string(prelude,
                        "#include <stddef.h>\n"
                        "#ifndef __INT8_TYPE__\n"

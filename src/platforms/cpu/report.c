@@ -90,7 +90,7 @@ static void read_linked(struct report *report, char *line)
         return;
     report->has_linked = true;
     inputs_add(report->inputs, INPUT_FILE, line);
-    char *slash = strrchr(line, '/');
+    char *slash = path_last_separator(line);
     char *name = slash ? slash + 1 : line;
     if (slash)
         *slash = '\0';
@@ -205,7 +205,7 @@ static void watch_libraries(struct report *report)
         const char *extension = path_extension(name);
         const bool is_whole = strcmp(extension, "a") == 0 || strcmp(extension, "o") == 0;
         FOR_EACH_STRING (folder, &report->library_folders)
-            if (watch_library(report, folder, name, is_whole ? "" : ".so") ||
+            if (watch_library(report, folder, name, is_whole ? "" : LIBRARY_LINK_ENDING) ||
                 watch_library(report, folder, name, is_whole ? "" : ".a"))
                 break;
     }

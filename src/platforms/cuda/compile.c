@@ -37,7 +37,7 @@ static anydsl_status_t parse_target(const char *target, struct architecture *arc
 static anydsl_status_t assemble(const struct code *source, const char *target, struct text *code)
 {
     char ptxas[PATH_MAX];
-    if (!cuda_find_file("bin", "ptxas", ptxas) && !program_find("ptxas", ptxas))
+    if (!cuda_find_file("bin", "ptxas" PROGRAM_ENDING, ptxas) && !program_find("ptxas", ptxas))
         return fail(ANYDSL_NOT_FOUND, "a cubin needs ptxas: install the CUDA toolkit, or set "
                                       "CUDA_HOME to its folder");
     command_add_input(source->inputs, ptxas);

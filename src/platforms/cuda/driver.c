@@ -17,15 +17,15 @@ static atomic_int driver_version; // 1000 * major + 10 * minor
 
 anydsl_status_t cuda_driver_start(void)
 {
-    // Without its version, the name may be that of the toolkit's stub.
-    static const char *const names[] = {"libcuda.so.1", NULL};
+    static const char *const names[] = {CUDA_DRIVER_FILE, NULL};
     static const struct library_symbol symbols[] = {CUDA_FUNCTIONS(CUDA_SYMBOL)};
     TRY(library_load(names, symbols, COUNT_OF(symbols), &cu));
 
     CUresult result = cu.Init(0);
     if (result == CUDA_ERROR_STUB_LIBRARY)
-        return fail(ANYDSL_NO_DEVICE, "libcuda.so.1 is the toolkit's link stub, not the driver: "
-                                      "take its folder off the library path");
+        return fail(ANYDSL_NO_DEVICE,
+                    CUDA_DRIVER_FILE " is the toolkit's link stub, not the driver: "
+                                     "take its folder off the library path");
     TRY(cuda_check(result, "cuInit"));
     int version = 0;
     TRY(CU(DriverGetVersion, &version));

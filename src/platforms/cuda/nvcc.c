@@ -19,7 +19,7 @@ bool nvcc_find(char path[PATH_MAX])
     const char *chosen = environment_string("ANYDSL_NVCC");
     if (chosen)
         return program_find(chosen, path);
-    return cuda_find_file("bin", "nvcc", path) || program_find("nvcc", path);
+    return cuda_find_file("bin", "nvcc" PROGRAM_ENDING, path) || program_find("nvcc", path);
 }
 
 /// nvcc cannot be asked for a symbol, but its PTX shows what a variable points to.

@@ -47,8 +47,9 @@ static anydsl_status_t find_library(int architecture, char path[PATH_MAX])
     static const struct {
         const char *name;
         int major, oldest_architecture;
-    } releases[] = {
-        {"libnvrtc.so.13", 13, 75}, {"libnvrtc.so.12", 12, 50}, {"libnvrtc.so.11.2", 11, 35}};
+    } releases[] = {{NVRTC_FILE("13", "130"), 13, 75},
+                    {NVRTC_FILE("12", "120"), 12, 50},
+                    {NVRTC_FILE("11.2", "112"), 11, 35}};
 
     const char *chosen = environment_string("ANYDSL_NVRTC");
     if (chosen)
@@ -74,7 +75,7 @@ static anydsl_status_t find_library(int architecture, char path[PATH_MAX])
 /// best.
 static void add_toolkit_folders(const char *library, const char *option, struct command_line *line)
 {
-    const char *slash = strrchr(library, '/');
+    const char *slash = path_last_separator(library);
     const int length = slash ? (int)(slash - library) : 1;
     command_line_add(line, "%s%.*s/../include", option, length, slash ? library : ".");
     command_line_add(line, "%s%.*s/../include/cccl", option, length, slash ? library : ".");
@@ -124,8 +125,8 @@ static anydsl_status_t load(const char *path, struct nvrtc *nvrtc)
 
     // NVRTC opens this by name alone, which fails unless its folder is on the loader's path.
     char builtins[PATH_MAX];
-    const char *slash = strrchr(path, '/');
-    if (slash && path_format(builtins, "%.*s/libnvrtc-builtins.so.%d.%d", (int)(slash - path), path,
+    const char *slash = path_last_separator(path);
+    if (slash && path_format(builtins, "%.*s/" NVRTC_BUILTINS_FILE, (int)(slash - path), path,
                              nvrtc->major, nvrtc->minor))
         library_load((const char *[]){builtins, NULL}, NULL, 0, NULL);
     return ANYDSL_OK;

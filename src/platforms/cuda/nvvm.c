@@ -23,7 +23,6 @@
 
 #define LIBDEVICE "libdevice.10.bc"
 #define LIBDEVICE_LIMIT (64 * MIB)
-#define LIBNVVM "libnvvm.so.4"
 
 // libnvvm reads opaque pointers only for this architecture and later ones.
 #define LIBNVVM_ARCHITECTURE "100"
@@ -72,7 +71,7 @@ static anydsl_status_t choose_compiler(char path[PATH_MAX], bool *is_libnvvm)
     anydsl_status_t status = clang_find(path);
     if (status == ANYDSL_OK || environment_string("ANYDSL_CLANG"))
         return status;
-    *is_libnvvm = cuda_find_library(LIBNVVM, path);
+    *is_libnvvm = cuda_find_library(NVVM_FILE, path);
     if (*is_libnvvm)
         return ANYDSL_OK;
     return fail(status, "%s; libnvvm from a CUDA 13 toolkit would also do", error_message());

@@ -19,13 +19,13 @@ bool cuda_find_file(const char *place, const char *name, char path[PATH_MAX])
 
 bool cuda_find_library(const char *name, char path[PATH_MAX])
 {
-    static const char *const places[] = {"lib64", "lib", "nvvm/lib64", NULL};
-    for (const char *at = environment_string("LD_LIBRARY_PATH"); at && *at;) {
-        const int length = (int)strcspn(at, ":");
+    static const char *const places[] = {CUDA_LIBRARY_FOLDERS, NULL};
+    for (const char *at = environment_string(LIBRARY_PATH_VARIABLE); at && *at;) {
+        const int length = (int)strcspn(at, PATH_LIST_SEPARATOR);
         if (length > 0 && path_format(path, "%.*s/%s", length, at, name) &&
             os_file_access(path, FILE_READABLE) == 0)
             return true;
-        at += length + (at[length] == ':');
+        at += length + (at[length] != '\0');
     }
     if (toolkit_find(&cuda, places, name, NULL, NULL, path))
         return true;

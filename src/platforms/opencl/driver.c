@@ -9,7 +9,7 @@ static struct work_lock call_lock;
 
 anydsl_status_t opencl_load_driver(void)
 {
-    static const char *const names[] = {"libOpenCL.so.1", "libOpenCL.so", NULL};
+    static const char *const names[] = {OPENCL_LOADER_FILES, NULL};
     static const struct library_symbol symbols[] = {
 #define REQUIRED(name) {#name, offsetof(struct opencl_driver, name), false},
 #define OPTIONAL(name) {#name, offsetof(struct opencl_driver, name), true},

@@ -2,9 +2,6 @@
 
 #include "os/file.h"
 
-#include <sys/auxv.h>
-#include <sys/utsname.h>
-
 #if defined(__x86_64__) || defined(__i386__)
 #include <cpuid.h>
 
@@ -67,6 +64,8 @@ void processor_list_options(os_sink *sink, void *context)
             sink(context, features[i].name, strlen(features[i].name) + 1);
 }
 #else
+#include <sys/auxv.h>
+
 enum { FEATURE_WORDS = 2 };
 
 void processor_list_options(os_sink *sink, void *context)
@@ -106,8 +105,7 @@ void processor_name(char *buffer, size_t capacity)
 
 void processor_target(char *buffer, size_t capacity)
 {
-    struct utsname system;
-    snprintf(buffer, capacity, "%s", uname(&system) == 0 ? system.machine : "unknown");
+    os_machine_name(buffer, capacity);
     uint32_t words[FEATURE_WORDS];
     read_features(words);
     for (size_t i = 0; i < FEATURE_WORDS; i++) {
@@ -143,10 +141,4 @@ bool processor_runs(const char *own, const char *target)
             return false;
     }
     return *needs == '\0';
-}
-
-bool processor_is_emulated(void)
-{
-    const char *preloaded = secure_getenv("LD_PRELOAD");
-    return preloaded && strstr(preloaded, "vgpreload_core");
 }

@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.20)
+project(consumer C)
+find_package(AnyDSL_runtime REQUIRED)
+add_executable(consumer consumer.c)
+target_include_directories(consumer PRIVATE ${AnyDSL_runtime_INCLUDE_DIRS})
+target_link_libraries(consumer PRIVATE ${AnyDSL_runtime_LIBRARIES})

@@ -1,0 +1,6 @@
+__declspec(dllexport) unsigned neighbours_value(void);
+
+unsigned neighbours_value(void)
+{
+    return 40;
+}
