@@ -218,8 +218,11 @@ static anydsl_status_t prune(const char *directory, uint64_t limit, uint64_t goa
         for (size_t i = 0; i + spared < count && (stats->bytes > goal || goal == 0); i++) {
             char path[PATH_MAX];
             path_format(path, "%s/%s", directory, entries[i].name);
-            if (remove(path) != 0 && errno != ENOENT)
-                status = file_status(errno, "remove", path);
+            const int failure = remove(path) == 0 || errno == ENOENT ? 0 : errno;
+            if (failure == EACCES && entries[i].is_plain_file)
+                continue; // Windows keeps a library that is loaded.
+            if (failure != 0)
+                status = file_status(failure, "remove", path);
             stats->bytes -= entries[i].size;
             stats->entries -= !entries[i].is_plain_file;
         }

@@ -75,5 +75,6 @@ set(preload ${CMAKE_CURRENT_BINARY_DIR}/bridge_preload.so)
 add_custom_command(OUTPUT ${preload} DEPENDS bridge_preload.c bridge.h
     COMMAND cc -shared -fPIC -o ${preload} ${CMAKE_CURRENT_SOURCE_DIR}/bridge_preload.c)
 add_custom_target(bridge_preload ALL DEPENDS ${preload})
+set_property(TEST windows APPEND PROPERTY ENVIRONMENT TEST_WINE_PRELOAD=${preload})
 add_conformance_tests(cuda.conformance cuda ENVIRONMENT TEST_REQUIRE_DEVICES=1
     TEST_WINE_PRELOAD=${preload} CUDA_PATH=${CUDA_TOOLKIT} LD_LIBRARY_PATH=${CUDA_TOOLKIT}/lib64)

@@ -87,6 +87,36 @@ START_TEST(artifacts_name_their_system)
 }
 END_TEST
 
+START_TEST(cuda_artifact_from_linux_runs)
+{
+    if (anydsl_device_count(ANYDSL_CUDA) == 0 || !getenv("TEST_WINE_PRELOAD"))
+        SKIP("they are for the simulated CUDA driver");
+    void *buffer = new_buffer(ANYDSL_CUDA);
+    struct call call;
+    call_init_affine(&call,
+                     _i ? FIXTURES "/artifact-1/ptx.anydsl" : FIXTURES "/artifact-1/cubin.anydsl",
+                     buffer, 3, 7);
+    assert_ok(anydsl_enqueue_launch(ANYDSL_CUDA, &call.launch));
+    assert_buffer(ANYDSL_CUDA, buffer, 3, 7);
+}
+END_TEST
+
+START_TEST(cache_is_cleared_around_a_loaded_dll)
+{
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s\\anydsl-tests", getenv("LOCALAPPDATA"));
+    setenv("ANYDSL_CACHE_DIR", path, 1);
+    enter_scratch_folder();
+    write_text_file("k.c", storing_kernel(ANYDSL_HOST, "store", "9"));
+    ck_assert_uint_eq(stored_by("k.c"), 9);
+    assert_ok(anydsl_trim_cache(0));
+    WIN32_FIND_DATAA found;
+    ck_assert_int_eq(chdir(path), 0);
+    ck_assert(FindFirstFileA("*.dll", &found) != INVALID_HANDLE_VALUE);
+    ck_assert(FindFirstFileA("*.anydsl", &found) == INVALID_HANDLE_VALUE);
+}
+END_TEST
+
 START_TEST(hsa_says_that_it_has_no_driver)
 {
     ck_assert_int_eq(anydsl_device_count(ANYDSL_HSA), 0);
@@ -101,5 +131,7 @@ void add_file_tests(TCase *topic)
     tcase_add_test(topic, path_may_be_long_or_in_the_code_page);
     tcase_add_test(topic, file_is_replaced_while_it_is_open);
     tcase_add_test(topic, artifacts_name_their_system);
+    tcase_add_loop_test(topic, cuda_artifact_from_linux_runs, 0, 2);
+    tcase_add_test(topic, cache_is_cleared_around_a_loaded_dll);
     tcase_add_test(topic, hsa_says_that_it_has_no_driver);
 }

@@ -31,10 +31,11 @@ static void disown_devices(void)
 static anydsl_status_t probe(uint32_t number, struct driver *driver)
 {
     const struct platform *platform = platform_get(number);
-    const char *absence = number == ANYDSL_HSA ? HSA_ABSENCE : NULL;
+    const char *absence = HSA_ABSENCE;
+    if (!platform && number == ANYDSL_HSA && absence)
+        return fail(ANYDSL_NO_DEVICE, "%s", absence);
     if (!platform)
-        return fail(ANYDSL_NO_DEVICE, "%s",
-                    absence ? absence : "this build of the runtime has no support for it");
+        return fail(ANYDSL_NO_DEVICE, "this build of the runtime has no support for it");
     uint32_t count = 0;
     if (platform->driver_of)
         TRY(device_count(platform->driver_of, &count));

@@ -92,8 +92,10 @@ static char *make_name(const char *folder, const char *stem)
     const int length =
         asprintf(&name, "%s/%.*s%s%s%lu-%x.%" PRIx64, folder, (int)kept, stem, *stem ? "." : "",
                  sweep.tag, GetCurrentProcessId(), names_made++, clock_ns());
+    if (length >= 0)
+        return name;
     errno = ENOMEM;
-    return length >= 0 ? name : NULL;
+    return NULL;
 }
 
 char *temporary_name(const char *path)
