@@ -13,7 +13,7 @@ const wchar_t *wide(const char *text)
 }
 
 /// Drivers get a folder with an odd name by its short one. Wine's are Linux libraries, to which a
-/// link must give that name, and another the relative one.
+/// link must give that name.
 int make_folder(const char *path)
 {
     LONG(WINAPI * run_on_linux)
@@ -30,7 +30,6 @@ int make_folder(const char *path)
         _wcslwr(wcschr(brief, '~'));
         snprintf(link, sizeof link, "%s/../%ls", folder, brief);
         run_on_linux((const char *[]){"ln", "-s", folder, link, NULL}, TRUE);
-        run_on_linux((const char *[]){"ln", "-sfn", folder, path, NULL}, TRUE);
     }
     return 0;
 }
