@@ -1,7 +1,6 @@
 // The calls into libc that the command and the JIT make, and the library does not.
 #include "hardening/faults/wrap.h"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <spawn.h>
@@ -94,16 +93,6 @@ REFUSABLE(__getdelim, ssize_t, (char **line, size_t *size, int end, FILE *stream
 REFUSABLE(fchmod, int, (int file, mode_t mode), (file, mode), FAULT_FILE, EIO, -1)
 REFUSABLE(lstat, int, (const char *path, struct stat *info), (path, info), FAULT_FILE, EIO, -1)
 // clang-format on
-
-WRAP(scandir, int, const char *path, struct dirent ***entries, int (*keep)(const struct dirent *),
-     int (*compare)(const struct dirent **, const struct dirent **))
-{
-    if (FAILS(FAULT_FILE, EMFILE))
-        return -1;
-    const int count = scandir(path, entries, keep, compare);
-    resources_held[HEAP_BLOCKS] += count > 0 ? count + 1 : 0;
-    return count;
-}
 
 // ---- Processes ----------------------------------------------------------------------------------
 
