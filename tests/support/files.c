@@ -43,11 +43,3 @@ void skip_program(const char *program, const char *reason)
     print_skip(program, reason);
     exit(EXIT_SKIPPED);
 }
-
-void assert_child_passes(void (*body)(void))
-{
-    struct outcome outcome;
-    run_in_child(body, &outcome);
-    assert_clean_exit(&outcome);
-    ck_assert_str_eq(outcome.output, "");
-}

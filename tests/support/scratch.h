@@ -32,7 +32,13 @@ void fill_in_child(void (*fill)(void *), void *data, size_t size);
 void assert_clean_exit(const struct outcome *outcome);
 
 /// Checks that `body` ends so in a child, and prints nothing.
-void assert_child_passes(void (*body)(void));
+static inline void assert_child_passes(void (*body)(void))
+{
+    struct outcome outcome;
+    run_in_child(body, &outcome);
+    assert_clean_exit(&outcome);
+    ck_assert_str_eq(outcome.output, "");
+}
 
 #define assert_output(outcome, words)                                                              \
     ck_assert_msg(strstr((outcome)->output, words), "'%s' is not in: %.1500s", words,              \

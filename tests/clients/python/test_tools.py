@@ -182,6 +182,7 @@ def test_limits_pools_and_times(device):
     limit = device.pool_stats().limit_bytes
     device.synchronize()
     device.empty(1 << 16, np.uint8)
+    device.synchronize()  # Another library may be using CUDA's NULL stream.
     assert device.pool_stats().cached_bytes >= 1 << 16
     device.trim_pool()
     device.set_pool_limit(4096)

@@ -37,8 +37,15 @@ class Limits(ToolTest):
     def test_spaces(self):
         largest = make_spec({"x": "range(5000)", "y": "range(10000)"}, ["x == 7"])
         self.assertEqual(self.tune(largest, "--dry-run")["allowed"], 10000)
-        wide = {"x": "range(5001)", "y": "range(10000)"}
-        self.assert_spec_refused(make_spec(wide), "limit of 50000000 configurations")
+        # A larger one is drawn from, and so has no end for a search without a budget.
+        wide = make_spec({"x": "range(5001)", "y": "range(10000)"})
+        self.assertEqual(self.tune(wide, "--dry-run")["allowed"], 50010000)
+        with open("work.c", "w") as file:
+            file.write("int work(void *arguments, void *block) { return 0; }")
+        self.assert_refused(["tune", "spec.json"], "give a budget")
+        self.assertEqual(self.tune(wide, "--budget", 3)["tried"], 3)
+        widest = {name: "range(60000)" for name in "wxyz"}
+        self.assert_spec_refused(make_spec(widest), "limit of 2^63 configurations")
         many = {f"p{i}": "[1]" for i in range(63)}
         self.assertEqual(self.tune(make_spec(many), "--dry-run")["allowed"], 1)
         self.assert_spec_refused(make_spec({**many, **ONE}), "1 to 63 parameters")

@@ -134,6 +134,8 @@ class Kills(ToolTest):
             self.run_tool(*words)
             records = read_json("out/cache.json")["cache"]
             self.assertEqual(len(records), 2)
-            self.assertEqual({key: records[key] for key in kept}, kept)
+            # A leader gains its final time, and keeps all that it had.
+            for key, record in kept.items():
+                self.assertEqual({name: records[key][name] for name in record}, record)
             self.assertEqual(len(read_json("out/result.json")["results"]), 2)
             self.assert_only_left(expected, words, prepare)

@@ -231,7 +231,7 @@ START_TEST(copy_on_the_users_queue_is_checked_at_once_and_its_failure_loses_the_
     assert_device_works(GPU);
     sim_hsa_fail_call("hsa_amd_memory_async_copy", 0, HSA_STATUS_ERROR);
     anydsl_copy_async(GPU, foreign, 0, ANYDSL_HOST, bytes, 0, RAW_BYTES);
-    assert_reports(anydsl_synchronize(GPU), ANYDSL_DEVICE_LOST, "a queued copy failed");
+    assert_reports(anydsl_synchronize(GPU), ANYDSL_DEVICE_LOST, "a queued copy or fill failed");
 }
 END_TEST
 
