@@ -613,8 +613,8 @@ anydsl_status_t anydsl_enqueue_callback(int32_t stream, void (*fn)(void *user), 
 /// Traces the work from now on to `path`, as `ANYDSL_TRACE` does. There is one trace at a time.
 anydsl_status_t anydsl_begin_trace(const char *path);
 
-/// Ends the trace and its ranges, and leaves out unfinished work. Gives `ANYDSL_IO_ERROR` unless
-/// there is a whole one.
+/// Ends the trace and its ranges, and leaves out unfinished work. Fails unless there is a whole
+/// one.
 anydsl_status_t anydsl_end_trace(void);
 
 /// Begins a slice of the trace that spans the device time of the stream's work from here to its

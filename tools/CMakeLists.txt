@@ -11,14 +11,14 @@ set(tuner
     spelling store strategy tune value worker workers)
 list(TRANSFORM tuner REPLACE ".+" "tune/\\0.c")
 if(WIN32)
-    set(own windows/main.c windows/output.c windows/program.c)
+    set(own windows/child.c windows/main.c windows/output.c windows/program.c)
 else()
-    set(own output.c program.c ${tuner})
+    set(own posix/child.c posix/output.c posix/program.c)
 endif()
 # The fuzz targets link these too.
 add_library(anydsl_subcommands STATIC
     bench.c cache.c command_line.c compile.c devices.c files.c info.c stitch.c support.c
-    svg.c timeline.c timeline_draw.c trace.c ${own})
+    svg.c timeline.c timeline_draw.c trace.c ${own} ${tuner})
 target_include_directories(anydsl_subcommands PUBLIC .)
 target_include_directories(anydsl_subcommands SYSTEM PUBLIC ${JANSSON_INCLUDE_DIR})
 target_compile_definitions(anydsl_subcommands PUBLIC RUNTIME_VERSION="${PROJECT_VERSION}")

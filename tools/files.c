@@ -1,6 +1,7 @@
 #include "files.h"
 
 #include "os/path.h"
+#include "os/process.h"
 #include "os/temporary.h"
 
 enum { PIECE_BYTES = 65536 };
@@ -88,7 +89,7 @@ const char *scratch_folder(void)
 {
     if (scratch)
         return scratch;
-    const char *parent = getenv("TMPDIR");
+    const char *parent = os_environment("TMPDIR");
     if (atexit(remove_scratch) != 0)
         die("out of memory");
     at_death(remove_scratch);

@@ -9,11 +9,8 @@ void check_output(const char *path);
 FILE *open_output(const char *path);
 void close_output(FILE *file, const char *path);
 
-/// Creates a file that `finish_replacement` renames to `path`, with that one's permissions, and
-/// that is removed if the command dies before. There is one at a time, and the caller closes it.
-/// Each call sets `errno` if it fails.
-FILE *open_replacement(const char *path);
-bool finish_replacement(void);
+/// Puts a new file in the place of a plain one, in one step. It is never written in place.
+void replace_file(const char *path, const void *data, size_t size);
 
 /// Writes in place, as will do in the scratch folder.
 void write_file(const char *path, const void *data, size_t size);

@@ -45,6 +45,8 @@ endif()
 if(TARGET anydsl)
     add_runtime_test(windows.command COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/test-command
         ${PROJECT_BINARY_DIR}/bin)
+    add_runtime_test(windows.tune COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/test-tune
+        ${PROJECT_BINARY_DIR}/bin)
 endif()
 
 set(RUNTIME_SIMULATOR_DIR "" CACHE PATH "The folder of the simulated CUDA driver, built for Linux")

@@ -2,6 +2,7 @@
 
 #include "devices.h"
 #include "files.h"
+#include "os/path.h"
 #include "tune/fingerprint.h"
 #include "tune/source.h"
 
@@ -23,7 +24,7 @@ static void add_file(void *user, const char *path)
     struct file_info info;
     if (!look_at(path, &info))
         die("'%s' was removed during a build", path);
-    const char *slash = strrchr(path, '/');
+    const char *slash = path_last_separator(path);
     char *key =
         format_text("%" PRIx64, fingerprint_text(slash ? slash + 1 : path, fingerprint_file(path)));
     if (!json_object_get(reading->seen, key))

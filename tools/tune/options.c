@@ -115,22 +115,20 @@ struct tune_options tune_options_parse(int argc, char **argv)
 
 static anydsl_hook_t parse_hook(const char *option, const char *text, struct pool **pool)
 {
-    enum { FILE_KEY, ARGS_KEY, ITEMS_KEY, EVERY_RUN_KEY };
-    static char *const keys[] = {"file", "args", "items", "every-run", NULL};
     char *rest = memcpy(pool_allocate(pool, strlen(text) + 1), text, strlen(text) + 1);
     anydsl_hook_t hook = {.name = strsep(&rest, ","), .num_args = ALL_ARGUMENTS};
     bool is_valid = hook.name[0] && !strchr(hook.name, '=');
     while (is_valid && rest && *rest) {
-        char *value = NULL;
-        const int key = getsubopt(&rest, keys, &value);
-        if (key == FILE_KEY && value)
+        char *value = strsep(&rest, ",");
+        const char *key = strsep(&value, "=");
+        if (strcmp(key, "file") == 0 && value)
             hook.source = value;
-        else if (key == ARGS_KEY && value)
+        else if (strcmp(key, "args") == 0 && value)
             hook.num_args = (uint32_t)parse_count("args", value, 0, INT32_MAX);
-        else if (key == ITEMS_KEY && value)
+        else if (strcmp(key, "items") == 0 && value)
             hook.items = (uint32_t)parse_count("items", value, 0, UINT32_MAX);
         else
-            is_valid = hook.every_run = key == EVERY_RUN_KEY && !value;
+            is_valid = hook.every_run = strcmp(key, "every-run") == 0 && !value;
     }
     if (!is_valid)
         die_of_usage("%s takes NAME[,file=F][,args=N][,items=N][,every-run], not '%s'", option,

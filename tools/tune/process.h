@@ -1,21 +1,15 @@
 // The tuner's end of a worker process.
 #pragma once
 
+#include "tune/child.h"
 #include "tune/protocol.h"
-
-#include <sys/types.h>
 
 /// Starts zeroed, which is stopped.
 struct process {
-    pid_t id;
-    int socket;
+    struct child *child;
     unsigned requests; // Since it started.
     uint64_t asked_ns;
 };
-
-/// The number of the signal that has asked the tuner to stop, or 0.
-int interruption(void);
-void catch_interruptions(void);
 
 /// Sends a request, starting the process if need be.
 void process_ask(struct process *process, const struct tune_options *options,

@@ -1,6 +1,5 @@
-// What the tuner and its worker processes say to each other. Each message is one of these structs,
-// on a socket that is the worker's standard input. The folder in the worker's TMPDIR holds the
-// files that they share.
+// What the tuner and its worker processes say to each other. Each message is one of these structs.
+// The folder in the worker's TMPDIR holds the files that they share.
 #pragma once
 
 #include "tune/options.h"

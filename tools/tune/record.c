@@ -16,9 +16,9 @@ static json_t *timestamp(void)
 {
     char text[sizeof "2000-01-01 00:00:00+00:00"] = "";
     const time_t now = time(NULL);
-    struct tm parts;
-    if (gmtime_r(&now, &parts))
-        strftime(text, sizeof text, "%Y-%m-%d %H:%M:%S+00:00", &parts);
+    const struct tm *parts = gmtime(&now);
+    if (parts)
+        strftime(text, sizeof text, "%Y-%m-%d %H:%M:%S+00:00", parts);
     return json_string(text);
 }
 

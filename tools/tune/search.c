@@ -86,7 +86,7 @@ static void take_result(void *user, const struct reply *result)
     struct search *search = user;
     json_t *record = create_record(search, result);
     store_add(search->store, search->spec, result->configuration, record);
-    if (result->verdict == CORRECT && !result->origin.compiler && search->store->file &&
+    if (result->verdict == CORRECT && !result->origin.compiler && search->store->is_open &&
         search->verdict_counts[CORRECT] == 0)
         note("the compiler does not tell which files it reads: remove the cache if one changes");
     search->measured_count++;

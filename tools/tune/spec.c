@@ -4,7 +4,6 @@
 #include "tune/spelling.h"
 
 #include <ctype.h>
-#include <unistd.h>
 
 // What Kernel Tuner takes for a `block_size_x` that is not tuned.
 enum { USUAL_BLOCK_SIZE = 256 };

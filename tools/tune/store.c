@@ -6,14 +6,9 @@
 #include "tune/space.h"
 
 #include <ctype.h>
-#include <errno.h>
-#include <fcntl.h>
-#include <sys/file.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #define MAX_CACHE_BYTES (2048 * MIB)
-enum { VERSION = 1, NEW_FILE_MODE = 0666 };
+enum { VERSION = 1 };
 
 // Kernel Tuner continues a file by dropping these three bytes.
 static const char trailer[] = "}\n}";
@@ -202,103 +197,93 @@ void store_read(struct store *store, const char *path, const struct spec *spec, 
     json_decref(header);
 }
 
-static void write_member(FILE *file, const char *key, const json_t *value)
+static void add_member(struct text *text, const char *key, const json_t *value)
 {
     json_t *name = json_string(key);
-    fputc('\n', file);
-    json_dumpf(name, file, JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
-    fputs(": ", file);
-    json_dumpf(value, file, JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
+    char *left = json_dumps(name, JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
+    char *right = json_dumps(value, JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
+    if (!left || !right)
+        die("cannot write the cache's entry '%s'", key);
+    text_printf(text, "\n%s: %s", left, right);
+    free(right);
+    free(left);
     json_decref(name);
 }
 
-static _Noreturn void die_writing(const struct store *store)
+/// The file is whole JSON at all times. Only one without records stays open, as Kernel Tuner needs.
+static const char *ending_after(size_t records)
 {
-    die("cannot write '%s': %s", store->path, strerror(errno));
+    return records > 0 ? trailer : "";
 }
 
-/// Makes the file whole again after a write has taken a part of the latest record.
-static void take_back(const struct store *store)
+static void lock(struct store *store)
 {
-    const int error = errno;
-    const int descriptor = fileno(store->file);
-    const size_t size = json_object_size(store->records) > 1 ? strlen(trailer) : 0;
-    if (ftruncate(descriptor, store->end + (off_t)size) != 0 ||
-        pwrite(descriptor, trailer, size, store->end) < 0)
-        note("the end of '%s' is torn, until the next search mends it", store->path);
-    errno = error;
+    const int error = os_file_open_locked(store->path, &store->file);
+    if (error == EBUSY)
+        die("another search is using the cache '%s'", store->path);
+    if (error != 0)
+        die("cannot write '%s': %s", store->path, strerror(error));
+    store->is_open = true;
 }
 
-/// Keeps the file whole JSON. Only one without records stays open, as Kernel Tuner needs.
-static void finish_writing(struct store *store)
-{
-    const char *ending = json_object_size(store->records) > 0 ? trailer : "";
-    if (fputs(ending, store->file) < 0 || fflush(store->file) != 0 || ferror(store->file)) {
-        if (store->end > 0)
-            take_back(store);
-        die_writing(store);
-    }
-    if (fseeko(store->file, -(off_t)strlen(ending), SEEK_CUR) != 0 ||
-        (store->end = ftello(store->file)) < 0)
-        die_writing(store);
-}
-
-/// Replaces the file in one step, by one that is locked too.
+/// Replaces the file in one step, and locks the new one.
 static void rewrite(struct store *store)
 {
     json_t *header = store->header;
-    FILE *old = store->file;
-    char *path = realpath(store->path, NULL);
-    if (!path || !(store->file = open_replacement(path)))
-        die_writing(store);
-    // Far larger than a record, so that adding one is one write, which a kill does not divide. The
-    // old file's stream has nothing left in it.
-    static char buffer[MIB];
-    setvbuf(store->file, buffer, _IOFBF, sizeof buffer);
-    store->end = 0;
-    flock(fileno(store->file), LOCK_EX);
-    fputc('{', store->file);
+    struct text text = {0};
+    text_append_string(&text, "{");
     for (void *at = json_object_iter(header); at; at = json_object_iter_next(header, at)) {
-        write_member(store->file, json_object_iter_key(at), json_object_iter_value(at));
-        fputc(',', store->file);
+        add_member(&text, json_object_iter_key(at), json_object_iter_value(at));
+        text_append_string(&text, ",");
     }
-    fputs("\n\"cache\": {", store->file);
+    text_append_string(&text, "\n\"cache\": {");
     for (void *at = json_object_iter(store->records); at;) {
-        write_member(store->file, json_object_iter_key(at), json_object_iter_value(at));
+        add_member(&text, json_object_iter_key(at), json_object_iter_value(at));
         at = json_object_iter_next(store->records, at);
-        fputs(at ? "," : "", store->file);
+        text_append_string(&text, at ? "," : "");
     }
-    finish_writing(store);
-    if (!finish_replacement())
-        die_writing(store);
-    if (old)
-        fclose(old);
-    free(path);
+    store->end = text.size;
+    text_append_string(&text, ending_after(json_object_size(store->records)));
+    replace_file(store->path, finish_text(&text), text.size);
+    free(text.data);
+    os_file_close(store->file);
+    lock(store);
+}
+
+/// Adds the latest record in one write, which a kill does not divide.
+static void append(struct store *store, const char *key, const json_t *record)
+{
+    const size_t earlier = json_object_size(store->records) - 1;
+    struct text text = {0};
+    text_append_string(&text, earlier > 0 ? "," : "");
+    add_member(&text, key, record);
+    text_append_string(&text, trailer);
+    const int error = os_file_write_at(store->file, store->end, finish_text(&text), text.size);
+    if (error != 0) {
+        const char *ending = ending_after(earlier);
+        if (os_file_truncate(store->file, store->end + strlen(ending)) != 0 ||
+            os_file_write_at(store->file, store->end, ending, strlen(ending)) != 0)
+            note("the end of '%s' is torn, until the next search mends it", store->path);
+        die("cannot write '%s': %s", store->path, strerror(error));
+    }
+    store->end += text.size - strlen(trailer);
+    free(text.data);
 }
 
 void store_open(struct store *store, const char *path, const struct spec *spec, json_t *fingerprint,
                 const char *device_name)
 {
     store->path = path;
-    const int old = open(path, O_RDWR | O_CREAT | O_CLOEXEC, NEW_FILE_MODE);
-    struct stat info;
-    if (old < 0 || fstat(old, &info) != 0)
-        die_writing(store);
-    if (!S_ISREG(info.st_mode))
+    struct file_info info;
+    if (look_at(path, &info) && info.kind != FILE_REGULAR)
         die("the cache '%s' is not a plain file", path);
-    if (flock(old, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
-        die("another search is using the cache '%s'", path);
+    lock(store);
     json_t *header = store->header = create_header(spec, fingerprint, device_name);
-    if (info.st_size > 0) {
-        store->root = parse(path);
-        take_records(store, header);
-        json_object_update_missing(header, store->root);
-        json_object_del(header, "cache");
-    } else {
-        store->records = json_object();
-    }
+    store->root = parse(path);
+    take_records(store, header);
+    json_object_update_missing(header, store->root);
+    json_object_del(header, "cache");
     rewrite(store);
-    close(old);
 }
 
 json_t *store_find(const struct store *store, const struct spec *spec,
@@ -320,11 +305,8 @@ void store_add(struct store *store, const struct spec *spec, configuration_t con
     if (json_object_get(store->records, key))
         die("two configurations have the key '%s': take the commas out of the values", key);
     json_object_set_new(store->records, key, record);
-    if (store->file) {
-        fputs(json_object_size(store->records) > 1 ? "," : "", store->file);
-        write_member(store->file, key, record);
-        finish_writing(store);
-    }
+    if (store->is_open)
+        append(store, key, record);
     free(key);
 }
 
@@ -343,14 +325,14 @@ void store_replace(struct store *store, json_t *changes)
 
 void store_save(struct store *store)
 {
-    if (store->file)
+    if (store->is_open)
         rewrite(store);
 }
 
 void store_close(struct store *store)
 {
-    if (store->file)
-        close_output(store->file, store->path);
+    if (store->is_open)
+        os_file_close(store->file);
     json_decref(store->records);
     json_decref(store->header);
     json_decref(store->root);

@@ -4,17 +4,17 @@
 // them. The leaders of the latest search have a `final_time` and `is_unbeaten`.
 #pragma once
 
+#include "os/file.h"
 #include "tune/spec.h"
-
-#include <sys/types.h>
 
 /// Starts zeroed, which is an empty store in memory.
 struct store {
     json_t *root, *records;
     json_t *header; // As it is written.
     const char *path;
-    FILE *file; // Locked. NULL unless records are written.
-    off_t end;  // Of the file's last record.
+    bool is_open;   // Records are written.
+    os_file_t file; // Locked.
+    uint64_t end;   // Of the file's last record.
 };
 
 /// Reads a cache, or T4's or KTT's results, to replay. `fingerprint` may be NULL.

@@ -211,7 +211,7 @@ int run_tune(int argc, char **argv)
         .ranks = &tuner.ranks, .prints_trials = options->prints_progress};
     // If the reader is gone, the tuner must still remove its files.
     if (options->prints_progress)
-        signal(SIGPIPE, SIG_IGN);
+        survive_lost_reader();
     tuner.ranks = ranks_join();
     if (tuner.ranks.rank == 0)
         check_outputs(options, &tuner.spec);

@@ -1,16 +1,11 @@
 // `anydsl tune-worker`: the process in which variants are built or run, and may crash or hang.
 #include "command_line.h"
 #include "files.h"
+#include "os/process.h"
 #include "subcommands.h"
 #include "tune/builder.h"
+#include "tune/child.h"
 #include "tune/probe.h"
-
-#include <errno.h>
-#include <signal.h>
-#include <sys/prctl.h>
-#include <sys/resource.h>
-#include <sys/socket.h>
-#include <unistd.h>
 
 struct worker {
     struct tune_options options;
@@ -47,23 +42,12 @@ static void act(struct worker *worker)
         runs[worker->request.action](&worker->runner);
 }
 
-/// False once the tuner has no more.
-static bool receive(struct request *request)
-{
-    const ssize_t size = recv(STDIN_FILENO, request, sizeof *request, 0);
-    if (size < 0)
-        die("cannot hear the tuner: %s", strerror(errno));
-    return size == sizeof *request;
-}
-
 int run_tune_worker(int argc, char **argv)
 {
     static struct worker worker;
-    // It ends with the tuner even in a hanging kernel, and a crashing one leaves no core file.
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+    parent_attach();
     worker.options = tune_options_parse(argc, argv);
-    worker.folder = getenv("TMPDIR");
+    worker.folder = os_environment("TMPDIR");
     if (!worker.folder)
         die_of_usage("only `anydsl tune` starts tune-worker");
     char *copy = format_text(SPEC_COPY, worker.folder);
@@ -73,15 +57,15 @@ int run_tune_worker(int argc, char **argv)
     worker.runner =
         (struct runner){&worker.spec, worker.folder, &worker.request, .reply = &worker.reply};
 
-    while (receive(&worker.request) && (size_t)worker.request.action <= MEASURE) {
+    while (parent_receive(&worker.request, sizeof worker.request) &&
+           (size_t)worker.request.action <= MEASURE) {
         worker.reply = (struct reply){.configuration = worker.request.configuration};
         act(&worker);
         if (worker.options.asks && worker.request.action == MEASURE)
             runner_write_outputs(&worker.runner);
         runner_unload(&worker.runner);
         fflush(stdout);
-        if (send(STDIN_FILENO, &worker.reply, sizeof worker.reply, MSG_NOSIGNAL) < 0)
-            die("cannot answer the tuner: %s", strerror(errno));
+        parent_send(&worker.reply, sizeof worker.reply);
     }
     return EXIT_SUCCESS;
 }

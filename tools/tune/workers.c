@@ -110,7 +110,7 @@ static bool run(struct workers *workers, enum action action, struct allowance al
     bool tries_again = false;
     enum outcome outcome = ANSWERED;
     do {
-        if (runner->id == 0 && !ask_or_die(workers, PREPARE, result))
+        if (!runner->child && !ask_or_die(workers, PREPARE, result))
             return false;
         const bool was_used = workers->runner_has_run;
         ask(workers, runner, action, build, allowance);
@@ -120,7 +120,7 @@ static bool run(struct workers *workers, enum action action, struct allowance al
         if (result->verdict == RUNTIME || result->wrote_out_of_bounds ||
             runner->requests >= REQUESTS_PER_PROCESS)
             process_stop(runner);
-        workers->runner_has_run = runner->id != 0;
+        workers->runner_has_run = runner->child != NULL;
         // An earlier variant may have damaged the process, and a shortage may pass. Neither must
         // be held against this variant for good.
         const bool may_be_shortage = outcome == EXITED || result->status == ANYDSL_OUT_OF_MEMORY ||

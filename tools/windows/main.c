@@ -1,7 +1,6 @@
 // Starting and ending the command on Windows, and additions.h.
 #include "os/path.h"
 #include "os/windows/win32.h"
-#include "subcommands.h"
 #include "support.h"
 
 #include <fcntl.h>
@@ -23,19 +22,11 @@ int wmain(int argc, wchar_t **wide)
         argv[i] = allocate((size_t)size, 1);
         WideCharToMultiByte(CP_UTF8, 0, wide[i], -1, argv[i], size, NULL, NULL);
     }
+    // The tuner's progress bar clears its line with an escape sequence.
+    DWORD mode = 0;
+    if (GetConsoleMode(GetStdHandle(STD_ERROR_HANDLE), &mode))
+        SetConsoleMode(GetStdHandle(STD_ERROR_HANDLE), mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING);
     return main(argc, argv);
-}
-
-/// Its workers and its cache's file are written for POSIX.
-int run_tune(int argc, char **argv)
-{
-    (void)argc, (void)argv;
-    die("`anydsl tune` is not available on Windows");
-}
-
-int run_tune_worker(int argc, char **argv)
-{
-    return run_tune(argc, argv);
 }
 
 FILE *open_for_reading(const char *path)

@@ -60,7 +60,12 @@ void write_file(const char *path, const void *data, size_t size)
     check(os_file_write(path, data, size), path);
 }
 
-void write_linked_output(const char *path, const void *data, size_t size)
+void replace_file(const char *path, const void *data, size_t size)
 {
     check(os_file_replace(path, data, size, FILE_PRECIOUS), path);
+}
+
+void write_linked_output(const char *path, const void *data, size_t size)
+{
+    replace_file(path, data, size);
 }

@@ -31,6 +31,7 @@ static atomic_bool worth_writing;
 static struct work_lock file_lock;
 static os_file_t file;
 static bool has_file, has_writer;
+static int write_error;     // That has ended the latest trace.
 static uint64_t events_end; // Where the trailer starts.
 static struct trace_event *spare_buffer;
 static struct text json;
@@ -55,6 +56,7 @@ static void write_json(void)
     const bool repaired = os_file_truncate(file, events_end) == 0 &&
                           os_file_write_at(file, events_end, trailer, strlen(trailer)) == 0;
     warn("the trace ends here%s: %s", repaired ? "" : ", unfinished", strerror(error));
+    write_error = error;
     close_file();
     text_free(&json);
     trace_state = TRACE_OFF;
@@ -175,6 +177,11 @@ static void *write_regularly(void *unused)
     }
 }
 
+static anydsl_status_t status_of(int error)
+{
+    return error == ENOMEM ? ANYDSL_OUT_OF_MEMORY : ANYDSL_IO_ERROR;
+}
+
 static anydsl_status_t open_file(const char *pattern)
 {
     struct text path = {0};
@@ -196,11 +203,12 @@ static anydsl_status_t open_file(const char *pattern)
         text_printf(&path, ".%u", os_process_id());
         error = path.failed ? ENOMEM : os_file_open_locked(path.data, &file);
     }
+    if (error == 0 && (error = os_file_truncate(file, 0)) != 0)
+        os_file_close(file);
     has_file = error == 0;
     const anydsl_status_t status =
         has_file ? ANYDSL_OK
-                 : fail(error == ENOMEM ? ANYDSL_OUT_OF_MEMORY : ANYDSL_IO_ERROR,
-                        "cannot write the trace '%s': %s", text_string(&path),
+                 : fail(status_of(error), "cannot write the trace '%s': %s", text_string(&path),
                         error == EINVAL ? "not a regular file" : strerror(error));
     text_free(&path);
     return status;
@@ -218,10 +226,12 @@ static anydsl_status_t begin_trace(const char *pattern)
     empty_buffer();
     TRY(open_file(pattern));
     events_end = 0;
+    write_error = 0;
     trace_format_header(&json, os_process_id());
     write_json();
     if (!has_file)
-        return fail(ANYDSL_IO_ERROR, "cannot write the trace '%s'", pattern);
+        return fail(status_of(write_error), "cannot write the trace '%s': %s", pattern,
+                    strerror(write_error));
     has_writer = has_writer || thread_start("anydsl-trace", write_regularly, NULL) == ANYDSL_OK;
     if (!has_writer)
         warn("the trace is written only when the program waits: %s", error_message());
@@ -283,11 +293,14 @@ anydsl_status_t trace_close(void)
     const bool was_open = has_file;
     empty_buffer();
     const bool is_whole = has_file;
+    const int error = write_error;
+    write_error = 0;
     if (has_file)
         close_file();
     if (was_open)
         trace_state = TRACE_OFF;
     work_unlock(&file_lock);
-    return is_whole ? ANYDSL_OK
-                    : fail(ANYDSL_IO_ERROR, "no trace was begun, or it could not be written whole");
+    if (error != 0)
+        return fail(status_of(error), "the trace could not be written whole: %s", strerror(error));
+    return is_whole ? ANYDSL_OK : fail(ANYDSL_IO_ERROR, "no trace was begun");
 }

@@ -161,11 +161,10 @@ int os_file_open_locked(const char *path, os_file_t *file)
     if (*file < 0)
         return errno == ENXIO ? EINVAL : errno;
     // Some file systems have no locks.
-    const bool is_taken = flock(*file, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
-    const int error = is_taken ? EBUSY : os_file_truncate(*file, 0);
-    if (error != 0)
-        close(*file);
-    return error;
+    if (flock(*file, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
+        return 0;
+    close(*file);
+    return EBUSY;
 }
 
 int os_file_write_at(os_file_t file, uint64_t offset, const void *data, size_t size)

@@ -194,8 +194,6 @@ int os_file_open_locked(const char *path, os_file_t *file)
         !LockFileEx(*file, LOCKFILE_EXCLUSIVE_LOCK | LOCKFILE_FAIL_IMMEDIATELY, 0, 1, 0, &place) &&
         GetLastError() == ERROR_LOCK_VIOLATION)
         error = EBUSY;
-    if (error == 0)
-        error = os_file_truncate(*file, 0);
     if (error != 0)
         CloseHandle(*file);
     return error;

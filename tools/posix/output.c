@@ -50,7 +50,9 @@ static void drop_pending(void)
     memset(&pending, 0, sizeof pending);
 }
 
-FILE *open_replacement(const char *path)
+/// Creates a file that `finish_replacement` renames to `path`, with that one's permissions, and
+/// that is removed if the command dies before. The caller closes it. Both set `errno` if they fail.
+static FILE *open_replacement(const char *path)
 {
     static bool clears_up;
     if (!clears_up)
@@ -79,7 +81,7 @@ static void flush(FILE *file, const char *path)
         die_writing(path);
 }
 
-bool finish_replacement(void)
+static bool finish_replacement(void)
 {
     flush(pending.file, pending.target);
     if (rename(pending.temporary, pending.target) != 0)
@@ -139,6 +141,15 @@ void close_output(FILE *file, const char *path)
     }
     if (file != stdout && fclose(file) != 0)
         die_writing(path);
+}
+
+void replace_file(const char *path, const void *data, size_t size)
+{
+    char *target = realpath(path, NULL);
+    FILE *file = target ? open_replacement(target) : NULL;
+    if (!file || fwrite(data, 1, size, file) != size || !finish_replacement() || fclose(file) != 0)
+        die_writing(path);
+    free(target);
 }
 
 void write_file(const char *path, const void *data, size_t size)
