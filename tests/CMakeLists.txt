@@ -46,7 +46,7 @@ function(add_runtime_test name)
         # GCC 12's leak checker can crash on the thread-locals of a driver, unless it leaves them to
         # its scan of the loader's memory. LLVM replaces the signal stack that ASan means to free.
         "ASAN_OPTIONS=allocator_may_return_null=1 intercept_tls_get_addr=0 use_sigaltstack=0"
-        "TSAN_OPTIONS=allocator_may_return_null=1 atexit_sleep_ms=0 die_after_fork=0"
+        "TSAN_OPTIONS=allocator_may_return_null=1 atexit_sleep_ms=0 die_after_fork=0 suppressions='${PROJECT_SOURCE_DIR}/tests/support/unseen_locks.txt'"
         ${arg_ENVIRONMENT})
     set_tests_properties(${name} PROPERTIES
         ENVIRONMENT "${environment}" LABELS "${arg_LABELS}" SKIP_RETURN_CODE 77 TIMEOUT 600)

@@ -77,7 +77,8 @@ anydsl_status_t sequence_create(int32_t id, anydsl_sequence_t *handle)
     if (!sequence)
         return fail_memory();
     *sequence = (struct sequence){
-        .references = 1, .contents = {stream_device(stream), read_fusion_mode(), trials_create()}};
+        .references = 1,
+        .contents = {stream_device(stream), read_fusion_mode(), .trials = trials_create()}};
     leaf_lock(&table_lock);
     const anydsl_status_t status =
         sequence->contents.trials ? handle_add(&table, sequence, 0, handle) : fail_memory();

@@ -180,9 +180,9 @@ def test_limits_pools_and_times(device):
     limits = device.limits
     assert limits.memory_bytes > limits.shared_bytes > 0 and limits.block[0] <= limits.block_items
     limit = device.pool_stats().limit_bytes
-    device.synchronize()
     device.empty(1 << 16, np.uint8)
-    device.synchronize()  # Another library may be using CUDA's NULL stream.
+    while device.pool_stats().pending_bytes > 0:  # Any device's streams may hold it back.
+        time.sleep(0.001)
     assert device.pool_stats().cached_bytes >= 1 << 16
     device.trim_pool()
     device.set_pool_limit(4096)

@@ -4,6 +4,7 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,11 +27,9 @@ long count_entries(const char *path, const char *ignored)
 {
     DIR *folder = open_folder(path);
     long count = 0;
-    for (const struct dirent *entry = NULL; (entry = readdir(folder));) {
-        const char *extension = strrchr(entry->d_name, '.');
-        count +=
-            entry->d_name[0] != '.' && !(ignored && extension && strcmp(extension, ignored) == 0);
-    }
+    for (const struct dirent *entry = NULL; (entry = readdir(folder));)
+        count += entry->d_name[0] != '.' &&
+                 !(ignored && fnmatch(ignored, entry->d_name, FNM_EXTMATCH) == 0);
     closedir(folder);
     return count;
 }
@@ -70,7 +69,8 @@ struct census census_take(void)
     for (int i = 0; i < RESOURCE_COUNT; i++)
         census.counts[i] = resources_held[i];
     census.counts[DESCRIPTORS] += count_entries("/proc/self/fd", NULL);
-    census.counts[TEMPORARY_FILES] = count_entries("scratch", ".anydsl");
+    // The cache's entries, and its copies of loaded libraries, are meant to stay.
+    census.counts[TEMPORARY_FILES] = count_entries("scratch", "*.anydsl?(.+([0-9]).so)");
     return census;
 }
 

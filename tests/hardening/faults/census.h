@@ -17,5 +17,5 @@ struct census census_take(void);
 /// A bit for each resource of which there is more in `now`.
 unsigned census_excess(const struct census *now, const struct census *before);
 
-/// The number of names in a folder, but for those that end in `ignored`, which may be NULL.
+/// The number of names in a folder, but for those that match `ignored`, a pattern or NULL.
 long count_entries(const char *path, const char *ignored);

@@ -105,6 +105,10 @@ static bool holds_in_child(bool (*claim)(void))
 #define SKIP_UNDER_SANITIZERS() (void)0
 #endif
 
+#define SKIP_UNDER_QEMU()                                                                          \
+    if (getenv("TEST_UNDER_QEMU"))                                                                 \
+    SKIP("qemu can hang on a lock of its own, in a child forked while threads start or end")
+
 static bool has_full_pool(void)
 {
     meet_in_loop(0, TEAM, NULL, NULL);
@@ -136,8 +140,7 @@ static void keep_working(void *stop)
 START_TEST(fork_is_safe_while_other_threads_are_inside_the_runtime)
 {
     SKIP_UNDER_SANITIZERS();
-    if (getenv("TEST_UNDER_QEMU"))
-        SKIP("qemu can hang on a lock of its own, in a child forked while threads start or end");
+    SKIP_UNDER_QEMU();
     use_threads(TEAM);
     atomic_bool stop = false;
     int32_t first = anydsl_spawn_thread(&stop, (void *)keep_working);
@@ -158,6 +161,7 @@ static void fork_here(void *results, int32_t item)
 START_TEST(a_child_forked_inside_a_loop_can_run_loops)
 {
     SKIP_UNDER_SANITIZERS();
+    SKIP_UNDER_QEMU();
     use_threads(TEAM);
     bool results[2] = {false};
     meet_in_loop(0, 2, fork_here, results);
@@ -176,6 +180,7 @@ static bool cannot_sync_parents_thread(void)
 START_TEST(syncing_a_thread_of_the_parent_is_an_error)
 {
     SKIP_UNDER_SANITIZERS();
+    SKIP_UNDER_QEMU();
     capture_errors();
     parents_thread = anydsl_spawn_thread(NULL, (void *)block_forever);
     ck_assert(holds_in_child(cannot_sync_parents_thread));
