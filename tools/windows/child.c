@@ -146,9 +146,16 @@ bool child_stop(struct child *child, char *cause, size_t size)
     return has_crashed;
 }
 
+/// In place of a dialog or a debugger.
+static LONG WINAPI end_quietly(EXCEPTION_POINTERS *exception)
+{
+    (void)exception;
+    return EXCEPTION_EXECUTE_HANDLER;
+}
+
 void parent_attach(void)
 {
-    SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX);
+    SetUnhandledExceptionFilter(end_quietly);
 }
 
 bool parent_receive(void *message, size_t size)

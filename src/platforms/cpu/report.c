@@ -4,12 +4,13 @@
 #include "base/file.h"
 #include "base/numbers.h"
 #include "formats/c_include.h"
+#include "os/path.h"
 #include "platforms/cpu/openmp.h"
 
 /// Each list has strings that end in a NUL.
 struct report {
     struct inputs *inputs;
-    const char *scratch;
+    char scratch[PATH_MAX]; // Its real path.
     struct text headers, header_folders;
     struct text libraries, library_folders; // A library is "libNAME", or a whole file name.
     bool is_in_search_list, has_search_list, has_linked;
@@ -27,6 +28,13 @@ static bool is_file(struct report *report, const char *path)
 {
     const enum file_kind kind = inputs_look_at(report->inputs, path).kind;
     return kind != FILE_MISSING && kind != FILE_FOLDER;
+}
+
+/// A compiler may spell the folder in its own way, as Windows' do with short names.
+static bool is_scratch(const struct report *report, const char *path)
+{
+    char real[PATH_MAX];
+    return text_starts_with(os_path_real(path, real) == 0 ? real : path, report->scratch);
 }
 
 /// Adds the file `name` in `folder`, with `ending` after it.
@@ -86,7 +94,7 @@ static void read_linked(struct report *report, char *line)
     char *member = is_file(report, line) ? NULL : strrchr(line, '(');
     if (member)
         *member++ = '\0';
-    if (text_starts_with(line, report->scratch) || !is_file(report, line))
+    if (is_scratch(report, line) || !is_file(report, line))
         return;
     report->has_linked = true;
     inputs_add(report->inputs, INPUT_FILE, line);
@@ -147,7 +155,7 @@ static void watch_header(struct report *report, const char *own_folder, const ch
 static void watch_every_name(struct report *report, const char *own_folder)
 {
     FOR_EACH_STRING (header, &report->headers) {
-        for (const char *name = text_starts_with(header, report->scratch) ? NULL : header; name;) {
+        for (const char *name = is_scratch(report, header) ? NULL : header; name;) {
             name += strspn(name, "/");
             watch_header(report, own_folder, name, (int)strlen(name));
             name = strchr(name, '/');
@@ -174,7 +182,7 @@ static void watch_includes(struct report *report, const char *text, const char *
 
 static void add_header(struct report *report, const char *path)
 {
-    if (text_starts_with(path, report->scratch) || !inputs_add(report->inputs, INPUT_FILE, path) ||
+    if (is_scratch(report, path) || !inputs_add(report->inputs, INPUT_FILE, path) ||
         strcmp(path, "/dev/null") == 0)
         return;
     struct text contents = {0};
@@ -213,7 +221,9 @@ static void watch_libraries(struct report *report)
 
 bool cpu_read_report(const struct code *source, const char *scratch, char *log)
 {
-    struct report report = {.inputs = source->inputs, .scratch = scratch};
+    struct report report = {.inputs = source->inputs};
+    if (os_path_real(scratch, report.scratch) != 0)
+        text_copy(report.scratch, PATH_MAX, scratch);
     for (char *line = log; *line;) {
         const bool is_rule = text_starts_with(line, REPORT_RULE ":");
         char *end = is_rule ? read_rule(&report, strchr(line, ':') + 1) : strchrnul(line, '\n');
