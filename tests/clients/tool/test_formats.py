@@ -40,3 +40,11 @@ class Version1WithInputs(ToolTest):
         self.assertEqual((results["correct"], results["correctness"]), (1, 1))
         Path("data.txt").write_text("abd\n")
         self.assert_refused(words, "data.txt")
+
+
+class Version1WithFinals(ToolTest):
+    def test_replay_follows_the_final_times(self):
+        shutil.copytree(SAVED.with_name("tuning-1-finals"), ".", dirs_exist_ok=True)
+        best = self.data("tune", "spec.json", "--replay", "cache.json")["best"]
+        self.assertEqual((best["configuration"], best["time_ms"]), ({"variant": 2}, 0.0004705))
+        self.assertEqual([tie["configuration"]["variant"] for tie in best["ties"]], [1, 3])

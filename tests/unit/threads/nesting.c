@@ -8,7 +8,7 @@
 #include <sys/resource.h>
 #include <ucontext.h>
 
-enum { KIB = 1024, MIB = 1024 * KIB, SMALL_STACK = 128 * KIB };
+enum { KIB = 1024, MIB = 1024 * KIB, SMALL_STACK = 128 * KIB, TINY_STACK = 16 * KIB };
 enum { LOOP, LOOP_OF_ONE_THREAD, FIBERS, GRAPH, KINDS };
 
 /// Each level starts the next, until one is refused or `goes_on` says no.
@@ -100,7 +100,7 @@ START_TEST(the_smallest_stack_has_its_refusal)
 {
     prepare(LOOP_OF_ONE_THREAD, 0, 1);
     // musl allows 2 KiB, which is too little for its own `printf`.
-    nest_on_thread(PTHREAD_STACK_MIN > 16 * KIB ? PTHREAD_STACK_MIN : 16 * KIB);
+    nest_on_thread(PTHREAD_STACK_MIN > TINY_STACK ? PTHREAD_STACK_MIN : TINY_STACK);
     ck_assert_int_eq(nest.refusals, 1);
 }
 END_TEST
