@@ -33,13 +33,15 @@ bool configuration_from_text(const struct spec *spec, const char *text,
         // The longest, since a string may have commas in it.
         size_t longest = 0;
         uint32_t found = 0;
-        for (uint32_t position = 0; position < parameter->count; position++) {
-            const char *value = parameter->texts[position];
-            if (text_starts_with(text, value) && text[strlen(value)] == end &&
-                strlen(value) >= longest) {
-                longest = strlen(value) + 1;
-                found = position;
+        for (size_t length = 0; length <= parameter->longest_text; length++) {
+            const char **value =
+                text[length] == end ? name_index_find(parameter->by_text, text, length) : NULL;
+            if (value) {
+                longest = length + 1;
+                found = (uint32_t)(value - parameter->texts);
             }
+            if (!text[length])
+                break;
         }
         if (longest == 0)
             return false;

@@ -79,7 +79,6 @@ static void check_values(struct field entry, struct parameter *parameter)
     static const char *const types[] = {"int", "uint", "float", "bool", "string", NULL};
     const int type = field_choice(field_member(entry, "Type"), types, ANY);
     const struct field field = field_member(entry, "Values");
-    json_t *seen = json_object();
     parameter->texts = pool_allocate(&entry.document->pool, parameter->count * sizeof(char *));
     for (uint32_t i = 0; i < parameter->count; i++) {
         const struct value value = parameter->values[i];
@@ -93,11 +92,13 @@ static void check_values(struct field entry, struct parameter *parameter)
                              [STRING] = true};
         if (type != ANY && !fits[type])
             field_die(field, "%s is not of the Type %s", text, types[type]);
-        if (json_object_get(seen, text))
+        if (name_index_find(parameter->by_text, text, strlen(text)))
             field_die(field, "%s is in the list twice", text);
-        json_object_set_new(seen, text, json_true());
+        if (name_index_add(&parameter->by_text, text, strlen(text), &parameter->texts[i]) !=
+            ANYDSL_OK)
+            die("out of memory");
+        parameter->longest_text = max_u64(parameter->longest_text, strlen(text));
     }
-    json_decref(seen);
 }
 
 static uint32_t find_default(struct field field, const struct parameter *parameter)
@@ -294,4 +295,12 @@ void spec_parse(struct spec *spec, const char *path, struct text text, bool chec
     spec_read_arguments(spec);
     spec->setup = read_hook(field_member(spec->kernel, "Setup"));
     spec->cleanup = read_hook(field_member(spec->kernel, "Cleanup"));
+}
+
+void spec_free(struct spec *spec)
+{
+    for (int i = 0; i < spec->parameter_count; i++)
+        name_index_free(spec->parameters[i].by_text);
+    document_free(&spec->document);
+    *spec = (struct spec){0};
 }

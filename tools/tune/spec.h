@@ -1,6 +1,7 @@
 // A tuning problem, read from the T1 format.
 #pragma once
 
+#include "base/name_index.h"
 #include "tune/document.h"
 
 enum {
@@ -16,7 +17,9 @@ typedef uint64_t configuration_t;
 
 struct parameter {
     const struct value *values;
-    const char **texts; // As `value_text` gives them.
+    const char **texts;         // As `value_text` gives them.
+    struct name_index *by_text; // Gives the place in `texts`.
+    size_t longest_text;
     uint32_t count;
     uint32_t default_position;
     configuration_t stride; // What a step to its next value adds.
@@ -97,6 +100,7 @@ struct spec {
 /// each would repeat the notes.
 void spec_parse(struct spec *spec, const char *path, struct text text, bool checks_keys);
 void spec_read_arguments(struct spec *spec);
+void spec_free(struct spec *spec);
 
 /// An expression in the parameters, `ProblemSize` and `block_size_x/y/z`, tuned or not.
 struct formula spec_formula(const struct spec *spec, struct field field);

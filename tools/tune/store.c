@@ -19,9 +19,14 @@ static json_t *parse_unclosed(const char *text, size_t size)
         size--;
     char *closed = allocate(size + sizeof trailer, 1);
     memcpy(mempcpy(closed, text, size), trailer, sizeof trailer);
-    json_t *root = json_loads(closed, 0, NULL);
+    // It may lack only the last brace.
+    json_error_t end;
+    json_t *root = json_loads(closed, JSON_DISABLE_EOF_CHECK, &end);
     free(closed);
-    return root;
+    if (!root || (size_t)end.position > size)
+        return root;
+    json_decref(root);
+    return NULL;
 }
 
 /// Python writes NaN and the infinities as words that JSON lacks. They become null.

@@ -229,6 +229,6 @@ int run_tune(int argc, char **argv)
     free(tuner.search.trials);
     json_decref(tuner.search.failed_rechecks);
     free(tuner.search.space.members);
-    document_free(&tuner.spec.document);
+    spec_free(&tuner.spec);
     return status;
 }

@@ -39,12 +39,6 @@ static void parse_spec(const char *text)
                (struct text){.data = format_text("%s", text), .size = strlen(text)}, true);
 }
 
-static void free_spec(void)
-{
-    document_free(&spec.document);
-    spec.document = (struct document){0};
-}
-
 static void try_variant(const char *source, configuration_t configuration)
 {
     const struct geometry geometry = configuration_geometry(&spec, configuration);
@@ -93,7 +87,7 @@ static void fuzz_spec(struct input input)
         return;
     if (setjmp(refused) == 0)
         use_spec(input);
-    free_spec();
+    spec_free(&spec);
 }
 
 static struct store store;
@@ -137,7 +131,7 @@ static void fuzz_tuning_cache(struct input input)
         close_store();
         json_decref(records);
     }
-    free_spec();
+    spec_free(&spec);
 }
 
 /// The merged trace is JSON, and no track is busy for longer than the whole took.
@@ -186,7 +180,7 @@ static void fuzz_command_line(struct input input)
 {
     if (setjmp(refused) == 0)
         parse_words(input);
-    free_spec();
+    spec_free(&spec);
 }
 
 const struct target targets[] = {
