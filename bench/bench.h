@@ -51,6 +51,9 @@ double bench_time(void (*run)(void *context, uint64_t repetitions), void *contex
 /// As `bench_time`, for work with parts that do not count: `run` returns the nanoseconds that do.
 double bench_median_of(double (*run)(void *context), void *context);
 
+/// The value that the given fraction of `values` lies below. Sorts them.
+double quantile(double *values, int count, double fraction);
+
 /// Ends the measurement, and leaves this contender out with a reason.
 __attribute__((noreturn, format(printf, 1, 2))) void bench_skip(const char *format, ...);
 

@@ -30,9 +30,6 @@ struct result {
     double spread; // The interquartile range of the rounds' ratios, as a fraction of `ratio`.
 };
 
-/// The value that the given fraction of `values` lies below. Sorts them.
-double quantile(double *values, int count, double fraction);
-
 /// Runs a program, and adds the number that it prints to `series`, or else the reason for none.
 void run_process(const char *const *arguments, struct series *series);
 

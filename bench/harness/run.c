@@ -112,7 +112,8 @@ static void compare(struct result *result)
     double ratios[MAX_ROUNDS];
     for (int i = 0; i < ours->count; i++)
         ratios[i] = ours->values[i] / (peer ? peer->values[i] : 1);
-    result->ratio = ours->median / (peer ? peer->median : 1);
+    // Within a round, both have met much the same machine.
+    result->ratio = quantile(ratios, ours->count, 0.5);
     double range = quantile(ratios, ours->count, 0.75) - quantile(ratios, ours->count, 0.25);
     result->spread = result->ratio > 0 ? range / result->ratio : 0;
 }

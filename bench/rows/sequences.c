@@ -14,18 +14,26 @@ enum {
     COLUMN_BLOCK = 240, // An odd number of cache lines, so that levels fall into different sets.
     SOLVER_FIELDS = 6,
     TINY_LAUNCHES = 100,
+    TURN_MS = 20,
+    ALL_TURNS_MS = 2500,
+    LEAST_TURNS = 5,
+    MOST_TURNS = ALL_TURNS_MS / TURN_MS,
     TRIAL_REPLAYS = 26, // Enough for the runtime to choose a form.
     READ_WRITE = ANYDSL_READ | ANYDSL_WRITE,
 };
 
+// The values of ANYDSL_FUSION.
+enum { CHOSEN, UNFUSED, FUSED, FORMS };
+static const char *const forms[] = {"1", "0", "always"};
+
 struct trial {
     int32_t dev;
-    anydsl_sequence_t sequence;
+    anydsl_sequence_t sequences[FORMS]; // 0 for the forms that are not measured.
+    anydsl_sequence_t sequence;         // The one that is being replayed.
     size_t items;
     uint32_t lanes; // Columns for each work item.
     uint64_t runs;
-    void *total;        // Of the tiny kernel.
-    const char *fusion; // The value of ANYDSL_FUSION.
+    void *total; // Of the tiny kernel.
 };
 
 struct work {
@@ -61,6 +69,16 @@ static void require_items(const struct trial *trial, const void *field, size_t f
     free(values);
 }
 
+static void append_to_all(const struct trial *trial, const anydsl_launch_t *launch,
+                          anydsl_loop_order_t order, const anydsl_access_t *accesses,
+                          uint32_t count)
+{
+    for (int form = 0; form < FORMS; form++)
+        if (trial->sequences[form])
+            REQUIRE_OK(
+                anydsl_append_launch(trial->sequences[form], launch, order, accesses, count));
+}
+
 /// Appends a kernel that takes `count` fields, after the number of levels if it walks columns.
 static void append(const struct trial *trial, const char *stem, const char *name,
                    anydsl_loop_order_t order, void **fields, const uint32_t *modes, uint32_t count)
@@ -89,7 +107,7 @@ static void append(const struct trial *trial, const char *stem, const char *name
         .grid = {(uint32_t)(first ? trial->items / LEVELS / trial->lanes : trial->items), 1, 1},
         .block = {first ? COLUMN_BLOCK / trial->lanes : block, 1, 1},
         .args = {.data = data, .sizes = sizes, .kinds = kinds, .count = first + count}};
-    REQUIRE_OK(anydsl_append_launch(trial->sequence, &launch, order, accesses, count));
+    append_to_all(trial, &launch, order, accesses, count);
 }
 
 static void repeat_replay(void *context, uint64_t repetitions)
@@ -101,25 +119,57 @@ static void repeat_replay(void *context, uint64_t repetitions)
     }
 }
 
-static bool is_ours(const struct trial *trial)
+/// The mean time of a replay over one turn, after one that refills the processor's caches.
+static double time_turn(struct trial *trial, int form)
 {
-    return strcmp(trial->fusion, "1") == 0;
+    trial->sequence = trial->sequences[form];
+    repeat_replay(trial, 1);
+    const uint64_t start_ns = bench_now_ns();
+    uint64_t count = 0;
+    do {
+        repeat_replay(trial, 1);
+        count++;
+    } while (!bench_smoke && bench_now_ns() - start_ns < TURN_MS * UINT64_C(1000000));
+    trial->runs += count + 1;
+    return (double)(bench_now_ns() - start_ns) / (double)count;
+}
+
+/// The chosen form's time over the better one's. The forms take turns within one process, since
+/// the machine's speed changes by more between processes than they differ.
+static double compare_forms(struct trial *trial)
+{
+    double ratios[FORMS][MOST_TURNS];
+    int turns = 0;
+    const uint64_t end_ns = bench_now_ns() + ALL_TURNS_MS * UINT64_C(1000000);
+    do {
+        double ns[FORMS];
+        for (int i = 0; i < FORMS; i++)
+            ns[(i + turns) % FORMS] = time_turn(trial, (i + turns) % FORMS);
+        for (int form = 0; form < FORMS; form++)
+            ratios[form][turns] = ns[CHOSEN] / ns[form];
+        turns++;
+    } while (!bench_smoke && (turns < LEAST_TURNS || bench_now_ns() < end_ns));
+    return fmax(quantile(ratios[UNFUSED], turns, 0.5), quantile(ratios[FUSED], turns, 0.5));
 }
 
 /// Times `launches` that may all be fused.
 static double time_replay(struct trial *trial, uint32_t launches)
 {
-    uint32_t last_group = 0;
-    const char *why = NULL;
-    REQUIRE_OK(anydsl_explain_sequence(trial->sequence, launches - 1, &last_group, &why));
-    if (is_ours(trial)) {
-        REQUIRE(!why || strstr(why, "slower fused"));
-        trial->runs = bench_size(TRIAL_REPLAYS, 1);
-        repeat_replay(trial, trial->runs);
-    } else {
-        REQUIRE(last_group == (*trial->fusion == '0' ? launches - 1 : 0));
+    for (int form = 0; form < FORMS; form++) {
+        uint32_t last_group = 0;
+        const char *why = NULL;
+        if (!trial->sequences[form])
+            continue;
+        trial->sequence = trial->sequences[form];
+        REQUIRE_OK(anydsl_explain_sequence(trial->sequence, launches - 1, &last_group, &why));
+        REQUIRE(form == CHOSEN ? !why || strstr(why, "slower fused")
+                               : last_group == (form == UNFUSED ? launches - 1 : 0));
+        const uint64_t replays = form == CHOSEN ? bench_size(TRIAL_REPLAYS, 1) : 1;
+        repeat_replay(trial, replays);
+        trial->runs += replays;
     }
-    return bench_time(repeat_replay, trial, &trial->runs);
+    return trial->sequences[FUSED] ? compare_forms(trial)
+                                   : bench_time(repeat_replay, trial, &trial->runs);
 }
 
 static double measure_in_place(struct trial *trial)
@@ -180,7 +230,7 @@ static double measure_vector_solver(struct trial *trial)
 }
 
 /// A kernel of chains.h, and two pointwise ones after it.
-static double chain(struct trial *trial, const char *first, uint32_t n)
+static double chain(struct trial *trial, const char *first, uint32_t n, uint32_t rows)
 {
     enum { LAUNCHES = 3, BLOCK = 256 };
     trial->items = (size_t)n * n;
@@ -191,7 +241,7 @@ static double chain(struct trial *trial, const char *first, uint32_t n)
             .file = trial->dev == ANYDSL_HOST ? "chains.c" : "chains.cl",
             .name = i == 0 ? first : "pointwise",
             .grid = {n, n, 1},
-            .block = {n < BLOCK ? n : BLOCK, 1, 1},
+            .block = {n < BLOCK ? n : BLOCK / rows, rows, 1},
             .args = {.data = (void *[]){&out, &in, &n},
                      .sizes = (uint32_t[]){sizeof out, sizeof in, sizeof n},
                      .kinds = (uint8_t[]){ANYDSL_ARG_POINTER, ANYDSL_ARG_POINTER, ANYDSL_ARG_VALUE},
@@ -199,7 +249,7 @@ static double chain(struct trial *trial, const char *first, uint32_t n)
         const anydsl_access_t accesses[] = {
             {.arg = 0, .mode = ANYDSL_WRITE},
             {.arg = 1, .mode = i == 0 ? ANYDSL_READ | ANYDSL_ANYWHERE : ANYDSL_READ}};
-        REQUIRE_OK(anydsl_append_launch(trial->sequence, &launch, ANYDSL_K_PARALLEL, accesses, 2));
+        append_to_all(trial, &launch, ANYDSL_K_PARALLEL, accesses, 2);
         in = out;
     }
     const double cost = time_replay(trial, LAUNCHES);
@@ -209,17 +259,22 @@ static double chain(struct trial *trial, const char *first, uint32_t n)
 
 static double measure_stencil(struct trial *trial)
 {
-    return chain(trial, "guarded", (uint32_t)bench_size(1024, 8));
+    return chain(trial, "guarded", (uint32_t)bench_size(1024, 8), 1);
+}
+
+static double measure_tiles(struct trial *trial)
+{
+    return chain(trial, "guarded", (uint32_t)bench_size(1024, 8), 4);
 }
 
 static double measure_gather(struct trial *trial)
 {
-    return chain(trial, "gather", (uint32_t)bench_size(1024, 8));
+    return chain(trial, "gather", (uint32_t)bench_size(1024, 8), 1);
 }
 
 static double measure_tiny_grid(struct trial *trial)
 {
-    return chain(trial, "guarded", 8);
+    return chain(trial, "guarded", 8, 1);
 }
 
 static const char *tiny_file(const struct trial *trial)
@@ -265,7 +320,8 @@ static double time_tiny(struct trial *trial, void (*repeat)(void *context, uint6
                      .count = 3}};
         REQUIRE_OK(anydsl_append_launch(trial->sequence, &launch, ANYDSL_K_PARALLEL, NULL, 0));
     }
-    const double cost = bench_time(is_ours(trial) ? repeat : repeat_issue, trial, &trial->runs);
+    const double cost =
+        bench_time(trial->sequences[CHOSEN] ? repeat : repeat_issue, trial, &trial->runs);
     uint32_t total = 0;
     anydsl_copy(trial->dev, trial->total, 0, ANYDSL_HOST, &total, 0, sizeof total);
     REQUIRE(total == (uint32_t)trial->runs * expected_total(TINY_LAUNCHES));
@@ -282,18 +338,25 @@ static double measure_update(struct trial *trial)
     return time_tiny(trial, repeat_update);
 }
 
-/// `fusion` is the value of ANYDSL_FUSION, which also tells ours from its peers.
-static double measure_sequence(const void *described, const void *fusion)
+static const unsigned ours = 1 << CHOSEN, unfused = 1 << UNFUSED, all_forms = (1 << FORMS) - 1;
+
+static double measure_sequence(const void *described, const void *wanted_forms)
 {
     const struct work *work = described;
+    // Each process makes its own choice, and recalls none.
+    REQUIRE(bench_smoke || setenv("ANYDSL_CACHE", "0", 1) == 0);
     if (!anydsl_device_check_feature_support(work->dev, "event"))
         bench_skip("there is no OpenCL device");
-    REQUIRE(setenv("ANYDSL_FUSION", fusion, 1) == 0);
     enter_kernel_folder();
     struct trial trial = {.dev = work->dev,
-                          .fusion = fusion,
                           .items = bench_size(128 << 20, 1 << 18) / sizeof(float)};
-    REQUIRE_OK(anydsl_create_sequence(work->dev, &trial.sequence));
+    for (int form = 0; form < FORMS; form++) {
+        if (*(const unsigned *)wanted_forms & 1U << form) {
+            REQUIRE(setenv("ANYDSL_FUSION", forms[form], 1) == 0);
+            REQUIRE_OK(anydsl_create_sequence(work->dev, &trial.sequence));
+            trial.sequences[form] = trial.sequence;
+        }
+    }
     return work->measure(&trial);
 }
 
@@ -301,17 +364,14 @@ static double measure_sequence(const void *described, const void *fusion)
     {                                                                                              \
         .name = (row_name), .title = (row_title), .limit = (row_limit),                            \
         .work = &(const struct work){dev, measure},                                                \
-        .contenders = {{"ours", measure_sequence, "1"}, {peer, measure_sequence, "0"}},            \
+        .contenders = {{"ours", measure_sequence, &ours}, {peer, measure_sequence, &unfused}},     \
     }
 
-/// Against the better of the two forms.
 #define CHOICE_ROW(row_name, row_title, dev, measure)                                              \
     {                                                                                              \
-        .name = (row_name), .title = (row_title), .limit = 1.05,                                   \
-        .work = &(const struct work){dev, measure},                                                \
-        .contenders = {{"ours", measure_sequence, "1"},                                            \
-                       {"always fused", measure_sequence, "always"},                               \
-                       {"unfused", measure_sequence, "0"}},                                        \
+        .name = (row_name), .title = row_title ", over its better form", .unit = "x",              \
+        .limit = 1.05, .work = &(const struct work){dev, measure},                                 \
+        .contenders = {{"ours", measure_sequence, &all_forms}},                                    \
     }
 
 #define ROWS(topic, label, dev)                                                                    \
@@ -335,6 +395,8 @@ static double measure_sequence(const void *described, const void *fusion)
 static const struct row rows[] = {
     ROWS("cpu", "CPU", ANYDSL_HOST),
     ROWS("opencl", "OpenCL", ANYDSL_OPENCL),
+    CHOICE_ROW("fusion/opencl-tiles", "OpenCL: the large stencil in blocks of 64 x 4",
+               ANYDSL_OPENCL, measure_tiles),
     CHOICE_ROW("fusion/opencl-vector-solver", "OpenCL: tridiagonal solve in float8, 128 MiB arrays",
                ANYDSL_OPENCL, measure_vector_solver),
 };
