@@ -20,7 +20,7 @@ int run_program(char **words, const char *trace, bool diverts_output)
                             .hStdOutput =
                                 GetStdHandle(diverts_output ? STD_ERROR_HANDLE : STD_OUTPUT_HANDLE),
                             .hStdError = GetStdHandle(STD_ERROR_HANDLE)};
-    PROCESS_INFORMATION child;
+    PROCESS_INFORMATION child = {0};
     SetConsoleCtrlHandler(stay, TRUE);
     // As at Windows' prompt, a program may be in the current folder.
     const bool is_found =

@@ -98,7 +98,7 @@ const char *own_folder(void)
 
 char *end_of_readable_page(void)
 {
-    char *pages = VirtualAlloc(NULL, 2 * 4096, MEM_RESERVE, PAGE_NOACCESS);
+    char *pages = VirtualAlloc(NULL, (size_t)2 * 4096, MEM_RESERVE, PAGE_NOACCESS);
     ck_assert_ptr_nonnull(VirtualAlloc(pages, 4096, MEM_COMMIT, PAGE_READWRITE));
     return pages + 4096;
 }
