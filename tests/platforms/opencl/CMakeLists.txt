@@ -60,7 +60,7 @@ endfunction()
 add_posed_conformance(zero timeline events)
 add_posed_conformance(reversed timeline)
 add_posed_conformance(2.0 memory copies regions programs)
-add_posed_conformance("2.0 coarse discrete" memory)
+add_posed_conformance("2.0 coarse discrete" memory regions)
 add_posed_conformance("1.2 discrete" memory copies regions)
 add_posed_conformance("coarse discrete" memory)
 add_conformance_tests(opencl.level_zero levelzero TOPICS memory LABELS slow

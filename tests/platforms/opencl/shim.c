@@ -90,10 +90,23 @@ static void refuse_later_call(void)
     abort();
 }
 
+static _Atomic(void *) latest_svm[1024];
+static _Atomic size_t svm_count;
+
+bool is_coarse_svm(const void *pointer)
+{
+    for (size_t i = 0; i < COUNT_OF(latest_svm); i++)
+        if (latest_svm[i] == pointer)
+            return true;
+    return false;
+}
+
 static void *allocate_coarse(cl_context context, cl_svm_mem_flags flags, size_t size, cl_uint align)
 {
-    return flags & CL_MEM_SVM_FINE_GRAIN_BUFFER ? NULL
-                                                : REAL(clSVMAlloc)(context, flags, size, align);
+    void *memory =
+        flags & CL_MEM_SVM_FINE_GRAIN_BUFFER ? NULL : REAL(clSVMAlloc)(context, flags, size, align);
+    latest_svm[svm_count++ % COUNT_OF(latest_svm)] = memory;
+    return memory;
 }
 
 static void (*_Atomic before_kernel)(void);

@@ -24,6 +24,9 @@ extern const struct replacement gpu_replacements[], strict_replacements[], censu
 
 bool poses_as(const char *pose);
 
+/// Whether one of the latest allocations under the pose `coarse` starts there.
+bool is_coarse_svm(const void *pointer);
+
 /// Ends a query whose answer is `value`.
 cl_int answer(const void *value, size_t size, size_t room, void *result, size_t *result_size);
 

@@ -45,7 +45,9 @@ static void claim(cl_mem buffer, const void *host, size_t size)
 static cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size, void *host,
                             cl_int *error)
 {
-    if ((flags & CL_MEM_USE_HOST_PTR) && (poses_as("caching") || poses_as("discrete")))
+    // The specification makes SVM the buffer's own storage.
+    if ((flags & CL_MEM_USE_HOST_PTR) && (poses_as("caching") || poses_as("discrete")) &&
+        !is_coarse_svm(host))
         flags ^= CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR;
     cl_mem buffer = REAL(clCreateBuffer)(context, flags, size, host, error);
     claim(buffer, host, size);
