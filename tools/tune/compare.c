@@ -80,7 +80,7 @@ static bool is_within(const struct argument *argument, const struct expectation 
 {
     const long double got = data_get(argument->type, actual, i);
     const long double wanted = data_get(argument->type, expected->values, i);
-    if (got == wanted)
+    if (got == wanted || (argument->has_reference && isnan(got) && isnan(wanted)))
         return true;
     *sum += fabsl(got - wanted);
     return isfinite(*sum) && *sum <= tolerance(argument, expected, i, wanted);

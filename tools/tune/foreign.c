@@ -91,8 +91,13 @@ static void add_record(struct conversion *conversion, json_t *values, json_t *re
     }
     if (!conversion->constants)
         conversion->constants = json_incref(values);
-    if (json_object_size(values) == count || !json_equal(values, conversion->constants))
-        die("the results in '%s' are for other parameters than the spec's", conversion->path);
+    if (json_object_size(values) == count || !json_equal(values, conversion->constants)) {
+        struct text others = {0};
+        for (void *at = json_object_iter(values); at; at = json_object_iter_next(values, at))
+            text_printf(&others, "%s %s", others.size > 0 ? "," : ":", json_object_iter_key(at));
+        die("the results in '%s' are for other parameters than the spec's%s", conversion->path,
+            finish_text(&others));
+    }
     if (defaults.size > 0)
         note("'%s' lacks parameters, which are taken as %s", conversion->path,
              finish_text(&defaults));

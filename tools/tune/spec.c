@@ -85,7 +85,7 @@ static void check_values(struct field entry, struct parameter *parameter)
         if (value.kind == VALUE_NONE || value.kind == VALUE_LIST)
             field_die(field, "item %u is no number, string or bool", i + 1);
         const char *text = parameter->texts[i] = keep(entry.document, value_text(value));
-        const bool fits[] = {[INT] = value_is_int(value),
+        const bool fits[] = {[INT] = value_is_number(value), // Kernel Tuner takes 0.5.
                              [UINT] = value_is_int(value) && value.integer >= 0,
                              [FLOAT] = value_is_number(value),
                              [BOOL] = value_is_int(value),
@@ -288,9 +288,13 @@ void spec_parse(struct spec *spec, const char *path, struct text text, bool chec
     spec->kernel = field_need(spec->root, "KernelSpecification");
     read_block(spec);
     read_conditions(spec, space);
-    spec->language = field_choice(field_need(spec->kernel, "Language"), languages, 0);
+    const struct field language = field_need(spec->kernel, "Language");
     spec->kernel_name = read_kernel_name(spec);
     spec->flags = read_flags(spec);
+    spec->has_kernel = strcmp(field_string(language, ""), "Hypertuner") != 0;
+    if (!spec->has_kernel)
+        return;
+    spec->language = field_choice(language, languages, 0);
     read_geometry(spec);
     spec_read_arguments(spec);
     spec->setup = read_hook(field_member(spec->kernel, "Setup"));

@@ -84,6 +84,7 @@ struct spec {
     struct formula *conditions;
     size_t condition_count;
 
+    bool has_kernel; // Kernel Tuner's `Hypertuner` has only a space.
     enum spec_language language;
     const char *kernel_name;
     const char *flags;

@@ -205,6 +205,9 @@ int run_tune(int argc, char **argv)
     const struct tune_options *options = &tuner.options;
     tuner.options = tune_options_parse(argc, argv);
     spec_parse(&tuner.spec, options->spec, read_text_file(options->spec, MAX_SPEC_BYTES), true);
+    if (!tuner.spec.has_kernel && (!options->dry_run || options->save_source))
+        field_die(field_member(tuner.spec.kernel, "Language"),
+                  "this tunes a search strategy, with no kernel to time; --dry-run counts it");
     tune_options_apply(options, &tuner.spec);
     tuner.search = (struct search){
         &tuner.spec, .settings = tune_options_settings(options, &tuner.spec), .store = &tuner.store,

@@ -180,6 +180,12 @@ class Specs(ToolTest):
             self.assertIn(line + "\n", saved)
         self.assertNotIn("iterations", saved)
 
+    def test_a_spec_without_a_kernel_is_only_counted(self):
+        spec = make_spec({"T": "[0.5, 1]"}, Language="Hypertuner", GridDivX=["tile_size_x"])
+        spec["ConfigurationSpace"]["TuningParameters"][0]["Type"] = "int"
+        self.assertEqual(self.tune(spec, "--dry-run")["allowed"], 2)
+        self.assert_refused(["tune", "spec.json"], "no kernel to time")
+
     def test_t4_and_ktt_results_replay(self):
         expected = self.replay("-o", "t4.json")
         self.assertEqual(self.data("tune", "spec.json", "--replay", "t4.json"), expected)
@@ -195,7 +201,7 @@ class Specs(ToolTest):
         summary = self.data("tune", "spec.json", "--replay", "ktt.json")
         self.assertEqual((summary["best"]["time_ms"], summary["results"]["compile"]), (0.5, 1))
         write_json("spec.json", make_spec({"x": "[1]"}))
-        self.assert_refused(["tune", "spec.json", "--replay", "t4.json"], "other parameters")
+        self.assert_refused(["tune", "spec.json", "--replay", "t4.json"], "than the spec's: y, z")
 
     def test_grids(self):
         for kernel, grid in (
