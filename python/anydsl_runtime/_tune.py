@@ -4,6 +4,7 @@ import json
 import os
 import re
 import tempfile
+import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NoReturn
@@ -56,14 +57,14 @@ def tune(
     grid_div_x: Divisors = None,
     grid_div_y: Divisors = None,
     grid_div_z: Divisors = None,
-    block_size_names: Sequence[str] = (),
+    block_size_names: Sequence[str] | None = None,
     smem_args: Mapping[str, Size] | None = None,
     cmem_args: Mapping[str, Any] | None = None,
     device: Device | int = 0,
     lang: str | None = None,
     compiler_options: Flags | None = None,
     strategy: str | None = None,
-    strategy_options: Mapping[str, float] | None = None,
+    strategy_options: Mapping[str, Any] | None = None,
     seed: int | None = None,
     iterations: int = 7,
     timeout: float = 60,
@@ -93,7 +94,8 @@ def tune(
         folder = Path(name).absolute()
         source = Source(kernel_name, kernel_source, lang, compiler_options or "", folder)
         search = _Search(folder, source, space, metrics or {})
-        search.set_shape(problem_size, (grid_div_x, grid_div_y, grid_div_z), block_size_names)
+        search.set_block(_listed(block_size_names or ()))
+        search.set_grid(problem_size, (grid_div_x, grid_div_y, grid_div_z))
         if smem_args:
             search.kernel["SharedMemory"] = space.expression("smem_args", smem_args["size"])
         search.set_strategy(strategy, {**(strategy_options or {})}, seed)
@@ -101,15 +103,15 @@ def tune(
         if cache is not None:
             file = os.fspath(cache).removesuffix(".json") + ".json"
             words += ["--replay" if simulation_mode else "--cache", file]
-        target = None
-        if not simulation_mode:
-            target = device if isinstance(device, Device) else Device(source.platform, device)
-            words += ["--device", target.id]
-        search.set_arguments([*arguments], cmem_args or {}, target, answer is None and not verify)
+        search.set_constants(cmem_args or {}, len(arguments := [*arguments]))
+        progress = Progress(search.results, quiet, verbose)
+        if simulation_mode:
+            return Tuning(search.results, search.replay(words, progress, arguments))
+        target = device if isinstance(device, Device) else Device(source.platform, device)
+        search.set_arguments(arguments, target, answer is None and not verify)
         search.set_check(answer, atol, verify)
-        kernel = search.run(words, Progress(search.results, quiet, verbose))
-    if target:
-        kernel.log(target)  # Now, while its headers are those that it was tuned with.
+        kernel = search.measure([*words, "--device", target.id], progress)
+    kernel.log(target)  # Now, while its headers are those that it was tuned with.
     return Tuning(search.results, kernel)
 
 
@@ -126,7 +128,6 @@ class _Search:
             "Language": source.language,
             "KernelName": source.name,
             "KernelFile": str(source.file),
-            "CompilerOptions": source.compiler_options(),
         }
         space.allowed.tofile(folder / "allowed.bin")
         lists = [{"Name": name, "Values": space.values[i]} for i, name in enumerate(space.names)]
@@ -135,17 +136,31 @@ class _Search:
             "KernelSpecification": self.kernel,
         }
 
-    def set_shape(self, sizes: Any, divisors: Sequence[Divisors], block: Sequence[str]) -> None:
+    def set_block(self, names: Sequence[str]) -> None:
+        sizes = [1 if self._source.platform == "host" else _GPU_BLOCK_ITEMS, 1, 1]
+        self.kernel["LocalSize"] = {"X": sizes[0]}
+        for axis, name, size in zip(_AXES, names, sizes, strict=False):
+            usual = f"block_size_{axis.lower()}"
+            if name != usual and usual in self._space.names:
+                raise InvalidArgumentError(
+                    f"block_size_names has {name}, but the parameter {usual} is that size too; "
+                    "rename it"
+                )
+            if name in self._space.names:
+                self.kernel["LocalSize"][axis] = name
+            elif name != usual:
+                message = f"block_size_names has {name}, which is no parameter, and so is {size}"
+                warnings.warn(message, stacklevel=3)
+                self._source.define(name, size)
+        self.kernel["CompilerOptions"] = self._source.compiler_options()
+
+    def set_grid(self, sizes: Any, divisors: Sequence[Divisors]) -> None:
         space = self._space
         if callable(sizes):
             function = compile_rule(sizes, space.names)[0]
             axes = range(len(_listed(function(space.samples()[0]))))
             sizes = [lambda _values, i=i: _listed(function(_values))[i] for i in axes]
         self.kernel["ProblemSize"] = [space.expression("problem_size", it) for it in _listed(sizes)]
-        self.kernel["LocalSize"] = {"X": 1 if self._source.platform == "host" else _GPU_BLOCK_ITEMS}
-        for axis, name in zip(_AXES, block, strict=False):
-            if name in space.names:
-                self.kernel["LocalSize"][axis] = name
         for axis, given in zip(_AXES, divisors, strict=True):
             if given is not None:
                 factors = [
@@ -153,21 +168,31 @@ class _Search:
                 ]
                 self.kernel[f"GridDiv{axis}"] = factors or [1]
 
-    def set_strategy(self, name: str | None, options: dict[str, float], seed: int | None) -> None:
+    def set_strategy(self, name: str | None, options: dict[str, Any], seed: int | None) -> None:
         options |= {} if seed is None else {"seed": seed}
-        if unknown := [key for key in options if key not in _STRATEGY_OPTIONS]:
-            raise InvalidArgumentError(f"strategy_options takes {_STRATEGY_OPTIONS}, not {unknown}")
-        attributes = [{"Name": key, "Value": plain(value)} for key, value in options.items()]
+        if others := [key for key in options if key not in _STRATEGY_OPTIONS]:
+            message = f"strategy_options {others} are ignored; the search heeds {_STRATEGY_OPTIONS}"
+            warnings.warn(message, stacklevel=3)
+        # The tuner refuses a name that looks misspelt.
+        attributes = [
+            {"Name": key, "Value": None if key in others else plain(value)}
+            for key, value in options.items()
+            if value is not None
+        ]
         self._spec["Search"] = {"Name": name, "Attributes": attributes}
+
+    def _variant(self, configuration: Json, signature: str | None = None) -> Kernel:
+        """Also makes it the default."""
+        for parameter in self._spec["ConfigurationSpace"]["TuningParameters"]:
+            parameter["Default"] = configuration[parameter["Name"]]
+        self._run(["--dry-run", "--save-source", self._folder / "variant"])
+        return self._source.variant(self._folder / "variant", signature)
 
     def _choose_default(self, device: Device, is_needed: bool) -> Kernel | None:
         """A variant that builds, since without an answer the others are compared with it."""
         errors = []
         for sample in self._space.samples():
-            for parameter in self._spec["ConfigurationSpace"]["TuningParameters"]:
-                parameter["Default"] = sample[parameter["Name"]]
-            self._run(["--dry-run"])
-            default = self._source.variant(self._folder / "variant", None)
+            default = self._variant(sample)
             try:
                 default.info(device)
                 return default
@@ -177,21 +202,17 @@ class _Search:
             raise errors[0]
         return None
 
-    def set_arguments(
-        self,
-        given: list[Any],
-        constants: Mapping[str, Any],
-        device: Device | None,
-        needs_default: bool,
-    ) -> None:
-        """Where the default variant declares its parameters, they say what each argument is."""
+    def set_constants(self, constants: Mapping[str, Any], first_index: int) -> None:
         self._constants = [
-            describe_argument(self._folder, name, len(given) + i, on_host(data), None)
+            describe_argument(self._folder, name, first_index + i, on_host(data), None)
             | {"MemoryType": "Symbol"}
             for i, (name, data) in enumerate(constants.items())
         ]
-        default = self._choose_default(device, needs_default) if device else None
-        parameters = default.info(device).parameters if default and device else None
+
+    def set_arguments(self, given: list[Any], device: Device, needs_default: bool) -> None:
+        """Where the default variant declares its parameters, they say what each argument is."""
+        default = self._choose_default(device, needs_default)
+        parameters = default.info(device).parameters if default else None
         declared = [one for one in parameters or () if one.kind != "shared"]
         if parameters is not None and len(declared) != len(given):
             raise TypeError(f"{default!r} takes {len(declared)} arguments, not {len(given)}")
@@ -202,7 +223,7 @@ class _Search:
         self._arguments = [
             typed(i, value, declared[i] if declared else None) for i, value in enumerate(given)
         ]
-        if declared and default and device:
+        if declared and default:
             self._arguments = as_declared(self._arguments, declared, default, device)
 
     def set_check(
@@ -217,7 +238,9 @@ class _Search:
             is_scratch = verify or (answer is not None and answers[i] is None)
             access = "ReadOnly" if self._is_const[i] else "ReadWrite" if is_scratch else None
             entries.append(describe_argument(self._folder, name, i, value, access))
-            if answers[i] is not None and not verify:
+            # Kernel Tuner's `run_kernel` gives the numbers back too, which no kernel changes.
+            is_echo = is_scalar(value) and isinstance(answers[i], np.generic | int | float)
+            if answers[i] is not None and not verify and not is_echo:
                 references.append(describe_answer(self._folder, name, i, value, answers[i], atol))
         if answer is not None and not references and not verify:
             raise InvalidArgumentError("answer has only None, so nothing would be checked")
@@ -243,7 +266,6 @@ class _Search:
         self, words: list[object], take: Callable[[Json], str | None] = lambda line: None
     ) -> tuple[Json, str]:
         (self._folder / "spec.json").write_text(json.dumps(self._spec, indent=1))
-        words = [*words, "--save-source", self._folder / "variant"]
         status, summary, notes = run_tuner(self._folder, words, take)
         notes = self._source.in_users_terms(notes)
         if status != 0 and not summary:
@@ -254,7 +276,7 @@ class _Search:
         entry["message"] = self._source.in_users_terms(entry.get("message", ""))
         return read_result(entry, self._metrics)
 
-    def run(self, words: list[object], progress: Progress) -> Kernel:
+    def _find_best(self, words: list[object], progress: Progress) -> Json:
         output, plot, notes = self._folder / "results.json", self._folder / "plot.svg", ""
         words = [*words, "--output", output, "--plot", plot] + ["--ask"] * bool(self._verify)
 
@@ -269,7 +291,7 @@ class _Search:
             summary, notes = self._run(words, take)
             # A cached winner may have failed since.
             self.results[:] = map(self._read, json.loads(output.read_bytes())["results"])
-            best = summary["best"] or _raise_first_failure(self.results)
+            best: Json = summary["best"] or _raise_first_failure(self.results)
             self.results._winner = best["configuration"]
         except BaseException as exception:
             exception.results = self.results  # type: ignore[attr-defined]
@@ -277,13 +299,35 @@ class _Search:
         finally:
             self.results._svg = plot.read_text("utf-8") if plot.exists() else ""
             progress.finish(notes)
-        if not (self._folder / "variant").exists():
+        return best
+
+    def _signature(self, arguments: list[Any]) -> str | None:
+        if self._source.platform != "host":
+            return None
+        return signature_of([typed(i, value, None) for i, value in enumerate(arguments)])
+
+    def measure(self, words: list[object], progress: Progress) -> Kernel:
+        winner = self._folder / "winner"
+        best = self._find_best([*words, "--save-source", winner], progress)
+        if not winner.exists():
             raise Error("the search was interrupted")
-        parameters = signature_of(self._arguments) if self._source.platform == "host" else None
-        kernel = self._source.variant(self._folder / "variant", parameters)
-        kernel.grid, kernel.block = tuple(best["grid"]), tuple(best["block"])
-        kernel.shared_bytes = best["shared_bytes"]
-        return kernel
+        return _shaped(self._source.variant(winner, self._signature(self._arguments)), best)
+
+    def replay(self, words: list[object], progress: Progress, arguments: list[Any]) -> Kernel:
+        """A cache knows the arguments as the kernel declares them, which only a device can say.
+
+        Without the kernel's file, the tuner does not compare them.
+        """
+        file = self.kernel.pop("KernelFile")
+        best = self._find_best(words, progress)
+        self.kernel |= {"KernelFile": file, "Arguments": self._constants}
+        return _shaped(self._variant(best["configuration"], self._signature(arguments)), best)
+
+
+def _shaped(kernel: Kernel, best: Json) -> Kernel:
+    kernel.grid, kernel.block = tuple(best["grid"]), tuple(best["block"])
+    kernel.shared_bytes = best["shared_bytes"]
+    return kernel
 
 
 def _listed(value: Any) -> list[Any]:

@@ -67,6 +67,9 @@ class Source:
             self.file.write_bytes(text)
             self._own_flags = [f"-I{self.path.parent}"] * (b"include" in text)
 
+    def define(self, name: str, value: int) -> None:
+        self._flags.append(f"-D{name}={value}")
+
     def compiler_options(self) -> list[str]:
         return [shlex.quote(word) for word in self._own_flags + self._flags]
 

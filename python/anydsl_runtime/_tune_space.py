@@ -3,6 +3,7 @@
 import ast
 import inspect
 import math
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
@@ -27,6 +28,8 @@ def compile_rule(rule: Rule, names: Sequence[str]) -> tuple[Callable[[Configurat
         tree = ast.parse(rule.strip(), f"<{rule}>", "eval")
         used = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
         code = compile(tree, f"<{rule}>", "eval")
+        if isinstance(tree.body, ast.Lambda):
+            return compile_rule(eval(code, {"math": math}), names)
         return lambda values: eval(code, {"math": math, **values}), _reach(used, names)
     if not callable(rule):
         raise TypeError(f"{rule!r} is neither an expression nor a function")
@@ -65,7 +68,7 @@ class Space:
             )
         if isinstance(restrictions, str) or callable(restrictions):
             restrictions = [restrictions]
-        # None comes before an earlier one, which may guard it against a division by zero.
+        # None comes before an earlier one, which may guard it.
         self._due: list[list[Callable[[Configuration], Any]]] = [[]]
         for rule in restrictions or ():
             function, reach = compile_rule(rule, self.names)
@@ -76,15 +79,24 @@ class Space:
         if not self.allowed.any():
             raise InvalidArgumentError("no configuration meets the restrictions")
 
-    def _visit(self, place: tuple[int, ...], values: Configuration) -> None:
+    def _visit(
+        self, place: tuple[int, ...], values: Configuration, error: Exception | None = None
+    ) -> None:
+        """A division by zero counts only if no later rule leaves the configuration out."""
         depth = len(place)
-        if not all(rule(values) for rule in self._due[depth]):
-            return
+        for rule in self._due[depth]:
+            try:
+                if not rule(values):
+                    return
+            except ZeroDivisionError as raised:
+                error = raised
         if depth + 1 == len(self._due):
+            if error:
+                raise InvalidArgumentError(f"a restriction divides by zero for {values}") from error
             self.allowed[place] = True
             return
         for position, value in enumerate(self.values[depth]):
-            self._visit((*place, position), {**values, self.names[depth]: value})
+            self._visit((*place, position), {**values, self.names[depth]: value}, error)
 
     def _at(self, place: Iterable[int]) -> Configuration:
         return {self.names[i]: self.values[i][position] for i, position in enumerate(place)}
@@ -98,7 +110,10 @@ class Space:
     def expression(self, what: str, size: object) -> int | str:
         """A size as the tuner takes it. A function becomes a choice among its results."""
         if isinstance(size, str):
-            return f"int({size})"
+            # Kernel Tuner's caches know a size by its text, so that stays where it can.
+            has_floats = any(isinstance(it, float) for values in self.values for it in values)
+            is_whole = not has_floats and not re.search(r"[/.]|\w\(|\*\*", size.replace("//", ""))
+            return size if is_whole else f"int({size})"
         if not callable(size):
             return _whole(what, size)
         function = compile_rule(size, self.names)[0]

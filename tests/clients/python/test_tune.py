@@ -203,6 +203,48 @@ def test_a_cache_resumes_and_replays():
         scale(blocks=[8], cache="cache", source=SCALE + "\n// changed")
 
 
+def test_a_kernel_that_declares_its_parameters_replays(opencl):
+    call = ("add", ADD, N, [np.zeros_like(X), X, 2, N], {"tile": [1, 2]})
+    options = {"answer": [X + 2, None, None, None], "grid_div_x": "256 * tile", "cache": "cache"}
+    measured, winner = anydsl.tune(*call, **options)
+    replayed, kernel = anydsl.tune(*call, **options, simulation_mode=True)
+    assert replayed == measured and kernel.grid == winner.grid
+    out = opencl.zeros_like(X)
+    opencl.launch(kernel, out, opencl.array(X), 5, N)
+    assert (out.to_numpy() == X + 5).all()
+
+
+def test_options_of_other_strategies_are_ignored_unless_misspelt():
+    options = {"popsize": 3, "order": np.arange(2), "max_fevals": 1, "time_limit": None}
+    with pytest.warns(UserWarning, match="popsize"):
+        tuning = scale(blocks=[8, 16], strategy="pso", strategy_options=options)
+    assert len(tuning.results) == 1
+    with pytest.warns(UserWarning), pytest.raises(anydsl.TuningError, match="'max_fevals'"):
+        scale(strategy_options={"max_evals": 1})
+
+
+def test_a_size_keeps_its_text_unless_it_needs_rounding():
+    space = Space({"a": [3]}, None)
+    sizes = [space.expression("it", text) for text in ("(a + 1) // 2", "a / 2")]
+    assert sizes == ["(a + 1) // 2", "int(a / 2)"]
+
+
+def test_a_later_restriction_guards_a_division():
+    space = Space({"a": [4, 5], "b": [0, 2]}, ["a % b == 0", "b > 0"])
+    assert space.allowed.tolist() == [[False, True], [False, False]]
+
+
+@pytest.mark.usefixtures("opencl")
+def test_an_answer_with_nan_and_numbers_and_a_block_size_that_is_not_tuned():
+    x = np.where(np.arange(N) == 3, np.float32("nan"), X)
+    call = ("add", ADD, N, [np.zeros_like(X), x, 2, N], {"width": [8]})
+    with pytest.warns(UserWarning, match="tile, which is no parameter"):
+        tuning = anydsl.tune(*call, block_size_names=["width", "tile"], answer=[x + 2, x, 2, N])
+    assert verdicts(tuning.results) == ["correct"] and tuning.kernel.block == (8, 1, 1)
+    with pytest.raises(anydsl.TuningError, match=r"sum\[3\] is nan"):
+        anydsl.tune(*call[:4], {"tile": [1]}, answer=[X + 2, None, None, None])
+
+
 @pytest.mark.parametrize(
     ("options", "kind", "message"),
     [
@@ -217,7 +259,10 @@ def test_a_cache_resumes_and_replays():
         ({"answer": [X[1:], None, None]}, ValueError, "999 elements"),
         ({"answer": [None] * 3}, ValueError, "nothing would be checked"),
         ({"strategy": "bayes"}, anydsl.TuningError, "no strategy"),
-        ({"strategy_options": {"popsize": 3}}, ValueError, "popsize"),
+        ({"restrictions": "1 / flaw"}, ValueError, "divides by zero for .*'flaw': 0"),
+        ({"restrictions": "lambda p: p['flaw']"}, ValueError, "no configuration"),
+        ({"block_size_names": ["flaw"]}, ValueError, "block_size_x is that size too"),
+        ({"answer": [X, None, X]}, ValueError, "answer 2 must be None"),
     ],
 )
 def test_mistakes_are_named(options, kind, message):
