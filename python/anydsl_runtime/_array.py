@@ -74,6 +74,10 @@ class Array(_native.Array, ProcessLocal):
         return math.prod(self.shape)
 
     @property
+    def itemsize(self) -> int:
+        return self.dtype.itemsize
+
+    @property
     def memory(self) -> str:
         """As in `Device.empty`."""
         return self._buffer.region.memory
@@ -95,6 +99,7 @@ class Array(_native.Array, ProcessLocal):
 
     def copy(self) -> Array:
         """A C-contiguous copy in the same kind of memory."""
+        _check_not_captured("copy")
         target = _buffer.allocate(self._device.id, self.shape, self.dtype, self.memory)
         _blocking.initialize(self._buffer, target)
         return Array(self._device, target)
@@ -111,10 +116,9 @@ class Array(_native.Array, ProcessLocal):
 
     def transpose(self, *axes: Any) -> Array:
         """A view with its axes in that order, or else in reverse."""
-        order = axes[0] if len(axes) == 1 and isinstance(axes[0], tuple | list) else axes
-        return self._view(
-            _layout.transpose(self._buffer.layout, tuple(order or range(self.ndim)[::-1]))
-        )
+        given = axes[0] if len(axes) == 1 else axes or None
+        order = range(self.ndim)[::-1] if given is None else np.ravel(given).tolist()
+        return self._view(_layout.transpose(self._buffer.layout, tuple(order)))
 
     @property
     def T(self) -> Array:
@@ -150,10 +154,7 @@ class Array(_native.Array, ProcessLocal):
 
     def _check_assignment(self) -> None:
         self._buffer.check_writable("the array")
-        if _stream_state.captures.count:
-            raise InvalidArgumentError(
-                "this would write the array now, and not be captured; use the queue's fill or copy"
-            )
+        _check_not_captured("write")
 
     def __getitem__(self, key: Any) -> Any:
         """A view, or as in NumPy, the value of a single element."""
@@ -247,6 +248,13 @@ class Array(_native.Array, ProcessLocal):
 
     def __repr__(self) -> str:
         return f"<{self._label()}:\n{_preview.values_of(self._buffer)}>"
+
+
+def _check_not_captured(verb: str) -> None:
+    if _stream_state.captures.count:
+        raise InvalidArgumentError(
+            f"this would {verb} the array now, and not be captured; use the queue's fill or copy"
+        )
 
 
 def _values_of(value: Any, dtype: DType) -> Buffer:

@@ -213,14 +213,22 @@ def test_a_write_comes_between_the_work_of_any_streams(device, gate):
     assert y[0] == 11
 
 
+def test_transpose_takes_what_numpy_does(device):
+    array = device.zeros((2, 3, 4), np.int16)
+    assert array.transpose(None).shape == array.transpose().shape == (4, 3, 2)
+    assert array.transpose(np.array([1, -1, 0])).shape == (3, 4, 2) and array.itemsize == 2
+    assert array[0, 0, 0, ...].transpose(()).shape == ()
+
+
 def test_a_write_that_would_escape_a_capture_is_refused(device):
     array = device.zeros(6, np.int32)
     with device.stream() as stream:
         with stream.capture() as sequence:
             stream.fill(array[::2], 5)
             stream.copy(array[::2], array[1::2])
-            with pytest.raises(anydsl.InvalidArgumentError, match="not be captured"):
-                array.fill(1)
+            for escape in (lambda: array.fill(1), array.copy):
+                with pytest.raises(anydsl.InvalidArgumentError, match="not be captured"):
+                    escape()
         assert not array.to_numpy().any()
         stream.replay(sequence)
         assert array.to_numpy().tolist() == [5] * 6
