@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import math
 import re
 from typing import Any, NamedTuple
 
@@ -93,7 +94,8 @@ class Parameter(_native.Parameter):
                 f"{self._what} must be {self._declared}, but has {given}dtype {name_of(dtype)}"
             )
 
-    def check_array(self, buffer: Buffer, device: int) -> None:
+    def check_array(self, buffer: Buffer, device: int) -> bool:
+        """True if the dtype decides, so that other arrays of it need no check."""
         what, stated, region = self._what, self._stated, buffer.region
         if stated and not stated.is_pointer:
             raise self._refuse("an array")
@@ -114,8 +116,19 @@ class Parameter(_native.Parameter):
                 f"{what} is in memory that the device cannot use; Device.array makes a copy there"
             )
         buffer.check_pointer(what)
-        if not (stated and stated.type == "void"):
-            self._check_declared(buffer.dtype)
+        if stated and stated.type == "void":
+            return True
+        self._check_declared(buffer.dtype)
+        # OpenCL C gives three lanes the room of four.
+        declared = self._declared
+        if declared.lanes != 3 or declared.element_size != 4 * buffer.dtype.itemsize:
+            return True
+        if math.prod(buffer.shape[-1:]) % 4:
+            raise TypeError(
+                f"{what} is {declared}, whose vectors take the room of 4 numbers each, "
+                f"but the array has the shape {buffer.shape}"
+            )
+        return False
 
     def convert(self, value: Any, state: StreamState) -> int | Value | Buffer:
         """For all but an `Array`. An int is the C type of all numbers of the value's class."""

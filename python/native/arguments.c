@@ -46,10 +46,11 @@ static bool takes(struct parameter *parameter, const struct buffer *buffer, int 
     if (buffer->dtype == parameter->taken_dtype && buffer->is_pointer &&
         buffer->region->device == device && (parameter->is_const || !buffer->is_readonly))
         return true;
-    if (!returned(PyObject_CallMethod((PyObject *)parameter, "check_array", "Oi", buffer, device)))
-        return false;
-    set_reference(&parameter->taken_dtype, buffer->dtype);
-    return true;
+    PyObject *by_dtype =
+        PyObject_CallMethod((PyObject *)parameter, "check_array", "Oi", buffer, device);
+    if (by_dtype == Py_True)
+        set_reference(&parameter->taken_dtype, buffer->dtype);
+    return returned(by_dtype);
 }
 
 static bool store_buffer(struct argument *argument, struct parameter *parameter,

@@ -232,3 +232,15 @@ def test_a_kernel_travels_to_a_worker_without_its_file(declaring, tmp_path):
         assert pool.submit(run_in_worker, device, kernel).result() == [6, 6]
         with pytest.raises(anydsl.NotFoundError, match="absent"):
             pool.submit(run_in_worker, device, kernel.module.kernel("absent")).result()
+
+
+def test_arrays_for_three_lanes_have_room_for_four(device):
+    if device.platform != "opencl":
+        pytest.skip("only OpenCL C pads vectors")
+    source = "kernel void k(global float3 *v) { v[get_global_id(0)].z = 7; }"
+    kernel, padded = anydsl.Kernel.from_source(source, "k"), device.zeros((4, 4), "f4")
+    device.launch(kernel, padded, grid=4)
+    assert padded.to_numpy()[:, 2].tolist() == [7] * 4
+    for shape in ((4, 3), 15):
+        with pytest.raises(TypeError, match="room of 4 numbers"):
+            device.launch(kernel, device.zeros(shape, "f4"), grid=3)
