@@ -2,7 +2,7 @@
 cmake_minimum_required(VERSION 3.13)
 project(Reader C)
 
-# ROOT stands in for the machine's /dev and /opt, and `modules` for CMake's search of the toolkit.
+# ROOT stands in for the machine's /dev and /opt, and `modules` for CMake's own searches.
 set(CMAKE_SYSROOT "${ROOT}")
 set(CMAKE_MODULE_PATH "${ROOT}/modules")
 find_package(AnyDSL_runtime REQUIRED)
@@ -15,7 +15,8 @@ foreach(feature IN ITEMS CUDA OPENCL LEVELZERO HSA PAL TBB LLVM JIT)
     string(APPEND features "${feature}=${${name}} ")
     string(APPEND checks "#if defined(${name}) != ${${name}}\n#error ${name}\n#endif\n")
 endforeach()
-file(GENERATE OUTPUT seen.txt CONTENT "${features} RV=${Thorin_HAS_RV_SUPPORT} flags=${OPT_FLAGS}.")
+file(GENERATE OUTPUT seen.txt CONTENT "${features} RV=${Thorin_HAS_RV_SUPPORT} flags=${OPT_FLAGS}.
+python=${Python3_EXECUTABLE}.")
 
 # The macros agree, by whichever way a program gets the headers.
 file(CONFIGURE OUTPUT macros.c CONTENT "#include <anydsl_runtime.h>
