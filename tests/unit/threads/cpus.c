@@ -219,11 +219,14 @@ static void note_clock(void *clocks, int32_t item)
 
 static int64_t workers_cpu_time_ns(const clockid_t *clocks)
 {
+    // Any of the items may have been this thread's.
+    clockid_t own;
+    note_clock(&own, 0);
     int64_t total = 0;
-    for (int worker = 1; worker < TEAM; worker++) {
+    for (int item = 0; item < TEAM; item++) {
         struct timespec time;
-        ck_assert_int_eq(clock_gettime(clocks[worker], &time), 0);
-        total += time.tv_sec * 1000000000 + time.tv_nsec;
+        ck_assert_int_eq(clock_gettime(clocks[item], &time), 0);
+        total += clocks[item] == own ? 0 : time.tv_sec * 1000000000 + time.tv_nsec;
     }
     return total;
 }
