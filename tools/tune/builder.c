@@ -2,7 +2,6 @@
 
 #include "devices.h"
 #include "files.h"
-#include "os/path.h"
 #include "tune/fingerprint.h"
 #include "tune/source.h"
 
@@ -24,9 +23,7 @@ static void add_file(void *user, const char *path)
     struct file_info info;
     if (!look_at(path, &info))
         die("'%s' was removed during a build", path);
-    const char *slash = path_last_separator(path);
-    char *key =
-        format_text("%" PRIx64, fingerprint_text(slash ? slash + 1 : path, fingerprint_file(path)));
+    char *key = format_text("%" PRIx64, fingerprint_text(basename(path), fingerprint_file(path)));
     if (!json_object_get(reading->seen, key))
         reading->hash = fingerprint_text(key, reading->hash);
     json_object_set_new(reading->seen, key, json_true());

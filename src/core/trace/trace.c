@@ -1,6 +1,7 @@
 #include "core/trace/trace.h"
 
 #include "base/environment.h"
+#include "base/file.h"
 #include "base/thread.h"
 #include "core/device/exit_gate.h"
 #include "os/file.h"
@@ -177,11 +178,6 @@ static void *write_regularly(void *unused)
     }
 }
 
-static anydsl_status_t status_of(int error)
-{
-    return error == ENOMEM ? ANYDSL_OUT_OF_MEMORY : ANYDSL_IO_ERROR;
-}
-
 static anydsl_status_t open_file(const char *pattern)
 {
     struct text path = {0};
@@ -207,9 +203,9 @@ static anydsl_status_t open_file(const char *pattern)
         os_file_close(file);
     has_file = error == 0;
     const anydsl_status_t status =
-        has_file ? ANYDSL_OK
-                 : fail(status_of(error), "cannot write the trace '%s': %s", text_string(&path),
-                        error == EINVAL ? "not a regular file" : strerror(error));
+        error == EINVAL ? fail(ANYDSL_IO_ERROR, "cannot write the trace '%s': not a regular file",
+                               text_string(&path))
+                        : file_status(error, "write the trace", text_string(&path));
     text_free(&path);
     return status;
 }
@@ -229,9 +225,7 @@ static anydsl_status_t begin_trace(const char *pattern)
     write_error = 0;
     trace_format_header(&json, os_process_id());
     write_json();
-    if (!has_file)
-        return fail(status_of(write_error), "cannot write the trace '%s': %s", pattern,
-                    strerror(write_error));
+    TRY(file_status(write_error, "write the trace", pattern));
     has_writer = has_writer || thread_start("anydsl-trace", write_regularly, NULL) == ANYDSL_OK;
     if (!has_writer)
         warn("the trace is written only when the program waits: %s", error_message());
@@ -292,7 +286,6 @@ anydsl_status_t trace_close(void)
     work_lock(&file_lock);
     const bool was_open = has_file;
     empty_buffer();
-    const bool is_whole = has_file;
     const int error = write_error;
     write_error = 0;
     if (has_file)
@@ -301,6 +294,7 @@ anydsl_status_t trace_close(void)
         trace_state = TRACE_OFF;
     work_unlock(&file_lock);
     if (error != 0)
-        return fail(status_of(error), "the trace could not be written whole: %s", strerror(error));
-    return is_whole ? ANYDSL_OK : fail(ANYDSL_IO_ERROR, "no trace was begun");
+        return fail(error == ENOMEM ? ANYDSL_OUT_OF_MEMORY : ANYDSL_IO_ERROR,
+                    "the trace could not be written whole: %s", strerror(error));
+    return was_open ? ANYDSL_OK : fail(ANYDSL_IO_ERROR, "no trace was begun");
 }
