@@ -55,7 +55,8 @@ void os_file_touch(const char *path);
 // ---- Files that stay open -----------------------------------------------------------------------
 
 /// Opens or creates a file for writing, and locks it until it is closed. Gives EBUSY if another
-/// process has it so. What is not a regular file gives EINVAL, here or when it is truncated.
+/// process has it so, or has removed it meanwhile. What is not a regular file gives EINVAL, here or
+/// when it is truncated.
 int os_file_open_locked(const char *path, os_file_t *file);
 
 int os_file_write_at(os_file_t file, uint64_t offset, const void *data, size_t size);

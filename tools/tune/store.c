@@ -1,6 +1,7 @@
 #include "tune/store.h"
 
 #include "files.h"
+#include "os/path.h"
 #include "output.h"
 #include "tune/foreign.h"
 #include "tune/space.h"
@@ -221,17 +222,56 @@ static const char *ending_after(size_t records)
     return records > 0 ? trailer : "";
 }
 
-static void lock(struct store *store)
+static os_file_t open_locked(const struct store *store, const char *path)
 {
-    const int error = os_file_open_locked(store->path, &store->file);
+    os_file_t file;
+    const int error = os_file_open_locked(path, &file);
     if (error == EBUSY)
         die("another search is using the cache '%s'", store->path);
     if (error != 0)
-        die("cannot write '%s': %s", store->path, strerror(error));
-    store->is_open = true;
+        die("cannot write '%s': %s", path, strerror(error));
+    return file;
 }
 
-/// Replaces the file in one step, and locks the new one.
+/// A lock on the cache itself lapses whenever that is replaced, so a file beside it has one too.
+static struct {
+    char *path; // NULL unless it is held.
+    os_file_t file;
+} claim;
+
+static void drop_claim(void)
+{
+    if (!claim.path)
+        return;
+    remove(claim.path); // While it is locked, or it might be the next search's.
+    os_file_close(claim.file);
+    free(claim.path);
+    claim.path = NULL;
+}
+
+/// All links to a cache lead to one claim, once the cache exists.
+static void take_claim(const struct store *store)
+{
+    static bool clears_up;
+    if (!clears_up)
+        at_death(drop_claim);
+    clears_up = true;
+    char real[PATH_MAX];
+    const int error = os_path_real(store->path, real);
+    if (error != 0 && error != ENOENT)
+        die("cannot write '%s': %s", store->path, strerror(error));
+    char *path = format_text("%s.anydsl-lock", error == 0 ? real : store->path);
+    if (claim.path && is_same_file(claim.path, path)) {
+        free(path);
+        return;
+    }
+    const os_file_t file = open_locked(store, path);
+    drop_claim();
+    claim.path = path;
+    claim.file = file;
+}
+
+/// Replaces the file in one step, and opens the new one.
 static void rewrite(struct store *store)
 {
     json_t *header = store->header;
@@ -251,8 +291,9 @@ static void rewrite(struct store *store)
     text_append_string(&text, ending_after(json_object_size(store->records)));
     replace_file(store->path, finish_text(&text), text.size);
     free(text.data);
-    os_file_close(store->file);
-    lock(store);
+    const os_file_t old = store->file;
+    store->file = open_locked(store, store->path);
+    os_file_close(old);
 }
 
 /// Adds the latest record in one write, which a kill does not divide.
@@ -282,7 +323,10 @@ void store_open(struct store *store, const char *path, const struct spec *spec, 
     struct file_info info;
     if (look_at(path, &info) && info.kind != FILE_REGULAR)
         die("the cache '%s' is not a plain file", path);
-    lock(store);
+    take_claim(store);
+    store->file = open_locked(store, path);
+    store->is_open = true;
+    take_claim(store); // It may have been a link to no file.
     json_t *header = store->header = create_header(spec, fingerprint, device_name);
     store->root = parse(path);
     take_records(store, header);
@@ -338,6 +382,7 @@ void store_close(struct store *store)
 {
     if (store->is_open)
         os_file_close(store->file);
+    drop_claim();
     json_decref(store->records);
     json_decref(store->header);
     json_decref(store->root);

@@ -22,7 +22,7 @@ void store_read(struct store *store, const char *path, const struct spec *spec,
                 json_t *fingerprint);
 
 /// Starts a cache, or continues one that was made for the same problem and device. One without
-/// a result is started anew.
+/// a result is started anew. Other searches are refused it until `store_close`.
 void store_open(struct store *store, const char *path, const struct spec *spec, json_t *fingerprint,
                 const char *device_name);
 

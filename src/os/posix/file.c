@@ -154,6 +154,15 @@ void os_file_touch(const char *path)
     utimensat(AT_FDCWD, path, times, AT_SYMLINK_NOFOLLOW);
 }
 
+static bool has_lost_name(int file, const char *path)
+{
+    struct stat own;
+    struct stat named;
+    if (stat(path, &named) != 0)
+        return errno == ENOENT;
+    return fstat(file, &own) == 0 && own.st_ino != named.st_ino;
+}
+
 int os_file_open_locked(const char *path, os_file_t *file)
 {
     // Opening a pipe would wait for its reader.
@@ -161,7 +170,7 @@ int os_file_open_locked(const char *path, os_file_t *file)
     if (*file < 0)
         return errno == ENXIO ? EINVAL : errno;
     // Some file systems have no locks.
-    if (flock(*file, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
+    if (flock(*file, LOCK_EX | LOCK_NB) == 0 ? !has_lost_name(*file, path) : errno != EWOULDBLOCK)
         return 0;
     close(*file);
     return EBUSY;

@@ -182,6 +182,17 @@ void os_file_touch(const char *path)
     CloseHandle(file);
 }
 
+static bool has_lost_name(HANDLE file, const char *path)
+{
+    struct file_info own = {0};
+    struct file_info named;
+    // A removed file may keep its name while it is open, but then refuses to be opened.
+    const int error = os_file_info(path, &named);
+    if (error != 0)
+        return error == ENOENT || error == EACCES;
+    return describe(file, &own) == 0 && !file_is_same(&own, &named);
+}
+
 int os_file_open_locked(const char *path, os_file_t *file)
 {
     *file = open_path(path, GENERIC_WRITE, OPEN_ALWAYS, 0, NULL);
@@ -193,6 +204,8 @@ int os_file_open_locked(const char *path, os_file_t *file)
     if (error == 0 &&
         !LockFileEx(*file, LOCKFILE_EXCLUSIVE_LOCK | LOCKFILE_FAIL_IMMEDIATELY, 0, 1, 0, &place) &&
         GetLastError() == ERROR_LOCK_VIOLATION)
+        error = EBUSY;
+    if (error == 0 && has_lost_name(*file, path))
         error = EBUSY;
     if (error != 0)
         CloseHandle(*file);

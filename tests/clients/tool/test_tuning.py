@@ -98,6 +98,13 @@ class Host(ToolTest):
         ) as tuner:
             self.assertEqual(tuner.stderr.read(1), b"!")
             self.assert_refused(words[1:], "another search is using")
+            # So it is while a search replaces the file, and under another name.
+            os.rename("cache.json", "replaced.json")
+            os.symlink("cache.json", "link.json")
+            for name in ("cache.json", "link.json"):
+                self.assert_refused([*words[1:4], name], "another search is using")
+            os.remove("link.json")
+            os.replace("replaced.json", "cache.json")
             tuner.send_signal(number)
             tuner.stderr.read()  # Ends only when the hanging worker has.
         os.remove("gate")
@@ -106,7 +113,7 @@ class Host(ToolTest):
     def test_resumes_without_repeating_and_refuses_a_change(self):
         spec = self.logging_spec()
         self.assertEqual(self.stop_at_the_gate(signal.SIGINT), 130)
-        self.assertEqual(os.listdir("tmp"), [])
+        self.assertEqual([*os.listdir("tmp"), *Path().glob("*lock")], [])
         self.assertEqual(list(read_json("cache.json")["cache"]), ["1", "2"])
         self.assertEqual(self.stop_at_the_gate(signal.SIGKILL), -signal.SIGKILL)
         Path("cache.json").write_text(Path("cache.json").read_text()[:-3] + ',\n"3": {"x": 3, "ti')
