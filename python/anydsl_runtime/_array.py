@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import functools
 import math
-from collections.abc import Iterator
+import operator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -25,7 +26,7 @@ from . import (
     _stream_state,
 )
 from ._buffer import Buffer
-from ._dtypes import DType, check_dtype, dtype_of, name_of
+from ._dtypes import DType, check_conversion, check_dtype, dtype_of, name_of
 from ._errors import InvalidArgumentError
 from ._keepalive import Keepalive, Keepalives
 from ._library import ProcessLocal
@@ -35,6 +36,15 @@ if TYPE_CHECKING:
 
 # DLPack's value of `stream` for a consumer that does its own ordering.
 _NO_ORDERING = -1
+
+
+def _comparison(compare: Callable[[Any, Any], Any]) -> Callable[[Array, object], Any]:
+    def on_host(array: Array, other: object) -> Any:
+        if other is None or isinstance(other, str):
+            return NotImplemented
+        return compare(_numbers_of(array), _numbers_of(other))
+
+    return on_host
 
 
 class Array(_native.Array, ProcessLocal):
@@ -162,7 +172,7 @@ class Array(_native.Array, ProcessLocal):
         buffer = self._select(items)
         if buffer.shape or any(item is ... for item in items):
             return Array(self._device, buffer)
-        return _blocking.read(buffer)[()]
+        return _elements_of(buffer)[()]
 
     def __setitem__(self, key: Any, value: Any) -> None:
         """Converts and broadcasts as NumPy does. `Queue.copy` does neither, and does not wait."""
@@ -176,11 +186,35 @@ class Array(_native.Array, ProcessLocal):
         return self.shape[0]
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(self.to_numpy()) if self.ndim == 1 else (self[i] for i in range(len(self)))
+        if self.ndim == 1:
+            return iter(_elements_of(self._buffer))
+        return (self[i] for i in range(len(self)))
+
+    def __bytes__(self) -> bytes:
+        return self.to_numpy().tobytes()
 
     def __bool__(self) -> bool:
-        """Says nothing of its values."""
-        return True
+        if self.size != 1:
+            raise ValueError(
+                f"the truth value of {self._label()} is ambiguous; use `is not None`, its size, "
+                "or any() or all() of its to_numpy()"
+            )
+        return bool(_numbers_of(self))
+
+    def __contains__(self, value: object) -> bool:
+        return bool(np.any(self == value))
+
+    __eq__, __ne__ = _comparison(operator.eq), _comparison(operator.ne)
+    __lt__, __le__ = _comparison(operator.lt), _comparison(operator.le)
+    __gt__, __ge__ = _comparison(operator.gt), _comparison(operator.ge)
+    __hash__ = object.__hash__
+
+    def _refuse_update(self, other: object) -> NoReturn:
+        """Python would bind the name to NumPy's result, and leave the array as it was."""
+        raise TypeError("an Array has no arithmetic; compute with to_numpy(), and assign to [...]")
+
+    __iadd__ = __isub__ = __imul__ = __imatmul__ = __itruediv__ = __ifloordiv__ = _refuse_update
+    __imod__ = __ipow__ = __ilshift__ = __irshift__ = __iand__ = __ior__ = __ixor__ = _refuse_update
 
     def __copy__(self) -> Array:
         return self.copy()
@@ -206,6 +240,14 @@ class Array(_native.Array, ProcessLocal):
         if copy is False and dtype is not None and view.dtype != dtype:
             raise ValueError(f"cannot turn {view.dtype} into {np.dtype(dtype)} without a copy")
         return view.astype(view.dtype if dtype is None else dtype, copy=bool(copy))
+
+    def __array_function__(self, function: Any, types: Any, args: Any, kwargs: Any) -> Any:
+        # These would take the refusal of `__array__` for a difference.
+        if function in (np.array_equal, np.array_equiv):
+            named = {name: _numbers_of(value) for name, value in kwargs.items()}
+            return function(*map(_numbers_of, args), **named)
+        others = [kind for kind in types if not issubclass(kind, Array)]
+        return np.empty(0).__array_function__(function, others, args, kwargs)
 
     def __dlpack_device__(self) -> tuple[int, int]:
         return _dlpack.device_of(self._buffer.region)
@@ -257,6 +299,22 @@ def _check_not_captured(verb: str) -> None:
         )
 
 
+def _elements_of(buffer: Buffer) -> NDArray[Any]:
+    """Read-only, or a write to a record's field would go to this copy and be lost."""
+    values = _blocking.read(buffer)
+    values.flags.writeable = False
+    return values
+
+
+def _numbers_of(value: Any) -> Any:
+    """What NumPy can compare, for an array of any library. All else stays as it is."""
+    if isinstance(value, np.ndarray) or not _foreign.is_array(value):
+        return value
+    values = _blocking.read(_foreign.buffer_of("the array", value, None))
+    check_conversion(None, values.dtype)
+    return values
+
+
 def _values_of(value: Any, dtype: DType) -> Buffer:
     """Another dtype is converted on the host, wherever the value is."""
     if isinstance(value, Array) or not _foreign.is_for_numpy(value):
@@ -264,6 +322,8 @@ def _values_of(value: Any, dtype: DType) -> Buffer:
         if buffer.dtype == dtype:
             return buffer
         value = _blocking.read(buffer)
+    elif isinstance(value, np.number) and dtype.kind in "iu":
+        value = value.item()  # Or NumPy would wrap around what does not fit.
     return _foreign.source_of(value, dtype)
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _abi, _callbacks, _keepalive, _layout, _native, _region
-from ._dtypes import DType, check_dtype
+from ._dtypes import DType, check_dtype, hides_fields
 from ._errors import InvalidArgumentError, OutOfMemoryError
 from ._keepalive import Keepalive, Keepalives
 from ._layout import Layout, Sizes
@@ -93,6 +93,16 @@ class Buffer(_native.Buffer):
     def check_writable(self, what: str) -> None:
         if self.is_readonly:
             raise InvalidArgumentError(f"{what} is read-only")
+        root = self._root() if self.dtype.names else None
+        if root is not None and hides_fields(self.dtype, root.dtype):
+            raise InvalidArgumentError(
+                f"{what} views only some fields of its records, and the others would be "
+                "overwritten; write to one field at a time"
+            )
+
+    def _root(self) -> NDArray[Any] | None:
+        owner = self.region.keepalives[0].owner if self.region.keepalives else None
+        return owner if isinstance(owner, np.ndarray) else None
 
     @property
     def __array_interface__(self) -> dict[str, object]:
@@ -111,8 +121,8 @@ class Buffer(_native.Buffer):
     @property
     def whole(self) -> range:
         """The addresses of the NumPy array that it is a part of, or else its own."""
-        owner = self.region.keepalives[0].owner if self.region.keepalives else None
-        return _addresses_of(owner) if isinstance(owner, np.ndarray) else self.addresses
+        root = self._root()
+        return self.addresses if root is None else _addresses_of(root)
 
     def keepalives(self, writes: bool) -> Keepalives:
         """What must stay alive while work uses it."""

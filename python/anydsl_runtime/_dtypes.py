@@ -64,6 +64,14 @@ def decode(what: str, encoding: Encoding) -> DType:
     return _stand_in(name)
 
 
+def hides_fields(view: DType, whole: DType) -> bool:
+    """As NumPy's `records[["x", "z"]]` does, whose padding is the field "y"."""
+    names = whole.names or ()
+    if view.itemsize == whole.itemsize and {*(view.names or ())} < {*names}:
+        return True
+    return any(hides_fields(view, whole[name].base) for name in names)
+
+
 def check_dtype(what: str, dtype: DType) -> None:
     if dtype.hasobject or dtype.kind not in "biufcV" or dtype.itemsize == 0 or dtype.subdtype:
         raise TypeError(f"{what} has dtype {dtype}, but devices take numbers and structs of them")

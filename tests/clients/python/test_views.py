@@ -3,6 +3,7 @@
 import copy
 import itertools
 import math
+import operator
 import random
 import threading
 
@@ -172,6 +173,40 @@ def test_elements_and_conversions(device):
     assert_same(array.T.view(np.float32), array.to_numpy().T.view(np.float32))
     with pytest.raises(ValueError, match="last axis"):
         array.view(np.int64)
+
+
+def test_comparisons_and_truth_are_numpys(device):
+    values = np.array([[0, 1, np.nan], [3, 0, 5]], np.float32)
+    array = device.array(values)
+    for compare in (operator.eq, operator.ne, operator.lt, operator.le, operator.gt, operator.ge):
+        assert (compare(array.T, 1) == compare(values.T, 1)).all()
+        assert (compare(0, array) == compare(0, values)).all()
+        assert (compare(array, array[0]) == compare(values, values[0])).all()
+    assert 5 in array and 4 not in array and array in [None, array] and array in {array}
+    assert array[1, :1] and not array[0, 0, ...]
+    assert np.array_equal(array, values, equal_nan=True) and np.array_equiv(0, array[:1, :1])
+    assert np.shape(array) == (2, 3) and bytes(array.T) == values.T.tobytes()
+    for ambiguous in (array, array[:0]):
+        with pytest.raises(ValueError, match="ambiguous"):
+            bool(ambiguous)
+
+
+def test_a_write_that_would_be_lost_or_wrong_is_refused(device):
+    array, records = device.zeros(2, np.int8), device.zeros(2, "f4,f4,f4")
+    with pytest.raises(TypeError, match="no arithmetic"):
+        array += np.ones(2, np.int8)
+    with pytest.raises(ValueError, match="NaN"):
+        array[0] = np.float32("nan")
+    for record in (records[0], *records):
+        with pytest.raises(ValueError, match="read-only"):
+            record["f0"] = 1
+    whole = np.ones(2, [("id", "i4"), ("at", records.dtype)])
+    part = whole["at"][["f0", "f2"]]
+    with pytest.raises(ValueError, match="some fields"):
+        device.copy(device.zeros_like(part), part)
+    device.copy(records, whole["at"])
+    device.synchronize()
+    assert whole.tolist() == [(1, (0, 0, 0))] * 2
 
 
 def test_indices_and_values_that_are_refused(host):
