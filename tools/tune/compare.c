@@ -10,7 +10,7 @@
 #define HALF_TRUE_MIN 0x1p-24
 
 enum { LEAST_EXPONENT = DBL_MIN_EXP - DBL_MANT_DIG, EXPONENTS = DBL_MAX_EXP - LEAST_EXPONENT };
-enum { TENTH = 10, TENTH_TO_MEDIAN = 8 };
+enum { TENTH = 10, TENTH_TO_MEDIAN = 8, UINT64_DIGITS = 20 };
 
 double compare_precision(struct element_type type)
 {
@@ -101,8 +101,9 @@ bool compare_all(const struct argument *argument, const struct expectation *expe
             sum = 0;
         if (is_within(argument, expected, actual, i, &sum))
             continue;
+        const int digits = argument->type.kind == REAL ? DBL_DIG : UINT64_DIGITS;
         snprintf(problem->text, sizeof problem->text, "%s[%zu] is %.*Lg, and should be %.*Lg",
-                 argument->name, i, DBL_DIG, data_get(argument->type, actual, i), DBL_DIG,
+                 argument->name, i, digits, data_get(argument->type, actual, i), digits,
                  data_get(argument->type, expected->values, i));
         return false;
     }

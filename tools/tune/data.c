@@ -14,7 +14,7 @@ static uint16_t half_from_double(double value)
     // The leading 1 of a normal number carries into the exponent's bits.
     const double bits = ldexp(exponent - HALF_LEAST_EXPONENT, HALF_BITS) +
                         nearbyint(ldexp(fabs(value), HALF_BITS - exponent));
-    return (uint16_t)((value < 0 ? HALF_SIGN : 0) | (int)fmin(bits, HALF_INFINITY));
+    return (uint16_t)((signbit(value) ? HALF_SIGN : 0) | (int)fmin(bits, HALF_INFINITY));
 }
 
 static double half_to_double(uint16_t half)

@@ -5,6 +5,21 @@
 #include <stdarg.h>
 #include <strings.h>
 
+/// For what people type by habit. Jansson stops just after the token that it did not expect.
+static const char *hint_for(struct text text, const json_error_t *error)
+{
+    if (error->position < 1 || (size_t)error->position > text.size ||
+        json_error_code(error) != json_error_invalid_syntax)
+        return "";
+    const char *at = text.data + error->position - 1;
+    if (*at == '/' || *at == '#')
+        return " (JSON has no comments)";
+    const bool closes = *at == '}' || *at == ']';
+    while (at > text.data && strchr(" \t\r\n", *--at))
+        continue;
+    return closes && *at == ',' ? " (JSON has no comma after the last item)" : "";
+}
+
 struct field document_parse(struct document *document, const char *path, struct text text)
 {
     json_error_t error;
@@ -13,7 +28,7 @@ struct field document_parse(struct document *document, const char *path, struct 
     if (!document->root && json_error_code(&error) == json_error_null_character)
         die("%s:%d: a string has a NUL character in it", path, error.line);
     if (!document->root)
-        die("%s:%d: %s", path, error.line, error.text);
+        die("%s:%d: %s%s", path, error.line, error.text, hint_for(text, &error));
     if (!json_is_object(document->root))
         die("%s:1: the file must hold a JSON object", path);
     return (struct field){document, document->root, document->root, "the file"};

@@ -65,6 +65,13 @@ static void add_hook(struct fingerprint *print, const anydsl_hook_t *hook)
         add_file(print, hook->source);
 }
 
+static void add_field(struct fingerprint *print, struct field field)
+{
+    char *text = field.json ? json_dumps(field.json, JSON_SORT_KEYS | JSON_ENCODE_ANY) : NULL;
+    add_text(print, text ? text : "");
+    free(text);
+}
+
 /// Saved caches hold this, so how it is made must stay as it is.
 static char *hash_source(const struct spec *spec, const char *path, const char *source)
 {
@@ -76,12 +83,10 @@ static char *hash_source(const struct spec *spec, const char *path, const char *
     add_includes(&print, path, source);
     add_hook(&print, &spec->setup);
     add_hook(&print, &spec->cleanup);
-    for (size_t i = 0; i < COUNT_OF(keys); i++) {
-        const json_t *value = field_member(spec->kernel, keys[i]).json;
-        char *text = value ? json_dumps(value, JSON_SORT_KEYS | JSON_ENCODE_ANY) : NULL;
-        add_text(&print, text ? text : "");
-        free(text);
-    }
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        add_field(&print, field_member(spec->kernel, keys[i]));
+    if (spec->defines)
+        add_field(&print, field_member(spec->kernel, "Defines"));
     json_decref(print.seen);
     return format_text("%016" PRIx64, print.hash);
 }

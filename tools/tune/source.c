@@ -5,37 +5,71 @@
 
 #include <ctype.h>
 
-static bool is_unroll_factor(const struct spec *spec, int parameter)
+static bool is_unroll_factor(const struct spec *spec, const char *name)
 {
-    return spec->language == SPEC_CUDA && strstr(spec->names[parameter], "loop_unroll_factor");
+    return spec->language == SPEC_CUDA && strstr(name, "loop_unroll_factor");
 }
 
-static char *parameter_text(const struct spec *spec, configuration_t configuration, int parameter)
+static char *on_one_line(char *text)
 {
-    const struct value value = configuration_value(spec, configuration, parameter);
-    char *text = value_text(value_is_int(value) ? value_of_int(value.integer) : value);
     for (char *at = text; (at = strpbrk(at, "\r\n"));)
         *at = ' ';
     return text;
 }
 
-char *source_kernel_name(const struct spec *spec, configuration_t configuration)
+static char *parameter_text(const struct spec *spec, configuration_t configuration, int parameter)
 {
-    struct text name = {0};
-    const char *copied = spec->kernel_name;
-    struct c_token token = c_token_at(copied + strcspn(copied, "<"));
-    for (; token.kind != C_TOKEN_END; token = c_token_next(token)) {
+    const struct value value = configuration_value(spec, configuration, parameter);
+    return on_one_line(value_text(value_is_int(value) ? value_of_int(value.integer) : value));
+}
+
+/// Replaces the parameters from byte `first` on. The caller frees it.
+static char *with_values(const struct spec *spec, configuration_t configuration, const char *text,
+                         size_t first)
+{
+    struct text result = {0};
+    const char *copied = text;
+    for (struct c_token token = c_token_at(text + first); token.kind != C_TOKEN_END;
+         token = c_token_next(token)) {
         for (int i = 0; i < spec->parameter_count; i++) {
             if (!c_token_is(token, spec->names[i]))
                 continue;
             char *value = parameter_text(spec, configuration, i);
-            text_printf(&name, "%.*s%s", (int)(token.start - copied), copied, value);
+            text_printf(&result, "%.*s%s", (int)(token.start - copied), copied, value);
             free(value);
             copied = token.end;
         }
     }
-    text_append_string(&name, copied);
-    return finish_text(&name);
+    text_append_string(&result, copied);
+    return finish_text(&result);
+}
+
+char *source_kernel_name(const struct spec *spec, configuration_t configuration)
+{
+    return with_values(spec, configuration, spec->kernel_name, strcspn(spec->kernel_name, "<"));
+}
+
+/// A parameter or, where the spec has them, one of its `Defines`. The owner frees `text`.
+struct macro {
+    const char *name;
+    char *text;
+};
+
+static size_t macro_count(const struct spec *spec)
+{
+    return spec->defines ? spec->define_count : (size_t)spec->parameter_count;
+}
+
+static struct macro macro_at(const struct spec *spec, configuration_t configuration, size_t i)
+{
+    if (!spec->defines)
+        return (struct macro){spec->names[i], parameter_text(spec, configuration, (int)i)};
+    const struct define *it = &spec->defines[i];
+    const size_t place =
+        configuration_choice(spec, configuration, &it->choice, field_count(it->values));
+    const char *text = field_string(field_item(it->values, place), "");
+    const size_t first = it->choice.expression ? strlen(text) : 0;
+    return (struct macro){it->name, on_one_line(with_values(spec, configuration, text, first))};
 }
 
 /// BAT's kernels expect the capitalized numbers of its `BenchmarkConfig` as macros.
@@ -57,20 +91,21 @@ static void define_constants(struct text *out, const struct spec *spec)
 static void define_all(struct text *out, const struct spec *spec, configuration_t configuration)
 {
     const struct geometry geometry = configuration_geometry(spec, configuration);
-    for (int i = 0; i < AXES; i++) {
+    for (int i = 0; !spec->defines && i < AXES; i++) {
         text_printf(out, "#define grid_size_%c %u\n", 'x' + i, geometry.blocks[i]);
         if (spec->axes[i].block_parameter < 0)
             text_printf(out, "#define block_size_%c %u\n", 'x' + i, geometry.block[i]);
     }
-    for (int i = 0; i < spec->parameter_count; i++) {
-        char *text = parameter_text(spec, configuration, i);
+    for (size_t i = 0; i < macro_count(spec); i++) {
+        const struct macro macro = macro_at(spec, configuration, i);
         // NVIDIA's compilers expand no macros in a pragma.
-        text_printf(out, is_unroll_factor(spec, i) ? "constexpr int %s = %s;\n" : "#define %s %s\n",
-                    spec->names[i], text);
-        free(text);
+        const bool is_constant = is_unroll_factor(spec, macro.name);
+        text_printf(out, is_constant ? "constexpr int %s = %s;\n" : "#define %s %s\n", macro.name,
+                    macro.text);
+        free(macro.text);
     }
     define_constants(out, spec);
-    text_append_string(out, "#define kernel_tuner 1\n#line 1\n");
+    text_printf(out, "%s#line 1\n", spec->defines ? "" : "#define kernel_tuner 1\n");
 }
 
 /// The last token of the directive or line that `token` is in.
@@ -82,7 +117,7 @@ static struct c_token last_of_line(struct c_token token)
     return token;
 }
 
-/// Whether `#pragma unroll FACTOR` starts here, with just a parameter that is 0.
+/// Whether `#pragma unroll FACTOR` starts here, with just a macro that is 0.
 static bool is_idle_pragma(const struct spec *spec, configuration_t configuration,
                            struct c_token token)
 {
@@ -95,10 +130,14 @@ static bool is_idle_pragma(const struct spec *spec, configuration_t configuratio
     const struct c_token last = has_brackets ? c_token_next(factor) : factor;
     if (token.starts_line || last_of_line(token).start != last.start)
         return false;
-    for (int i = 0; i < spec->parameter_count; i++)
-        if (is_unroll_factor(spec, i) && c_token_is(factor, spec->names[i]))
-            return !value_is_true(configuration_value(spec, configuration, i));
-    return false;
+    bool is_idle = false;
+    for (size_t i = 0; i < macro_count(spec); i++) {
+        const struct macro macro = macro_at(spec, configuration, i);
+        is_idle |= is_unroll_factor(spec, macro.name) && c_token_is(factor, macro.name) &&
+                   !macro.text[strspn(macro.text, "0.")];
+        free(macro.text);
+    }
+    return is_idle;
 }
 
 /// Blanks only the pragmas' tokens, so that comments and line numbers stay.

@@ -107,6 +107,15 @@ static struct scope scope_of(const struct spec *spec, configuration_t configurat
     return scope;
 }
 
+size_t configuration_choice(const struct spec *spec, configuration_t configuration,
+                            const struct formula *choice, size_t count)
+{
+    struct scope scope = scope_of(spec, configuration);
+    const size_t index = choice->expression ? formula_whole(choice, &scope, 0, count - 1) : 0;
+    pool_free(&scope.pool);
+    return index;
+}
+
 struct geometry configuration_geometry(const struct spec *spec, configuration_t configuration)
 {
     struct scope scope = scope_of(spec, configuration);

@@ -26,6 +26,10 @@ bool configuration_from_text(const struct spec *spec, const char *text,
 
 json_t *configuration_to_json(const struct spec *spec, configuration_t configuration);
 
+/// The value of a formula, which must be a whole number below `count`. 0 without one.
+size_t configuration_choice(const struct spec *spec, configuration_t configuration,
+                            const struct formula *choice, size_t count);
+
 struct geometry {
     uint32_t block[AXES], blocks[AXES];
     uint32_t shared_bytes;

@@ -35,18 +35,24 @@ const char *spec_extension(const struct spec *spec)
     return extensions[spec->language];
 }
 
-static const char *read_name(const struct spec *spec, struct field field)
+static const char *read_macro_name(struct field field)
 {
-    // A cache entry holds the parameters beside these.
-    static const char *const reserved[] = {"ProblemSize",  "time",       "times",   "timestamp",
-                                           "compile_time", "invalidity", "message", "origin_hash",
-                                           "final_time",   "is_unbeaten"};
     const char *name = field_string(field, "");
     bool is_identifier = name[0] && !isdigit((unsigned char)name[0]);
     for (const char *at = name; *at; at++)
         is_identifier &= isalnum((unsigned char)*at) || *at == '_';
     if (!is_identifier)
         field_die(field, "'%s' cannot be the name of a macro", name);
+    return name;
+}
+
+static const char *read_name(const struct spec *spec, struct field field)
+{
+    // A cache entry holds the parameters beside these.
+    static const char *const reserved[] = {"ProblemSize",  "time",       "times",   "timestamp",
+                                           "compile_time", "invalidity", "message", "origin_hash",
+                                           "final_time",   "is_unbeaten"};
+    const char *name = read_macro_name(field);
     for (size_t i = 0; i < COUNT_OF(reserved); i++)
         if (strcmp(name, reserved[i]) == 0)
             field_die(field, "the name '%s' is reserved", name);
@@ -249,6 +255,25 @@ static const char *read_flags(struct spec *spec)
     return keep(&spec->document, finish_text(&flags));
 }
 
+static void read_defines(struct spec *spec)
+{
+    const struct field list = field_member(spec->kernel, "Defines");
+    if (!list.json)
+        return;
+    spec->define_count = field_count(list);
+    spec->defines = pool_allocate(&spec->document.pool, spec->define_count * sizeof *spec->defines);
+    for (size_t i = 0; i < spec->define_count; i++) {
+        const struct field entry = field_item(list, i);
+        struct define *define = &spec->defines[i];
+        define->name = read_macro_name(field_need(entry, "Name"));
+        define->values = field_need(entry, "Values");
+        define->choice = spec_formula(spec, field_member(entry, "Choice"));
+        const size_t count = field_count(define->values);
+        if (count == 0 || (count > 1 && !define->choice.expression))
+            field_die(define->values, "expected one string, or several and a Choice");
+    }
+}
+
 /// KTT lists a template's arguments apart.
 static const char *read_kernel_name(struct spec *spec)
 {
@@ -291,6 +316,7 @@ void spec_parse(struct spec *spec, const char *path, struct text text, bool chec
     const struct field language = field_need(spec->kernel, "Language");
     spec->kernel_name = read_kernel_name(spec);
     spec->flags = read_flags(spec);
+    read_defines(spec);
     spec->has_kernel = strcmp(field_string(language, ""), "Hypertuner") != 0;
     if (!spec->has_kernel)
         return;

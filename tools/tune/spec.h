@@ -69,6 +69,12 @@ struct axis {
     size_t divisor_count;
 };
 
+struct define {
+    const char *name;
+    struct field values;   // A list of strings.
+    struct formula choice; // An index into it. Without one, the first has parameters in it.
+};
+
 enum spec_language { SPEC_C, SPEC_CUDA, SPEC_OPENCL, SPEC_CXX };
 
 #define ALL_ARGUMENTS UINT32_MAX
@@ -88,6 +94,8 @@ struct spec {
     enum spec_language language;
     const char *kernel_name;
     const char *flags;
+    struct define *defines; // NULL for the usual macros.
+    size_t define_count;
     struct axis axes[AXES];
     bool global_counts_items;
     struct value problem_size; // A list, or none where it is absent or depends on parameters.

@@ -46,6 +46,9 @@ static struct fill read_fill(struct field entry, const struct argument *argument
         .seed = field_whole(field_member(entry, "RandomSeed"), UINT32_MAX, seed),
     };
     const struct field value = field_member(entry, "FillValue");
+    // Zeros in place of the data would let wrong variants pass.
+    if (!value.json && field_member(entry, "DataSource").json)
+        field_need(entry, "FillType");
     if (value.json)
         fill.value =
             json_is_boolean(value.json) ? value_from_json(value.json) : field_constant(value);

@@ -33,7 +33,12 @@ static int32_t choose_device(const struct tuner *tuner)
                                                       : ANYDSL_HOST;
     int32_t device = tuner->options.device;
     if (device < 0) {
-        const struct field index = field_member(field_member(spec->kernel, "Device"), "DeviceId");
+        const struct field chosen = field_member(spec->kernel, "Device");
+        const struct field driver = field_member(chosen, "PlatformId");
+        if (own == ANYDSL_OPENCL && field_whole(driver, UINT32_MAX, 0) != 0)
+            field_die(driver, "all drivers' devices are numbered together: choose one of those "
+                              "from `anydsl info` with --device");
+        const struct field index = field_member(chosen, "DeviceId");
         device = ANYDSL_DEVICE(own, (int32_t)field_whole(index, MAX_DEVICE_INDEX, 0));
     }
     char *file = format_text("kernel%s", spec_extension(spec));

@@ -180,6 +180,33 @@ class Specs(ToolTest):
             self.assertIn(line + "\n", saved)
         self.assertNotIn("iterations", saved)
 
+    def test_defines_take_the_place_of_the_parameters(self):
+        Path("work.cu").write_text("#pragma unroll loop_unroll_factor\n")
+        defines = [
+            {"Name": "x", "Values": ["x * xx"]},
+            {"Name": "WORD", "Values": ["a", "x"], "Choice": "x > 1"},
+            {"Name": "loop_unroll_factor", "Values": ["0"]},
+        ]
+        spec = make_spec({"x": [2]}, Language="CUDA", KernelFile="work.cu", Defines=defines)
+        self.tune(spec, "--dry-run", "--save-source", "saved")
+        lines = ["#define x 2 * xx", "#define WORD x", "constexpr int loop_unroll_factor = 0;"]
+        self.assertEqual(Path("saved").read_text().strip().split("\n")[1:], [*lines, "#line 1"])
+
+    def test_what_would_be_misread_is_refused(self):
+        Path("work.c").touch()
+        data = [vector("in", DataSource="in.bin")]
+        for text, message in (
+            (
+                '{"a": 1, // One.\n}',
+                "spec.json:1: string or '}' expected near '/' (JSON has no comm",
+            ),
+            ('{"a": [1,\r\n ]}', "no comma after the last"),
+            (make_spec({"x": [1]}, Arguments=data), "FillType: it is missing"),
+            (make_spec({"x": [1]}, Language="OpenCL", Device={"PlatformId": 1}), "with --device"),
+        ):
+            Path("spec.json").write_text(text if isinstance(text, str) else json.dumps(text))
+            self.assert_refused(["tune", "spec.json"], message)
+
     def test_a_spec_without_a_kernel_is_only_counted(self):
         spec = make_spec({"T": "[0.5, 1]"}, Language="Hypertuner", GridDivX=["tile_size_x"])
         spec["ConfigurationSpace"]["TuningParameters"][0]["Type"] = "int"
