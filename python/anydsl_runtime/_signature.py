@@ -42,6 +42,10 @@ class Stated(NamedTuple):
     is_pointer: bool
     is_const: bool
 
+    def as_declared(self) -> ParameterInfo:
+        kind = "pointer" if self.is_pointer else "value"
+        return ParameterInfo("", kind, "unknown", self.lanes, 0, 0, self.is_const)
+
 
 def _parse_one(text: str) -> Stated:
     match = _STATED.fullmatch(text)

@@ -1,5 +1,6 @@
 """`tune`, which puts a search to the `anydsl` command. Its keywords are Kernel Tuner's."""
 
+import inspect
 import json
 import os
 import re
@@ -61,8 +62,10 @@ def tune(
     smem_args: Mapping[str, Size] | None = None,
     cmem_args: Mapping[str, Any] | None = None,
     device: Device | int = 0,
+    platform: int = 0,
     lang: str | None = None,
     compiler_options: Flags | None = None,
+    defines: Mapping[str, Any] | None = None,
     strategy: str | None = None,
     strategy_options: Mapping[str, Any] | None = None,
     seed: int | None = None,
@@ -87,9 +90,13 @@ def tune(
         problem_size, arguments, tune_params = [*given, None, None, None][:3]
     if problem_size is None or arguments is None or tune_params is None:
         raise TypeError("tune takes a kernel, problem_size, arguments and tune_params")
-    if simulation_mode and cache is None:
+    if simulation_mode and not cache:
         raise InvalidArgumentError("simulation_mode needs a cache")
+    if atol is not None and answer is None and not verify:
+        warnings.warn("atol is ignored without an answer or verify", stacklevel=2)
     space = Space(tune_params, restrictions)
+    if taken := {*space.names, "time", "invalidity"}.intersection(metrics or ()):
+        raise InvalidArgumentError(f"the metrics {sorted(taken)} would replace a result's values")
     with tempfile.TemporaryDirectory(prefix="anydsl-") as name:
         folder = Path(name).absolute()
         source = Source(kernel_name, kernel_source, lang, compiler_options or "", folder)
@@ -98,16 +105,18 @@ def tune(
         search.set_grid(problem_size, (grid_div_x, grid_div_y, grid_div_z))
         if smem_args:
             search.kernel["SharedMemory"] = space.expression("smem_args", smem_args["size"])
+        if defines is not None:
+            search.kernel["Defines"] = [space.define(*it) for it in defines.items()]
         search.set_strategy(strategy, {**(strategy_options or {})}, seed)
         words: list[object] = ["--iterations", iterations, "--time-limit", timeout]
-        if cache is not None:
+        if cache:
             file = os.fspath(cache).removesuffix(".json") + ".json"
             words += ["--replay" if simulation_mode else "--cache", file]
         search.set_constants(cmem_args or {}, len(arguments := [*arguments]))
         progress = Progress(search.results, quiet, verbose)
         if simulation_mode:
             return Tuning(search.results, search.replay(words, progress, arguments))
-        target = device if isinstance(device, Device) else Device(source.platform, device)
+        target = device if isinstance(device, Device) else source.device(platform, device)
         search.set_arguments(arguments, target, answer is None and not verify)
         search.set_check(answer, atol, verify)
         kernel = search.measure([*words, "--device", target.id], progress)
@@ -192,7 +201,7 @@ class _Search:
         """A variant that builds, since without an answer the others are compared with it."""
         errors = []
         for sample in self._space.samples():
-            default = self._variant(sample)
+            default = self._variant(sample, self._source.signature)
             try:
                 default.info(device)
                 return default
@@ -213,6 +222,8 @@ class _Search:
         """Where the default variant declares its parameters, they say what each argument is."""
         default = self._choose_default(device, needs_default)
         parameters = default.info(device).parameters if default else None
+        if default and parameters is None and default._parameters is not None:
+            parameters = tuple(one.as_declared() for one in default._parameters)
         declared = [one for one in parameters or () if one.kind != "shared"]
         if parameters is not None and len(declared) != len(given):
             raise TypeError(f"{default!r} takes {len(declared)} arguments, not {len(given)}")
@@ -257,7 +268,12 @@ class _Search:
         def ask(folder: str) -> str:
             assert verify
             outputs = [read(folder, i) for i in range(len(arguments))]
-            is_right = verify(answer, outputs, atol=_DEFAULT_ATOL if atol is None else atol)
+            options = {"atol": _DEFAULT_ATOL if atol is None else atol}
+            try:
+                inspect.signature(verify).bind(answer, outputs, **options)
+            except TypeError:
+                options = {}
+            is_right = verify(answer, outputs, **options)
             return "" if np.all(is_right) else "verify rejects its outputs"
 
         self._verify = ask if verify else None
@@ -302,8 +318,8 @@ class _Search:
         return best
 
     def _signature(self, arguments: list[Any]) -> str | None:
-        if self._source.platform != "host":
-            return None
+        if self._source.signature is not None or self._source.platform != "host":
+            return self._source.signature
         return signature_of([typed(i, value, None) for i, value in enumerate(arguments)])
 
     def measure(self, words: list[object], progress: Progress) -> Kernel:

@@ -101,6 +101,8 @@ def describe_argument(folder: Path, name: str, index: int, value: Any, access: s
         raise InvalidArgumentError(f"argument {index} is empty")
     numbers = _numbers(array)
     kind = _REALS.get(numbers.itemsize) if numbers.dtype.kind == "f" else numbers.dtype.name
+    if kind is None:
+        raise TypeError(f"argument {index} has dtype {array.dtype}, which the tuner lacks")
     entry: Json = {"Name": name, "Type": kind, "MemoryType": "Scalar"}
     if not is_scalar(value):
         entry |= {"MemoryType": "Vector", "Size": numbers.size}

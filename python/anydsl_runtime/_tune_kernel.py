@@ -1,13 +1,16 @@
 """The kernel that is tuned, and the variants that the tuner makes of it."""
 
+import ctypes
 import os
 import re
 import shlex
 from pathlib import Path
 from typing import Any
 
-from ._errors import InvalidArgumentError, NotFoundError
+from ._device import Device
+from ._errors import InvalidArgumentError, NoDeviceError, NotFoundError
 from ._kernel import _KEYWORDS, Flags, Kernel, _flags
+from ._library import in_range
 from ._module import Origin
 
 #: By extension: T1's name of the language, and the platform that runs it unless one is chosen.
@@ -18,6 +21,22 @@ _LANGUAGES = {
     "cu": ("CUDA", "cuda"),
 }
 _EXTENSIONS = {"c++": "cpp", "opencl": "cl", "cuda": "cu", "cupy": "cu", "nvcuda": "cu"}
+_CL_DEVICE_TYPE_ALL = ctypes.c_uint64(0xFFFFFFFF)
+
+
+def _opencl_device_counts() -> list[int]:
+    """For each driver, in the order in which the runtime numbers their devices."""
+    loader, count = ctypes.CDLL("libOpenCL.so.1"), ctypes.c_uint32()
+    loader.clGetPlatformIDs(0, None, ctypes.byref(count))
+    drivers = (ctypes.c_void_p * count.value)()
+    loader.clGetPlatformIDs(count, drivers, None)
+    counts = []
+    for driver in map(ctypes.c_void_p, drivers):
+        has_failed = loader.clGetDeviceIDs(
+            driver, _CL_DEVICE_TYPE_ALL, 0, None, ctypes.byref(count)
+        )
+        counts.append(0 if has_failed else count.value)
+    return counts
 
 
 def _extension(lang: str | None, path: Path | None, text: bytes) -> str:
@@ -41,7 +60,10 @@ class Source:
         self, kernel: Kernel | str, source: Any, lang: str | None, flags: Flags, folder: Path
     ) -> None:
         path, self._flags = None, shlex.split(os.fsdecode(_flags(flags)))
+        self.signature: str | None = None
         if isinstance(kernel, Kernel):
+            if kernel._parameters is not None:
+                self.signature = ", ".join(one.text for one in kernel._parameters)
             origin = kernel._code.origin
             self.name, path, text = os.fsdecode(kernel._name), os.fsdecode(origin.path), origin.data
             self._flags[:0] = shlex.split(os.fsdecode(origin.flags))
@@ -66,6 +88,18 @@ class Source:
             self.file.parent.mkdir()
             self.file.write_bytes(text)
             self._own_flags = [f"-I{self.path.parent}"] * (b"include" in text)
+
+    def device(self, driver: int, index: int) -> Device:
+        """As in Kernel Tuner, only OpenCL heeds `driver`."""
+        device = Device(self.platform, index)
+        if self.platform != "opencl" or in_range("platform", driver) == 0:
+            return device
+        counts = _opencl_device_counts()
+        if driver >= len(counts) or index >= counts[driver]:
+            raise NoDeviceError(
+                f"OpenCL platform {driver} has no device {index}; the platforms have {counts}"
+            )
+        return Device(self.platform, sum(counts[:driver]) + index)
 
     def define(self, name: str, value: int) -> None:
         self._flags.append(f"-D{name}={value}")

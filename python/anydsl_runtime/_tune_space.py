@@ -129,6 +129,16 @@ class Space:
                 table = merged
         return self._choice(sorted(table.items()))
 
+    def define(self, name: str, value: object) -> dict[str, Any]:
+        """An entry of the spec's `Defines`."""
+        if not callable(value):
+            return {"Name": name, "Values": [_macro_text(value)]}
+        function, places = compile_rule(value, self.names)[0], dict[str, int]()
+        choice = self.expression(
+            name, lambda _values: places.setdefault(_macro_text(function(_values)), len(places))
+        )
+        return {"Name": name, "Values": [*places], "Choice": choice}
+
     def _choice(self, rows: list[tuple[tuple[int, ...], int]]) -> str:
         if len({value for _, value in rows}) == 1:
             return str(rows[0][1])
@@ -138,6 +148,11 @@ class Space:
         count = sum(place[axis] <= low[-1] for place, _ in rows)
         test = f"{self.names[axis]} in {[self.values[axis][position] for position in low]!r}"
         return f"({self._choice(rows[:count])} if {test} else {self._choice(rows[count:])})"
+
+
+def _macro_text(value: object) -> str:
+    """To the preprocessor, the word True would be 0."""
+    return str(int(value) if isinstance(value, bool | np.bool_) else value)
 
 
 def _whole(what: str, value: Any) -> int:

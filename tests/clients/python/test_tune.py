@@ -16,6 +16,7 @@ import pytest
 from support import PATIENCE_S, eventually
 
 import anydsl_runtime as anydsl
+from anydsl_runtime import _tune_kernel
 from anydsl_runtime._tune_space import Space
 
 pytestmark = pytest.mark.usefixtures("command")
@@ -103,7 +104,7 @@ def test_verify_decides_and_may_raise():
 
     options = {"answer": [SCALED.sum(), None, None], "atol": 0.5, "cache": "cache"}
     with pytest.raises(anydsl.TuningError, match="verify rejects") as caught:
-        scale([0], verify=lambda *_, atol: False, **options)
+        scale([0], verify=lambda answer, outputs: False, **options)
     assert verdicts(caught.value.results) == ["correctness"]
     assert verdicts(scale([0, 1], verify=verify, **options)[0]) == ["correct", "correctness"]
     with pytest.raises(ZeroDivisionError):
@@ -191,6 +192,40 @@ def test_a_file_keeps_its_own_headers_and_flags(tmp_path, host):
     assert out[0] == 12
 
 
+def test_defines_replace_the_usual_macros_and_a_signature_counts(host):
+    source = """int work(void ***args) {
+        int a = 100, kernel_tuner = *(int *)args[1];
+        *(int *)*args[0] = SUM + sizeof TEXT + (a + kernel_tuner) * ON;
+        return 0;
+    }"""
+    kernel = anydsl.Kernel.from_source(source, "work", "int32*, int32", language="c")
+    defines = {"SUM": "(a +\n 1)", "TEXT": lambda p: '"\\n"' if p["a"] == 1 else '""', "ON": True}
+    out = np.zeros(1, np.int32)
+    call = (kernel, 1, [out, 1000], {"a": [1, 3]})
+    options = {"answer": [1105, None], "iterations": 1, "cache": "cache"}
+    results, winner = anydsl.tune(*call, defines=defines, **options)
+    assert verdicts(results) == ["correctness", "correct"] and "is 1104" in results[0]["message"]
+    host.launch(winner, out, 0)
+    host.synchronize()
+    assert out[0] == 105
+    with pytest.raises(anydsl.TuningError, match="another source"):
+        anydsl.tune(*call, defines=defines | {"SUM": "(a + 2)"}, **options)
+    with pytest.raises(TypeError, match="argument 0 must be int32"):
+        anydsl.tune(kernel, 1, [np.zeros(1), 1000], {"a": [1]}, defines=defines)
+
+
+def test_a_device_counts_from_the_first_of_its_opencl_platform(opencl, tmp_path, monkeypatch):
+    source, count = (
+        _tune_kernel.Source("add", ADD, None, "", tmp_path),
+        len(anydsl.devices("opencl")),
+    )
+    assert sum(_tune_kernel._opencl_device_counts()) == count
+    monkeypatch.setattr(_tune_kernel, "_opencl_device_counts", lambda: [count - 1, 0, 1])
+    assert source.device(0, 0) == opencl and source.device(2, 0).index == count - 1
+    with pytest.raises(anydsl.NoDeviceError, match="platform 1 has no device 0"):
+        anydsl.tune("add", ADD, N, [], {"tile": [1]}, platform=1)
+
+
 def test_a_cache_resumes_and_replays():
     first, _ = scale(blocks=[8], cache="cache.json")
     second, _ = scale(blocks=[8, 16], cache="cache")
@@ -258,6 +293,8 @@ def test_an_answer_with_nan_and_numbers_and_a_block_size_that_is_not_tuned():
         ({"answer": X}, TypeError, "for each argument"),
         ({"answer": [X[1:], None, None]}, ValueError, "999 elements"),
         ({"answer": [None] * 3}, ValueError, "nothing would be checked"),
+        ({"metrics": {"time": "1"}}, ValueError, "would replace"),
+        ({"atol": 1, "restrictions": "0"}, UserWarning, "atol is ignored"),
         ({"strategy": "bayes"}, anydsl.TuningError, "no strategy"),
         ({"restrictions": "1 / flaw"}, ValueError, "divides by zero for .*'flaw': 0"),
         ({"restrictions": "lambda p: p['flaw']"}, ValueError, "no configuration"),
@@ -265,6 +302,7 @@ def test_an_answer_with_nan_and_numbers_and_a_block_size_that_is_not_tuned():
         ({"answer": [X, None, X]}, ValueError, "answer 2 must be None"),
     ],
 )
+@pytest.mark.filterwarnings("error:atol")
 def test_mistakes_are_named(options, kind, message):
     with pytest.raises(kind, match=message):
         scale(**options)
