@@ -4,20 +4,16 @@
 
 #include "base/command_inputs.h"
 #include "base/environment.h"
-#include "base/file.h"
 #include "base/numbers.h"
-#include "formats/c_include.h"
 #include "os/library.h"
 #include "platforms/cpu/cxx.h"
 #include "platforms/cpu/openmp.h"
 #include "platforms/cpu/prelude.h"
 #include "platforms/cpu/report.h"
 #include "platforms/cpu/target.h"
+#include "platforms/workspace.h"
 
 #define MAX_LIBRARY_BYTES GIB
-
-// A compiler looks beside the copy first, so "../" must not lead out of the scratch folder.
-enum { COPY_DEPTH = 32 };
 
 #define OPTIONS "-O3 " LIBRARY_OPTIONS " -Wreturn-type"
 
@@ -51,8 +47,7 @@ struct job {
     const struct code *source;
     const struct compiler *compiler;
     const char *target;
-    char *scratch;
-    char copy_folder[PATH_MAX]; // In `scratch`, or that itself.
+    struct workspace workspace;
     bool is_in_place;
     bool with_prelude;
     bool with_neighbours; // Any include may find them, after the system's headers.
@@ -96,43 +91,11 @@ void cpu_identify_compiler(const struct format *format, const char *target, stru
     command_identify_environment(identity);
 }
 
-static bool may_include_from_parent(const char *source)
-{
-    struct c_include include;
-    for (struct c_token token = c_include_start(source); c_include_next(&token, &include);)
-        if (!include.name || memmem(include.name, (size_t)include.length, "..", 2))
-            return true;
-    return false;
-}
-
-static anydsl_status_t make_copy_folder(struct job *job)
-{
-    text_copy(job->copy_folder, PATH_MAX, job->scratch);
-    if (job->is_in_place || !may_include_from_parent(job->source->data))
-        return ANYDSL_OK;
-    for (int i = 0; i < COPY_DEPTH; i++) {
-        char *end = strchr(job->copy_folder, '\0');
-        text_copy(end, (size_t)(job->copy_folder + PATH_MAX - end), "/in");
-        TRY(file_status(os_folder_create(job->copy_folder, FOLDER_PRIVATE), "create",
-                        job->copy_folder));
-    }
-    return ANYDSL_OK;
-}
-
-/// Takes no memory, unlike the removal of any tree.
-static void remove_copy_folder(struct job *job)
-{
-    while (strlen(job->copy_folder) > strlen(job->scratch)) {
-        remove(job->copy_folder);
-        *strrchr(job->copy_folder, '/') = '\0';
-    }
-}
-
 /// Writes the copy, or the prelude of a kernel that stays in place, and adds the source to `line`.
-static anydsl_status_t add_source(const struct job *job, const char *path,
-                                  struct command_line *line)
+static anydsl_status_t add_source(const struct job *job, struct command_line *line)
 {
     const struct code *source = job->source;
+    const char *path = job->workspace.input;
     struct text contents = {0};
     if (job->is_in_place)
         text_append_string(&contents, "#pragma GCC system_header\n");
@@ -196,12 +159,10 @@ static void read_complaint(const char *log, struct complaint *complaint)
 static anydsl_status_t run_compiler(struct job *job, struct text *binary)
 {
     const struct code *source = job->source;
-    char input[PATH_MAX];
+    const char *scratch = job->workspace.folder;
     char output[PATH_MAX];
-    if (!path_format(input, "%s/anydsl-input.%s", job->copy_folder,
-                     job->is_in_place ? "h" : source->format->extension) ||
-        !path_format(output, "%s/anydsl-output." LIBRARY_EXTENSION, job->scratch))
-        return fail(ANYDSL_IO_ERROR, "the path of '%s' is too long", job->scratch);
+    if (!path_format(output, "%s/anydsl-output." LIBRARY_EXTENSION, scratch))
+        return fail(ANYDSL_IO_ERROR, "the path of '%s' is too long", scratch);
 
     job->complaint = (struct complaint){0};
     struct command_line line = {.setting = job->with_report ? "LANGUAGE=C" : NULL,
@@ -220,7 +181,7 @@ static anydsl_status_t run_compiler(struct job *job, struct text *binary)
         command_line_add_words(&line, "-Wsystem-headers -idirafter");
         command_line_add(&line, "%s", source->directory);
     }
-    anydsl_status_t status = add_source(job, input, &line);
+    anydsl_status_t status = add_source(job, &line);
     command_line_add(&line, "-o%s", output);
     command_line_add_words(&line, source->flags);
     const char *runtime = LIBRARY_NAMES_ITS_IMPORTS ? os_library_at(cpu_formats) : NULL;
@@ -242,10 +203,9 @@ static anydsl_status_t run_compiler(struct job *job, struct text *binary)
     text_free(&job->warnings);
     cpu_find_warnings(text_string(&log), &job->warnings);
     if (status == ANYDSL_OK && job->with_report && log.size > 0 && log.size < PROCESS_OUTPUT_LIMIT)
-        job->header_uses_openmp = cpu_read_report(source, job->scratch, log.data);
+        job->header_uses_openmp = cpu_read_report(source, scratch, log.data);
     else if (status == ANYDSL_OK && source->inputs)
         inputs_give_up_if(source->inputs, true);
-    remove(input);
     command_line_free(&line);
     text_free(&log);
     return status;
@@ -342,10 +302,9 @@ anydsl_status_t cpu_compile(const struct code *source, const char *target, struc
     job.is_in_place = can_stay_in_place(source, job.with_prelude);
     *binary_format = &cpu_formats[FORMAT_SO];
     add_command_inputs(source, job.compiler);
-    TRY(scratch_create(&job.scratch));
-    anydsl_status_t status = make_copy_folder(&job);
-    if (status == ANYDSL_OK)
-        status = compile_with_any_openmp(&job, binary);
+    TRY(workspace_create(job.is_in_place ? NULL : source->data, "anydsl-input",
+                         job.is_in_place ? "h" : source->format->extension, &job.workspace));
+    anydsl_status_t status = compile_with_any_openmp(&job, binary);
     if (status == ANYDSL_OK)
         status = text_status(&job.warnings);
     if (status == ANYDSL_OK)
@@ -353,7 +312,6 @@ anydsl_status_t cpu_compile(const struct code *source, const char *target, struc
     if (status == ANYDSL_OK && source->log)
         text_append_string(source->log, text_string(&job.warnings));
     text_free(&job.warnings);
-    remove_copy_folder(&job);
-    scratch_remove(job.scratch);
+    workspace_remove(&job.workspace);
     return status;
 }

@@ -2,11 +2,11 @@
 
 #include "base/command_inputs.h"
 #include "base/environment.h"
-#include "base/file.h"
 #include "base/inputs.h"
 #include "base/numbers.h"
 #include "platforms/cuda/names.h"
 #include "platforms/cuda/toolkit.h"
+#include "platforms/workspace.h"
 
 #include <stdio.h>
 
@@ -134,11 +134,9 @@ static anydsl_status_t read_output(const struct cuda_job *job, const char *scrat
     return status;
 }
 
-static anydsl_status_t compile_in(struct cuda_job *job, const char *scratch, struct text *file)
+static anydsl_status_t compile_in(struct cuda_job *job, const char *scratch, const char *input,
+                                  struct text *file)
 {
-    char input[PATH_MAX];
-    if (!path_format(input, "%s/" STEM ".cu", scratch))
-        return fail(ANYDSL_IO_ERROR, "the path of '%s' is too long", scratch);
     TRY(write_source(job, input));
     TRY(run(job, scratch, input));
     TRY(read_output(job, scratch, "ptx", file));
@@ -154,12 +152,12 @@ static anydsl_status_t compile_in(struct cuda_job *job, const char *scratch, str
 
 anydsl_status_t nvcc_compile(struct cuda_job *job)
 {
-    char *scratch = NULL;
-    TRY(scratch_create(&scratch));
+    struct workspace workspace;
+    TRY(workspace_create(job->source->data, STEM, "cu", &workspace));
     struct text file = {0};
-    const anydsl_status_t status = compile_in(job, scratch, &file);
+    const anydsl_status_t status = compile_in(job, workspace.folder, workspace.input, &file);
     job->not_understood = status == ANYDSL_COMPILE_FAILED;
     text_free(&file);
-    scratch_remove(scratch);
+    workspace_remove(&workspace);
     return status;
 }

@@ -10,6 +10,7 @@
 #include "platforms/cuda/headers.h"
 #include "platforms/cuda/standard_headers.h"
 #include "platforms/cuda/toolkit.h"
+#include "platforms/workspace.h"
 
 #include <nvrtc.h>
 #include <string.h>
@@ -275,12 +276,16 @@ static anydsl_status_t run(struct cuda_job *job, const char *standard_headers,
 /// They are files, since headers from memory would hide the user's own of the same names.
 static anydsl_status_t run_with_standard_headers(struct cuda_job *job, const char *more_options)
 {
-    char *folder = NULL;
-    TRY(scratch_create(&folder));
+    struct workspace workspace;
+    TRY(workspace_create(job->source->data, "unused", "h", &workspace));
+    // Where a copy of the source would be, so that its "../" finds nothing from there.
+    char folder[PATH_MAX];
+    text_copy(folder, sizeof folder, workspace.input);
+    *strrchr(folder, '/') = '\0';
     anydsl_status_t status = standard_headers_write(folder);
     if (status == ANYDSL_OK)
         status = run(job, folder, more_options);
-    scratch_remove(folder);
+    workspace_remove(&workspace);
     return status;
 }
 

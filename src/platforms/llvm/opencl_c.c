@@ -1,10 +1,7 @@
 #include "platforms/llvm/opencl_c.h"
 
 #include "base/environment.h"
-#include "formats/c_include.h"
 #include "formats/opencl_c.h"
-#include "os/file.h"
-#include "os/path.h"
 #include "platforms/llvm/clang.h"
 #include "platforms/llvm/ir.h"
 #include "platforms/llvm/parameters.h"
@@ -24,27 +21,6 @@ static const char *math_option(void)
 void opencl_c_identify(struct text *identity)
 {
     text_printf(identity, OPTIONS " %s\n", math_option());
-}
-
-/// Clang gets a copy in a temporary folder, and looks beside that first. So an include that could
-/// lead out of there is given its whole path.
-static void anchor_includes(const char *text, const char *directory, struct text *result)
-{
-    const char *copied = text;
-    struct c_include include;
-    for (struct c_token token = c_include_start(text); c_include_next(&token, &include);) {
-        char path[PATH_MAX];
-        char folder[PATH_MAX];
-        if (include.name && include.quoted &&
-            memmem(include.name, (size_t)include.length, "..", 2) &&
-            os_path_real(directory, folder) == 0 && c_include_path(folder, include, path) &&
-            !strpbrk(path, "\"\n") && os_file_access(path, FILE_EXISTS) == 0) {
-            text_append(result, copied, (size_t)(include.name - copied));
-            text_append_string(result, path);
-            copied = include.name + include.length;
-        }
-    }
-    text_append_string(result, copied);
 }
 
 static anydsl_status_t run_clang(const struct opencl_c_route *route, const struct code *source,
@@ -113,19 +89,16 @@ static void hide_functions(struct text *ir)
 anydsl_status_t opencl_c_translate(const struct opencl_c_route *route, const struct code *source,
                                    struct text *ir, struct text *signatures)
 {
-    struct text legal = {0};
     struct text text = {0};
-    opencl_legalize_source(source->data, &legal);
     text_append_string(&text, route->prelude);
-    anchor_includes(text_string(&legal), source->directory, &text);
-    anydsl_status_t status = legal.failed ? fail_memory() : run_clang(route, source, &text, ir);
+    opencl_legalize_source(source->data, &text);
+    anydsl_status_t status = run_clang(route, source, &text, ir);
     if (status == ANYDSL_OK && !strstr(text_string(ir), "\ntarget triple"))
         status = fail(ANYDSL_COMPILE_FAILED, "with these flags, clang makes no LLVM IR");
     if (status == ANYDSL_OK && ir_find(ir->data, "@__enqueue_kernel"))
         status = fail(ANYDSL_COMPILE_FAILED, "only OpenCL devices have enqueue_kernel");
     if (status == ANYDSL_OK)
         status = describe(route, source, &text, ir->data, signatures);
-    text_free(&legal);
     text_free(&text);
     TRY(status);
     hide_functions(ir);

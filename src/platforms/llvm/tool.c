@@ -1,7 +1,7 @@
 #include "platforms/llvm/tool.h"
 
-#include "base/file.h"
 #include "base/numbers.h"
+#include "platforms/workspace.h"
 
 #include <string.h>
 
@@ -28,15 +28,13 @@ static anydsl_status_t fail_with_log(const struct code *source, const char *copy
     return ANYDSL_COMPILE_FAILED;
 }
 
-static anydsl_status_t run_in(const char *scratch, struct command_line *line,
-                              const struct code *source, const char *extension, struct text *output,
-                              struct text *log)
+static anydsl_status_t run_in(const struct workspace *workspace, struct command_line *line,
+                              const struct code *source, struct text *output, struct text *log)
 {
-    char input[PATH_MAX];
+    const char *input = workspace->input;
     char result[PATH_MAX];
-    if (!path_format(input, "%s/kernel.%s", scratch, extension) ||
-        !path_format(result, "%s/kernel.out", scratch))
-        return fail(ANYDSL_IO_ERROR, "the path of '%s' is too long", scratch);
+    if (!path_format(result, "%s/kernel.out", workspace->folder))
+        return fail(ANYDSL_IO_ERROR, "the path of '%s' is too long", workspace->folder);
     TRY(file_write(input, source->data, source->size));
     command_line_add(line, "%s", input);
     command_line_add(line, "-o");
@@ -56,9 +54,9 @@ static anydsl_status_t run_in(const char *scratch, struct command_line *line,
 anydsl_status_t tool_run(struct command_line *line, const struct code *source,
                          const char *extension, struct text *output, struct text *log)
 {
-    char *scratch = NULL;
-    TRY(scratch_create(&scratch));
-    const anydsl_status_t status = run_in(scratch, line, source, extension, output, log);
-    scratch_remove(scratch);
+    struct workspace workspace;
+    TRY(workspace_create(source->directory ? source->data : NULL, "kernel", extension, &workspace));
+    const anydsl_status_t status = run_in(&workspace, line, source, output, log);
+    workspace_remove(&workspace);
     return status;
 }

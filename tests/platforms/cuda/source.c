@@ -1,6 +1,7 @@
 // CUDA C++ as it is written for nvcc: its headers, host code and flags.
 #include "platforms/cuda/support.h"
 
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -71,17 +72,40 @@ START_TEST(warnings_are_in_the_log)
 }
 END_TEST
 
+/// The header lies just above the compilers' scratch folders.
+static void enter_folder_with_stray_header(void)
+{
+    char temporary[4096];
+    snprintf(temporary, sizeof temporary, "%s/tmp", enter_scratch_folder());
+    ck_assert(mkdir("tmp", S_IRWXU) == 0);
+    setenv("TMPDIR", temporary, 1);
+    write_text_file("tmp/above.h", "#define ABOVE 666\n");
+}
+
+START_TEST(nvrtc_finds_nothing_in_the_temporary_folder)
+{
+    hide_nvcc();
+    enter_folder_with_stray_header();
+    ck_assert(mkdir("own", S_IRWXU) == 0 && chdir("own") == 0);
+    anydsl_module_t none = 0;
+    assert_fails(try_load("#include \"../above.h\"\n", "-std=c++14", &none), ANYDSL_COMPILE_FAILED,
+                 "above.h");
+    ck_assert(unlink("../tmp/above.h") == 0 && rmdir("../tmp") == 0);
+}
+END_TEST
+
 #define ODD_FOLDER "a, \"b\" $c"
 
 START_TEST(nvcc_takes_a_whole_program)
 {
-    enter_scratch_folder();
+    enter_folder_with_stray_header();
     ck_assert(mkdir(ODD_FOLDER, S_IRWXU) == 0 && mkdir("far away", S_IRWXU) == 0);
-    write_text_file(
-        ODD_FOLDER "/kernel.cu",
-        "template <int N> __global__ void put(int *o) { *o = N + B + ZERO + max(PAIR); }\n");
+    write_text_file("above.h", "#define ABOVE 0\n");
+    write_text_file(ODD_FOLDER "/kernel.cu", "template <int N> __global__ void put(int *o) { *o = "
+                                             "N + B + ZERO + ABOVE + max(PAIR); }\n");
     write_text_file(ODD_FOLDER "/main.cu",
-                    "#include <unistd.h>\n#include <b.h>\n#include \"kernel.cu\"\n"
+                    "#include <unistd.h>\n#include <b.h>\n#include \"../above.h\"\n"
+                    "#include \"kernel.cu\"\n"
                     "int main() { put<1><<<1, 1>>>(0); return getpid(); }\n");
     // Only nvcc knows that this flag names two folders, so it must report the header itself.
     const anydsl_source_t source = {
@@ -120,6 +144,7 @@ Suite *test_suite(void)
     tcase_add_test(topic, nvrtc_takes_what_needs_no_header_and_plain_host_code);
     tcase_add_test(topic, a_source_keeps_its_own_standard_names);
     tcase_add_test(topic, warnings_are_in_the_log);
+    tcase_add_test(topic, nvrtc_finds_nothing_in_the_temporary_folder);
     tcase_add_test(topic, nvcc_takes_a_whole_program);
     tcase_add_test(topic, a_mistake_behind_a_host_header_is_shown);
     return suite;

@@ -1,6 +1,7 @@
 // Compiling OpenCL C for CUDA and HSA, with no device. TEST_PLATFORM is the platform's number.
 #include "support/scratch.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
@@ -9,7 +10,10 @@ static int32_t platform;
 static void start(void)
 {
     platform = (int32_t)strtol(getenv("TEST_PLATFORM"), NULL, 10);
-    enter_scratch_folder();
+    char temporary[4096];
+    snprintf(temporary, sizeof temporary, "%s/tmp", enter_scratch_folder());
+    ck_assert(mkdir("tmp", 0700) == 0);
+    setenv("TMPDIR", temporary, 1);
 }
 
 /// For CUDA, ptxas makes a cubin of it.
@@ -89,6 +93,15 @@ START_TEST(flags_and_edited_headers_count)
 }
 END_TEST
 
+START_TEST(an_include_finds_nothing_in_the_temporary_folder)
+{
+    write_text_file("tmp/stray.h", "");
+    assert_fails(
+        compile("#define NAME \"../stray.h\"\n#include NAME\nkernel void k(void) {}", NULL),
+        ANYDSL_COMPILE_FAILED, "not found");
+}
+END_TEST
+
 START_TEST(other_modes_compile)
 {
     static const char *const flags[] = {"-cl-opt-disable", "-cl-fast-relaxed-math", "-g",
@@ -118,6 +131,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, what_is_missing_is_named, 0, sizeof refused / sizeof *refused);
     tcase_add_test(tests, a_missing_package_is_named);
     tcase_add_test(tests, flags_and_edited_headers_count);
+    tcase_add_test(tests, an_include_finds_nothing_in_the_temporary_folder);
     tcase_add_loop_test(tests, other_modes_compile, 0, 4);
     tcase_add_test(tests, halves_and_later_built_ins_compile);
     return suite;
