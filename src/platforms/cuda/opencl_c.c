@@ -138,6 +138,26 @@ static anydsl_status_t define_printf(struct text *ir)
     return text_status(ir);
 }
 
+/// libclc's table for the sine of a large double is an array of bytes. It is read in aligned
+/// vectors of 16, the last of which ends beyond it. A GPU faults on either.
+static void mend_sine_table(struct text *ir)
+{
+    static const char head[] = "[158 x i8] c\"";
+    static const char tail[] = "\", align 1\n";
+    const char *table = strstr(ir->data, "\n@PIBITS_TBL = ");
+    const char *start = table ? strstr(table, head) : NULL;
+    const char *end = start ? strstr(start, tail) : NULL;
+    if (!end || end > strchr(table + 1, '\n'))
+        return;
+    const char *bytes = start + strlen(head);
+    struct text mended = {0};
+    text_append(&mended, ir->data, (size_t)(start - ir->data));
+    text_printf(&mended, "[160 x i8] c\"%.*s\\00\\00\", align 16\n", (int)(end - bytes), bytes);
+    text_append_string(&mended, end + strlen(tail));
+    text_free(ir);
+    *ir = mended;
+}
+
 /// The driver would refuse PTX that needs anything but `vprintf` from elsewhere.
 static anydsl_status_t check_definitions(const char *ptx)
 {
@@ -166,6 +186,7 @@ static anydsl_status_t compile_ir(const struct code *source, struct text *ir, in
                                   struct text *ptx)
 {
     TRY(define_printf(ir));
+    mend_sine_table(ir);
     // A `constant` pointer is given global memory, which PTX cannot read as constant memory.
     ir_replace(ir, "addrspace(4)", "addrspace(1)");
     TRY(text_status(ir));

@@ -4,16 +4,10 @@
 #include "platforms/llvm/ir.h"
 #include "platforms/llvm/opencl_c.h"
 
-/// Clang limits a block to 256 work items in OpenCL C, and to 1,024 elsewhere, as other GPUs do.
-static void raise_block_limit(const char *ir, struct text *result)
-{
-    static const char limit[] = "\"amdgpu-flat-work-group-size\"=\"1,256\"";
-    for (const char *at; (at = strstr(ir, limit)); ir = at + strlen(limit)) {
-        text_append(result, ir, (size_t)(at - ir));
-        text_append_string(result, "\"amdgpu-flat-work-group-size\"=\"1,1024\"");
-    }
-    text_append_string(result, ir);
-}
+// ROCm's own divides its argument by 2 pi twice.
+#define PRELUDE "#ifndef native_tan\n#define native_tan tan\n#endif\n"
+
+#define BLOCK_LIMIT(items) "\"amdgpu-flat-work-group-size\"=\"1," #items "\""
 
 /// The optimizer turns printf into calls of a library, so it must run before that is linked.
 static anydsl_status_t lower_printf(const char *clang, const struct code *source,
@@ -38,15 +32,13 @@ anydsl_status_t rocr_opencl_c_translate(const char *clang, const struct code *so
     command_line_add_words(&options, "--target=amdgcn-amd-amdhsa -nogpulib -fvisibility=protected");
     command_line_add(&options, "-mcpu=%s", target);
     command_line_add(&options, "-mcode-object-version=%ld", code_object_version);
-    const struct opencl_c_route route = {clang, &options, ""};
-    struct text plain = {0};
-    anydsl_status_t status = opencl_c_translate(&route, source, &plain, signatures);
-    if (status == ANYDSL_OK && ir_find(plain.data, "@printf("))
-        status = lower_printf(clang, source, &options, &plain);
-    if (status == ANYDSL_OK)
-        raise_block_limit(plain.data, ir);
-    text_free(&plain);
+    const struct opencl_c_route route = {clang, &options, PRELUDE};
+    anydsl_status_t status = opencl_c_translate(&route, source, ir, signatures);
+    if (status == ANYDSL_OK && ir_find(ir->data, "@printf("))
+        status = lower_printf(clang, source, &options, ir);
     command_line_free(&options);
     TRY(status);
+    // Clang limits a block to 256 work items in OpenCL C, and to 1,024 elsewhere, as other GPUs do.
+    ir_replace(ir, BLOCK_LIMIT(256), BLOCK_LIMIT(1024));
     return text_status(ir);
 }

@@ -167,6 +167,32 @@ START_TEST(arithmetic_is_ieee_and_fused)
 }
 END_TEST
 
+START_TEST(what_the_vendors_libraries_get_wrong_is_mended)
+{
+    // The simulated HSA driver lacks instructions of that sine.
+    const char *text = dev == ANYDSL_HSA
+                           ? "kernel void k(global float *x) { *x = native_tan(*x); }"
+                           : "kernel void k(global float *x) { *x = sin(*x * 1e10); }";
+    assert_ok(anydsl_register_file("mended.cl", text, strlen(text)));
+    float x = 1;
+    void *buffer = upload(&x, sizeof x);
+    struct call call;
+    call_init_single(&call, "mended.cl", "k");
+    call_add_pointer(&call, buffer);
+    assert_ok(anydsl_enqueue_launch(dev, &call.launch));
+    download(buffer, &x, sizeof x);
+    ck_assert_double_eq_tol(x, dev == ANYDSL_HSA ? tan(1) : sin(1e10), 1e-5);
+    if (dev != ANYDSL_CUDA)
+        return;
+
+    // A GPU faults on a misaligned load, which the simulator does not.
+    anydsl_artifact_t *artifact = NULL;
+    assert_ok(anydsl_compile_fragment(dev, "mended.cl", NULL, &artifact));
+    ck_assert_ptr_null(strstr(artifact->data, ".align 1 .b8 PIBITS_TBL"));
+    free(artifact);
+}
+END_TEST
+
 static void assert_declarations(const char *file)
 {
     static const anydsl_parameter_t expected[] = {
@@ -342,6 +368,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, structs_and_vectors_go_by_value);
     tcase_add_test(tests, pointers_take_structs_of_any_size);
     tcase_add_test(tests, arithmetic_is_ieee_and_fused);
+    tcase_add_test(tests, what_the_vendors_libraries_get_wrong_is_mended);
     tcase_add_test(tests, parameters_are_known_from_the_cache_and_from_binaries);
     tcase_add_test(tests, stored_signatures_count_while_they_fit_the_code);
     tcase_add_test(tests, a_module_has_flags_warnings_and_variables);
