@@ -34,26 +34,23 @@ anydsl_status_t opencl_check_compiler(const struct opencl_device *device)
                 "once before, or register the atexit handler after the first use of OpenCL");
 }
 
+static anydsl_status_t name_driver(cl_platform_id platform, char name[MAX_INFO_LENGTH])
+{
+    return CL_OPTIONAL(clGetPlatformInfo, platform, CL_PLATFORM_NAME, MAX_INFO_LENGTH - 1, name,
+                       NULL);
+}
+
 static anydsl_status_t list_devices(cl_platform_id platform, uint32_t *count)
 {
     char name[MAX_INFO_LENGTH] = "";
-    TRY(CL_OPTIONAL(clGetPlatformInfo, platform, CL_PLATFORM_NAME, sizeof name - 1, name, NULL));
+    TRY(name_driver(platform, name));
     opencl.one_call_at_a_time |= strstr(name, "Oclgrind") != NULL;
-
-    // NVIDIA's driver and that of Intel's GPUs.
-    const bool reports_failures =
-        strcmp(name, "NVIDIA CUDA") == 0 || (strstr(name, "Intel(R)") && strstr(name, "Graphics"));
 
     cl_device_id ids[MAX_DEVICES_PER_PLATFORM];
     cl_uint found = 0;
     TRY(CL_STATUS(clGetDeviceIDs, platform, CL_DEVICE_TYPE_ALL, COUNT_OF(ids), ids, &found));
     for (cl_uint i = 0; i < found && *count < LEVEL_ZERO_FIRST; i++)
-        devices[(*count)++] =
-            (struct opencl_device){.platform = platform,
-                                   .id = ids[i],
-                                   .has_wide_bools = strcmp(name, "rusticl") == 0,
-                                   .joins_rows_wrongly = strcmp(name, "rusticl") == 0,
-                                   .tracking = reports_failures ? TRACK_NONE : TRACK_ALL};
+        devices[(*count)++] = (struct opencl_device){.platform = platform, .id = ids[i]};
     return ANYDSL_OK;
 }
 
@@ -96,10 +93,7 @@ anydsl_status_t opencl_probe_level_zero(uint32_t *count)
         for (const struct opencl_device *own = devices; own < devices + *count; own++)
             if (own->takes_spirv && own->has_svm && own->is_cpu == cpus)
                 devices[LEVEL_ZERO_FIRST + added++] =
-                    (struct opencl_device){.platform = own->platform,
-                                           .id = own->id,
-                                           .has_wide_bools = own->has_wide_bools,
-                                           .tracking = own->tracking};
+                    (struct opencl_device){.platform = own->platform, .id = own->id};
     *count = added;
     return added > 0 ? ANYDSL_OK
                      : fail(ANYDSL_NO_DEVICE, "no OpenCL device has both SPIR-V and SVM");
@@ -146,7 +140,7 @@ static anydsl_status_t describe_version(struct opencl_device *device, struct dev
 
     cl_device_svm_capabilities svm = 0;
     if (number >= 20 && opencl.clSVMAlloc && opencl.clSVMFree && opencl.clEnqueueSVMMemcpy &&
-        opencl.clSetKernelArgSVMPointer && opencl.clSetKernelExecInfo)
+        opencl.clEnqueueSVMMemFill && opencl.clSetKernelArgSVMPointer && opencl.clSetKernelExecInfo)
         TRY(QUERY_OPTIONAL(device, CL_DEVICE_SVM_CAPABILITIES, svm));
     device->has_svm = svm != 0;
     device->buffers_are_svm = number < 30 && device->has_svm;
@@ -166,6 +160,8 @@ static anydsl_status_t describe_kind(struct opencl_device *device)
     cl_bool unified = CL_FALSE;
     cl_uint alignment_bits = 0;
     cl_device_fp_config floats = 0;
+    char driver[MAX_INFO_LENGTH] = "";
+    TRY(name_driver(device->platform, driver));
     TRY(QUERY(device, CL_DEVICE_TYPE, type));
     TRY(QUERY_OPTIONAL(device, CL_DEVICE_HOST_UNIFIED_MEMORY, unified));
     TRY(QUERY(device, CL_DEVICE_MEM_BASE_ADDR_ALIGN, alignment_bits));
@@ -174,8 +170,13 @@ static anydsl_status_t describe_kind(struct opencl_device *device)
     device->is_cpu = (type & CL_DEVICE_TYPE_CPU) != 0;
     device->shares_memory = device->is_cpu || unified;
     device->buffer_alignment = max_u64(alignment_bits / CHAR_BIT, 1);
-    if (device->is_cpu)
-        device->tracking = TRACK_FIRST_USES;
+    device->has_wide_bools = device->joins_rows_wrongly = strcmp(driver, "rusticl") == 0;
+    // NVIDIA's driver and that of Intel's GPUs.
+    const bool reports_failures = strcmp(driver, "NVIDIA CUDA") == 0 ||
+                                  (strstr(driver, "Intel(R)") && strstr(driver, "Graphics"));
+    device->tracking = device->is_cpu     ? TRACK_FIRST_USES
+                       : reports_failures ? TRACK_NONE
+                                          : TRACK_ALL;
     return ANYDSL_OK;
 }
 

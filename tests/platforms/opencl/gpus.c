@@ -270,6 +270,22 @@ START_TEST(a_bool_that_mesa_would_misplace_is_refused)
 }
 END_TEST
 
+START_TEST(rows_that_mesa_would_join_stay_apart_under_both_ids)
+{
+    pose_as("mesa spirv");
+    const int32_t id = _i ? ANYDSL_LEVELZERO : ANYDSL_OPENCL;
+    char text[] = "abcdefghijklmnop";
+    const int64_t size = sizeof text - 1;
+    const anydsl_region_t from = {id, anydsl_alloc(id, size), .row_pitch = 4};
+    const anydsl_region_t to = {id, anydsl_alloc(id, size), .row_pitch = 4};
+    anydsl_copy(ANYDSL_HOST, text, 0, id, from.base, 0, size);
+    assert_ok(anydsl_enqueue_fill(id, to.base, 0, size, ".", 1));
+    assert_ok(anydsl_enqueue_copy_3d(&from, &to, (const int64_t[]){2, 4, 1}));
+    anydsl_copy(id, to.base, 0, ANYDSL_HOST, text, 0, size);
+    ck_assert_str_eq(text, "ab..ef..ij..mn..");
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     if (!device_is_usable(dev))
@@ -289,5 +305,6 @@ Suite *test_suite(void)
     tcase_add_test(topic, a_wrapper_has_no_assembly_for_an_unknown_target);
     tcase_add_test(topic, a_bool_parameter_in_spirv_takes_one_byte);
     tcase_add_loop_test(topic, a_bool_that_mesa_would_misplace_is_refused, 0, 6);
+    tcase_add_loop_test(topic, rows_that_mesa_would_join_stay_apart_under_both_ids, 0, 2);
     return suite;
 }

@@ -6,9 +6,9 @@
 //   amd     runs blocks beyond the limit that it states, of kernels that require them
 //   suspended  AMD's on a machine that has slept: a marker with no kernel before it in its batch is
 //           timed by a clock that stood still meanwhile
-//   mesa    rusticl: compiles for no named target, crashes on inline assembly, and gives a `bool`
-//   in
-//           SPIR-V four bytes. Use it with `spirv`, whose OpenCL C may then name that type BOOL.
+//   mesa    rusticl: compiles for no named target, crashes on inline assembly, copies rows as one
+//           where both pitches equal their number, and gives a `bool` in SPIR-V four bytes. Use it
+//           with `spirv`, whose OpenCL C may then name that type BOOL.
 #include "platforms/opencl/shim_poses.h"
 
 #include "base/numbers.h"
@@ -275,6 +275,18 @@ static cl_program create_with_wide_bools(cl_context context, const void *data, s
     return REAL(clCreateProgramWithSource)(context, COUNT_OF(parts), parts, NULL, error);
 }
 
+static cl_int join_rows(cl_command_queue queue, cl_mem from, cl_mem to, const size_t *from_origin,
+                        const size_t *to_origin, const size_t *extent, size_t from_pitch,
+                        size_t from_slice, size_t to_pitch, size_t to_slice, cl_uint waits,
+                        const cl_event *after, cl_event *event)
+{
+    if (from_pitch == extent[1] && to_pitch == extent[1])
+        from_pitch = to_pitch = extent[0];
+    return REAL(clEnqueueCopyBufferRect)(queue, from, to, from_origin, to_origin, extent,
+                                         from_pitch, from_slice, to_pitch, to_slice, waits, after,
+                                         event);
+}
+
 const struct replacement gpu_replacements[] = {
     {"nvidia", "clGetDeviceInfo", (void *)get_gpu_info},
     {"nvidia", "clGetPlatformInfo", (void *)get_platform_name},
@@ -297,5 +309,6 @@ const struct replacement gpu_replacements[] = {
     {"mesa", "clGetPlatformInfo", (void *)get_mesa_name},
     {"mesa", "clCreateProgramWithSource", (void *)create_without_target},
     {"mesa", "clCreateProgramWithIL", (void *)create_with_wide_bools},
+    {"mesa", "clEnqueueCopyBufferRect", (void *)join_rows},
     {0},
 };
