@@ -70,25 +70,21 @@ anydsl_status_t cuda_compile(const struct code *source, const char *target, stru
     // A cubin from NVRTC also loads on a driver that is some minor releases older, unlike its PTX.
     bool from_nvrtc = source->format == &cuda_formats[CUDA_FORMAT_CU];
     bool is_cubin = from_nvrtc && *format != ptx;
-    struct text code = {0};
     struct text signatures = {0};
     anydsl_status_t status = ANYDSL_OK;
     if (from_nvrtc)
         status = cuda_source_compile(source, architecture.number, architecture.suffix, &is_cubin,
-                                     &code, &signatures);
+                                     binary, &signatures);
     else if (source->format == &cuda_formats[CUDA_FORMAT_CL])
-        status = cuda_opencl_c_compile(source, architecture.number, &code, &signatures);
+        status = cuda_opencl_c_compile(source, architecture.number, binary, &signatures);
     else
-        status = nvvm_compile(source, architecture.number, &code);
+        status = nvvm_compile(source, architecture.number, binary);
     if (status == ANYDSL_OK && *format == cubin && !is_cubin)
-        status = assemble(source, target, &code);
-    if (status == ANYDSL_OK) {
-        text_append(binary, text_string(&code), code.size);
-        status = signatures.size > 0 ? signatures_append(&signatures, binary) : text_status(binary);
-    }
+        status = assemble(source, target, binary);
+    if (status == ANYDSL_OK && signatures.size > 0)
+        status = signatures_append(&signatures, binary);
     if (status == ANYDSL_OK && !*format)
         *format = is_cubin ? cubin : ptx;
-    text_free(&code);
     text_free(&signatures);
     return status;
 }

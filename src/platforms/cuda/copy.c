@@ -149,7 +149,6 @@ static anydsl_status_t enqueue_fill(CUstream stream, const struct copy *fill)
 anydsl_status_t cuda_copy(void *handle, const struct copy *copy)
 {
     const struct cuda_queue *queue = handle;
-    TRY(cuda_enter(queue->device));
-    return cuda_leave(CAPTURE_SAFE(copy_is_fill(copy) ? enqueue_fill(queue->stream, copy)
-                                                      : enqueue_copy(queue->stream, copy)));
+    return IN_CONTEXT(queue->device, copy_is_fill(copy) ? enqueue_fill(queue->stream, copy)
+                                                        : enqueue_copy(queue->stream, copy));
 }

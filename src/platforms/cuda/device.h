@@ -55,3 +55,11 @@ static inline anydsl_status_t cuda_leave(anydsl_status_t status)
     cu.CtxPopCurrent(&popped);
     return status;
 }
+
+/// Gives the status of `call`, made `CAPTURE_SAFE` in the device's context. Only launches, marks
+/// and waits do without it, to save two calls of the driver.
+#define IN_CONTEXT(device, call)                                                                   \
+    __extension__({                                                                                \
+        const anydsl_status_t entered = cuda_enter(device);                                        \
+        entered == ANYDSL_OK ? cuda_leave(CAPTURE_SAFE(call)) : entered;                           \
+    })

@@ -87,9 +87,7 @@ anydsl_status_t cuda_graph_build(void *device, const struct graph_node *nodes, u
     struct graph *graph = calloc(1, sizeof *graph + count * sizeof(CUgraphNode));
     if (!graph)
         return fail_memory();
-    anydsl_status_t status = cuda_enter(device);
-    if (status == ANYDSL_OK)
-        status = cuda_leave(CAPTURE_SAFE(build(device, graph, nodes, count)));
+    const anydsl_status_t status = IN_CONTEXT(device, build(device, graph, nodes, count));
     if (status == ANYDSL_OK)
         *out = graph;
     else
@@ -108,8 +106,7 @@ static anydsl_status_t update(struct graph *graph, uint32_t node, const struct l
 anydsl_status_t cuda_graph_update(void *device, void *handle, uint32_t node,
                                   const struct launch *launch)
 {
-    TRY(cuda_enter(device));
-    return cuda_leave(update(handle, node, launch));
+    return IN_CONTEXT(device, update(handle, node, launch));
 }
 
 anydsl_status_t cuda_graph_run(void *queue, void *handle)
@@ -131,7 +128,6 @@ static anydsl_status_t destroy(const struct graph *graph)
 
 void cuda_graph_drop(void *device, void *handle)
 {
-    if (cuda_enter(device) == ANYDSL_OK)
-        cuda_leave(CAPTURE_SAFE(destroy(handle)));
+    IN_CONTEXT(device, destroy(handle));
     free(handle);
 }

@@ -17,7 +17,7 @@ static anydsl_status_t launch_opencl_c(struct cuda_queue *queue, const struct si
                                        struct launch launch)
 {
     if (cuda_adapt_launch(signature, &launch))
-        TRY(cuda_upload_structs(signature, queue->stream, &queue->structs, &launch));
+        TRY(CAPTURE_SAFE(cuda_upload_structs(signature, queue->stream, &queue->structs, &launch)));
     return launch_on(queue->stream, &launch);
 }
 

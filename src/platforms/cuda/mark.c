@@ -36,8 +36,8 @@ void cuda_mark_drop(void *handle, void *mark)
     if (is_kept)
         pool->events[pool->count++] = mark;
     mutex_unlock(&pool->lock);
-    if (!is_kept && cuda_enter(device) == ANYDSL_OK)
-        cuda_leave(CU(EventDestroy, mark));
+    if (!is_kept)
+        IN_CONTEXT(device, CU(EventDestroy, mark));
 }
 
 static anydsl_status_t query(const struct cuda_device *device, CUevent event, bool *done)
@@ -54,8 +54,7 @@ static anydsl_status_t query(const struct cuda_device *device, CUevent event, bo
 
 anydsl_status_t cuda_mark_poll(void *device, void *mark, bool *done)
 {
-    TRY(cuda_enter(device));
-    return cuda_leave(CAPTURE_SAFE(query(device, mark, done)));
+    return IN_CONTEXT(device, query(device, mark, done));
 }
 
 static anydsl_status_t measure(CUevent start, CUevent end, float *ms)
@@ -72,8 +71,7 @@ static anydsl_status_t measure(CUevent start, CUevent end, float *ms)
 anydsl_status_t cuda_mark_elapsed(void *device, void *start, void *end, int64_t *ns)
 {
     float ms = 0;
-    TRY(cuda_enter(device));
-    TRY(cuda_leave(CAPTURE_SAFE(measure(start, end, &ms))));
+    TRY(IN_CONTEXT(device, measure(start, end, &ms)));
     *ns = nearest_integer((double)ms * (double)NS_PER_MS);
     return ANYDSL_OK;
 }

@@ -19,8 +19,7 @@ static anydsl_status_t allocate(struct memory *memory)
 
 anydsl_status_t cuda_alloc(void *device, struct memory *memory)
 {
-    TRY(cuda_enter(device));
-    anydsl_status_t status = cuda_leave(CAPTURE_SAFE(allocate(memory)));
+    const anydsl_status_t status = IN_CONTEXT(device, allocate(memory));
     // The size is the only argument that can be invalid, by being beyond any address space.
     return status == ANYDSL_INVALID_ARGUMENT ? ANYDSL_OUT_OF_MEMORY : status;
 }
@@ -28,17 +27,15 @@ anydsl_status_t cuda_alloc(void *device, struct memory *memory)
 void cuda_free(void *device, const struct memory *memory)
 {
     // This fails only where the context is lost, and its memory with it.
-    if (cuda_enter(device) == ANYDSL_OK)
-        cuda_leave(CAPTURE_SAFE(memory->kind == MEMORY_PINNED
-                                    ? CU(MemFreeHost, memory->pointer)
-                                    : CU(MemFree, (uintptr_t)memory->pointer)));
+    IN_CONTEXT(device, memory->kind == MEMORY_PINNED ? CU(MemFreeHost, memory->pointer)
+                                                     : CU(MemFree, (uintptr_t)memory->pointer));
 }
 
 anydsl_status_t cuda_device_pointer(void *device, void *host_pointer, void **pointer)
 {
     CUdeviceptr address = 0;
-    TRY(cuda_enter(device));
-    anydsl_status_t status = cuda_leave(CU(MemHostGetDevicePointer, &address, host_pointer, 0));
+    const anydsl_status_t status =
+        IN_CONTEXT(device, CU(MemHostGetDevicePointer, &address, host_pointer, 0));
     if (status == ANYDSL_INVALID_ARGUMENT)
         return fail(status, "%p is not pinned host memory", host_pointer);
     *pointer = (void *)(uintptr_t)address;

@@ -15,17 +15,15 @@ struct kernel {
     uint32_t max_shared_bytes;        // The most that the driver can be asked to grant.
     struct text parameters;
     const struct signature *signature; // Or NULL.
-    struct kernel_info info;
     struct kernel *next;
 };
 
 struct module {
     struct cuda_device *device;
     CUmodule handle;
-    struct source_names names;  // Of all its kernels.
-    struct kernel *first;       // Those that were looked up.
-    struct name_index *kernels; // The same, by symbol.
-    struct name_index *index;   // The image's description of each kernel.
+    struct source_names names; // Of all its kernels.
+    struct kernel *first;      // One for each name that was looked up.
+    struct name_index *index;  // The image's description of each kernel.
     struct signatures signatures;
     struct code image; // Only its format and data.
     _Alignas(max_align_t) char data[];
@@ -45,9 +43,9 @@ static anydsl_status_t load_image(struct module *module)
     char log[JIT_LOG_BYTES] = "";
     CUjit_option options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
     void *values[] = {log, (void *)(sizeof log - 1)};
-    TRY(cuda_enter(module->device));
-    anydsl_status_t status = cuda_leave(CAPTURE_SAFE(
-        CU(ModuleLoadDataEx, &module->handle, module->data, COUNT_OF(options), options, values)));
+    const anydsl_status_t status =
+        IN_CONTEXT(module->device, CU(ModuleLoadDataEx, &module->handle, module->data,
+                                      COUNT_OF(options), options, values));
     if (status == ANYDSL_OK)
         return status;
     return fail(status, "the driver (CUDA %d.%d) refuses it: %s%s%s", cuda_driver_major(),
@@ -61,7 +59,6 @@ static void free_module(struct module *module)
         text_free(&kernel->parameters);
         free(kernel);
     }
-    name_index_free(module->kernels);
     name_index_free(module->index);
     source_names_free(&module->names);
     signatures_free(&module->signatures);
@@ -100,8 +97,7 @@ void cuda_unload(void *handle)
 {
     struct module *module = handle;
     // This fails only where the context is lost, and its modules with it.
-    if (cuda_enter(module->device) == ANYDSL_OK)
-        cuda_leave(CAPTURE_SAFE(CU(ModuleUnload, module->handle)));
+    IN_CONTEXT(module->device, CU(ModuleUnload, module->handle));
     free_module(module);
 }
 
@@ -121,10 +117,8 @@ anydsl_status_t cuda_find_variable(void *handle, const char *name, void **pointe
     if (status == ANYDSL_OK)
         status = source_names_find(&variables, name, &symbol);
     if (status == ANYDSL_OK)
-        status = cuda_enter(module->device);
-    if (status == ANYDSL_OK)
         status =
-            cuda_leave(CAPTURE_SAFE(CU(ModuleGetGlobal, &address, size, module->handle, symbol)));
+            IN_CONTEXT(module->device, CU(ModuleGetGlobal, &address, size, module->handle, symbol));
     source_names_free(&variables);
     *pointer = (void *)(uintptr_t)address;
     return status;
@@ -201,26 +195,16 @@ anydsl_status_t cuda_lookup(void *handle, const char *name, struct kernel_info *
     struct module *module = handle;
     const char *symbol = NULL;
     TRY(source_names_find(&module->names, name, &symbol));
-    struct kernel *kernel = name_index_find(module->kernels, symbol, strlen(symbol));
-    if (kernel) {
-        *info = kernel->info;
-        return ANYDSL_OK;
-    }
-
-    kernel = calloc(1, sizeof *kernel);
+    struct kernel *kernel = calloc(1, sizeof *kernel);
     if (!kernel)
         return fail_memory();
-    anydsl_status_t status = cuda_enter(module->device);
-    if (status == ANYDSL_OK)
-        status = cuda_leave(CAPTURE_SAFE(describe_kernel(module, symbol, kernel, info)));
-    if (status == ANYDSL_OK)
-        status = name_index_add(&module->kernels, symbol, strlen(symbol), kernel);
+    const anydsl_status_t status =
+        IN_CONTEXT(module->device, describe_kernel(module, symbol, kernel, info));
     if (status != ANYDSL_OK) {
         text_free(&kernel->parameters);
         free(kernel);
         return status;
     }
-    kernel->info = *info;
     kernel->next = module->first;
     module->first = kernel;
     return ANYDSL_OK;

@@ -67,7 +67,7 @@ static anydsl_status_t reserve(struct cuda_struct_buffer *buffer, CUstream strea
         buffer->values = values;
         buffer->count = count;
     }
-    return size > buffer->size ? CAPTURE_SAFE(grow(buffer, stream, size)) : ANYDSL_OK;
+    return size > buffer->size ? grow(buffer, stream, size) : ANYDSL_OK;
 }
 
 anydsl_status_t cuda_upload_structs(const struct signature *signature, CUstream stream,
@@ -94,7 +94,7 @@ anydsl_status_t cuda_upload_structs(const struct signature *signature, CUstream 
 
 void cuda_struct_buffer_free(struct cuda_struct_buffer *buffer, struct cuda_device *device)
 {
-    if (buffer->address && cuda_enter(device) == ANYDSL_OK)
-        cuda_leave(CAPTURE_SAFE(CU(MemFree, buffer->address)));
+    if (buffer->address)
+        IN_CONTEXT(device, CU(MemFree, buffer->address));
     free(buffer->values);
 }

@@ -19,7 +19,7 @@ struct cuda_struct_buffer {
 bool cuda_adapt_launch(const struct signature *signature, struct launch *launch);
 
 /// Queues copies of the structs, and gives `launch` values that last until the next call. Needs the
-/// context.
+/// context, and `CAPTURE_SAFE`.
 anydsl_status_t cuda_upload_structs(const struct signature *signature, CUstream stream,
                                     struct cuda_struct_buffer *buffer, struct launch *launch);
 

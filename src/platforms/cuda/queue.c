@@ -27,11 +27,10 @@ anydsl_status_t cuda_queue_open(void *device, void *wrapped, const struct progre
     if (!queue)
         return fail_memory();
     *queue = (struct cuda_queue){.device = device, .stream = wrapped, .wrapped = wrapped != NULL};
-    anydsl_status_t status = cuda_enter(device);
     // A blocking stream would wait for whatever other libraries put on the NULL stream.
-    if (status == ANYDSL_OK)
-        status = cuda_leave(wrapped ? check_wrapped(queue)
-                                    : CU(StreamCreate, &queue->stream, CU_STREAM_NON_BLOCKING));
+    const anydsl_status_t status =
+        IN_CONTEXT(device, wrapped ? check_wrapped(queue)
+                                   : CU(StreamCreate, &queue->stream, CU_STREAM_NON_BLOCKING));
     if (status == ANYDSL_OK)
         *out = queue;
     else
@@ -43,8 +42,8 @@ void cuda_queue_close(void *handle)
 {
     struct cuda_queue *queue = handle;
     cuda_struct_buffer_free(&queue->structs, queue->device);
-    if (!queue->wrapped && cuda_enter(queue->device) == ANYDSL_OK)
-        cuda_leave(CU(StreamDestroy, queue->stream));
+    if (!queue->wrapped)
+        IN_CONTEXT(queue->device, CU(StreamDestroy, queue->stream));
     free(queue);
 }
 
@@ -126,6 +125,5 @@ static anydsl_status_t finish(const struct cuda_queue *queue)
 anydsl_status_t cuda_queue_finish(void *handle)
 {
     const struct cuda_queue *queue = handle;
-    TRY(cuda_enter(queue->device));
-    return cuda_flush_printed(queue->device, cuda_leave(CAPTURE_SAFE(finish(queue))));
+    return cuda_flush_printed(queue->device, IN_CONTEXT(queue->device, finish(queue)));
 }

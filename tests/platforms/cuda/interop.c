@@ -1,6 +1,8 @@
 // The runtime beside another user of the driver.
 #include "platforms/cuda/support.h"
 
+#include <stdio.h>
+
 static CUcontext current_context(void)
 {
     CUcontext context = NULL;
@@ -188,6 +190,25 @@ START_TEST(a_kernel_uses_another_gpus_buffer_or_is_refused)
 }
 END_TEST
 
+/// As for a kernel from OpenCL C, whose launch copies the struct to the GPU.
+static void launch_with_a_struct_for_a_pointer(void)
+{
+    static const char lines[] = "// kernel 0 0 0 1 add\n// parameter 2 8 8 1 4 0 data\n"
+                                "// parameter 1 4 8 1 4 0 addend\n";
+    char *plain = read_whole_file(PLAIN_PTX, NULL);
+    char text[4096];
+    snprintf(text, sizeof text, "%s\n%s// anydsl signatures 1 %010zu\n", plain, lines,
+             strlen(lines));
+    free(plain);
+    assert_ok(anydsl_register_file("signed.ptx", text, strlen(text)));
+    uint32_t words[4] = {0};
+    struct call call;
+    call_init_single(&call, "signed.ptx", "add");
+    call_add_struct(&call, words, sizeof words, sizeof *words);
+    call_add_u32(&call, 1);
+    assert_ok(anydsl_enqueue_launch(GPU, &call.launch));
+}
+
 START_TEST(another_librarys_graph_capture_and_our_work_leave_each_other_alone)
 {
     push_context(0);
@@ -196,6 +217,7 @@ START_TEST(another_librarys_graph_capture_and_our_work_leave_each_other_alone)
     assert_success(cuStreamBeginCapture(theirs, CU_STREAM_CAPTURE_MODE_GLOBAL));
     setenv("ANYDSL_POOL_LIMIT", "0", 1);
     assert_device_works(GPU);
+    launch_with_a_struct_for_a_pointer();
     anydsl_release(GPU, anydsl_alloc_host(GPU, BUFFER_BYTES));
     int32_t host = new_stream(ANYDSL_HOST);
     anydsl_event_t start = new_record(GPU), end = new_record(GPU);

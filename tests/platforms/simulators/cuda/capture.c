@@ -12,10 +12,11 @@ static _Thread_local CUstreamCaptureMode thread_mode __attribute__((tls_model("i
 CUresult capture_check(const char *function)
 {
     // cuda.h speaks only of "potentially unsafe" calls. These are the starts of their names.
-    static const char *const unsafe[] = {
-        "cuMemAlloc",         "cuMemHostAlloc",      "cuMemFree",
-        "cuModule",           "cuEventQuery",        "cuEventSynchronize",
-        "cuEventElapsedTime", "cuStreamSynchronize", "cuStreamQuery"};
+    static const char *const unsafe[] = {"cuMemAlloc",         "cuMemHostAlloc",
+                                         "cuMemFree",          "cuModule",
+                                         "cuEventQuery",       "cuEventSynchronize",
+                                         "cuEventElapsedTime", "cuStreamSynchronize",
+                                         "cuStreamQuery",      "cuMemcpy"};
     // No mode allows a wait for the whole context, which the captured stream is part of.
     const bool conflicts = strcmp(function, "cuCtxSynchronize") == 0;
     if (capture == NO_CAPTURE || (thread_mode == CU_STREAM_CAPTURE_MODE_RELAXED && !conflicts))
