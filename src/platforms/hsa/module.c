@@ -219,8 +219,6 @@ static anydsl_status_t list_parameters(const struct code_object *object, struct 
                         code->name);
         if (argument->kind == KERNARG_VALUE || argument->kind == KERNARG_SHARED_POINTER)
             kernel->parameters[(*count)++] = describe_parameter(argument);
-        if (argument->kind != KERNARG_VALUE)
-            kernel->has_hidden = true;
         if (argument->kind == KERNARG_PRINTF_BUFFER)
             kernel->printf_source = object;
     }

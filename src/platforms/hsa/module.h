@@ -9,7 +9,6 @@ struct rocr_kernel {
     const struct code_kernel *metadata;
     uint64_t object;
     uint32_t group_bytes, private_bytes;
-    bool has_hidden;        // It has arguments that are not the user's.
     bool points_to_structs; // A pointer parameter takes a struct too, as on OpenCL.
     const struct code_object *printf_source; // NULL unless it may print.
     anydsl_parameter_t *parameters;

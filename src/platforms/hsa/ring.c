@@ -69,8 +69,7 @@ static anydsl_status_t await_slot(struct rocr_ring *ring, uint64_t index)
 
 /// Copies a packet into the next slot. The header and `setup`, its first 32 bits, are written last,
 /// since the GPU may read the packet as soon as it sees them.
-__attribute__((always_inline)) static inline anydsl_status_t
-write_packet(struct rocr_ring *ring, uint32_t header, const void *packet)
+static anydsl_status_t write_packet(struct rocr_ring *ring, uint32_t header, const void *packet)
 {
     const hsa_queue_t *queue = ring->queue;
     const uint64_t index = rocr.queue_add_write_index_relaxed(queue, 1);
@@ -84,23 +83,17 @@ write_packet(struct rocr_ring *ring, uint32_t header, const void *packet)
     return ANYDSL_OK;
 }
 
-__attribute__((noinline)) static anydsl_status_t write_alone(struct rocr_ring *ring,
-                                                             uint32_t header, const void *packet)
+static anydsl_status_t submit(struct rocr_ring *ring, hsa_packet_type_t type, uint32_t setup,
+                              const void *packet)
 {
+    TRY(rocr_device_status(ring->device));
+    const uint32_t header = type << HSA_PACKET_HEADER_TYPE | IN_ORDER | setup << 16;
+    if (ring->queue->type != HSA_QUEUE_TYPE_SINGLE)
+        return write_packet(ring, header, packet);
     mutex_lock(&ring->producer_lock);
     const anydsl_status_t status = write_packet(ring, header, packet);
     mutex_unlock(&ring->producer_lock);
     return status;
-}
-
-__attribute__((always_inline)) static inline anydsl_status_t
-submit(struct rocr_ring *ring, hsa_packet_type_t type, uint32_t setup, const void *packet)
-{
-    if (rocr_device_is_lost(ring->device))
-        return rocr_device_status(ring->device);
-    const uint32_t header = type << HSA_PACKET_HEADER_TYPE | IN_ORDER | setup << 16;
-    return ring->queue->type == HSA_QUEUE_TYPE_SINGLE ? write_alone(ring, header, packet)
-                                                      : write_packet(ring, header, packet);
 }
 
 anydsl_status_t rocr_ring_dispatch(struct rocr_ring *ring,
