@@ -136,12 +136,12 @@ const struct signature *signatures_find(const struct signatures *all, const char
     return name_index_find(all->by_name, name, strlen(name));
 }
 
-/// The size of the next argument, or 0 after the last.
-static uint32_t next_size(const anydsl_parameter_t *parameters, uint32_t count, uint32_t *at)
+/// The size of the next argument, or UINT64_MAX after the last.
+static uint64_t next_size(const anydsl_parameter_t *parameters, uint32_t count, uint32_t *at)
 {
     while (*at < count && parameters[*at].kind == ANYDSL_PARAMETER_SHARED)
         ++*at;
-    return *at < count ? parameters[(*at)++].size : 0;
+    return *at < count ? parameters[(*at)++].size : UINT64_MAX;
 }
 
 anydsl_status_t signature_check(const struct signature *signature, const anydsl_parameter_t *own,

@@ -59,9 +59,10 @@ anydsl_status_t cpu_find_variable(void *module, const char *name, void **pointer
     if (!*pointer && strstr(name, "::")) {
         struct text symbol = {0};
         cxx_mangle_variable(name, &symbol);
-        TRY(text_status(&symbol));
-        *pointer = shared_library_variable(own->library, symbol.data, size);
+        const anydsl_status_t status = text_status(&symbol);
+        *pointer = shared_library_variable(own->library, text_string(&symbol), size);
         text_free(&symbol);
+        TRY(status);
     }
     if (!*pointer)
         return fail(ANYDSL_NOT_FOUND,

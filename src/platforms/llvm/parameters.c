@@ -1,6 +1,7 @@
 #include "platforms/llvm/parameters.h"
 
 #include "base/numbers.h"
+#include "formats/opencl_c.h"
 #include "formats/opencl_c_type.h"
 #include "formats/signatures.h"
 #include "platforms/llvm/ir.h"
@@ -9,7 +10,6 @@
 
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 #define PROBE "anydsl_probe_%zu"
-#define BOOL_PREFIX "anydsl_bool_" // Of what `opencl_legalize_source` has made a `uchar`.
 
 enum { SPACE, ACCESS, TYPE, QUALIFIERS, NAME, FIELD_COUNT, FIELD_BYTES = 512 };
 
@@ -73,8 +73,8 @@ static anydsl_status_t read_parameter(struct reader *reader, char fields[][FIELD
         if (has_name && (is_value || has_alignment))
             probe(reader, type, &parameter);
     }
-    if (is_value && text_starts_with(parameter.name, BOOL_PREFIX)) {
-        parameter.name += strlen(BOOL_PREFIX);
+    if (is_value && text_starts_with(parameter.name, OPENCL_BOOL_PREFIX)) {
+        parameter.name += strlen(OPENCL_BOOL_PREFIX);
         parameter.type = ANYDSL_TYPE_BOOL;
     }
     if (is_value && parameter.element_size == 0 && reader->probes->answers.size > 0)

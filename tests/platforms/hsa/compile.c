@@ -1,6 +1,7 @@
 // Compiling for targets that are not there, and reading the results, whole or damaged.
 #include "platforms/hsa/compile.h"
 #include "base/numbers.h"
+#include "formats/signatures.h"
 #include "platforms/hsa/module.h"
 #include "platforms/llvm/ir.h"
 #include "support/scratch.h"
@@ -310,6 +311,15 @@ START_TEST(foreign_files_are_told_apart)
 }
 END_TEST
 
+START_TEST(a_signature_lists_empty_parameters_too)
+{
+    const anydsl_parameter_t parameters[] = {{.size = 4}, {.size = 0}};
+    const struct signature signature = {.count = 1, .parameters = parameters};
+    assert_ok(signature_check(&signature, parameters, 1));
+    ck_assert_int_eq(signature_check(&signature, parameters, 2), ANYDSL_INVALID_ARTIFACT);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("HSA code objects");
@@ -329,5 +339,6 @@ Suite *test_suite(void)
     TCase *reading = add_case(suite, "reading");
     tcase_add_test(reading, every_truncation_is_refused_and_no_damage_crashes);
     tcase_add_test(reading, foreign_files_are_told_apart);
+    tcase_add_test(reading, a_signature_lists_empty_parameters_too);
     return suite;
 }
