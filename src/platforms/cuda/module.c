@@ -15,15 +15,17 @@ struct kernel {
     uint32_t max_shared_bytes;        // The most that the driver can be asked to grant.
     struct text parameters;
     const struct signature *signature; // Or NULL.
+    struct kernel_info info;
     struct kernel *next;
 };
 
 struct module {
     struct cuda_device *device;
     CUmodule handle;
-    struct source_names names; // Of all its kernels.
-    struct kernel *first;      // One for each name that was looked up.
-    struct name_index *index;  // The image's description of each kernel.
+    struct source_names names;  // Of all its kernels.
+    struct kernel *first;       // Those that were looked up.
+    struct name_index *kernels; // The same, by symbol: core asks again if it fails to keep one.
+    struct name_index *index;   // The image's description of each kernel.
     struct signatures signatures;
     struct code image; // Only its format and data.
     _Alignas(max_align_t) char data[];
@@ -59,6 +61,7 @@ static void free_module(struct module *module)
         text_free(&kernel->parameters);
         free(kernel);
     }
+    name_index_free(module->kernels);
     name_index_free(module->index);
     source_names_free(&module->names);
     signatures_free(&module->signatures);
@@ -195,16 +198,25 @@ anydsl_status_t cuda_lookup(void *handle, const char *name, struct kernel_info *
     struct module *module = handle;
     const char *symbol = NULL;
     TRY(source_names_find(&module->names, name, &symbol));
-    struct kernel *kernel = calloc(1, sizeof *kernel);
+    struct kernel *kernel = name_index_find(module->kernels, symbol, strlen(symbol));
+    if (kernel) {
+        *info = kernel->info;
+        return ANYDSL_OK;
+    }
+
+    kernel = calloc(1, sizeof *kernel);
     if (!kernel)
         return fail_memory();
-    const anydsl_status_t status =
+    anydsl_status_t status =
         IN_CONTEXT(module->device, describe_kernel(module, symbol, kernel, info));
+    if (status == ANYDSL_OK)
+        status = name_index_add(&module->kernels, symbol, strlen(symbol), kernel);
     if (status != ANYDSL_OK) {
         text_free(&kernel->parameters);
         free(kernel);
         return status;
     }
+    kernel->info = *info;
     kernel->next = module->first;
     module->first = kernel;
     return ANYDSL_OK;
