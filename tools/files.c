@@ -63,12 +63,24 @@ struct text read_text_file(const char *path, size_t limit)
     return text;
 }
 
-bool is_same_file(const char *left, const char *right)
+static bool exist_as_one(const char *left, const char *right)
 {
     struct file_info a;
     struct file_info b;
-    return strcmp(left, right) == 0 ||
-           (look_at(left, &a) && look_at(right, &b) && file_is_same(&a, &b));
+    return look_at(left, &a) && look_at(right, &b) && file_is_same(&a, &b);
+}
+
+bool is_same_file(const char *left, const char *right)
+{
+    if (strcmp(left, right) == 0 || exist_as_one(left, right))
+        return true;
+    char *left_folder = path_beside(left, ".");
+    char *right_folder = path_beside(right, ".");
+    const bool is_same = strcmp(basename(left), basename(right)) == 0 &&
+                         exist_as_one(left_folder, right_folder);
+    free(left_folder);
+    free(right_folder);
+    return is_same;
 }
 
 char *path_beside(const char *anchor, const char *name)

@@ -14,6 +14,7 @@ struct text read_file(const char *path, size_t limit);
 /// As `read_file`, without a UTF-8 byte-order mark.
 struct text read_text_file(const char *path, size_t limit);
 
+/// Also of a file that is not there yet.
 bool is_same_file(const char *left, const char *right);
 
 /// `name` as seen from the folder of the file `anchor`. The caller frees it.

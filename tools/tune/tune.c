@@ -188,19 +188,45 @@ static int count_space(struct tuner *tuner)
     return EXIT_SUCCESS;
 }
 
+static void spare(const char *output, const char *other)
+{
+    if (other && is_same_file(output, other))
+        die_of_usage("an output would replace '%s'", other);
+}
+
+static void spare_named(const char *output, struct field name)
+{
+    spare(output, name.json ? spec_find_file(name) : NULL);
+}
+
+static void spare_inputs(const char *output, const struct tune_options *options,
+                        const struct spec *spec)
+{
+    const char *const inputs[] = {options->spec, options->cache, options->replay,
+                                  spec->setup.source, spec->cleanup.source};
+    for (size_t i = 0; i < COUNT_OF(inputs); i++)
+        spare(output, inputs[i]);
+    spare_named(output, field_member(spec->kernel, "KernelFile"));
+    spare_named(output, field_member(field_member(spec->root, "ConfigurationSpace"), "AllowedFile"));
+    for (size_t i = 0; i < spec->argument_count; i++) {
+        spare_named(output, spec->arguments[i].fill.file);
+        spare_named(output, spec->arguments[i].reference.file);
+    }
+}
+
 static void check_outputs(const struct tune_options *options, const struct spec *spec)
 {
-    const struct field kernel = field_member(spec->kernel, "KernelFile");
     const char *const outputs[] = {options->output, options->plot, options->save,
                                    options->save_source};
-    const char *const inputs[] = {options->spec,      options->cache,
-                                  options->replay,    kernel.json ? spec_find_file(kernel) : NULL,
-                                  spec->setup.source, spec->cleanup.source};
     for (size_t i = 0; i < COUNT_OF(outputs); i++) {
         check_output(outputs[i]);
-        for (size_t j = 0; outputs[i] && j < COUNT_OF(inputs); j++)
-            if (inputs[j] && is_same_file(outputs[i], inputs[j]))
-                die_of_usage("an output would replace '%s'", inputs[j]);
+        struct file_info info;
+        // A pipe or a device can take several.
+        if (!outputs[i] || (look_at(outputs[i], &info) && info.kind != FILE_REGULAR))
+            continue;
+        spare_inputs(outputs[i], options, spec);
+        for (size_t j = 0; j < i; j++)
+            spare(outputs[i], outputs[j]);
     }
 }
 

@@ -167,6 +167,20 @@ class Host(ToolTest):
         self.assertEqual(self.tune(spec)["results"]["correct"], 1)
         self.assert_refused(["tune", "spec.json", "--save", "kernels/work.c"], "would replace", 2)
 
+    def test_no_output_replaces_data_a_new_cache_or_another_output(self):
+        Path("work.c").write_text("int work(void *const *args, const void *block) { return 0; }")
+        Path("in.bin").write_bytes(b"data")
+        data = vector("in", 1, "int32", FillType="BinaryRaw", DataSource="in.bin")
+        write_json("spec.json", make_spec({"x": "[1]"}, Arguments=[data]))
+        for options in (
+            ["--save", "in.bin"],
+            ["--cache", "new", "--output", "./new"],
+            ["--save", "new", "--plot", "./new"],
+        ):
+            self.assert_refused(["tune", "spec.json", *options], "would replace", 2)
+        self.assertEqual(Path("in.bin").read_bytes(), b"data")
+        self.assertFalse(Path("new").exists())
+
     def test_the_saved_variant_shows_under_each_name_of_its_file(self):
         Path("work.c").write_text("int work(void *const *args, const void *block) { return 0; }")
         Path("best.anydsl").write_text("old")
