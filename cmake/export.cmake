@@ -84,6 +84,7 @@ export(EXPORT anydsl_runtime-exports FILE ${build_package}/anydsl_runtime-export
 # A parent project gets the package's variables in all its folders, and its find_package finds us.
 if(NOT is_top_level)
     include(${build_package}/anydsl_runtime-config.cmake)
+    set_target_properties(anydsl_runtime_last PROPERTIES IMPORTED_GLOBAL TRUE)
     set(AnyDSL_runtime_DIR ${build_package})
     set(AnyDSL_runtime_FOUND TRUE)
     get_directory_property(variables VARIABLES)

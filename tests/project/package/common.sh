@@ -58,4 +58,5 @@ consume() {
     cmake --build "$1"
     times_a_kernel "$work/$1/timed_c"
     times_a_kernel "$work/$1/timed_cxx"
+    "$work/$1/with_own_fibers"
 }

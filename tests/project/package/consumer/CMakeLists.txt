@@ -27,3 +27,7 @@ target_link_libraries(timed_c runtime)
 add_executable(timed_cxx timed.cpp)
 target_link_libraries(timed_cxx ${AnyDSL_runtime_LIBRARIES})
 target_compile_definitions(timed_cxx PRIVATE "PACKAGE_VERSION=\"${AnyDSL_runtime_VERSION}\"")
+
+add_library(own_fibers STATIC own_fibers.c)
+add_executable(with_own_fibers with_own_fibers.c)
+target_link_libraries(with_own_fibers ${AnyDSL_runtime_LIBRARIES} own_fibers)

@@ -32,7 +32,7 @@ if(NOT before STREQUAL after)
     message(FATAL_ERROR "The runtime changed this project's settings from ${before} to ${after}")
 endif()
 
-if(NOT COMMAND anydsl_runtime_wrap OR NOT AnyDSL_runtime_LIBRARIES STREQUAL "runtime"
+if(NOT COMMAND anydsl_runtime_wrap OR NOT TARGET "${AnyDSL_runtime_LIBRARIES}"
         OR NOT AnyDSL_runtime_INCLUDE_DIRS OR NOT DEFINED AnyDSL_runtime_HAS_JIT_SUPPORT
         OR NOT AnyDSL_runtime_VERSION STREQUAL VERSION)
     message(FATAL_ERROR "The parent lacks what find_package defines")
