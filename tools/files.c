@@ -76,8 +76,8 @@ bool is_same_file(const char *left, const char *right)
         return true;
     char *left_folder = path_beside(left, ".");
     char *right_folder = path_beside(right, ".");
-    const bool is_same = strcmp(basename(left), basename(right)) == 0 &&
-                         exist_as_one(left_folder, right_folder);
+    const bool is_same =
+        strcmp(basename(left), basename(right)) == 0 && exist_as_one(left_folder, right_folder);
     free(left_folder);
     free(right_folder);
     return is_same;

@@ -200,14 +200,15 @@ static void spare_named(const char *output, struct field name)
 }
 
 static void spare_inputs(const char *output, const struct tune_options *options,
-                        const struct spec *spec)
+                         const struct spec *spec)
 {
     const char *const inputs[] = {options->spec, options->cache, options->replay,
                                   spec->setup.source, spec->cleanup.source};
     for (size_t i = 0; i < COUNT_OF(inputs); i++)
         spare(output, inputs[i]);
     spare_named(output, field_member(spec->kernel, "KernelFile"));
-    spare_named(output, field_member(field_member(spec->root, "ConfigurationSpace"), "AllowedFile"));
+    spare_named(output,
+                field_member(field_member(spec->root, "ConfigurationSpace"), "AllowedFile"));
     for (size_t i = 0; i < spec->argument_count; i++) {
         spare_named(output, spec->arguments[i].fill.file);
         spare_named(output, spec->arguments[i].reference.file);

@@ -79,12 +79,31 @@ static anydsl_status_t compile(struct cuda_job *job, struct text *signatures)
     return text_status(signatures);
 }
 
+/// AnyDSL's `cuda_vprintf` calls `vprintf` in assembly, and leaves it to the runtime to declare. A
+/// compiler does so for any `printf` that it keeps.
+static anydsl_status_t declare_vprintf(struct code *source, struct text *longer)
+{
+    if (!strstr(source->data, ", vprintf, ("))
+        return ANYDSL_OK;
+    text_printf(longer,
+                "%s\n\n__attribute__((used)) __device__ void anydsl_declare_vprintf() "
+                "{ printf(\" \"); }\n",
+                source->data);
+    source->data = text_string(longer);
+    source->size = longer->size;
+    return text_status(longer);
+}
+
 anydsl_status_t cuda_source_compile(const struct code *source, int architecture, const char *suffix,
                                     bool *cubin, struct text *output, struct text *signatures)
 {
     struct cuda_flags flags = {0};
     anydsl_status_t status = cuda_flags_read(source->flags, architecture, &flags);
-    struct cuda_job job = {.source = source,
+    struct code whole = *source;
+    struct text longer = {0};
+    if (status == ANYDSL_OK)
+        status = declare_vprintf(&whole, &longer);
+    struct cuda_job job = {.source = &whole,
                            .flags = &flags,
                            .kernels = &flags.instances,
                            .architecture = architecture,
@@ -96,5 +115,6 @@ anydsl_status_t cuda_source_compile(const struct code *source, int architecture,
     text_append(output, text_string(&job.code), job.code.size);
     cuda_job_clear(&job);
     cuda_flags_free(&flags);
+    text_free(&longer);
     return status == ANYDSL_OK ? text_status(output) : status;
 }

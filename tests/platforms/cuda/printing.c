@@ -143,8 +143,35 @@ START_TEST(the_last_words_of_a_kernel_that_faults_come_out)
 }
 END_TEST
 
+/// As AnyDSL's standard library prints: nothing in the file declares `vprintf`.
+static void print_from_assembly(void)
+{
+    static const char source[] =
+        "#if FOR_NVCC\n#include <unistd.h>\n#endif\n"
+        "__device__ char format[] = \"got %d\\n\";\n"
+        "__global__ void k(int *o) {\n"
+        "  char *f = format; int n = *o = 7;\n"
+        "  asm volatile(\"{\\n.param .b64 a;\\n.param .b64 b;\\n.param .b32 r;\\n\"\n"
+        "    \"st.param.b64 [a], %0;\\nst.param.b64 [b], %1;\\n\"\n"
+        "    \"call.uni (r), vprintf, (a, b);\\n}\"\n"
+        "    :: \"l\"(f), \"l\"(&n) : \"memory\");\n"
+        "} // No line ends this comment.";
+    stored_by(load_text(source, variant ? "-DFOR_NVCC" : NULL), "k");
+}
+
+START_TEST(a_kernel_prints_from_assembly)
+{
+    struct outcome outcome;
+    variant = _i;
+    run_in_child(print_from_assembly, &outcome);
+    assert_clean_exit(&outcome);
+    assert_output(&outcome, "got 7\n");
+}
+END_TEST
+
 void add_printing_tests(TCase *topic)
 {
     tcase_add_loop_test(topic, every_wait_brings_out_what_a_kernel_printed, 0, 2 * WAIT_COUNT);
     tcase_add_loop_test(topic, the_last_words_of_a_kernel_that_faults_come_out, 0, 2);
+    tcase_add_loop_test(topic, a_kernel_prints_from_assembly, 0, 2);
 }
