@@ -112,7 +112,8 @@ static bool read_times(const struct timer *timer, struct timed_command *timed)
         mark_elapsed(timed->start, timed->end, &duration_ns) != ANYDSL_OK ||
         (trace_is_on() && clock_map_locate(timed->start, &start) != ANYDSL_OK))
         return false;
-    event->start_ns = max_u64(start.ns, timer->last_end_ns);
+    // Nor may it put a command before its submission, and so perhaps before the trace.
+    event->start_ns = max_u64(max_u64(start.ns, event->start_ns), timer->last_end_ns);
     event->end_ns = event->start_ns + (duration_ns > 0 ? (uint64_t)duration_ns : 0);
     return true;
 }
@@ -235,8 +236,8 @@ static anydsl_status_t run(struct observer *observer, struct runner *runner,
     if (!timed.event.name || (timed.event.category != TRACE_KERNEL && !trace_is_on()))
         return runner_execute(runner, command);
     anydsl_status_t status = ANYDSL_OK;
+    timed.event.start_ns = clock_ns();
     if (timer->is_synchronous || command_runs_on_host(command)) {
-        timed.event.start_ns = clock_ns();
         status = runner_execute(runner, command);
         timed.event.end_ns = clock_ns();
     } else {

@@ -226,6 +226,26 @@ START_TEST(events_keep_their_precision_after_days)
 }
 END_TEST
 
+START_TEST(a_trace_keeps_a_kernel_that_the_gpus_clock_puts_before_it)
+{
+    NEED_SIMULATOR();
+    void *buffer = new_buffer(GPU);
+    anydsl_sync_event(GPU, new_record(GPU));
+    char *kernels = read_whole_file(PLAIN_PTX, NULL);
+    assert_ok(anydsl_register_file("kept.ptx", kernels, strlen(kernels)));
+    free(kernels);
+    enter_scratch_folder();
+    sim_cuda_control()->advance_clock(-(HOUR_NS / 3600));
+    assert_ok(anydsl_begin_trace("trace.json"));
+    assert_ok(try_launch(GPU, "kept.ptx", "add", 2, buffer, 1));
+    anydsl_synchronize(GPU);
+    assert_ok(anydsl_end_trace());
+    char *trace = read_whole_file("trace.json", NULL);
+    ck_assert_ptr_nonnull(strstr(trace, "\"add\""));
+    free(trace);
+}
+END_TEST
+
 START_TEST(reversed_events_have_no_time_even_if_the_driver_says_zero)
 {
     setenv("SIM_CUDA_SIGNED_TIME", "0", 1);
@@ -282,6 +302,7 @@ void add_device_tests(TCase *topic)
     tcase_add_test(topic, a_forked_child_gets_an_error_and_never_calls_the_driver);
     tcase_add_test(topic, a_full_gpu_gets_the_pools_memory_back);
     tcase_add_test(topic, events_keep_their_precision_after_days);
+    tcase_add_test(topic, a_trace_keeps_a_kernel_that_the_gpus_clock_puts_before_it);
     tcase_add_test(topic, reversed_events_have_no_time_even_if_the_driver_says_zero);
     tcase_add_test(topic, the_drivers_objects_do_not_pile_up);
 }
