@@ -11,7 +11,8 @@
 
 enum { COMMANDS_PER_COLLECTION = 256 };
 
-/// A command between two marks of the driver or, where they are NULL, two times in `event`.
+/// A command between two marks of the driver or, where they are NULL, two times in `event`. With
+/// marks, `event.start_ns` is at first the time of its submission.
 struct timed_command {
     struct timed_command *next;
     struct trace_event event;
@@ -100,9 +101,10 @@ static void draw_arrow(struct timer *timer, const struct timed_command *wait)
 static bool read_times(const struct timer *timer, struct timed_command *timed)
 {
     struct trace_event *event = &timed->event;
-    // The clock map's error must not make the slices of one stream overlap.
+    // The clock map's error must not make the slices of one stream overlap, nor put a command
+    // before its submission, and so perhaps before the trace.
+    event->start_ns = max_u64(event->start_ns, timer->last_end_ns);
     if (!timed->start) {
-        event->start_ns = max_u64(event->start_ns, timer->last_end_ns);
         event->end_ns = max_u64(event->end_ns, event->start_ns);
         return true;
     }
@@ -112,8 +114,7 @@ static bool read_times(const struct timer *timer, struct timed_command *timed)
         mark_elapsed(timed->start, timed->end, &duration_ns) != ANYDSL_OK ||
         (trace_is_on() && clock_map_locate(timed->start, &start) != ANYDSL_OK))
         return false;
-    // Nor may it put a command before its submission, and so perhaps before the trace.
-    event->start_ns = max_u64(max_u64(start.ns, event->start_ns), timer->last_end_ns);
+    event->start_ns = max_u64(event->start_ns, start.ns);
     event->end_ns = event->start_ns + (duration_ns > 0 ? (uint64_t)duration_ns : 0);
     return true;
 }
